@@ -1,0 +1,1 @@
+//! Plain data that describes a physics scene and its recording, for any engine.
