@@ -1,1 +1,32 @@
 //! Plain data that describes a physics scene and its recording, for any engine.
+//!
+//! Numbers are `f64` in SI units, quaternions are w, x, y, z, and bodies and joints are known by their index in the
+//! [`Scene`]. An engine runs a scene by implementing [`Simulator`].
+//!
+//! Structs that may gain fields are made by a constructor and then edited in place. The enums are exhaustive on
+//! purpose: a new shape or joint must fail to compile in a program that would otherwise drop it silently.
+//!
+//! ```
+//! use taut_scene::{Body, Geometry, Scene};
+//!
+//! let mut scene = Scene::default();
+//! scene.add_body(Body::fixed("floor").with_collider(Geometry::Plane));
+//! scene.add_body(Body::dynamic("ball").at([0.0, 0.0, 2.0]).with_collider(Geometry::Sphere { radius: 0.5 }));
+//! assert_eq!(scene.body_index("ball"), Some(1));
+//! ```
+
+mod body;
+mod geometry;
+mod joint;
+mod math;
+mod scene;
+mod simulator;
+mod surface;
+
+pub use body::{Body, BodyKind, Ccd, Collider, Color, Inertial, Visual};
+pub use geometry::{Geometry, HeightField, Mesh, Part};
+pub use joint::{Axis, AxisId, Coupling, Joint, JointKind, Spring, Target};
+pub use math::{Mat3, Pose, Quat, Vec3};
+pub use scene::{Scene, Settings, Solver};
+pub use simulator::{BodyState, Contact, Drag, IslandReport, JointState, SimError, Simulator, StepReport};
+pub use surface::{Combine, Filter, FilterRule, Grain, Material, Softness, Stiffness};

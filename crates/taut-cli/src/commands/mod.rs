@@ -1,0 +1,21 @@
+//! One module for each subcommand.
+
+mod run;
+
+use crate::outcome::Outcome;
+
+/// The subcommands.
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Simulate a scene
+    Run(Box<run::Args>),
+}
+
+impl Command {
+    /// Does what the user asked.
+    pub fn run(self) -> Outcome {
+        match self {
+            Self::Run(args) => run::run(&args),
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! How a command ends.
+
+use std::process::ExitCode;
+
+/// What every subcommand returns. An error is bad input or usage, and exits with status 2.
+pub type Outcome = Result<Verdict, Error>;
+
+/// Any error whose message is fit for the user. A `String` converts with `.into()`.
+pub type Error = Box<dyn std::error::Error>;
+
+/// The end of a command that could do its work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// Exit status 0.
+    Done,
+    /// A check found a problem, or the simulation diverged: exit status 1.
+    Problem,
+}
+
+/// Prints the error, if there is one, and gives the exit status.
+pub fn exit_code(outcome: Outcome) -> ExitCode {
+    match outcome {
+        Ok(Verdict::Done) => ExitCode::SUCCESS,
+        Ok(Verdict::Problem) => ExitCode::from(1),
+        Err(error) => {
+            crate::print::note(format_args!("error: {error}"));
+            ExitCode::from(2)
+        }
+    }
+}

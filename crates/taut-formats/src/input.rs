@@ -1,0 +1,91 @@
+//! Reads files as people really save them.
+
+use std::fs::File;
+use std::io::{self, ErrorKind, Read};
+use std::path::Path;
+
+use crate::{Diagnostic, Result};
+
+/// The largest file that is read, in bytes: 1 GiB, some ten times a world of 100,000 links.
+pub const MAX_FILE_BYTES: u64 = 1 << 30;
+
+/// A path's extension in lower case; empty if it has none.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// Reads a whole file of at most [`MAX_FILE_BYTES`].
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    read_limited(path).map_err(|error| {
+        match error.kind() {
+            ErrorKind::NotFound => Diagnostic::new("there is no such file").cure("check the path"),
+            ErrorKind::IsADirectory => Diagnostic::new("this is a folder").cure("name a file inside it"),
+            ErrorKind::FileTooLarge => Diagnostic::new("the file is over the limit of 1 GiB").cure("split it"),
+            _ => Diagnostic::new(format!("cannot read the file: {error}")),
+        }
+        .in_file(path)
+    })
+}
+
+fn read_limited(path: &Path) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    if file.metadata()?.len() > MAX_FILE_BYTES {
+        return Err(ErrorKind::FileTooLarge.into());
+    }
+    // A pipe or a device has no length to check beforehand.
+    let mut bytes = Vec::new();
+    if file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
+        return Err(ErrorKind::FileTooLarge.into());
+    }
+    Ok(bytes)
+}
+
+/// Reads a text file; see [`decode_text`].
+pub fn read_text(path: &Path) -> Result<String> {
+    decode_text(read_bytes(path)?).map_err(|error| error.in_file(path))
+}
+
+/// Decodes UTF-8 or UTF-16, with or without a byte-order mark, or failing those Latin-1. Lines end in `\n` afterwards.
+pub fn decode_text(bytes: Vec<u8>) -> Result<String> {
+    let mut text = match bytes[..] {
+        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => decode_utf16(&bytes, u16::from_le_bytes)?,
+        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => decode_utf16(&bytes, u16::from_be_bytes)?,
+        _ => String::from_utf8(bytes).unwrap_or_else(|error| error.as_bytes().iter().map(|&b| char::from(b)).collect()),
+    };
+    text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
+    if text.contains('\r') {
+        text = text.replace("\r\n", "\n").replace('\r', "\n");
+    }
+    match text.find('\0') {
+        Some(offset) => Err(not_text().at_line(LineIndex::new(&text).line_of(offset))),
+        None => Ok(text),
+    }
+}
+
+fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String> {
+    let (pairs, rest) = bytes.as_chunks::<2>();
+    let text = char::decode_utf16(pairs.iter().map(|&pair| unit(pair))).collect::<std::result::Result<String, _>>();
+    text.ok().filter(|_| rest.is_empty()).ok_or_else(not_text)
+}
+
+fn not_text() -> Diagnostic {
+    Diagnostic::new("this is not text, or it is damaged").cure("save it as UTF-8")
+}
+
+/// Turns byte offsets into line numbers in logarithmic time, so that many warnings stay cheap.
+#[derive(Clone, Debug)]
+pub struct LineIndex {
+    line_ends: Vec<usize>,
+}
+
+impl LineIndex {
+    /// Finds the lines of a text.
+    pub fn new(text: &str) -> Self {
+        Self { line_ends: text.match_indices('\n').map(|(offset, _)| offset).collect() }
+    }
+
+    /// The line that holds a byte, counted from 1.
+    pub fn line_of(&self, offset: usize) -> usize {
+        1 + self.line_ends.partition_point(|&end| end < offset)
+    }
+}

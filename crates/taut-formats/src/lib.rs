@@ -1,0 +1,14 @@
+//! Reads and writes physics scenes, robots, meshes and logs.
+//!
+//! [`load`] reads any scene file into a [`taut_scene::Scene`]. Every failure and warning is a [`Diagnostic`] that
+//! names the place, the value and the cure.
+
+mod diagnostic;
+mod input;
+mod load;
+mod output;
+
+pub use diagnostic::{Diagnostic, Result};
+pub use input::{LineIndex, MAX_FILE_BYTES, decode_text, extension, read_bytes, read_text};
+pub use load::{LoadOptions, Loaded, load};
+pub use output::{OutputFile, write_file};

@@ -1,0 +1,44 @@
+//! Reads a scene in whichever format its name says.
+
+use std::path::{Path, PathBuf};
+
+use taut_scene::Scene;
+
+use crate::{Diagnostic, Result, extension};
+
+/// Choices that a scene file leaves open.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct LoadOptions {
+    /// Folders searched for `package://` and `model://` addresses.
+    pub search_paths: Vec<PathBuf>,
+    /// Whether the links of a URDF robot touch each other.
+    pub self_collide: bool,
+    /// Whether the meshes of moving links are split into convex parts, rather than replaced by their hulls.
+    pub decompose: bool,
+}
+
+/// A scene, and what its reader had to say.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Loaded {
+    /// The scene.
+    pub scene: Scene,
+    /// Whatever was ignored, assumed or repaired.
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// Reads a scene file, choosing the format by its extension in any case.
+pub fn load(path: impl AsRef<Path>, _options: &LoadOptions) -> Result<Loaded> {
+    let path = path.as_ref();
+    let other = extension(path);
+    Err(unknown_format(&other).in_file(path))
+}
+
+fn unknown_format(extension: &str) -> Diagnostic {
+    let problem = match extension {
+        "" => "the name has no extension to tell the format by".to_owned(),
+        _ => format!("`.{extension}` is not a scene format"),
+    };
+    Diagnostic::new(problem).cure("give a .toml, .sdf, .world or .urdf file")
+}

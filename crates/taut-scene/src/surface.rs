@@ -1,0 +1,141 @@
+//! How surfaces meet: materials, filters and stiffness.
+
+use crate::Vec3;
+
+/// How two surfaces' values make the pair's. When their rules differ, the later one in this list wins.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Combine {
+    /// The arithmetic mean.
+    #[default]
+    Average,
+    /// The square root of the product.
+    GeometricMean,
+    /// The smaller value.
+    Min,
+    /// The product.
+    Multiply,
+    /// The larger value.
+    Max,
+}
+
+/// Stiffness that does not depend on the masses involved.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Softness {
+    /// The natural frequency, in Hz.
+    pub frequency: f64,
+    /// 1 is critical damping.
+    pub damping_ratio: f64,
+}
+
+/// The strength of a spring or a servo.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stiffness {
+    /// By how it oscillates, whatever the masses.
+    Tuned(Softness),
+    /// By Hooke's law.
+    Physical {
+        /// In N/m or N·m/rad.
+        stiffness: f64,
+        /// In N·s/m or N·m·s/rad.
+        damping: f64,
+    },
+}
+
+/// Friction that differs along one direction, as on a ski.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Grain {
+    /// A unit vector in the collider's frame.
+    pub direction: Vec3,
+    /// The coefficient along `direction`. [`Material::friction`] holds across it.
+    pub friction: f64,
+}
+
+/// A collider's surface.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Material {
+    /// Coulomb's coefficient.
+    pub friction: f64,
+    /// The share of the approach speed that a bounce returns, from 0 to 1.
+    pub restitution: f64,
+    /// The approach speed in m/s below which nothing bounces; `None` leaves it to the engine.
+    pub restitution_threshold: Option<f64>,
+    /// How the pair's friction is found.
+    pub friction_combine: Combine,
+    /// How the pair's restitution is found.
+    pub restitution_combine: Combine,
+    /// The torque against rolling, as a share of load × radius.
+    pub rolling_resistance: f64,
+    /// The torque against spinning about the normal, as a share of load × radius.
+    pub spinning_resistance: f64,
+    /// Friction that differs along one direction.
+    pub grain: Option<Grain>,
+    /// How fast the surface moves, as on a conveyor, in m/s in the collider's frame.
+    pub surface_velocity: Vec3,
+    /// The contact's stiffness; `None` is as stiff as the engine can be.
+    pub softness: Option<Softness>,
+}
+
+impl Material {
+    /// A plain surface with this friction and restitution.
+    pub fn new(friction: f64, restitution: f64) -> Self {
+        Self {
+            friction,
+            restitution,
+            restitution_threshold: None,
+            friction_combine: Combine::Average,
+            restitution_combine: Combine::Average,
+            rolling_resistance: 0.0,
+            spinning_resistance: 0.0,
+            grain: None,
+            surface_velocity: Vec3::ZERO,
+            softness: None,
+        }
+    }
+}
+
+impl Default for Material {
+    /// Friction 0.6 and no bounce.
+    fn default() -> Self {
+        Self::new(0.6, 0.0)
+    }
+}
+
+/// Which colliders a collider touches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Filter {
+    /// The layers that it belongs to, one to a bit.
+    pub category: u32,
+    /// The layers that it wants to touch.
+    pub mask: u32,
+}
+
+/// Whose mask decides whether two colliders touch.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum FilterRule {
+    /// Each must want the other, as in game engines.
+    #[default]
+    Both,
+    /// It is enough that one wants the other, as in SDFormat.
+    Either,
+}
+
+impl Filter {
+    /// In every layer and touching every layer.
+    pub const ALL: Self = Self { category: u32::MAX, mask: u32::MAX };
+
+    /// Whether colliders with these two filters touch.
+    pub fn touches(self, other: Self, rule: FilterRule) -> bool {
+        let (wants, wanted) = (self.mask & other.category != 0, other.mask & self.category != 0);
+        match rule {
+            FilterRule::Both => wants && wanted,
+            FilterRule::Either => wants || wanted,
+        }
+    }
+}
+
+impl Default for Filter {
+    fn default() -> Self {
+        Self::ALL
+    }
+}
