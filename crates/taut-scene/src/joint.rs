@@ -227,3 +227,14 @@ pub struct Coupling {
     /// The follower's position when the leader's is zero, in m or rad.
     pub offset: f64,
 }
+
+impl Coupling {
+    /// Given the position of one of its axes, the other axis and the position that this forces on it.
+    pub(crate) fn other_side(&self, axis: AxisId, position: f64) -> Option<(AxisId, f64)> {
+        if axis == self.leader {
+            Some((self.follower, self.ratio * position + self.offset))
+        } else {
+            (axis == self.follower && self.ratio != 0.0).then(|| (self.leader, (position - self.offset) / self.ratio))
+        }
+    }
+}

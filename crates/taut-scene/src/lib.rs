@@ -15,17 +15,28 @@
 //! assert_eq!(scene.body_index("ball"), Some(1));
 //! ```
 
+mod assembly;
 mod body;
+mod bounds;
+mod edit;
 mod geometry;
+mod hull;
 mod joint;
+mod kinematics;
+mod mass;
 mod math;
 mod recording;
 mod scene;
+mod sets;
 mod simulator;
 mod surface;
+mod validate;
 
+pub use assembly::{Assembly, Link};
 pub use body::{Body, BodyKind, Ccd, Collider, Color, Inertial, Visual};
+pub use bounds::Bounds;
 pub use geometry::{Geometry, HeightField, Mesh, Part};
+pub use hull::convex_hull;
 pub use joint::{Axis, AxisId, Coupling, Joint, JointKind, Spring, Target};
 pub use math::{Mat3, Pose, Quat, Vec3};
 pub use recording::{Activity, BodyFrame, ContactMark, Frame, Recording, Strands};

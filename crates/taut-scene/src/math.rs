@@ -340,6 +340,12 @@ impl Mat3 {
         let [a, b, c] = self.0.map(Vec3::from);
         a.dot(b.cross(c))
     }
+
+    /// The x for which M x = `v`, if there is exactly one.
+    pub fn solve(self, v: Vec3) -> Option<Vec3> {
+        let [a, b, c] = self.0.map(Vec3::from);
+        Some((b.cross(c) * v.x + c.cross(a) * v.y + a.cross(b) * v.z) / self.determinant()).filter(|x| x.is_finite())
+    }
 }
 
 impl Add for Mat3 {

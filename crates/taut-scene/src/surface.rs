@@ -123,6 +123,8 @@ pub enum FilterRule {
 impl Filter {
     /// In every layer and touching every layer.
     pub const ALL: Self = Self { category: u32::MAX, mask: u32::MAX };
+    /// Touching nothing.
+    pub const NONE: Self = Self { category: 0, mask: 0 };
 
     /// Whether colliders with these two filters touch.
     pub fn touches(self, other: Self, rule: FilterRule) -> bool {

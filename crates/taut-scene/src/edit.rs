@@ -1,0 +1,149 @@
+//! Changes to a whole scene.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::{Axis, Body, BodyKind, Bounds, Filter, FilterRule, Geometry, JointKind, Pose, Scene, SimError};
+
+/// The gap that [`Scene::add_ground`] leaves, in m: nothing starts in overlap, and nothing falls far.
+const GROUND_GAP: f64 = 1e-3;
+
+impl Scene {
+    /// Makes a joint rigid where it now stands. Its axes stay, with equal limits, and go on reporting their positions.
+    ///
+    /// # Panics
+    /// If `joint` is not the index of a joint.
+    pub fn lock_joint(&mut self, joint: usize) {
+        let offset = self.offset_of(&self.joints[joint]);
+        let joint = &mut self.joints[joint];
+        if !joint.axes_fix_the_offset() {
+            (joint.kind, joint.parent_frame) = (JointKind::Weld, joint.parent_frame * offset);
+        }
+        let positions = joint.positions(offset).into_iter().take(joint.kind.axis_count());
+        joint.axes = positions.map(|at| Axis { start: at, ..Axis::limited(at, at) }).collect();
+    }
+
+    /// Welds the root of each free linkage to the world. A scene with no joints has its first body welded.
+    pub fn fix_bases(&mut self) {
+        let mut sets = self.linkages(|_| true);
+        let mut anchored = BTreeSet::from([sets.find(self.bodies.len())]);
+        let children: BTreeSet<usize> = self.joints.iter().map(|joint| joint.child).collect();
+        let mut parents: Vec<usize> = self.joints.iter().filter_map(|joint| joint.parent).collect();
+        parents.sort_by_key(|parent| (children.contains(parent), *parent));
+        if self.joints.is_empty() {
+            parents.extend(self.bodies.iter().position(|body| body.kind == BodyKind::Dynamic));
+        }
+        let mut names: BTreeSet<String> = self.joints.iter().map(|joint| joint.name.clone()).collect();
+        for root in parents {
+            if anchored.insert(sets.find(root)) && self.bodies[root].kind == BodyKind::Dynamic {
+                let name = unused_name("fixed_base", |name| names.contains(name));
+                names.insert(name.clone());
+                self.join(name, JointKind::Weld, None, root, self.bodies[root].pose);
+            }
+        }
+    }
+
+    /// Lays a level floor 1 mm under the lowest collider, or under the lowest body if there is none.
+    pub fn add_ground(&mut self) {
+        let shapes = self.bodies.iter().filter_map(Body::bounds).reduce(Bounds::union);
+        let bounds = shapes.or_else(|| Bounds::around(self.bodies.iter().map(|body| body.pose.position)));
+        let height = bounds.map_or(0.0, |bounds| bounds.min.z - GROUND_GAP);
+        let name = unused_name("ground", |name| self.body_index(name).is_some());
+        self.add_body(Body::fixed(name).at([0.0, 0.0, height]).with_collider(Geometry::Plane));
+    }
+
+    /// Leaves the textbook mechanism: no contacts, damping, joint friction, limits, springs or couplings.
+    ///
+    /// Locked axes and distance joints keep their limits, which are what they are made of.
+    pub fn make_ideal(&mut self) {
+        self.couplings.clear();
+        for body in &mut self.bodies {
+            (body.linear_damping, body.angular_damping) = (0.0, 0.0);
+            body.colliders.iter_mut().for_each(|collider| collider.filter = Filter::NONE);
+        }
+        for joint in &mut self.joints {
+            if let JointKind::Cone { swing } = &mut joint.kind {
+                *swing = std::f64::consts::PI;
+            }
+            for axis in &mut joint.axes {
+                (axis.damping, axis.friction, axis.spring) = (0.0, 0.0, None);
+                if axis.lower != axis.upper && joint.kind != JointKind::Distance {
+                    (axis.lower, axis.upper) = (Axis::FREE.lower, Axis::FREE.upper);
+                }
+            }
+        }
+    }
+
+    /// Adds another scene's bodies, joints and couplings, with its origin at `pose` and `prefix` before each name.
+    pub fn append(&mut self, mut other: Scene, pose: Pose, prefix: &str) -> Result<(), SimError> {
+        if other.filter_rule != self.filter_rule {
+            other.use_filter_rule_both()?;
+            self.use_filter_rule_both()?;
+        }
+        let (first_body, first_joint) = (self.bodies.len(), self.joints.len());
+        let first_group = self.unused_group();
+        for mut body in other.bodies {
+            body.name.insert_str(0, prefix);
+            body.pose = pose * body.pose;
+            body.linear_velocity = pose.rotation.rotate(body.linear_velocity);
+            body.angular_velocity = pose.rotation.rotate(body.angular_velocity);
+            body.group = body.group.map(|group| group.wrapping_add(first_group));
+            self.bodies.push(body);
+        }
+        for mut joint in other.joints {
+            joint.name.insert_str(0, prefix);
+            joint.child += first_body;
+            match &mut joint.parent {
+                Some(parent) => *parent += first_body,
+                None => joint.parent_frame = pose * joint.parent_frame,
+            }
+            self.joints.push(joint);
+        }
+        for mut coupling in other.couplings {
+            coupling.leader.joint += first_joint;
+            coupling.follower.joint += first_joint;
+            self.couplings.push(coupling);
+        }
+        Ok(())
+    }
+
+    /// A collision group above every one in use.
+    pub fn unused_group(&self) -> u32 {
+        self.bodies.iter().filter_map(|body| body.group).max().map_or(0, |group| group.wrapping_add(1))
+    }
+
+    /// Rewrites the filters so that the same pairs touch under [`FilterRule::Both`].
+    pub fn use_filter_rule_both(&mut self) -> Result<(), SimError> {
+        let colliders = || self.bodies.iter().flat_map(|body| &body.colliders);
+        // Where each category equals its mask, the two rules agree.
+        if self.filter_rule == FilterRule::Either && colliders().any(|c| c.filter.category != c.filter.mask) {
+            let distinct: BTreeSet<Filter> = colliders().map(|collider| collider.filter).collect();
+            if distinct.len() > u32::BITS as usize {
+                return Err(SimError::new(format!(
+                    "the scene has {} different pairs of category and collide bitmasks; use at most 32",
+                    distinct.len()
+                )));
+            }
+            let layers = || distinct.iter().zip(0..).map(|(&filter, bit)| (filter, 1_u32 << bit));
+            let touched = |filter: Filter| layers().filter(move |other| filter.touches(other.0, FilterRule::Either));
+            let rewritten: BTreeMap<Filter, Filter> = layers()
+                .map(|(filter, category)| {
+                    (filter, Filter { category, mask: touched(filter).map(|other| other.1).sum() })
+                })
+                .collect();
+            for collider in self.bodies.iter_mut().flat_map(|body| &mut body.colliders) {
+                collider.filter = rewritten[&collider.filter];
+            }
+        }
+        self.filter_rule = FilterRule::Both;
+        Ok(())
+    }
+}
+
+fn unused_name(wanted: &str, taken: impl Fn(&str) -> bool) -> String {
+    let (mut name, mut count) = (wanted.to_owned(), 1);
+    while taken(&name) {
+        count += 1;
+        name = format!("{wanted}_{count}");
+    }
+    name
+}
