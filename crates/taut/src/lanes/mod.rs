@@ -1,0 +1,19 @@
+//! Eight numbers at a time, on whichever vector instructions the CPU has.
+//!
+//! [`Lanes`] is how they are stored and [`Wide`] is how they are computed with. Enter lane code through
+//! [`with_lanes!`](crate::with_lanes), and mark all that it calls, closures too, `#[inline(always)]`: a function that
+//! is not inlined loses the vector level and runs ten times slower.
+
+mod level;
+mod stored;
+mod transpose;
+mod wide;
+
+pub use fearless_simd::Simd;
+pub use level::Level;
+pub use stored::Lanes;
+pub use transpose::{gather, transpose};
+pub use wide::{Mask, Wide};
+
+/// How many numbers are computed together, on every CPU.
+pub const LANES: usize = 8;
