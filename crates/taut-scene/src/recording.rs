@@ -130,6 +130,7 @@ impl Frame {
         Self {
             bodies,
             contacts: strongest_contacts(scene, simulator),
+            strand_points: simulator.strand_points(),
             energy: report.kinetic_energy + report.potential_energy,
             joint_error: report.joint_error,
             broken_joints: report.broken_joints,
@@ -214,7 +215,7 @@ impl Recording {
 
     /// A recording whose first frame is the simulator's present state, at time 0.
     pub fn start(scene: &Scene, simulator: &dyn Simulator) -> Self {
-        let mut recording = Self::new(scene.clone());
+        let mut recording = Self { strands: simulator.strands(), ..Self::new(scene.clone()) };
         recording.push(Frame::capture(scene, simulator, 0.0));
         recording
     }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{AxisId, Body, Pose, Settings, Solver, Target, Vec3};
+use crate::{AxisId, Body, Pose, Settings, Solver, Strands, Target, Vec3};
 
 /// Why a scene or a simulator refused a request. The message names the subject, the value and the cure.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -141,6 +141,16 @@ pub trait Simulator {
 
     /// The contacts of the last step, in a repeatable order.
     fn contacts(&self) -> Vec<Contact> {
+        Vec::new()
+    }
+
+    /// The scene's hair, if it has any. It stays the same for the whole run.
+    fn strands(&self) -> Vec<Strands> {
+        Vec::new()
+    }
+
+    /// The points of all the [`strands`](Self::strands), in order and root first, in m in the world frame.
+    fn strand_points(&self) -> Vec<[f32; 3]> {
         Vec::new()
     }
 
