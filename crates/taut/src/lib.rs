@@ -3,6 +3,7 @@
 // A cast between `Real` and a fixed width is needed in one precision and idle in the other.
 #![allow(clippy::unnecessary_cast, clippy::excessive_precision)]
 
+mod broad;
 mod bvh;
 mod error;
 mod lanes;

@@ -5,11 +5,14 @@ mod build;
 mod node;
 #[cfg(test)]
 pub(crate) mod tests;
+mod tree;
 mod walk;
 
 pub(crate) use aabb::Aabb;
 use build::Leaf;
 pub(crate) use node::{Bits, Node};
+pub(crate) use tree::Tree;
+pub(crate) use walk::{STACK, Sweep};
 
 use crate::{Real, Vec3};
 
@@ -47,7 +50,13 @@ impl Bvh {
     /// nearest first. `visit(item, best)` returns the fraction of the path still of interest, which starts at 1; a
     /// negative one ends the search. Returns the last such fraction.
     pub fn cast(&self, origin: Vec3<f64>, path: Vec3, padding: Vec3, mut visit: impl FnMut(u32, Real) -> Real) -> Real {
-        walk::cast(&self.nodes, &walk::Sweep::new(origin, path, padding), 1.0, &mut visit)
+        self.sweep(&Sweep::new(origin, path, padding), 1.0, &mut visit)
+    }
+
+    /// As [`cast`](Self::cast), over the first `best` of the path.
+    #[inline]
+    pub fn sweep(&self, sweep: &Sweep, best: Real, visit: &mut dyn FnMut(u32, Real) -> Real) -> Real {
+        if self.nodes.is_empty() { best } else { walk::cast(&self.nodes, sweep, best, visit) }
     }
 
     /// Visits the items whose boxes may be `within` this distance of `point`, roughly nearest first. `visit(item, best)`

@@ -42,7 +42,7 @@ trait Measure {
 }
 
 /// A box moved along a line, against the slabs of other boxes. Distances are fractions of its path.
-pub(super) struct Sweep {
+pub(crate) struct Sweep {
     inverse: [f32; 3],
     /// On each axis, the side of a box that is met first, and the one that is left last.
     sides: [[usize; 2]; 3],

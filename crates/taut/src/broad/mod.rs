@@ -1,0 +1,149 @@
+//! Finds the colliders whose fat boxes have come to overlap.
+//!
+//! A pair is new when its boxes overlap now and did not at the last search, so no set of pairs is kept, and no result
+//! depends on the trees' shape.
+
+mod search;
+#[cfg(test)]
+mod tests;
+
+use crate::bvh::{Aabb, Tree};
+use crate::lanes::Level;
+use crate::team::Team;
+use crate::{Real, Vec3};
+
+/// Which items may pair up. Each must be a member of something that the other collides with.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Sieve {
+    pub member_of: u32,
+    pub collides_with: u32,
+}
+
+impl Sieve {
+    #[inline(always)]
+    pub fn matches(self, other: Self) -> bool {
+        (self.member_of & other.collides_with != 0) & (other.member_of & self.collides_with != 0)
+    }
+
+    #[inline(always)]
+    pub fn union(self, other: Self) -> Self {
+        Self { member_of: self.member_of | other.member_of, collides_with: self.collides_with | other.collides_with }
+    }
+}
+
+const MOVING: usize = 0;
+const FIXED: usize = 1;
+
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    fat: Aabb,
+    present: bool,
+    fixed: bool,
+    /// Whether the item is in the list of those that moved.
+    listed: bool,
+}
+
+/// One tree for fixed colliders and one for the rest. Items are collider slots.
+#[derive(Clone, Default)]
+pub(crate) struct BroadPhase {
+    trees: [Tree; 2],
+    entries: Vec<Entry>,
+    /// Each item's box at the last search.
+    before: Vec<Aabb>,
+    moved: Vec<u32>,
+    scratch: search::Scratch,
+}
+
+impl BroadPhase {
+    /// Adds an item that is absent. All its pairs will be new.
+    pub fn insert(&mut self, item: u32, fat: Aabb, fixed: bool, sieve: Sieve) {
+        let index = item as usize;
+        if self.entries.len() <= index {
+            self.entries.resize(index + 1, Entry::default());
+            self.before.resize(index + 1, Aabb::EMPTY);
+        }
+        debug_assert!(!self.entries[index].present);
+        self.entries[index] = Entry { fat, present: true, fixed, ..self.entries[index] };
+        self.before[index] = Aabb::EMPTY;
+        self.list(item);
+        self.trees[usize::from(fixed)].insert(item, fat, sieve);
+    }
+
+    pub fn remove(&mut self, item: u32) {
+        let entry = &mut self.entries[item as usize];
+        debug_assert!(entry.present);
+        (entry.present, entry.fat) = (false, Aabb::EMPTY);
+        self.trees[usize::from(entry.fixed)].remove(item);
+    }
+
+    /// Moves an item in constant time. Queries miss the move until [`settle`](Self::settle).
+    #[inline]
+    pub fn update(&mut self, item: u32, fat: Aabb) {
+        let entry = &mut self.entries[item as usize];
+        entry.fat = fat;
+        self.trees[usize::from(entry.fixed)].update(item, &fat);
+        self.list(item);
+    }
+
+    /// Moves an item, and leaves queries exact.
+    pub fn update_now(&mut self, item: u32, fat: Aabb) {
+        self.update(item, fat);
+        self.trees.iter_mut().for_each(Tree::repair);
+    }
+
+    /// Makes queries exact after updates.
+    pub fn settle(&mut self, _team: &mut Team) {
+        self.trees.iter_mut().for_each(Tree::settle);
+    }
+
+    #[inline(always)]
+    pub fn fat(&self, item: u32) -> &Aabb {
+        &self.entries[item as usize].fat
+    }
+
+    /// Sets `out` to the sorted pairs (low, high), not both fixed, that overlap now, did not at the last call, and pass
+    /// their sieves and `accept`.
+    pub fn find_new_pairs(
+        &mut self,
+        team: &mut Team,
+        level: Level,
+        accept: &(impl Fn(u32, u32) -> bool + Sync),
+        out: &mut Vec<(u32, u32)>,
+    ) {
+        self.settle(team);
+        self.search(team, level, accept, out);
+        for item in self.moved.drain(..) {
+            let entry = &mut self.entries[item as usize];
+            entry.listed = false;
+            self.before[item as usize] = entry.fat;
+        }
+    }
+
+    /// Visits each item whose fat box overlaps `area`, in an order that must not reach any result.
+    pub fn overlaps(&self, area: &Aabb, fixed_only: bool, mut visit: impl FnMut(u32)) {
+        self.trees[FIXED].bvh().overlaps(area, &mut visit);
+        if !fixed_only {
+            self.trees[MOVING].bvh().overlaps(area, &mut visit);
+        }
+    }
+
+    /// As [`Bvh::cast`](crate::bvh::Bvh::cast), over all items.
+    pub fn cast(&self, origin: Vec3<f64>, path: Vec3, padding: Vec3, mut visit: impl FnMut(u32, Real) -> Real) {
+        let sweep = crate::bvh::Sweep::new(origin, path, padding);
+        let best = self.trees[FIXED].bvh().sweep(&sweep, 1.0, &mut visit);
+        self.trees[MOVING].bvh().sweep(&sweep, best, &mut visit);
+    }
+
+    /// As [`Bvh::nearest`](crate::bvh::Bvh::nearest), over all items.
+    pub fn nearest(&self, point: Vec3<f64>, within: Real, mut visit: impl FnMut(u32, Real) -> Real) {
+        let best = self.trees[FIXED].bvh().nearest(point, within, &mut visit);
+        self.trees[MOVING].bvh().nearest(point, best, &mut visit);
+    }
+
+    #[inline]
+    fn list(&mut self, item: u32) {
+        if !std::mem::replace(&mut self.entries[item as usize].listed, true) {
+            self.moved.push(item);
+        }
+    }
+}
