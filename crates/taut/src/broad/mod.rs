@@ -48,8 +48,6 @@ struct Entry {
 pub(crate) struct BroadPhase {
     trees: [Tree; 2],
     entries: Vec<Entry>,
-    /// Each item's box at the last search.
-    before: Vec<Aabb>,
     moved: Vec<u32>,
     scratch: search::Scratch,
 }
@@ -60,11 +58,9 @@ impl BroadPhase {
         let index = item as usize;
         if self.entries.len() <= index {
             self.entries.resize(index + 1, Entry::default());
-            self.before.resize(index + 1, Aabb::EMPTY);
         }
         debug_assert!(!self.entries[index].present);
         self.entries[index] = Entry { fat, present: true, fixed, ..self.entries[index] };
-        self.before[index] = Aabb::EMPTY;
         self.list(item);
         self.trees[usize::from(fixed)].insert(item, fat, sieve);
     }
@@ -115,7 +111,9 @@ impl BroadPhase {
         for item in self.moved.drain(..) {
             let entry = &mut self.entries[item as usize];
             entry.listed = false;
-            self.before[item as usize] = entry.fat;
+            if entry.present {
+                self.trees[usize::from(entry.fixed)].remember(item, &entry.fat);
+            }
         }
     }
 

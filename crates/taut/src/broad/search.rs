@@ -1,4 +1,6 @@
 //! The search for new pairs. The moved items of one node walk a tree together.
+//!
+//! When much has moved, every item of the moving tree takes part, and each looks only at the branches after its own.
 
 use super::{BroadPhase, FIXED, MOVING, Sieve};
 use crate::bvh::{Aabb, Bits, STACK};
@@ -8,6 +10,8 @@ use crate::with_lanes;
 
 /// Enough work, at about half a microsecond a party, to be worth handing to another thread.
 const PARTIES_PER_TASK: usize = 64;
+/// A search from every item is the cheaper one once more than one in this many has moved.
+const BULK: usize = 5;
 
 #[derive(Clone, Default)]
 pub(super) struct Scratch {
@@ -15,6 +19,8 @@ pub(super) struct Scratch {
     moved_lanes: [Vec<u8>; 2],
     /// The trees and nodes that have such lanes.
     parties: Vec<(u32, u32)>,
+    /// Whether all items of the moving tree count as moved.
+    in_bulk: bool,
     found: Vec<Found>,
 }
 
@@ -75,14 +81,21 @@ impl BroadPhase {
     }
 
     fn form_parties(&mut self) {
-        let Scratch { moved_lanes, parties, .. } = &mut self.scratch;
+        let Scratch { moved_lanes, parties, in_bulk, .. } = &mut self.scratch;
         for (lanes, tree) in moved_lanes.iter_mut().zip(&self.trees) {
             lanes.resize(tree.capacity(), 0);
         }
-        parties.reserve(self.moved.len());
+        parties.reserve(moved_lanes[MOVING].len());
+        *in_bulk = self.moved.len() * BULK > self.trees[MOVING].len();
+        if *in_bulk {
+            for (index, node) in self.trees[MOVING].nodes().iter().enumerate().filter(|(_, node)| node.items != 0) {
+                moved_lanes[MOVING][index] = node.items;
+                parties.push((MOVING as u32, index as u32));
+            }
+        }
         for &item in &self.moved {
             let entry = &self.entries[item as usize];
-            if entry.present {
+            if entry.present && (entry.fixed || !*in_bulk) {
                 let tree = usize::from(entry.fixed);
                 let (node, lane) = self.trees[tree].place(item);
                 if moved_lanes[tree][node] == 0 {
@@ -95,11 +108,17 @@ impl BroadPhase {
 
     #[inline(always)]
     fn search_from<S: Simd>(&self, s: S, parties: &[(u32, u32)], report: &mut dyn FnMut(u32, u32)) {
-        let (mut party, mut stack) = (Party::default(), [0; STACK]);
+        let (mut party, mut stack) = (Party::default(), [0; 2 * STACK]);
         for &(tree, node) in parties {
             self.gather(tree as usize, node as usize, &mut party);
-            for target in MOVING..=if party.tree == MOVING { FIXED } else { MOVING } {
-                self.walk(s, &party, target, &mut stack, report);
+            for target in MOVING..FIXED + 1 - party.tree {
+                stack[0] = 0;
+                let waiting = if self.scratch.in_bulk && target == party.tree {
+                    self.later_branches(s, &party, &mut stack)
+                } else {
+                    usize::from(self.trees[target].len() > 0)
+                };
+                self.walk(s, &party, target, &mut stack, waiting, report);
             }
         }
     }
@@ -110,13 +129,31 @@ impl BroadPhase {
         (party.bounds, party.sieve) = (Aabb::EMPTY, Sieve::default());
         let (lanes, mut reported) = (&self.trees[tree].nodes()[node], 0);
         for lane in Bits(self.scratch.moved_lanes[tree][node]) {
-            let (item, now) = (lanes.children[lane], lanes.lane(lane));
+            let (item, now) = (lanes.children[lane], lanes.boxes.lane(lane));
             let sieve = self.trees[tree].item_sieve(item);
+            let before = self.trees[tree].before(node).lane(lane);
             reported |= 1 << lane;
-            party.members[party.count] = Member { now, before: self.before[item as usize], item, sieve, reported };
+            party.members[party.count] = Member { now, before, item, sieve, reported };
             (party.bounds, party.sieve) = (party.bounds.union(&now), party.sieve.union(sieve));
             party.count += 1;
         }
+    }
+
+    /// Stacks the party's own node and the branches that follow it in its ancestors. Returns how many there are.
+    #[inline(always)]
+    fn later_branches<S: Simd>(&self, s: S, party: &Party, stack: &mut [u32; 2 * STACK]) -> usize {
+        let (tree, mut index, mut waiting) = (&self.trees[MOVING], party.node, 1);
+        stack[0] = index as u32;
+        while index != 0 && party.sieve.matches(tree.node_sieve(0)) {
+            let (parent, own_lane) = tree.parent(index);
+            let node = &tree.nodes()[parent];
+            for lane in Bits(node.boxes.overlapping(s, &party.bounds) & node.branches & (0xfe << own_lane)) {
+                stack[waiting] = node.children[lane];
+                waiting += 1;
+            }
+            index = parent;
+        }
+        waiting
     }
 
     #[inline(always)]
@@ -125,12 +162,12 @@ impl BroadPhase {
         s: S,
         party: &Party,
         target: usize,
-        stack: &mut [u32; STACK],
+        stack: &mut [u32; 2 * STACK],
+        mut waiting: usize,
         report: &mut dyn FnMut(u32, u32),
     ) {
         let (tree, moved_lanes) = (&self.trees[target], &self.scratch.moved_lanes[target]);
-        let mut waiting = usize::from(!tree.nodes().is_empty());
-        stack[0] = 0;
+        let ordered = self.scratch.in_bulk && party.tree == MOVING;
         while waiting > 0 {
             waiting -= 1;
             let index = stack[waiting] as usize;
@@ -138,28 +175,28 @@ impl BroadPhase {
                 continue;
             }
             let node = &tree.nodes()[index];
-            let hits = node.overlapping(s, &party.bounds);
+            let hits = node.boxes.overlapping(s, &party.bounds);
             for lane in Bits(hits & node.branches) {
                 stack[waiting] = node.children[lane];
                 waiting += 1;
             }
             // Of two items that both moved, the one in the earlier place reports the pair.
             let (here, home) = ((target, index), (party.tree, party.node));
-            let open = hits & node.items & !(if here < home { moved_lanes[index] } else { 0 });
+            let open = hits & node.items & !(if !ordered && here < home { moved_lanes[index] } else { 0 });
             if open == 0 {
                 continue;
             }
             let mut candidates = 0_u64;
             for (rank, member) in party.members[..party.count].iter().enumerate() {
                 let open = if here == home { open & !member.reported } else { open };
-                candidates |= u64::from(node.overlapping(s, &member.now) & open) << (rank * LANES);
+                let new = node.boxes.overlapping(s, &member.now) & !tree.before(index).overlapping(s, &member.before);
+                candidates |= u64::from(new & open) << (rank * LANES);
             }
             while candidates != 0 {
                 let bit = candidates.trailing_zeros() as usize;
                 candidates &= candidates - 1;
                 let (member, other) = (&party.members[bit / LANES], node.children[bit % LANES]);
-                if !member.before.overlaps(&self.before[other as usize]) && member.sieve.matches(tree.item_sieve(other))
-                {
+                if member.sieve.matches(tree.item_sieve(other)) {
                     report(member.item, other);
                 }
             }

@@ -10,7 +10,7 @@ mod walk;
 
 pub(crate) use aabb::Aabb;
 use build::Leaf;
-pub(crate) use node::{Bits, Node};
+pub(crate) use node::{Bits, Boxes, Node};
 pub(crate) use tree::Tree;
 pub(crate) use walk::{STACK, Sweep};
 
@@ -29,7 +29,7 @@ pub(crate) struct Bvh {
 impl Bvh {
     /// A tree whose items are indices into `boxes`.
     pub fn build(boxes: &[Aabb]) -> Self {
-        let mut leaves: Vec<_> = boxes.iter().zip(0..).map(|(&bounds, item)| Leaf { bounds, item }).collect();
+        let mut leaves: Vec<_> = boxes.iter().zip(0..).map(|(&bounds, item)| Leaf::new(item, bounds)).collect();
         let mut nodes = Vec::new();
         build::build(&mut leaves, &mut nodes);
         nodes.shrink_to_fit();
@@ -38,7 +38,7 @@ impl Bvh {
 
     /// The box around all items.
     pub fn bounds(&self) -> Aabb {
-        self.nodes.first().map_or(Aabb::EMPTY, Node::bounds)
+        self.nodes.first().map_or(Aabb::EMPTY, |root| root.boxes.bounds())
     }
 
     /// Visits each item whose box overlaps `area`.

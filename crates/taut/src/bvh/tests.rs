@@ -86,7 +86,7 @@ fn a_ray_along_the_face_of_a_box_visits_it() {
 fn equal_and_wildly_spaced_boxes_give_shallow_trees() {
     for growth in [1.0, 1.02] {
         let places = std::iter::successors(Some(1e-18_f32), |place| Some(place * growth));
-        let cube = |(place, item)| Leaf { bounds: Aabb { low: [place; 3], high: [place * 1.01; 3] }, item };
+        let cube = |(place, item)| Leaf::new(item, Aabb { low: [place; 3], high: [place * 1.01; 3] });
         let mut leaves: Vec<_> = places.zip(0..4000).map(cube).collect();
         assert!(build::build(&mut leaves, &mut Vec::new()) <= 14);
     }

@@ -4,7 +4,7 @@
 //! its decay would have paid for that.
 
 use super::build::{self, Leaf};
-use super::{Aabb, Bits, Bvh, MOST_DEPTH, Node};
+use super::{Aabb, Bits, Boxes, Bvh, MOST_DEPTH, Node};
 use crate::broad::Sieve;
 use crate::lanes::LANES;
 use crate::math::Num;
@@ -38,6 +38,8 @@ struct Slot {
     /// Eight times the node, plus the lane.
     place: u32,
     sieve: Sieve,
+    /// The box as last remembered.
+    before: Aabb,
 }
 
 /// A [`Bvh`] that can be edited.
@@ -45,6 +47,8 @@ struct Slot {
 pub(crate) struct Tree {
     bvh: Bvh,
     notes: Vec<Note>,
+    /// For each node, its items' remembered boxes.
+    before: Vec<Boxes>,
     slots: Vec<Slot>,
     free: Vec<u32>,
     /// The nodes with touched lanes.
@@ -95,20 +99,44 @@ impl Tree {
         self.notes[node].sieve
     }
 
+    /// The node and lane that hold a node other than the root.
+    #[inline(always)]
+    pub fn parent(&self, node: usize) -> (usize, usize) {
+        split_place(self.notes[node].parent)
+    }
+
+    /// The boxes of a node's items as last remembered. That of a new item is empty.
+    #[inline(always)]
+    pub fn before(&self, node: usize) -> &Boxes {
+        &self.before[node]
+    }
+
+    #[inline]
+    pub fn remember(&mut self, item: u32, bounds: &Aabb) {
+        let slot = &mut self.slots[item as usize];
+        let (node, lane) = split_place(slot.place);
+        slot.before = *bounds;
+        self.before[node].set_lane(lane, bounds);
+    }
+
+    pub fn len(&self) -> usize {
+        self.count
+    }
+
     /// Replaces all the items.
     pub fn fill(&mut self, items: impl Iterator<Item = (u32, Aabb, Sieve)>) {
         self.slots.clear();
         self.leaves.clear();
         for (item, bounds, sieve) in items {
-            self.set_sieve(item, sieve);
-            self.leaves.push(Leaf { bounds, item });
+            self.reset_slot(item, sieve);
+            self.leaves.push(Leaf::new(item, bounds));
         }
         self.build();
     }
 
     pub fn insert(&mut self, item: u32, bounds: Aabb, sieve: Sieve) {
         self.refit();
-        self.set_sieve(item, sieve);
+        self.reset_slot(item, sieve);
         self.attach(item, bounds);
         // Rebuilding each time the count has grown by half keeps the whole cost at n log n.
         if self.edits > LANES + self.count / 3 {
@@ -134,7 +162,7 @@ impl Tree {
         let mut strays = std::mem::take(&mut self.strays);
         for &index in &self.stale {
             let (node, note) = (&self.bvh.nodes[index as usize], &self.notes[index as usize]);
-            let growth = node.bounds().area() / note.rest_area;
+            let growth = node.boxes.bounds().area() / note.rest_area;
             if few && growth > OVERGROWN {
                 strays.extend(Bits(note.touched).map(|lane| node.children[lane]));
             } else {
@@ -161,17 +189,18 @@ impl Tree {
         }
     }
 
-    fn set_sieve(&mut self, item: u32, sieve: Sieve) {
+    fn reset_slot(&mut self, item: u32, sieve: Sieve) {
+        let slot = Slot { place: NOWHERE, sieve, before: Aabb::EMPTY };
         if self.slots.len() <= item as usize {
-            self.slots.resize(item as usize + 1, Slot { place: NOWHERE, sieve });
+            self.slots.resize(item as usize + 1, slot);
         }
-        self.slots[item as usize].sieve = sieve;
+        self.slots[item as usize] = slot;
     }
 
     #[inline]
     fn touch(&mut self, place: u32, bounds: &Aabb) {
         let (node, lane) = split_place(place);
-        self.bvh.nodes[node].set_lane(lane, bounds);
+        self.bvh.nodes[node].boxes.set_lane(lane, bounds);
         let touched = &mut self.notes[node].touched;
         if *touched == 0 {
             self.stale.push(node as u32);
@@ -188,8 +217,8 @@ impl Tree {
             note.touched = 0;
             let parent = note.parent;
             if parent != NOWHERE {
-                let (bounds, (node, lane)) = (self.bvh.nodes[index as usize].bounds(), split_place(parent));
-                if self.bvh.nodes[node].lane(lane) != bounds {
+                let (bounds, (node, lane)) = (self.bvh.nodes[index as usize].boxes.bounds(), split_place(parent));
+                if self.bvh.nodes[node].boxes.lane(lane) != bounds {
                     self.touch(parent, &bounds);
                 }
             }
@@ -200,8 +229,7 @@ impl Tree {
     fn rebuild(&mut self) {
         self.leaves.clear();
         for node in &self.bvh.nodes {
-            self.leaves
-                .extend(Bits(node.items).map(|lane| Leaf { bounds: node.lane(lane), item: node.children[lane] }));
+            self.leaves.extend(Bits(node.items).map(|lane| Leaf::new(node.children[lane], node.boxes.lane(lane))));
         }
         self.build();
     }
@@ -211,14 +239,17 @@ impl Tree {
         self.free.clear();
         self.stale.clear();
         self.notes.clear();
+        self.before.clear();
         self.bvh.nodes.clear();
         // Room for a poorly filled tree, so that later builds and refits of these items allocate nothing.
         let room = self.count / 3 + 2;
         self.bvh.nodes.reserve(room);
         self.notes.reserve(room);
+        self.before.reserve(room);
         self.stale.reserve(2 * room);
         self.depth = build::build(&mut self.leaves, &mut self.bvh.nodes);
         self.notes.resize(self.bvh.nodes.len(), Note { parent: NOWHERE, ..Note::default() });
+        self.before.resize(self.notes.len(), Boxes::EMPTY);
         for index in (0..self.notes.len()).rev() {
             self.adopt_children(index);
         }
@@ -231,13 +262,14 @@ impl Tree {
             let (child, place) = (node.children[lane] as usize, (index * LANES + lane) as u32);
             if node.holds_item(lane) {
                 self.slots[child].place = place;
+                self.before[index].set_lane(lane, &self.slots[child].before);
                 sieve = sieve.union(self.slots[child].sieve);
             } else {
                 self.notes[child].parent = place;
                 sieve = sieve.union(self.notes[child].sieve);
             }
         }
-        (self.notes[index].sieve, self.notes[index].rest_area) = (sieve, node.bounds().area());
+        (self.notes[index].sieve, self.notes[index].rest_area) = (sieve, node.boxes.bounds().area());
     }
 
     fn attach(&mut self, item: u32, bounds: Aabb) {
@@ -250,7 +282,7 @@ impl Tree {
             self.notes[index].sieve = self.notes[index].sieve.union(sieve);
             let node = &mut self.bvh.nodes[index];
             let Some(lane) = cheapest_branch(node, &bounds) else { break };
-            node.set_lane(lane, &node.lane(lane).union(&bounds));
+            node.boxes.set_lane(lane, &node.boxes.lane(lane).union(&bounds));
             index = node.children[lane] as usize;
         }
         self.add_child(index, Child { index: item, is_item: true, bounds });
@@ -280,7 +312,7 @@ impl Tree {
             self.bvh.nodes[index] = kept;
             self.adopt_children(index);
             let (parent, lane) = split_place(self.notes[index].parent);
-            self.bvh.nodes[parent].set_lane(lane, &kept.bounds());
+            self.bvh.nodes[parent].boxes.set_lane(lane, &kept.boxes.bounds());
             self.add_child(parent, sibling);
         }
     }
@@ -288,19 +320,20 @@ impl Tree {
     fn new_node(&mut self, node: Node) -> Child {
         let index = self.free.pop().unwrap_or_else(|| {
             self.bvh.nodes.push(Node::EMPTY);
+            self.before.push(Boxes::EMPTY);
             self.notes.push(Note { parent: NOWHERE, ..Note::default() });
             self.notes.len() as u32 - 1
         });
         self.bvh.nodes[index as usize] = node;
         self.adopt_children(index as usize);
-        Child { index, is_item: false, bounds: node.bounds() }
+        Child { index, is_item: false, bounds: node.boxes.bounds() }
     }
 
     /// Takes an item out, with any nodes that this empties, and returns its box.
     fn detach(&mut self, item: u32) -> Aabb {
         let mut place = std::mem::replace(&mut self.slots[item as usize].place, NOWHERE);
         let (node, lane) = split_place(place);
-        let bounds = self.bvh.nodes[node].lane(lane);
+        let bounds = self.bvh.nodes[node].boxes.lane(lane);
         loop {
             let (node, lane) = split_place(place);
             self.bvh.nodes[node].clear(lane);
@@ -331,9 +364,9 @@ fn cheapest_branch(node: &Node, bounds: &Aabb) -> Option<usize> {
     }
     let (mut least, mut best) = (f32::INFINITY, None);
     for lane in Bits(node.used()) {
-        let joined = node.lane(lane).union(bounds).area();
+        let joined = node.boxes.lane(lane).union(bounds).area();
         // Just under the whole area is forgiven, so that the smaller of two branches that hold the box wins.
-        let cost = if node.holds_item(lane) { joined } else { joined - 0.99 * node.lane(lane).area() };
+        let cost = if node.holds_item(lane) { joined } else { joined - 0.99 * node.boxes.lane(lane).area() };
         if cost < least {
             (least, best) = (cost, Some(lane));
         }
@@ -345,7 +378,7 @@ fn cheapest_branch(node: &Node, bounds: &Aabb) -> Option<usize> {
 fn halves(node: &Node, extra: Child) -> [Node; 2] {
     let mut children = [extra; LANES + 1];
     for (lane, child) in children[..LANES].iter_mut().enumerate() {
-        *child = Child { index: node.children[lane], is_item: node.holds_item(lane), bounds: node.lane(lane) };
+        *child = Child { index: node.children[lane], is_item: node.holds_item(lane), bounds: node.boxes.lane(lane) };
     }
     let area = |part: &[Child]| part.iter().fold(Aabb::EMPTY, |all, child| all.union(&child.bounds)).area();
     let (mut least, mut best) = (f32::INFINITY, (children, LANES / 2));

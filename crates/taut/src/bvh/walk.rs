@@ -23,7 +23,7 @@ pub(super) fn overlaps(nodes: &[Node], area: &Aabb, visit: &mut dyn FnMut(u32)) 
         while waiting > 0 {
             waiting -= 1;
             let node = &nodes[stack[waiting] as usize];
-            let hits = node.overlapping(s, area);
+            let hits = node.boxes.overlapping(s, area);
             for lane in Bits(hits & node.branches) {
                 stack[waiting] = node.children[lane];
                 waiting += 1;
@@ -66,7 +66,7 @@ impl Sweep {
 
     #[inline(always)]
     fn crossing<S: Simd>(&self, s: S, node: &Node, axis: usize, end: usize) -> f32x8<S> {
-        (node.side(s, self.sides[axis][end]) - self.starts[axis][end]) * self.inverse[axis]
+        (node.boxes.side(s, self.sides[axis][end]) - self.starts[axis][end]) * self.inverse[axis]
     }
 }
 
@@ -86,7 +86,9 @@ impl Measure for Aabb {
     fn distances<S: Simd>(&self, s: S, node: &Node, limit: f32) -> (f32x8<S>, u8) {
         let mut square = f32x8::splat(s, 0.0);
         for axis in 0..3 {
-            let gap = (node.side(s, axis) - self.high[axis]).max(-node.side(s, axis + 3) + self.low[axis]).max(0.0);
+            let gap = (node.boxes.side(s, axis) - self.high[axis])
+                .max(-node.boxes.side(s, axis + 3) + self.low[axis])
+                .max(0.0);
             square += gap * gap;
         }
         let distance = square.sqrt();
