@@ -6,9 +6,15 @@
 mod diagnostic;
 mod input;
 mod load;
+mod mesh;
 mod output;
+mod robot;
+mod sdf;
+mod urdf;
+mod xml;
 
 pub use diagnostic::{Diagnostic, Result};
 pub use input::{LineIndex, MAX_FILE_BYTES, decode_text, extension, read_bytes, read_text};
 pub use load::{LoadOptions, Loaded, load};
+pub use mesh::read_mesh;
 pub use output::{OutputFile, write_file};

@@ -26,13 +26,18 @@ pub struct Loaded {
     pub scene: Scene,
     /// Whatever was ignored, assumed or repaired.
     pub warnings: Vec<Diagnostic>,
+    /// For a URDF or SDFormat file, the type of each joint as the file spells it; otherwise empty.
+    pub joint_types: Vec<&'static str>,
 }
 
 /// Reads a scene file, choosing the format by its extension in any case.
-pub fn load(path: impl AsRef<Path>, _options: &LoadOptions) -> Result<Loaded> {
+pub fn load(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Loaded> {
     let path = path.as_ref();
-    let other = extension(path);
-    Err(unknown_format(&other).in_file(path))
+    match extension(path).as_str() {
+        "sdf" | "world" | "urdf" | "xacro" => crate::robot::load(path, options),
+        _ if path.is_dir() => crate::robot::load(path, options),
+        other => Err(unknown_format(other).in_file(path)),
+    }
 }
 
 fn unknown_format(extension: &str) -> Diagnostic {

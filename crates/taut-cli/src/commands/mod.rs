@@ -1,5 +1,6 @@
 //! One module for each subcommand.
 
+mod info;
 mod run;
 
 use crate::outcome::Outcome;
@@ -9,6 +10,8 @@ use crate::outcome::Outcome;
 pub enum Command {
     /// Simulate a scene
     Run(Box<run::Args>),
+    /// List the links, joints and masses of a scene or a robot
+    Info(info::Args),
 }
 
 impl Command {
@@ -16,6 +19,7 @@ impl Command {
     pub fn run(self) -> Outcome {
         match self {
             Self::Run(args) => run::run(&args),
+            Self::Info(args) => info::run(&args),
         }
     }
 }
