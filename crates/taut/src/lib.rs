@@ -5,15 +5,18 @@
 
 mod broad;
 mod bvh;
+mod collide;
 mod error;
 mod lanes;
 mod math;
 mod precision;
+mod shape;
 mod team;
 
 pub use error::Error;
 pub use math::{Pose, Quat, Vec3};
 pub use precision::Real;
+pub use shape::Shape;
 
 /// Shared with taut's sibling crates, which pin this crate's exact version. Not part of the API.
 #[doc(hidden)]

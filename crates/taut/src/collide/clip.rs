@@ -1,0 +1,165 @@
+//! From a pair's nearest points to its whole area of contact, by clipping one piece's face to the other's.
+
+use super::pair::{Nearest, Touch};
+use super::round::{self, Line};
+use super::{PatchPoint, reduce};
+use crate::math::Num;
+use crate::shape::{Convex, Core, Facing};
+use crate::{Real, Vec3};
+
+/// A normal within this cosine (0.8 degrees) of a face's is taken as the face's, which is free of a search's noise.
+const SNAP: Real = 0.9999;
+/// A face within this cosine (18 degrees) of the normal may soon lie flat, so its other corners join the patch.
+const LEANING: Real = 0.95;
+/// The same for a capsule (4 degrees), whose points slide round it as the normal turns.
+const LEANING_ROUND: Real = 0.9975;
+/// Lengths under this part of the thinner piece are rounding.
+const SLACK: Real = 2e-4;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Outlines {
+    reference: Vec<Vec3>,
+    incident: Vec<Vec3>,
+    spare: Vec<Vec3>,
+    points: Vec<PatchPoint>,
+}
+
+/// Passes on the part of a polygon, segment or point where `beyond` is not positive (Sutherland and Hodgman, 1974).
+/// Corners within `slack` of the boundary are kept whole, so that flush sides add no corners.
+#[inline(always)]
+pub(super) fn cut(corners: &[Vec3], beyond: impl Fn(Vec3) -> Real, slack: Real, mut keep: impl FnMut(Vec3)) {
+    let Some(&(mut from)) = corners.last() else { return };
+    // A segment has one side, not two.
+    let mut before = if corners.len() > 2 { beyond(from) } else { 0.0 };
+    for &to in corners {
+        let after = beyond(to);
+        if before.at_most(after) < -slack && before.at_least(after) > slack {
+            keep(from + (to - from) * (before / (before - after)));
+        }
+        if after <= slack {
+            keep(to);
+        }
+        (from, before) = (to, after);
+    }
+}
+
+/// Fills the patch about the pieces' nearest points.
+pub(super) fn spread(a: &Convex, b: &Convex, nearest: Nearest, margin: Real, outlines: &mut Outlines, out: &mut Touch) {
+    if matches!(a.core, Core::Point) || matches!(b.core, Core::Point) {
+        return out.single(nearest, false);
+    }
+    let (face_a, face_b) = (a.facing(nearest.normal), b.facing(-nearest.normal));
+    let cosine_a = face_a.map_or(0.0, |face| face.normal.dot(nearest.normal));
+    let cosine_b = face_b.map_or(0.0, |face| -face.normal.dot(nearest.normal));
+    if cosine_b > cosine_a + 1e-6 {
+        spread_on(b, face_b, a, face_a, nearest.flipped(), margin, outlines, out);
+        out.patch.flip();
+    } else {
+        spread_on(a, face_a, b, face_b, nearest, margin, outlines, out);
+    }
+}
+
+/// The same, where A's face is the one that better looks along the normal.
+#[allow(clippy::too_many_arguments)]
+fn spread_on(
+    a: &Convex,
+    face_a: Option<Facing>,
+    b: &Convex,
+    face_b: Option<Facing>,
+    nearest: Nearest,
+    margin: Real,
+    outlines: &mut Outlines,
+    out: &mut Touch,
+) {
+    let cosine = face_a.map_or(0.0, |face| face.normal.dot(nearest.normal));
+    let normal = face_a.filter(|_| cosine > SNAP).map_or(nearest.normal, |face| face.normal);
+    outlines.reference.clear();
+    outlines.incident.clear();
+    a.outline(normal, face_a, true, &mut outlines.reference);
+    b.outline(-normal, face_b, false, &mut outlines.incident);
+    let ridges = ridge(&outlines.reference, normal).zip(ridge(&outlines.incident, -normal));
+    if let Some(face) = face_a.filter(|_| cosine > if b.radius > 0.0 { LEANING_ROUND } else { LEANING }) {
+        let thickness = a.thickness().at_most(b.thickness());
+        let slack = SLACK * if thickness < crate::shape::GREATEST_SIZE { thickness } else { 0.0 };
+        outlines.clip(normal, slack);
+        outlines.measure(outlines.reference[0], face.normal, normal, b.radius, margin);
+        if outlines.points.len() > 1 || (cosine > SNAP && !outlines.points.is_empty()) {
+            if outlines.points.iter().all(|point| point.separation > nearest.gap + 10.0 * slack) {
+                outlines.points.push(PatchPoint { arm: nearest.on_a, separation: nearest.gap });
+            }
+            out.start(normal, nearest.gap, cosine > SNAP);
+            return reduce::keep_four(&outlines.points, &mut out.patch);
+        }
+    }
+    out.single(nearest, false);
+    if let Some((first, second)) = ridges {
+        round::widen(
+            &Line::between(first.0, first.1),
+            &Line::between(second.0, second.1),
+            (a.radius, b.radius),
+            margin,
+            out,
+        );
+    }
+}
+
+/// The side of an outline that lies farthest along `direction`.
+#[inline]
+fn ridge(corners: &[Vec3], direction: Vec3) -> Option<(Vec3, Vec3)> {
+    let (mut best, mut highest, mut from) = (None, Real::MIN, *corners.last().filter(|_| corners.len() > 1)?);
+    for &to in corners {
+        let height = (from + to).dot(direction);
+        if height > highest {
+            (best, highest) = (Some((from, to)), height);
+        }
+        from = to;
+    }
+    best
+}
+
+impl Outlines {
+    /// Cuts the incident outline to the reference polygon, as seen along `normal`.
+    fn clip(&mut self, normal: Vec3, slack: Real) {
+        let Some(&(mut from)) = self.reference.last() else { return };
+        for &to in &self.reference {
+            let outward = (to - from).cross(normal);
+            let beyond = |corner: Vec3| (corner - from).dot(outward);
+            if self.incident.iter().any(|&corner| beyond(corner) > 0.0) {
+                self.spare.clear();
+                cut(&self.incident, beyond, slack * outward.length(), |corner| self.spare.push(corner));
+                std::mem::swap(&mut self.incident, &mut self.spare);
+            }
+            from = to;
+        }
+    }
+
+    /// Lists the incident corners that, along `normal`, are near the plane through `base` that looks along `up`.
+    #[inline(always)]
+    fn measure(&mut self, base: Vec3, up: Vec3, normal: Vec3, radius: Real, margin: Real) {
+        let slant = if up == normal { 1.0 } else { 1.0 / up.dot(normal) };
+        self.points.clear();
+        for &corner in &self.incident {
+            let height = (corner - base).dot(up) * slant;
+            if height - radius <= margin {
+                self.points.push(PatchPoint { arm: corner - normal * height, separation: height - radius });
+            }
+        }
+    }
+}
+
+/// Any piece against a plane. It always settles the pair.
+pub(super) fn on_plane(plane: &Convex, b: &Convex, margin: Real, outlines: &mut Outlines, out: &mut Touch) -> bool {
+    let (base, normal) = (plane.frame.origin, plane.frame.axes.z);
+    let gap =
+        if matches!(b.core, Core::Plane) { Real::INFINITY } else { (b.support(-normal) - base).dot(normal) - b.radius };
+    if gap > margin {
+        out.apart(gap.at_most(crate::shape::GREATEST_SIZE));
+        return true;
+    }
+    outlines.incident.clear();
+    b.outline(-normal, b.facing(-normal), false, &mut outlines.incident);
+    outlines.measure(base, normal, normal, b.radius, margin);
+    out.start(normal, gap, true);
+    reduce::keep_four(&outlines.points, &mut out.patch);
+    true
+}

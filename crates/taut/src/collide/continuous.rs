@@ -1,0 +1,179 @@
+//! Following a pair of convex pieces through a step.
+//!
+//! The solver treats a patch as an endless plane. That is true enough for a pair that rests, creeps or closes head on.
+//! Any other pair is advanced to its time of impact (Mirtich, "Impulse-based Dynamic Simulation of Rigid Body Systems",
+//! 1996). If it misses, it gets no patch to bounce off. If it hits, its patch is built where it does.
+
+use super::pair::{self, Touch};
+use super::{Moving, Patch, Scratch, Search};
+use crate::math::{Mat3, Num};
+use crate::shape::{Convex, Core, Frame};
+use crate::{Quat, Real, Vec3};
+
+/// Pieces nearer than this part of the thinner one are in touch.
+pub(super) const TOUCHING: Real = 5e-3;
+/// A face still holds after sliding by this part of the thinner piece.
+const SLIDE: Real = 0.2;
+/// A patch still has the right corners after they have swung by this part of the thinner piece.
+const SWING: Real = 0.3;
+/// A pair that has not met after so many advances gets its patch where it stands, which errs towards a hit.
+const MOST_ADVANCES: usize = 48;
+
+/// A collider's movement over the whole step, in which time runs from 0 to 1.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Motion {
+    pub pivot: Vec3,
+    pub travel: Vec3,
+    pub turn: Vec3,
+}
+
+impl Motion {
+    #[inline(always)]
+    pub fn new(collider: &Moving, dt: Real) -> Self {
+        Self { pivot: collider.pivot, travel: collider.linear * dt, turn: collider.angular * dt }
+    }
+
+    /// Where the piece is at `time`, as seen from an origin that has moved by `drift`.
+    fn carry<'a>(&self, piece: &Convex<'a>, time: Real, drift: Vec3) -> Convex<'a> {
+        let Frame { mut axes, mut origin } = piece.frame;
+        if self.turn != Vec3::ZERO {
+            let turn = Mat3::from_rotation(Quat::from_rotation_vector((self.turn * time).to_f64()).to_real());
+            axes = Mat3 { x: turn * axes.x, y: turn * axes.y, z: turn * axes.z };
+            origin = self.pivot + turn * (origin - self.pivot);
+        }
+        Convex { frame: Frame { axes, origin: origin + (self.travel * time - drift) }, ..*piece }
+    }
+
+    /// How far turning can move the piece's surface along `normal` in the step, counting no point beyond `within` of the pivot.
+    #[inline(always)]
+    fn swing(&self, piece: &Convex, normal: Vec3, within: Real) -> Real {
+        let rate = self.turn.cross(normal).length();
+        if rate == 0.0 {
+            return 0.0;
+        }
+        let offset = (piece.frame.origin - self.pivot).length();
+        match piece.core {
+            Core::Triangle(corners) => {
+                let arms = corners.map(|corner| piece.frame.transform(corner) - self.pivot);
+                rate * Core::Triangle(&arms).reach().at_most(within)
+            }
+            // Spin about its own axis moves no surface of a round piece.
+            Core::Segment { .. } | Core::Cylinder { .. } | Core::Cone { .. } => {
+                rate * offset + rate.at_most(self.turn.cross(piece.frame.axes.z).length()) * piece.core.reach()
+            }
+            _ => rate * (offset + piece.core.reach()).at_most(within),
+        }
+    }
+}
+
+/// The most that turning can close the gap along `normal` in the step.
+#[inline]
+fn swing([a, b]: [&Convex; 2], motions: &[Motion; 2], normal: Vec3) -> Real {
+    let span = (motions[1].pivot - motions[0].pivot).length() + (motions[1].travel - motions[0].travel).length();
+    let reach = |piece: &Convex, motion: &Motion| {
+        (piece.frame.origin - motion.pivot).length() + piece.core.reach() + piece.radius
+    };
+    motions[0].swing(a, normal, span + reach(b, &motions[1]))
+        + motions[1].swing(b, normal, span + reach(a, &motions[0]))
+}
+
+/// How far a patch's point opens in the step, by the solver's linear rule. The arms are from the pivots.
+#[inline(always)]
+pub(super) fn opening(patch: &Patch, index: usize, [a, b]: &[Motion; 2]) -> Real {
+    let arm = patch.points[index].arm;
+    (b.travel - a.travel + b.turn.cross(arm + patch.shift) - a.turn.cross(arm)).dot(patch.normal)
+}
+
+/// Measures the patch's arms from the pivots.
+#[inline(always)]
+pub(super) fn anchor(patch: &mut Patch, pivot_a: Vec3, pivot_b: Vec3) {
+    patch.shift = pivot_a - pivot_b;
+    patch.points_mut().iter_mut().for_each(|point| point.arm -= pivot_a);
+}
+
+/// Finds the pair's patch for the step, with its arms from the pivots. `out.gap` is always the present one.
+#[inline]
+pub(super) fn find(
+    pieces: [&Convex; 2],
+    motions: &[Motion; 2],
+    search: Search,
+    thickness: Real,
+    cache: &mut u32,
+    scratch: &mut Scratch,
+    out: &mut Touch,
+) {
+    pair::touch(pieces[0], pieces[1], search.margin, cache, scratch, out);
+    anchor(&mut out.patch, motions[0].pivot, motions[1].pivot);
+    if search.sweep && out.patch.count > 0 && out.gap > TOUCHING * thickness {
+        follow(pieces, motions, search.margin, thickness, scratch, out);
+    }
+}
+
+/// Checks a patch whose pieces are not yet in touch, and drops or rebuilds it if it would mislead the solver.
+/// Returns the time at which the patch was built.
+pub(super) fn follow(
+    pieces: [&Convex; 2],
+    motions: &[Motion; 2],
+    margin: Real,
+    thickness: Real,
+    scratch: &mut Scratch,
+    out: &mut Touch,
+) -> Real {
+    let (patch, travel) = (&out.patch, motions[1].travel - motions[0].travel);
+    let closes = (0..patch.count).any(|k| patch.points[k].separation + opening(patch, k, motions) < 0.0);
+    let slide = travel.cross(patch.normal).length_squared();
+    // Sliding by s past a curve of radius r opens a gap of s² / 2r.
+    let curve = pieces[0].radius + pieces[1].radius + out.gap;
+    let holds = if out.flat { SLIDE * SLIDE * thickness * thickness } else { 2.0 * curve * TOUCHING * thickness };
+    if !(closes && slide > holds) && swing(pieces, motions, patch.normal) < SWING * thickness {
+        return 0.0;
+    }
+    let Some((time, hit)) = impact(pieces, motions, margin, thickness, scratch, out) else {
+        out.patch.count *= usize::from(!closes);
+        return 0.0;
+    };
+    out.patch = hit;
+    time
+}
+
+/// The time of impact and the patch there, with its gaps carried back to the step's start.
+fn impact(
+    pieces: [&Convex; 2],
+    motions: &[Motion; 2],
+    margin: Real,
+    thickness: Real,
+    scratch: &mut Scratch,
+    start: &Touch,
+) -> Option<(Real, Patch)> {
+    let travel = motions[1].travel - motions[0].travel;
+    let tolerance = (TOUCHING * thickness).at_least(8.0 * Real::EPSILON * travel.abs().max_part());
+    let smaller = &motions[usize::from(pieces[1].core.reach() < pieces[0].core.reach())];
+    let (mut touch, mut time, mut cache) = (*start, 0.0, 0);
+    for _ in 0..MOST_ADVANCES {
+        let closing = swing(pieces, motions, touch.patch.normal) - travel.dot(touch.patch.normal);
+        if closing * (1.0 - time) <= touch.gap {
+            return None;
+        }
+        time += (touch.gap - 0.25 * tolerance) / closing;
+        let [a, b] = [0, 1].map(|k| motions[k].carry(pieces[k], time, smaller.travel * time));
+        pair::touch(&a, &b, margin.at_least(2.0 * (touch.gap + closing)), &mut cache, scratch, &mut touch);
+        if touch.patch.count == 0 {
+            return None;
+        }
+        if touch.gap <= tolerance {
+            break;
+        }
+    }
+    let mut patch = touch.patch;
+    let [pivot_a, pivot_b] = motions.map(|motion| motion.pivot + (motion.travel - smaller.travel) * time);
+    anchor(&mut patch, pivot_a, pivot_b);
+    let mut most_carried = 0.0;
+    for k in 0..patch.count {
+        // A point that is opening was never nearer than it is now.
+        let carried = (-time * opening(&patch, k, motions)).at_least(0.0);
+        patch.points[k].separation += carried;
+        most_carried = carried.at_least(most_carried);
+    }
+    patch.shift -= patch.normal * most_carried;
+    Some((time, patch))
+}

@@ -1,0 +1,99 @@
+//! Two convex pieces at one instant.
+
+use super::{Patch, Scratch, boxes, clip, gjk, round};
+use crate::shape::{Convex, Core};
+use crate::{Real, Vec3};
+
+/// What a pair's test found.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Touch {
+    /// It has no points if the pair is farther apart than the margin.
+    pub patch: Patch,
+    /// The least separation, or a lower bound on it.
+    pub gap: Real,
+    /// Whether the normal is that of a face, or of two crossed edges, and so holds for a while as the pair slides.
+    pub flat: bool,
+}
+
+impl Touch {
+    #[inline(always)]
+    pub fn apart(&mut self, gap: Real) {
+        (self.patch.count, self.gap) = (0, gap);
+    }
+
+    /// Starts a patch that has no points yet.
+    #[inline(always)]
+    pub fn start(&mut self, normal: Vec3, gap: Real, flat: bool) {
+        (self.patch.count, self.patch.normal, self.gap, self.flat) = (0, normal, gap, flat);
+    }
+
+    #[inline(always)]
+    pub fn single(&mut self, nearest: Nearest, flat: bool) {
+        self.start(nearest.normal, nearest.gap, flat);
+        self.patch.push(nearest.on_a, nearest.gap);
+    }
+}
+
+/// The nearest, or deepest, points of two pieces. B's is `on_a + normal * gap`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Nearest {
+    /// From A to B.
+    pub normal: Vec3,
+    pub on_a: Vec3,
+    /// Negative is overlap.
+    pub gap: Real,
+}
+
+impl Nearest {
+    /// The same for the pieces, from their cores.
+    #[inline(always)]
+    pub(super) fn rounded(self, a: Real, b: Real) -> Self {
+        Self { normal: self.normal, on_a: self.on_a + self.normal * a, gap: self.gap - (a + b) }
+    }
+
+    #[inline(always)]
+    pub(super) fn flipped(self) -> Self {
+        Self { normal: -self.normal, on_a: self.on_a + self.normal * self.gap, gap: self.gap }
+    }
+}
+
+/// Of two cores, the one with the higher rank is taken first, so each pair is written once.
+#[inline(always)]
+fn rank(core: &Core) -> u8 {
+    match core {
+        Core::Point => 0,
+        Core::Segment { .. } => 1,
+        Core::Cylinder { .. } | Core::Cone { .. } | Core::Ellipsoid { .. } => 2,
+        Core::Hull(_) => 3,
+        Core::Cuboid { .. } => 4,
+        Core::Triangle(_) => 5,
+        Core::Plane => 6,
+    }
+}
+
+/// Finds the points of contact with a gap under `margin`.
+#[inline]
+pub(super) fn touch(a: &Convex, b: &Convex, margin: Real, cache: &mut u32, scratch: &mut Scratch, out: &mut Touch) {
+    let swap = rank(&a.core) < rank(&b.core);
+    let (a, b) = if swap { (b, a) } else { (a, b) };
+    out.patch.shift = Vec3::ZERO;
+    let _ = cache;
+    let settled = match (a.core, b.core) {
+        (Core::Point, Core::Point) => round::balls(a, b, margin, out),
+        (Core::Segment { half }, Core::Point) => round::capsule_ball(a, half, b, margin, out),
+        (Core::Segment { half }, Core::Segment { half: other }) => round::capsules(a, half, b, other, margin, out),
+        (Core::Cuboid { half }, Core::Point) => round::box_ball(a, half, b, margin, out),
+        (Core::Cuboid { half }, Core::Cuboid { half: other }) => boxes::touch(a, half, b, other, margin, scratch, out),
+        (Core::Plane, _) => clip::on_plane(a, b, margin, &mut scratch.outlines, out),
+        _ => false,
+    };
+    if !settled {
+        match gjk::nearest(a, b, margin, &mut scratch.polytope) {
+            Ok(nearest) => clip::spread(a, b, nearest, margin, &mut scratch.outlines, out),
+            Err(gap) => out.apart(gap),
+        }
+    }
+    if swap {
+        out.patch.flip();
+    }
+}

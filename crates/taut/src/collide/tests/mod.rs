@@ -1,0 +1,83 @@
+//! The narrow phase against closed forms and a brute-force oracle.
+
+mod oracle;
+mod pairs;
+
+use super::{Moving, Patch, Scratch, Search, find_patches};
+use crate::{Pose, Quat, Real, Shape, Vec3};
+
+/// A seeded stream of numbers.
+struct Dice(u64);
+
+impl Dice {
+    fn between(&mut self, low: Real, high: Real) -> Real {
+        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        low + (high - low) * ((self.0 >> 40) as Real / (1 << 24) as Real)
+    }
+
+    fn vector(&mut self, low: Real, high: Real) -> Vec3 {
+        Vec3::new(self.between(low, high), self.between(low, high), self.between(low, high))
+    }
+
+    fn direction(&mut self) -> Vec3 {
+        self.vector(-1.0, 1.0).normalized()
+    }
+
+    fn rotation(&mut self) -> Quat {
+        Quat::from_parts(self.between(-1.0, 1.0), self.vector(-1.0, 1.0)).normalized()
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Body {
+    shape: Shape,
+    pose: Pose,
+    linear: Vec3,
+    angular: Vec3,
+}
+
+impl Body {
+    fn at(shape: &Shape, position: impl Into<Vec3>) -> Self {
+        Self {
+            shape: shape.clone(),
+            pose: Pose::new(position, Quat::IDENTITY),
+            linear: Vec3::ZERO,
+            angular: Vec3::ZERO,
+        }
+    }
+
+    fn turned(self, rotation: Quat) -> Self {
+        Self { pose: Pose { rotation, ..self.pose }, ..self }
+    }
+
+    fn moving(self, linear: impl Into<Vec3>) -> Self {
+        Self { linear: linear.into(), ..self }
+    }
+}
+
+/// The patches of a step of one second, and the bound on the gap.
+fn patches_cached(a: &Body, b: &Body, margin: Real, cache: &mut u32) -> (Vec<Patch>, Real) {
+    let extents = [a.shape.extent(), b.shape.extent()];
+    let [a, b] = [(a, &extents[0]), (b, &extents[1])].map(|(&Body { ref shape, pose, linear, angular }, extent)| {
+        Moving { shape, extent, pose, pivot: pose.position, linear, angular }
+    });
+    let mut out = Vec::new();
+    let gap = find_patches(&a, &b, Search { dt: 1.0, margin, sweep: true }, cache, &mut Scratch::default(), &mut out);
+    (out, gap)
+}
+
+fn patches(a: &Body, b: &Body, margin: Real) -> Vec<Patch> {
+    patches_cached(a, b, margin, &mut 0).0
+}
+
+fn least(patches: &[Patch]) -> Real {
+    patches.iter().flat_map(Patch::points).map(|point| point.separation).fold(Real::MAX, Real::min)
+}
+
+fn cube(side: Real) -> Shape {
+    Shape::cuboid([side; 3]).unwrap()
+}
+
+fn corners(half: Vec3) -> Vec<Vec3> {
+    (0..8).map(|k| half.scaled([1, 2, 4].map(|bit| if k & bit == 0 { -1.0 } else { 1.0 }).into())).collect()
+}

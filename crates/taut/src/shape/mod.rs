@@ -1,0 +1,170 @@
+//! The shapes that colliders take.
+
+mod convex;
+mod hull;
+mod mass;
+mod measure;
+mod quickhull;
+
+use std::sync::Arc;
+
+pub(crate) use convex::{Convex, Core, Facing, Frame, greatest_axis};
+pub(crate) use hull::Hull;
+#[allow(unused_imports)]
+pub(crate) use mass::MassProperties;
+pub(crate) use measure::{Extent, turned_half};
+
+use crate::error::{self, Error};
+use crate::{Real, Vec3};
+
+/// The least size of a shape, in m. Below it, a moment of inertia leaves the range of `f32`.
+const LEAST_SIZE: Real = 1e-7;
+/// The greatest size of a shape, in m, and the reach that stands in for a plane's.
+pub(crate) const GREATEST_SIZE: Real = 1e9;
+
+/// A solid or a surface, in its own frame. Clones share their data, so one shape can serve any number of bodies.
+///
+/// ```
+/// # use taut::Shape;
+/// let crate_ = Shape::cuboid([1.0, 0.5, 0.5])?;
+/// assert_eq!(crate_.volume(), 0.25);
+/// # Ok::<(), taut::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Shape(pub(crate) Kind);
+
+/// Lengths named `half` are half the full ones.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Kind {
+    Sphere { radius: Real },
+    Capsule { radius: Real, half: Real },
+    Cuboid { half: Vec3 },
+    Cylinder { radius: Real, half: Real },
+    Cone { radius: Real, half: Real },
+    Ellipsoid { radii: Vec3 },
+    Plane,
+    Triangle(Arc<[Vec3; 3]>),
+    Hull(Arc<Hull>),
+}
+
+impl Shape {
+    /// A ball. The radius is in m.
+    pub fn sphere(radius: Real) -> Result<Self, Error> {
+        Ok(Self(Kind::Sphere { radius: size("sphere radius", radius)? }))
+    }
+
+    /// A capsule along z. `length` is that of its straight part, and may be zero. Both are in m.
+    pub fn capsule(radius: Real, length: Real) -> Result<Self, Error> {
+        error::not_negative("capsule length", length, "m")?;
+        size("capsule length", length.max(LEAST_SIZE))?;
+        Ok(Self(Kind::Capsule { radius: size("capsule radius", radius)?, half: 0.5 * length }))
+    }
+
+    /// A box with these full extents, in m.
+    pub fn cuboid(extents: impl Into<Vec3>) -> Result<Self, Error> {
+        Ok(Self(Kind::Cuboid { half: sizes("box size", extents.into())? * 0.5 }))
+    }
+
+    /// A true cylinder along z. The radius and the full length are in m.
+    pub fn cylinder(radius: Real, length: Real) -> Result<Self, Error> {
+        let (radius, length) = (size("cylinder radius", radius)?, size("cylinder length", length)?);
+        Ok(Self(Kind::Cylinder { radius, half: 0.5 * length }))
+    }
+
+    /// A true cone with its base at z = -length / 2 and its tip at z = length / 2. Both sizes are in m.
+    pub fn cone(radius: Real, length: Real) -> Result<Self, Error> {
+        Ok(Self(Kind::Cone { radius: size("cone radius", radius)?, half: 0.5 * size("cone length", length)? }))
+    }
+
+    /// An ellipsoid with these radii along x, y and z, in m.
+    pub fn ellipsoid(radii: impl Into<Vec3>) -> Result<Self, Error> {
+        Ok(Self(Kind::Ellipsoid { radii: sizes("ellipsoid radius", radii.into())? }))
+    }
+
+    /// Endless ground, solid below z = 0. It has no mass.
+    pub fn plane() -> Self {
+        Self(Kind::Plane)
+    }
+
+    /// One triangle, which collides on both sides and has no mass. The corners are in m.
+    pub fn triangle(a: impl Into<Vec3>, b: impl Into<Vec3>, c: impl Into<Vec3>) -> Result<Self, Error> {
+        let corners = [a.into(), b.into(), c.into()];
+        places("triangle corner", &corners)?;
+        if !has_area(&corners) {
+            let [a, b, c] = corners;
+            return Err(Error::invalid("triangle", format!("{a}, {b}, {c}"), "give corners that are not on one line"));
+        }
+        Ok(Self(Kind::Triangle(Arc::new(corners))))
+    }
+
+    /// The convex hull of some points, in m. Repeated and inner points are dropped, and faces that are nearly in
+    /// one plane are merged. Points that enclose no volume are refused.
+    pub fn hull(points: impl IntoIterator<Item = impl Into<Vec3>>) -> Result<Self, Error> {
+        Self::simplified_hull(points, usize::MAX)
+    }
+
+    /// A convex hull with at most `most_faces` faces. If the full hull has more, the points that stand out most are
+    /// kept, so the result lies inside it.
+    pub fn simplified_hull(
+        points: impl IntoIterator<Item = impl Into<Vec3>>,
+        most_faces: usize,
+    ) -> Result<Self, Error> {
+        let points: Vec<Vec3> = points.into_iter().map(Into::into).collect();
+        places("hull point", &points)?;
+        Ok(Self(Kind::Hull(Arc::new(Hull::new(&points, most_faces)?))))
+    }
+
+    /// The volume, in m³. It is zero for a plane, a triangle, a height field or a mesh that is not closed.
+    pub fn volume(&self) -> f64 {
+        self.mass_properties().volume
+    }
+
+    pub(crate) fn is_convex(&self) -> bool {
+        self.convex(Frame::IDENTITY).is_some()
+    }
+
+    /// The shape as one convex piece in this place, unless it is made of many.
+    #[inline(always)]
+    pub(crate) fn convex(&self, frame: Frame) -> Option<Convex<'_>> {
+        let (core, radius) = match &self.0 {
+            &Kind::Sphere { radius } => (Core::Point, radius),
+            &Kind::Capsule { radius, half } => (Core::Segment { half }, radius),
+            &Kind::Cuboid { half } => (Core::Cuboid { half }, 0.0),
+            &Kind::Cylinder { radius, half } => (Core::Cylinder { radius, half }, 0.0),
+            &Kind::Cone { radius, half } => (Core::Cone { radius, half }, 0.0),
+            &Kind::Ellipsoid { radii } => (Core::Ellipsoid { radii }, 0.0),
+            Kind::Plane => (Core::Plane, 0.0),
+            Kind::Triangle(corners) => (Core::Triangle(corners), 0.0),
+            Kind::Hull(hull) => (Core::Hull(hull), 0.0),
+        };
+        Some(Convex { core, radius, frame })
+    }
+}
+
+fn size(field: &str, value: Real) -> Result<Real, Error> {
+    error::positive(field, value, "m")?;
+    if (LEAST_SIZE..=GREATEST_SIZE).contains(&value) {
+        return Ok(value);
+    }
+    let cure = format!("give a length from {LEAST_SIZE:e} to {GREATEST_SIZE:e} m");
+    Err(Error::invalid(field, format!("{value:e} m"), cure))
+}
+
+fn sizes(field: &str, values: Vec3) -> Result<Vec3, Error> {
+    Ok(Vec3::new(size(field, values.x)?, size(field, values.y)?, size(field, values.z)?))
+}
+
+fn places(field: &str, points: &[Vec3]) -> Result<(), Error> {
+    let Some(bad) = points.iter().position(|p| !p.is_finite() || p.abs().max_part() > GREATEST_SIZE) else {
+        return Ok(());
+    };
+    let cure = format!("give three finite numbers within {GREATEST_SIZE:e} m of zero");
+    Err(Error::invalid(format!("{field} {bad}"), format!("{} m", points[bad]), cure))
+}
+
+/// Whether a triangle is wide enough for its normal to mean something.
+fn has_area(corners: &[Vec3; 3]) -> bool {
+    let [a, b, c] = corners.map(Vec3::to_f64);
+    let longest = (b - a).length().max((c - b).length()).max((a - c).length());
+    longest >= LEAST_SIZE as f64 && (b - a).cross(c - a).length() > 1e-6 * longest * longest
+}
