@@ -89,3 +89,13 @@ impl LineIndex {
         1 + self.line_ends.partition_point(|&end| end < offset)
     }
 }
+
+/// Reads a plain number, a fraction such as `1/60`, or an angle such as `30 deg`, which it gives in radians.
+pub fn parse_number(text: &str) -> Option<f64> {
+    let plain = |text: &str| text.trim().parse::<f64>().ok();
+    match (text.trim_end().strip_suffix("deg").or(text.strip_suffix('°')), text.split_once('/')) {
+        (Some(degrees), _) => Some(plain(degrees)?.to_radians()),
+        (_, Some((above, below))) => Some(plain(above)? / plain(below)?),
+        _ => plain(text),
+    }
+}

@@ -3,6 +3,7 @@
 //! [`load`] reads any scene file into a [`taut_scene::Scene`]. Every failure and warning is a [`Diagnostic`] that
 //! names the place, the value and the cure.
 
+mod csv_log;
 mod diagnostic;
 mod input;
 mod load;
@@ -12,9 +13,14 @@ mod robot;
 mod sdf;
 mod urdf;
 mod xml;
+mod suggest;
+mod toml_scene;
 
+pub use csv_log::{ContactLog, StateLog};
 pub use diagnostic::{Diagnostic, Result};
-pub use input::{LineIndex, MAX_FILE_BYTES, decode_text, extension, read_bytes, read_text};
+pub use input::{LineIndex, MAX_FILE_BYTES, decode_text, extension, parse_number, read_bytes, read_text};
 pub use load::{LoadOptions, Loaded, load};
 pub use mesh::read_mesh;
 pub use output::{OutputFile, write_file};
+pub use suggest::suggest;
+pub use toml_scene::{from_toml, to_toml};

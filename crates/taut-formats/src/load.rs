@@ -36,6 +36,7 @@ pub fn load(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Loaded> {
     match extension(path).as_str() {
         "sdf" | "world" | "urdf" | "xacro" => crate::robot::load(path, options),
         _ if path.is_dir() => crate::robot::load(path, options),
+        "toml" => crate::toml_scene::read(path, options),
         other => Err(unknown_format(other).in_file(path)),
     }
 }

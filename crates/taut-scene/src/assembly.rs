@@ -86,7 +86,12 @@ impl Assembly {
             joints: Vec::new(),
             warnings: Vec::new(),
         };
-        let masses = source.mass_properties();
+        let mut masses = source.mass_properties();
+        // Files keep one triangle of the tensor, and a scene must move the same after it is saved.
+        for mass in &mut masses {
+            let [x, y, z] = mass.inertia.0;
+            mass.inertia = Mat3::symmetric(x[0], y[1], z[2], x[1], x[2], y[2]);
+        }
         for (kind, members) in clusters(source) {
             assembly.add_cluster(source, &masses, kind, &members);
         }

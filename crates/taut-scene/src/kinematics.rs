@@ -8,6 +8,9 @@ use crate::{AxisId, BodyKind, Joint, JointKind, Pose, Quat, Scene, SimError, Vec
 /// A joint counts as closed within this many m and rad: far above rounding, far below any gap that is meant.
 const CLOSED_TOLERANCE: f64 = 1e-7;
 
+/// A joint that is this near to a position, in m or rad, is there already.
+const ROUNDING: f64 = 1e-14;
+
 fn twist(rotation: Quat) -> f64 {
     2.0 * rotation.z.atan2(rotation.w)
 }
@@ -130,7 +133,9 @@ impl Scene {
         }
         let now = self.offset_of(joint);
         let mut positions = joint.positions(now);
-        positions[id.axis] = position;
+        if (std::mem::replace(&mut positions[id.axis], position) - position).abs() < ROUNDING {
+            return Ok(());
+        }
         let frame = self.pose_of(joint.parent) * joint.parent_frame;
         let (from, to) = (frame * now, frame * joint.offset_at(positions, now));
         let (side, from, to) = match self.free_side(id.joint) {

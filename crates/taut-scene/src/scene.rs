@@ -49,6 +49,9 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// The most substeps or iterations that a file or a flag may ask for. More is a slip of the finger.
+    pub const MAX_PASSES: u32 = 1000;
+
     /// These settings, with each gap filled from `fallback`.
     pub fn or(self, fallback: Self) -> Self {
         Self {

@@ -1,0 +1,268 @@
+//! taut's own scene format. `docs/scene-format.md` describes it.
+
+mod bodies;
+mod include;
+mod joints;
+mod names;
+mod piles;
+mod rope;
+mod shapes;
+mod value;
+mod write;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use taut_scene::{Body, Geometry, Joint, Mesh, Settings, Solver};
+
+use self::bodies::{BEHAVIOUR_KEYS, MATERIAL_KEYS, Style, apply_material, softness};
+use self::value::{Document, Keys, Table, Value};
+pub use self::write::to_toml;
+use crate::{Diagnostic, LoadOptions, Loaded, Result, read_text, suggest};
+
+/// The newest version that is read, and the one that is written.
+const VERSION: u32 = 1;
+
+/// The most bodies, or shapes if there are more of those, in one scene. It takes some 2 GB to hold as many.
+const MAX_PIECES: usize = 2_000_000;
+
+const SCENE_KEYS: Keys = &["version", "name", "gravity", "dt", "duration", "ground", "filter_rule"];
+const TABLE_KEYS: Keys = &["settings", "defaults", "materials", "shapes", "joint", "coupling"];
+/// The sections that add bodies.
+const MAKER_KEYS: Keys = &["body", "stack", "pyramid", "wall", "grid", "rope", "include"];
+
+/// What is tracked across included files.
+#[derive(Default)]
+struct Nesting {
+    open_files: Vec<PathBuf>,
+    includes: usize,
+}
+
+/// Reads a scene in taut's TOML format from text. Its relative paths start from `folder`.
+pub fn from_toml(text: &str, folder: impl AsRef<Path>, options: &LoadOptions) -> Result<Loaded> {
+    read_document(text, folder.as_ref(), options, &mut Nesting::default())
+}
+
+pub(crate) fn read(path: &Path, options: &LoadOptions) -> Result<Loaded> {
+    read_nested(path, options, &mut Nesting::default())
+}
+
+fn read_nested(path: &Path, options: &LoadOptions, nesting: &mut Nesting) -> Result<Loaded> {
+    let text = read_text(path)?;
+    nesting.open_files.push(path.canonicalize().unwrap_or_else(|_| path.to_owned()));
+    let loaded = read_document(&text, path.parent().unwrap_or(Path::new("")), options, nesting);
+    nesting.open_files.pop();
+    loaded.map_err(|error| error.in_file(path))
+}
+
+fn read_document(text: &str, folder: &Path, options: &LoadOptions, nesting: &mut Nesting) -> Result<Loaded> {
+    let document = Document::parse(text)?;
+    let mut reader = Reader {
+        folder: folder.to_owned(),
+        options: options.clone(),
+        nesting: std::mem::take(nesting),
+        ..Reader::default()
+    };
+    let outcome = reader.scene(document.root());
+    *nesting = reader.nesting;
+    outcome.map(|()| reader.loaded)
+}
+
+#[derive(Default)]
+struct Reader<'a> {
+    folder: PathBuf,
+    options: LoadOptions,
+    nesting: Nesting,
+    loaded: Loaded,
+    defaults: Style,
+    materials: HashMap<&'a str, Table<'a>>,
+    shapes: HashMap<&'a str, Geometry>,
+    meshes: HashMap<PathBuf, Arc<Mesh>>,
+    body_indices: HashMap<String, usize>,
+    joint_indices: HashMap<String, usize>,
+    /// How many sections of each kind have been given a name.
+    unnamed: HashMap<&'a str, usize>,
+    groups: HashMap<&'a str, u32>,
+    group_count: u32,
+    pieces: usize,
+}
+
+impl<'a> Reader<'a> {
+    fn scene(&mut self, root: Value<'a>) -> Result<()> {
+        check_version(root)?;
+        let root = root.table(&[SCENE_KEYS, TABLE_KEYS, MAKER_KEYS])?;
+        self.globals(&root)?;
+        self.definitions(&root)?;
+        root.read("ground", |ground| self.ground(ground))?;
+        for rope in self.bodies(&root)? {
+            self.tie(&rope)?;
+        }
+        let joints: Vec<_> =
+            root.sections("joint")?.into_iter().map(|joint| self.joint(joint)).collect::<Result<_>>()?;
+        root.sections("coupling")?.into_iter().try_for_each(|coupling| self.coupling(coupling))?;
+        let scene = &mut self.loaded.scene;
+        for (joint, table) in &joints {
+            table.read("start", |start| joints::apply_start(scene, *joint, start))?;
+        }
+        joints.iter().try_for_each(|(joint, table)| joints::apply_hold_and_lock(scene, *joint, table))?;
+        if scene.bodies.is_empty() && root.get("version").is_none() {
+            return Err(Diagnostic::new("the file describes no body").cure("add a [[body]] section"));
+        }
+        Ok(scene.validate()?)
+    }
+
+    fn globals(&mut self, root: &Table<'a>) -> Result<()> {
+        let scene = &mut self.loaded.scene;
+        root.set("name", &mut scene.name, Value::text)?;
+        root.set("gravity", &mut scene.gravity, Value::vector)?;
+        root.set("dt", &mut scene.dt, Value::positive)?;
+        root.set("duration", &mut scene.duration, Value::at_least_zero)?;
+        root.set("filter_rule", &mut scene.filter_rule, |rule| rule.choice(names::FILTER_RULES))?;
+        root.set("settings", &mut scene.settings, settings)
+    }
+
+    fn definitions(&mut self, root: &Table<'a>) -> Result<()> {
+        for material in root.read("materials", Value::entries)?.unwrap_or_default() {
+            let table = material.table(&[MATERIAL_KEYS])?;
+            // A material that nothing uses yet is checked all the same.
+            apply_material(&table, &mut Style::default().collider)?;
+            self.materials.insert(material.key, table);
+        }
+        for shape in root.read("shapes", Value::entries)?.unwrap_or_default() {
+            let geometry = self.needed_shape(&shape.table(&[shapes::SHAPE_KEYS])?)?;
+            self.shapes.insert(shape.key, geometry);
+        }
+        if let Some(defaults) = root.get("defaults") {
+            self.defaults = self.style(&defaults.table(&[BEHAVIOUR_KEYS, MATERIAL_KEYS])?)?;
+        }
+        Ok(())
+    }
+
+    /// Adds the bodies in the order of the file, and returns the ropes that are still to be tied.
+    fn bodies(&mut self, root: &Table<'a>) -> Result<Vec<rope::Rope<'a>>> {
+        let mut sections = MAKER_KEYS.iter().map(|key| root.sections(key)).collect::<Result<Vec<_>>>()?.concat();
+        sections.sort_by_key(|section| section.span().start);
+        let mut ropes = Vec::new();
+        for section in sections {
+            match section.key {
+                "stack" => self.stack(section)?,
+                "pyramid" => self.pyramid(section)?,
+                "wall" => self.wall(section)?,
+                "grid" => self.grid(section)?,
+                "rope" => ropes.push(self.rope(section)?),
+                "include" => self.include(section)?,
+                _ => self.single_body(section)?,
+            }
+        }
+        Ok(ropes)
+    }
+
+    /// A section's own name, or its kind and a count: `body`, `body2`, `body3`.
+    fn name(&mut self, table: &Table<'a>) -> Result<String> {
+        if let Some(name) = table.read("name", Value::text)? {
+            return Ok(name.to_owned());
+        }
+        let kind = table.whole.key;
+        let count = self.unnamed.entry(kind).and_modify(|count| *count += 1).or_insert(1);
+        Ok(if *count == 1 { kind.to_owned() } else { format!("{kind}{count}") })
+    }
+
+    fn add_body(&mut self, body: Body, table: &Table<'a>) -> Result<usize> {
+        self.spend((body.colliders.len() + body.visuals.len()).max(1), table.whole)?;
+        claim(&mut self.body_indices, "body", &body.name, table)?;
+        Ok(self.loaded.scene.add_body(body))
+    }
+
+    fn add_joint(&mut self, joint: Joint, table: &Table<'a>) -> Result<usize> {
+        claim(&mut self.joint_indices, "joint", &joint.name, table)?;
+        self.loaded.scene.joints.push(joint);
+        Ok(self.loaded.scene.joints.len() - 1)
+    }
+
+    /// `None` is the world.
+    fn find_body(&self, name: Value) -> Result<Option<usize>> {
+        if name.text()? == "world" {
+            return Ok(self.body_indices.get("world").copied());
+        }
+        find(&self.body_indices, "body", name).map(Some)
+    }
+
+    fn find_joint(&self, name: Value) -> Result<usize> {
+        find(&self.joint_indices, "joint", name)
+    }
+
+    fn new_group(&mut self) -> u32 {
+        self.group_count += 1;
+        self.group_count - 1
+    }
+
+    fn named_group(&mut self, name: &'a str) -> u32 {
+        let group = self.groups.get(name).copied().unwrap_or_else(|| self.new_group());
+        self.groups.insert(name, group);
+        group
+    }
+
+    /// Refuses a section that would make the scene too large, before any of it is built.
+    fn afford(&self, pieces: u128, section: Value) -> Result<()> {
+        if pieces <= (MAX_PIECES - self.pieces) as u128 {
+            return Ok(());
+        }
+        Err(section
+            .error(format!("this takes the scene past its limit of {MAX_PIECES} bodies or shapes"), "make it smaller"))
+    }
+
+    fn spend(&mut self, pieces: usize, section: Value) -> Result<()> {
+        self.afford(pieces as u128, section).map(|()| self.pieces += pieces)
+    }
+
+    /// A path from the file's own folder. Backslashes count as separators, so files from Windows work anywhere.
+    fn resolve(&self, path: &str) -> PathBuf {
+        self.folder.join(path.replace('\\', "/"))
+    }
+
+    fn existing_file(&self, name: Value) -> Result<PathBuf> {
+        let path = self.resolve(name.text()?);
+        if path.is_file() {
+            return Ok(path);
+        }
+        Err(name.error(format!("there is no file at {}", path.display()), "give a path from this scene's folder"))
+    }
+}
+
+fn claim(indices: &mut HashMap<String, usize>, kind: &str, name: &str, table: &Table) -> Result<()> {
+    if indices.insert(name.to_owned(), indices.len()).is_none() {
+        return Ok(());
+    }
+    let place = table.get("name").unwrap_or(table.whole);
+    Err(place.error(format!("there is already a {kind} named `{name}`"), "give this section a `name` of its own"))
+}
+
+fn find(indices: &HashMap<String, usize>, kind: &str, value: Value) -> Result<usize> {
+    let name = value.text()?;
+    let unknown = || value.error(format!("there is no such {kind}"), suggest(name, indices.keys().map(String::as_str)));
+    indices.get(name).copied().ok_or_else(unknown)
+}
+
+/// Comes before all else, since a newer file's keys would be called unknown.
+fn check_version(root: Value) -> Result<()> {
+    match root.entries()?.into_iter().find(|entry| entry.key == "version") {
+        Some(version) if version.whole(1, u32::MAX)? > VERSION => {
+            Err(version.error(format!("this taut reads scene files up to version {VERSION}"), "upgrade taut"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn settings(value: Value) -> Result<Settings> {
+    let table = value.table(&[&["substeps", "iterations", "solver", "sleep", "contact_softness", "joint_softness"]])?;
+    let mut settings = Settings::default();
+    table.set("substeps", &mut settings.substeps, |count| count.whole(1, Settings::MAX_PASSES))?;
+    table.set("iterations", &mut settings.iterations, |count| count.whole(1, Settings::MAX_PASSES))?;
+    table
+        .set("solver", &mut settings.solver, |name| name.choice(&Solver::ALL.map(|solver| (solver.name(), solver))))?;
+    table.set("sleep", &mut settings.sleep, Value::flag)?;
+    table.set("contact_softness", &mut settings.contact_softness, softness)?;
+    table.set("joint_softness", &mut settings.joint_softness, softness)?;
+    Ok(settings)
+}

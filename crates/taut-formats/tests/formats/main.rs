@@ -1,0 +1,4 @@
+//! Tests of the readers and writers.
+
+mod files;
+mod toml_scene;
