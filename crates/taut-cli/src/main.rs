@@ -1,8 +1,12 @@
 //! The `taut` command. It parses arguments and prints; the work is done by the libraries.
 
 mod commands;
+mod engine;
+mod examples;
+mod numbers;
 mod outcome;
 mod print;
+mod progress;
 mod scene_args;
 
 use std::process::ExitCode;

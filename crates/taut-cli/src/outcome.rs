@@ -17,6 +17,18 @@ pub enum Verdict {
     Problem,
 }
 
+/// The user stopped the command: exit status 130, as shells give for Ctrl-C.
+#[derive(Debug)]
+pub struct Interrupted;
+
+impl std::fmt::Display for Interrupted {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("interrupted; unfinished files were not written")
+    }
+}
+
+impl std::error::Error for Interrupted {}
+
 /// Prints the error, if there is one, and gives the exit status.
 pub fn exit_code(outcome: Outcome) -> ExitCode {
     match outcome {
@@ -24,7 +36,7 @@ pub fn exit_code(outcome: Outcome) -> ExitCode {
         Ok(Verdict::Problem) => ExitCode::from(1),
         Err(error) => {
             crate::print::note(format_args!("error: {error}"));
-            ExitCode::from(2)
+            ExitCode::from(if error.is::<Interrupted>() { 130 } else { 2 })
         }
     }
 }

@@ -1,15 +1,33 @@
-//! The arguments that name a scene, shared by every command that reads one.
+//! The flags that read and alter a scene, shared by every command that takes one.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use taut_formats::{LoadOptions, Loaded};
+use taut_formats::{LoadOptions, Loaded, suggest};
+use taut_scene::{AxisId, Scene};
 
+use crate::examples::Example;
+use crate::numbers;
 use crate::outcome::Error;
 
 /// How a scene is read and altered before use.
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Scene")]
 pub struct SceneArgs {
+    /// Start a joint at this position, in m or rad, or as in elbow=90deg (repeats)
+    #[arg(long, value_name = "NAME=VALUE", value_parser = joint_position)]
+    joint: Vec<(String, f64)>,
+    /// Weld a joint where it starts (repeats)
+    #[arg(long, value_name = "NAME")]
+    lock: Vec<String>,
+    /// Weld a robot's root to the world
+    #[arg(long)]
+    fixed_base: bool,
+    /// Lay a floor just under the scene
+    #[arg(long)]
+    ground: bool,
+    /// Remove contacts, damping, joint friction, limits, springs and mimic couplings
+    #[arg(long)]
+    ideal: bool,
     /// A folder to search for package:// and model:// addresses (repeats)
     #[arg(long, value_name = "DIR")]
     search_path: Vec<PathBuf>,
@@ -21,13 +39,63 @@ pub struct SceneArgs {
     decompose: bool,
 }
 
+fn joint_position(text: &str) -> Result<(String, f64), String> {
+    let (name, value) = text.rsplit_once('=').ok_or("give a name and a position, as in elbow=1.2")?;
+    Ok((name.trim().to_owned(), numbers::finite(value)?))
+}
+
+/// Finds a joint by its whole name, or by the end of a scoped name if only one joint has that end.
+fn find_joint(scene: &Scene, flag: &str, name: &str) -> Result<usize, String> {
+    let (names, end) = (|| scene.joints.iter().map(|joint| joint.name.as_str()), format!("::{name}"));
+    let mut scoped = names().enumerate().filter(|(_, whole)| whole.ends_with(&end));
+    match (scene.joint_index(name), scoped.next(), scoped.next()) {
+        (Some(index), ..) | (None, Some((index, _)), None) => Ok(index),
+        (None, Some((_, one)), Some((_, other))) => {
+            Err(format!("{flag} {name}: this could be `{one}` or `{other}`; give the whole name"))
+        }
+        (None, None, _) => Err(format!("{flag} {name}: the scene has no such joint; {}", suggest(name, names()))),
+    }
+}
+
 impl SceneArgs {
-    /// Reads the scene and applies the flags. The caller prints the warnings.
-    pub fn load(&self, scene: &std::path::Path) -> Result<Loaded, Error> {
+    /// Reads a file, or the built-in example of that name, and applies the flags. The caller prints the warnings.
+    pub fn load(&self, scene: &Path) -> Result<Loaded, Error> {
+        let mut loaded = self.read(scene)?;
+        self.alter(&mut loaded.scene).map_err(|error| format!("{}: {error}", scene.display()))?;
+        Ok(loaded)
+    }
+
+    fn read(&self, scene: &Path) -> Result<Loaded, Error> {
+        if scene.extension().is_none() && !scene.exists() {
+            let name = scene.to_string_lossy();
+            let example =
+                Example::find(&name).map_err(|cure| format!("{name}: there is no such file or example; {cure}"))?;
+            return Ok(example.load()?);
+        }
         let mut options = LoadOptions::default();
         options.search_paths.clone_from(&self.search_path);
         options.self_collide = self.self_collide;
         options.decompose = self.decompose;
         Ok(taut_formats::load(scene, &options)?)
+    }
+
+    fn alter(&self, scene: &mut Scene) -> Result<(), Error> {
+        // First, so that a coupling that is to be removed moves no other joint.
+        if self.ideal {
+            scene.make_ideal();
+        }
+        for (name, position) in &self.joint {
+            scene.set_joint_position(AxisId { joint: find_joint(scene, "--joint", name)?, axis: 0 }, *position)?;
+        }
+        for name in &self.lock {
+            scene.lock_joint(find_joint(scene, "--lock", name)?);
+        }
+        if self.fixed_base {
+            scene.fix_bases();
+        }
+        if self.ground {
+            scene.add_ground();
+        }
+        Ok(())
     }
 }

@@ -11,10 +11,10 @@ mod mesh;
 mod output;
 mod robot;
 mod sdf;
-mod urdf;
-mod xml;
 mod suggest;
 mod toml_scene;
+mod urdf;
+mod xml;
 
 pub use csv_log::{ContactLog, StateLog};
 pub use diagnostic::{Diagnostic, Result};

@@ -1,5 +1,6 @@
 //! One module for each subcommand.
 
+mod examples;
 mod info;
 mod run;
 
@@ -10,6 +11,8 @@ use crate::outcome::Outcome;
 pub enum Command {
     /// Simulate a scene
     Run(Box<run::Args>),
+    /// List the built-in scenes, or print one
+    Examples(examples::Args),
     /// List the links, joints and masses of a scene or a robot
     Info(info::Args),
 }
@@ -19,6 +22,7 @@ impl Command {
     pub fn run(self) -> Outcome {
         match self {
             Self::Run(args) => run::run(&args),
+            Self::Examples(args) => examples::run(&args),
             Self::Info(args) => info::run(&args),
         }
     }

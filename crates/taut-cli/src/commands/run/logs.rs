@@ -1,0 +1,71 @@
+//! The logs that a run writes.
+
+use std::path::{Path, PathBuf};
+
+use taut_formats::{ContactLog, StateLog, extension};
+use taut_scene::{Scene, Simulator};
+
+use crate::outcome::Error;
+
+/// Which logs are wanted.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Logs")]
+pub struct LogArgs {
+    /// Write every moving body's state, at time 0 and after each step
+    #[arg(long, value_name = "FILE.csv")]
+    log: Option<PathBuf>,
+    /// Log the states of only every Nth step, and of the last
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
+    log_every: u64,
+    /// Write each contact point and its mean force, after each step
+    #[arg(long, value_name = "FILE.csv")]
+    contacts: Option<PathBuf>,
+}
+
+/// The logs of a run that is under way.
+pub struct Logs {
+    states: Option<StateLog>,
+    contacts: Option<ContactLog>,
+    every: u64,
+}
+
+/// Refuses a name that promises another format, which also keeps a slip from overwriting the scene.
+fn csv_path<'a>(flag: &str, path: &'a Path) -> Result<&'a Path, Error> {
+    match extension(path).as_str() {
+        "csv" | "txt" | "log" | "" => Ok(path),
+        other => {
+            Err(format!("{flag} {}: `.{other}` is not a format of this log; give a .csv file", path.display()).into())
+        }
+    }
+}
+
+impl Logs {
+    /// Opens the files and logs time 0.
+    pub fn start(args: &LogArgs, scene: &Scene, simulator: &dyn Simulator) -> Result<Self, Error> {
+        if args.log.is_some() && args.log == args.contacts {
+            return Err("--log and --contacts name the same file; give each its own".into());
+        }
+        let mut logs = Self { states: None, contacts: None, every: args.log_every };
+        if let Some(path) = &args.log {
+            logs.states.insert(StateLog::create(csv_path("--log", path)?, scene)?).record(0.0, simulator)?;
+        }
+        if let Some(path) = &args.contacts {
+            logs.contacts = Some(ContactLog::create(csv_path("--contacts", path)?, scene)?);
+        }
+        Ok(logs)
+    }
+
+    /// Logs the step that ended at `time`, in s.
+    pub fn record(&mut self, simulator: &dyn Simulator, step: u64, is_last: bool, time: f64) -> Result<(), Error> {
+        if let Some(states) = self.states.as_mut().filter(|_| is_last || step.is_multiple_of(self.every)) {
+            states.record(time, simulator)?;
+        }
+        Ok(self.contacts.as_mut().map_or(Ok(()), |contacts| contacts.record(time, simulator))?)
+    }
+
+    /// Puts the files in their places.
+    pub fn commit(self) -> Result<(), Error> {
+        self.states.map_or(Ok(()), StateLog::commit)?;
+        Ok(self.contacts.map_or(Ok(()), ContactLog::commit)?)
+    }
+}

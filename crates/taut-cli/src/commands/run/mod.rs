@@ -1,0 +1,97 @@
+//! `taut run`: simulates a scene.
+
+mod logs;
+mod summary;
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use taut_formats::Diagnostic;
+use taut_scene::{Scene, Simulator};
+
+use self::logs::{LogArgs, Logs};
+use self::summary::StepTimes;
+use crate::engine::{self, SettingsArgs};
+use crate::outcome::{Error, Outcome, Verdict};
+use crate::progress::Progress;
+use crate::scene_args::SceneArgs;
+use crate::{numbers, print};
+
+/// How long a scene runs if nothing says otherwise, in s.
+const DEFAULT_DURATION: f64 = 10.0;
+
+/// More steps than this would take weeks, so they are a slip in `--dt` or `--duration`.
+const MAX_STEPS: f64 = 1e12;
+
+/// The arguments of `taut run`.
+#[derive(clap::Args)]
+pub struct Args {
+    /// A .toml, .sdf, .world or .urdf file, or the name of a built-in example
+    scene: PathBuf,
+    /// The simulated time in seconds [default: the scene's, else 10]
+    #[arg(long, value_name = "S", value_parser = numbers::at_least_zero, allow_negative_numbers = true)]
+    duration: Option<f64>,
+    /// Print the result as one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    settings: SettingsArgs,
+    #[command(flatten)]
+    reading: SceneArgs,
+    #[command(flatten)]
+    logs: LogArgs,
+}
+
+/// Simulates the scene, writes the files that were asked for and prints how it went.
+pub fn run(args: &Args) -> Outcome {
+    let loaded = args.reading.load(&args.scene)?;
+    print::warnings(&loaded.warnings);
+    let mut scene = loaded.scene;
+    let dt = args.settings.apply(&mut scene);
+    let steps = step_count(args.duration.or(scene.duration).unwrap_or(DEFAULT_DURATION), dt)?;
+    let in_scene = |error| Diagnostic::from(error).in_file(&args.scene);
+    let mut simulator = engine::start(&scene, args.settings.precision).map_err(in_scene)?;
+
+    let mut logs = Logs::start(&args.logs, &scene, simulator.as_ref())?;
+    let mut times = StepTimes::default();
+    let progress = Progress::new(steps);
+    for step in 1..=steps {
+        let started = Instant::now();
+        simulator.step(dt).map_err(in_scene)?;
+        let (step_time, time) = (started.elapsed(), step as f64 * dt);
+        times.add(step_time);
+        logs.record(simulator.as_ref(), step, step == steps, time)?;
+        progress.advance()?;
+    }
+    drop(progress);
+    logs.commit()?;
+
+    if args.json {
+        print::json(&summary::json(&scene, simulator.as_ref(), steps, dt, &times))?;
+    } else {
+        print::line(summary::text(&scene, simulator.as_ref(), steps, dt, &times))?;
+    }
+    Ok(verdict(&scene, simulator.as_ref()))
+}
+
+fn step_count(duration: f64, dt: f64) -> Result<u64, Error> {
+    let steps = (duration / dt).round();
+    if steps > MAX_STEPS {
+        return Err(format!(
+            "{duration:?} s in steps of {dt:?} s is {steps:.1e} steps; give a shorter --duration or a longer --dt"
+        )
+        .into());
+    }
+    Ok(steps as u64)
+}
+
+fn verdict(scene: &Scene, simulator: &dyn Simulator) -> Verdict {
+    let diverged = simulator.diverged();
+    let Some(&first) = diverged.first() else { return Verdict::Done };
+    let others = if diverged.len() > 1 { format!(" and {} more", diverged.len() - 1) } else { String::new() };
+    print::note(format_args!(
+        "error: the simulation diverged: body `{}`{others} turned non-finite and stopped there; check its mass, speed and forces",
+        scene.bodies[first].name
+    ));
+    Verdict::Problem
+}
