@@ -52,8 +52,8 @@ impl Link {
 
 /// A valid scene with its rigidly joined bodies merged, and the way back to the original's indices.
 ///
-/// Every dynamic body has its [`Inertial`] filled in and positive, bodies welded to the world are fixed, visuals are
-/// left out, and filters follow [`FilterRule::Both`](crate::FilterRule::Both).
+/// Every dynamic body has its [`Inertial`] filled in and positive, bodies welded to the world are fixed, and visuals
+/// are left out.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Assembly {
@@ -98,7 +98,6 @@ impl Assembly {
         assembly.add_joints(source);
         assembly.add_couplings(source);
         assembly.make_up_masses();
-        assembly.scene.use_filter_rule_both()?;
         Ok(assembly)
     }
 

@@ -13,7 +13,7 @@ pub enum JointKind {
     Hinge,
     /// A slide along z.
     Slider,
-    /// Turns about x, y and z.
+    /// Turns about x, y and z: the parts of the rotation vector.
     Ball,
     /// A turn about the parent frame's z, then a turn about the child frame's x.
     Universal,
@@ -35,7 +35,8 @@ pub enum JointKind {
         /// The slide per turn angle, in m/rad; positive for a right-handed thread.
         pitch: f64,
     },
-    /// Slides along x, y and z, then turns about x, y and z. Equal limits lock an axis.
+    /// Slides along x, y and z, then roll, pitch and yaw as in [`Quat::from_rpy`](crate::Quat::from_rpy).
+    /// Equal limits lock an axis.
     General,
 }
 

@@ -15,6 +15,11 @@ fn twist(rotation: Quat) -> f64 {
     2.0 * rotation.z.atan2(rotation.w)
 }
 
+fn roll_pitch_yaw(rotation: Quat) -> [f64; 3] {
+    let (x, z) = (rotation.rotate(Vec3::X), rotation.inverse().rotate(Vec3::Z));
+    [z.y.atan2(z.z), (-x.z).atan2(x.x.hypot(x.y)), x.y.atan2(x.x)]
+}
+
 fn turn_about_z(angle: f64) -> Quat {
     Quat::from_axis_angle(Vec3::Z, angle)
 }
@@ -42,10 +47,10 @@ impl Joint {
             JointKind::Cylindrical => fill(&[p.z, twist(q)]),
             JointKind::Planar => fill(&[p.x, p.y, twist(q)]),
             JointKind::Ball => fill(&q.to_rotation_vector().to_array()),
-            JointKind::General => fill([p.to_array(), q.to_rotation_vector().to_array()].as_flattened()),
+            JointKind::General => fill([p.to_array(), roll_pitch_yaw(q)].as_flattened()),
             JointKind::Universal => {
-                let (x, z) = (q.rotate(Vec3::X), q.inverse().rotate(Vec3::Z));
-                fill(&[x.y.atan2(x.x), z.y.atan2(z.z)]);
+                let [roll, _, yaw] = roll_pitch_yaw(q);
+                fill(&[yaw, roll]);
             }
         }
         for ((position, axis), _) in positions.iter_mut().zip(&self.axes).zip(self.kind.turning_axes()).filter(|a| *a.1)
@@ -66,7 +71,7 @@ impl Joint {
             JointKind::Planar => Pose::new([a, b, 0.0], turn_about_z(c)),
             JointKind::Universal => Pose::new(Vec3::ZERO, turn_about_z(a) * Quat::from_axis_angle(Vec3::X, b)),
             JointKind::Ball => Pose::new(Vec3::ZERO, turn_by(Vec3::new(a, b, c))),
-            JointKind::General => Pose::new([a, b, c], turn_by(Vec3::new(d, e, f))),
+            JointKind::General => Pose::new([a, b, c], Quat::from_rpy(d, e, f)),
             JointKind::PointOnLine => Pose::new(Vec3::Z * a, now.rotation),
             JointKind::Distance => Pose::new(now.position.normalized().unwrap_or(Vec3::Z) * a, now.rotation),
             JointKind::Cone { .. } => Pose::new(Vec3::ZERO, now.rotation * turn_about_z(a - twist(now.rotation))),

@@ -159,6 +159,17 @@ fn no_cut_or_missing_line_of_the_sample_panics() {
     assert!(refused > lines.len() / 2);
 }
 
+#[test]
+fn mesh_file_is_found_beside_the_scene_and_read_once() {
+    let wedge = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n";
+    let main =
+        r"body = [{ mesh = 'wedge.obj' }, { mesh = 'wedge.obj' }, { hull = { file = '.\wedge.obj', scale = 2 } }]";
+    let scene = read_files(&[("main.toml", main), ("wedge.obj", wedge)]).unwrap();
+    let address = |body: usize| scene.bodies[body].colliders[0].geometry.shared_address();
+    assert_eq!(address(0), address(1));
+    assert!((scene.bodies[2].mass_properties().mass - 8000.0 / 6.0).abs() < 1e-9);
+}
+
 const ARM: &str = "
     defaults.group = 'arm'
     body = [{ name = 'base', box = 1 }, { name = 'hand', box = 1, position = [2, 0, 0] }]
