@@ -6,6 +6,7 @@ use taut_scene::{Color, Quat, Vec3};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::SCENE_KEYS;
 use crate::{Diagnostic, LineIndex, Result, parse_number, suggest};
 
 /// Names that a table accepts.
@@ -29,6 +30,7 @@ impl<'a> Document<'a> {
                 let problem = Diagnostic::new(format!("this is not valid TOML: {}", error.message()));
                 let Some(line) = error.span().map(|span| lines.line_of(span.start)) else { return Err(problem) };
                 let shown = text.lines().nth(line - 1).filter(|shown| !shown.trim().is_empty());
+                let problem = shown.and_then(pasting_cure).into_iter().fold(problem, Diagnostic::cure);
                 Err(shown.into_iter().fold(problem.at_line(line), Diagnostic::value))
             }
         }
@@ -141,7 +143,7 @@ impl<'a> Value<'a> {
 
     pub fn choice<T: Copy>(self, options: &[(&str, T)]) -> Result<T> {
         let text = self.text()?;
-        let found = options.iter().find(|option| option.0 == text).map(|option| option.1);
+        let found = options.iter().find(|option| option.0.eq_ignore_ascii_case(text)).map(|option| option.1);
         found.ok_or_else(|| self.error("this is not a choice", suggest(text, options.iter().map(|option| option.0))))
     }
 
@@ -209,10 +211,26 @@ impl<'a> Value<'a> {
         let known = || known.iter().flat_map(|keys| keys.iter().copied());
         let entries = self.entries()?;
         match entries.iter().find(|entry| !known().any(|key| key == entry.key)) {
+            Some(stray) if SCENE_KEYS.contains(&stray.key) => {
+                Err(stray.error("this key is not known here", "if it is the scene's, move it above the first section"))
+            }
             Some(stray) => Err(stray.error("this key is not known here", suggest(stray.key, known()))),
             None => Ok(Table { whole: self, entries }),
         }
     }
+}
+
+/// The cure for what a web page or a word processor left in a line.
+fn pasting_cure(line: &str) -> Option<&'static str> {
+    let leftovers = [
+        ("```", "remove the Markdown fence"),
+        ("\u{a0}", "replace the no-break space in this line with a plain one"),
+        ("\u{201c}", "use straight quotes"),
+        ("\u{2018}", "use straight quotes"),
+        ("\u{2212}", "use a plain hyphen for the minus sign"),
+        (":\\", "write a Windows path with forward slashes, or in single quotes"),
+    ];
+    leftovers.into_iter().find(|(mark, _)| line.contains(mark)).map(|(_, cure)| cure)
 }
 
 fn hex_channels(text: &str) -> Option<Vec<f32>> {

@@ -139,6 +139,8 @@ fn faults_name_the_line_the_key_the_value_and_the_cure() {
         ("[[stack]]\nbox = 1", "line 1: [[stack]]: `count` is missing"),
         ("[[grid]]\nbox = 1\ncount = [9999, 9999, 9999]", "past its limit"),
         ("version = 2\nnovelty = 1", "line 1: version = 2: this taut reads scene files up to version 1; upgrade taut"),
+        ("[[body]]\nbox = 1\nground = true", "move it above the first section"),
+        ("version =\u{a0}1", "replace the no-break space"),
         ("", "the file describes no body"),
     ];
     for (text, expected) in cases {

@@ -52,9 +52,9 @@ pub fn run(args: &Args) -> Outcome {
     let in_scene = |error| Diagnostic::from(error).in_file(&args.scene);
     let mut simulator = engine::start(&scene, args.settings.precision).map_err(in_scene)?;
 
+    let progress = Progress::new(steps);
     let mut logs = Logs::start(&args.logs, &scene, simulator.as_ref())?;
     let mut times = StepTimes::default();
-    let progress = Progress::new(steps);
     for step in 1..=steps {
         let started = Instant::now();
         simulator.step(dt).map_err(in_scene)?;
