@@ -22,5 +22,6 @@ pub use input::{LineIndex, MAX_FILE_BYTES, decode_text, extension, parse_number,
 pub use load::{LoadOptions, Loaded, load};
 pub use mesh::read_mesh;
 pub use output::{OutputFile, write_file};
+pub use sdf::write_sdf;
 pub use suggest::suggest;
 pub use toml_scene::{from_toml, to_toml};

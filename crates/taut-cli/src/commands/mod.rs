@@ -1,5 +1,6 @@
 //! One module for each subcommand.
 
+mod convert;
 mod examples;
 mod info;
 mod run;
@@ -15,6 +16,8 @@ pub enum Command {
     Examples(examples::Args),
     /// List the links, joints and masses of a scene or a robot
     Info(info::Args),
+    /// Write a scene or a robot as TOML or SDFormat
+    Convert(convert::Args),
 }
 
 impl Command {
@@ -24,6 +27,7 @@ impl Command {
             Self::Run(args) => run::run(&args),
             Self::Examples(args) => examples::run(&args),
             Self::Info(args) => info::run(&args),
+            Self::Convert(args) => convert::run(&args),
         }
     }
 }

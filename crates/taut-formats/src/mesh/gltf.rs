@@ -10,6 +10,9 @@ use super::affine::Affine;
 use super::{Budget, MAX_TRIANGLES, Piece, color, fan, strip};
 use crate::{Diagnostic, Result, decode_text, read_bytes};
 
+/// Reads one component from the start of some bytes.
+type Decode = fn(&[u8]) -> f64;
+
 struct File {
     json: Value,
     buffers: Vec<Vec<u8>>,
@@ -117,7 +120,7 @@ impl File {
     /// Reads `count` values from the buffer view that `place` names, of the type that `kind` names.
     fn view<const N: usize>(&self, place: &Value, kind: &Value, count: usize) -> Result<Vec<[f64; N]>> {
         let view = self.item("bufferViews", &place["bufferView"])?;
-        let (size, full_scale, decode): (usize, f64, fn(&[u8]) -> f64) = match index(&kind["componentType"]) {
+        let (size, full_scale, decode): (usize, f64, Decode) = match index(&kind["componentType"]) {
             Some(5120) => (1, 127.0, |b| f64::from(b[0] as i8)),
             Some(5121) => (1, 255.0, |b| f64::from(b[0])),
             Some(5122) => (2, 32767.0, |b| f64::from(i16::from_le_bytes([b[0], b[1]]))),

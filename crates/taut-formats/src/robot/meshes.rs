@@ -1,7 +1,7 @@
 //! Turns references to mesh files into shapes, reading and simplifying each distinct one once.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -33,7 +33,8 @@ pub(crate) struct MeshRequest<'d> {
 /// The file, the bits of the scale, and the submesh.
 type Key = (PathBuf, [u64; 3], Option<(String, bool)>);
 
-type Colored = Vec<(Option<Color>, Geometry)>;
+/// Shapes to draw, each with its colour if it has one.
+pub(crate) type Colored = Vec<(Option<Color>, Geometry)>;
 
 #[derive(Default)]
 pub(super) struct Meshes {
@@ -110,8 +111,8 @@ impl Context<'_> {
 }
 
 impl Meshes {
-    fn pieces(&mut self, request: &MeshRequest, path: &PathBuf) -> Result<Rc<[Piece]>> {
-        let all = self.files.entry(path.clone()).or_insert_with(|| read_pieces(path).map(Rc::from)).clone()?;
+    fn pieces(&mut self, request: &MeshRequest, path: &Path) -> Result<Rc<[Piece]>> {
+        let all = self.files.entry(path.to_owned()).or_insert_with(|| read_pieces(path).map(Rc::from)).clone()?;
         let Some((name, centred)) = request.submesh else { return Ok(all) };
         let mut chosen: Vec<Piece> = all.iter().filter(|piece| piece.name == name.text()).cloned().collect();
         let Some(bounds) = Bounds::around(chosen.iter().flat_map(|piece| piece.triangles.as_flattened()).copied())

@@ -15,7 +15,7 @@ use crate::{Diagnostic, LoadOptions, Loaded, Result, read_text, sdf, urdf};
 
 pub(crate) use decompose::Decomposition;
 pub(crate) use locate::percent_decode;
-pub(crate) use meshes::{MeshRequest, Treatment};
+pub(crate) use meshes::{Colored, MeshRequest, Treatment};
 
 /// Both formats' tools write a limit this large to mean that there is none.
 pub(crate) const NO_LIMIT: f64 = 1e16;

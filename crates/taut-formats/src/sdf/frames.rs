@@ -122,7 +122,7 @@ impl Reader<'_, '_> {
 
     pub(super) fn valid_name<'d>(&self, field: Field<'d>) -> Result<&'d str> {
         let name = field.text();
-        if name == "world" || name.len() >= 4 && name.starts_with("__") && name.ends_with("__") {
+        if is_reserved(name) {
             return Err(field.error("this name is reserved").cure("choose another"));
         }
         if self.version >= 8 && name.contains("::") {
@@ -143,6 +143,10 @@ impl Reader<'_, '_> {
         self.context.warn(field.error(format!("something else has this name, so this is now {renamed:?}")));
         Ok(renamed)
     }
+}
+
+pub(super) fn is_reserved(name: &str) -> bool {
+    name == "world" || name.len() >= 4 && name.starts_with("__") && name.ends_with("__")
 }
 
 fn too_deep(node: Node) -> Diagnostic {

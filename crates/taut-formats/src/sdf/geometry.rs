@@ -5,7 +5,7 @@ use taut_scene::{Color, Geometry, Pose, Vec3};
 use super::{Reader, heightmap};
 use crate::Result;
 use crate::mesh::{Piece, assemble, triangulate};
-use crate::robot::{Decomposition, MeshRequest, Treatment, z_along};
+use crate::robot::{Colored, Decomposition, MeshRequest, Treatment, z_along};
 use crate::xml::{Field, Node, OrDefault};
 
 impl Reader<'_, '_> {
@@ -23,11 +23,7 @@ impl Reader<'_, '_> {
     }
 
     /// A visual's pose in its own frame, and its shapes. `color` overrides a mesh's own.
-    pub(super) fn read_visual(
-        &mut self,
-        owner: Node,
-        color: Option<Color>,
-    ) -> Result<(Pose, Vec<(Option<Color>, Geometry)>)> {
+    pub(super) fn read_visual(&mut self, owner: Node, color: Option<Color>) -> Result<(Pose, Colored)> {
         match shape_of(owner)? {
             None => Ok((Pose::IDENTITY, Vec::new())),
             Some(shape) if shape.tag() == "mesh" => {

@@ -23,7 +23,7 @@ const TYPES: [(&str, JointKind, usize); 9] = [
     ("gearbox", JointKind::General, 0),
 ];
 
-const AXIS_TAGS: [&str; 2] = ["axis", "axis2"];
+pub(super) const AXIS_TAGS: [&str; 2] = ["axis", "axis2"];
 
 const JOINT_ELEMENTS: &str = "parent child pose axis axis2 physics sensor frame screw_thread_pitch thread_pitch \
     gearbox_ratio gearbox_reference_body";

@@ -15,6 +15,7 @@ mod model;
 mod pose;
 mod state;
 mod surface;
+mod write;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -27,6 +28,7 @@ use crate::xml::{Field, Node, OrDefault};
 use crate::{Loaded, Result};
 
 pub(crate) use include::model_file;
+pub use write::write_sdf;
 
 /// The minor version of the newest SDFormat that is known here.
 const NEWEST: u32 = 12;

@@ -34,6 +34,7 @@ pub(super) fn read_gazebo(node: Node, link: Option<&mut Body>, context: &mut Con
         match (child.tag(), child.content().flag()) {
             (tag, _) if has_friction && GAZEBO_FRICTION.contains(&tag) => {}
             ("selfCollide" | "self_collide" | "turnGravityOff" | "static", Ok(false)) | ("gravity", Ok(true)) => {}
+            (tag, _) if GAZEBO_FRICTION.contains(&tag) => context.ignore(child, "it refers to no link"),
             ("selfCollide" | "self_collide", _) => context.ignore(child, "ask for it with --self-collide"),
             ("plugin", _) => context.ignore(child, "plugins are not run"),
             _ => context.ignore(child, "it is a setting for Gazebo"),

@@ -55,6 +55,12 @@ fn read_axis(joint: Node, has_range: bool, context: &mut Context) -> Result<Axis
         }
         return Ok(axis);
     };
+    let is_zero = |name| limit.attribute(name).is_none_or(|field| field.number() == Ok(0.0));
+    if has_range && ["lower", "upper", "effort", "velocity"].into_iter().all(is_zero) {
+        let warning = limit.error("every limit is zero, as exporters leave them, so none holds");
+        context.warn(warning.cure("fill them in, or make the joint fixed"));
+        return Ok(axis);
+    }
     (axis.max_force, axis.max_speed) = (cap(limit, "effort", context)?, cap(limit, "velocity", context)?);
     if has_range {
         let bound = |name| limit.attribute(name).parse_or(0.0, Field::bound).map(unbounded_if_huge);

@@ -6,7 +6,7 @@ use taut_scene::{Body, Collider, Color, Geometry, Inertial, Pose, Vec3};
 
 use super::{extensions, origin};
 use crate::Result;
-use crate::robot::{Context, MeshRequest, Treatment, default_material, inertia};
+use crate::robot::{Colored, Context, MeshRequest, Treatment, default_material, inertia};
 use crate::xml::{Field, Node, OrDefault};
 
 type Palette<'d> = HashMap<&'d str, Color>;
@@ -63,7 +63,7 @@ fn read_inertial(node: Node, context: &mut Context) -> Result<Inertial> {
 }
 
 /// As in RViz, a mesh's own colours win over the visual's material.
-fn read_visual(node: Node, palette: &Palette, context: &mut Context) -> Result<(Pose, Vec<(Option<Color>, Geometry)>)> {
+fn read_visual(node: Node, palette: &Palette, context: &mut Context) -> Result<(Pose, Colored)> {
     let color =
         node.find("material").and_then(|material| own_color(material).or(palette.get(material.name()).copied()));
     let shape = shape_of(node)?;

@@ -99,14 +99,19 @@ impl<'d> Node<'d> {
         self.document.error_at(self.element().offset, message).field(self.label())
     }
 
+    /// What it is called, or for URDF's `<gazebo>`, what it refers to.
+    fn title(self) -> Option<&'d str> {
+        self.attribute("name").or(self.attribute("reference")).map(Field::text)
+    }
+
     /// The path from the nearest link or joint, or else the nearest named element: `link "arm"/inertial/mass`.
     fn label(self) -> String {
         let chain: Vec<Self> = self.ancestors().collect();
-        let owner = chain.iter().position(|node| matches!(node.tag(), "link" | "joint") && !node.name().is_empty());
-        let start = owner.or_else(|| chain.iter().position(|node| !node.name().is_empty())).unwrap_or(0);
-        let steps = chain[..=start].iter().rev().map(|node| match node.name() {
-            "" => format!("{:.80}", node.tag()),
-            name => format!("{:.80} {:?}", node.tag(), format!("{name:.80}")),
+        let owner = chain.iter().position(|node| matches!(node.tag(), "link" | "joint") && node.title().is_some());
+        let start = owner.or_else(|| chain.iter().position(|node| node.title().is_some())).unwrap_or(0);
+        let steps = chain[..=start].iter().rev().map(|node| match node.title() {
+            None => format!("{:.80}", node.tag()),
+            Some(name) => format!("{:.80} {:?}", node.tag(), format!("{name:.80}")),
         });
         steps.collect::<Vec<_>>().join("/")
     }

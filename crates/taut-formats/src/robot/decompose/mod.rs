@@ -1,4 +1,7 @@
-//! Approximate convex decomposition, by the V-HACD method (Mamou, 2016) as `parry` implements it.
+//! Splits a concave mesh into convex parts.
+
+#[cfg(feature = "decompose")]
+mod voxels;
 
 use taut_scene::{Geometry, Mesh};
 
@@ -22,6 +25,12 @@ impl Default for Decomposition {
 
 impl Decomposition {
     /// A compound of hulls, or `None` if one hull is as good.
+    #[cfg(feature = "decompose")]
+    pub fn apply(self, mesh: &Mesh) -> Result<Option<Geometry>> {
+        let parts = voxels::split(mesh, self);
+        Ok((parts.len() > 1).then(|| Geometry::Compound(parts.into())))
+    }
+
     #[cfg(not(feature = "decompose"))]
     pub fn apply(self, _mesh: &Mesh) -> Result<Option<Geometry>> {
         let error = crate::Diagnostic::new("this program was built without convex decomposition");

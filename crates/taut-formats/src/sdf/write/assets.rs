@@ -1,0 +1,75 @@
+//! The mesh and image files that a written world refers to.
+
+use std::collections::{BTreeMap, HashMap};
+use std::hash::{DefaultHasher, Hasher};
+use std::path::{Path, PathBuf};
+
+use taut_scene::{Geometry, HeightField, Mesh};
+
+use super::text::numbers;
+use crate::{Diagnostic, Result, write_file};
+
+/// Files are named after their contents, so that a new conversion never spoils the world that an earlier one wrote.
+pub(super) struct Assets {
+    folder: PathBuf,
+    files: BTreeMap<String, Vec<u8>>,
+    by_shape: HashMap<usize, String>,
+}
+
+impl Assets {
+    pub fn beside(world: &Path) -> Self {
+        let folder = world.with_file_name(format!("{}_meshes", world.file_stem().unwrap_or_default().display()));
+        Self { folder, files: BTreeMap::new(), by_shape: HashMap::new() }
+    }
+
+    /// The address, from the world's file, of the file that holds a shape.
+    pub fn address(
+        &mut self,
+        shape: &Geometry,
+        extension: &str,
+        encode: impl FnOnce() -> Result<Vec<u8>>,
+    ) -> Result<String> {
+        if let Some(address) = shape.shared_address().and_then(|key| self.by_shape.get(&key)) {
+            return Ok(address.clone());
+        }
+        let (contents, mut hasher) = (encode()?, DefaultHasher::new());
+        hasher.write(&contents);
+        let name = format!("{:016x}.{extension}", hasher.finish());
+        let address = format!("{}/{name}", self.folder.file_name().unwrap_or_default().display());
+        self.files.insert(name, contents);
+        self.by_shape.extend(shape.shared_address().map(|key| (key, address.clone())));
+        Ok(address)
+    }
+
+    pub fn save(&self) -> Result<()> {
+        if !self.files.is_empty() && !self.folder.is_dir() {
+            let refused = |error| Diagnostic::new(format!("cannot make this folder: {error}")).in_file(&self.folder);
+            std::fs::create_dir(&self.folder).map_err(refused)?;
+        }
+        self.files.iter().try_for_each(|(name, contents)| write_file(self.folder.join(name), contents))
+    }
+}
+
+/// An OBJ file with the face normals that Gazebo needs.
+pub(super) fn obj(mesh: &Mesh) -> Vec<u8> {
+    let vertices = mesh.vertices.iter().map(|vertex| format!("v {}\n", numbers(vertex.to_array())));
+    let faces = mesh.triangles.iter().zip(1..).map(|(triangle, normal)| {
+        let [a, b, c] = triangle.map(|corner| mesh.vertices[corner as usize]);
+        let [x, y, z] = (b - a).cross(c - a).normalized().unwrap_or_default().to_array();
+        let corners = triangle.map(|corner| format!("{}//{normal}", corner + 1)).join(" ");
+        format!("vn {x:.4} {y:.4} {z:.4}\nf {corners}\n")
+    });
+    vertices.chain(faces).collect::<String>().into_bytes()
+}
+
+/// A 16-bit grey image whose black is the height `lowest` and whose white is `range` above that.
+pub(super) fn png(field: &HeightField, lowest: f64, range: f64) -> Result<Vec<u8>> {
+    let level = |height: &f64| (((height - lowest) / range * f64::from(u16::MAX)).round() as u16).to_be_bytes();
+    let pixels: Vec<u8> = field.heights.chunks(field.columns).rev().flatten().flat_map(level).collect();
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, field.columns as u32, field.rows as u32);
+    encoder.set_depth(png::BitDepth::Sixteen);
+    let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(&pixels));
+    written.map_err(|error| Diagnostic::new(format!("cannot encode the height map: {error}")))?;
+    Ok(bytes)
+}
