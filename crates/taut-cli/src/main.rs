@@ -5,6 +5,7 @@ mod engine;
 mod examples;
 mod numbers;
 mod outcome;
+mod pictures;
 mod print;
 mod progress;
 mod scene_args;

@@ -4,6 +4,7 @@ mod convert;
 mod examples;
 mod info;
 mod run;
+mod view;
 
 use crate::outcome::Outcome;
 
@@ -12,6 +13,8 @@ use crate::outcome::Outcome;
 pub enum Command {
     /// Simulate a scene
     Run(Box<run::Args>),
+    /// Poke a running scene in the browser
+    View(Box<view::Args>),
     /// List the built-in scenes, or print one
     Examples(examples::Args),
     /// List the links, joints and masses of a scene or a robot
@@ -25,6 +28,7 @@ impl Command {
     pub fn run(self) -> Outcome {
         match self {
             Self::Run(args) => run::run(&args),
+            Self::View(args) => view::run(&args),
             Self::Examples(args) => examples::run(&args),
             Self::Info(args) => info::run(&args),
             Self::Convert(args) => convert::run(&args),

@@ -7,12 +7,13 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use taut_formats::Diagnostic;
-use taut_scene::{Scene, Simulator};
+use taut_scene::{Recording, Scene, Simulator};
 
 use self::logs::{LogArgs, Logs};
 use self::summary::StepTimes;
 use crate::engine::{self, SettingsArgs};
 use crate::outcome::{Error, Outcome, Verdict};
+use crate::pictures::PictureArgs;
 use crate::progress::Progress;
 use crate::scene_args::SceneArgs;
 use crate::{numbers, print};
@@ -40,6 +41,8 @@ pub struct Args {
     reading: SceneArgs,
     #[command(flatten)]
     logs: LogArgs,
+    #[command(flatten)]
+    pictures: PictureArgs,
 }
 
 /// Simulates the scene, writes the files that were asked for and prints how it went.
@@ -54,6 +57,7 @@ pub fn run(args: &Args) -> Outcome {
 
     let progress = Progress::new(steps);
     let mut logs = Logs::start(&args.logs, &scene, simulator.as_ref())?;
+    let mut pictures = args.pictures.start(&args.scene, || Recording::start(&scene, simulator.as_ref()))?;
     let mut times = StepTimes::default();
     for step in 1..=steps {
         let started = Instant::now();
@@ -61,10 +65,17 @@ pub fn run(args: &Args) -> Outcome {
         let (step_time, time) = (started.elapsed(), step as f64 * dt);
         times.add(step_time);
         logs.record(simulator.as_ref(), step, step == steps, time)?;
+        if let Some(pictures) = &mut pictures {
+            pictures.recording.observe(simulator.as_ref(), time, step_time);
+        }
         progress.advance()?;
     }
     drop(progress);
     logs.commit()?;
+    if let Some(mut pictures) = pictures {
+        pictures.recording.finish(simulator.as_ref(), steps as f64 * dt);
+        pictures.write()?;
+    }
 
     if args.json {
         print::json(&summary::json(&scene, simulator.as_ref(), steps, dt, &times))?;

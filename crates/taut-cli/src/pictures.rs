@@ -1,0 +1,167 @@
+//! The flags that ask for replays, pictures and animations, shared by every command that simulates.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use taut_formats::OutputFile;
+use taut_scene::Recording;
+use taut_view::{Page, Picture, Run, Viewpoint};
+
+use crate::outcome::Error;
+use crate::{numbers, print};
+
+/// A picture of the end needs earlier frames only to place its camera, so they may take no more than this.
+const STILL_MEMORY: usize = 32 << 20;
+
+/// The files to draw.
+#[derive(clap::Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Pictures")]
+pub struct PictureArgs {
+    /// Write a replay: one web page that works offline
+    #[arg(long, value_name = "FILE.html")]
+    replay: Option<PathBuf>,
+    /// Open the replay in the browser
+    #[arg(long, requires = "replay")]
+    open: bool,
+    /// Thin the replay to this many megabytes [default: 10]
+    #[arg(long, value_name = "MB", requires = "replay", value_parser = megabytes, allow_negative_numbers = true)]
+    replay_limit: Option<usize>,
+    /// Draw a picture of the last frame; needs no GPU or browser
+    #[arg(long, value_name = "FILE")]
+    png: Option<PathBuf>,
+    /// Draw the picture at this time in seconds instead
+    #[arg(long, value_name = "S", requires = "png", value_parser = numbers::at_least_zero, allow_negative_numbers = true)]
+    png_at: Option<f64>,
+    /// The picture's size in pixels [default: 1280x720]
+    #[arg(long, value_name = "WxH", requires = "png", value_parser = size)]
+    png_size: Option<(u32, u32)>,
+    /// Where the picture and the replay look from, in degrees from +x and above the horizon
+    #[arg(long, value_name = "AZIMUTH,ELEVATION[,ZOOM]", value_parser = viewpoint, allow_hyphen_values = true)]
+    camera: Option<Viewpoint>,
+    /// Write a glTF animation, for Blender and other viewers
+    #[arg(long, value_name = "FILE.glb")]
+    gltf: Option<PathBuf>,
+}
+
+fn megabytes(text: &str) -> Result<usize, String> {
+    // Browsers refuse a string of more than 512 MiB.
+    let limit = numbers::finite(text).ok().filter(|limit| (0.2..=500.0).contains(limit));
+    limit.map(|limit| (limit * 1e6) as usize).ok_or_else(|| "give 0.2 to 500 megabytes".to_owned())
+}
+
+fn size(text: &str) -> Result<(u32, u32), String> {
+    let sides = text.split_once(['x', 'X', '×']).and_then(|(w, h)| w.trim().parse().ok().zip(h.trim().parse().ok()));
+    let (width, height) = sides.ok_or("give a width and a height, as in 1920x1080")?;
+    Picture::check_size(width, height).map_err(|error| error.to_string())?;
+    Ok((width, height))
+}
+
+fn viewpoint(text: &str) -> Result<Viewpoint, String> {
+    const CURE: &str = "give two angles in degrees and perhaps a zoom, as in -60,20 or -60,20,1.5";
+    let numbers = text.split(',').map(|number| number.trim().trim_end_matches("deg").trim().parse().map_err(|_| CURE));
+    let viewpoint = match numbers.collect::<Result<Vec<f64>, _>>()?[..] {
+        [azimuth, elevation] => Viewpoint::new(azimuth, elevation, 1.0),
+        [azimuth, elevation, zoom] => Viewpoint::new(azimuth, elevation, zoom),
+        _ => return Err(CURE.into()),
+    };
+    viewpoint.map_err(|error| error.to_string())
+}
+
+impl PictureArgs {
+    /// Opens the files, so that a bad path fails before the run, and starts the recording; `None` if no file is wanted.
+    ///
+    /// A scene with no name is named after `source`.
+    pub fn start(&self, source: &Path, record: impl FnOnce() -> Recording) -> Result<Option<Pictures<'_>>, Error> {
+        if self.replay.is_none() && self.png.is_none() && self.gltf.is_none() {
+            return Ok(None);
+        }
+        let replay = create("--replay", self.replay.as_deref(), &["html", "htm"])?;
+        let png = create("--png", self.png.as_deref(), &["png"])?;
+        let gltf = create("--gltf", self.gltf.as_deref(), &["glb"])?;
+        let mut recording = record();
+        if recording.scene.name.is_empty() {
+            recording.scene.name = source.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        }
+        if replay.is_none() && gltf.is_none() && self.png_at.is_none() {
+            recording.memory_limit = STILL_MEMORY;
+        }
+        Ok(Some(Pictures { recording, args: self, replay, png, gltf }))
+    }
+}
+
+/// Starts a file. Another format's extension is refused: it may be the scene, named after a flag that lacks its file.
+fn create(flag: &str, path: Option<&Path>, extensions: &[&str]) -> Result<Option<OutputFile>, Error> {
+    let Some(path) = path else { return Ok(None) };
+    if path.extension().is_some_and(|given| !extensions.iter().any(|known| given.eq_ignore_ascii_case(known))) {
+        return Err(format!("{flag} {}: give a file name that ends in .{}", path.display(), extensions[0]).into());
+    }
+    Ok(Some(OutputFile::create(path)?))
+}
+
+/// Files that wait for a recording.
+pub struct Pictures<'a> {
+    /// The caller feeds it.
+    pub recording: Recording,
+    args: &'a PictureArgs,
+    replay: Option<OutputFile>,
+    png: Option<OutputFile>,
+    gltf: Option<OutputFile>,
+}
+
+impl Pictures<'_> {
+    /// Draws the files and puts them in place.
+    pub fn write(self) -> Result<(), Error> {
+        self.write_beside("", None)
+    }
+
+    /// The same, with a label on the replay and perhaps another run beside it.
+    pub fn write_beside(self, label: &str, other: Option<Run>) -> Result<(), Error> {
+        let Self { recording, args, replay, png, gltf } = self;
+        if let Some(file) = replay {
+            let mut page = Page::new(&recording.scene.name).run(Run::new(&recording).label(label));
+            page = other.into_iter().fold(page, Page::run);
+            page = args.camera.into_iter().fold(page, Page::viewpoint);
+            let page = page.max_bytes(args.replay_limit.unwrap_or(Page::DEFAULT_MAX_BYTES)).html()?;
+            print::warnings(page.notes.iter().map(|note| format!("{note} (--replay-limit sets the size)")));
+            save(file, page.content.as_bytes())?;
+        }
+        if let Some(file) = png {
+            save(file, &args.picture(&recording).png()?)?;
+        }
+        if let Some(file) = gltf {
+            let animation = taut_view::gltf(&recording)?;
+            print::warnings(&animation.notes);
+            save(file, &animation.content)?;
+        }
+        if let Some(path) = args.replay.as_ref().filter(|_| args.open) {
+            open_in_browser(std::path::absolute(path)?.as_ref());
+        }
+        Ok(())
+    }
+}
+
+impl PictureArgs {
+    fn picture<'r>(&self, recording: &'r Recording) -> Picture<'r> {
+        let end = recording.frames().last().map_or(0.0, |frame| frame.time);
+        let late = self.png_at.filter(|&time| time > end * (1.0 + 1e-9));
+        print::warnings(
+            late.map(|time| format!("--png-at {time} is after the run's end, so the picture shows {end:.3} s")),
+        );
+        let picture =
+            self.png_size.into_iter().fold(Picture::new(recording), |p, (width, height)| p.size(width, height));
+        let picture = self.png_at.into_iter().fold(picture, Picture::at);
+        self.camera.into_iter().fold(picture, Picture::viewpoint)
+    }
+}
+
+fn save(mut file: OutputFile, bytes: &[u8]) -> Result<(), Error> {
+    file.write_all(bytes).map_err(|error| file.error(&error))?;
+    Ok(file.commit()?)
+}
+
+/// Opens a file or an address. A machine with no browser is no failure, since the user can open it elsewhere.
+pub fn open_in_browser(target: &std::ffi::OsStr) {
+    if open::that_detached(target).is_err() {
+        print::note(format_args!("no browser could be started; open {} yourself", target.display()));
+    }
+}
