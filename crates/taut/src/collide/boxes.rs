@@ -71,7 +71,7 @@ pub(super) fn touch(
         on_face(&a.frame, half_a, axis, &b_in_a, b.frame.origin, half_b, margin, out);
     }
     // Where the deepest corner hangs past the face, the nearest points may be elsewhere.
-    let least = out.patch.points().iter().fold(Real::MAX, |least, point| least.at_most(point.separation));
+    let least = out.patch.least();
     out.gap = face_gap;
     out.patch.count > 0 && (!flat || face_gap < 0.0 || least < 1.5 * face_gap + BRUSH * thickness)
 }

@@ -4,15 +4,14 @@ use super::pair::{Nearest, Touch};
 use super::round::{self, Line};
 use super::{PatchPoint, reduce};
 use crate::math::Num;
-use crate::shape::{Convex, Core, Facing};
+use crate::shape::{Convex, Core, Facing, GREATEST_SIZE};
 use crate::{Real, Vec3};
 
 /// A normal within this cosine (0.8 degrees) of a face's is taken as the face's, which is free of a search's noise.
 const SNAP: Real = 0.9999;
 /// A face within this cosine (18 degrees) of the normal may soon lie flat, so its other corners join the patch.
 const LEANING: Real = 0.95;
-/// The same for a capsule (4 degrees), whose points slide round it as the normal turns.
-const LEANING_ROUND: Real = 0.9975;
+
 /// Lengths under this part of the thinner piece are rounding.
 const SLACK: Real = 2e-4;
 
@@ -78,9 +77,9 @@ fn spread_on(
     a.outline(normal, face_a, true, &mut outlines.reference);
     b.outline(-normal, face_b, false, &mut outlines.incident);
     let ridges = ridge(&outlines.reference, normal).zip(ridge(&outlines.incident, -normal));
-    if let Some(face) = face_a.filter(|_| cosine > if b.radius > 0.0 { LEANING_ROUND } else { LEANING }) {
+    if let Some(face) = face_a.filter(|_| cosine > if b.radius > 0.0 { super::faces::LEANING } else { LEANING }) {
         let thickness = a.thickness().at_most(b.thickness());
-        let slack = SLACK * if thickness < crate::shape::GREATEST_SIZE { thickness } else { 0.0 };
+        let slack = SLACK * if thickness < GREATEST_SIZE { thickness } else { 0.0 };
         outlines.clip(normal, slack);
         outlines.measure(outlines.reference[0], face.normal, normal, b.radius, margin);
         if outlines.points.len() > 1 || (cosine > SNAP && !outlines.points.is_empty()) {
@@ -147,19 +146,22 @@ impl Outlines {
     }
 }
 
-/// Any piece against a plane. It always settles the pair.
-pub(super) fn on_plane(plane: &Convex, b: &Convex, margin: Real, outlines: &mut Outlines, out: &mut Touch) -> bool {
-    let (base, normal) = (plane.frame.origin, plane.frame.axes.z);
-    let gap =
-        if matches!(b.core, Core::Plane) { Real::INFINITY } else { (b.support(-normal) - base).dot(normal) - b.radius };
-    if gap > margin {
-        out.apart(gap.at_most(crate::shape::GREATEST_SIZE));
-        return true;
+/// Any piece against the solid behind the plane through `base`.
+pub(super) fn on_half_space(
+    base: Vec3,
+    normal: Vec3,
+    b: &Convex,
+    margin: Real,
+    outlines: &mut Outlines,
+    out: &mut Touch,
+) {
+    let gap = (b.support(-normal) - base).dot(normal) - b.radius;
+    if b.is_plane() || gap > margin {
+        return out.apart(if b.is_plane() { GREATEST_SIZE } else { gap });
     }
     outlines.incident.clear();
     b.outline(-normal, b.facing(-normal), false, &mut outlines.incident);
     outlines.measure(base, normal, normal, b.radius, margin);
     out.start(normal, gap, true);
     reduce::keep_four(&outlines.points, &mut out.patch);
-    true
 }

@@ -55,7 +55,7 @@ impl Motion {
         match piece.core {
             Core::Triangle(corners) => {
                 let arms = corners.map(|corner| piece.frame.transform(corner) - self.pivot);
-                rate * Core::Triangle(&arms).reach().at_most(within)
+                rate * Core::Triangle(arms).reach().at_most(within)
             }
             // Spin about its own axis moves no surface of a round piece.
             Core::Segment { .. } | Core::Cylinder { .. } | Core::Cone { .. } => {
@@ -75,6 +75,12 @@ fn swing([a, b]: [&Convex; 2], motions: &[Motion; 2], normal: Vec3) -> Real {
     };
     motions[0].swing(a, normal, span + reach(b, &motions[1]))
         + motions[1].swing(b, normal, span + reach(a, &motions[0]))
+}
+
+/// Whether the pair turns so far in the step that a patch cannot speak for it.
+#[inline]
+pub(super) fn swings(pieces: [&Convex; 2], motions: &[Motion; 2], normal: Vec3, thickness: Real) -> bool {
+    swing(pieces, motions, normal) >= SWING * thickness
 }
 
 /// How far a patch's point opens in the step, by the solver's linear rule. The arms are from the pivots.
@@ -125,7 +131,7 @@ pub(super) fn follow(
     // Sliding by s past a curve of radius r opens a gap of s² / 2r.
     let curve = pieces[0].radius + pieces[1].radius + out.gap;
     let holds = if out.flat { SLIDE * SLIDE * thickness * thickness } else { 2.0 * curve * TOUCHING * thickness };
-    if !(closes && slide > holds) && swing(pieces, motions, patch.normal) < SWING * thickness {
+    if !(closes && slide > holds) && !swings(pieces, motions, patch.normal, thickness) {
         return 0.0;
     }
     let Some((time, hit)) = impact(pieces, motions, margin, thickness, scratch, out) else {

@@ -2,18 +2,28 @@
 
 mod boxes;
 mod clip;
+mod cluster;
+mod composite;
 mod continuous;
+mod distance;
 mod epa;
+mod faces;
 mod gjk;
 mod pair;
 mod reduce;
 mod round;
+mod seams;
 #[cfg(test)]
 mod tests;
 
 use continuous::Motion;
+#[allow(unused_imports)]
+pub(crate) use distance::{cast, nearest, sweep_ball};
+#[allow(unused_imports)]
+pub(crate) use pair::Nearest;
 
-use crate::shape::{Convex, Extent, Frame, Shape};
+use crate::math::Num;
+use crate::shape::{Extent, Frame, Shape};
 use crate::{Pose, Real, Vec3};
 
 /// One collider during a step. The axes are the world's, and the origin is near the smaller collider.
@@ -75,6 +85,17 @@ impl Patch {
         self.count += 1;
     }
 
+    /// The least separation.
+    #[inline(always)]
+    pub fn least(&self) -> Real {
+        self.points().iter().fold(Real::MAX, |least, point| least.at_most(point.separation))
+    }
+
+    /// The mean of the points.
+    fn centre(&self) -> Vec3 {
+        self.points().iter().fold(Vec3::ZERO, |sum, point| sum + point.arm) / self.count as Real
+    }
+
     /// Exchanges A and B.
     #[inline(always)]
     fn flip(&mut self) {
@@ -90,6 +111,8 @@ impl Patch {
 pub(crate) struct Scratch {
     outlines: clip::Outlines,
     polytope: epa::Polytope,
+    /// Lent out while pieces are tested with the rest.
+    lists: Option<Box<composite::Lists>>,
 }
 
 /// Fills `out` with the pair's patches. If there are none, returns a lower bound on the present gap.
@@ -104,35 +127,21 @@ pub(crate) fn find_patches(
     out: &mut Vec<Patch>,
 ) -> Real {
     out.clear();
-    let motions = [Motion::new(a, search.dt), Motion::new(b, search.dt)];
-    let thickness = a.extent.thickness.min(b.extent.thickness);
-    let (Some(a), Some(b)) = (a.shape.convex(Frame::new(a.pose)), b.shape.convex(Frame::new(b.pose))) else {
-        return 0.0;
+    let (Some(piece_a), Some(piece_b)) = (a.shape.convex(Frame::new(a.pose)), b.shape.convex(Frame::new(b.pose)))
+    else {
+        if b.shape.is_convex() || (!a.shape.is_convex() && a.extent.reach >= b.extent.reach) {
+            return composite::find(a, b, search, scratch, out);
+        }
+        let gap = composite::find(b, a, search, scratch, out);
+        out.iter_mut().for_each(Patch::flip);
+        return gap;
     };
+    let motions = [Motion::new(a, search.dt), Motion::new(b, search.dt)];
+    let thickness = a.extent.thickness.at_most(b.extent.thickness);
     let mut touch = pair::Touch::default();
-    continuous::find([&a, &b], &motions, search, thickness, cache, scratch, &mut touch);
+    continuous::find([&piece_a, &piece_b], &motions, search, thickness, cache, scratch, &mut touch);
     if touch.patch.count > 0 {
         out.push(touch.patch);
     }
-    touch.gap.max(0.0)
-}
-
-/// The first time in `0..=1` at which a ball that moves along `path` touches the shape, in the shape's frame.
-/// None if it starts in touch.
-pub(crate) fn sweep_ball(shape: &Shape, start: Vec3, path: Vec3, radius: Real, scratch: &mut Scratch) -> Option<Real> {
-    let piece = shape.convex(Frame::IDENTITY)?;
-    let mut time = 0.0;
-    for _ in 0..32 {
-        let mut touch = pair::Touch::default();
-        pair::touch(&piece, &Convex::ball(start + path * time, radius), Real::MAX, &mut 0, scratch, &mut touch);
-        if touch.gap <= 1e-3 * radius {
-            return (time > 0.0).then_some(time);
-        }
-        let closing = -path.dot(touch.patch.normal);
-        if closing * (1.0 - time) < touch.gap {
-            return None;
-        }
-        time += touch.gap / closing;
-    }
-    Some(time)
+    touch.gap.at_least(0.0)
 }

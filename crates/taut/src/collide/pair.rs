@@ -1,6 +1,6 @@
 //! Two convex pieces at one instant.
 
-use super::{Patch, Scratch, boxes, clip, gjk, round};
+use super::{Patch, Scratch, boxes, clip, faces, gjk, round};
 use crate::shape::{Convex, Core};
 use crate::{Real, Vec3};
 
@@ -84,7 +84,12 @@ pub(super) fn touch(a: &Convex, b: &Convex, margin: Real, cache: &mut u32, scrat
         (Core::Segment { half }, Core::Segment { half: other }) => round::capsules(a, half, b, other, margin, out),
         (Core::Cuboid { half }, Core::Point) => round::box_ball(a, half, b, margin, out),
         (Core::Cuboid { half }, Core::Cuboid { half: other }) => boxes::touch(a, half, b, other, margin, scratch, out),
-        (Core::Plane, _) => clip::on_plane(a, b, margin, &mut scratch.outlines, out),
+        (Core::Plane, _) => {
+            clip::on_half_space(a.frame.origin, a.frame.axes.z, b, margin, &mut scratch.outlines, out);
+            true
+        }
+        (_, Core::Point) => faces::touch(a, b, 0.0, margin, out),
+        (_, Core::Segment { half }) => faces::touch(a, b, half, margin, out),
         _ => false,
     };
     if !settled {

@@ -8,6 +8,8 @@ use crate::math::Num;
 const CLEARLY: Real = 1.02;
 /// Depths within this part of the patch's width count as equal, for the same reason.
 const LEVEL: Real = 1e-4;
+/// A point that is this part of the patch's width clear of the deepest is worth half as much.
+const CLEAR: Real = 0.01;
 
 /// Keeps the deepest point, the one farthest from it, and those that add most area on either side.
 #[inline]
@@ -16,29 +18,34 @@ pub(super) fn keep_four(points: &[PatchPoint], patch: &mut Patch) {
         patch.count = 0;
         points.iter().for_each(|point| patch.push(point.arm, point.separation));
     } else {
-        choose(points, patch);
+        choose(points, 0.0, patch);
     }
 }
 
-pub(super) fn choose(points: &[PatchPoint], patch: &mut Patch) {
-    let width = points.iter().fold(0.0, |most, point| (point.arm - points[0].arm).length_squared().at_least(most));
-    let level = LEVEL * width.sqrt();
-    let first = points.iter().fold(&points[0], |a, b| if b.separation < a.separation - level { b } else { a });
+/// The same for any number of points, of which those within `apart` of each other count as one.
+pub(super) fn choose(points: &[PatchPoint], apart: Real, patch: &mut Patch) {
+    let width =
+        points.iter().fold(0.0, |most, point| (point.arm - points[0].arm).length_squared().at_least(most)).sqrt();
+    let first = points.iter().fold(&points[0], |a, b| if b.separation < a.separation - LEVEL * width { b } else { a });
+    // Points that bear the load come before wider ones that hang clear.
+    let worth = |point: &PatchPoint| width / (width + (point.separation - first.separation).at_least(0.0) / CLEAR);
     patch.count = 0;
     patch.push(first.arm, first.separation);
-    let Some(second) = best(points, 0.0, |point| (point.arm - first.arm).length_squared()) else { return };
+    let distance = |point: &PatchPoint| (point.arm - first.arm).cross(patch.normal).length() - apart;
+    let Some(second) = best(points, |point| distance(point) * worth(point)) else { return };
     patch.push(second.arm, second.separation);
-    let across = patch.normal.cross(second.arm - first.arm);
+    let across = patch.normal.cross(second.arm - first.arm).normalized();
     for side in [across, -across] {
-        if let Some(point) = best(points, 1e-4 * width, |point| (point.arm - first.arm).dot(side)) {
+        let distance = |point: &PatchPoint| (point.arm - first.arm).dot(side) - (apart + LEVEL * width);
+        if let Some(point) = best(points, |point| distance(point) * worth(point)) {
             patch.push(point.arm, point.separation);
         }
     }
 }
 
 #[inline(always)]
-fn best(points: &[PatchPoint], mut to_beat: Real, score: impl Fn(&PatchPoint) -> Real) -> Option<&PatchPoint> {
-    let mut best = None;
+fn best(points: &[PatchPoint], score: impl Fn(&PatchPoint) -> Real) -> Option<&PatchPoint> {
+    let (mut best, mut to_beat) = (None, 0.0);
     for point in points {
         let score = score(point);
         if score > to_beat {

@@ -29,6 +29,13 @@ impl Frame {
         self.axes.transposed_times(point - self.origin)
     }
 
+    /// A frame that is given within this one.
+    #[inline(always)]
+    pub fn holding(&self, inner: &Self) -> Self {
+        let axes = Mat3 { x: self.axes * inner.axes.x, y: self.axes * inner.axes.y, z: self.axes * inner.axes.z };
+        Self { axes, origin: self.transform(inner.origin) }
+    }
+
     /// This frame, as seen from `base`.
     #[inline(always)]
     pub fn relative_to(&self, base: &Self) -> Self {
@@ -45,7 +52,7 @@ pub(crate) enum Core<'a> {
     Segment { half: Real },
     Cuboid { half: Vec3 },
     Hull(&'a Hull),
-    Triangle(&'a [Vec3; 3]),
+    Triangle([Vec3; 3]),
     Cylinder { radius: Real, half: Real },
     Cone { radius: Real, half: Real },
     Ellipsoid { radii: Vec3 },
@@ -88,7 +95,7 @@ impl Core<'_> {
                 Vec3::new(half.x.copysign(direction.x), half.y.copysign(direction.y), half.z.copysign(direction.z))
             }
             Core::Hull(hull) => hull.vertices[hull.support(direction)],
-            Core::Triangle(&[a, b, c]) => {
+            Core::Triangle([a, b, c]) => {
                 let better = if (b - a).dot(direction) > 0.0 { b } else { a };
                 if (c - better).dot(direction) > 0.0 { c } else { better }
             }
@@ -117,7 +124,7 @@ impl Core<'_> {
                 let index = hull.facing(direction);
                 Some(Facing { normal: hull.faces[index].normal, index })
             }
-            Core::Triangle(&[a, b, c]) => {
+            Core::Triangle([a, b, c]) => {
                 let normal = (b - a).cross(c - a).normalized();
                 Some(Facing { normal: if normal.dot(direction) < 0.0 { -normal } else { normal }, index: 0 })
             }
@@ -134,7 +141,7 @@ impl Core<'_> {
     pub fn centre(&self) -> Vec3 {
         match *self {
             Core::Hull(hull) => hull.extent.centre,
-            Core::Triangle(&[a, b, c]) => (a + b + c) / 3.0,
+            Core::Triangle([a, b, c]) => (a + b + c) / 3.0,
             Core::Cone { radius, half } => Vec3::Z * (cone_inradius(radius, half) - half),
             _ => Vec3::ZERO,
         }
@@ -156,13 +163,13 @@ impl Core<'_> {
     }
 }
 
-impl<'a> Convex<'a> {
+impl Convex<'_> {
     pub fn ball(centre: Vec3, radius: Real) -> Self {
         Self { core: Core::Point, radius, frame: Frame { origin: centre, ..Frame::IDENTITY } }
     }
 
     #[inline(always)]
-    pub fn triangle(corners: &'a [Vec3; 3]) -> Self {
+    pub fn triangle(corners: [Vec3; 3]) -> Self {
         Self { core: Core::Triangle(corners), radius: 0.0, frame: Frame::IDENTITY }
     }
 
@@ -182,6 +189,26 @@ impl<'a> Convex<'a> {
     pub fn facing(&self, direction: Vec3) -> Option<Facing> {
         let face = self.core.facing(self.frame.axes.transposed_times(direction))?;
         Some(Facing { normal: self.frame.axes * face.normal, ..face })
+    }
+
+    /// The normal of the face of a plane or box that a point is farthest in front of.
+    pub fn face_towards(&self, point: Vec3) -> Vec3 {
+        let (Core::Cuboid { half }, local) = (self.core, self.frame.untransform(point)) else {
+            return self.frame.axes.z;
+        };
+        let axis = greatest_axis(local.abs() - half);
+        self.frame.axes.columns()[axis] * (1.0 as Real).copysign(local[axis])
+    }
+
+    #[inline(always)]
+    pub fn is_plane(&self) -> bool {
+        matches!(self.core, Core::Plane)
+    }
+
+    /// Whether it has no thickness of its own.
+    #[inline(always)]
+    pub fn is_flat(&self) -> bool {
+        matches!(self.core, Core::Plane | Core::Triangle(_))
     }
 
     /// Half the least width. A plane or a triangle has no inside to be lost in, and counts as endlessly thick.
@@ -205,14 +232,10 @@ impl<'a> Convex<'a> {
         match (self.core, face) {
             (Core::Segment { half }, _) => [-half, half].into_iter().for_each(|z| add(Vec3::Z * z)),
             (Core::Cuboid { half }, Some(Facing { index, .. })) => {
-                let (mut centre, mut u, mut v) = (Vec3::ZERO, Vec3::ZERO, Vec3::ZERO);
-                let (next, last) = ((index + 1) % 3, (index + 2) % 3);
-                centre[index] = half[index].copysign(direction[index]);
-                (u[next], v[last]) = (half[next], half[last].copysign(direction[index]));
-                [u + v, v - u, -u - v, u - v].into_iter().for_each(|corner| add(centre + corner));
+                box_face(half, index, direction[index]).into_iter().for_each(add);
             }
             (Core::Hull(hull), Some(face)) => hull.corners(face.index).for_each(add),
-            (Core::Triangle(&[a, b, c]), _) => {
+            (Core::Triangle([a, b, c]), _) => {
                 let front = (b - a).cross(c - a).dot(direction) >= 0.0;
                 if front { [a, b, c] } else { [a, c, b] }.into_iter().for_each(add);
             }
@@ -232,6 +255,15 @@ impl<'a> Convex<'a> {
             _ => add(self.core.support(direction)),
         }
     }
+}
+
+/// The corners of a box's face, anticlockwise from outside. The face is at the end of `axis` that has the sign of `side`.
+#[inline(always)]
+pub(crate) fn box_face(half: Vec3, axis: usize, side: Real) -> [Vec3; 4] {
+    let (mut centre, mut u, mut v) = (Vec3::ZERO, Vec3::ZERO, Vec3::ZERO);
+    let (next, last) = ((axis + 1) % 3, (axis + 2) % 3);
+    (centre[axis], u[next], v[last]) = (half[axis].copysign(side), half[next], half[last].copysign(side));
+    [centre + u + v, centre + v - u, centre - u - v, centre + u - v]
 }
 
 /// The unit vector along the part of `direction` that is across z, or x if that part is no longer than `least`.

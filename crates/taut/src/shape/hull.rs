@@ -1,5 +1,6 @@
 //! Convex hulls: polygons merged from a hull's triangles, and the tables that make them quick to search.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use super::mass::MassProperties;
@@ -109,9 +110,34 @@ impl Hull {
         Ok(Self::from_facets(used.iter().map(|&index| points[index]).collect(), &facets))
     }
 
+    /// The hull that had these vertices and triangles, unless they are not a closed convex surface.
+    pub(super) fn from_triangles(vertices: Vec<Vec3>, triangles: &[[u32; 3]]) -> Option<Self> {
+        let mut used = vec![false; vertices.len()];
+        let mut owners = BTreeMap::new();
+        for (index, &[a, b, c]) in triangles.iter().enumerate() {
+            for (from, to) in [(a, b), (b, c), (c, a)] {
+                *used.get_mut(from as usize)? = true;
+                (from != to && owners.insert((from, to), index).is_none()).then_some(())?;
+            }
+        }
+        let counts = (4..=MOST_VERTICES).contains(&vertices.len()) && triangles.len() == 2 * vertices.len() - 4;
+        (counts && !used.contains(&false)).then_some(())?;
+        let facet = |&[a, b, c]: &[u32; 3]| {
+            let beyond = [*owners.get(&(b, a))?, *owners.get(&(c, b))?, *owners.get(&(a, c))?];
+            Some(Facet { corners: [a, b, c].map(|corner| corner as usize), beyond })
+        };
+        let hull = Self::from_facets(vertices, &triangles.iter().map(facet).collect::<Option<Vec<_>>>()?);
+        let tight = |face: usize| {
+            let Face { normal, offset } = hull.faces[face];
+            let on_plane = |corner: Vec3| offset - corner.dot(normal) < 0.02 * hull.extent.reach;
+            hull.rings.of(face).len() >= 2 && hull.corners(face).all(on_plane)
+        };
+        (hull.mass.volume > 0.0 && hull.inradius > 0.0 && (0..hull.faces.len()).all(tight)).then_some(hull)
+    }
+
     /// Builds the tables for a closed surface that uses every vertex.
-    pub(super) fn from_facets(vertices: Vec<Vec3>, facets: &[Facet]) -> Self {
-        let mass = MassProperties::enclosed(vertices[0], facets.iter().map(|f| f.corners.map(|c| vertices[c])));
+    fn from_facets(vertices: Vec<Vec3>, facets: &[Facet]) -> Self {
+        let (mass, _) = MassProperties::enclosed(vertices[0], facets.iter().map(|f| f.corners.map(|c| vertices[c])));
         let points: Vec<Vec3<f64>> = vertices.iter().map(|vertex| vertex.to_f64() - mass.centre).collect();
         let (face_of, normals) = merge(&points, facets);
         let mut members = vec![Vec::new(); normals.len()];

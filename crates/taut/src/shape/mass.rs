@@ -3,8 +3,8 @@
 use std::f64::consts::PI;
 
 use super::{Kind, Shape};
-use crate::Vec3;
 use crate::math::Sym3;
+use crate::{Pose, Real, Vec3};
 
 /// A shape's mass at unit density.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -21,8 +21,8 @@ impl MassProperties {
         Self { volume, centre: Vec3::default(), inertia: inertia_of(Sym3::from_diagonal(spread * volume)) }
     }
 
-    /// The solid that outward triangles enclose, as a sum of tetrahedra that meet at `apex`.
-    pub(super) fn enclosed(apex: Vec3, triangles: impl Iterator<Item = [Vec3; 3]>) -> Self {
+    /// The solid that triangles enclose, as a sum of tetrahedra that meet at `apex`; and -1 if they face inwards, or 1.
+    pub(super) fn enclosed(apex: Vec3, triangles: impl Iterator<Item = [Vec3; 3]>) -> (Self, Real) {
         let (mut volume, mut first, mut second) = (0.0, Vec3::default(), Sym3::default());
         for corners in triangles {
             let [a, b, c] = corners.map(|corner| corner.to_f64() - apex.to_f64());
@@ -31,7 +31,24 @@ impl MassProperties {
             first += sum * (part / 4.0);
             second = second + (outer(a) + outer(b) + outer(c) + outer(sum)).scaled(part / 20.0);
         }
-        Self::from_moments(volume, first, second, apex.to_f64())
+        (Self::from_moments(volume, first, second, apex.to_f64()), volume.signum() as Real)
+    }
+
+    /// Several solids together, each in its place.
+    pub(super) fn sum(parts: impl Iterator<Item = (Pose, Self)>) -> Self {
+        let placed = parts.map(|(pose, part)| {
+            let pose = Pose { rotation: pose.rotation.to_f64().normalized(), ..pose.to_f64() };
+            Self { centre: pose.transform(part.centre), inertia: part.inertia.rotated(pose.rotation), ..part }
+        });
+        placed.filter(|part| part.volume > 0.0).fold(Self::default(), |sum, part| {
+            let (volume, between) = (sum.volume + part.volume, part.centre - sum.centre);
+            let apart = inertia_of(outer(between)).scaled(sum.volume * part.volume / volume);
+            Self {
+                volume,
+                centre: sum.centre + between * (part.volume / volume),
+                inertia: sum.inertia + part.inertia + apart,
+            }
+        })
     }
 
     /// From ∫1, ∫r and ∫r rᵀ about `origin`. A surface that faces inwards has all three negated.
@@ -82,8 +99,10 @@ impl Shape {
                 let centre = Vec3::new(0.0, 0.0, -0.5 * h);
                 MassProperties { centre, ..round(2.0 / 3.0 * PI * r * r * h, 0.15 * r * r, 0.15 * h * h) }
             }
-            Kind::Plane | Kind::Triangle(_) => MassProperties::default(),
+            Kind::Plane | Kind::Triangle(_) | Kind::HeightField(_) => MassProperties::default(),
             Kind::Hull(hull) => hull.mass,
+            Kind::Mesh(mesh) => mesh.mass,
+            Kind::Compound(compound) => compound.mass,
         }
     }
 }

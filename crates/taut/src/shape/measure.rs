@@ -28,14 +28,24 @@ impl Shape {
             return (Vec3::splat(-radius), Vec3::splat(radius));
         }
         let frame = Frame { axes: Mat3::from_rotation(rotation), origin: Vec3::ZERO };
-        self.convex(frame).map_or(Default::default(), |piece| piece.bounds())
+        if let Some(piece) = self.convex(frame) {
+            return piece.bounds();
+        }
+        let (centre, half) = self.own_box();
+        let (centre, half) = (frame.axes * centre, turned_half(&frame.axes, half));
+        (centre - half, centre + half)
     }
 
     pub(crate) fn extent(&self) -> Extent {
-        let Some(piece) = self.convex(Frame::IDENTITY) else { return Extent::default() };
+        let piece = match &self.0 {
+            Kind::Mesh(mesh) => return mesh.extent,
+            Kind::HeightField(field) => return field.extent,
+            Kind::Compound(compound) => return compound.extent,
+            _ => self.piece(0),
+        };
         let (swing, centre) = (piece.core.reach(), piece.core.centre());
         let thickness = match piece.core {
-            Core::Triangle(corners) => SHEET * Core::Triangle(&corners.map(|corner| corner - centre)).reach(),
+            Core::Triangle(corners) => SHEET * Core::Triangle(corners.map(|corner| corner - centre)).reach(),
             _ => piece.thickness(),
         };
         Extent { reach: swing + piece.radius, swing, thickness, centre }

@@ -1,21 +1,30 @@
 //! The shapes that colliders take.
 
+mod bytes;
+mod compound;
 mod convex;
 mod hull;
 mod mass;
 mod measure;
+mod mesh;
+mod pieces;
 mod quickhull;
 
 use std::sync::Arc;
 
-pub(crate) use convex::{Convex, Core, Facing, Frame, greatest_axis};
+#[allow(unused_imports)]
+pub(crate) use bytes::{ShapeReader, ShapeWriter};
+use compound::Compound;
+pub(crate) use convex::{Convex, Core, Facing, Frame, box_face, greatest_axis};
 pub(crate) use hull::Hull;
 #[allow(unused_imports)]
 pub(crate) use mass::MassProperties;
 pub(crate) use measure::{Extent, turned_half};
+use mesh::{HeightField, Mesh};
+pub(crate) use pieces::box_about;
 
 use crate::error::{self, Error};
-use crate::{Real, Vec3};
+use crate::{Pose, Real, Vec3};
 
 /// The least size of a shape, in m. Below it, a moment of inertia leaves the range of `f32`.
 const LEAST_SIZE: Real = 1e-7;
@@ -45,6 +54,9 @@ pub(crate) enum Kind {
     Plane,
     Triangle(Arc<[Vec3; 3]>),
     Hull(Arc<Hull>),
+    Mesh(Arc<Mesh>),
+    HeightField(Arc<HeightField>),
+    Compound(Arc<Compound>),
 }
 
 impl Shape {
@@ -114,13 +126,44 @@ impl Shape {
         Ok(Self(Kind::Hull(Arc::new(Hull::new(&points, most_faces)?))))
     }
 
+    /// A surface of triangles, for fixed or moving bodies. The vertices are in m, and each triangle is three indices
+    /// into them. Both sides collide, and triangles with no area are ignored. A closed mesh has the mass of the solid
+    /// that it encloses; an open one has none.
+    pub fn mesh(
+        vertices: impl IntoIterator<Item = impl Into<Vec3>>,
+        triangles: impl IntoIterator<Item = [u32; 3]>,
+    ) -> Result<Self, Error> {
+        let mesh = Mesh::new(vertices.into_iter().map(Into::into).collect(), triangles.into_iter().collect())?;
+        Ok(Self(Kind::Mesh(Arc::new(mesh))))
+    }
+
+    /// Terrain: heights along z over a grid that is centred on the origin and spans `size` along x and y, all in m.
+    /// The heights come in rows of `columns`, starting at the least x and y. It has no mass.
+    pub fn height_field(
+        columns: usize,
+        size: [Real; 2],
+        heights: impl IntoIterator<Item = Real>,
+    ) -> Result<Self, Error> {
+        Ok(Self(Kind::HeightField(Arc::new(HeightField::new(columns, size, heights.into_iter().collect())?))))
+    }
+
+    /// Any number of shapes that act as one, each with its pose. A part may be any shape but a plane. Where parts
+    /// overlap, the mass of each counts.
+    pub fn compound(parts: impl IntoIterator<Item = (Pose, Shape)>) -> Result<Self, Error> {
+        Ok(Self(Kind::Compound(Arc::new(Compound::new(parts.into_iter())?))))
+    }
+
     /// The volume, in m³. It is zero for a plane, a triangle, a height field or a mesh that is not closed.
     pub fn volume(&self) -> f64 {
         self.mass_properties().volume
     }
 
     pub(crate) fn is_convex(&self) -> bool {
-        self.convex(Frame::IDENTITY).is_some()
+        !matches!(self.0, Kind::Mesh(_) | Kind::HeightField(_) | Kind::Compound(_))
+    }
+
+    pub(crate) fn is_surface(&self) -> bool {
+        matches!(self.0, Kind::Mesh(_) | Kind::HeightField(_) | Kind::Triangle(_))
     }
 
     /// The shape as one convex piece in this place, unless it is made of many.
@@ -134,8 +177,9 @@ impl Shape {
             &Kind::Cone { radius, half } => (Core::Cone { radius, half }, 0.0),
             &Kind::Ellipsoid { radii } => (Core::Ellipsoid { radii }, 0.0),
             Kind::Plane => (Core::Plane, 0.0),
-            Kind::Triangle(corners) => (Core::Triangle(corners), 0.0),
+            Kind::Triangle(corners) => (Core::Triangle(**corners), 0.0),
             Kind::Hull(hull) => (Core::Hull(hull), 0.0),
+            Kind::Mesh(_) | Kind::HeightField(_) | Kind::Compound(_) => return None,
         };
         Some(Convex { core, radius, frame })
     }
