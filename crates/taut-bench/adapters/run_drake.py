@@ -1,0 +1,111 @@
+"""Drake's MultibodyPlant, through pydrake."""
+
+from collections.abc import Iterable
+from importlib.metadata import version
+
+import numpy as np
+from protocol import GROUND, Body, Contact, Job, Joint, SteppedEngine, Unsupported, minus, serve
+from pydrake.geometry import Box, HalfSpace, Sphere
+from pydrake.math import RigidTransform
+from pydrake.multibody.math import SpatialVelocity
+from pydrake.multibody.plant import AddMultibodyPlant, CoulombFriction, MultibodyPlantConfig
+from pydrake.multibody.tree import (
+    BallRpyJoint,
+    FixedOffsetFrame,
+    RevoluteJoint,
+    RigidBody,
+    SpatialInertia,
+    UnitInertia,
+)
+from pydrake.systems.analysis import ApplySimulatorConfig, Simulator, SimulatorConfig
+from pydrake.systems.framework import DiagramBuilder
+
+ACCURACY = 1e-10
+ACCURATE_STICTION = 1e-6
+ACCURATE_PENETRATION = 1e-5
+
+
+class Drake(SteppedEngine):
+    def __init__(self, job: Job) -> None:
+        if job.restitution:
+            raise Unsupported("Drake's contacts have no coefficient of restitution")
+        self.job, self.steps_taken = job, 0
+        builder = DiagramBuilder()
+        self.plant, _ = AddMultibodyPlant(self.configure(), builder)
+        self.plant.mutable_gravity_field().set_gravity_vector(job.gravity)
+        self.friction = CoulombFriction(job.friction, job.friction)
+        if job.ground:
+            world = self.plant.world_body()
+            self.plant.RegisterCollisionGeometry(world, RigidTransform(), HalfSpace(), GROUND, self.friction)
+        self.bodies = [self.add_body(body) for body in job.bodies]
+        for joint in job.joints:
+            self.add_joint(joint)
+        self.plant.Finalize()
+        self.start(Simulator(builder.Build()))
+        self.version, self.friction_model = version("drake"), "cone"
+
+    def configure(self) -> MultibodyPlantConfig:
+        config = MultibodyPlantConfig(time_step=self.job.dt)
+        self.configuration = "discrete, lagged contact"
+        if self.job.accurate:
+            # Drake advises its discrete solver for contact and its error-controlled integrators otherwise.
+            config.time_step = self.job.dt if self.job.ground else 0.0
+            config.stiction_tolerance, config.penetration_allowance = ACCURATE_STICTION, ACCURATE_PENETRATION
+            self.configuration = (
+                f"with contact: discrete, stiction {ACCURATE_STICTION} m/s, penetration {ACCURATE_PENETRATION} m; "
+                f"without: RK5 to {ACCURACY}"
+            )
+        return config
+
+    def add_body(self, body: Body) -> RigidBody:
+        per_kg = UnitInertia(*np.divide(body.inertia, body.mass))
+        added = self.plant.AddRigidBody(body.name, SpatialInertia(body.mass, np.zeros(3), per_kg))
+        for n, shape in enumerate(body.shapes):
+            geometry = Sphere(shape.radius) if shape.kind == "sphere" else Box(*shape.size)
+            pose = RigidTransform(shape.offset)
+            self.plant.RegisterCollisionGeometry(added, pose, geometry, f"{body.name}_{n}", self.friction)
+        return added
+
+    def add_joint(self, joint: Joint) -> None:
+        name = f"joint_{joint.child}"
+
+        def frame(body: int | None) -> FixedOffsetFrame:
+            on = self.plant.world_frame() if body is None else self.bodies[body].body_frame()
+            offset = RigidTransform(minus(joint.anchor, self.job.origin(body)))
+            return self.plant.AddFrame(FixedOffsetFrame(f"{name}_on_{body}", on, offset))
+
+        ends = frame(joint.parent), frame(joint.child)
+        self.plant.AddJoint(RevoluteJoint(name, *ends, joint.axis) if joint.kind == "hinge" else BallRpyJoint(name, *ends))
+
+    def start(self, simulator: Simulator) -> None:
+        self.simulator = simulator
+        self.context = self.plant.GetMyMutableContextFromRoot(simulator.get_mutable_context())
+        for i, body in enumerate(self.job.bodies):
+            if not self.job.joint_of(i):
+                self.plant.SetFreeBodyPose(self.context, self.bodies[i], RigidTransform(body.position))
+                velocity = SpatialVelocity(body.angular_velocity, body.linear_velocity)
+                self.plant.SetFreeBodySpatialVelocity(self.context, self.bodies[i], velocity)
+        if not self.plant.is_discrete():
+            ApplySimulatorConfig(SimulatorConfig(integration_scheme="runge_kutta5", accuracy=ACCURACY), simulator)
+        simulator.Initialize()
+        self.step = self.advance
+
+    def advance(self) -> None:
+        self.steps_taken += 1
+        self.simulator.AdvanceTo(self.steps_taken * self.job.dt)
+
+    def state(self, body: int) -> Iterable[float]:
+        pose = self.bodies[body].EvalPoseInWorld(self.context)
+        twist = self.bodies[body].EvalSpatialVelocityInWorld(self.context)
+        return (*pose.translation(), *pose.rotation().ToQuaternion().wxyz(), *twist.translational(), *twist.rotational())
+
+    def contacts(self) -> Iterable[Contact]:
+        results = self.plant.get_contact_results_output_port().Eval(self.context)
+        for i in range(results.num_point_pair_contacts()):
+            pair = results.point_pair_contact_info(i)
+            a, b = (self.plant.get_body(n).name() if int(n) else GROUND for n in (pair.bodyA_index(), pair.bodyB_index()))
+            yield b, a, pair.contact_point(), pair.contact_force()
+
+
+if __name__ == "__main__":
+    serve(Drake)
