@@ -124,7 +124,14 @@ pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
 
 impl Body {
     fn solid(name: String, mass: f64, inertia_per_kg: [f64; 3], shape: Shape) -> Self {
-        Self { name, mass, inertia: inertia_per_kg.map(|i| i * mass), logged: true, shapes: vec![shape], ..Self::default() }
+        Self {
+            name,
+            mass,
+            inertia: inertia_per_kg.map(|i| i * mass),
+            logged: true,
+            shapes: vec![shape],
+            ..Self::default()
+        }
     }
 
     pub fn cuboid(name: impl Into<String>, mass: f64, size: [f64; 3]) -> Self {
@@ -235,7 +242,9 @@ impl Job {
         (scene.dt, scene.duration) = (Some(self.dt), Some(self.duration));
         scene.bodies = self.bodies.iter().map(|body| body.to_scene(material)).collect();
         if self.ground {
-            scene.add_body(scene::Body::fixed(GROUND).with_collider(Collider::new(Geometry::Plane).with_material(material)));
+            scene.add_body(
+                scene::Body::fixed(GROUND).with_collider(Collider::new(Geometry::Plane).with_material(material)),
+            );
         }
         for (i, joint) in self.joints.iter().enumerate() {
             let (kind, rotation) = match joint.kind {

@@ -54,8 +54,9 @@ pub fn inert(text: &str) -> String {
 
 /// One line of CSV, without its ending.
 pub fn csv_line(cells: impl IntoIterator<Item = String>) -> String {
-    let quoted =
-        |cell: String| if cell.contains([',', '"', '\n', '\r']) { format!("\"{}\"", cell.replace('"', "\"\"")) } else { cell };
+    let quoted = |cell: String| {
+        if cell.contains([',', '"', '\n', '\r']) { format!("\"{}\"", cell.replace('"', "\"\"")) } else { cell }
+    };
     cells.into_iter().map(quoted).collect::<Vec<_>>().join(",")
 }
 

@@ -41,7 +41,11 @@ impl SpinFrame {
 
 /// gz-sim logs its back end by the plugin's file name.
 pub fn engine_name(logged: &str) -> &str {
-    let plugins = [("dartsim-plugin", "dart"), ("bullet-featherstone-plugin", "bullet-featherstone"), ("bullet-plugin", "bullet")];
+    let plugins = [
+        ("dartsim-plugin", "dart"),
+        ("bullet-featherstone-plugin", "bullet-featherstone"),
+        ("bullet-plugin", "bullet"),
+    ];
     plugins.into_iter().find(|(plugin, _)| logged.contains(plugin)).map_or(logged, |(_, name)| name)
 }
 
@@ -52,7 +56,8 @@ pub fn score(path: &Path, frame: SpinFrame) -> Result<Vec<Row>> {
     let folder = if path.ends_with(STATES_FILE) { path.parent().unwrap_or(path) } else { path };
     let rows = if folder.join(JOB_FILE).is_file() {
         let job = Job::read(folder)?;
-        check_unedited(&job).and_then(|()| Ok(score_run(folder, &job, &read_json(&folder.join(RESULT_FILE))?, frame)?.0))
+        check_unedited(&job)
+            .and_then(|()| Ok(score_run(folder, &job, &read_json(&folder.join(RESULT_FILE))?, frame)?.0))
     } else if path.is_dir() {
         Err(Diagnostic::new("this folder has no job.json").cure("name one run's folder, or use `taut bench report`"))
     } else {
@@ -68,7 +73,8 @@ fn check_unedited(job: &Job) -> Result<()> {
     if own.any(|own| Job { engine: job.engine.clone(), setting: job.setting, ..own } == *job) {
         return Ok(());
     }
-    Err(Diagnostic::new("its job.json is not a world of this benchmark, so it has no exact answer").cure("run the sweep again"))
+    Err(Diagnostic::new("its job.json is not a world of this benchmark, so it has no exact answer")
+        .cure("run the sweep again"))
 }
 
 fn score_log(log: &BenchmarkLog, frame: SpinFrame) -> Result<Vec<Row>> {
@@ -90,7 +96,12 @@ pub fn identity(job: &Job) -> Row {
 }
 
 /// Scores what an adapter wrote. Gazebo's worlds also give their log in its layout.
-pub fn score_run(folder: &Path, job: &Job, answer: &Answer, frame: SpinFrame) -> Result<(Vec<Row>, Option<BenchmarkLog>)> {
+pub fn score_run(
+    folder: &Path,
+    job: &Job,
+    answer: &Answer,
+    frame: SpinFrame,
+) -> Result<(Vec<Row>, Option<BenchmarkLog>)> {
     if let Some(reason) = &answer.unsupported {
         return Err(Diagnostic::new(format!("the engine cannot model this world: {reason}")));
     }

@@ -44,7 +44,12 @@ pub fn serve(folder: &Path, start: impl FnOnce(&Scene, Setting) -> Result<Starte
             let state = simulator.body_state(index);
             let twist = [state.linear_velocity, state.angular_velocity].map(|vector| vector.to_array());
             let numbers = [&state.pose.position.to_array()[..], &state.pose.rotation.to_array(), twist.as_flattened()];
-            add_line(&mut states, time, &[&body.name], numbers.concat().into_iter().map(|n| if diverged { f64::NAN } else { n }));
+            add_line(
+                &mut states,
+                time,
+                &[&body.name],
+                numbers.concat().into_iter().map(|n| if diverged { f64::NAN } else { n }),
+            );
         }
         for contact in if job.log_contacts { simulator.contacts() } else { Vec::new() } {
             let names = [contact.body_a, contact.body_b].map(|body| scene.bodies[body].name.as_str());

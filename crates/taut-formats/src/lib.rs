@@ -8,6 +8,8 @@ mod diagnostic;
 mod input;
 mod load;
 mod mesh;
+#[cfg(feature = "mcap")]
+pub mod mcap;
 mod output;
 mod robot;
 mod sdf;

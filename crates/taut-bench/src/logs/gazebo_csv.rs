@@ -136,7 +136,12 @@ fn triball_sample(line: Line, columns: &[Column]) -> Result<TriballSample> {
         let [position, normal, force, torque] = [0, 3, 6, 9].map(|first| vector(&n[first..]));
         *foot = Foot { touching: line.flag(&columns[0])?, position, normal, force, torque };
     }
-    Ok(TriballSample { linear_acceleration: vector(&n), angular_acceleration: vector(&n[3..]), state: state(&n[6..]), feet })
+    Ok(TriballSample {
+        linear_acceleration: vector(&n),
+        angular_acceleration: vector(&n[3..]),
+        state: state(&n[6..]),
+        feet,
+    })
 }
 
 fn digits(number: f64) -> String {
@@ -153,7 +158,8 @@ fn state_cells(state: &BodyState) -> impl Iterator<Item = String> {
 }
 
 fn triball_cells(sample: &TriballSample) -> Vec<String> {
-    let foot = |f: Foot| [boolean(f.touching)].into_iter().chain(vector_cells([f.position, f.normal, f.force, f.torque]));
+    let foot =
+        |f: Foot| [boolean(f.touching)].into_iter().chain(vector_cells([f.position, f.normal, f.force, f.torque]));
     let accelerations = vector_cells([sample.linear_acceleration, sample.angular_acceleration]);
     accelerations.chain(state_cells(&sample.state)).chain(sample.feet.into_iter().flat_map(foot)).collect()
 }
@@ -161,9 +167,11 @@ fn triball_cells(sample: &TriballSample) -> Vec<String> {
 pub fn write(log: &BenchmarkLog) -> String {
     let mut text = String::new();
     let mut start = |names: &str, values: Vec<String>, columns: Vec<String>| {
-        text = [names.into(), csv_line(values), format!("sim_time,model_no,{}", columns.join(","))].join(LINE_END) + LINE_END;
+        text = [names.into(), csv_line(values), format!("sim_time,model_no,{}", columns.join(","))].join(LINE_END)
+            + LINE_END;
     };
-    let line = |time: f64, model: usize, cells: Vec<String>| format!("{},{model},{}{LINE_END}", digits(time), cells.join(","));
+    let line =
+        |time: f64, model: usize, cells: Vec<String>| format!("{},{model},{}{LINE_END}", digits(time), cells.join(","));
     match log {
         BenchmarkLog::Boxes(log) => {
             let values = vec![

@@ -11,7 +11,7 @@ use taut_formats::{Diagnostic, Result, extension, read_bytes, write_file};
 use taut_scene::BodyState;
 
 pub use table::Table;
-pub use trace::{CONTACTS_FILE, STATES_FILE, Trace};
+pub use trace::{CONTACTS_FILE, Push, STATES_FILE, Trace};
 
 /// The longest log, in s. Its references take a second of computing for every few minutes.
 const MAX_DURATION: f64 = 3600.0;
@@ -32,7 +32,9 @@ pub fn convert(from: &Path, to: &Path) -> Result<()> {
     match extension(to).as_str() {
         "csv" => write_file(to, gazebo_csv::write(&read(from)?)),
         "mcap" => read(from)?.write_mcap(to),
-        _ => Err(Diagnostic::new("the format of a log comes from its name").in_file(to).cure("end it in .csv or .mcap")),
+        _ => {
+            Err(Diagnostic::new("the format of a log comes from its name").in_file(to).cure("end it in .csv or .mcap"))
+        }
     }
 }
 

@@ -34,7 +34,10 @@ pub struct Column {
 fn separator(text: &str) -> u8 {
     let count = |&mark: &u8| {
         // A decimal comma is rarer than the separator in the line that has most of each, the header.
-        let headers = text.lines().take(SNIFFED_LINES).filter(|line| line.bytes().filter(u8::is_ascii_digit).count() * 4 < line.len());
+        let headers = text
+            .lines()
+            .take(SNIFFED_LINES)
+            .filter(|line| line.bytes().filter(u8::is_ascii_digit).count() * 4 < line.len());
         headers.map(|line| line.bytes().filter(|&byte| byte == mark).count()).max()
     };
     [b'|', b'\t', b';', b','].into_iter().max_by_key(count).unwrap_or(b',')
@@ -54,11 +57,15 @@ impl Table {
             return Err(Diagnostic::new("this is a workbook or a zip archive").cure("save the sheet as CSV"));
         }
         let text = decode_text(bytes)?;
-        let mut reader =
-            csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(separator(&text)).from_reader(text.as_bytes());
+        let mut reader = csv::ReaderBuilder::new()
+            .has_headers(false)
+            .flexible(true)
+            .delimiter(separator(&text))
+            .from_reader(text.as_bytes());
         let mut lines: Vec<_> =
             reader.records().collect::<csv::Result<_>>().map_err(|error| Diagnostic::new(error.to_string()))?;
-        lines.retain(|line: &StringRecord| line.iter().any(|cell| !cell.trim().is_empty()) && !line[0].starts_with('#'));
+        lines
+            .retain(|line: &StringRecord| line.iter().any(|cell| !cell.trim().is_empty()) && !line[0].starts_with('#'));
         let uses = |mark| lines.iter().flatten().any(|cell| is_decimal(cell.trim(), mark));
         // Beside decimal points, a comma might mark thousands, so it is refused.
         Ok(Self { decimal_comma: !uses('.') && uses(','), lines })
@@ -129,7 +136,8 @@ impl<'a> Line<'a> {
 
     pub fn flag(&self, column: &Column) -> Result<bool> {
         let text = self.text(column)?;
-        let fault = || self.fault("this is not a truth value").field(&column.name).value(text).cure("write True or False");
+        let fault =
+            || self.fault("this is not a truth value").field(&column.name).value(text).cure("write True or False");
         truth(text).or(self.parse(text).filter(|n| [0.0, 1.0].contains(n)).map(|n| n == 1.0)).ok_or_else(fault)
     }
 

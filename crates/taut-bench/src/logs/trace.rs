@@ -75,7 +75,9 @@ fn read_states(table: &Table, job: &Job) -> Result<Vec<Vec<BodyState>>> {
         };
         if steps != states[body].len() + 1 {
             let expected = states[body].len() + 1;
-            return Err(line.fault(format!("step {steps} stands where step {expected} should")).cure("log every step once"));
+            return Err(line
+                .fault(format!("step {steps} stands where step {expected} should"))
+                .cure("log every step once"));
         }
         let n = line.numbers(&numbers)?;
         states[body].push(BodyState {
@@ -85,9 +87,12 @@ fn read_states(table: &Table, job: &Job) -> Result<Vec<Vec<BodyState>>> {
         });
     }
     match job.logged_bodies().zip(&states).find(|(_, states)| states.len() < job.steps) {
-        Some(((_, body), states)) => {
-            Err(Diagnostic::new(format!("the log is cut off: {} has {} of {} steps", body.name, states.len(), job.steps)))
-        }
+        Some(((_, body), states)) => Err(Diagnostic::new(format!(
+            "the log is cut off: {} has {} of {} steps",
+            body.name,
+            states.len(),
+            job.steps
+        ))),
         None => Ok(states),
     }
 }
@@ -107,7 +112,11 @@ fn read_pushes(table: &Table, job: &Job) -> Result<Vec<Vec<Push>>> {
         }
         for (side, sign) in pair.iter().zip([1.0, -1.0]) {
             if let Some(body) = logged_index(line.text(side)?, job) {
-                pushes[body].push(Push { step, point: Vec3::new(n[0], n[1], n[2]), force: Vec3::new(n[3], n[4], n[5]) * sign });
+                pushes[body].push(Push {
+                    step,
+                    point: Vec3::new(n[0], n[1], n[2]),
+                    force: Vec3::new(n[3], n[4], n[5]) * sign,
+                });
             }
         }
     }

@@ -16,12 +16,21 @@ macro_rules! embedded {
 
 /// The adapters travel inside the program, so that an installed `taut` needs no source tree.
 const ADAPTER_FILES: &[(&str, &str)] = embedded!(
-    "protocol.py", "run_mujoco.py", "run_bullet.py", "run_dart.py", "run_drake.py", "run_gz.py", "run_native.py",
-    "native.h", "ode.cpp", "simbody.cpp"
+    "protocol.py",
+    "run_mujoco.py",
+    "run_bullet.py",
+    "run_dart.py",
+    "run_drake.py",
+    "run_gz.py",
+    "run_native.py",
+    "native.h",
+    "ode.cpp",
+    "simbody.cpp"
 );
 
 const GZ_INSTALL: &str = "conda install -c conda-forge gz-sim gz-math-python";
-const COMPARE_INSTALL: &str = "cargo install --locked --path compare";
+const COMPARE_INSTALL: &str =
+    "cargo run --release --manifest-path compare/Cargo.toml -- build --engines rapier,box3d,jolt";
 const COMPARE: &str = "taut-compare";
 
 /// Name, command, install command, and the friction model that it has besides its default one.
@@ -53,9 +62,14 @@ pub struct Engine {
 
 impl Engine {
     /// An engine whose adapter is this program with these arguments.
-    pub fn new(name: &str, program: impl Into<OsString>, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Self> {
+    pub fn new(
+        name: &str,
+        program: impl Into<OsString>,
+        arguments: impl IntoIterator<Item = impl Into<OsString>>,
+    ) -> Result<Self> {
         // The name becomes a folder's.
-        if name.is_empty() || name.starts_with('.') || !name.chars().all(|c| c.is_alphanumeric() || "-_.+".contains(c)) {
+        if name.is_empty() || name.starts_with('.') || !name.chars().all(|c| c.is_alphanumeric() || "-_.+".contains(c))
+        {
             return Err(Diagnostic::new("this cannot name an engine").value(name).cure("use letters, digits, - and _"));
         }
         let words = std::iter::once(program.into()).chain(arguments.into_iter().map(Into::into)).collect();
@@ -134,7 +148,9 @@ impl Launcher {
                 Ok(Some(status)) if status.success() => return Ok(None),
                 Ok(Some(status)) => return Ok(Some(format!("it ended with {status}{}", last_words(output)))),
                 // Short runs are noticed at once, and long ones cost few wake-ups.
-                Ok(None) => std::thread::sleep((started.elapsed() / 20).clamp(Duration::from_millis(1), Duration::from_millis(100))),
+                Ok(None) => std::thread::sleep(
+                    (started.elapsed() / 20).clamp(Duration::from_millis(1), Duration::from_millis(100)),
+                ),
                 Err(error) => return Ok(Some(format!("cannot wait for it: {error}"))),
             }
         }
@@ -150,5 +166,7 @@ fn last_words(output: &Path) -> String {
     let bytes = taut_formats::read_bytes(output).unwrap_or_default();
     let text = String::from_utf8_lossy(&bytes);
     let line = text.lines().map(str::trim).rfind(|line| !line.is_empty());
-    line.map_or_else(String::new, |line| ": ".chars().chain(line.chars().filter(|c| !c.is_control())).take(SHOWN_CHARS).collect())
+    line.map_or_else(String::new, |line| {
+        ": ".chars().chain(line.chars().filter(|c| !c.is_control())).take(SHOWN_CHARS).collect()
+    })
 }

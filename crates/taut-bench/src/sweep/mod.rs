@@ -105,15 +105,26 @@ impl Sweep {
     /// Runs everything into `folder`, and returns the rows. An engine's failure is a row, not an error.
     pub fn run(&self, folder: &Path, mut tell: impl FnMut(&Progress)) -> Result<Vec<Row>> {
         if let Some(dt) = self.steps.iter().find(|dt| !STEP_RANGE.contains(dt)) {
-            return Err(Diagnostic::new("the step is out of range").field("dt").value(dt).cure("give 0.00001 to 0.1 s"));
+            return Err(Diagnostic::new("the step is out of range")
+                .field("dt")
+                .value(dt)
+                .cure("give 0.00001 to 0.1 s"));
         }
-        let launcher = Launcher { python: self.python.clone(), scripts: folder.join("adapters"), timeout: self.timeout };
+        let launcher =
+            Launcher { python: self.python.clone(), scripts: folder.join("adapters"), timeout: self.timeout };
         let plans: Vec<_> = self.engines.iter().map(|engine| (engine, self.jobs(engine))).collect();
         let (total, mut done, mut all) = (plans.iter().map(|(_, jobs)| jobs.len()).sum(), 0, Vec::new());
         let mut record = |folder: &Path, rows: Vec<Row>, runs: usize, resumed: bool| {
             write_file(folder.join(SCORES_FILE), to_csv(&rows))?;
             done += runs;
-            tell(&Progress { done, total, folder, status: rows[0].text("status"), note: rows[0].text("note"), resumed });
+            tell(&Progress {
+                done,
+                total,
+                folder,
+                status: rows[0].text("status"),
+                note: rows[0].text("note"),
+                resumed,
+            });
             all.extend(rows);
             Ok::<_, Diagnostic>(())
         };
@@ -160,7 +171,8 @@ fn earlier_run(folder: &Path, job: &Job) -> Option<Ended> {
 fn simulate(launcher: &Launcher, engine: &Engine, job: &Job, folder: &Path) -> Result<Ended> {
     // Files of an earlier attempt must not pass for this one's.
     if folder.exists() {
-        fs::remove_dir_all(folder).map_err(|error| Diagnostic::new(format!("cannot clear the folder: {error}")).in_file(folder))?;
+        fs::remove_dir_all(folder)
+            .map_err(|error| Diagnostic::new(format!("cannot clear the folder: {error}")).in_file(folder))?;
     }
     make_folder(folder)?;
     write_json(&folder.join(JOB_FILE), job)?;

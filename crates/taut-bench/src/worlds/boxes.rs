@@ -56,7 +56,11 @@ fn count_cases(size: Size) -> Vec<Job> {
 fn body(complex: bool, index: usize) -> Body {
     let body = Body::cuboid(format!("box_{index}"), 10.0, [0.1, 0.4, 0.9]).at([0.0, SPACING * index as f64, 0.0]);
     let body = Body { logged: index == 0, ..body };
-    if complex { body.moving([-2.0, 2.0, 8.0], [0.1, 5.0, 0.1]) } else { body.moving([-0.9, 0.4, 0.1], [0.5, 0.0, 0.0]) }
+    if complex {
+        body.moving([-2.0, 2.0, 8.0], [0.1, 5.0, 0.1])
+    } else {
+        body.moving([-0.9, 0.4, 0.1], [0.5, 0.0, 0.0])
+    }
 }
 
 fn gravity(complex: bool) -> Vec3 {
@@ -110,18 +114,24 @@ pub fn score(log: &BoxesLog, frame: SpinFrame) -> Result<Vec<Row>> {
 
 fn score_box(log: &BoxesLog, body: &Body, states: &[BodyState], attitudes: &[Quat], frame: SpinFrame) -> Row {
     let (mass, start, g) = (body.mass_properties(), body.start(), gravity(log.complex));
-    let worst = |error: &dyn Fn(f64, &BodyState) -> f64| largest(log.times.iter().zip(states).map(|(&t, s)| error(t, s)));
-    let (momentum, energy, spin_energy) = (mass.spin_momentum(&start), mass.energy(&start, g), mass.spin_energy(&start));
+    let worst =
+        |error: &dyn Fn(f64, &BodyState) -> f64| largest(log.times.iter().zip(states).map(|(&t, s)| error(t, s)));
+    let (momentum, energy, spin_energy) =
+        (mass.spin_momentum(&start), mass.energy(&start, g), mass.spin_energy(&start));
     let seen = |state: &BodyState| frame.apply(state);
     let angle_error = |axis: usize| {
-        let error = |t, s: &BodyState| wrapped(roll_pitch_yaw(s.pose.rotation)[axis] - body.angular_velocity[axis] * t).abs();
+        let error =
+            |t, s: &BodyState| wrapped(roll_pitch_yaw(s.pose.rotation)[axis] - body.angular_velocity[axis] * t).abs();
         if log.complex { 0.0 } else { worst(&error) }
     };
     let position = |t: f64| start.pose.position + start.linear_velocity * t + g * (t * t / 2.0);
     let end = log.times[log.times.len() - 1];
     Row::default()
         .with("angMomentum0", momentum.length())
-        .with("angMomentumErr_maxAbs", worst(&|_, s| (mass.spin_momentum(&seen(s)) - momentum).length()) / momentum.length())
+        .with(
+            "angMomentumErr_maxAbs",
+            worst(&|_, s| (mass.spin_momentum(&seen(s)) - momentum).length()) / momentum.length(),
+        )
         .with("angPositionErr_x_maxAbs", angle_error(0))
         .with("angPositionErr_y_maxAbs", angle_error(1))
         .with("angPositionErr_z_maxAbs", angle_error(2))
@@ -137,7 +147,10 @@ fn score_box(log: &BoxesLog, body: &Body, states: &[BodyState], attitudes: &[Qua
         .with("time", log.computing_time)
         .with("timeRatio", log.computing_time / end)
         .with("classname", class_name(log))
-        .with("attitudeErr_maxAbs", largest(states.iter().zip(attitudes).map(|(s, &q)| angle_between(s.pose.rotation, q))))
+        .with(
+            "attitudeErr_maxAbs",
+            largest(states.iter().zip(attitudes).map(|(s, &q)| angle_between(s.pose.rotation, q))),
+        )
         .with("rotEnergyErr_maxAbs", worst(&|_, s| (mass.spin_energy(&seen(s)) / spin_energy - 1.0).abs()))
         .with("spinFrame", frame.label())
 }

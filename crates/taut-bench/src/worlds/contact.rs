@@ -123,7 +123,10 @@ fn score_roll(job: &Job, trace: &Trace) -> Row {
     let state = last(trace).1;
     let kept = ball.mass_properties().kinetic_energy(state) / ball.mass_properties().kinetic_energy(&ball.start());
     Row::default()
-        .with("linPositionErr_maxAbs", largest(moves(job, trace, 0).map(|(t, moved)| (moved - along * distance(t)).length())))
+        .with(
+            "linPositionErr_maxAbs",
+            largest(moves(job, trace, 0).map(|(t, moved)| (moved - along * distance(t)).length())),
+        )
         .with("rollingSpeedErr_rel", (state.linear_velocity / (speed * 5.0 / 7.0) - along).length())
         .with("sideDrift_maxAbs", largest(moves(job, trace, 0).map(|(_, moved)| along.cross(moved).z.abs())))
         .with("dissipationErr_rel", ((1.0 - kept) / (2.0 / 7.0) - 1.0).abs())

@@ -61,7 +61,13 @@ fn chain() -> Job {
         job.bodies.push(body.moving(velocity, spin));
         if let Some(parent) = i.checked_sub(1) {
             let axis = if i % 2 == 1 { Vec3::Z } else { Vec3::Y };
-            job.joints.push(Joint { kind: JointKind::Hinge, parent: Some(parent), child: i, anchor: start.into(), axis: axis.into() });
+            job.joints.push(Joint {
+                kind: JointKind::Hinge,
+                parent: Some(parent),
+                child: i,
+                anchor: start.into(),
+                axis: axis.into(),
+            });
         }
         start += along * LINK_LENGTH;
     }
@@ -75,7 +81,13 @@ fn wrecking_ball(ratio: f64) -> Job {
     let anchor = |i: usize| Vec3::Y * (LINK_LENGTH * i as f64);
     let ball = Body::ball("ball", ratio, RADIUS).at(anchor(LINKS) + Vec3::Y * RADIUS).without_shapes();
     let bodies = (0..LINKS).map(|i| link(i, anchor(i), Vec3::Y)).chain([ball]).collect();
-    let joint = |i: usize| Joint { kind: JointKind::Ball, parent: i.checked_sub(1), child: i, anchor: anchor(i).into(), axis: Vec3::Z.into() };
+    let joint = |i: usize| Joint {
+        kind: JointKind::Ball,
+        parent: i.checked_sub(1),
+        child: i,
+        anchor: anchor(i).into(),
+        axis: Vec3::Z.into(),
+    };
     Job { joints: (0..=LINKS).map(joint).collect(), ..Job::new(4.0, bodies) }.named(format!("{ratio}kg"))
 }
 
@@ -91,7 +103,9 @@ impl<'a> Moment<'a> {
     }
 
     fn all(job: &'a Job, trace: &'a Trace) -> Vec<Self> {
-        (0..trace.times.len()).map(|i| Self { job, states: trace.states.iter().map(|states| states[i]).collect() }).collect()
+        (0..trace.times.len())
+            .map(|i| Self { job, states: trace.states.iter().map(|states| states[i]).collect() })
+            .collect()
     }
 
     fn sum(&self, each: impl Fn(&Body, &BodyState) -> Vec3) -> Vec3 {
@@ -112,7 +126,8 @@ impl<'a> Moment<'a> {
         let mass: f64 = self.job.bodies.iter().map(|body| body.mass).sum();
         let centre = self.sum(|body, state| state.pose.position * body.mass) / mass;
         self.sum(|body, state| {
-            body.mass_properties().spin_momentum(state) + (state.pose.position - centre).cross(state.linear_velocity * body.mass)
+            body.mass_properties().spin_momentum(state)
+                + (state.pose.position - centre).cross(state.linear_velocity * body.mass)
         })
     }
 
@@ -120,7 +135,8 @@ impl<'a> Moment<'a> {
     fn gaps(&self) -> f64 {
         let gap = |joint: &Joint| {
             let anchor = Vec3::from(joint.anchor);
-            let on = |body: usize| self.states[body].pose.transform_point(anchor - self.job.bodies[body].position.into());
+            let on =
+                |body: usize| self.states[body].pose.transform_point(anchor - self.job.bodies[body].position.into());
             (on(joint.child) - joint.parent.map_or(anchor, on)).length()
         };
         self.job.joints.iter().map(gap).sum()
@@ -168,5 +184,6 @@ fn score_chain(job: &Job, trace: &Trace) -> Row {
 fn score_wrecking_ball(job: &Job, trace: &Trace) -> Row {
     let moments = Moment::all(job, trace);
     let length = LINK_LENGTH * (job.bodies.len() - 1) as f64;
-    energy_and_gaps(job, &moments, energy_of_fall(job)).with("stretch_rel", largest(moments.iter().map(Moment::gaps)) / length)
+    energy_and_gaps(job, &moments, energy_of_fall(job))
+        .with("stretch_rel", largest(moments.iter().map(Moment::gaps)) / length)
 }

@@ -118,7 +118,8 @@ impl World {
 
     /// Each case at each of `steps`, or at the size's own if there are none.
     pub(crate) fn jobs(&self, size: Size, steps: &[f64]) -> Vec<Job> {
-        let steps = if steps.is_empty() { self.fixed_step.map_or_else(|| size.steps(), |dt| vec![dt]) } else { steps.to_vec() };
+        let steps =
+            if steps.is_empty() { self.fixed_step.map_or_else(|| size.steps(), |dt| vec![dt]) } else { steps.to_vec() };
         let cases = (self.cases)(size).into_iter().map(|job| Job { world: self.name.into(), ..job });
         cases.flat_map(|job| steps.iter().map(move |&dt| job.clone().stepped(dt))).collect()
     }

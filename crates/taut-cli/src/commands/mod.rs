@@ -3,6 +3,7 @@
 mod convert;
 mod examples;
 mod info;
+mod bench;
 mod run;
 mod view;
 
@@ -21,6 +22,9 @@ pub enum Command {
     Info(info::Args),
     /// Write a scene or a robot as TOML or SDFormat
     Convert(convert::Args),
+    /// Score physics engines against exact answers
+    #[command(subcommand)]
+    Bench(bench::Command),
 }
 
 impl Command {
@@ -32,6 +36,7 @@ impl Command {
             Self::Examples(args) => examples::run(&args),
             Self::Info(args) => info::run(&args),
             Self::Convert(args) => convert::run(&args),
+            Self::Bench(command) => command.run(),
         }
     }
 }

@@ -180,7 +180,7 @@ fn read_model(model: &TriballMsg, times: usize) -> Result<TriballModel> {
     for ball in model.contact_info.iter().filter(|ball| !ball.contact_wrench.is_empty()) {
         check_length("contact forces", model.model_no, ball.contact_wrench.len(), times)?;
     }
-    let sample = |(i, state)| {
+    let sample = |(i, state): (usize, BodyState)| {
         let acceleration = model.acceleration.get(i).cloned().unwrap_or_default();
         TriballSample {
             state,
@@ -191,7 +191,11 @@ fn read_model(model: &TriballMsg, times: usize) -> Result<TriballModel> {
     };
     Ok(TriballModel {
         start: model.start_pose.as_ref().zip(model.start_twist.as_ref()).map(|(pose, twist)| state(pose, twist)),
-        samples: states(model.model_no, &model.poses, &model.twists, times)?.into_iter().enumerate().map(sample).collect(),
+        samples: states(model.model_no, &model.poses, &model.twists, times)?
+            .into_iter()
+            .enumerate()
+            .map(sample)
+            .collect(),
     })
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use taut_scene::{Body, BodyKind, BodyState, Geometry, HeightField, Mesh, Pose, Scene, Vec3};
+use taut_scene::{Body, BodyKind, BodyState, Geometry, HeightField, Mesh, Pose, Scene, Vec3, convex_hull};
 
 use super::container::Writer;
 use super::foxglove_messages::{
@@ -92,7 +92,8 @@ fn entity(body: &Body) -> SceneEntity {
         _ => (frame_of(body), Pose::IDENTITY, MOVING_COLOR),
     };
     let timestamp = Some(Timestamp::default());
-    let mut entity = SceneEntity { timestamp, frame_id, id: body.name.clone(), frame_locked: true, ..Default::default() };
+    let mut entity =
+        SceneEntity { timestamp, frame_id, id: body.name.clone(), frame_locked: true, ..Default::default() };
     let visuals = body.visuals.iter().map(|visual| (&visual.geometry, visual.pose, visual.color));
     let colliders = body.colliders.iter().map(|collider| (&collider.geometry, collider.pose, collider.color));
     for (geometry, pose, color) in visuals.chain(colliders.filter(|_| body.visuals.is_empty())) {
@@ -122,8 +123,10 @@ impl Painter<'_> {
                 self.ellipsoid(lifted(length / 2.0), Vec3::splat(radius));
                 self.ellipsoid(lifted(-length / 2.0), Vec3::splat(radius));
             }
-            Geometry::Triangle(corners) => self.mesh(pose, &Mesh { vertices: corners.into(), triangles: vec![[0, 1, 2]] }),
-            Geometry::Hull(ref _points) => {}
+            Geometry::Triangle(corners) => {
+                self.mesh(pose, &Mesh { vertices: corners.into(), triangles: vec![[0, 1, 2]] })
+            }
+            Geometry::Hull(ref points) => self.mesh(pose, &convex_hull(points)),
             Geometry::Mesh(ref mesh) => self.mesh(pose, mesh),
             Geometry::HeightField(ref field) => self.mesh(pose, &terrain(field)),
             Geometry::Compound(ref parts) => parts.iter().for_each(|part| self.draw(&part.geometry, pose * part.pose)),
@@ -159,7 +162,8 @@ impl Painter<'_> {
 }
 
 fn terrain(field: &HeightField) -> Mesh {
-    let grid = |columns: usize, rows: usize| (0..rows).flat_map(move |row| (0..columns).map(move |column| (column, row)));
+    let grid =
+        |columns: usize, rows: usize| (0..rows).flat_map(move |row| (0..columns).map(move |column| (column, row)));
     let cell = |(column, row): (usize, usize)| {
         let [near, far] = [row, row + 1].map(|row| (row * field.columns + column) as u32);
         [[near, near + 1, far + 1], [near, far + 1, far]]

@@ -70,7 +70,8 @@ fn slider(index: usize, cog_h: f64, velocity: Vec3, spin: f64) -> Body {
 }
 
 fn static_cases(size: Size) -> Vec<Job> {
-    let all: Vec<_> = [0.0, 7.5, 15.0, 22.5].into_iter().flat_map(|slope| COG_HEIGHTS.map(|cog_h| (slope, cog_h))).collect();
+    let all: Vec<_> =
+        [0.0, 7.5, 15.0, 22.5].into_iter().flat_map(|slope| COG_HEIGHTS.map(|cog_h| (slope, cog_h))).collect();
     let case = |(slope, cog_h): (f64, f64)| {
         let bodies = (0..FACE_ANGLES.len()).map(|i| Triball::new(i, cog_h).body(i, Vec3::Y * i as f64));
         job(1.0, bodies.collect()).tilted(slope, -Vec3::X).named(format!("slope{slope}-cog{cog_h}"))
@@ -97,7 +98,8 @@ fn row_cases(size: Size) -> Vec<Job> {
     let all_in_spin = GAZEBO_SPEED * (mass.mass / mass.inertia.z).sqrt();
     let equal_speed = |n: f64| (GAZEBO_SPEED, GAZEBO_SPIN * n / 9.0);
     // The nth body from the middle has |n| tenths of its energy in spin.
-    let equal_energy = |n: f64| (GAZEBO_SPEED * (1.0 - n.abs() / 10.0).sqrt(), (all_in_spin * (n.abs() / 10.0).sqrt()).copysign(n));
+    let equal_energy =
+        |n: f64| (GAZEBO_SPEED * (1.0 - n.abs() / 10.0).sqrt(), (all_in_spin * (n.abs() / 10.0).sqrt()).copysign(n));
     let rows = |cog_h| [row(cog_h, "equal-speed", &equal_speed), row(cog_h, EQUAL_ENERGY, &equal_energy)];
     size.choose(&[0.0], &COG_HEIGHTS).into_iter().flat_map(rows).collect()
 }
@@ -132,8 +134,10 @@ fn samples(shape: &Triball, start: BodyState, states: &[BodyState], pushes: &[Pu
     for push in pushes {
         // Engines place a contact at either end of its step.
         let ends = [before(push.step), states[push.step]];
-        let arms = ends.iter().flat_map(|end| shape.feet.iter().enumerate().map(move |(ball, &foot)| (end, ball, foot)));
-        let distances = arms.map(|(end, ball, foot)| ((end.pose.transform_point(foot) - push.point).length(), ball, end));
+        let arms =
+            ends.iter().flat_map(|end| shape.feet.iter().enumerate().map(move |(ball, &foot)| (end, ball, foot)));
+        let distances =
+            arms.map(|(end, ball, foot)| ((end.pose.transform_point(foot) - push.point).length(), ball, end));
         let Some((_, ball, end)) = distances.min_by(|a, b| a.0.total_cmp(&b.0)) else { continue };
         let foot = &mut samples[push.step].feet[ball];
         (foot.touching, foot.position, foot.normal) = (true, push.point, Vec3::Z);

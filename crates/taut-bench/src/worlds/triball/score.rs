@@ -129,7 +129,10 @@ impl<'a> Run<'a> {
         let (loads, friction) = (self.body.standing_loads(self.gravity), self.log.friction);
         if !(self.log.slope.abs().tan() <= friction && loads.iter().all(|&load| load >= 0.0)) {
             let message = "the body would slip or tip here, and the static answer does not hold";
-            return Err(Diagnostic::new(message).field("slope").value(self.log.slope).cure("give a gentler one, in rad"));
+            return Err(Diagnostic::new(message)
+                .field("slope")
+                .value(self.log.slope)
+                .cure("give a gentler one, in rad"));
         }
         let (mut errors, mut sum_error) = (ForceErrors::default(), 0.0);
         let duration = self.elapsed().last().unwrap_or(0.0);
@@ -170,12 +173,15 @@ impl<'a> Run<'a> {
 
     fn sliding(&self) -> Result<(ForceErrors, Row)> {
         if self.log.slope != 0.0 {
-            return Err(Diagnostic::new("sliding has an answer only on level ground").field("slope").value(self.log.slope));
+            return Err(Diagnostic::new("sliding has an answer only on level ground")
+                .field("slope")
+                .value(self.log.slope));
         }
         let slider = Slider { body: self.body, friction: self.log.friction };
         let logged = self.planar_states();
         let exact = slider.path(logged[0], self.elapsed());
-        let moving_until = self.elapsed().zip(&exact).find(|(_, state)| slider.slip_speed(state) == 0.0).map(|(time, _)| time);
+        let moving_until =
+            self.elapsed().zip(&exact).find(|(_, state)| slider.slip_speed(state) == 0.0).map(|(time, _)| time);
         let moving_until = moving_until.or(self.elapsed().last()).unwrap_or(0.0);
         Ok((self.sliding_forces(&slider, &logged, moving_until), self.sliding_motion(&slider, &logged, &exact)))
     }
@@ -209,20 +215,26 @@ impl<'a> Run<'a> {
 
     fn sliding_motion(&self, slider: &Slider, logged: &[Planar], exact: &[Planar]) -> Row {
         let (start, end, exact_end) = (logged[0], logged[logged.len() - 1], exact[exact.len() - 1]);
-        let worst = |error: &dyn Fn(&Planar, &Planar) -> f64| largest(logged[1..].iter().zip(exact).map(|(a, b)| error(a, b)));
+        let worst =
+            |error: &dyn Fn(&Planar, &Planar) -> f64| largest(logged[1..].iter().zip(exact).map(|(a, b)| error(a, b)));
         let (travel, turn) = (exact_end.position - start.position, exact_end.yaw - start.yaw);
         let along = start.velocity.normalized().filter(|_| travel.length() > 1e-6);
         let stop = slider.time_to_stop(&start).filter(|_| slider.slip_speed(&exact_end) == 0.0);
-        let stop_distance_error = |along: Vec3| ((end.position - start.position).dot(along) / travel.dot(along) - 1.0).abs();
+        let stop_distance_error =
+            |along: Vec3| ((end.position - start.position).dot(along) / travel.dot(along) - 1.0).abs();
         let side_drift = |a: &Planar, b: &Planar| {
             along.map_or((a.position - b.position).length(), |along| along.cross(a.position - b.position).z.abs())
         };
-        let energies = self.states.iter().zip(exact).map(|(a, b)| self.body.mass.kinetic_energy(a) - slider.kinetic_energy(b));
+        let energies =
+            self.states.iter().zip(exact).map(|(a, b)| self.body.mass.kinetic_energy(a) - slider.kinetic_energy(b));
         Row::default()
             .with("linPositionErr_maxAbs", worst(&|a, b| (a.position - b.position).length()))
             .with("sideDrift_maxAbs", worst(&side_drift))
             .with("stopDistanceErr_rel", stop.and(along).map(stop_distance_error))
-            .with("stopTimeErr_rel", stop.map(|stop| (self.stop_time(slider, logged) / ((1.0 - STOPPED) * stop) - 1.0).abs()))
+            .with(
+                "stopTimeErr_rel",
+                stop.map(|stop| (self.stop_time(slider, logged) / ((1.0 - STOPPED) * stop) - 1.0).abs()),
+            )
             .with("angleTurnedErr_rel", (turn.abs() > 1e-3).then(|| ((end.yaw - start.yaw) / turn - 1.0).abs()))
             .with("dissipationErr_rel", largest(energies.map(f64::abs)) / slider.kinetic_energy(&start))
     }
@@ -230,7 +242,8 @@ impl<'a> Run<'a> {
     /// When the slip last falls through [`STOPPED`], between samples; the end of the log if it never does.
     fn stop_time(&self, slider: &Slider, logged: &[Planar]) -> f64 {
         let times: Vec<_> = std::iter::once(0.0).chain(self.elapsed()).collect();
-        let excess: Vec<_> = logged.iter().map(|state| slider.slip_speed(state) - STOPPED * slider.slip_speed(&logged[0])).collect();
+        let excess: Vec<_> =
+            logged.iter().map(|state| slider.slip_speed(state) - STOPPED * slider.slip_speed(&logged[0])).collect();
         let i = excess.iter().rposition(|&excess| excess > 0.0).unwrap_or(0);
         let Some(after) = excess.get(i + 1) else { return times[i] };
         // The body rests for part of its last step, so the step before it may show the braking better.

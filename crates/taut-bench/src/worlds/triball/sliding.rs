@@ -96,7 +96,8 @@ impl Slider {
         };
         let Planar { position: p, yaw, velocity: v, spin } = start;
         let mut integrator = Integrator::new(0.0, [p.x, p.y, yaw, v.x, v.y, spin]);
-        let settled = |s: Planar| if self.slip_speed(&s) < STOPPED { Planar { velocity: Vec3::ZERO, spin: 0.0, ..s } } else { s };
+        let settled =
+            |s: Planar| if self.slip_speed(&s) < STOPPED { Planar { velocity: Vec3::ZERO, spin: 0.0, ..s } } else { s };
         times.map(|time| settled(unpack(&integrator.advance_to(time, rate)))).collect()
     }
 }
