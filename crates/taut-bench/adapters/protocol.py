@@ -1,6 +1,7 @@
 """The adapter's side of the benchmark protocol (docs/accuracy-adapters.md), shared by the Python adapters."""
 
 import json
+import os
 import sys
 import time
 from abc import ABC, abstractmethod
@@ -193,7 +194,9 @@ def serve(build: Callable[[Job], Engine]) -> None:
     """Answers the call in the last argument. An adapter that got this far has imported its engine."""
     if sys.argv[-1] == "--check":
         return
-    job = read_job(Path(sys.argv[-1]))
+    job = read_job(Path(sys.argv[-1]).resolve())
+    # Some engines leave a log of their own in the working folder.
+    os.chdir(job.folder)
     try:
         result = simulate(job, build(job))
     except Unsupported as reason:

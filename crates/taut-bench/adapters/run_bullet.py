@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from importlib.metadata import version
 
 import pybullet as bullet
-from protocol import GROUND, Body, Contact, Job, Joint, SteppedEngine, minus, serve
+from protocol import GROUND, Body, Contact, Job, Joint, SteppedEngine, Vector, minus, serve
 
 BASE = -1
 NO_SHAPE = -1
@@ -24,6 +24,15 @@ def collision_shape(body: Body) -> int:
     if len(kinds) == 1 and not any(offsets[0]):
         return int(bullet.createCollisionShape(kinds[0], radius=radii[0], halfExtents=halves[0]))
     return int(bullet.createCollisionShapeArray(kinds, radii=radii, halfExtents=halves, collisionFramePositions=offsets))
+
+
+def rigid_body(mass: float, shape: int, position: Vector) -> int:
+    # pybullet makes no rigid body without a shape, so a bare one gets a shape that touches nothing.
+    own_shape = bullet.createCollisionShape(bullet.GEOM_SPHERE, 0.01) if shape == NO_SHAPE else shape
+    handle = bullet.createMultiBody(mass, own_shape, basePosition=position, useMaximalCoordinates=True)
+    if shape == NO_SHAPE:
+        bullet.setCollisionFilterGroupMask(handle, BASE, 0, 0)
+    return int(handle)
 
 
 class Bullet(SteppedEngine):
@@ -59,23 +68,20 @@ class Bullet(SteppedEngine):
 
     def add_rigid_bodies(self) -> None:
         for i, body in enumerate(self.job.bodies):
-            # pybullet makes no rigid body without a shape, so a bare one gets a shape that touches nothing.
-            shape = collision_shape(body) if body.shapes else bullet.createCollisionShape(bullet.GEOM_SPHERE, 0.01)
-            handle = bullet.createMultiBody(body.mass, shape, basePosition=body.position, useMaximalCoordinates=True)
-            if not body.shapes:
-                bullet.setCollisionFilterGroupMask(handle, BASE, 0, 0)
-            self.links[i] = handle, BASE
+            self.links[i] = rigid_body(body.mass, collision_shape(body), body.position), BASE
         for joint in self.job.joints:
             self.add_constraint(joint)
 
     def add_constraint(self, joint: Joint) -> None:
         """A hinge is two ball joints on its axis, as pybullet has no hinge constraint."""
-        parent = BASE if joint.parent is None else self.links[joint.parent][0]
+        parent = rigid_body(0, NO_SHAPE, (0, 0, 0)) if joint.parent is None else self.links[joint.parent][0]
         for along in (-0.25, 0.25) if joint.kind == "hinge" else (0.0,):
             point = [a + along * b for a, b in zip(joint.anchor, joint.axis, strict=True)]
             in_child, in_parent = (minus(point, self.job.origin(body)) for body in (joint.child, joint.parent))
             child = self.links[joint.child][0]
-            bullet.createConstraint(child, BASE, parent, BASE, bullet.JOINT_POINT2POINT, (0, 0, 0), in_child, in_parent)
+            ends = child, BASE, parent, BASE
+            constraint = bullet.createConstraint(*ends, bullet.JOINT_POINT2POINT, (0, 0, 0), in_child, in_parent)
+            bullet.changeConstraint(constraint, maxForce=UNLIMITED)
 
     def add_multibodies(self) -> None:
         for i in range(len(self.job.bodies)):

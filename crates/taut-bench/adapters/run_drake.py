@@ -5,7 +5,7 @@ from importlib.metadata import version
 
 import numpy as np
 from protocol import GROUND, Body, Contact, Job, Joint, SteppedEngine, Unsupported, minus, serve
-from pydrake.geometry import Box, HalfSpace, Sphere
+from pydrake.geometry import AddCompliantHydroelasticProperties, AddContactMaterial, AddRigidHydroelasticProperties, Box, HalfSpace, ProximityProperties, Sphere
 from pydrake.math import RigidTransform
 from pydrake.multibody.math import SpatialVelocity
 from pydrake.multibody.plant import AddMultibodyPlant, CoulombFriction, MultibodyPlantConfig
@@ -23,6 +23,7 @@ from pydrake.systems.framework import DiagramBuilder
 ACCURACY = 1e-10
 ACCURATE_STICTION = 1e-6
 ACCURATE_PENETRATION = 1e-5
+HYDROELASTIC_MODULUS = 1e9
 
 
 class Drake(SteppedEngine):
@@ -33,10 +34,10 @@ class Drake(SteppedEngine):
         builder = DiagramBuilder()
         self.plant, _ = AddMultibodyPlant(self.configure(), builder)
         self.plant.mutable_gravity_field().set_gravity_vector(job.gravity)
-        self.friction = CoulombFriction(job.friction, job.friction)
         if job.ground:
-            world = self.plant.world_body()
-            self.plant.RegisterCollisionGeometry(world, RigidTransform(), HalfSpace(), GROUND, self.friction)
+            ground = self.surface()
+            AddRigidHydroelasticProperties(ground)
+            self.plant.RegisterCollisionGeometry(self.plant.world_body(), RigidTransform(), HalfSpace(), GROUND, ground)
         self.bodies = [self.add_body(body) for body in job.bodies]
         for joint in job.joints:
             self.add_joint(joint)
@@ -57,13 +58,22 @@ class Drake(SteppedEngine):
             )
         return config
 
+    def surface(self) -> ProximityProperties:
+        properties = ProximityProperties()
+        AddContactMaterial(properties=properties, friction=CoulombFriction(self.job.friction, self.job.friction))
+        return properties
+
     def add_body(self, body: Body) -> RigidBody:
         per_kg = UnitInertia(*np.divide(body.inertia, body.mass))
         added = self.plant.AddRigidBody(body.name, SpatialInertia(body.mass, np.zeros(3), per_kg))
         for n, shape in enumerate(body.shapes):
             geometry = Sphere(shape.radius) if shape.kind == "sphere" else Box(*shape.size)
+            surface = self.surface()
+            # Point contact gives a pair one point, on which a box rocks. Drake advises hydroelastic contact for it.
+            if self.job.accurate and shape.kind == "box":
+                AddCompliantHydroelasticProperties(max(shape.size), HYDROELASTIC_MODULUS, surface)
             pose = RigidTransform(shape.offset)
-            self.plant.RegisterCollisionGeometry(added, pose, geometry, f"{body.name}_{n}", self.friction)
+            self.plant.RegisterCollisionGeometry(added, pose, geometry, f"{body.name}_{n}", surface)
         return added
 
     def add_joint(self, joint: Joint) -> None:
@@ -85,7 +95,7 @@ class Drake(SteppedEngine):
                 self.plant.SetFreeBodyPose(self.context, self.bodies[i], RigidTransform(body.position))
                 velocity = SpatialVelocity(body.angular_velocity, body.linear_velocity)
                 self.plant.SetFreeBodySpatialVelocity(self.context, self.bodies[i], velocity)
-        if not self.plant.is_discrete():
+        if self.plant.time_step() == 0:
             ApplySimulatorConfig(SimulatorConfig(integration_scheme="runge_kutta5", accuracy=ACCURACY), simulator)
         simulator.Initialize()
         self.step = self.advance
