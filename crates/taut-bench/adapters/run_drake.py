@@ -20,7 +20,8 @@ from pydrake.multibody.tree import (
 from pydrake.systems.analysis import ApplySimulatorConfig, Simulator, SimulatorConfig
 from pydrake.systems.framework import DiagramBuilder
 
-ACCURACY = 1e-10
+WITH_CONTACT = SimulatorConfig(integration_scheme="cenic", accuracy=1e-6)
+WITHOUT_CONTACT = SimulatorConfig(integration_scheme="runge_kutta5", accuracy=1e-12)
 ACCURATE_STICTION = 1e-6
 ACCURATE_PENETRATION = 1e-5
 HYDROELASTIC_MODULUS = 1e9
@@ -49,13 +50,9 @@ class Drake(SteppedEngine):
         config = MultibodyPlantConfig(time_step=self.job.dt)
         self.configuration = "discrete, lagged contact"
         if self.job.accurate:
-            # Drake advises its discrete solver for contact and its error-controlled integrators otherwise.
-            config.time_step = self.job.dt if self.job.ground else 0.0
+            config.time_step = 0.0
             config.stiction_tolerance, config.penetration_allowance = ACCURATE_STICTION, ACCURATE_PENETRATION
-            self.configuration = (
-                f"with contact: discrete, stiction {ACCURATE_STICTION} m/s, penetration {ACCURATE_PENETRATION} m; "
-                f"without: RK5 to {ACCURACY}"
-            )
+            self.configuration = "error control: CENIC to 1e-6 and hydroelastic boxes with contact, else RK5 to 1e-12"
         return config
 
     def surface(self) -> ProximityProperties:
@@ -95,8 +92,8 @@ class Drake(SteppedEngine):
                 self.plant.SetFreeBodyPose(self.context, self.bodies[i], RigidTransform(body.position))
                 velocity = SpatialVelocity(body.angular_velocity, body.linear_velocity)
                 self.plant.SetFreeBodySpatialVelocity(self.context, self.bodies[i], velocity)
-        if self.plant.time_step() == 0:
-            ApplySimulatorConfig(SimulatorConfig(integration_scheme="runge_kutta5", accuracy=ACCURACY), simulator)
+        if self.job.accurate:
+            ApplySimulatorConfig(WITH_CONTACT if self.job.ground else WITHOUT_CONTACT, simulator)
         simulator.Initialize()
         self.step = self.advance
 

@@ -7,7 +7,10 @@ import mujoco
 import numpy as np
 from protocol import GROUND, Body, Contact, Job, SteppedEngine, Unsupported, minus, serve
 
-# The manual's advice against slip: elliptic cones, a high impratio and a tight tolerance.
+# Against slip: elliptic cones, a high impratio, a tight tolerance and the no-slip pass. Against sinking: a high
+# impedance, and the shortest time constant that MuJoCo allows, two steps.
+ACCURATE_IMPEDANCE = (0.99, 0.999)
+ACCURATE_NOSLIP_PASSES = 10
 ACCURATE_IMPRATIO = 10.0
 ACCURATE_TOLERANCE = 1e-12
 
@@ -69,7 +72,9 @@ class Mujoco(SteppedEngine):
         if job.accurate:
             options.integrator = mujoco.mjtIntegrator.mjINT_RK4
             options.impratio, options.tolerance = ACCURATE_IMPRATIO, ACCURATE_TOLERANCE
-            self.configuration = f"RK4, elliptic cones, impratio {ACCURATE_IMPRATIO:g}, tolerance {ACCURATE_TOLERANCE}"
+            options.noslip_iterations = ACCURATE_NOSLIP_PASSES
+            self.model.geom_solref[:, 0], self.model.geom_solimp[:, :2] = 2 * job.dt, ACCURATE_IMPEDANCE
+            self.configuration = f"RK4, elliptic cones, impratio {ACCURATE_IMPRATIO:g}, no-slip pass, stiffest contacts"
 
     def state(self, body: int) -> Iterable[float]:
         # A step leaves the poses and velocities of the bodies as they were before it.

@@ -13,7 +13,7 @@ using SimTK::Vec3;
 
 // Simbody has no default material. These are the values that SDFormat gives it.
 constexpr double STIFFNESS = 1e8, DISSIPATION = 100;
-constexpr double ACCURACY = 1e-6, ACCURATE_TRANSITION_SPEED = 1e-3;
+constexpr double ACCURACY = 1e-8, ACCURATE_TRANSITION_SPEED = 1e-3;
 
 Vec3 vec(const double* v) { return {v[0], v[1], v[2]}; }
 
@@ -36,7 +36,7 @@ public:
         SimTK_version_simbody(&major, &minor, &patch);
         version = std::to_string(major) + "." + std::to_string(minor) + "." + std::to_string(patch);
         friction_model = "cone";
-        configuration = job.accurate ? "RK-Merson to 1e-6, slip transition 1 mm/s" : "RK-Merson to 1e-3";
+        configuration = job.accurate ? "RK-Merson to 1e-8, slip transition 1 mm/s" : "RK-Merson to 1e-3";
     }
 
     void step() override { stepper->stepTo(++steps_taken * job.dt); }

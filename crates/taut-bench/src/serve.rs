@@ -1,12 +1,11 @@
 //! The adapter's side of the protocol, for any [`Simulator`].
 
-use std::fmt::Write;
 use std::path::Path;
 use std::time::Duration;
 
 use cpu_time::ProcessTime;
-use taut_formats::{Result, write_file};
-use taut_scene::{Scene, Simulator};
+use taut_formats::{ContactLog, Diagnostic, Result, StateLog};
+use taut_scene::{BodyKind, Scene, Simulator};
 
 use crate::job::{Answer, Job, RESULT_FILE, Setting, write_json};
 use crate::logs::{CONTACTS_FILE, STATES_FILE};
@@ -30,8 +29,13 @@ pub fn serve(folder: &Path, start: impl FnOnce(&Scene, Setting) -> Result<Starte
     let job = Job::read(folder)?;
     let scene = job.to_scene();
     let Started { mut simulator, answer } = start(&scene, job.setting)?;
-    let mut states = String::from("time,body,x,y,z,qw,qx,qy,qz,vx,vy,vz,wx,wy,wz\n");
-    let mut contacts = String::from("time,body_a,body_b,x,y,z,fx,fy,fz\n");
+    // The log leaves out fixed bodies.
+    let mut as_logged = scene.clone();
+    for (body, _) in as_logged.bodies.iter_mut().zip(&job.bodies).filter(|(_, body)| !body.logged) {
+        body.kind = BodyKind::Fixed;
+    }
+    let mut states = StateLog::create(folder.join(STATES_FILE), &as_logged)?;
+    let mut contacts = job.log_contacts.then(|| ContactLog::create(folder.join(CONTACTS_FILE), &scene)).transpose()?;
     let (overhead, mut spent) = (clock_overhead(), Duration::ZERO);
     for step in 1..=job.steps {
         let clock = ProcessTime::now();
@@ -39,27 +43,14 @@ pub fn serve(folder: &Path, start: impl FnOnce(&Scene, Setting) -> Result<Starte
         spent += clock.elapsed().saturating_sub(overhead);
         let time = step as f64 * job.dt;
         // An engine may freeze a body that turned non-finite, which must not pass for a result.
-        let diverged = !simulator.diverged().is_empty();
-        for (index, body) in job.logged_bodies() {
-            let state = simulator.body_state(index);
-            let twist = [state.linear_velocity, state.angular_velocity].map(|vector| vector.to_array());
-            let numbers = [&state.pose.position.to_array()[..], &state.pose.rotation.to_array(), twist.as_flattened()];
-            add_line(
-                &mut states,
-                time,
-                &[&body.name],
-                numbers.concat().into_iter().map(|n| if diverged { f64::NAN } else { n }),
-            );
+        if !simulator.diverged().is_empty() {
+            return Err(Diagnostic::new(format!("the run diverged at {time:.4} s")));
         }
-        for contact in if job.log_contacts { simulator.contacts() } else { Vec::new() } {
-            let names = [contact.body_a, contact.body_b].map(|body| scene.bodies[body].name.as_str());
-            add_line(&mut contacts, time, &names, contact.point.to_array().into_iter().chain(contact.force.to_array()));
-        }
+        states.record(time, simulator.as_ref())?;
+        contacts.as_mut().map_or(Ok(()), |contacts| contacts.record(time, simulator.as_ref()))?;
     }
-    write_file(folder.join(STATES_FILE), states)?;
-    if job.log_contacts {
-        write_file(folder.join(CONTACTS_FILE), contacts)?;
-    }
+    states.commit()?;
+    contacts.map_or(Ok(()), ContactLog::commit)?;
     write_json(&folder.join(RESULT_FILE), &Answer { cpu_seconds: Some(spent.as_secs_f64()), ..answer })
 }
 
@@ -68,13 +59,4 @@ fn clock_overhead() -> Duration {
     let mut laps: Vec<_> = (0..1001).map(|_| ProcessTime::now().elapsed()).collect();
     laps.sort();
     laps[laps.len() / 2]
-}
-
-fn add_line(text: &mut String, time: f64, names: &[&str], numbers: impl Iterator<Item = f64>) {
-    // Writing to a string cannot fail.
-    let _ = write!(text, "{time:?},{}", names.join(","));
-    for number in numbers {
-        let _ = write!(text, ",{number:?}");
-    }
-    text.push('\n');
 }

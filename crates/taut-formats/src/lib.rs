@@ -7,9 +7,9 @@ mod csv_log;
 mod diagnostic;
 mod input;
 mod load;
-mod mesh;
 #[cfg(feature = "mcap")]
 pub mod mcap;
+mod mesh;
 mod output;
 mod robot;
 mod sdf;

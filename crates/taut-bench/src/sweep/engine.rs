@@ -29,8 +29,8 @@ const ADAPTER_FILES: &[(&str, &str)] = embedded!(
 );
 
 const GZ_INSTALL: &str = "conda install -c conda-forge gz-sim gz-math-python";
-const COMPARE_INSTALL: &str =
-    "cargo run --release --manifest-path compare/Cargo.toml -- build --engines rapier,box3d,jolt";
+const COMPARE_INSTALL: &str = "cargo run --release --manifest-path compare/Cargo.toml -- build --engines rapier,box3d,jolt \
+    && export PATH=$PWD/compare/target/release:$PATH";
 const COMPARE: &str = "taut-compare";
 
 /// Name, command, install command, and the friction model that it has besides its default one.

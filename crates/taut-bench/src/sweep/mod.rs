@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use taut_formats::{Diagnostic, Result, write_file};
+use taut_formats::{Diagnostic, Result, write_file, write_sdf};
 
 pub use self::engine::Engine;
 use self::engine::Launcher;
@@ -176,7 +176,7 @@ fn simulate(launcher: &Launcher, engine: &Engine, job: &Job, folder: &Path) -> R
     }
     make_folder(folder)?;
     write_json(&folder.join(JOB_FILE), job)?;
-    // SDF
+    write_sdf(&job.to_scene(), folder.join("world.sdf"))?;
     let ended = Ended { failure: launcher.call(engine, folder, &folder.join("output.txt"), launcher.timeout)? };
     write_json(&folder.join(ENDED_FILE), &ended)?;
     Ok(ended)

@@ -6,14 +6,17 @@ use std::time::Duration;
 
 use clap::ValueEnum;
 use serde_json::{Value, json};
-use taut_bench::{Engine, Progress, Report, Row, Setting, Size, SpinFrame, Sweep, World, to_csv};
+use taut_bench::{Engine, Progress, Report, Row, Setting, Size, SpinFrame, Started, Sweep, World, to_csv};
 use taut_formats::write_file;
 
+use crate::engine::{self, Precision};
 use crate::outcome::{Error, Outcome, Verdict};
-use crate::print;
+use crate::{numbers, print};
 
 /// taut's own entrants, and the precision of each.
 const OWN: [(&str, &str); 2] = [("taut", "f32"), ("taut-f64", "f64")];
+/// What the setting `accurate` means for taut.
+const ACCURATE_SUBSTEPS: u32 = 16;
 
 /// The subcommands of `taut bench`.
 #[derive(clap::Subcommand)]
@@ -64,7 +67,7 @@ pub struct RunArgs {
     #[arg(long, value_enum, default_value = "standard")]
     sweep: SweepSize,
     /// Time steps in seconds, in place of the sweep's
-    #[arg(long, value_name = "S", num_args = 1.., value_delimiter = ',', allow_negative_numbers = true)]
+    #[arg(long, value_name = "S", num_args = 1.., value_delimiter = ',', value_parser = numbers::positive)]
     dt: Vec<f64>,
     /// Only these of default, accurate, cone and pyramid
     #[arg(long = "setting", value_name = "NAME", num_args = 1.., value_delimiter = ',', value_parser = parse_setting)]
@@ -107,7 +110,7 @@ pub struct ReportArgs {
     #[arg(long, value_name = "FILE.csv", num_args = 1..)]
     published: Vec<PathBuf>,
     /// The step of the printed leaderboard, in seconds [default: the nearest to 0.001]
-    #[arg(long, value_name = "S")]
+    #[arg(long, value_name = "S", value_parser = numbers::positive)]
     dt: Option<f64>,
     /// Print the rows as one JSON object
     #[arg(long)]
@@ -117,7 +120,8 @@ pub struct ReportArgs {
 /// The arguments of `taut bench adapter`.
 #[derive(clap::Args)]
 pub struct AdapterArgs {
-    precision: String,
+    #[arg(value_enum)]
+    precision: Precision,
     #[arg(required_unless_present = "check")]
     folder: Option<PathBuf>,
     #[arg(long)]
@@ -143,7 +147,7 @@ impl Command {
             Self::Report(args) => report(&args)?,
             Self::Convert { from, to } => taut_bench::convert(&from, &to)?,
             Self::List => list()?,
-            Self::Adapter(args) => args.folder.map_or(Ok(()), |folder| adapt(&folder, &args.precision))?,
+            Self::Adapter(args) => args.folder.map_or(Ok(()), |folder| adapt(&folder, args.precision))?,
         }
         Ok(Verdict::Done)
     }
@@ -263,6 +267,15 @@ fn list() -> Result<(), Error> {
     Ok(())
 }
 
-fn adapt(_folder: &Path, _precision: &str) -> Result<(), Error> {
-    Err("no engine is linked yet".into())
+fn adapt(folder: &Path, precision: Precision) -> taut_formats::Result<()> {
+    taut_bench::serve(folder, |scene, setting| {
+        let mut scene = scene.clone();
+        scene.settings.threads = Some(1);
+        let mut configuration = "defaults".to_owned();
+        if setting == Setting::Accurate {
+            scene.settings.substeps = Some(ACCURATE_SUBSTEPS);
+            configuration = format!("{ACCURATE_SUBSTEPS} substeps");
+        }
+        Ok(Started::new(engine::start(&scene, precision)?, env!("CARGO_PKG_VERSION"), &configuration, "cone"))
+    })
 }

@@ -1,9 +1,9 @@
 //! One module for each subcommand.
 
+mod bench;
 mod convert;
 mod examples;
 mod info;
-mod bench;
 mod run;
 mod view;
 

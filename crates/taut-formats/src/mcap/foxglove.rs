@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use taut_scene::{Body, BodyKind, BodyState, Geometry, HeightField, Mesh, Pose, Scene, Vec3, convex_hull};
+use taut_scene::{Body, BodyKind, BodyState, Geometry, HeightField, Mesh, Pose, Scene, Simulator, Vec3, convex_hull};
 
 use super::container::Writer;
 use super::foxglove_messages::{
@@ -25,14 +25,14 @@ const FIXED_COLOR: [f32; 4] = [0.6, 0.6, 0.6, 1.0];
 /// | `/scene` | `foxglove.SceneUpdate` | once, every body's shapes |
 /// | `/tf` | `foxglove.FrameTransforms` | at each sample, the pose of every body that is not fixed |
 /// | `/odometry` | `foxglove.Odometry` | for each such body, its pose and its centre of mass's velocity, in its own axes |
-pub struct StateLog {
+pub struct FoxgloveLog {
     writer: Writer,
     transforms: u16,
     odometry: u16,
     moving: Vec<(usize, String)>,
 }
 
-impl StateLog {
+impl FoxgloveLog {
     /// Starts a log. Nothing is at `path` until [`commit`](Self::commit).
     pub fn create(path: &Path, scene: &Scene) -> Result<Self> {
         let mut writer = Writer::create(path)?;
@@ -47,13 +47,13 @@ impl StateLog {
         })
     }
 
-    /// Adds the sample at `time` seconds. `state_of` gives a body's state from its index in the scene.
-    pub fn write(&mut self, time: f64, state_of: impl Fn(usize) -> BodyState) -> Result<()> {
+    /// Adds the present states, at `time` in s.
+    pub fn record(&mut self, time: f64, simulator: &dyn Simulator) -> Result<()> {
         let now = (time * NANOSECONDS as f64).round() as u64;
         let timestamp = Some(Timestamp { seconds: (now / NANOSECONDS) as i64, nanos: (now % NANOSECONDS) as i32 });
         let mut transforms = Vec::with_capacity(self.moving.len());
         for (body, frame) in &self.moving {
-            let BodyState { pose, linear_velocity, angular_velocity } = state_of(*body);
+            let BodyState { pose, linear_velocity, angular_velocity } = simulator.body_state(*body);
             let own_axes = |vector| Some(pose.rotation.inverse().rotate(vector).into());
             let odometry = Odometry {
                 timestamp: timestamp.clone(),

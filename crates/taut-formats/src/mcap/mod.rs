@@ -9,4 +9,4 @@ mod protobuf;
 
 pub use benchmark::{BenchmarkLog, BoxesLog, Foot, TriballLog, TriballModel, TriballSample};
 pub use container::is_mcap;
-pub use foxglove::StateLog;
+pub use foxglove::FoxgloveLog;

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use taut_formats::mcap::FoxgloveLog;
 use taut_formats::{ContactLog, StateLog, extension};
 use taut_scene::{Scene, Simulator};
 
@@ -12,7 +13,7 @@ use crate::outcome::Error;
 #[command(next_help_heading = "Logs")]
 pub struct LogArgs {
     /// Write every moving body's state, at time 0 and after each step
-    #[arg(long, value_name = "FILE.csv")]
+    #[arg(long, value_name = "FILE.csv|.mcap")]
     log: Option<PathBuf>,
     /// Log the states of only every Nth step, and of the last
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
@@ -24,17 +25,47 @@ pub struct LogArgs {
 
 /// The logs of a run that is under way.
 pub struct Logs {
-    states: Option<StateLog>,
+    states: Option<States>,
     contacts: Option<ContactLog>,
     every: u64,
 }
 
+/// The log of states, in the format that its name asks for.
+enum States {
+    Csv(StateLog),
+    Mcap(Box<FoxgloveLog>),
+}
+
+impl States {
+    fn create(path: &Path, scene: &Scene) -> Result<Self, Error> {
+        if extension(path) == "mcap" {
+            return Ok(Self::Mcap(Box::new(FoxgloveLog::create(path, scene)?)));
+        }
+        Ok(Self::Csv(StateLog::create(csv_path("--log", path, ".csv or .mcap")?, scene)?))
+    }
+
+    fn record(&mut self, time: f64, simulator: &dyn Simulator) -> taut_formats::Result<()> {
+        match self {
+            Self::Csv(log) => log.record(time, simulator),
+            Self::Mcap(log) => log.record(time, simulator),
+        }
+    }
+
+    fn commit(self) -> taut_formats::Result<()> {
+        match self {
+            Self::Csv(log) => log.commit(),
+            Self::Mcap(log) => log.commit(),
+        }
+    }
+}
+
 /// Refuses a name that promises another format, which also keeps a slip from overwriting the scene.
-fn csv_path<'a>(flag: &str, path: &'a Path) -> Result<&'a Path, Error> {
+fn csv_path<'a>(flag: &str, path: &'a Path, formats: &str) -> Result<&'a Path, Error> {
     match extension(path).as_str() {
         "csv" | "txt" | "log" | "" => Ok(path),
         other => {
-            Err(format!("{flag} {}: `.{other}` is not a format of this log; give a .csv file", path.display()).into())
+            Err(format!("{flag} {}: `.{other}` is not a format of this log; give a {formats} file", path.display())
+                .into())
         }
     }
 }
@@ -47,10 +78,10 @@ impl Logs {
         }
         let mut logs = Self { states: None, contacts: None, every: args.log_every };
         if let Some(path) = &args.log {
-            logs.states.insert(StateLog::create(csv_path("--log", path)?, scene)?).record(0.0, simulator)?;
+            logs.states.insert(States::create(path, scene)?).record(0.0, simulator)?;
         }
         if let Some(path) = &args.contacts {
-            logs.contacts = Some(ContactLog::create(csv_path("--contacts", path)?, scene)?);
+            logs.contacts = Some(ContactLog::create(csv_path("--contacts", path, ".csv")?, scene)?);
         }
         Ok(logs)
     }
@@ -65,7 +96,7 @@ impl Logs {
 
     /// Puts the files in their places.
     pub fn commit(self) -> Result<(), Error> {
-        self.states.map_or(Ok(()), StateLog::commit)?;
+        self.states.map_or(Ok(()), States::commit)?;
         Ok(self.contacts.map_or(Ok(()), ContactLog::commit)?)
     }
 }
