@@ -53,7 +53,7 @@ impl Scene {
 
     /// Leaves the textbook mechanism: no contacts, damping, joint friction, limits, springs or couplings.
     ///
-    /// Locked axes and distance joints keep their limits, which are what they are made of.
+    /// A distance joint, and a locked axis among several, keep their limits, which are what the joint is made of.
     pub fn make_ideal(&mut self) {
         self.couplings.clear();
         for body in &mut self.bodies {
@@ -66,7 +66,8 @@ impl Scene {
             }
             for axis in &mut joint.axes {
                 (axis.damping, axis.friction, axis.spring) = (0.0, 0.0, None);
-                if axis.lower != axis.upper && joint.kind != JointKind::Distance {
+                let shapes_the_joint = axis.lower == axis.upper && joint.kind.axis_count() > 1;
+                if !shapes_the_joint && joint.kind != JointKind::Distance {
                     (axis.lower, axis.upper) = (Axis::FREE.lower, Axis::FREE.upper);
                 }
             }

@@ -113,3 +113,13 @@ fn rewritten_filters_let_the_same_pairs_touch() {
     scene.use_filter_rule_both().unwrap();
     assert_eq!((scene.filter_rule, pairs(&scene)), (FilterRule::Both, before));
 }
+
+#[test]
+fn ideal_scene_keeps_only_the_limits_that_make_a_joint() {
+    let mut scene = arm(1);
+    scene.join("rod", JointKind::Distance, None, 0, Pose::IDENTITY);
+    scene.join("custom", JointKind::General, None, 0, Pose::IDENTITY);
+    scene.joints.iter_mut().for_each(|joint| joint.axes[0] = taut_scene::Axis::limited(0.0, 0.0));
+    scene.make_ideal();
+    assert_eq!(scene.joints.iter().map(|joint| joint.axes[0].upper).collect::<Vec<_>>(), [f64::INFINITY, 0.0, 0.0]);
+}
