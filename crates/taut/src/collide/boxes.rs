@@ -1,6 +1,6 @@
 //! Box against box, by the fifteen separating axes (Gottschalk, Lin and Manocha, "OBBTree", 1996).
 
-use super::pair::{Nearest, Touch};
+use super::pair::Touch;
 use super::round::Line;
 use super::{PatchPoint, Scratch, clip, reduce};
 use crate::math::Num;
@@ -49,13 +49,10 @@ pub(super) fn touch(
         let normal = if across.dot(b.frame.origin - a.frame.origin) < 0.0 { -across } else { across };
         let face = if on_b { b } else { a }.frame.axes.columns()[axis];
         if normal.dot(face).abs() < NEARLY_A_FACE {
-            let (on_a, on_b) = edge(a, half_a, i, normal).nearest_pair(&edge(b, half_b, j, -normal));
-            let crossing = (on_b - on_a - normal * gap).length_squared() < 100.0 * preference * preference;
-            if crossing {
-                clip::spread(a, b, Nearest { normal, on_a, gap }, margin, &mut scratch.outlines, out);
-                out.flat = true;
-            }
-            return crossing;
+            let lean = |cuboid: &Convex| cuboid.frame.axes.transposed_times(normal).abs().max_part();
+            let (edges, cosine) =
+                ([edge(a, half_a, i, normal), edge(b, half_b, j, -normal)], lean(a).at_least(lean(b)));
+            return clip::on_edges([a, b], &edges, normal, gap, cosine, margin, &mut scratch.outlines, out);
         }
         flat = false;
     }

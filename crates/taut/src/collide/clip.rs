@@ -14,6 +14,8 @@ const LEANING: Real = 0.95;
 
 /// Lengths under this part of the thinner piece are rounding.
 const SLACK: Real = 2e-4;
+/// In overlap under this part of the thinner piece, a feature that holds the deepest point needs no rival tested.
+pub(super) const SHALLOW: Real = 0.04;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Outlines {
@@ -164,4 +166,73 @@ pub(super) fn on_half_space(
     outlines.measure(base, normal, normal, b.radius, margin);
     out.start(normal, gap, true);
     reduce::keep_four(&outlines.points, &mut out.patch);
+}
+
+/// Clips B to a face of A, along which the gap is `gap`. Returns false if the nearest points are elsewhere.
+/// `proven` says that no other axis has a wider gap.
+#[allow(clippy::too_many_arguments)]
+pub(super) fn on_face(
+    a: &Convex,
+    face: Facing,
+    b: &Convex,
+    gap: Real,
+    proven: bool,
+    margin: Real,
+    outlines: &mut Outlines,
+    out: &mut Touch,
+) -> bool {
+    if gap > margin {
+        out.apart(gap);
+        return true;
+    }
+    let (normal, thickness) = (face.normal, a.thickness().at_most(b.thickness()));
+    if !proven && gap < -SHALLOW * thickness {
+        return false;
+    }
+    outlines.reference.clear();
+    outlines.incident.clear();
+    a.outline(normal, Some(face), true, &mut outlines.reference);
+    b.outline(-normal, b.facing(-normal), false, &mut outlines.incident);
+    outlines.clip(normal, SLACK * thickness);
+    outlines.measure(outlines.reference[0], normal, normal, 0.0, margin);
+    out.start(normal, gap, true);
+    reduce::keep_four(&outlines.points, &mut out.patch);
+    out.patch.least() <= gap + 10.0 * SLACK * thickness + if proven { 0.3 * gap.abs() } else { 0.0 }
+}
+
+/// A solid against the face of a triangle or box that looks at it, which is how most rest. Returns whether that is all.
+pub(super) fn on_likely_face(a: &Convex, b: &Convex, margin: Real, outlines: &mut Outlines, out: &mut Touch) -> bool {
+    let towards = if a.is_flat() { b.centre() - a.centre() } else { a.face_towards(b.centre()) };
+    let Some(face) = a.facing(towards) else { return false };
+    let gap = (b.support(-face.normal) - a.support(face.normal)).dot(face.normal);
+    on_face(a, face, b, gap, false, margin, outlines, out)
+}
+
+/// Contact between an edge of each piece. Returns false if they do not cross. `cosine` is between the normal and that of
+/// the nearest face.
+#[allow(clippy::too_many_arguments)]
+pub(super) fn on_edges(
+    [a, b]: [&Convex; 2],
+    edges: &[Line; 2],
+    normal: Vec3,
+    gap: Real,
+    cosine: Real,
+    margin: Real,
+    outlines: &mut Outlines,
+    out: &mut Touch,
+) -> bool {
+    let (on_a, on_b) = edges[0].nearest_pair(&edges[1]);
+    let (slack, length) = (10.0 * SLACK * a.thickness().at_most(b.thickness()), edges[0].half.at_most(edges[1].half));
+    if (on_b - on_a).cross(normal).length_squared() > slack * slack {
+        return false;
+    }
+    // Other corners of the face matter only if its tilt leaves them within the margin.
+    if cosine > LEANING && (1.0 - cosine * cosine) * length * length < (margin - gap) * (margin - gap) {
+        spread(a, b, Nearest { normal, on_a, gap }, margin, outlines, out);
+    } else {
+        out.single(Nearest { normal, on_a, gap }, true);
+        round::widen(&edges[0], &edges[1], (0.0, 0.0), margin, out);
+    }
+    out.flat = true;
+    true
 }

@@ -8,8 +8,6 @@ use crate::{Real, Vec3};
 
 /// A capsule over an edge, within this cosine (4 degrees) of lying on the face, gets points along the face too.
 pub(super) const LEANING: Real = 0.9975;
-/// Up to this many faces, trying them all is quicker than a general search.
-const FEW_FACES: usize = 64;
 
 /// A sphere or capsule in the flat piece's frame.
 struct Round {
@@ -34,7 +32,7 @@ pub(super) fn touch(a: &Convex, b: &Convex, half: Real, margin: Real, out: &mut 
     let settled = match a.core {
         Core::Triangle(corners) => on_triangle(&a.core, corners, &round, out),
         Core::Cuboid { half } => on_box(&a.core, half, &round, out),
-        Core::Hull(hull) if hull.faces.len() <= FEW_FACES => on_hull(&a.core, hull, &round, out),
+        Core::Hull(hull) if hull.faces.len() <= super::polytopes::MOST_FACES => on_hull(&a.core, hull, &round, out),
         _ => Err(Vec3::ZERO),
     };
     if settled.is_ok() && out.patch.count > 0 {

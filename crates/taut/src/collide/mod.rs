@@ -10,6 +10,7 @@ mod epa;
 mod faces;
 mod gjk;
 mod pair;
+mod polytopes;
 mod reduce;
 mod round;
 mod seams;

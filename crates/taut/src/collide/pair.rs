@@ -1,6 +1,6 @@
 //! Two convex pieces at one instant.
 
-use super::{Patch, Scratch, boxes, clip, faces, gjk, round};
+use super::{Patch, Scratch, boxes, clip, faces, gjk, polytopes, round};
 use crate::shape::{Convex, Core};
 use crate::{Real, Vec3};
 
@@ -71,13 +71,18 @@ fn rank(core: &Core) -> u8 {
     }
 }
 
+#[inline(always)]
+fn is_small(piece: &Convex) -> bool {
+    !matches!(piece.core, Core::Hull(hull) if hull.faces.len() > polytopes::MOST_FACES)
+}
+
 /// Finds the points of contact with a gap under `margin`.
 #[inline]
 pub(super) fn touch(a: &Convex, b: &Convex, margin: Real, cache: &mut u32, scratch: &mut Scratch, out: &mut Touch) {
     let swap = rank(&a.core) < rank(&b.core);
     let (a, b) = if swap { (b, a) } else { (a, b) };
     out.patch.shift = Vec3::ZERO;
-    let _ = cache;
+
     let settled = match (a.core, b.core) {
         (Core::Point, Core::Point) => round::balls(a, b, margin, out),
         (Core::Segment { half }, Core::Point) => round::capsule_ball(a, half, b, margin, out),
@@ -90,6 +95,12 @@ pub(super) fn touch(a: &Convex, b: &Convex, margin: Real, cache: &mut u32, scrat
         }
         (_, Core::Point) => faces::touch(a, b, 0.0, margin, out),
         (_, Core::Segment { half }) => faces::touch(a, b, half, margin, out),
+        (Core::Cuboid { .. } | Core::Hull(_), Core::Hull(_)) if is_small(a) && is_small(b) => {
+            polytopes::touch(a, b, margin, cache, &mut scratch.outlines, out)
+        }
+        (Core::Triangle(_) | Core::Cuboid { .. }, _) if !b.is_flat() => {
+            clip::on_likely_face(a, b, margin, &mut scratch.outlines, out)
+        }
         _ => false,
     };
     if !settled {

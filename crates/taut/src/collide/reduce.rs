@@ -1,8 +1,8 @@
 //! Choosing the four points that stand for a larger area of contact.
 
 use super::{Patch, PatchPoint};
-use crate::Real;
 use crate::math::Num;
+use crate::{Real, Vec3};
 
 /// A later point must beat an earlier one by this factor, so that rounding cannot swap equals from step to step.
 const CLEARLY: Real = 1.02;
@@ -11,7 +11,7 @@ const LEVEL: Real = 1e-4;
 /// A point that is this part of the patch's width clear of the deepest is worth half as much.
 const CLEAR: Real = 0.01;
 
-/// Keeps the deepest point, the one farthest from it, and those that add most area on either side.
+/// Keeps the outermost of the deepest points, the one farthest from it, and those that add most area on either side.
 #[inline]
 pub(super) fn keep_four(points: &[PatchPoint], patch: &mut Patch) {
     if points.len() <= 4 {
@@ -24,9 +24,14 @@ pub(super) fn keep_four(points: &[PatchPoint], patch: &mut Patch) {
 
 /// The same for any number of points, of which those within `apart` of each other count as one.
 pub(super) fn choose(points: &[PatchPoint], apart: Real, patch: &mut Patch) {
-    let width =
-        points.iter().fold(0.0, |most, point| (point.arm - points[0].arm).length_squared().at_least(most)).sqrt();
-    let first = points.iter().fold(&points[0], |a, b| if b.separation < a.separation - LEVEL * width { b } else { a });
+    let (sum, least) =
+        points.iter().fold((Vec3::ZERO, Real::MAX), |(sum, least), p| (sum + p.arm, least.at_most(p.separation)));
+    let centre = sum / points.len() as Real;
+    let outward = |point: &PatchPoint| (point.arm - centre).length_squared();
+    let width = 2.0 * points.iter().fold(0.0, |most, point| outward(point).at_least(most)).sqrt();
+    let deepest =
+        |point: &PatchPoint| if point.separation <= least + LEVEL * width { outward(point) + 1e-30 } else { 0.0 };
+    let first = best(points, deepest).unwrap_or(&points[0]);
     // Points that bear the load come before wider ones that hang clear.
     let worth = |point: &PatchPoint| width / (width + (point.separation - first.separation).at_least(0.0) / CLEAR);
     patch.count = 0;

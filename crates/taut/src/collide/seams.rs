@@ -78,9 +78,13 @@ impl Cover {
         let mut turned = Touch::default();
         clip::on_half_space(rise.on_a, rise.normal, b, margin.at_least(touch.gap), &mut scratch.outlines, &mut turned);
         // A piece that is beside the face, not before it, would be found deep behind its plane.
-        if turned.gap < touch.gap.at_most(self.gap).at_most(0.0) - PROBE * thickness {
+        let least = touch.gap.at_most(self.gap);
+        if turned.gap < least.at_most(0.0) - PROBE * thickness {
             return Fate::Kept;
         }
+        let excess = (least - turned.gap).at_least(0.0);
+        turned.gap += excess;
+        turned.patch.points_mut().iter_mut().for_each(|point| point.separation += excess);
         *touch = turned;
         if turned.patch.count > 0 { Fate::Turned } else { Fate::Dropped }
     }

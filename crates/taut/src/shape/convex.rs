@@ -108,6 +108,16 @@ impl Core<'_> {
         }
     }
 
+    /// How far the core reaches along `direction`.
+    #[inline(always)]
+    pub fn height(&self, direction: Vec3) -> Real {
+        match *self {
+            Core::Cuboid { half } => half.dot(direction.abs()),
+            Core::Hull(hull) => hull.height(direction),
+            _ => self.support(direction).dot(direction),
+        }
+    }
+
     /// The face that best looks along the unit `direction`, or none if a curved side does so better.
     #[inline]
     fn facing(&self, direction: Vec3) -> Option<Facing> {

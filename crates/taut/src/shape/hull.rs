@@ -5,8 +5,8 @@ use std::fmt;
 
 use super::mass::MassProperties;
 use super::measure::{Extent, span};
-use super::quickhull::{self, Facet};
-use crate::math::Mat3;
+use super::quickhull::{self, Facet, NOISE};
+use crate::math::{Mat3, Num};
 use crate::{Error, Real, Vec3};
 
 /// Triangles merge if they are within this part of the hull's thickness of one plane...
@@ -30,6 +30,8 @@ pub(crate) struct Face {
 pub(crate) struct Edge {
     pub ends: [u16; 2],
     pub faces: [u16; 2],
+    /// Between the faces' normals.
+    pub cosine: Real,
 }
 
 /// A list of indices for each item.
@@ -64,6 +66,8 @@ pub(crate) struct Hull {
     pub rings: Lists,
     /// The surface before merging, from which everything else follows.
     pub(super) triangles: Vec<[u16; 3]>,
+    /// The x, y and z of four vertices at a time, which the compiler turns into vector code.
+    columns: Vec<[[Real; 4]; 3]>,
     neighbours: Lists,
     faces_at: Lists,
     /// The farthest vertex along the middle of each octant, from which to climb.
@@ -99,7 +103,20 @@ impl Hull {
         Self::with_vertices(&full.vertices, fits)
     }
 
+    /// Builds twice if some vertices turn out to lie within a face or along an edge.
     fn with_vertices(points: &[Vec3], most: usize) -> Result<Self, Error> {
+        let hull = Self::around(points, most)?;
+        let mut corners = hull.rings.entries.clone();
+        corners.sort_unstable();
+        corners.dedup();
+        if corners.len() == hull.vertices.len() {
+            return Ok(hull);
+        }
+        let corners: Vec<Vec3> = corners.into_iter().map(|corner| hull.vertices[corner as usize]).collect();
+        Ok(Self::around(&corners, most).unwrap_or(hull))
+    }
+
+    fn around(points: &[Vec3], most: usize) -> Result<Self, Error> {
         let mut facets = quickhull::facets(points, most)?;
         let mut used: Vec<usize> = facets.iter().flat_map(|facet| facet.corners).collect();
         used.sort_unstable();
@@ -152,7 +169,8 @@ impl Hull {
                     members[face].push(from);
                 }
                 if face < other {
-                    edges.push(Edge { ends: [from as u16, to as u16], faces: [face as u16, other as u16] });
+                    let cosine = normals[face].dot(normals[other]) as Real;
+                    edges.push(Edge { ends: [from as u16, to as u16], faces: [face as u16, other as u16], cosine });
                 }
             }
         }
@@ -168,6 +186,10 @@ impl Hull {
             edges,
             rings: Lists::new(members.into_iter().zip(&normals).map(|(all, &n)| ring(&points, all, n)).collect()),
             triangles: facets.iter().map(|facet| facet.corners.map(|corner| corner as u16)).collect(),
+            columns: vertices
+                .chunks(4)
+                .map(|four| [0, 1, 2].map(|axis| [0, 1, 2, 3].map(|k| four[k % four.len()][axis])))
+                .collect(),
             neighbours: Lists::new(neighbours),
             faces_at: Lists::new(faces_at),
             octants: std::array::from_fn(|octant| farthest(&vertices, diagonal(octant)) as u16),
@@ -182,6 +204,21 @@ impl Hull {
     #[inline]
     pub fn support(&self, direction: Vec3) -> usize {
         if self.vertices.len() <= FEW_VERTICES { farthest(&self.vertices, direction) } else { self.climb(direction) }
+    }
+
+    /// How far the hull reaches along `direction`.
+    #[inline]
+    pub fn height(&self, direction: Vec3) -> Real {
+        if self.vertices.len() > FEW_VERTICES {
+            return self.vertices[self.climb(direction)].dot(direction);
+        }
+        let mut highest = [Real::MIN; 4];
+        for [x, y, z] in &self.columns {
+            for k in 0..4 {
+                highest[k] = (x[k] * direction.x + y[k] * direction.y + z[k] * direction.z).at_least(highest[k]);
+            }
+        }
+        highest[0].at_least(highest[2]).at_least(highest[1].at_least(highest[3]))
     }
 
     fn climb(&self, direction: Vec3) -> usize {
@@ -285,7 +322,7 @@ fn ring(points: &[Vec3<f64>], mut members: Vec<usize>, normal: Vec3<f64>) -> Vec
     // Askew, so that the sides of regular faces do not tie.
     let across = normal.perpendicular() + normal.cross(normal.perpendicular()) * 0.318;
     members.sort_by(|&a, &b| points[a].dot(across).total_cmp(&points[b].dot(across)));
-    let mut ring = Vec::new();
+    let mut ring: Vec<usize> = Vec::new();
     for _ in 0..2 {
         let mut chain: Vec<usize> = Vec::new();
         for &next in &members {
@@ -298,6 +335,14 @@ fn ring(points: &[Vec3<f64>], mut members: Vec<usize>, normal: Vec3<f64>) -> Vec
         }
         ring.extend(&chain[..chain.len() - 1]);
         members.reverse();
+    }
+    let noise = NOISE * ring.iter().map(|&corner| points[corner].length()).fold(0.0, f64::max);
+    for k in (0..ring.len()).rev() {
+        let [a, b, c] = [k + ring.len() - 1, k, k + 1].map(|at| points[ring[at % ring.len()]]);
+        let straight = (b - a).dot(c - b) >= 0.0 && (b - a).cross(c - b).dot(normal) <= noise * (c - a).length();
+        if straight && ring.len() > 3 {
+            ring.remove(k);
+        }
     }
     ring
 }

@@ -16,7 +16,7 @@ use std::sync::Arc;
 pub(crate) use bytes::{ShapeReader, ShapeWriter};
 use compound::Compound;
 pub(crate) use convex::{Convex, Core, Facing, Frame, box_face, greatest_axis};
-pub(crate) use hull::Hull;
+pub(crate) use hull::{Edge, Face, Hull};
 #[allow(unused_imports)]
 pub(crate) use mass::MassProperties;
 pub(crate) use measure::{Extent, turned_half};

@@ -11,8 +11,8 @@ use crate::{Error, Vec3};
 
 /// Grid steps across the points. Three differences multiply to well within an `i128`.
 const STEPS: f64 = (1_u64 << 40) as f64;
-/// A point that stands out by less than this part of the hull's size is rounding noise, and is left out.
-const NOISE: f64 = 4e-7;
+/// A width under this part of the hull's size is only rounding.
+pub(super) const NOISE: f64 = 8e-7;
 
 /// A triangle of the surface. `beyond[k]` lies across the edge that starts at `corners[k]`.
 #[derive(Clone, Debug)]
@@ -66,7 +66,7 @@ impl Builder {
         let grid = &self.grid;
         let farthest = |distance: &dyn Fn(Vec3<f64>) -> f64| {
             let best = (0..grid.len()).max_by(|&i, &j| distance(grid[i]).total_cmp(&distance(grid[j])));
-            best.filter(|&i| distance(grid[i]) > 2.0 * NOISE * STEPS)
+            best.filter(|&i| distance(grid[i]) > NOISE * STEPS)
         };
         let a = farthest(&|p| (p - grid[0]).length()).ok_or("a single point")?;
         let b = farthest(&|p| (p - grid[a]).length()).ok_or("a single point")?;
@@ -99,14 +99,15 @@ impl Builder {
         self.between(facet.corners[0], point).iter().zip(area).map(|(step, area)| step * area).sum::<i128>() > 0
     }
 
-    /// Gives each point to a facet, from `first` on, that it is clearly above.
+    /// Gives each point to a facet, from `first` on, that it is above.
     fn share_out(&mut self, first: usize, mut points: Vec<usize>) {
-        for (index, growing) in self.facets.iter_mut().enumerate().skip(first) {
-            let normal = Vec3::from(growing.area.map(|part| part as f64)).normalized();
-            let base = self.grid[growing.facet.corners[0]];
-            let height = |point: usize| normal.dot(self.grid[point] - base);
-            growing.above = points.extract_if(.., |point| height(*point) > NOISE * STEPS).collect();
-            self.summits.extend(growing.above.iter().map(|&point| (height(point).to_bits(), index, point)).max());
+        for index in first..self.facets.len() {
+            let above: Vec<usize> = points.extract_if(.., |point| self.sees(index, *point)).collect();
+            let Growing { facet, area, .. } = &self.facets[index];
+            let (normal, base) = (Vec3::from(area.map(|part| part as f64)).normalized(), self.grid[facet.corners[0]]);
+            let height = |point: usize| normal.dot(self.grid[point] - base).abs();
+            self.summits.extend(above.iter().map(|&point| (height(point).to_bits(), index, point)).max());
+            self.facets[index].above = above;
         }
     }
 

@@ -1,7 +1,10 @@
 //! The narrow phase against closed forms and a brute-force oracle.
 
+mod motion;
 mod oracle;
 mod pairs;
+mod seams;
+mod shapes;
 
 use super::{Moving, Patch, Scratch, Search, find_patches};
 use crate::{Pose, Quat, Real, Shape, Vec3};
@@ -80,4 +83,28 @@ fn cube(side: Real) -> Shape {
 
 fn corners(half: Vec3) -> Vec<Vec3> {
     (0..8).map(|k| half.scaled([1, 2, 4].map(|bit| if k & bit == 0 { -1.0 } else { 1.0 }).into())).collect()
+}
+
+/// A square of `cells` by `cells` about the origin, as vertices and triangles.
+fn grid(cells: u32, cell: Real, height: impl Fn(Real, Real) -> Real) -> (Vec<Vec3>, Vec<[u32; 3]>) {
+    let (n, along) = (cells + 1, |index: u32| (index as Real - 0.5 * cells as Real) * cell);
+    let vertices = (0..n * n).map(|k| Vec3::new(along(k % n), along(k / n), height(along(k % n), along(k / n))));
+    let firsts = (0..cells * cells).map(|k| k / cells * n + k % cells);
+    (vertices.collect(), firsts.flat_map(|k| [[k, k + 1, k + n + 1], [k, k + n + 1, k + n]]).collect())
+}
+
+/// A box as a closed mesh.
+fn box_mesh(half: Vec3) -> Shape {
+    let quads = [[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]];
+    Shape::mesh(corners(half), quads.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]])).unwrap()
+}
+
+/// How far the worst point would overlap by the step's end, by the solver's linear rule.
+fn predicted(found: &[Patch], a: &Body, b: &Body) -> Real {
+    let end = |patch: &Patch, arm: Vec3, gap: Real| {
+        gap + (b.linear + b.angular.cross(arm + patch.shift) - a.linear - a.angular.cross(arm)).dot(patch.normal)
+    };
+    let ends =
+        found.iter().flat_map(|patch| patch.points().iter().map(|point| end(patch, point.arm, point.separation)));
+    ends.fold(Real::MAX, Real::min)
 }
