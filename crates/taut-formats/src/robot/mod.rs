@@ -90,7 +90,7 @@ pub(crate) fn default_material() -> Material {
 
 /// Sets friction from the elements that hold Gazebo's two coefficients and the first one's direction.
 pub(crate) fn read_friction(node: Node, tags: [&str; 3], material: &mut Material, context: &mut Context) -> Result<()> {
-    let [first, second, direction] = tags.map(|tag| node.field(tag));
+    let [first, second, direction] = tags.map(|tag| node.setting(tag));
     let along = first.map_or(Ok(material.friction), |field| field.non_negative())?;
     let across = second.map_or(Ok(material.friction), |field| field.non_negative())?;
     material.friction = along;
@@ -107,7 +107,9 @@ pub(crate) fn read_friction(node: Node, tags: [&str; 3], material: &mut Material
         }),
         (None, None) => {}
     }
-    if let Some(frame) = direction.and_then(|field| field.node().attributes().next()) {
+    if let Some(frame) =
+        direction.and_then(|field| field.node().attributes().find(|frame| frame.key().ends_with("expressed_in")))
+    {
         context
             .warn_once("fdir1 frame", || frame.error("ignored: the direction is fixed in the collision's own frame"));
     }

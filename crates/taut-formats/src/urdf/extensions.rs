@@ -26,7 +26,7 @@ pub(super) fn read_contact(node: Node, material: &mut Material, context: &mut Co
 
 /// `link` is the link that the element refers to, if it refers to one.
 pub(super) fn read_gazebo(node: Node, link: Option<&mut Body>, context: &mut Context) -> Result<()> {
-    let has_friction = link.is_some() && GAZEBO_FRICTION.iter().any(|tag| node.field(tag).is_some());
+    let has_friction = link.is_some() && GAZEBO_FRICTION.iter().any(|tag| node.setting(tag).is_some());
     for collider in link.filter(|_| has_friction).into_iter().flat_map(|link| &mut link.colliders) {
         read_friction(node, GAZEBO_FRICTION, &mut collider.material, context)?;
     }

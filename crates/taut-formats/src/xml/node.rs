@@ -76,6 +76,11 @@ impl<'d> Node<'d> {
         self.find(path).map(Self::content).filter(|field| !field.text.is_empty())
     }
 
+    /// Like [`field`](Self::field), but `<gazebo>` settings may also be written as `<mu1 value="0.5"/>`.
+    pub fn setting(self, tag: &str) -> Option<Field<'d>> {
+        self.field(tag).or_else(|| self.find(tag)?.attribute("value"))
+    }
+
     pub fn require_field(self, tag: &str) -> Result<Field<'d>> {
         self.field(tag).ok_or_else(|| self.error(format!("<{tag}> is missing or empty")).cure("fill it in"))
     }

@@ -1,4 +1,11 @@
 //! Tests of the readers and writers.
 
+mod corpus;
+mod damage;
 mod files;
+mod folder;
+mod meshes;
+mod sdf;
+mod sdf_writer;
 mod toml_scene;
+mod urdf;

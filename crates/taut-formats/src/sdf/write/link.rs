@@ -28,7 +28,7 @@ impl Writer<'_> {
         self.losses.note(![0.0, 1.0].contains(&body.gravity_scale), &body.name, "a gravity scale other than 0 and 1");
 
         self.xml.open("link", &[("name", name)]).pose(body.pose);
-        let has_company = self.plan.models[*model].bodies.len() > 1 && !is_static;
+        let has_company = !self.plan.models[*model].is_one_link() && !is_static;
         let flags = [
             ("kinematic", "true", body.kind == BodyKind::Kinematic),
             ("gravity", "false", body.gravity_scale == 0.0),

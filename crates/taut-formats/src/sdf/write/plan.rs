@@ -45,6 +45,13 @@ pub(super) struct Model {
     by_name: HashMap<String, usize>,
 }
 
+impl Model {
+    /// Whether its one link has no other link to collide with, in it, within it or around it.
+    pub fn is_one_link(&self) -> bool {
+        self.bodies.len() == 1 && self.models.is_empty() && self.path.len() == 1
+    }
+}
+
 /// The model that holds something, and its name there.
 pub(super) type Place = (usize, String);
 
