@@ -15,6 +15,8 @@ pub const CORD: Vec3 = Vec3::new(0.06, 0.07, 0.09);
 pub const HAIR: Vec3 = Vec3::new(0.33, 0.13, 0.045);
 /// The share of its width that a strand has lost at its tip.
 pub const TAPER: f64 = 0.6;
+/// How much darker a bevel is than its faces, so that bricks in a wall stay distinct.
+pub const EDGE_DARKNESS: f64 = 0.45;
 /// The brightness of every second floor tile.
 pub const DARK_TILE: f64 = 0.92;
 /// The floor fades into the backdrop between these distances, in radii of the scene.

@@ -148,7 +148,9 @@ void main() {
   } else {
     float grazing = 1.0 - clamp(dot(n, view), 0.0, 1.0);
     float glint = 0.45 * direct * pow(max(dot(n, normalize(view + sun)), 0.0), 70.0);
-    light = (color.rgb + 0.02 + 0.25 * pow(grazing, 5.0)) * irradiance + SUN * glint;
+    // Normals that differ much blend to a short one, which marks the middle of a bevel.
+    float edge = clamp((0.95 - length(normal)) * 4.0, 0.0, 1.0);
+    light = (color.rgb * (1.0 - EDGE_DARKNESS * edge) + 0.02 + 0.25 * pow(grazing, 5.0)) * irradiance + SUN * glint;
     if (body == selected) light = mix(light, vec3(0.1, 1.0, 0.55) * (0.35 + 0.7 * irradiance), 0.75 + 0.25 * grazing);
   }
   pixel = vec4(display(light), color.a);

@@ -83,6 +83,7 @@ fn look() -> Value {
         "CORD": vector(look::CORD),
         "FADE": look::FADE,
         "DARK_TILE": look::DARK_TILE,
+        "EDGE_DARKNESS": look::EDGE_DARKNESS,
         "SHOULDER": look::SHOULDER,
         "TAPER": look::TAPER,
         "HALF_VIEW": camera::HALF_VIEW,

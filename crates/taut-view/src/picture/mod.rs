@@ -35,7 +35,7 @@ const TRIANGLE_BUDGET: usize = 24_000_000;
 /// The buffers of all threads together hold about this many pixels at most.
 const PIXEL_BUDGET: usize = 32_000_000;
 /// The angular radius of the sun, in rad: far larger than the real one, for soft shadows.
-const SUN_RADIUS: f64 = 0.055;
+const SUN_RADIUS: f64 = 0.032;
 /// Light is summed in integers of this many to the unit, so that the order of the passes cannot matter.
 const LIGHT_STEPS: f64 = 16384.0;
 /// The turn between successive points of a sunflower spiral, in rad.

@@ -44,7 +44,9 @@ impl<'a> Shader<'a> {
             return backdrop;
         }
         let normal = self.soup.normals[face.corners[0] as usize];
-        let dark = ((point.x / self.tile).floor() + (point.y / self.tile).floor()) as i64 & 1 == 1;
+        // The offset makes the cast round down, at a fraction of the cost of `floor`.
+        let tiles = |along: f64| (along / self.tile + f64::from(1 << 30)) as i64;
+        let dark = (tiles(point.x) ^ tiles(point.y)) & 1 == 1;
         let tile = if dark && normal.z > 0.4 { look::DARK_TILE } else { 1.0 };
         let color = self.soup.pieces[face.piece as usize].color * tile;
         mix(backdrop, times(color, self.irradiance(point, normal, normal).0), clear)
@@ -62,7 +64,9 @@ impl<'a> Shader<'a> {
 
         let (irradiance, sunlight) = self.irradiance(point, normal, unit(area) * side);
         let shade = f64::from(self.soup.shades[face.corners[0] as usize]);
-        let color = self.soup.pieces[face.piece as usize].color * shade;
+        // Normals that differ much blend to a short one, which marks the middle of a bevel.
+        let edge = ((0.95 - blend.length() / weights.iter().sum::<f64>()) * 4.0).clamp(0.0, 1.0);
+        let color = self.soup.pieces[face.piece as usize].color * (shade * (1.0 - look::EDGE_DARKNESS * edge));
         // A Blinn–Phong highlight, and Schlick's reflection of the sky at grazing angles.
         let glint = 0.45 * sunlight * normal.dot(unit(view + self.sun.light())).max(0.0).powi(70);
         let sheen = 0.02 + 0.25 * (1.0 - normal.dot(view).clamp(0.0, 1.0)).powi(5);

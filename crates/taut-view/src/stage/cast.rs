@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use taut_scene::{Body, BodyKind, Color, Geometry, JointKind, Mesh, Pose, Quat, Scene, Vec3, convex_hull};
 
+use super::framing::outermost;
 use super::model::Model;
 use super::{Bounds, palette, surface};
 use crate::look::{self, times};
@@ -13,6 +14,8 @@ const BEVEL: f64 = 0.09;
 /// Rounding stays under this share of the greatest half extent, which only matters for near-cubes.
 const MAX_BEVEL: f64 = 0.06;
 const SENSOR_OPACITY: f64 = 0.25;
+/// Among up to this many pieces, the slack in a box round a body would show in the framing.
+const SMALL_SCENE: usize = 40;
 
 /// One shape of one body.
 #[derive(Clone, Copy, Debug)]
@@ -53,6 +56,8 @@ pub struct Cast {
     pub pieces: Vec<Piece>,
     /// The box round each body's finite pieces, in its own frame.
     pub extents: Vec<Bounds>,
+    /// A few points round each body, in its own frame.
+    pub outlines: Vec<Vec<Vec3>>,
     /// Whether meshes lost triangles to the limit.
     pub coarsened: bool,
     known: HashMap<ModelKey, (usize, Bounds)>,
@@ -72,6 +77,7 @@ impl Cast {
             models: Vec::new(),
             pieces: Vec::new(),
             extents: vec![Bounds::EMPTY; scene.bodies.len()],
+            outlines: Vec::new(),
             coarsened: detail < 1.0,
             known: HashMap::new(),
             steps: steps_for(&scene.bodies),
@@ -94,7 +100,27 @@ impl Cast {
             }
         }
         cast.add_arms(scene);
+        cast.outlines = cast.outlines(scene);
         cast
+    }
+
+    /// The outermost vertices of terrain and of each body of a small scene, and the box's corners of any other.
+    fn outlines(&self, scene: &Scene) -> Vec<Vec<Vec3>> {
+        let mut outlines = vec![Vec::new(); scene.bodies.len()];
+        for pieces in self.pieces.chunk_by(|a, b| a.body == b.body) {
+            let body = pieces[0].body;
+            let terrain = scene.bodies[body].kind == BodyKind::Fixed && self.models[pieces[0].model].two_sided;
+            if !terrain && self.pieces.len() > SMALL_SCENE {
+                outlines[body] = self.extents[body].corners().collect();
+                continue;
+            }
+            let vertices = pieces.iter().filter(|piece| !piece.endless).flat_map(|piece| {
+                let vertices = self.models[piece.model].vertices.iter();
+                vertices.map(|vertex| piece.pose.transform_point(vertex.position(piece.scale, piece.rounding)))
+            });
+            outlines[body].extend(outermost(vertices.collect()));
+        }
+        outlines
     }
 
     /// Draws a thin arm from a bare body to each joint well outside it, so that a pendulum hangs from something.

@@ -25,7 +25,7 @@ impl Stage<'_> {
         let start = Bounds::of(self.action(first, None));
         let largest = self.movers().map(|body| self.cast.extents[body].radius()).fold(0.0, f64::max);
         let reach = start.grown((2.0 * start.radius()).max(REACH * largest));
-        let gather = |reach| frames.iter().flat_map(|frame| outermost(self.action(frame, Some(reach)))).collect();
+        let gather = |reach: Bounds| frames.iter().flat_map(|frame| outermost(self.action(frame, Some((start, reach))))).collect();
         let mut points: Vec<Vec3> = gather(reach);
         if points.is_empty() {
             points = gather(start.grown(f64::MAX));
@@ -44,18 +44,21 @@ impl Stage<'_> {
         bodies.filter(|(_, body)| body.kind != BodyKind::Fixed).map(|(index, _)| index)
     }
 
-    /// Points round the moving bodies and the hair: all of them, or those in `reach` that are not debris.
-    fn action(&self, frame: &Frame, reach: Option<Bounds>) -> Vec<Vec3> {
+    /// Points round the moving bodies and the hair: all of them, or those that are in reach and not debris.
+    ///
+    /// The limits are the box that the bodies started in, where none is debris, and the reach.
+    fn action(&self, frame: &Frame, limits: Option<(Bounds, Bounds)>) -> Vec<Vec3> {
         let scene = &self.recording.scene;
         let mut jointed = vec![false; scene.bodies.len()];
         scene.joints.iter().flat_map(|j| j.parent.into_iter().chain([j.child])).for_each(|body| jointed[body] = true);
         let center = |body: usize| self.pose(frame, body).transform_point(self.cast.extents[body].center());
-        let in_reach = |point: Vec3| point.is_finite() && reach.is_none_or(|reach| reach.contains(point));
+        let in_reach = |point: Vec3| point.is_finite() && limits.is_none_or(|(_, reach)| reach.contains(point));
         let (held, mut loose): (Vec<usize>, Vec<usize>) =
             self.movers().filter(|&body| in_reach(center(body))).partition(|&body| jointed[body]);
-        if reach.is_some() && loose.len() >= CROWD {
+        if let Some((start, _)) = limits.filter(|_| loose.len() >= CROWD) {
             let crowd = heart(&loose.iter().map(|&body| center(body)).collect::<Vec<_>>());
-            loose.retain(|&body| crowd.grown(0.3 * crowd.radius()).contains(center(body)));
+            let kept = [start, crowd.grown(0.3 * crowd.radius())];
+            loose.retain(|&body| kept.iter().any(|bounds| bounds.contains(center(body))));
         }
         let corners = held.into_iter().chain(loose).flat_map(|body| self.corners(frame, body));
         let cord_ends = self.cords(frame).flatten().filter(|&point| in_reach(point));
@@ -63,9 +66,9 @@ impl Stage<'_> {
         corners.chain(cord_ends).chain(hair.filter(|point| point.is_finite())).collect()
     }
 
-    fn corners(&self, frame: &Frame, body: usize) -> impl Iterator<Item = Vec3> + use<> {
+    fn corners(&self, frame: &Frame, body: usize) -> impl Iterator<Item = Vec3> {
         let pose = self.pose(frame, body);
-        self.cast.extents[body].corners().map(move |corner| pose.transform_point(corner)).filter(|p| p.is_finite())
+        self.cast.outlines[body].iter().map(move |&corner| pose.transform_point(corner)).filter(|p| p.is_finite())
     }
 
     /// Adds the fixed bodies that belong to the action, and the spot on the floor below it. `largest` is the
@@ -102,7 +105,7 @@ fn heart(points: &[Vec3]) -> Bounds {
 }
 
 /// The farthest point in each of many directions.
-fn outermost(points: Vec<Vec3>) -> Vec<Vec3> {
+pub fn outermost(points: Vec<Vec3>) -> Vec<Vec3> {
     if points.len() <= OUTLINE_POINTS {
         return points;
     }
