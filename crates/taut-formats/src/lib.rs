@@ -4,6 +4,7 @@
 //! names the place, the value and the cure.
 
 mod csv_log;
+mod csv_replay;
 mod diagnostic;
 mod input;
 mod load;
@@ -19,6 +20,7 @@ mod urdf;
 mod xml;
 
 pub use csv_log::{ContactLog, StateLog};
+pub use csv_replay::read_state_log;
 pub use diagnostic::{Diagnostic, Result};
 pub use input::{LineIndex, MAX_FILE_BYTES, decode_text, extension, parse_number, read_bytes, read_text};
 pub use load::{LoadOptions, Loaded, load};

@@ -39,7 +39,8 @@ class Plot {
     const { key, unit, factor } = this.kind;
     const readings = runs.map((run, index) => {
       const value = run[key][frameAt(run.times, time)];
-      const reading = make("b", "", quantity(value === null ? null : value * factor, unit));
+      const untimed = key === "stepMs" && value === 0;
+      const reading = make("b", "", untimed ? "–" : quantity(value === null ? null : value * factor, unit));
       reading.style.color = RUN_COLORS[index];
       return reading;
     });

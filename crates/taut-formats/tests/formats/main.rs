@@ -7,5 +7,6 @@ mod folder;
 mod meshes;
 mod sdf;
 mod sdf_writer;
+mod state_log;
 mod toml_scene;
 mod urdf;

@@ -25,7 +25,9 @@ impl Stage<'_> {
         let start = Bounds::of(self.action(first, None));
         let largest = self.movers().map(|body| self.cast.extents[body].radius()).fold(0.0, f64::max);
         let reach = start.grown((2.0 * start.radius()).max(REACH * largest));
-        let gather = |reach: Bounds| frames.iter().flat_map(|frame| outermost(self.action(frame, Some((start, reach))))).collect();
+        let gather = |reach: Bounds| {
+            frames.iter().flat_map(|frame| outermost(self.action(frame, Some((start, reach))))).collect()
+        };
         let mut points: Vec<Vec3> = gather(reach);
         if points.is_empty() {
             points = gather(start.grown(f64::MAX));

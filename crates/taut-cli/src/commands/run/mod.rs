@@ -2,15 +2,18 @@
 
 mod logs;
 mod summary;
+mod versus;
 
 use std::path::PathBuf;
 use std::time::Instant;
 
 use taut_formats::Diagnostic;
 use taut_scene::{Recording, Scene, Simulator};
+use taut_view::Run;
 
 use self::logs::{LogArgs, Logs};
 use self::summary::StepTimes;
+use self::versus::Versus;
 use crate::engine::{self, SettingsArgs};
 use crate::outcome::{Error, Outcome, Verdict};
 use crate::pictures::PictureArgs;
@@ -43,6 +46,10 @@ pub struct Args {
     logs: LogArgs,
     #[command(flatten)]
     pictures: PictureArgs,
+    /// Show a second run beside it: other settings, as in "--solver iterative", or any engine's CSV log
+    #[arg(long, value_name = "FLAGS|FILE.csv", requires = "replay", help_heading = "Pictures")]
+    #[arg(value_parser = Versus::parse, allow_hyphen_values = true)]
+    versus: Option<Versus>,
 }
 
 /// Simulates the scene, writes the files that were asked for and prints how it went.
@@ -54,6 +61,9 @@ pub fn run(args: &Args) -> Outcome {
     let steps = step_count(args.duration.or(scene.duration).unwrap_or(DEFAULT_DURATION), dt)?;
     let in_scene = |error| Diagnostic::from(error).in_file(&args.scene);
     let mut simulator = engine::start(&scene, args.settings.precision).map_err(in_scene)?;
+
+    let other = args.versus.as_ref().map(|versus| versus.record(&scene, steps as f64 * dt, args.settings.precision));
+    let other = other.transpose()?;
 
     let progress = Progress::new(steps);
     let mut logs = Logs::start(&args.logs, &scene, simulator.as_ref())?;
@@ -74,7 +84,12 @@ pub fn run(args: &Args) -> Outcome {
     logs.commit()?;
     if let Some(mut pictures) = pictures {
         pictures.recording.finish(simulator.as_ref(), steps as f64 * dt);
-        pictures.write()?;
+        match other.as_ref().zip(args.versus.as_ref()) {
+            Some((other, Versus { label, .. })) => {
+                pictures.write_beside(&versus::describe(simulator.as_ref()), Some(Run::new(other).label(label)))?;
+            }
+            None => pictures.write()?,
+        }
     }
 
     if args.json {

@@ -1,0 +1,50 @@
+use taut_formats::read_state_log;
+use taut_scene::{Body, Geometry, Inertial, JointKind, Mat3, Pose, Recording, Scene, Vec3};
+
+const HEADER: &str = "time,body,x,y,z,qw,qx,qy,qz,vx,vy,vz,wx,wy,wz\n";
+
+/// A 2 kg bob with an inertia of 3 kg·m², pinned to the world at the origin.
+fn read(text: &str) -> Result<Recording, String> {
+    let mut scene = Scene::default();
+    let mut bob = Body::dynamic("=bob, one").with_collider(Geometry::Sphere { radius: 0.1 });
+    bob.inertial = Some(Inertial { mass: 2.0, center: Vec3::ZERO, inertia: Mat3::diagonal([3.0; 3]) });
+    let bob = scene.add_body(bob);
+    scene.join("pin", JointKind::Ball, None, bob, Pose::IDENTITY);
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("other engine.csv");
+    std::fs::write(&path, text).unwrap();
+    read_state_log(&path, &scene).map_err(|error| error.to_string())
+}
+
+fn row(time: f64, height: &str) -> String {
+    format!("{time},\"'=bob, one\",0,0,{height},1,0,0,0,4,0,0,0,0,2\n")
+}
+
+#[test]
+fn a_log_gives_frames_with_their_energy_and_joint_gap() {
+    let clean = format!("{HEADER}{}{}", row(0.0, "0"), row(0.5, "0.25"));
+    for text in [clean.clone(), format!("\u{feff}{}\r\n", clean.replace('\n', "\r\n"))] {
+        let recording = read(&text).unwrap();
+        let [first, last] = recording.frames() else { panic!("{} frames", recording.frames().len()) };
+        assert_eq!((first.energy, first.joint_error), (16.0 + 6.0, 0.0));
+        assert_eq!((last.time, last.joint_error), (0.5, 0.25));
+        assert!((last.energy - (22.0 + 2.0 * 9.81 * 0.25)).abs() < 1e-12);
+    }
+}
+
+#[test]
+fn a_faulty_log_is_refused_at_its_line() {
+    let cases = [
+        (String::new(), ":1"),
+        (HEADER.to_owned(), "no rows"),
+        (HEADER.replace("qw", "w"), "`qw`"),
+        (format!("{HEADER}{}", row(0.0, "high")), "high"),
+        (format!("{HEADER}{}{}", row(1.0, "0"), row(0.5, "0")).replace('\n', "\r\n"), ":3"),
+        (format!("{HEADER}{}", row(0.0, "0").replace("bob", "bib")), "no such body"),
+        (format!("{HEADER}0,\"=bob, one\",0,0"), "not a number"),
+    ];
+    for (text, expected) in cases {
+        let error = read(&text).unwrap_err();
+        assert!(error.contains("other engine.csv") && error.contains(expected), "{error}");
+    }
+}
