@@ -87,8 +87,9 @@ impl Assembly {
             warnings: Vec::new(),
         };
         let mut masses = source.mass_properties();
-        // Files keep one triangle of the tensor, and a scene must move the same after it is saved.
-        for mass in &mut masses {
+        for (mass, body) in masses.iter_mut().zip(&source.bodies) {
+            mass.center = if body.kind == BodyKind::Kinematic { Vec3::ZERO } else { mass.center };
+            // Files keep one triangle of the tensor, and a scene must move the same after it is saved.
             let [x, y, z] = mass.inertia.0;
             mass.inertia = Mat3::symmetric(x[0], y[1], z[2], x[1], x[2], y[2]);
         }

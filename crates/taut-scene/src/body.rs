@@ -11,7 +11,7 @@ pub enum BodyKind {
     /// Forces.
     #[default]
     Dynamic,
-    /// Its own velocity, whatever it meets.
+    /// Its own velocity, whatever it meets. Its origin counts as its centre of mass.
     Kinematic,
     /// Nothing.
     Fixed,

@@ -2,6 +2,8 @@
 
 use std::f64::consts::TAU;
 
+use libm::{atan2, hypot};
+
 use crate::sets::Sets;
 use crate::{AxisId, BodyKind, Joint, JointKind, Pose, Quat, Scene, SimError, Vec3};
 
@@ -12,12 +14,12 @@ const CLOSED_TOLERANCE: f64 = 1e-7;
 const ROUNDING: f64 = 1e-14;
 
 fn twist(rotation: Quat) -> f64 {
-    2.0 * rotation.z.atan2(rotation.w)
+    2.0 * atan2(rotation.z, rotation.w)
 }
 
 fn roll_pitch_yaw(rotation: Quat) -> [f64; 3] {
     let (x, z) = (rotation.rotate(Vec3::X), rotation.inverse().rotate(Vec3::Z));
-    [z.y.atan2(z.z), (-x.z).atan2(x.x.hypot(x.y)), x.y.atan2(x.x)]
+    [atan2(z.y, z.z), atan2(-x.z, hypot(x.x, x.y)), atan2(x.y, x.x)]
 }
 
 fn turn_about_z(angle: f64) -> Quat {

@@ -153,7 +153,7 @@ impl Quat {
 
     /// A right-handed turn of `angle` radians about a unit axis.
     pub fn from_axis_angle(axis: Vec3, angle: f64) -> Self {
-        let (sin, cos) = (angle / 2.0).sin_cos();
+        let (sin, cos) = libm::sincos(angle / 2.0);
         Self::new(cos, axis.x * sin, axis.y * sin, axis.z * sin)
     }
 
@@ -224,7 +224,7 @@ impl Quat {
 
     /// The axis times the angle, which is at most π radians.
     pub fn to_rotation_vector(self) -> Vec3 {
-        let angle = 2.0 * self.vector().length().atan2(self.w.abs());
+        let angle = 2.0 * libm::atan2(self.vector().length(), self.w.abs());
         self.vector().normalized().map_or(Vec3::ZERO, |axis| axis * angle.copysign(self.w))
     }
 }
