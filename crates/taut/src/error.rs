@@ -83,3 +83,11 @@ pub(crate) fn rotation(field: &str, q: Quat) -> Result<Quat, Error> {
     require(square.is_finite() && square > 1e-12, field, q, "", "give a finite quaternion that is not zero")?;
     Ok(if (square - 1.0).abs() <= 4.0 * Real::EPSILON { q } else { q.normalized() })
 }
+
+/// Beyond the solar system. Bounding boxes are `f32`, and products of their sides must stay finite.
+pub(crate) const FARTHEST: f64 = 1e13;
+
+pub(crate) fn position(p: Vec3<f64>) -> Result<(), Error> {
+    let holds = p.is_finite() && p.abs().max_part() <= FARTHEST;
+    require(holds, "position", p, "m", "give three finite numbers, within 1e13 m of the origin")
+}

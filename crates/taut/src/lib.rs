@@ -3,20 +3,42 @@
 // A cast between `Real` and a fixed width is needed in one precision and idle in the other.
 #![allow(clippy::unnecessary_cast, clippy::excessive_precision)]
 
+mod body;
 mod broad;
 mod bvh;
 mod collide;
+mod collider;
+mod contact;
 mod error;
+mod event;
+mod fit;
+mod graph;
+mod id;
+mod island;
+mod joint;
 mod lanes;
+mod material;
 mod math;
 mod precision;
+mod roster;
+mod settings;
 mod shape;
+mod solver;
 mod team;
+mod world;
 
+pub use body::{BodyDef, BodyKind, Ccd, Mass};
+pub use collider::{ColliderDef, Filter};
 pub use error::Error;
+pub use event::{Contact, ContactPoint, Event, IslandReport, StageTimes, StepReport};
+pub use id::{BodyId, ColliderId, JointId};
+pub use joint::{Axis, Drive, JointDef, Stiffness};
+pub use material::{Combine, Material};
 pub use math::{Pose, Quat, Vec3};
 pub use precision::Real;
+pub use settings::{Settings, Softness, Solver};
 pub use shape::Shape;
+pub use world::{BodyRef, ColliderRef, ContactEdit, JointRef, World};
 
 /// Shared with taut's sibling crates, which pin this crate's exact version. Not part of the API.
 #[doc(hidden)]

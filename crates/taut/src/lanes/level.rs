@@ -7,6 +7,9 @@ use std::sync::LazyLock;
 pub struct Level(pub fearless_simd::Level);
 
 impl Level {
+    /// With `TAUT_ONLY_AVX512` set while building, only that level is compiled. It makes work on the kernels quicker.
+    pub const ONLY_AVX512: bool = option_env!("TAUT_ONLY_AVX512").is_some();
+
     /// The best level, unless `TAUT_SIMD` is `baseline` (the lowest) or `avx2`.
     pub fn detect() -> Self {
         static CHOSEN: LazyLock<Level> = LazyLock::new(|| match std::env::var("TAUT_SIMD").as_deref() {
@@ -34,7 +37,9 @@ macro_rules! with_lanes {
     // SSE4.2 is left out: it gains little over SSE2, and each level is one more copy of every kernel.
     ($level:expr, $s:ident => $body:expr) => {{
         let level = $level.0;
-        if let Some($s) = level.as_avx512() {
+        if const { $crate::internal::Level::ONLY_AVX512 } || level.as_avx512().is_some() {
+            let $s = level.as_avx512().or_else(|| $crate::internal::Level::detect().0.as_avx512());
+            let $s = $s.expect("a build with TAUT_ONLY_AVX512 needs a CPU with AVX-512");
             $crate::internal::Simd::vectorize(
                 $s,
                 #[inline(always)]

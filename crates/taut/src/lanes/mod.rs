@@ -5,13 +5,16 @@
 //! is not inlined loses the vector level and runs ten times slower.
 
 mod level;
+mod record;
 mod stored;
 mod transpose;
 mod wide;
 
 pub use fearless_simd::Simd;
 pub use level::Level;
+pub(crate) use record::{Four, Part, gather_record, parts, record, rows_of};
 pub use stored::Lanes;
+pub(crate) use stored::load_and_store;
 pub use transpose::{gather, transpose};
 pub use wide::{Mask, Wide};
 

@@ -26,23 +26,24 @@ impl Lanes {
 macro_rules! load_and_store {
     ($type:ident: $($field:ident),*) => {
         #[doc(hidden)]
-        impl $type<Lanes> {
+        #[allow(dead_code)]
+        impl $type<$crate::lanes::Lanes> {
             #[inline(always)]
-            pub fn load<S: Simd>(&self, s: S) -> $type<Wide<S>> {
+            pub fn load<S: $crate::lanes::Simd>(&self, s: S) -> $type<$crate::lanes::Wide<S>> {
                 $type { $($field: self.$field.load(s)),* }
             }
         }
 
         #[doc(hidden)]
-        impl<S: Simd> $type<Wide<S>> {
+        #[allow(dead_code)]
+        impl<S: $crate::lanes::Simd> $type<$crate::lanes::Wide<S>> {
             #[inline(always)]
-            pub fn store(self) -> $type<Lanes> {
+            pub fn store(self) -> $type<$crate::lanes::Lanes> {
                 $type { $($field: self.$field.store()),* }
             }
         }
     };
 }
-#[allow(unused_imports)]
 pub(crate) use load_and_store;
 
 load_and_store!(Vec3: x, y, z);

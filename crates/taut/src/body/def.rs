@@ -1,0 +1,160 @@
+//! Describes a body before it is added.
+
+use super::{Body, BodyKind, Ccd, Mass};
+use crate::id::NONE;
+use crate::{Error, Pose, Quat, Real, Vec3, error};
+
+/// Describes a body for [`World::add_body`](crate::World::add_body), which checks it.
+#[derive(Clone, Debug)]
+pub struct BodyDef(Body);
+
+impl BodyDef {
+    /// A body of this kind, at rest at the origin.
+    pub fn new(kind: BodyKind) -> Self {
+        Self(Body {
+            position: Vec3::default(),
+            rotation: Quat::IDENTITY,
+            linear: Vec3::ZERO,
+            angular: Vec3::ZERO,
+            inverse_mass: 0.0,
+            inverse_inertia: Vec3::ZERO,
+            force: Vec3::ZERO,
+            torque: Vec3::ZERO,
+            gravity_scale: 1.0,
+            linear_damping: 0.0,
+            angular_damping: 0.0,
+            reach: 0.0,
+            swing: 0.0,
+            thickness: 0.0,
+            room: 0.0,
+            rest_time: 0.0,
+            min_margin: 0.0,
+            max_margin: Real::INFINITY,
+            first_collider: NONE,
+            kind,
+            ccd: Ccd::Continuous,
+            can_sleep: true,
+            flying: false,
+            residue: [Vec3::ZERO; 2],
+            frame: Pose::IDENTITY,
+            group: None,
+            first_pair: NONE,
+            bed: NONE,
+            edited: false,
+            isolated: false,
+            locked_rotation: false,
+            given_mass: None,
+            joints: Vec::new(),
+            user_data: 0,
+        })
+    }
+
+    /// A body that forces move. Until a collider or [`mass`](Self::mass) gives it a mass, it has that of
+    /// `Mass::new(1.0, [0.1; 3])`.
+    pub fn dynamic() -> Self {
+        Self::new(BodyKind::Dynamic)
+    }
+
+    /// A body that keeps the velocity that you give it, whatever it meets.
+    pub fn kinematic() -> Self {
+        Self::new(BodyKind::Kinematic)
+    }
+
+    /// A body that never moves.
+    pub fn fixed() -> Self {
+        Self::new(BodyKind::Fixed)
+    }
+
+    fn with(mut self, edit: impl FnOnce(&mut Body)) -> Self {
+        edit(&mut self.0);
+        self
+    }
+
+    /// Sets the position of its frame in the world, in m.
+    pub fn at(self, position: impl Into<Vec3<f64>>) -> Self {
+        self.with(|body| body.position = position.into())
+    }
+
+    /// Sets its attitude.
+    pub fn rotation(self, rotation: impl Into<Quat>) -> Self {
+        self.with(|body| body.rotation = rotation.into())
+    }
+
+    /// Sets the velocity of its centre of mass, in m/s.
+    pub fn linear_velocity(self, velocity: impl Into<Vec3>) -> Self {
+        self.with(|body| body.linear = velocity.into())
+    }
+
+    /// Sets its spin, in rad/s along the world's axes.
+    pub fn angular_velocity(self, velocity: impl Into<Vec3>) -> Self {
+        self.with(|body| body.angular = velocity.into())
+    }
+
+    /// Gives its mass outright, in place of that from its colliders' density.
+    pub fn mass(self, mass: Mass) -> Self {
+        self.with(|body| body.given_mass = Some(Box::new(mass)))
+    }
+
+    /// Sets the rates at which its linear and angular velocities decay, in 1/s.
+    pub fn damping(self, linear: Real, angular: Real) -> Self {
+        self.with(|body| (body.linear_damping, body.angular_damping) = (linear, angular))
+    }
+
+    /// Multiplies the gravity that it feels.
+    pub fn gravity_scale(self, scale: Real) -> Self {
+        self.with(|body| body.gravity_scale = scale)
+    }
+
+    /// Keeps torques, contacts and joints from turning it.
+    pub fn lock_rotation(self) -> Self {
+        self.with(|body| body.locked_rotation = true)
+    }
+
+    /// Sets whether it may fall asleep. By default it may.
+    pub fn can_sleep(self, can_sleep: bool) -> Self {
+        self.with(|body| body.can_sleep = can_sleep)
+    }
+
+    /// Sets how it is kept from tunnelling.
+    pub fn ccd(self, ccd: Ccd) -> Self {
+        self.with(|body| body.ccd = ccd)
+    }
+
+    /// Bounds its speculative margin, in m: how far ahead contacts are sought on account of its speed.
+    /// By default the bounds are zero and infinity.
+    pub fn speculative_margin(self, least: Real, greatest: Real) -> Self {
+        self.with(|body| (body.min_margin, body.max_margin) = (least, greatest))
+    }
+
+    /// Puts it in a group whose bodies never touch each other: the links of a robot, say.
+    pub fn group(self, group: u32) -> Self {
+        self.with(|body| body.group = Some(group))
+    }
+
+    /// Attaches a number of your own.
+    pub fn user_data(self, user_data: u64) -> Self {
+        self.with(|body| body.user_data = user_data)
+    }
+
+    pub(crate) fn build(self) -> Result<Body, Error> {
+        let mut body = self.0;
+        error::position(body.position)?;
+        body.rotation = error::rotation("rotation", body.rotation)?;
+        error::finite_vector("linear velocity", body.linear, "m/s")?;
+        error::finite_vector("angular velocity", body.angular, "rad/s")?;
+        error::not_negative("linear damping", body.linear_damping, "1/s")?;
+        error::not_negative("angular damping", body.angular_damping, "1/s")?;
+        error::finite("gravity scale", body.gravity_scale, "")?;
+        error::not_negative("least speculative margin", body.min_margin, "m")?;
+        error::cap("greatest speculative margin", body.max_margin, "m")?;
+        if body.max_margin < body.min_margin {
+            let cure = format!("give at least the least margin, {} m", body.min_margin);
+            return Err(Error::invalid("greatest speculative margin", format_args!("{} m", body.max_margin), cure));
+        }
+        if body.kind == BodyKind::Fixed && (body.linear != Vec3::ZERO || body.angular != Vec3::ZERO) {
+            return Err(Error::invalid("velocity", "not zero, but the body is fixed", "make the body kinematic"));
+        }
+        body.given_mass.as_deref().map_or(Ok(()), Mass::check)?;
+        Ok(body)
+    }
+}

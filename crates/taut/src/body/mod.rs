@@ -1,0 +1,183 @@
+//! Rigid bodies.
+//!
+//! Inside the engine a body's frame is its centre of mass and its principal axes, so that its inertia is three numbers.
+//! The frame that the user gave it is kept as an offset from that inner frame.
+
+mod def;
+mod mass;
+
+pub use def::BodyDef;
+pub use mass::Mass;
+pub(crate) use mass::MassSum;
+
+use crate::math::{Mat3, Num, Sym3};
+use crate::{Pose, Quat, Real, Vec3};
+
+/// What moves a body.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BodyKind {
+    /// Forces, contacts and joints.
+    #[default]
+    Dynamic,
+    /// Its own velocity, whatever it meets.
+    Kinematic,
+    /// Nothing.
+    Fixed,
+}
+
+/// How a fast body is kept from passing through others.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Ccd {
+    /// It is swept whenever it is fast for its size.
+    #[default]
+    Continuous,
+    /// It is never swept for its own sake, but continuous bodies see it along its whole path.
+    Passive,
+    /// It is found only within its speculative margin.
+    Discrete,
+}
+
+/// What a step reads and writes comes first, to share cache lines.
+#[derive(Clone, Debug)]
+#[repr(C)]
+pub(crate) struct Body {
+    /// The centre of mass.
+    pub position: Vec3<f64>,
+    /// The principal axes.
+    pub rotation: Quat,
+    pub linear: Vec3,
+    pub angular: Vec3,
+    /// Zero unless dynamic.
+    pub inverse_mass: Real,
+    /// About the principal axes. Zero unless dynamic and free to turn.
+    pub inverse_inertia: Vec3,
+    pub force: Vec3,
+    pub torque: Vec3,
+    pub gravity_scale: Real,
+    pub linear_damping: Real,
+    pub angular_damping: Real,
+    /// The distance to its farthest point.
+    pub reach: Real,
+    /// How far its surface can move for each radian that it turns: zero for a centred sphere.
+    pub swing: Real,
+    /// Half the least width of its thinnest collider.
+    pub thickness: Real,
+    /// How far it may move before its fat boxes must be checked.
+    pub room: Real,
+    /// How long it has been slow enough to sleep.
+    pub rest_time: Real,
+    pub min_margin: Real,
+    pub max_margin: Real,
+    pub first_collider: u32,
+    pub kind: BodyKind,
+    pub ccd: Ccd,
+    pub can_sleep: bool,
+    /// Whether its last step was free flight.
+    pub flying: bool,
+    /// What rounding left out of the position and the velocity in free flight.
+    pub residue: [Vec3; 2],
+    /// The user's frame within the inner one.
+    pub frame: Pose,
+    pub group: Option<u32>,
+    pub first_pair: u32,
+    /// The sleeping island that it belongs to.
+    pub bed: u32,
+    /// Whether it is on the world's list of bodies whose path must be predicted again.
+    pub edited: bool,
+    /// Whether it turned non-finite, and was taken out of the simulation.
+    pub isolated: bool,
+    pub locked_rotation: bool,
+    pub given_mass: Option<Box<Mass>>,
+    pub joints: Vec<u32>,
+    pub user_data: u64,
+}
+
+impl Body {
+    pub fn is_dynamic(&self) -> bool {
+        self.kind == BodyKind::Dynamic
+    }
+
+    /// The inner frame in the world.
+    pub fn inner_pose(&self) -> Pose<f64> {
+        Pose { position: self.position, rotation: self.rotation.to_f64() }
+    }
+
+    /// The user's frame in the world.
+    pub fn pose(&self) -> Pose<f64> {
+        if self.frame == Pose::IDENTITY { self.inner_pose() } else { self.inner_pose() * self.frame.to_f64() }
+    }
+
+    pub fn set_pose(&mut self, pose: Pose<f64>) {
+        let rotation = if self.frame.rotation == Quat::IDENTITY {
+            pose.rotation.to_real()
+        } else {
+            (pose.rotation * self.frame.rotation.to_f64().inverse()).normalized().to_real()
+        };
+        self.position = pose.position - rotation.to_f64().rotate(self.frame.position.to_f64());
+        self.rotation = rotation;
+        self.residue[0] = Vec3::ZERO;
+    }
+
+    pub fn world_inverse_inertia(&self) -> Sym3 {
+        Mat3::from_rotation(self.rotation).spread(self.inverse_inertia)
+    }
+
+    /// The principal moments, or zeros for a body that torque does not turn.
+    pub fn inertia(&self) -> Vec3 {
+        let Vec3 { x, y, z } = self.inverse_inertia;
+        Vec3::new(x.reciprocal_or_zero(), y.reciprocal_or_zero(), z.reciprocal_or_zero())
+    }
+
+    /// Whether its spin changes with no torque, as it does unless all its moments are equal.
+    #[inline(always)]
+    pub fn tumbles(&self) -> bool {
+        self.inverse_inertia.x != self.inverse_inertia.y || self.inverse_inertia.y != self.inverse_inertia.z
+    }
+
+    /// From gravity and applied forces.
+    #[inline(always)]
+    pub fn acceleration(&self, gravity: Vec3) -> Vec3 {
+        if self.is_dynamic() { gravity * self.gravity_scale + self.force * self.inverse_mass } else { Vec3::ZERO }
+    }
+
+    pub fn velocity_at(&self, point: Vec3<f64>) -> Vec3 {
+        self.linear + self.angular.cross((point - self.position).to_real())
+    }
+}
+
+/// A bound on how far a body's surface moves in one step.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Travel {
+    /// Of the centre of mass.
+    pub shift: Vec3,
+    /// What turning adds.
+    pub swing: Real,
+}
+
+impl Travel {
+    #[inline(always)]
+    pub fn length(&self) -> Real {
+        self.shift.length() + self.swing
+    }
+
+    #[inline(always)]
+    pub fn relative_to(&self, other: &Self) -> Real {
+        (self.shift - other.shift).length() + (self.swing + other.swing)
+    }
+}
+
+/// All that a pair needs to know of a body to tell whether its manifolds still hold. Zero for a body at rest.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Motion {
+    /// In the last step.
+    pub past: Travel,
+    /// In the coming step, at its present velocity.
+    pub ahead: Travel,
+    /// It moved in a way that its manifolds' separations did not follow.
+    pub stale: bool,
+    /// One of its fat boxes changed.
+    pub refitted: bool,
+    pub awake: bool,
+}

@@ -1,0 +1,203 @@
+//! Shapes attached to bodies.
+
+use crate::broad::Sieve;
+use crate::id::NONE;
+use crate::shape::Extent;
+use crate::{Error, Material, Pose, Quat, Real, Shape, Vec3, error};
+
+/// Which colliders a collider touches, by 32 layers. By default each must want the other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Filter {
+    pub(crate) member_of: u32,
+    pub(crate) collides_with: u32,
+    pub(crate) either_way: bool,
+}
+
+impl Filter {
+    /// In every layer and touching every layer: the default.
+    pub const ALL: Self = Self::new(u32::MAX, u32::MAX);
+    /// Touching nothing.
+    pub const NONE: Self = Self::new(0, 0);
+
+    /// The layers that the collider belongs to and those that it wants to touch, one to a bit.
+    pub const fn new(member_of: u32, collides_with: u32) -> Self {
+        Self { member_of, collides_with, either_way: false }
+    }
+
+    /// Between two filters with this mark, it is enough that one wants the other, as in SDFormat.
+    pub const fn either_way(self) -> Self {
+        Self { either_way: true, ..self }
+    }
+
+    /// Whether colliders with these two filters touch.
+    pub fn touches(self, other: Self) -> bool {
+        let (wants, wanted) = (self.collides_with & other.member_of != 0, other.collides_with & self.member_of != 0);
+        if self.either_way && other.either_way { wants || wanted } else { wants && wanted }
+    }
+
+    /// A test for the broad phase that passes at least the pairs that touch.
+    pub(crate) fn sieve(self) -> Sieve {
+        let loose = self.either_way && (self.member_of | self.collides_with) != 0;
+        let Self { member_of, collides_with, .. } = if loose { Self::ALL } else { self };
+        Sieve { member_of, collides_with }
+    }
+}
+
+impl Default for Filter {
+    fn default() -> Self {
+        Self::ALL
+    }
+}
+
+/// Describes a collider for [`World::add_collider`](crate::World::add_collider), which checks it.
+#[derive(Clone, Debug)]
+pub struct ColliderDef {
+    shape: Result<Shape, Error>,
+    pose: Pose,
+    density: Real,
+    material: Material,
+    filter: Filter,
+    role: Role,
+    user_data: u64,
+}
+
+/// What a collider takes part in, beyond pushing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Role {
+    pub sensor: bool,
+    pub reports: bool,
+    pub editable: bool,
+}
+
+impl ColliderDef {
+    /// A collider of this shape at the body's origin, with water's density and the default surface.
+    pub fn new(shape: Shape) -> Self {
+        Self::of(Ok(shape))
+    }
+
+    /// A sphere of this radius, in m.
+    pub fn sphere(radius: Real) -> Self {
+        Self::of(Shape::sphere(radius))
+    }
+
+    /// A box of these full lengths, in m.
+    pub fn cuboid(size: impl Into<Vec3>) -> Self {
+        Self::of(Shape::cuboid(size.into()))
+    }
+
+    /// A capsule along z. `length` is that of its straight part; both are in m.
+    pub fn capsule(radius: Real, length: Real) -> Self {
+        Self::of(Shape::capsule(radius, length))
+    }
+
+    fn of(shape: Result<Shape, Error>) -> Self {
+        let (material, filter, role) = Default::default();
+        Self { shape, pose: Pose::IDENTITY, density: 1000.0, material, filter, role, user_data: 0 }
+    }
+
+    /// Sets the position in the body's frame, in m.
+    pub fn at(mut self, position: impl Into<Vec3>) -> Self {
+        self.pose.position = position.into();
+        self
+    }
+
+    /// Sets the attitude in the body's frame.
+    pub fn rotation(mut self, rotation: impl Into<Quat>) -> Self {
+        self.pose.rotation = rotation.into();
+        self
+    }
+
+    /// Sets the density, in kg/m³. It is unused if the body's mass is given outright.
+    pub fn density(self, density: Real) -> Self {
+        Self { density, ..self }
+    }
+
+    /// Sets the whole surface.
+    pub fn material(self, material: Material) -> Self {
+        Self { material, ..self }
+    }
+
+    /// Sets the surface's coefficient of friction.
+    pub fn friction(self, friction: Real) -> Self {
+        Self { material: self.material.friction(friction), ..self }
+    }
+
+    /// Sets the share of the approach speed that a bounce returns, from 0 to 1.
+    pub fn restitution(self, restitution: Real) -> Self {
+        Self { material: self.material.restitution(restitution), ..self }
+    }
+
+    /// Sets what it touches.
+    pub fn filter(self, filter: Filter) -> Self {
+        Self { filter, ..self }
+    }
+
+    /// Makes it a sensor, which reports overlaps as [`Event`](crate::Event)s, pushes nothing and has no mass.
+    pub fn sensor(mut self) -> Self {
+        self.role.sensor = true;
+        self
+    }
+
+    /// Reports its contacts' beginnings and ends as [`Event`](crate::Event)s.
+    pub fn report_contacts(mut self) -> Self {
+        self.role.reports = true;
+        self
+    }
+
+    /// Offers its contacts to the function given to [`World::step_with`](crate::World::step_with).
+    pub fn editable_contacts(mut self) -> Self {
+        self.role.editable = true;
+        self
+    }
+
+    /// Attaches a number of your own.
+    pub fn user_data(self, user_data: u64) -> Self {
+        Self { user_data, ..self }
+    }
+
+    pub(crate) fn build(self, body: u32) -> Result<Collider, Error> {
+        let shape = self.shape?;
+        error::finite_vector("collider position", self.pose.position, "m")?;
+        error::not_negative("density", self.density, "kg/m³")?;
+        let pose = Pose::new(self.pose.position, error::rotation("collider rotation", self.pose.rotation)?);
+        let Self { density, filter, role, user_data, .. } = self;
+        let (extent, material) = (shape.extent(), self.material.checked()?);
+        Ok(Collider { shape, extent, local: pose, pose, body, next: NONE, density, material, filter, role, user_data })
+    }
+}
+
+impl From<Shape> for ColliderDef {
+    fn from(shape: Shape) -> Self {
+        Self::new(shape)
+    }
+}
+
+#[derive(Clone)]
+#[repr(C)]
+pub(crate) struct Collider {
+    pub shape: Shape,
+    pub extent: Extent,
+    /// In the body's inner frame.
+    pub local: Pose,
+    pub body: u32,
+    /// The body's next collider.
+    pub next: u32,
+    pub filter: Filter,
+    pub role: Role,
+    pub material: Material,
+    /// In the frame that the user gave the body.
+    pub pose: Pose,
+    pub density: Real,
+    pub user_data: u64,
+}
+
+impl Collider {
+    /// Its pose along the world's axes, from the centre of mass of its body, which has this rotation.
+    #[inline(always)]
+    pub fn turned(&self, rotation: Quat) -> Pose {
+        if self.local == Pose::IDENTITY {
+            return Pose { position: Vec3::ZERO, rotation };
+        }
+        Pose { position: rotation.rotate(self.local.position), rotation: rotation * self.local.rotation }
+    }
+}

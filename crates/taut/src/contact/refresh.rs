@@ -1,0 +1,183 @@
+//! Decides for each awake pair whether its manifolds still hold, and rebuilds them if not.
+//!
+//! Reusing the manifolds of pairs that barely moved is Box3D's "contact recycling". Here a reused manifold is not even
+//! read: the solver has kept its separations current.
+
+use super::manifold::Surfaces;
+use super::{Manifold, Pair};
+use crate::body::{Body, Motion};
+use crate::broad::BroadPhase;
+use crate::collide::{self, Moving, Patch, Search};
+use crate::collider::Collider;
+use crate::id::{NONE, chain};
+use crate::math::Num;
+use crate::team::Shared;
+use crate::{Ccd, Real, Vec3};
+
+/// How far a pair may move before its manifolds are rebuilt, as a share of the thinner collider's half width.
+const REUSE: Real = 0.02;
+/// The step, in s, below which that share shrinks with the step, so that errors do too.
+const FULL_REUSE_STEP: Real = 1.0 / 60.0;
+/// The least margin, as such a share. It exceeds `REUSE`, so no point can arrive unseen while a manifold is reused.
+pub(crate) const RESTING_MARGIN: Real = 0.03;
+
+/// What a pair needs done that cannot be done on several threads at once.
+#[derive(Clone, Debug)]
+pub(crate) enum Change {
+    /// Its fat boxes have parted.
+    Remove,
+    /// Neither body is awake.
+    Retire,
+    /// It has gained or lost manifolds, or they changed class. The new ones are this range of the thread's list.
+    Replace(std::ops::Range<usize>),
+}
+
+/// One thread's working space and findings.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    pub collide: collide::Scratch,
+    pub patches: Vec<Patch>,
+    pub manifolds: Vec<Manifold>,
+    pub changes: Vec<(u32, Change)>,
+    /// Pairs that events or edits concern.
+    pub watched: Vec<u32>,
+}
+
+pub(crate) struct Refresher<'a> {
+    pub bodies: &'a [Body],
+    pub motions: &'a [Motion],
+    pub colliders: &'a [Collider],
+    pub broad: &'a BroadPhase,
+    pub pairs: Shared<'a, Pair>,
+    pub manifolds: Shared<'a, Manifold>,
+    pub gravity: Vec3,
+    pub dt: Real,
+}
+
+/// One half of a pair.
+#[derive(Clone, Copy)]
+pub(crate) struct Side<'a> {
+    pub body: &'a Body,
+    pub collider: &'a Collider,
+}
+
+impl<'a> Side<'a> {
+    pub fn both(pair: &Pair, bodies: &'a [Body], colliders: &'a [Collider]) -> [Self; 2] {
+        [0, 1]
+            .map(|i| Self { body: &bodies[pair.bodies[i] as usize], collider: &colliders[pair.colliders[i] as usize] })
+    }
+
+    /// As the narrow phase sees it, from `origin`.
+    #[inline(always)]
+    pub fn moving(self, origin: Vec3<f64>, linear: Vec3, angular: Vec3) -> Moving<'a> {
+        let offset = self.body.position - origin;
+        let mut pose = self.collider.turned(self.body.rotation);
+        pose.position = (offset + pose.position.to_f64()).to_real();
+        Moving {
+            shape: &self.collider.shape,
+            extent: &self.collider.extent,
+            pose,
+            pivot: offset.to_real(),
+            linear,
+            angular,
+        }
+    }
+}
+
+impl Refresher<'_> {
+    #[inline]
+    pub fn visit(&self, slot: u32, scratch: &mut Scratch) {
+        let pair = self.pairs.own(slot as usize);
+        let [a, b] = pair.bodies.map(|body| &self.motions[body as usize]);
+        if (a.refitted | b.refitted) && !self.broad.fat(pair.colliders[0]).overlaps(self.broad.fat(pair.colliders[1])) {
+            return scratch.changes.push((slot, Change::Remove));
+        }
+        if !(a.awake | b.awake | pair.new) {
+            return scratch.changes.push((slot, Change::Retire));
+        }
+        let new = std::mem::take(&mut pair.new);
+        if pair.role != Default::default() {
+            scratch.watched.push(slot);
+        }
+        if pair.muted | pair.role.sensor {
+            return;
+        }
+        pair.slack -= a.past.relative_to(&b.past);
+        let travel = a.ahead.relative_to(&b.ahead);
+        if new | a.stale | b.stale | pair.role.editable || pair.slack <= travel {
+            self.rebuild(slot, pair, travel, scratch);
+        }
+    }
+
+    #[inline(never)]
+    fn rebuild(&self, slot: u32, pair: &mut Pair, travel: Real, scratch: &mut Scratch) {
+        let sides = Side::both(pair, self.bodies, self.colliders);
+        let thickness = sides[0].collider.extent.thickness.at_most(sides[1].collider.extent.thickness);
+        let search = self.search(pair, sides, travel, thickness);
+        let origin = sides[0].body.position;
+        let [a, b] = [0, 1].map(|i| {
+            let linear = self.motions[pair.bodies[i] as usize].ahead.shift * (1.0 / self.dt);
+            sides[i].moving(origin, linear, sides[i].body.angular)
+        });
+        scratch.patches.clear();
+        let margin = search.margin;
+        let gap = collide::find_patches(&a, &b, search, &mut pair.cache, &mut scratch.collide, &mut scratch.patches);
+        pair.slack = if scratch.patches.is_empty() {
+            gap - (margin - travel).at_least(0.0)
+        } else {
+            REUSE * thickness * (self.dt / FULL_REUSE_STEP).at_most(1.0)
+        };
+        if !scratch.patches.is_empty() || pair.first_manifold != NONE {
+            let materials = sides.map(|side| &side.collider.material);
+            let surfaces = Surfaces { materials, rotations: [a.pose.rotation, b.pose.rotation], thickness };
+            self.keep(slot, pair, &surfaces, scratch);
+        }
+    }
+
+    /// The margin covers the pair's relative travel, and what it would be if a third body stopped one of the two.
+    fn search(&self, pair: &Pair, [a, b]: [Side; 2], travel: Real, thickness: Real) -> Search {
+        let (a, b) = (a.body, b.body);
+        let pull =
+            a.acceleration(self.gravity).length_squared().at_least(b.acceleration(self.gravity).length_squared());
+        let alone = pair.bodies.map(|body| self.motions[body as usize].ahead.shift.length_squared());
+        let faster = alone[0].at_least(alone[1]);
+        let travel = if faster > thickness * thickness { travel.at_least(faster.sqrt()) } else { travel };
+        let wanted = travel + pull.sqrt() * self.dt * self.dt;
+        // Only a body that moves asks for a margin or a sweep.
+        let asking = [a, b].into_iter().filter(|body| body.kind != crate::BodyKind::Fixed);
+        let sweep = asking.clone().any(|body| body.ccd == Ccd::Continuous);
+        let (least, most) = asking.fold((0.0, 0.0), |sum, body| (sum.0 + body.min_margin, sum.1 + body.max_margin));
+        let margin = if sweep { wanted } else { wanted.at_most(most) }.at_least(least);
+        Search { dt: self.dt, margin: margin + RESTING_MARGIN * thickness, sweep }
+    }
+
+    /// Turns the patches into manifolds: in place if the graph need not change, else for the world to swap in.
+    fn keep(&self, slot: u32, pair: &Pair, surfaces: &Surfaces, scratch: &mut Scratch) {
+        let old_slots = || chain(pair.first_manifold, |slot| self.manifolds.read(slot as usize).next);
+        let start = scratch.manifolds.len();
+        for patch in &scratch.patches {
+            let taken = |slot: u32| scratch.manifolds[start..].iter().any(|made| made.link == slot);
+            let likeness = |slot: u32| {
+                let old = self.manifolds.read(slot as usize);
+                old.axes()[0].dot(patch.normal) + if old.part == patch.part { 0.05 } else { 0.0 }
+            };
+            // Past about 45 degrees, the old forces would push the wrong way.
+            let candidates = old_slots().filter(|&slot| !taken(slot)).map(|slot| (slot, likeness(slot)));
+            let heir = candidates.filter(|(_, likeness)| *likeness > 0.7).max_by(|x, y| x.1.total_cmp(&y.1));
+            let old = heir.map(|(slot, _)| self.manifolds.read(slot as usize));
+            // Until a manifold is placed, `link` names the one that it succeeds.
+            let link = heir.map_or(NONE, |(slot, _)| slot);
+            scratch.manifolds.push(Manifold { link, ..Manifold::new(patch, surfaces, old) });
+        }
+        let made = &scratch.manifolds[start..];
+        let fits =
+            |made: &Manifold| made.link != NONE && self.manifolds.read(made.link as usize).class() == made.class();
+        if made.len() != old_slots().count() || !made.iter().all(fits) {
+            return scratch.changes.push((slot, Change::Replace(start..scratch.manifolds.len())));
+        }
+        for made in scratch.manifolds.drain(start..) {
+            let old = self.manifolds.own(made.link as usize);
+            *old = Manifold { pair: old.pair, next: old.next, link: old.link, colour: old.colour, ..made };
+        }
+    }
+}

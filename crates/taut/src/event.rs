@@ -1,0 +1,127 @@
+//! What a step tells of itself.
+
+use std::time::Duration;
+
+use crate::island::Outcome;
+use crate::{BodyId, ColliderId, JointId, Real, Solver, Vec3};
+
+/// Something that happened in a step, or in the edits before it. The order of a step's events is repeatable.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Event {
+    /// Two colliders began to touch, at least one of which [reports contacts](crate::ColliderDef::report_contacts).
+    /// If they touch in several patches, this is the one with the greatest force.
+    ContactBegan(Contact),
+    /// They parted, or one was removed.
+    ContactEnded([ColliderId; 2]),
+    /// A collider entered a sensor. The sensor is first.
+    SensorEntered([ColliderId; 2]),
+    /// A collider left a sensor, or one of them was removed. The sensor is first.
+    SensorExited([ColliderId; 2]),
+    /// A body fell asleep.
+    FellAsleep(BodyId),
+    /// A body woke.
+    Woke(BodyId),
+    /// A joint passed its breaking force or torque, and was removed.
+    JointBroke(JointId),
+    /// A body turned non-finite or passed 1e9 m/s or rad/s. It keeps its last pose and takes no part in the simulation
+    /// until it is given a new one.
+    Diverged(BodyId),
+}
+
+/// A flat patch where two colliders touch, or nearly do.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Contact {
+    /// The two colliders.
+    pub colliders: [ColliderId; 2],
+    /// Their bodies.
+    pub bodies: [BodyId; 2],
+    /// The unit direction in which the first body is pushed.
+    pub normal: Vec3,
+    pub(crate) points: [ContactPoint; 4],
+    pub(crate) count: usize,
+}
+
+/// One point of a [`Contact`].
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct ContactPoint {
+    /// On the first collider's surface, in m in the world.
+    pub position: Vec3<f64>,
+    /// The gap, in m; negative for overlap.
+    pub separation: Real,
+    /// The mean force on the first body over the last step, friction included, in N.
+    pub force: Vec3,
+}
+
+impl Contact {
+    /// Its one to four points.
+    pub fn points(&self) -> &[ContactPoint] {
+        &self.points[..self.count]
+    }
+
+    /// The mean force on the first body over the last step, in N.
+    pub fn force(&self) -> Vec3 {
+        self.points().iter().fold(Vec3::ZERO, |sum, point| sum + point.force)
+    }
+}
+
+/// How the last step went.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct StepReport {
+    /// The dynamic bodies that were awake.
+    pub awake_bodies: usize,
+    /// The islands that they formed. [`World::islands`](crate::World::islands) tells of each.
+    pub islands: usize,
+    /// The contact patches and joints that were solved.
+    pub constraints: usize,
+    /// The widest gap in any joint, in m.
+    pub joint_error: Real,
+    /// The deepest overlap, in m.
+    pub penetration: Real,
+    /// How many islands ran out of their work budget, and so were solved less well.
+    pub over_budget: usize,
+    /// The wall time of each stage.
+    pub times: StageTimes,
+}
+
+/// The wall time of each stage of a step.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct StageTimes {
+    /// Finding the pairs that have come near each other.
+    pub pairs: Duration,
+    /// Bringing contacts up to date.
+    pub contacts: Duration,
+    /// Finding the islands and batching their constraints.
+    pub islands: Duration,
+    /// The substeps.
+    pub solve: Duration,
+    /// Bounding boxes, sweeps, sleep and events.
+    pub finish: Duration,
+}
+
+/// How one island of touching or jointed bodies fared in the last step.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct IslandReport {
+    /// Its bodies.
+    pub bodies: Vec<BodyId>,
+    /// The solver that it got.
+    pub solver: Solver,
+    /// The widest gap in one of its joints, in m.
+    pub joint_error: Real,
+    /// Its deepest overlap, in m.
+    pub penetration: Real,
+    /// Whether it ran out of its work budget, and so was solved less well.
+    pub over_budget: bool,
+}
+
+impl IslandReport {
+    pub(crate) fn new(bodies: Vec<BodyId>, outcome: &Outcome) -> Self {
+        let Outcome { solver, joint_error, penetration, over_budget, .. } = *outcome;
+        Self { bodies, solver, joint_error, penetration, over_budget }
+    }
+}

@@ -1,0 +1,170 @@
+//! What acts on one free axis of a joint.
+
+use crate::{Error, Real, Softness, error};
+
+/// The strength of a spring or a servo.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Stiffness {
+    /// By how the two bodies would oscillate on it, whatever their masses.
+    Tuned(Softness),
+    /// By Hooke's law.
+    Physical {
+        /// In N/m or N·m/rad.
+        stiffness: Real,
+        /// In N·s/m or N·m·s/rad.
+        damping: Real,
+    },
+}
+
+impl From<Softness> for Stiffness {
+    fn from(softness: Softness) -> Self {
+        Self::Tuned(softness)
+    }
+}
+
+impl Stiffness {
+    fn check(self) -> Result<(), Error> {
+        match self {
+            Self::Tuned(softness) => softness.check(),
+            Self::Physical { stiffness, damping } => {
+                error::not_negative("stiffness", stiffness, "")?;
+                error::not_negative("damping", damping, "")
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Motor {
+    Off,
+    Velocity(Real),
+    Position(Real),
+    Force(Real),
+}
+
+/// Limits, a motor, a spring, damping and dry friction on one axis. The default has none of them.
+///
+/// Units are m and N for a slide, and rad and N·m for a turn.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Drive {
+    pub(crate) lower: Real,
+    pub(crate) upper: Real,
+    pub(crate) motor: Motor,
+    pub(crate) max_force: Real,
+    pub(crate) max_speed: Real,
+    pub(crate) servo: Option<Stiffness>,
+    pub(crate) spring: Option<(Real, Stiffness)>,
+    pub(crate) damping: Real,
+    pub(crate) friction: Real,
+}
+
+impl Default for Drive {
+    fn default() -> Self {
+        Self::FREE
+    }
+}
+
+impl Drive {
+    /// Nothing acts on the axis.
+    pub const FREE: Self = Self {
+        lower: Real::NEG_INFINITY,
+        upper: Real::INFINITY,
+        motor: Motor::Off,
+        max_force: Real::INFINITY,
+        max_speed: Real::INFINITY,
+        servo: None,
+        spring: None,
+        damping: 0.0,
+        friction: 0.0,
+    };
+
+    /// Keeps the position between two limits. Either may be infinite; equal ones lock the axis.
+    pub fn limits(self, lower: Real, upper: Real) -> Self {
+        Self { lower, upper, ..self }
+    }
+
+    /// Makes the motor hold this velocity, per second.
+    pub fn velocity(self, target: Real) -> Self {
+        Self { motor: Motor::Velocity(target), ..self }
+    }
+
+    /// Makes the motor a servo that goes to this position.
+    pub fn position(self, target: Real) -> Self {
+        Self { motor: Motor::Position(target), ..self }
+    }
+
+    /// Makes the motor push with this steady force or torque.
+    pub fn force(self, force: Real) -> Self {
+        Self { motor: Motor::Force(force), ..self }
+    }
+
+    /// Switches the motor off.
+    pub fn no_motor(self) -> Self {
+        Self { motor: Motor::Off, ..self }
+    }
+
+    /// Caps the motor's force or torque. By default there is no cap.
+    pub fn max_force(self, max_force: Real) -> Self {
+        Self { max_force, ..self }
+    }
+
+    /// Caps the speed at which the motor moves the axis, per second. By default there is no cap.
+    pub fn max_speed(self, max_speed: Real) -> Self {
+        Self { max_speed, ..self }
+    }
+
+    /// Makes the servo springy. By default it is as stiff as a joint.
+    pub fn servo_stiffness(self, stiffness: impl Into<Stiffness>) -> Self {
+        Self { servo: Some(stiffness.into()), ..self }
+    }
+
+    /// Adds a spring that is slack at `rest`.
+    pub fn spring(self, rest: Real, stiffness: impl Into<Stiffness>) -> Self {
+        Self { spring: Some((rest, stiffness.into())), ..self }
+    }
+
+    /// Adds viscous damping, in N·s/m or N·m·s/rad.
+    pub fn damping(self, damping: Real) -> Self {
+        Self { damping, ..self }
+    }
+
+    /// Adds dry friction of this force or torque.
+    pub fn friction(self, friction: Real) -> Self {
+        Self { friction, ..self }
+    }
+
+    pub(crate) fn locks(&self) -> bool {
+        self.lower == self.upper
+    }
+
+    /// One bit for each law in force, in the order of [`Terms::law`](super::Terms::law).
+    pub(crate) fn laws(&self) -> u8 {
+        let springs = self.spring.is_some() || self.damping > 0.0;
+        let motor = self.motor != Motor::Off;
+        let present = [springs, self.friction > 0.0, motor, self.lower.is_finite(), self.upper.is_finite()];
+        present.into_iter().rev().fold(0, |bits, present| bits << 1 | u8::from(present))
+    }
+
+    /// Whether it would move a joint that is at rest, however slowly.
+    pub(crate) fn runs(&self) -> bool {
+        matches!(self.motor, Motor::Velocity(speed) if speed != 0.0) && self.max_force > 0.0
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let ordered = self.lower <= self.upper && self.lower < Real::INFINITY && self.upper > Real::NEG_INFINITY;
+        if !ordered {
+            let range = format!("{} to {}", self.lower, self.upper);
+            return Err(Error::invalid("the range between the limits", range, "give two numbers, the lower one first"));
+        }
+        if let Motor::Velocity(target) | Motor::Position(target) | Motor::Force(target) = self.motor {
+            error::finite("motor target", target, "")?;
+        }
+        error::cap("greatest motor force", self.max_force, "")?;
+        error::cap("greatest motor speed", self.max_speed, "")?;
+        error::not_negative("damping", self.damping, "")?;
+        error::not_negative("friction", self.friction, "")?;
+        error::finite("spring's rest position", self.spring.map_or(0.0, |(rest, _)| rest), "")?;
+        self.servo.into_iter().chain(self.spring.map(|(_, stiffness)| stiffness)).try_for_each(Stiffness::check)
+    }
+}

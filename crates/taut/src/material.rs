@@ -1,0 +1,136 @@
+//! Surfaces, and how two of them meet.
+
+use crate::math::Num;
+use crate::{Error, Real, Softness, Vec3, error};
+
+/// How two surfaces' values make the pair's. When their rules differ, the later one in this list wins.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Combine {
+    /// The arithmetic mean.
+    #[default]
+    Average,
+    /// The square root of the product.
+    GeometricMean,
+    /// The smaller value.
+    Min,
+    /// The product.
+    Multiply,
+    /// The larger value.
+    Max,
+}
+
+impl Combine {
+    pub(crate) fn apply(self, a: Real, b: Real) -> Real {
+        match self {
+            Self::Average => 0.5 * (a + b),
+            Self::GeometricMean => (a * b).sqrt(),
+            Self::Min => a.at_most(b),
+            Self::Multiply => a * b,
+            Self::Max => a.at_least(b),
+        }
+    }
+}
+
+/// A collider's surface. The default has friction 0.6 and no bounce.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Material {
+    pub(crate) friction: Real,
+    pub(crate) restitution: Real,
+    pub(crate) restitution_threshold: Option<Real>,
+    pub(crate) friction_combine: Combine,
+    pub(crate) restitution_combine: Combine,
+    pub(crate) rolling_resistance: Real,
+    pub(crate) spinning_resistance: Real,
+    /// A unit direction in the collider's frame, and the friction along it.
+    pub(crate) grain: Option<(Vec3, Real)>,
+    pub(crate) surface_velocity: Vec3,
+    pub(crate) softness: Option<Softness>,
+}
+
+impl Default for Material {
+    fn default() -> Self {
+        Self {
+            friction: 0.6,
+            restitution: 0.0,
+            restitution_threshold: None,
+            friction_combine: Combine::Average,
+            restitution_combine: Combine::Average,
+            rolling_resistance: 0.0,
+            spinning_resistance: 0.0,
+            grain: None,
+            surface_velocity: Vec3::ZERO,
+            softness: None,
+        }
+    }
+}
+
+impl Material {
+    /// Sets Coulomb's coefficient of friction.
+    pub fn friction(self, friction: Real) -> Self {
+        Self { friction, ..self }
+    }
+
+    /// Sets the share of the approach speed that a bounce returns, from 0 to 1.
+    pub fn restitution(self, restitution: Real) -> Self {
+        Self { restitution, ..self }
+    }
+
+    /// Sets the approach speed, in m/s, below which nothing bounces. A pair uses the greater of those given.
+    /// By default it is the speed that gravity adds in two steps.
+    pub fn restitution_threshold(self, speed: Real) -> Self {
+        Self { restitution_threshold: Some(speed), ..self }
+    }
+
+    /// Sets how a pair's friction is found.
+    pub fn friction_combine(self, friction_combine: Combine) -> Self {
+        Self { friction_combine, ..self }
+    }
+
+    /// Sets how a pair's restitution is found.
+    pub fn restitution_combine(self, restitution_combine: Combine) -> Self {
+        Self { restitution_combine, ..self }
+    }
+
+    /// Sets the torque against rolling, as a share of load × radius. A pair uses the greater value.
+    pub fn rolling_resistance(self, rolling_resistance: Real) -> Self {
+        Self { rolling_resistance, ..self }
+    }
+
+    /// Sets the torque against spinning about the normal, as a share of load × radius. A pair uses the greater value.
+    pub fn spinning_resistance(self, spinning_resistance: Real) -> Self {
+        Self { spinning_resistance, ..self }
+    }
+
+    /// Gives the surface another coefficient of friction along one direction of the collider's frame, as on a ski.
+    pub fn friction_along(self, direction: impl Into<Vec3>, friction: Real) -> Self {
+        Self { grain: Some((direction.into(), friction)), ..self }
+    }
+
+    /// Makes the surface move, as a conveyor's does, in m/s in the collider's frame.
+    pub fn surface_velocity(self, velocity: impl Into<Vec3>) -> Self {
+        Self { surface_velocity: velocity.into(), ..self }
+    }
+
+    /// Makes contacts springy. A pair uses the lower frequency.
+    pub fn softness(self, softness: Softness) -> Self {
+        Self { softness: Some(softness), ..self }
+    }
+
+    pub(crate) fn checked(mut self) -> Result<Self, Error> {
+        error::not_negative("friction", self.friction, "")?;
+        if !(0.0..=1.0).contains(&self.restitution) {
+            return Err(Error::invalid("restitution", self.restitution, "give 0 to 1"));
+        }
+        error::cap("restitution threshold", self.restitution_threshold.unwrap_or(0.0), "m/s")?;
+        error::not_negative("rolling resistance", self.rolling_resistance, "")?;
+        error::not_negative("spinning resistance", self.spinning_resistance, "")?;
+        error::finite_vector("surface velocity", self.surface_velocity, "m/s")?;
+        self.softness.map_or(Ok(()), Softness::check)?;
+        if let Some((direction, friction)) = &mut self.grain {
+            error::not_negative("friction along the direction", *friction, "")?;
+            *direction = error::direction("friction direction", *direction)?;
+        }
+        Ok(self)
+    }
+}

@@ -1,0 +1,184 @@
+//! Seats a group's constraints in batches of eight, colour by colour.
+
+use std::ops::Range;
+
+use crate::graph::{Class, Link, OVERFLOW};
+use crate::id::Arena;
+use crate::island::{Group, Plan};
+use crate::joint::Joint;
+use crate::lanes::LANES;
+use crate::roster::{Part, Roster};
+
+/// One body of each of eight constraints, by its row in the group.
+pub(super) type Ends = [u32; LANES];
+
+/// Who sits in a batch. Idle lanes repeat the first item between two still bodies, and so do nothing.
+#[derive(Clone, Copy)]
+pub(super) struct Seats {
+    pub ends: [Ends; 2],
+    pub items: [u32; LANES],
+    /// Its place among the group's batches of its kind.
+    pub batch: u32,
+    /// The place of its first driven axis, or of its rich contact data.
+    pub extra: u32,
+    pub count: u8,
+    pub class: Class,
+}
+
+impl Seats {
+    #[inline(always)]
+    pub fn taken(&self) -> &[u32] {
+        &self.items[..self.count as usize]
+    }
+}
+
+/// Batches that share no dynamic body, unless they are `serial`.
+pub(super) struct Stage {
+    pub seats: Range<usize>,
+    /// One bit for each class present.
+    pub classes: u8,
+    pub serial: bool,
+}
+
+/// How many batches of each kind a group needs.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Counts {
+    pub balls: u32,
+    pub joints: u32,
+    pub axes: u32,
+    pub relations: u32,
+    pub contacts: u32,
+    pub rich: u32,
+}
+
+/// A group's rows are its dynamic bodies, then one still body, then a copy of a kinematic body for each use of one.
+#[derive(Default)]
+pub(super) struct Arrangement {
+    pub seats: Vec<Seats>,
+    pub stages: Vec<Stage>,
+    pub guests: Vec<u32>,
+    /// The third and fourth bodies of each batch of relations.
+    pub more_ends: Vec<[Ends; 2]>,
+    pub counts: Counts,
+}
+
+const BUCKETS: usize = (OVERFLOW as usize + 1) * Class::COUNT;
+
+fn bucket(link: &Link) -> usize {
+    link.colour as usize * Class::COUNT + link.class as usize
+}
+
+pub(super) struct Usher<'a> {
+    pub plan: &'a Plan,
+    pub roster: &'a Roster,
+    pub joints: &'a Arena<Joint>,
+}
+
+impl Usher<'_> {
+    pub fn arrange(&self, group: &Group, into: &mut Arrangement, sorted: &mut Vec<Link>) {
+        into.seats.clear();
+        into.stages.clear();
+        into.guests.clear();
+        into.more_ends.clear();
+        into.counts = Counts::default();
+        if group.links.is_empty() {
+            return;
+        }
+        let ends = sort_by_bucket(&self.plan.links[group.links.clone()], sorted);
+        let (mut start, mut colour) = (0, None);
+        for end in ends.map(|end| end as usize) {
+            let links = &mut sorted[std::mem::replace(&mut start, end)..end];
+            let Some(&first) = links.first() else { continue };
+            let serial = first.colour == OVERFLOW;
+            if colour.replace(first.colour) != Some(first.colour) {
+                into.stages.push(Stage { seats: into.seats.len()..0, classes: 0, serial });
+            }
+            self.seat_all(links, group, into);
+            if let Some(stage) = into.stages.last_mut() {
+                (stage.seats.end, stage.classes) = (into.seats.len(), stage.classes | 1 << first.class as u8);
+            }
+        }
+        debug_assert!(into.colours_hold(group.bodies.len()));
+    }
+
+    /// Seats links of one colour and class.
+    fn seat_all(&self, links: &mut [Link], group: &Group, into: &mut Arrangement) {
+        let layout = |link: &Link| self.joints[link.item].layout;
+        if links[0].colour == OVERFLOW {
+            // Here order matters, so it must not depend on what other islands did to the list.
+            links.sort_unstable_by_key(|link| (link.bodies, link.item));
+            links.chunks(1).for_each(|link| self.seat(link, group, into));
+        } else if links[0].class == Class::Joint {
+            links.sort_unstable_by_key(layout);
+            let batches = links.chunk_by(|a, b| layout(a) == layout(b)).flat_map(|alike| alike.chunks(LANES));
+            batches.for_each(|batch| self.seat(batch, group, into));
+        } else {
+            links.chunks(LANES).for_each(|batch| self.seat(batch, group, into));
+        }
+    }
+
+    fn seat(&self, links: &[Link], group: &Group, into: &mut Arrangement) {
+        let (still, first) = (group.bodies.len() as u32, links[0]);
+        let guests = &mut into.guests;
+        let mut row = |body: u32| match self.roster.part(body) {
+            Part::Dynamic(place) => self.plan.seats[place as usize] - group.bodies.start as u32,
+            Part::Still => still,
+            Part::Kinematic => {
+                guests.push(body);
+                still + guests.len() as u32
+            }
+        };
+        let (mut ends, mut items) = ([[still; LANES]; 2], [first.item; LANES]);
+        for (lane, link) in links.iter().enumerate() {
+            (items[lane], ends[0][lane], ends[1][lane]) = (link.item, row(link.bodies[0]), row(link.bodies[1]));
+        }
+        let take = |count: &mut u32, more: u32| std::mem::replace(count, *count + more);
+        let counts = &mut into.counts;
+        let (batch, extra) = match first.class {
+            Class::Ball => (take(&mut counts.balls, 1), 0),
+            Class::Joint => (
+                take(&mut counts.joints, 1),
+                take(&mut counts.axes, self.joints[first.item].layout.driven.count_ones()),
+            ),
+            Class::Relation => {
+                let mut more = [[still; LANES]; 2];
+                for (lane, link) in links.iter().enumerate() {
+                    let others = self.joints[link.item].body_slots().skip(2);
+                    more.iter_mut().zip(others).for_each(|(ends, body)| ends[lane] = row(body));
+                }
+                into.more_ends.push(more);
+                (take(&mut counts.relations, 1), 0)
+            }
+            Class::Contact => (take(&mut counts.contacts, 1), 0),
+            Class::RichContact => (take(&mut counts.contacts, 1), take(&mut counts.rich, 1)),
+        };
+        into.seats.push(Seats { ends, items, batch, extra, count: links.len() as u8, class: first.class });
+    }
+}
+
+/// A counting sort. Returns where each bucket ends.
+fn sort_by_bucket(links: &[Link], sorted: &mut Vec<Link>) -> [u32; BUCKETS] {
+    let mut next = [0; BUCKETS];
+    links.iter().for_each(|link| next[bucket(link)] += 1);
+    next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+    sorted.resize(links.len(), Link::default());
+    for link in links {
+        sorted[next[bucket(link)] as usize] = *link;
+        next[bucket(link)] += 1;
+    }
+    next
+}
+
+impl Arrangement {
+    /// The rule that lets threads share the rows: within a stage, no dynamic body appears twice.
+    fn colours_hold(&self, dynamic: usize) -> bool {
+        let mut last_stage = vec![usize::MAX; dynamic];
+        self.stages.iter().enumerate().filter(|(_, stage)| !stage.serial).all(|(index, stage)| {
+            let seats = self.seats[stage.seats.clone()].iter();
+            let relations = seats.clone().filter(|seats| seats.class == Class::Relation);
+            let ends = seats.map(|seats| seats.ends).chain(relations.map(|seats| self.more_ends[seats.batch as usize]));
+            let mut rows = ends.flatten().flatten().map(|row| row as usize).filter(|&row| row < dynamic);
+            rows.all(|row| std::mem::replace(&mut last_stage[row], index) != index)
+        })
+    }
+}

@@ -1,0 +1,107 @@
+//! Ball joints with nothing on their axes: most of the joints in ropes, cloth and chains.
+//!
+//! C = (xB + rB) − (xA + rA). One pass solves (K + γ) Δλ = −(C' + speed × C + γ λ), with K = Σ 1/m − [r]× I⁻¹ [r]× and
+//! γ = leak × Σ 1/m. These are the first three rows of the general joint, with the zeros of their directions left out.
+
+use super::arrange::Seats;
+use super::mount::Mount;
+use super::rows::{Lightness, Rows, Twist};
+use super::timing::Timing;
+use crate::body::Body;
+use crate::joint::Joint;
+use crate::lanes::{LANES, Lanes, Simd, Wide};
+use crate::math::{Num, Sym3};
+use crate::team::Shared;
+use crate::{Real, Vec3};
+
+#[derive(Clone, Default)]
+#[repr(C, align(64))]
+pub(super) struct BallBatch {
+    mount: Mount,
+    arms: [Vec3<Lanes>; 2],
+    bias: Vec3<Lanes>,
+    mass: Sym3<Lanes>,
+    impulse: Vec3<Lanes>,
+    sum: Vec3<Lanes>,
+    pub gap: Lanes,
+}
+
+impl BallBatch {
+    #[inline(always)]
+    pub fn prepare<S: Simd>(
+        &mut self,
+        s: S,
+        seats: &Seats,
+        rows: &Rows,
+        joints: Shared<Joint>,
+        bodies: Shared<Body>,
+        timing: &Timing,
+    ) {
+        for lane in 0..LANES {
+            let joint = joints.read(seats.items[lane] as usize);
+            self.mount.admit(lane, joint, rows.still(seats, lane), bodies, timing);
+            self.impulse.set_lane(lane, Vec3::new(joint.forces[0], joint.forces[1], joint.forces[2]) * timing.h);
+        }
+        self.mount.weigh(s, seats, rows);
+        (self.arms, self.sum) = Default::default();
+    }
+
+    /// Turns the rows to the bodies' present attitudes, and with them the impulse that the substep starts from.
+    /// After the first substep the bodies have been given that impulse already, but at the old arms.
+    #[inline(always)]
+    pub fn aim<S: Simd>(&mut self, s: S, seats: &Seats, rows: &Rows, first: bool) {
+        let (arms, gap) = self.mount.locate(s, rows.places(s, seats));
+        let (impulse, zero) = (self.impulse.load(s), Vec3::ZERO.in_every_lane(s));
+        let (a, b) = (self.mount.lightness[0].load(s), self.mount.lightness[1].load(s));
+        let bias = gap * self.mount.speed.load(s);
+        let push = if first { impulse } else { zero };
+        rows.add_velocity(s, &seats.ends[0], a.kick(-push, impulse.cross(arms[0] - self.arms[0].load(s))));
+        rows.add_velocity(s, &seats.ends[1], b.kick(push, (arms[1] - self.arms[1].load(s)).cross(impulse)));
+        self.sum = (self.sum.load(s) + (impulse - push)).store();
+        let mut lightness = swinging(a, arms[0]) + swinging(b, arms[1]);
+        lightness.diagonal += Vec3::splat((a.mass + b.mass) * (self.mount.leak.load(s) + gap.x.constant(1.0)));
+        (self.arms, self.bias, self.mass) =
+            ([arms[0].store(), arms[1].store()], bias.store(), lightness.inverse().store());
+    }
+
+    #[inline(always)]
+    pub fn solve<S: Simd>(&mut self, s: S, seats: &Seats, rows: &Rows, firm: Real) {
+        let (a, b): (Twist<_>, Twist<_>) = (rows.velocity(s, &seats.ends[0]), rows.velocity(s, &seats.ends[1]));
+        let (light_a, light_b) = (self.mount.lightness[0].load(s), self.mount.lightness[1].load(s));
+        let (arm_a, arm_b, old) = (self.arms[0].load(s), self.arms[1].load(s), self.impulse.load(s));
+        let leak = old * ((light_a.mass + light_b.mass) * self.mount.leak.load(s));
+        let pull =
+            self.mass.load(s) * ((b.at(arm_b) - a.at(arm_a)) + (self.bias.load(s) + leak) * Wide::splat(s, firm));
+        self.impulse = (old - pull).store();
+        rows.set_velocity(s, &seats.ends[0], a.plus(light_a.kick(pull, arm_a.cross(pull))));
+        rows.set_velocity(s, &seats.ends[1], b.minus(light_b.kick(pull, arm_b.cross(pull))));
+    }
+
+    #[inline(always)]
+    pub fn measure<S: Simd>(&mut self, s: S, seats: &Seats, rows: &Rows) {
+        self.gap = self.mount.locate(s, rows.places(s, seats)).1.length().store();
+    }
+
+    #[inline(always)]
+    pub fn store<S: Simd>(&self, s: S, seats: &Seats, joints: Shared<Joint>, timing: &Timing) {
+        let impulse = self.impulse.load(s);
+        let forces = (impulse * Wide::splat(s, 1.0 / timing.h)).flushed().store();
+        let loads = ((self.sum.load(s) + impulse) * Wide::splat(s, 1.0 / timing.dt)).store();
+        for (lane, &item) in seats.taken().iter().enumerate() {
+            let joint = joints.own(item as usize);
+            joint.forces[..3].copy_from_slice(&forces.lane(lane).to_array());
+            joint.loads[..3].copy_from_slice(&loads.lane(lane).to_array());
+        }
+    }
+}
+
+/// −[r]× I⁻¹ [r]×: how a push at the arm moves that point by turning the body.
+#[inline(always)]
+fn swinging<T: Num>(body: Lightness<T>, r: Vec3<T>) -> Sym3<T> {
+    let Sym3 { diagonal: d, xy, xz, yz } = body.inertia;
+    let columns = [Vec3::new(d.x, xy, xz), Vec3::new(xy, d.y, yz), Vec3::new(xz, yz, d.z)];
+    let x = (columns[1] * r.z - columns[2] * r.y).cross(r);
+    let y = (columns[2] * r.x - columns[0] * r.z).cross(r);
+    let z = (columns[0] * r.y - columns[1] * r.x).cross(r);
+    Sym3 { diagonal: Vec3::new(x.x, y.y, z.z), xy: x.y, xz: x.z, yz: y.z }
+}

@@ -1,0 +1,336 @@
+//! Contacts, eight manifolds at a time.
+//!
+//! All the points of a manifold share one normal, so two bodies' twelve velocities matter only through six at its centre.
+//! Three are *pressing*: the speed along the normal and the two tilts. Three are *sliding*: the two slips and the spin about
+//! the normal. The rows are solved in those six, and the bodies are touched once.
+
+use super::arrange::Seats;
+use super::rows::{Lightness, Rows, Twist, add};
+use super::timing::Timing;
+use crate::contact::{Arms, Face, Grip, Loads, Manifold, Points, Spots};
+use crate::lanes::{Four, Lanes, Simd, Wide, gather_record, rows_of};
+use crate::math::{Mat3, Num, Sym3};
+use crate::team::Shared;
+use crate::{Real, Vec3};
+
+/// Six velocities or impulses at a manifold's centre, of B relative to A.
+#[derive(Clone, Copy)]
+pub(super) struct Six<T> {
+    /// Along the normal, and about the two tangents.
+    pub press: Vec3<T>,
+    /// Along the two tangents, and about the normal.
+    pub slide: Vec3<T>,
+}
+
+#[derive(Clone, Default)]
+#[repr(C, align(64))]
+pub(super) struct ContactBatch {
+    /// The normal and the two tangents.
+    pub axes: Mat3<Lanes>,
+    arms: [Vec3<Lanes>; 2],
+    spots: Spots<Lanes>,
+    /// At the start of the step.
+    separation: Four<Lanes>,
+    pub push_speed: Lanes,
+    /// How pressing impulses change pressing velocities.
+    pub press: Sym3<Lanes>,
+    pub point_mass: Four<Lanes>,
+    pub impulse: Four<Lanes>,
+    /// How pressing impulses change sliding velocities.
+    pub drag: Mat3<Lanes>,
+    /// The greatest sliding impulses for each unit of load. Measured in these, the friction limit is a ball.
+    pub scale: Vec3<Lanes>,
+    /// The scaled sliding impulses that cancel scaled sliding velocities.
+    stick: Sym3<Lanes>,
+    /// A step along the slip that is safe in every direction.
+    slip_step: Lanes,
+    /// Scaled.
+    pub friction: Vec3<Lanes>,
+    lightness: [Lightness<Lanes>; 2],
+    /// Over the whole step.
+    pub sum: Loads<Lanes>,
+    pub least_gap: Lanes,
+}
+
+macro_rules! gather_manifolds {
+    ($s:ident, $manifolds:ident, $seats:ident, $row:ident) => {
+        gather_record(
+            $s,
+            #[inline(always)]
+            |lane| &$manifolds.read($seats.items[lane] as usize).$row,
+        )
+    };
+}
+
+impl ContactBatch {
+    /// Takes in the manifolds. Returns their rolling impulses.
+    #[inline(always)]
+    pub fn prepare<S: Simd>(
+        &mut self,
+        s: S,
+        seats: &Seats,
+        rows: &Rows,
+        manifolds: Shared<Manifold>,
+        h: Real,
+    ) -> [Wide<S>; 2] {
+        let face: Face<_> = gather_manifolds!(s, manifolds, seats, face);
+        let arms: Arms<_> = gather_manifolds!(s, manifolds, seats, arms);
+        let axes = Mat3 { x: face.normal, y: face.tangent, z: face.normal.cross(face.tangent) };
+        let scale = Vec3::new(face.along, face.across, arms.twist);
+        (self.axes, self.arms, self.scale) = (axes.store(), [arms.a.store(), arms.b.store()], scale.store());
+        self.push_speed = arms.push_speed.store();
+        let (a, b) = (rows.lightness(s, &seats.ends[0]), rows.lightness(s, &seats.ends[1]));
+        self.lightness = [a.store(), b.store()];
+        self.weigh(axes, [arms.a, arms.b], [a, b], scale);
+
+        let spots: Spots<_> = gather_manifolds!(s, manifolds, seats, spots);
+        let points: Points<_> = gather_manifolds!(s, manifolds, seats, points);
+        (self.spots, self.separation) = (spots.store(), points.separation.store());
+        for i in 0..4 {
+            let lever = self.lever(s, i);
+            self.point_mass.0[i] = lever.dot(self.press.load(s) * lever).reciprocal_or_zero().store();
+            self.impulse.0[i] = (points.force.0[i] * h).store();
+        }
+        let grip: Grip<_> = gather_manifolds!(s, manifolds, seats, grip);
+        let unscale =
+            Vec3::new(scale.x.reciprocal_or_zero(), scale.y.reciprocal_or_zero(), scale.z.reciprocal_or_zero());
+        self.friction = (grip.friction.scaled(unscale) * Wide::splat(s, h)).store();
+        self.sum = Loads::default();
+        [grip.roll_x * h, grip.roll_y * h]
+    }
+
+    /// K = J M⁻¹ Jᵀ over the six velocities, in its three blocks.
+    #[inline(always)]
+    fn weigh<S: Simd>(
+        &mut self,
+        axes: Mat3<Wide<S>>,
+        arms: [Vec3<Wide<S>>; 2],
+        bodies: [Lightness<Wide<S>>; 2],
+        scale: Vec3<Wide<S>>,
+    ) {
+        let (mass, inertia) = (bodies[0].mass + bodies[1].mass, bodies[0].inertia + bodies[1].inertia);
+        let ((n_levers, n_spins, n_spin), (x_levers, x_spins, x_spin)) =
+            (lever_and_spin(axes.x, arms, bodies), lever_and_spin(axes.y, arms, bodies));
+        let (y_levers, y_spins, y_spin) = lever_and_spin(axes.z, arms, bodies);
+        let (tilt_x, tilt_y) = (inertia * axes.y, inertia * axes.z);
+        let press = Sym3 {
+            diagonal: Vec3::new(mass + both(n_levers, n_spins), axes.y.dot(tilt_x), axes.z.dot(tilt_y)),
+            xy: axes.y.dot(n_spin),
+            xz: axes.z.dot(n_spin),
+            yz: axes.z.dot(tilt_x),
+        };
+        let drag = Mat3 {
+            x: Vec3::new(both(x_levers, n_spins), both(y_levers, n_spins), axes.x.dot(n_spin)),
+            y: Vec3::new(axes.y.dot(x_spin), axes.y.dot(y_spin), axes.x.dot(tilt_x)),
+            z: Vec3::new(axes.z.dot(x_spin), axes.z.dot(y_spin), axes.x.dot(tilt_y)),
+        };
+        let own =
+            Vec3::new(mass + both(x_levers, x_spins), mass + both(y_levers, y_spins), axes.x.dot(inertia * axes.x));
+        let mut slide = Sym3 {
+            diagonal: own.scaled(scale).scaled(scale),
+            xy: both(x_levers, y_spins) * scale.x * scale.y,
+            xz: axes.x.dot(x_spin) * scale.x * scale.z,
+            yz: axes.x.dot(y_spin) * scale.y * scale.z,
+        };
+        // A single point cannot resist spin, which leaves the block singular.
+        slide.diagonal += Vec3::splat(slide.trace().times(1e-5));
+        let (xy, xz, yz) = (slide.xy.abs(), slide.xz.abs(), slide.yz.abs());
+        let greatest_gain = (slide.diagonal + Vec3::new(xy + xz, xy + yz, xz + yz)).max_part();
+        (self.press, self.drag) = (press.store(), drag.store());
+        (self.stick, self.slip_step) = (slide.inverse().store(), greatest_gain.reciprocal_or_zero().store());
+    }
+
+    /// The pressing impulse of a unit push at a point, which is also how its speed follows from the pressing velocities.
+    #[inline(always)]
+    pub fn lever<S: Simd>(&self, s: S, point: usize) -> Vec3<Wide<S>> {
+        Vec3::new(Wide::splat(s, 1.0), self.spots.y.0[point].load(s), -self.spots.x.0[point].load(s))
+    }
+
+    #[inline(always)]
+    pub fn relative<S: Simd>(&self, s: S, a: Twist<Wide<S>>, b: Twist<Wide<S>>) -> Six<Wide<S>> {
+        let axes = self.axes.load(s);
+        let along = axes.transposed_times(b.at(self.arms[1].load(s)) - a.at(self.arms[0].load(s)));
+        let about = axes.transposed_times(b.angular - a.angular);
+        Six { press: Vec3::new(along.x, about.y, about.z), slide: Vec3::new(along.y, along.z, about.x) }
+    }
+
+    /// The changes in the velocities of A and B.
+    #[inline(always)]
+    pub fn kicks<S: Simd>(&self, s: S, Six { press, slide }: Six<Wide<S>>) -> [Twist<Wide<S>>; 2] {
+        let axes = self.axes.load(s);
+        let (push, turn) = (axes * Vec3::new(press.x, slide.x, slide.y), axes * Vec3::new(slide.z, press.y, press.z));
+        [
+            self.lightness[0].load(s).kick(-push, -(turn + self.arms[0].load(s).cross(push))),
+            self.lightness[1].load(s).kick(push, turn + self.arms[1].load(s).cross(push)),
+        ]
+    }
+
+    /// All the impulses of this substep so far, given those against rolling.
+    #[inline(always)]
+    pub fn held<S: Simd>(&self, s: S, roll: [Wide<S>; 2]) -> Six<Wide<S>> {
+        let mut press = Vec3::new(Wide::splat(s, 0.0), roll[0], roll[1]);
+        for i in 0..4 {
+            press += self.lever(s, i) * self.impulse.0[i].load(s);
+        }
+        Six { press, slide: self.friction.load(s).scaled(self.scale.load(s)) }
+    }
+
+    /// Each point's gap, after the bodies' motion in the substeps so far.
+    #[inline(always)]
+    pub fn gaps<S: Simd>(&self, s: S, seats: &Seats, rows: &Rows) -> [Wide<S>; 4] {
+        let moved = self.relative(s, rows.moved(s, &seats.ends[0]), rows.moved(s, &seats.ends[1])).press;
+        let mut gaps = self.separation.load(s).0;
+        for (i, gap) in gaps.iter_mut().enumerate() {
+            *gap += self.lever(s, i).dot(moved);
+        }
+        gaps
+    }
+
+    /// Soft non-penetration (Catto, "Solver2D", 2024): λ' = max(0, λ − m (speed + bias)), point by point.
+    /// `bias(point, λ / m)` gives the bias and the share of the step to take. Returns the change in pressing impulse.
+    #[inline(always)]
+    pub fn push_apart<S: Simd>(
+        &mut self,
+        s: S,
+        velocity: &mut Vec3<Wide<S>>,
+        bias: impl Fn(usize, Wide<S>) -> (Wide<S>, Wide<S>),
+    ) -> Vec3<Wide<S>> {
+        let (press, zero) = (self.press.load(s), Wide::splat(s, 0.0));
+        let mut total = Vec3::splat(zero);
+        for i in 0..4 {
+            let (lever, old) = (self.lever(s, i), self.impulse.0[i].load(s));
+            let response = press * lever;
+            let (bias, share) = bias(i, old * lever.dot(response));
+            let mass = self.point_mass.0[i].load(s) * share;
+            let new = ((old - mass * bias) - mass * lever.dot(*velocity)).at_least(zero);
+            self.impulse.0[i] = new.store();
+            *velocity += response * (new - old);
+            total += lever * (new - old);
+        }
+        total
+    }
+
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, s: S) -> Wide<S> {
+        let [a, b, c, d] = self.impulse.load(s).0;
+        (a + b) + (c + d)
+    }
+
+    /// Coulomb friction with twist, inside one ellipsoid (Goyal, Ruina and Papadopoulos, "Planar Sliding with Dry Friction").
+    /// It sticks if that fits within the load. If not, it steps against the slip and is drawn back to the limit; the step is
+    /// one number for all directions, so at its fixed point friction opposes the slip exactly. Returns the change.
+    #[inline(always)]
+    pub fn rub<S: Simd>(&mut self, s: S, slip: Vec3<Wide<S>>) -> Vec3<Wide<S>> {
+        let (scale, old, load) = (self.scale.load(s), self.friction.load(s), self.load(s));
+        let slip = slip.scaled(scale);
+        let (stuck, sliding) = (old - self.stick.load(s) * slip, old - slip * self.slip_step.load(s));
+        let new =
+            Vec3::select(stuck.length_squared().above(load * load), sliding * shrink(sliding.length(), load), stuck);
+        self.friction = new.store();
+        (new - old).scaled(scale)
+    }
+
+    /// One pass of a batch with no extras.
+    #[inline(always)]
+    pub fn solve<S: Simd>(&mut self, s: S, seats: &Seats, rows: &Rows, spring: Spring<Wide<S>>, sweeps: usize) {
+        let (gaps, cap, one) = (self.gaps(s, seats, rows), self.push_speed.load(s), Wide::splat(s, 1.0));
+        let (a, b) = (rows.velocity(s, &seats.ends[0]), rows.velocity(s, &seats.ends[1]));
+        let mut velocity = self.relative(s, a, b);
+        let mut press = Vec3::splat(one.zero());
+        for _ in 0..sweeps {
+            press += self.push_apart(
+                s,
+                &mut velocity.press,
+                #[inline(always)]
+                |i, held| (spring.bias(gaps[i], held, cap, cap), one),
+            );
+        }
+        let slide = self.rub(s, velocity.slide + self.drag.load(s) * press);
+        let [kick_a, kick_b] = self.kicks(s, Six { press, slide });
+        rows.set_velocity(s, &seats.ends[0], a.plus(kick_a));
+        rows.set_velocity(s, &seats.ends[1], b.plus(kick_b));
+        self.note_gaps(gaps);
+    }
+
+    #[inline(always)]
+    pub fn note_gaps<S: Simd>(&mut self, gaps: [Wide<S>; 4]) {
+        self.least_gap = gaps[0].at_most(gaps[1]).at_most(gaps[2].at_most(gaps[3])).store();
+    }
+
+    /// Adds this substep's impulses to the step's.
+    #[inline(always)]
+    pub fn close_substep<S: Simd>(&mut self, s: S) {
+        for (sum, impulse) in self.sum.normal.0.iter_mut().zip(&self.impulse.0) {
+            add(s, sum, impulse.load(s));
+        }
+        self.sum.friction = (self.sum.friction.load(s) + self.friction.load(s)).store();
+    }
+
+    /// Gives the manifolds their new gaps and forces.
+    #[inline(always)]
+    pub fn store<S: Simd>(
+        &mut self,
+        s: S,
+        seats: &Seats,
+        rows: &Rows,
+        manifolds: Shared<Manifold>,
+        roll: [Wide<S>; 2],
+        timing: &Timing,
+    ) {
+        self.close_substep(s);
+        let (rate, mean, scale) = (Wide::splat(s, 1.0 / timing.h), Wide::splat(s, 1.0 / timing.dt), self.scale.load(s));
+        let (mut force, mut normal) = (self.impulse.load(s), self.sum.normal.load(s));
+        for i in 0..4 {
+            (force.0[i], normal.0[i]) = ((force.0[i] * rate).flushed(), normal.0[i] * mean);
+        }
+        let friction = (self.friction.load(s).scaled(scale) * rate).flushed();
+        let points = rows_of(s, Points { separation: Four(self.gaps(s, seats, rows)), force });
+        let grip =
+            rows_of(s, Grip { friction, roll_x: (roll[0] * rate).flushed(), roll_y: (roll[1] * rate).flushed() });
+        let loads = rows_of(s, Loads { normal, friction: self.sum.friction.load(s).scaled(scale) * mean });
+        for (lane, &item) in seats.taken().iter().enumerate() {
+            let manifold = manifolds.own(item as usize);
+            (manifold.points, manifold.grip, manifold.loads) =
+                (points[lane].store(), grip[lane].store(), loads[lane].store());
+        }
+    }
+}
+
+/// For a unit push along an axis: its levers on the two bodies, the spins that it gives them, and their relative spin.
+#[inline(always)]
+fn lever_and_spin<T: Num>(axis: Vec3<T>, arms: Both<T>, bodies: [Lightness<T>; 2]) -> (Both<T>, Both<T>, Vec3<T>) {
+    let levers = [arms[0].cross(axis), arms[1].cross(axis)];
+    let spins = [bodies[0].inertia * levers[0], bodies[1].inertia * levers[1]];
+    (levers, spins, spins[0] + spins[1])
+}
+
+/// A vector for each body.
+type Both<T> = [Vec3<T>; 2];
+
+#[inline(always)]
+fn both<T: Num>(x: Both<T>, y: Both<T>) -> T {
+    x[0].dot(y[0]) + x[1].dot(y[1])
+}
+
+/// The factor that brings a length within a limit.
+#[inline(always)]
+pub(super) fn shrink<T: Num>(length: T, limit: T) -> T {
+    T::select(length.above(limit), limit / length, limit.constant(1.0))
+}
+
+/// A contact's stiffness, in lanes. With no speed and no leak it is rigid and pushes nothing out.
+#[derive(Clone, Copy)]
+pub(super) struct Spring<T> {
+    pub speed: T,
+    pub leak: T,
+    pub substep_rate: T,
+}
+
+impl<T: Num> Spring<T> {
+    /// A gap may close within the substep. Overlap is a spring whose leak is capped, so that an impact does not sink in.
+    #[inline(always)]
+    pub fn bias(self, gap: T, held: T, leak_cap: T, push_cap: T) -> T {
+        let overlapping = (gap * self.speed + (held * self.leak).at_most(leak_cap)).at_least(-push_cap);
+        T::select(gap.above(gap.zero()), gap * self.substep_rate, overlapping)
+    }
+}

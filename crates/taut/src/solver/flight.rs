@@ -1,0 +1,95 @@
+//! Free flight: the exact parabola, and a tumble that keeps angular momentum by construction.
+//!
+//! With L the angular momentum in the principal frame and b the middle inverse moment, the energy is
+//! b |L|²/2 + (a − b) La²/2 + (c − b) Lc²/2. Each term alone is a steady turn, which is done exactly, and the first commutes
+//! with the others (McLachlan, "Explicit Lie-Poisson Integration and the Euler Equations", 1993).
+
+use super::bodies::decay;
+use super::landing::Landing;
+use crate::body::Body;
+use crate::math::{Num, sin_cos};
+use crate::precision::DOUBLE;
+use crate::{Quat, Real, Vec3};
+
+/// The shares of a step that go to the two remaining terms in turn. Second order matches f32's rounding; f64 takes
+/// Blanes and Moan's fourth-order method S6 ("Practical Symplectic Partitioned Runge-Kutta Methods", 2002).
+const SHARES: &[f64] = if DOUBLE {
+    const A: [f64; 3] = [0.0792036964311957, 0.353172906049774, -0.0420650803577195];
+    const B: [f64; 2] = [0.209515106613362, -0.143851773179818];
+    const MIDDLE: [f64; 2] = [1.0 - 2.0 * (A[0] + A[1] + A[2]), 0.5 - (B[0] + B[1])];
+    &[A[0], B[0], A[1], B[1], A[2], MIDDLE[1], MIDDLE[0], MIDDLE[1], A[2], B[1], A[1], B[0], A[0]]
+} else {
+    &[0.5, 1.0, 0.5]
+};
+/// The greatest turn, in rad, that one application of those shares may make.
+const GREATEST_TURN: f64 = 0.25;
+/// Bounds the work for an absurd spin. Angular momentum is kept even then.
+const MOST_SLICES: f64 = 256.0;
+
+/// Where a body ends the step if nothing touches it. Updates what rounding has left over.
+pub(super) fn fly(body: &mut Body, gravity: Vec3, dt: Real) -> Landing {
+    let (acceleration, dt) = (body.acceleration(gravity).to_f64(), dt as f64);
+    let rates = if body.is_dynamic() { [body.linear_damping, body.angular_damping] } else { [0.0; 2] };
+    let kept = rates.map(|rate| if rate > 0.0 { decay(0.5 * dt * rate as f64) } else { 1.0 });
+
+    // Kahan's sums: what each addition loses is added to the next.
+    let [position_residue, velocity_residue] = body.residue.map(Vec3::to_f64);
+    let start = body.linear.to_f64();
+    let mean = (start + velocity_residue) * kept[0] + acceleration * (0.5 * dt);
+    let shift = mean * dt + position_residue;
+    let gain = start * (kept[0] * kept[0] - 1.0) + acceleration * (dt * kept[0]) + velocity_residue;
+    let linear = (start + gain).to_real();
+    let landed = body.position + shift;
+    body.residue =
+        [shift - (landed - body.position), gain - (linear.to_f64() - start)].map(|left| left.to_real().flushed());
+
+    let (rotation, angular) = if body.angular == Vec3::ZERO && body.torque == Vec3::ZERO {
+        (body.rotation, Vec3::ZERO)
+    } else {
+        turn(body, kept[1], dt)
+    };
+    let angle = body.angular.length_squared().at_least(angular.length_squared()).sqrt() * dt as Real;
+    Landing { shift, angle, rotation, linear, angular, stale: body.is_dynamic() }
+}
+
+/// Half the torque and damping, a free turn, and the other half.
+fn turn(body: &Body, kept: f64, dt: f64) -> (Quat, Vec3) {
+    let (start, lightness) = (body.rotation.to_f64().normalized(), body.inverse_inertia.to_f64());
+    let (spin, half_kick) = (body.angular.to_f64() * kept, body.torque.to_f64() * (0.5 * dt));
+    if !body.tumbles() {
+        let spin = spin + half_kick * lightness.x;
+        let end = (Quat::from_rotation_vector(spin * dt) * start).normalized();
+        return (end.to_real(), ((spin + half_kick * lightness.x) * kept).to_real());
+    }
+    let own_spin = start.unrotate(spin);
+    let own_momentum = Vec3::new(own_spin.x / lightness.x, own_spin.y / lightness.y, own_spin.z / lightness.z);
+    let momentum = start.rotate(own_momentum) + half_kick;
+    let end = tumble(start, momentum, lightness, dt).to_real();
+    // The spin is that of the rounded attitude, so that rounding it costs no momentum.
+    let axes = end.to_f64().normalized();
+    (end, (axes.rotate(axes.unrotate(momentum + half_kick).scaled(lightness)) * kept).to_real())
+}
+
+fn tumble(start: Quat<f64>, momentum: Vec3<f64>, lightness: Vec3<f64>, dt: f64) -> Quat<f64> {
+    let mut order = [0, 1, 2];
+    order.sort_unstable_by(|&i, &j| lightness[i].total_cmp(&lightness[j]).then(i.cmp(&j)));
+    let (axes, middle) = ([order[0], order[2]], lightness[order[1]]);
+    let rates = axes.map(|axis| lightness[axis] - middle);
+    let mut own = start.unrotate(momentum);
+    // For a body of revolution one rate is zero, and the other turn is exact however long.
+    let swiftest = (rates[0] * rates[1]).abs().sqrt() * momentum.length() + (rates[1] * own[axes[1]]).abs();
+    let exact = rates.contains(&0.0);
+    let slices = if exact { 1.0 } else { (swiftest * dt / GREATEST_TURN).ceil().at_least(1.0).at_most(MOST_SLICES) };
+    let mut turned = Quat::IDENTITY.to_f64();
+    for (index, share) in (0..slices as usize).flat_map(|_| SHARES.iter().enumerate()) {
+        let (axis, rate) = (axes[index % 2], rates[index % 2]);
+        if rate != 0.0 {
+            let (sin, cos) = sin_cos(0.5 * rate * own[axis] * share * dt / slices);
+            let mut vector = Vec3::default();
+            vector[axis] = sin;
+            let step = Quat::from_parts(cos, vector);
+            (turned, own) = (turned * step, step.unrotate(own));
+        }
+    }
+    (Quat::from_rotation_vector(momentum * (middle * dt)) * start * turned).normalized()
+}

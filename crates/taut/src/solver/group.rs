@@ -1,0 +1,240 @@
+//! Takes one group of islands through all the substeps of a step, on one thread or on several.
+
+use super::Step;
+use super::arrange::{Arrangement, Seats};
+use super::balls::BallBatch;
+use super::bodies::{BodyBatch, Mover, Needs};
+use super::contacts::ContactBatch;
+use super::joints::{AxisBatch, JointBatch};
+use super::landing::{Landing, Outbox};
+use super::passes::{Kernels, Pass};
+use super::relations::RelationBatch;
+use super::rich::RichBatch;
+use super::rows::{Bouncing, Moving, Posed, Rows, Twist};
+use crate::graph::Class;
+use crate::island::{Group, Outcome};
+use crate::lanes::{LANES, Lanes};
+use crate::math::Num;
+use crate::team::{Shared, Team};
+use crate::{Real, Solver, with_lanes};
+
+/// Batches in one task: about a microsecond's work, against some tens of nanoseconds to claim it.
+const TASK_BATCHES: usize = 8;
+const TASK_BODY_BATCHES: usize = 32;
+const TASK_BODIES: usize = 128;
+
+/// One thread's working space. It grows to fit the largest group and is then reused, so it stays in the cache.
+#[derive(Default)]
+pub(super) struct Workspace {
+    bodies: Vec<BodyBatch>,
+    moving: Vec<Moving>,
+    posed: Vec<Posed>,
+    bouncing: Vec<Bouncing>,
+    contacts: Vec<ContactBatch>,
+    rich: Vec<RichBatch>,
+    balls: Vec<BallBatch>,
+    joints: Vec<JointBatch>,
+    axes: Vec<AxisBatch>,
+    relations: Vec<RelationBatch>,
+}
+
+fn fit<T: Default + Clone>(pool: &mut Vec<T>, count: usize) -> Shared<'_, T> {
+    if pool.len() < count {
+        // Doubling would waste too much for the largest islands.
+        pool.reserve_exact(count + count / 8 - pool.len());
+        pool.resize(pool.capacity(), T::default());
+    }
+    Shared::new(&mut pool[..count])
+}
+
+pub(super) struct GroupSolver<'a> {
+    kernels: Kernels<'a>,
+    group: &'a Group,
+    bodies: Shared<'a, BodyBatch>,
+    body_batches: usize,
+    needs: Needs,
+}
+
+impl<'a> GroupSolver<'a> {
+    pub fn new(step: &'a Step<'a>, group: &'a Group, arrangement: &'a Arrangement, space: &'a mut Workspace) -> Self {
+        let (counts, dynamic) = (arrangement.counts, group.bodies.len());
+        let needs = Needs { places: counts.balls + counts.joints + counts.relations > 0, bounces: counts.rich > 0 };
+        let body_batches = (dynamic + 1 + arrangement.guests.len()).div_ceil(LANES);
+        let rows = Rows {
+            moving: fit(&mut space.moving, body_batches * LANES),
+            posed: fit(&mut space.posed, body_batches * LANES),
+            bouncing: fit(&mut space.bouncing, if needs.bounces { body_batches * LANES } else { 0 }),
+            dynamic: dynamic as u32,
+        };
+        let kernels = Kernels {
+            step,
+            arrangement,
+            rows,
+            contacts: fit(&mut space.contacts, counts.contacts as usize),
+            rich: fit(&mut space.rich, counts.rich as usize),
+            balls: fit(&mut space.balls, counts.balls as usize),
+            joints: fit(&mut space.joints, counts.joints as usize),
+            axes: fit(&mut space.axes, counts.axes as usize),
+            relations: fit(&mut space.relations, counts.relations as usize),
+        };
+        Self { kernels, group, bodies: fit(&mut space.bodies, body_batches), body_batches, needs }
+    }
+
+    /// Works out the step and each island's outcome. Nothing else in the world changes until [`Self::commit`].
+    pub fn attempt(&self, team: &mut Team) {
+        let step = self.kernels.step;
+        self.load(team);
+        self.pass(team, Pass::Prepare);
+        for substep in 0..step.timing.substeps {
+            if substep > 0 {
+                self.pass(team, Pass::Aim);
+            }
+            for iteration in 0..step.settings.iterations(substep) {
+                for _ in 1..step.timing.k_joint_passes {
+                    self.pass(team, Pass::Tighten);
+                }
+                self.pass(team, Pass::Solve { opens: substep > 0 && iteration == 0 });
+            }
+            let more = substep + 1 < step.timing.substeps;
+            if self.needs.bounces || step.timing.k_relax_each {
+                self.move_bodies(team, true, false);
+                self.pass(team, Pass::Bounce);
+                if more && step.timing.k_relax_each && !self.needs.places {
+                    self.pass(team, Pass::Relax);
+                }
+                self.move_bodies(team, false, more);
+            } else {
+                self.move_bodies(team, true, more);
+            }
+        }
+        self.pass(team, Pass::Relax);
+        self.judge();
+    }
+
+    pub fn commit(&self, team: &mut Team, outboxes: &mut [Outbox]) {
+        let (step, seats) = (self.kernels.step, &self.kernels.arrangement.seats);
+        share(team, seats, |seats| self.kernels.run(Pass::Store, seats));
+        team.ranges_with(self.group.bodies.len(), TASK_BODIES, outboxes, |rows, outbox| {
+            for row in rows {
+                let seat = self.group.bodies.start + row;
+                if self.outcome(row as u32).pushed {
+                    step.land(step.plan.bodies[seat], self.landing(row), outbox);
+                } else {
+                    step.fly(step.plan.bodies[seat], outbox);
+                }
+            }
+        });
+    }
+
+    fn pass(&self, team: &mut Team, pass: Pass) {
+        let arrangement = self.kernels.arrangement;
+        for stage in arrangement.stages.iter().filter(|stage| stage.classes & pass.classes() != 0) {
+            let seats = &arrangement.seats[stage.seats.clone()];
+            if stage.serial {
+                self.kernels.run(pass, seats);
+            } else {
+                share(team, seats, |seats| self.kernels.run(pass, seats));
+            }
+        }
+    }
+
+    fn each_mover(&self, team: &mut Team, task: impl Fn(&mut dyn Iterator<Item = Mover>) + Sync) {
+        let (rows, needs, h) = (self.kernels.rows, self.needs, self.kernels.step.timing.h);
+        team.each(self.body_batches.div_ceil(TASK_BODY_BATCHES), &|index, _| {
+            let batches = index * TASK_BODY_BATCHES..self.body_batches.min((index + 1) * TASK_BODY_BATCHES);
+            task(&mut batches.map(|index| Mover {
+                batch: self.bodies.own(index),
+                rows,
+                first: index * LANES,
+                needs,
+                h,
+            }));
+        });
+    }
+
+    fn load(&self, team: &mut Team) {
+        let (step, guests) = (self.kernels.step, &self.kernels.arrangement.guests);
+        let dynamic = &step.plan.bodies[self.group.bodies.clone()];
+        let body = |row: usize| {
+            let slot = dynamic.get(row).or_else(|| guests.get(row.checked_sub(dynamic.len() + 1)?))?;
+            Some(step.bodies.read(*slot as usize))
+        };
+        self.each_mover(team, |movers| {
+            with_lanes!(step.level, s => for mut mover in movers {
+                mover.load(s, std::array::from_fn(|lane| body(mover.first + lane)), step.settings.gravity, &step.timing);
+            })
+        });
+    }
+
+    fn move_bodies(&self, team: &mut Team, advance: bool, restart: bool) {
+        self.each_mover(team, |movers| {
+            with_lanes!(self.kernels.step.level, s => for mut mover in movers {
+                if advance {
+                    mover.advance(s);
+                }
+                if restart {
+                    mover.restart(s);
+                }
+            })
+        });
+    }
+
+    fn outcome(&self, row: u32) -> &'a Outcome {
+        let step = self.kernels.step;
+        step.outcomes.read(step.plan.island_of[self.group.bodies.start + row as usize] as usize)
+    }
+
+    /// Gathers each island's worst errors, and whether anything pushed it.
+    fn judge(&self) {
+        let (kernels, step) = (&self.kernels, self.kernels.step);
+        let outcomes = step.outcomes.run(self.group.islands.clone());
+        let islands = &step.plan.island_of[self.group.bodies.clone()];
+        for (outcome, island) in outcomes.iter_mut().zip(&step.plan.islands[self.group.islands.clone()]) {
+            let mut rows = island.bodies.clone().map(|seat| seat - self.group.bodies.start);
+            // A NaN counts as a push, so that it reaches the check for bodies that are lost.
+            let pushed = rows.any(|row| self.bodies.read(row / LANES).pushed.0[row % LANES] != 0.0);
+            *outcome = Outcome { solver: Solver::Iterative, pushed, ..Outcome::default() };
+        }
+        for seats in &kernels.arrangement.seats {
+            let batch = seats.batch as usize;
+            let errors: &Lanes = match seats.class {
+                Class::Ball => &kernels.balls.read(batch).gap,
+                Class::Joint => &kernels.joints.read(batch).gap,
+                Class::Relation => continue,
+                Class::Contact | Class::RichContact => &kernels.contacts.read(batch).least_gap,
+            };
+            for (lane, &error) in errors.0[..seats.count as usize].iter().enumerate() {
+                let island = islands[seats.ends[0][lane].min(seats.ends[1][lane]) as usize];
+                let outcome = &mut outcomes[island as usize - self.group.islands.start];
+                if seats.class.is_contact() {
+                    outcome.penetration = outcome.penetration.at_least(-error);
+                } else {
+                    outcome.joint_error = outcome.joint_error.at_least(error);
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn landing(&self, row: usize) -> Landing {
+        let moving = self.kernels.rows.moving.read(row);
+        let (velocity, moved): (Twist<Real>, Twist<Real>) = (moving.velocity.unpack(), moving.moved.unpack());
+        Landing {
+            shift: moved.linear.to_f64(),
+            angle: moved.angular.length(),
+            rotation: self.bodies.read(row / LANES).rotation.lane(row % LANES),
+            linear: velocity.linear,
+            angular: velocity.angular,
+            stale: false,
+        }
+    }
+}
+
+fn share(team: &mut Team, seats: &[Seats], task: impl Fn(&[Seats]) + Sync) {
+    if team.threads() == 1 {
+        return task(seats);
+    }
+    team.each(seats.len().div_ceil(TASK_BATCHES), &|index, _| {
+        task(&seats[index * TASK_BATCHES..seats.len().min((index + 1) * TASK_BATCHES)]);
+    });
+}

@@ -1,0 +1,127 @@
+//! The iterative solver: substepped soft constraints, graph-coloured, eight at a time.
+//!
+//! Small islands are gathered into tiles. One thread takes a tile through all its substeps while it sits in that core's
+//! cache. A large island is shared among all threads, colour by colour. Lanes never mix, so a constraint's result is the
+//! same whichever way its island is solved, and whatever sits beside it.
+
+mod arrange;
+mod balls;
+mod bodies;
+mod contacts;
+mod flight;
+mod group;
+mod joints;
+mod landing;
+mod mount;
+mod passes;
+mod relations;
+mod rich;
+mod rows;
+mod timing;
+
+use arrange::{Arrangement, Usher};
+use group::{GroupSolver, Workspace};
+pub(crate) use landing::{FASTEST, Outbox};
+pub(crate) use timing::Timing;
+
+use crate::body::{Body, Motion};
+use crate::contact::{Manifold, Pair};
+use crate::fit::Fitter;
+use crate::graph::Link;
+use crate::id::Arena;
+use crate::island::{Group, Outcome, Plan};
+use crate::joint::Joint;
+use crate::lanes::Level;
+use crate::roster::Roster;
+use crate::team::{Shared, Team};
+use crate::{Settings, Solver};
+
+/// With fewer constraints than this, a colour is too little work to share among threads.
+const SHARED_LINKS: usize = 1500;
+
+/// The world, as open to the tasks of one solve. Each task writes only its own islands' parts.
+pub(crate) struct Step<'a> {
+    pub settings: &'a Settings,
+    pub timing: Timing,
+    pub level: Level,
+    pub plan: &'a Plan,
+    pub roster: &'a Roster,
+    pub pairs: &'a Arena<Pair>,
+    pub fitter: Fitter<'a>,
+    pub bodies: Shared<'a, Body>,
+    pub motions: Shared<'a, Motion>,
+    pub manifolds: Shared<'a, Manifold>,
+    pub joints: Shared<'a, Joint>,
+    /// One for each of the plan's islands.
+    pub outcomes: Shared<'a, Outcome>,
+}
+
+#[derive(Default)]
+struct Desk {
+    space: Workspace,
+    sorted: Vec<Link>,
+}
+
+/// All that the solver keeps between steps. None of it affects a result.
+#[derive(Default)]
+pub(crate) struct Workshop {
+    arrangements: Vec<Arrangement>,
+    /// One for each thread.
+    desks: Vec<Desk>,
+    pub outboxes: Vec<Outbox>,
+}
+
+impl Workshop {
+    pub fn staff(&mut self, threads: usize) {
+        self.desks.resize_with(threads, Desk::default);
+        self.outboxes.resize_with(threads, Outbox::default);
+    }
+
+    /// Follows a new plan.
+    pub fn arrange(&mut self, plan: &Plan, roster: &Roster, joints: &Arena<Joint>, team: &mut Team) {
+        if self.arrangements.len() < plan.groups.len() {
+            self.arrangements.resize_with(plan.groups.len(), Arrangement::default);
+        }
+        let usher = Usher { plan, roster, joints };
+        team.chunks_with(&mut self.arrangements[..plan.groups.len()], 1, &mut self.desks, |index, into, desk| {
+            usher.arrange(&plan.groups[index], &mut into[0], &mut desk.sorted);
+        });
+    }
+
+    pub fn solve(&mut self, step: &Step, team: &mut Team) {
+        let (groups, arrangements, threads) = (&step.plan.groups, &self.arrangements, team.threads());
+        // An island is shared only if it would otherwise keep the other threads waiting.
+        let shared = |group: &Group| group.links.len() >= SHARED_LINKS.max(step.plan.links.len() / (2 * threads));
+        for (group, arrangement) in groups.iter().zip(arrangements).filter(|(group, _)| shared(group)) {
+            solve_group(step, group, arrangement, &mut self.desks[0].space, team, &mut self.outboxes);
+        }
+        let (desks, outboxes) = (Shared::new(&mut self.desks), Shared::new(&mut self.outboxes));
+        team.each(groups.len(), &|index, thread| {
+            if !shared(&groups[index]) {
+                let (space, outbox) = (&mut desks.own(thread).space, outboxes.run(thread..thread + 1));
+                solve_group(step, &groups[index], &arrangements[index], space, &mut Team::new(1), outbox);
+            }
+        });
+        // Islands read these bodies, so they move last.
+        team.ranges_with(step.roster.kinematic.len(), 256, &mut self.outboxes, |places, outbox| {
+            step.roster.kinematic[places].iter().for_each(|&body| step.fly(body, outbox));
+        });
+    }
+}
+
+fn solve_group<'a>(
+    step: &'a Step<'a>,
+    group: &'a Group,
+    arrangement: &'a Arrangement,
+    space: &'a mut Workspace,
+    team: &mut Team,
+    outboxes: &mut [Outbox],
+) {
+    if group.links.is_empty() {
+        step.outcomes.run(group.islands.clone()).fill(Outcome { solver: Solver::Iterative, ..Outcome::default() });
+        return step.plan.bodies[group.bodies.clone()].iter().for_each(|&body| step.fly(body, &mut outboxes[0]));
+    }
+    let solver = GroupSolver::new(step, group, arrangement, space);
+    solver.attempt(team);
+    solver.commit(team, outboxes);
+}

@@ -1,0 +1,201 @@
+//! Sends each run of batches to the kernel for its class and the pass in hand.
+
+use super::Step;
+use super::arrange::{Arrangement, Seats};
+use super::balls::BallBatch;
+use super::contacts::{ContactBatch, Spring};
+use super::joints::{AxisBatch, JointBatch};
+use super::relations::RelationBatch;
+use super::rich::RichBatch;
+use super::rows::Rows;
+use crate::graph::Class;
+use crate::lanes::{LANES, Wide};
+use crate::team::Shared;
+use crate::with_lanes;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Pass {
+    /// Takes in the constraints and applies the last step's forces.
+    Prepare,
+    /// Turns joints' rows to the bodies' new places.
+    Aim,
+    /// `opens` marks the first pass of any substep but the first.
+    Solve {
+        opens: bool,
+    },
+    /// One more pass over the joints alone.
+    Tighten,
+    Bounce,
+    /// Takes back the speed with which contacts pushed overlap out, and measures the errors.
+    Relax,
+    /// Hands the results to the manifolds and the joints.
+    Store,
+}
+
+impl Pass {
+    /// One bit for each class that it concerns.
+    pub fn classes(self) -> u8 {
+        match self {
+            Self::Aim | Self::Tighten => (1 << Class::Contact as u8) - 1,
+            Self::Bounce => 1 << Class::RichContact as u8,
+            _ => u8::MAX,
+        }
+    }
+}
+
+/// A group's batches, open to all the threads that solve it.
+#[derive(Clone, Copy)]
+pub(super) struct Kernels<'a> {
+    pub step: &'a Step<'a>,
+    pub arrangement: &'a Arrangement,
+    pub rows: Rows<'a>,
+    pub contacts: Shared<'a, ContactBatch>,
+    pub rich: Shared<'a, RichBatch>,
+    pub balls: Shared<'a, BallBatch>,
+    pub joints: Shared<'a, JointBatch>,
+    pub axes: Shared<'a, AxisBatch>,
+    pub relations: Shared<'a, RelationBatch>,
+}
+
+/// Runs `$body` in lanes for each batch of a run.
+macro_rules! each {
+    ($kernels:ident . $pool:ident, $run:ident, |$s:ident, $batch:ident, $seats:ident, $rows:ident| $body:expr) => {
+        with_lanes!($kernels.step.level, $s => {
+            let (pool, $rows) = ($kernels.$pool, &{ $kernels.rows });
+            for $seats in $run {
+                let $batch = pool.own($seats.batch as usize);
+                $body;
+            }
+        })
+    };
+}
+
+impl Kernels<'_> {
+    pub fn run(&self, pass: Pass, seats: &[Seats]) {
+        for run in seats.chunk_by(|a, b| a.class == b.class) {
+            match run[0].class {
+                class if pass.classes() & 1 << class as u8 == 0 => {}
+                Class::Ball => self.balls(pass, run),
+                Class::Joint => self.joints(pass, run),
+                Class::Relation => self.relations(pass, run),
+                Class::Contact | Class::RichContact => self.contacts(pass, run),
+            }
+        }
+    }
+
+    fn contacts(&self, pass: Pass, run: &[Seats]) {
+        let (timing, manifolds) = (&self.step.timing, self.step.manifolds);
+        let rich = |seats: &Seats| (seats.class == Class::RichContact).then(|| self.rich.own(seats.extra as usize));
+        let opens = pass == Pass::Solve { opens: true };
+        match pass {
+            Pass::Prepare => each!(self.contacts, run, |s, batch, seats, rows| {
+                let mut roll = batch.prepare(s, seats, rows, manifolds, timing.h);
+                match rich(seats) {
+                    Some(rich) => {
+                        self.admit_rich(rich, seats);
+                        rich.roll = [roll[0].store(), roll[1].store()];
+                    }
+                    None => roll = [Wide::splat(s, 0.0); 2],
+                }
+                let [kick_a, kick_b] = batch.kicks(s, batch.held(s, roll));
+                rows.add_velocity(s, &seats.ends[0], kick_a);
+                rows.add_velocity(s, &seats.ends[1], kick_b);
+            }),
+            Pass::Store => each!(self.contacts, run, |s, batch, seats, rows| {
+                let roll = if let Some(rich) = rich(seats) { rich.roll(s) } else { [Wide::splat(s, 0.0); 2] };
+                batch.store(s, seats, rows, manifolds, roll, timing)
+            }),
+            Pass::Bounce => each!(self.contacts, run, |s, batch, seats, rows| {
+                self.rich.own(seats.extra as usize).bounce(s, batch, seats, rows, timing.h)
+            }),
+            _ if run[0].class == Class::RichContact => each!(self.contacts, run, |s, batch, seats, rows| {
+                if opens {
+                    batch.close_substep(s);
+                }
+                self.rich.own(seats.extra as usize).solve(s, batch, seats, rows, timing.h, pass == Pass::Relax)
+            }),
+            _ => {
+                let firmness = if pass == Pass::Relax { Default::default() } else { timing.contact };
+                let rate = 1.0 / timing.h;
+                each!(self.contacts, run, |s, batch, seats, rows| {
+                    if opens {
+                        batch.close_substep(s);
+                    }
+                    let (speed, leak) = (Wide::splat(s, firmness.speed), Wide::splat(s, firmness.leak));
+                    batch.solve(
+                        s,
+                        seats,
+                        rows,
+                        Spring { speed, leak, substep_rate: Wide::splat(s, rate) },
+                        timing.k_sweeps,
+                    )
+                })
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn admit_rich(&self, rich: &mut RichBatch, seats: &Seats) {
+        let (step, gravity) = (self.step, self.step.settings.gravity);
+        for lane in 0..LANES {
+            let manifold = step.manifolds.read(seats.items[lane] as usize);
+            let [a, b] =
+                step.pairs[manifold.pair].bodies.map(|body| step.bodies.read(body as usize).acceleration(gravity));
+            rich.admit(lane, manifold, b - a, gravity, &step.timing);
+        }
+    }
+
+    fn balls(&self, pass: Pass, run: &[Seats]) {
+        let Step { timing, joints, bodies, .. } = self.step;
+        match pass {
+            Pass::Prepare | Pass::Aim => each!(self.balls, run, |s, batch, seats, rows| {
+                if pass == Pass::Prepare {
+                    batch.prepare(s, seats, rows, *joints, *bodies, timing);
+                }
+                batch.aim(s, seats, rows, pass == Pass::Prepare)
+            }),
+            Pass::Relax => each!(self.balls, run, |s, batch, seats, rows| batch.measure(s, seats, rows)),
+            Pass::Store => each!(self.balls, run, |s, batch, seats, _rows| batch.store(s, seats, *joints, timing)),
+            _ => each!(self.balls, run, |s, batch, seats, rows| batch.solve(s, seats, rows, 1.0)),
+        }
+    }
+
+    fn joints(&self, pass: Pass, run: &[Seats]) {
+        let Step { timing, joints, bodies, .. } = self.step;
+        let driven = |batch: &JointBatch, seats: &Seats| {
+            self.axes.run(seats.extra as usize..seats.extra as usize + batch.driven_axes())
+        };
+        match pass {
+            Pass::Prepare | Pass::Aim | Pass::Relax => each!(self.joints, run, |s, batch, seats, rows| {
+                if pass == Pass::Prepare {
+                    batch.admit(seats, rows, *joints, *bodies, self.axes, timing);
+                    batch.weigh(s, seats, rows);
+                }
+                batch.aim(s, seats, rows, driven(batch, seats), [pass == Pass::Prepare, pass == Pass::Relax], timing.h)
+            }),
+            Pass::Store => run.iter().for_each(|seats| {
+                let batch = self.joints.read(seats.batch as usize);
+                batch.store(seats, *joints, driven(batch, seats), timing);
+            }),
+            _ => each!(self.joints, run, |s, batch, seats, rows| batch.solve(s, seats, rows, driven(batch, seats))),
+        }
+    }
+
+    fn relations(&self, pass: Pass, run: &[Seats]) {
+        let Step { timing, joints, bodies, .. } = self.step;
+        match pass {
+            Pass::Prepare | Pass::Aim => each!(self.relations, run, |s, batch, seats, rows| {
+                if pass == Pass::Prepare {
+                    batch.admit(seats, &self.arrangement.more_ends[seats.batch as usize], *joints, timing.h);
+                }
+                batch.measure(seats, rows, *joints, *bodies, timing);
+                batch.aim(s, rows, pass == Pass::Prepare)
+            }),
+            Pass::Relax => {}
+            Pass::Store => {
+                run.iter().for_each(|seats| self.relations.read(seats.batch as usize).store(seats, *joints, timing))
+            }
+            _ => each!(self.relations, run, |s, batch, seats, rows| batch.solve(s, rows)),
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! The lengths of a step and its substeps, and how firmly constraints can hold at that rate.
+
+use crate::math::Num;
+use crate::precision::PI;
+use crate::{Error, Real, Settings, Softness};
+
+pub(crate) fn tune(name: &str, default: Real) -> Real {
+    static KNOBS: std::sync::LazyLock<Vec<(String, String)>> =
+        std::sync::LazyLock::new(|| std::env::vars().filter(|v| v.0.starts_with("K_")).collect());
+    KNOBS.iter().find(|k| k.0 == name).map_or(default, |k| k.1.parse().unwrap())
+}
+
+/// The default frequencies, as shares of the substep rate. One pass is stable up to about 0.2.
+const CONTACT_SHARE: Real = 0.125;
+const JOINT_SHARE: Real = 0.25;
+const CONTACT_DAMPING: Real = 10.0;
+const JOINT_DAMPING: Real = 2.0;
+/// How fast the default compliance may change, as that of this substep length, in s, each second. A stack's sag is in
+/// proportion to the square of the substep, so this bounds the speed at which it settles to a new one.
+const EASING: Real = 1.0 / 400.0;
+
+/// A soft constraint: rate = −`speed` × error − `leak` × impulse / mass.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Firmness {
+    pub speed: Real,
+    pub leak: Real,
+}
+
+impl Firmness {
+    /// An implicit spring over `h`: speed = ω / (ωh + 2ζ), leak = 1 / (ωh (ωh + 2ζ)).
+    pub fn new(softness: Softness, h: Real) -> Self {
+        let omega = 2.0 * PI * softness.frequency;
+        let speed = omega / (omega * h + 2.0 * softness.damping_ratio);
+        Self { speed, leak: (speed / omega / (omega * h)).at_most(1e12) }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Timing {
+    pub dt: Real,
+    pub substeps: u32,
+    /// The length of a substep.
+    pub h: Real,
+    /// The substep length that the default stiffness is that of. It follows `h` slowly, so that a change causes no jolt.
+    pub eased_h: Real,
+    pub contact: Firmness,
+    pub joint: Firmness,
+    pub k_sweeps: usize,
+    pub k_joint_passes: u32,
+    pub k_relax_each: bool,
+    pub k_curve: Real,
+    pub k_joint_relax: bool,
+}
+
+impl Timing {
+    pub fn new(dt: Real, settings: &Settings, last_eased_h: Option<Real>) -> Result<Self, Error> {
+        if !(1e-9..=1e6).contains(&dt) {
+            return Err(Error::invalid("the time step", format_args!("{dt} s"), "give 1e-9 to 1e6 s"));
+        }
+        let h = dt / settings.substeps as Real;
+        let eased_h = last_eased_h.map_or(h, |last| {
+            let (change, most) = (h * h - last * last, EASING * EASING * dt);
+            if change.abs() <= most { h } else { (last * last + change.within(most)).sqrt() }
+        });
+        // While it is stiffer than one pass can follow, more damping slows the correction until it is stable again.
+        let excess = (h / eased_h).at_least(1.0);
+        let firmness = |given: Option<Softness>, share: Real, damping: Real| {
+            Firmness::new(given.unwrap_or(Softness::new(share / eased_h, damping * excess * excess * excess)), h)
+        };
+        let contact = firmness(settings.contact_softness, tune("K_CF", CONTACT_SHARE), tune("K_CZ", CONTACT_DAMPING));
+        let joint = firmness(settings.joint_softness, tune("K_JF", JOINT_SHARE), tune("K_JZ", JOINT_DAMPING));
+        Ok(Self {
+            dt,
+            substeps: settings.substeps,
+            h,
+            eased_h,
+            contact,
+            joint,
+            k_sweeps: tune("K_SW", 1.0) as usize,
+            k_joint_passes: tune("K_JP", 2.0) as u32,
+            k_relax_each: tune("K_RE", 0.0) > 0.0,
+            k_curve: tune("K_CURVE", 0.0),
+            k_joint_relax: tune("K_JR", 0.0) > 0.0,
+        })
+    }
+}

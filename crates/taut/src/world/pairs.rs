@@ -1,0 +1,250 @@
+//! Makes and unmakes pairs and their manifolds.
+
+use super::World;
+use crate::collider::{Collider, Role};
+use crate::contact::{Change, Manifold, Pair, Refresher};
+use crate::graph::Link;
+use crate::id::{NONE, chain};
+use crate::team::Shared;
+use crate::{BodyKind, Real};
+
+/// Pairs in one task. Most take a few nanoseconds, and those that are rebuilt some hundreds.
+const TASK_PAIRS: usize = 256;
+
+impl World {
+    pub(super) fn find_pairs(&mut self) {
+        let (bodies, colliders) = (&self.bodies, &self.colliders);
+        let accept = |a: u32, b: u32| {
+            let (a, b) = (&colliders[a], &colliders[b]);
+            let (body_a, body_b) = (&bodies[a.body], &bodies[b.body]);
+            let can_meet = match (a.role.sensor, b.role.sensor) {
+                (false, false) => body_a.is_dynamic() || body_b.is_dynamic(),
+                (first, second) => first != second,
+            };
+            a.body != b.body
+                && a.filter.touches(b.filter)
+                && can_meet
+                && (body_a.group.is_none() || body_a.group != body_b.group)
+        };
+        let mut found = std::mem::take(&mut self.work.new_pairs);
+        found.clear();
+        self.broad.find_new_pairs(&mut self.work.team, self.settings.level(), &accept, &mut found);
+        found.iter().for_each(|&(a, b)| self.add_pair([a, b]));
+        self.work.new_pairs = found;
+    }
+
+    fn add_pair(&mut self, mut colliders: [u32; 2]) {
+        // The narrow phase works from the first collider's body, which is most precise if that is the small one.
+        let rank = |collider: &Collider| (self.bodies[collider.body].kind == BodyKind::Fixed, collider.extent.reach);
+        if rank(&self.colliders[colliders[0]]) > rank(&self.colliders[colliders[1]]) {
+            colliders.swap(0, 1);
+        }
+        let [a, b] = colliders.map(|slot| &self.colliders[slot]);
+        let role = Role {
+            sensor: a.role.sensor | b.role.sensor,
+            reports: a.role.reports | b.role.reports,
+            editable: a.role.editable | b.role.editable,
+        };
+        let bodies = [a.body, b.body];
+        let next = bodies.map(|body| self.bodies[body].first_pair);
+        let slot = self.pairs.insert(Pair {
+            colliders,
+            bodies,
+            slack: 0.0,
+            first_manifold: NONE,
+            cache: 0,
+            place: NONE,
+            next,
+            previous: [NONE; 2],
+            role,
+            muted: self.joint_keeps_apart(bodies),
+            new: true,
+            touching: false,
+        });
+        for (body, next) in bodies.into_iter().zip(next) {
+            self.bodies[body].first_pair = slot;
+            if next != NONE {
+                let side = self.pairs[next].side(body);
+                self.pairs[next].previous[side] = slot;
+            }
+        }
+        self.enlist_pair(slot);
+    }
+
+    pub(crate) fn remove_pair(&mut self, slot: u32) {
+        self.end_touch(slot);
+        self.clear_manifolds(slot);
+        self.retire_pair(slot);
+        let Pair { bodies, next, previous, .. } = self.pairs[slot];
+        for (side, body) in bodies.into_iter().enumerate() {
+            if next[side] != NONE {
+                let neighbour = &mut self.pairs[next[side]];
+                neighbour.previous[neighbour.side(body)] = previous[side];
+            }
+            if previous[side] == NONE {
+                self.bodies[body].first_pair = next[side];
+            } else {
+                let neighbour = &mut self.pairs[previous[side]];
+                neighbour.next[neighbour.side(body)] = next[side];
+            }
+        }
+        self.pairs.remove(slot);
+    }
+
+    /// Calls `visit` for each of a body's pairs. It may remove the pair that it is given.
+    pub(crate) fn for_pairs_of(&mut self, body: u32, mut visit: impl FnMut(&mut Self, u32)) {
+        let mut slot = self.bodies[body].first_pair;
+        while slot != NONE {
+            let next = self.pairs[slot].next[self.pairs[slot].side(body)];
+            visit(self, slot);
+            slot = next;
+        }
+    }
+
+    /// Calls `visit` for each of a pair's manifolds. It may remove the manifold that it is given.
+    pub(super) fn for_manifolds_of(&mut self, pair: u32, mut visit: impl FnMut(&mut Self, u32)) {
+        let mut slot = self.pairs[pair].first_manifold;
+        while slot != NONE {
+            let next = self.manifolds[slot].next;
+            visit(self, slot);
+            slot = next;
+        }
+    }
+
+    pub(crate) fn manifolds_of(&self, pair: u32) -> impl Iterator<Item = &Manifold> {
+        chain(self.pairs[pair].first_manifold, |slot| self.manifolds[slot].next).map(|slot| &self.manifolds[slot])
+    }
+
+    pub(super) fn enlist_pair(&mut self, slot: u32) {
+        if self.pairs[slot].place == NONE {
+            self.pairs[slot].place = self.awake_pairs.len() as u32;
+            self.awake_pairs.push(slot);
+        }
+    }
+
+    fn retire_pair(&mut self, slot: u32) {
+        let place = std::mem::replace(&mut self.pairs[slot].place, NONE);
+        if place != NONE {
+            self.awake_pairs.swap_remove(place as usize);
+            if let Some(&moved) = self.awake_pairs.get(place as usize) {
+                self.pairs[moved].place = place;
+            }
+        }
+    }
+
+    pub(super) fn update_contacts(&mut self, dt: Real) {
+        let refresher = Refresher {
+            bodies: &self.bodies.items,
+            motions: &self.motions,
+            colliders: &self.colliders.items,
+            broad: &self.broad,
+            pairs: Shared::new(&mut self.pairs.items),
+            manifolds: Shared::new(&mut self.manifolds.items),
+            gravity: self.settings.gravity,
+            dt,
+        };
+        self.work.team.ranges_with(self.awake_pairs.len(), TASK_PAIRS, &mut self.work.narrow, |places, scratch| {
+            self.awake_pairs[places].iter().for_each(|&slot| refresher.visit(slot, scratch));
+        });
+        self.apply_changes();
+    }
+
+    /// In the order of the colliders, so that colours depend neither on threads nor on other islands.
+    fn apply_changes(&mut self) {
+        let (mut narrow, mut order) = (std::mem::take(&mut self.work.narrow), std::mem::take(&mut self.work.changes));
+        for (thread, scratch) in (0..).zip(&narrow) {
+            order.extend(
+                (0..).zip(&scratch.changes).map(|(index, (slot, _))| (self.pairs[*slot].colliders, thread, index)),
+            );
+        }
+        order.sort_unstable_by_key(|([a, b], ..)| u64::from(*a) << 32 | u64::from(*b));
+        for (_, thread, index) in order.drain(..) {
+            let scratch = &narrow[thread as usize];
+            match scratch.changes[index as usize].clone() {
+                (slot, Change::Remove) => self.remove_pair(slot),
+                (slot, Change::Replace(made)) => self.replace_manifolds(slot, &scratch.manifolds[made]),
+                // An earlier change may have woken it.
+                (slot, Change::Retire)
+                    if self.pairs[slot].bodies.iter().any(|&body| self.motions[body as usize].awake) => {}
+                (slot, Change::Retire) => self.retire_pair(slot),
+            }
+        }
+        self.work.watched.clear();
+        for scratch in &mut narrow {
+            self.work.watched.append(&mut scratch.watched);
+            scratch.changes.clear();
+            scratch.manifolds.clear();
+        }
+        self.work.watched.sort_unstable_by_key(|&slot| self.pairs[slot].colliders);
+        (self.work.narrow, self.work.changes) = (narrow, order);
+    }
+
+    /// Each of `made` names in `link` the manifold that it succeeds, whose slot and colour it keeps.
+    fn replace_manifolds(&mut self, pair: u32, made: &[Manifold]) {
+        let bodies = self.pairs[pair].bodies;
+        self.wake_dynamic(bodies);
+        self.for_manifolds_of(pair, |world, slot| {
+            if !made.iter().any(|made| made.link == slot) {
+                world.remove_manifold(slot);
+            }
+        });
+        let mut next = NONE;
+        for made in made.iter().rev() {
+            if made.link == NONE {
+                let dynamic = bodies.into_iter().filter(|&body| self.bodies[body].is_dynamic());
+                let colour = self.graph.take_colour(dynamic);
+                next = self.manifolds.insert(Manifold { pair, next, colour, ..*made });
+                self.link_manifold(next);
+            } else {
+                let old = &mut self.manifolds[made.link];
+                *old = Manifold { pair, next, colour: old.colour, link: old.link, ..*made };
+                next = made.link;
+                self.reclass_manifold(next);
+            }
+        }
+        self.pairs[pair].first_manifold = next;
+    }
+
+    /// Whatever rested on these manifolds wakes.
+    pub(super) fn clear_manifolds(&mut self, pair: u32) {
+        if self.pairs[pair].first_manifold != NONE {
+            self.replace_manifolds(pair, &[]);
+        }
+    }
+
+    fn remove_manifold(&mut self, slot: u32) {
+        self.unlink_manifold(slot);
+        self.graph.free_colour(self.manifolds[slot].colour, self.pairs[self.manifolds[slot].pair].bodies);
+        self.manifolds.remove(slot);
+    }
+
+    pub(super) fn reclass_manifold(&mut self, slot: u32) {
+        let manifold = &self.manifolds[slot];
+        if let Some(link) = self.graph.links.get_mut(manifold.link as usize) {
+            self.graph.changed |= std::mem::replace(&mut link.class, manifold.class()) != manifold.class();
+        }
+    }
+
+    pub(super) fn link_manifold(&mut self, item: u32) {
+        let manifold = &mut self.manifolds[item];
+        if manifold.link == NONE {
+            let bodies = self.pairs[manifold.pair].bodies;
+            manifold.link = self.graph.add(Link { item, bodies, colour: manifold.colour, class: manifold.class() });
+        }
+    }
+
+    pub(super) fn unlink_manifold(&mut self, slot: u32) {
+        let place = std::mem::replace(&mut self.manifolds[slot].link, NONE);
+        self.unlink(place);
+    }
+
+    pub(super) fn unlink(&mut self, place: u32) {
+        if place != NONE {
+            match self.graph.remove(place) {
+                Some(moved) if moved.class.is_contact() => self.manifolds[moved.item].link = place,
+                Some(moved) => self.joints[moved.item].link = place,
+                None => {}
+            }
+        }
+    }
+}

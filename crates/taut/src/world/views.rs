@@ -1,0 +1,285 @@
+//! Reads bodies, colliders and joints.
+
+use super::World;
+use crate::body::Body;
+use crate::collider::Collider;
+use crate::id::NONE;
+use crate::joint::Coordinate;
+use crate::{
+    Axis, BodyId, BodyKind, ColliderId, Drive, Error, Filter, JointId, Mass, Material, Pose, Quat, Real, Shape, Vec3,
+};
+
+macro_rules! view {
+    ($(#[$doc:meta])* $view:ident, $id:ident, $arena:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy)]
+        pub struct $view<'a> {
+            world: &'a World,
+            slot: u32,
+        }
+
+        impl $view<'_> {
+            /// Its id.
+            pub fn id(&self) -> $id {
+                $id::at(&self.world.$arena, self.slot)
+            }
+
+            /// The number that it was given when it was added.
+            pub fn user_data(&self) -> u64 {
+                self.world.$arena[self.slot].user_data
+            }
+        }
+
+        impl std::fmt::Debug for $view<'_> {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                write!(f, "{}", self.id())
+            }
+        }
+    };
+}
+
+view!(
+    /// A body, for reading.
+    BodyRef, BodyId, bodies
+);
+view!(
+    /// A collider, for reading.
+    ColliderRef, ColliderId, colliders
+);
+view!(
+    /// A joint, for reading.
+    JointRef, JointId, joints
+);
+
+impl World {
+    /// Reads a body.
+    pub fn body(&self, id: BodyId) -> Result<BodyRef<'_>, Error> {
+        Ok(BodyRef { world: self, slot: id.find(&self.bodies)? })
+    }
+
+    /// Reads a collider.
+    pub fn collider(&self, id: ColliderId) -> Result<ColliderRef<'_>, Error> {
+        Ok(ColliderRef { world: self, slot: id.find(&self.colliders)? })
+    }
+
+    /// Reads a joint.
+    pub fn joint(&self, id: JointId) -> Result<JointRef<'_>, Error> {
+        Ok(JointRef { world: self, slot: id.find(&self.joints)? })
+    }
+
+    /// Every body that was added, in the order of their indices.
+    pub fn bodies(&self) -> impl Iterator<Item = BodyRef<'_>> {
+        self.bodies.slots().skip(1).map(|slot| BodyRef { world: self, slot })
+    }
+
+    /// Every collider, in the order of their indices.
+    pub fn colliders(&self) -> impl Iterator<Item = ColliderRef<'_>> {
+        self.colliders.slots().map(|slot| ColliderRef { world: self, slot })
+    }
+
+    /// Every joint, in the order of their indices.
+    pub fn joints(&self) -> impl Iterator<Item = JointRef<'_>> {
+        self.joints.slots().map(|slot| JointRef { world: self, slot })
+    }
+
+    /// The number of bodies that were added and not removed.
+    pub fn body_count(&self) -> usize {
+        self.bodies.len() - 1
+    }
+
+    pub(crate) fn joint_coordinates(&self, slot: u32) -> [Coordinate<f64>; 6] {
+        let joint = &self.joints[slot];
+        joint.measure([0, 1].map(|side| self.bodies[joint.bodies[side]].inner_pose()), joint.last_angles())
+    }
+
+    /// The mean force on a joint's second body, and the torque about its anchor.
+    pub(crate) fn joint_load(&self, slot: u32) -> (Vec3, Vec3) {
+        let joint = &self.joints[slot];
+        if joint.relation.is_some() {
+            return (Vec3::X * joint.loads[0], Vec3::ZERO);
+        }
+        let (mut force, mut torque) = (Vec3::default(), Vec3::default());
+        for (coordinate, load) in self.joint_coordinates(slot).into_iter().zip(joint.loads) {
+            force += coordinate.linear * load as f64;
+            torque += coordinate.on_b * load as f64;
+        }
+        let arm = self.bodies[joint.bodies[1]].rotation.to_f64().rotate(joint.anchors[1]);
+        (force.to_real(), (torque - arm.cross(force)).to_real())
+    }
+}
+
+impl<'a> BodyRef<'a> {
+    fn state(&self) -> &'a Body {
+        &self.world.bodies[self.slot]
+    }
+
+    /// What moves it.
+    pub fn kind(&self) -> BodyKind {
+        self.state().kind
+    }
+
+    /// Its frame in the world.
+    pub fn pose(&self) -> Pose<f64> {
+        self.state().pose()
+    }
+
+    /// The origin of its frame in the world, in m.
+    pub fn position(&self) -> Vec3<f64> {
+        self.pose().position
+    }
+
+    /// Its attitude.
+    pub fn rotation(&self) -> Quat {
+        self.pose().rotation.to_real()
+    }
+
+    /// Its centre of mass in the world, in m. For a body that is not dynamic, its origin.
+    pub fn center_of_mass(&self) -> Vec3<f64> {
+        self.state().position
+    }
+
+    /// The velocity of its centre of mass, in m/s.
+    pub fn linear_velocity(&self) -> Vec3 {
+        self.state().linear
+    }
+
+    /// Its spin, in rad/s along the world's axes.
+    pub fn angular_velocity(&self) -> Vec3 {
+        self.state().angular
+    }
+
+    /// The velocity, in m/s, of its material at a point of the world.
+    pub fn velocity_at(&self, point: impl Into<Vec3<f64>>) -> Vec3 {
+        self.state().velocity_at(point.into())
+    }
+
+    /// The mass that it has while it is dynamic.
+    pub fn mass(&self) -> Mass {
+        self.state().given_mass.as_deref().copied().unwrap_or_else(|| self.world.summed_mass(self.slot, NONE, None))
+    }
+
+    /// About its centre of mass, in kg·m²/s along the world's axes. Zero unless it is dynamic.
+    pub fn angular_momentum(&self) -> Vec3 {
+        let body = self.state();
+        body.rotation.rotate(body.rotation.unrotate(body.angular).scaled(body.inertia()))
+    }
+
+    /// In J. Zero unless it is dynamic.
+    pub fn kinetic_energy(&self) -> Real {
+        let body = self.state();
+        let moving = if body.is_dynamic() { body.linear.length_squared() / body.inverse_mass } else { 0.0 };
+        0.5 * (moving + self.angular_momentum().dot(body.angular))
+    }
+
+    /// Whether it is a dynamic body that is asleep.
+    pub fn is_asleep(&self) -> bool {
+        self.state().bed != NONE
+    }
+
+    /// Whether it has [diverged](crate::Event::Diverged), and takes no part in the simulation.
+    pub fn has_diverged(&self) -> bool {
+        self.state().isolated
+    }
+
+    /// Its colliders, the newest first.
+    pub fn colliders(&self) -> impl Iterator<Item = ColliderRef<'a>> + use<'a> {
+        let world = self.world;
+        world.colliders_of(self.slot).map(move |slot| ColliderRef { world, slot })
+    }
+
+    /// Its joints.
+    pub fn joints(&self) -> impl Iterator<Item = JointRef<'a>> + use<'a> {
+        let world = self.world;
+        self.state().joints.iter().map(move |&slot| JointRef { world, slot })
+    }
+}
+
+impl<'a> ColliderRef<'a> {
+    fn state(&self) -> &'a Collider {
+        &self.world.colliders[self.slot]
+    }
+
+    /// The body that it is attached to.
+    pub fn body(&self) -> BodyId {
+        BodyId::at(&self.world.bodies, self.state().body)
+    }
+
+    /// Its shape.
+    pub fn shape(&self) -> &'a Shape {
+        &self.state().shape
+    }
+
+    /// Its frame in the world.
+    pub fn pose(&self) -> Pose<f64> {
+        self.world.bodies[self.state().body].inner_pose() * self.state().local.to_f64()
+    }
+
+    /// Its frame within its body's.
+    pub fn local_pose(&self) -> Pose {
+        self.state().pose
+    }
+
+    /// Its surface.
+    pub fn material(&self) -> Material {
+        self.state().material
+    }
+
+    /// What it touches.
+    pub fn filter(&self) -> Filter {
+        self.state().filter
+    }
+
+    /// Whether it is a sensor.
+    pub fn is_sensor(&self) -> bool {
+        self.state().role.sensor
+    }
+}
+
+impl<'a> JointRef<'a> {
+    /// The two bodies that it joins, or the two to four of a coupling, an area or a volume.
+    pub fn bodies(&self) -> impl Iterator<Item = BodyId> + use<'a> {
+        let world = self.world;
+        world.joints[self.slot].body_slots().map(move |slot| BodyId::at(&world.bodies, slot))
+    }
+
+    /// Its frames on the first and second bodies, in the world.
+    pub fn frames(&self) -> [Pose<f64>; 2] {
+        let joint = &self.world.joints[self.slot];
+        let frame = |side: usize| Pose::new(joint.anchors[side], joint.attitudes[side].to_f64());
+        [0, 1].map(|side| self.world.bodies[joint.bodies[side]].inner_pose() * frame(side))
+    }
+
+    /// An axis's position: in m, or in rad counted on past a full turn.
+    pub fn position(&self, axis: Axis) -> f64 {
+        self.world.joint_coordinates(self.slot)[axis as usize].value
+    }
+
+    /// An axis's velocity, in m/s or rad/s.
+    pub fn velocity(&self, axis: Axis) -> Real {
+        let row = self.world.joint_coordinates(self.slot)[axis as usize];
+        let [a, b] = [0, 1].map(|side| &self.world.bodies[self.world.joints[self.slot].bodies[side]]);
+        let sliding = row.linear.dot((b.linear - a.linear).to_f64());
+        (sliding + row.on_b.dot(b.angular.to_f64()) - row.on_a.dot(a.angular.to_f64())) as Real
+    }
+
+    /// The mean force or torque along a free axis over the last step, from all that acts on it, in N or N·m.
+    pub fn effort(&self, axis: Axis) -> Real {
+        self.world.joints[self.slot].loads[axis as usize]
+    }
+
+    /// The mean force on the second body over the last step, in N along the world's axes. For a coupling, an area or a
+    /// volume, x is the force conjugate to its equation.
+    pub fn force(&self) -> Vec3 {
+        self.world.joint_load(self.slot).0
+    }
+
+    /// The mean torque on the second body about the joint over the last step, in N·m along the world's axes.
+    pub fn torque(&self) -> Vec3 {
+        self.world.joint_load(self.slot).1
+    }
+
+    /// What acts on an axis.
+    pub fn drive(&self, axis: Axis) -> Drive {
+        self.world.joints[self.slot].drives.as_ref().map_or(Drive::FREE, |drives| drives.axes[axis as usize])
+    }
+}

@@ -1,0 +1,5 @@
+//! Tests of the public API. `taut-f64` runs the same ones.
+#![allow(missing_docs, clippy::disallowed_methods, clippy::unnecessary_cast)]
+
+mod contacts;
+pub mod support;
