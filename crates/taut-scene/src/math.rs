@@ -54,12 +54,14 @@ impl Vec3 {
     }
 
     /// The unit vector of the same direction, if there is one.
+    #[inline]
     pub fn normalized(self) -> Option<Self> {
         let length = self.length();
         (length > 0.0 && length.is_finite()).then(|| self / length)
     }
 
     /// Combines two vectors component by component, as in `a.zip(b, f64::min)`.
+    #[inline]
     pub fn zip(self, other: Self, combine: impl Fn(f64, f64) -> f64) -> Self {
         Self::new(combine(self.x, other.x), combine(self.y, other.y), combine(self.z, other.z))
     }
@@ -84,6 +86,7 @@ impl From<Vec3> for [f64; 3] {
 
 impl Add for Vec3 {
     type Output = Self;
+    #[inline]
     fn add(self, other: Self) -> Self {
         self.zip(other, |a, b| a + b)
     }
@@ -91,6 +94,7 @@ impl Add for Vec3 {
 
 impl Sub for Vec3 {
     type Output = Self;
+    #[inline]
     fn sub(self, other: Self) -> Self {
         self.zip(other, |a, b| a - b)
     }

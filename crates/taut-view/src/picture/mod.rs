@@ -157,7 +157,7 @@ impl Shot<'_> {
         let rows: Vec<_> = (0..height).map(|_| Mutex::new(vec![[0; 3]; width])).collect();
         let next_pass = AtomicUsize::new(0);
         let work = || {
-            let mut film = Raster::new(width, height);
+            let mut film = Raster::new(width, height, NOTHING);
             let side = width.max(height).clamp(64, 2048);
             let mut maps = [side * 3 / 2, side * 2 / 3].map(|side| ShadowMap::new(side, self.shadowed));
             let claim = || Some(next_pass.fetch_add(1, Ordering::Relaxed)).filter(|&pass| pass < self.passes);

@@ -6,24 +6,25 @@ use taut_scene::Vec3;
 pub const NOTHING: u32 = u32::MAX;
 
 /// Points on it are in pixels, with y down. Their z is a nearness that varies linearly across the screen.
-pub struct Raster {
+pub struct Raster<Mark = u32> {
     pub width: usize,
     pub height: usize,
     /// The nearness and the mark of each pixel, row by row.
-    pub pixels: Vec<(f32, u32)>,
+    pub pixels: Vec<(f32, Mark)>,
+    blank: Mark,
 }
 
-impl Raster {
-    pub fn new(width: usize, height: usize) -> Self {
-        Self { width, height, pixels: vec![(f32::NEG_INFINITY, NOTHING); width * height] }
+impl<Mark: Copy> Raster<Mark> {
+    pub fn new(width: usize, height: usize, blank: Mark) -> Self {
+        Self { width, height, pixels: vec![(f32::NEG_INFINITY, blank); width * height], blank }
     }
 
     pub fn clear(&mut self) {
-        self.pixels.fill((f32::NEG_INFINITY, NOTHING));
+        self.pixels.fill((f32::NEG_INFINITY, self.blank));
     }
 
     /// Marks the pixels whose centres the triangle covers. Its front is anticlockwise to the eye.
-    pub fn triangle(&mut self, [a, b, c]: [Vec3; 3], two_sided: bool, mark: u32) {
+    pub fn triangle(&mut self, [a, b, c]: [Vec3; 3], two_sided: bool, mark: Mark) {
         let normal = (b - a).cross(c - a);
         if !(normal.z < 0.0 || (two_sided && normal.z > 0.0)) {
             return;
@@ -51,7 +52,7 @@ impl Raster {
     }
 
     /// Marks a band from one point to another, with these half widths in pixels.
-    pub fn ribbon(&mut self, [from, to]: [Vec3; 2], half_widths: [f64; 2], mark: u32) {
+    pub fn ribbon(&mut self, [from, to]: [Vec3; 2], half_widths: [f64; 2], mark: Mark) {
         let Some(side) = Vec3::new(from.y - to.y, to.x - from.x, 0.0).normalized() else { return };
         let (start, end) = (side * half_widths[0], side * half_widths[1]);
         self.triangle([from - start, from + start, to + end], true, mark);

@@ -11,7 +11,7 @@ use crate::stage::Bounds;
 const LIFT: f64 = 1.5;
 
 pub struct ShadowMap {
-    raster: Raster,
+    raster: Raster<()>,
     basis: Basis,
     center: Vec3,
     texel: f64,
@@ -22,7 +22,7 @@ impl ShadowMap {
     /// A map with `side` texels each way, for shadows that are cast from within `region`.
     pub fn new(side: usize, region: Bounds) -> Self {
         Self {
-            raster: Raster::new(side, side),
+            raster: Raster::new(side, side, ()),
             basis: Basis::from_back(Vec3::Z),
             center: region.center(),
             texel: 2.0 * region.radius() / side as f64,
@@ -45,11 +45,11 @@ impl ShadowMap {
         for face in &soup.faces {
             let piece = &soup.pieces[face.piece as usize];
             if !piece.floor && piece.opacity >= 1.0 {
-                self.raster.triangle(face.corners.map(|corner| projected[corner as usize]), face.two_sided, 0);
+                self.raster.triangle(face.corners.map(|corner| projected[corner as usize]), face.two_sided, ());
             }
         }
         for fibre in &soup.fibres {
-            self.raster.ribbon(fibre.ends.map(|end| self.project(end)), fibre.radii.map(|r| r / self.texel), 0);
+            self.raster.ribbon(fibre.ends.map(|end| self.project(end)), fibre.radii.map(|r| r / self.texel), ());
         }
         self.projected = projected;
     }
@@ -60,7 +60,8 @@ impl ShadowMap {
         let at = self.project(point + normal * (LIFT * self.texel));
         let inside = |coordinate: f64| (0.0..self.raster.width as f64).contains(&coordinate);
         !(inside(at.x) && inside(at.y))
-            || f64::from(self.raster.pixels[at.y as usize * self.raster.width + at.x as usize].0) <= at.z + 0.5
+            || f64::from(self.raster.pixels[at.y as u32 as usize * self.raster.width + at.x as u32 as usize].0)
+                <= at.z + 0.5
     }
 
     #[inline]

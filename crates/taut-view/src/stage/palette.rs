@@ -20,13 +20,13 @@ const CROWD: usize = 4;
 
 /// A colour for each body, and a brightness that tells it from its neighbours.
 ///
-/// Bodies whose names differ only in their digits are a family.
+/// The links of a robot are a family, and so are bodies whose names differ only in their digits.
 pub fn colors(bodies: &[Body]) -> Vec<(Vec3, f64)> {
-    let mut families: HashMap<String, usize> = HashMap::new();
+    let mut families: HashMap<(Option<u32>, String), usize> = HashMap::new();
     let mut members: Vec<Vec<usize>> = Vec::new();
     for (index, body) in bodies.iter().enumerate().filter(|(_, body)| body.kind != BodyKind::Fixed) {
-        let stem = body.name.chars().filter(|c| !c.is_ascii_digit()).collect();
-        let family = *families.entry(stem).or_insert(members.len());
+        let stem = body.name.chars().filter(|c| body.group.is_none() && !c.is_ascii_digit()).collect();
+        let family = *families.entry((body.group, stem)).or_insert(members.len());
         members.resize(members.len().max(family + 1), Vec::new());
         members[family].push(index);
     }
