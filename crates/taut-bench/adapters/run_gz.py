@@ -1,16 +1,20 @@
 """Gazebo's gz-sim, which loads world.sdf. The first argument is its back end: `dartsim` or `bullet-featherstone`."""
 
+import math
 import os
 import sys
 import xml.etree.ElementTree as xml
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from gz.math import Vector3d
+from gz.math import Pose3d, Vector3d
 from gz.sim import EntityComponentManager, Link, Model, TestFixture, UpdateInfo, World, get_install_prefix, world_entity
 from protocol import GROUND, Engine, Job, Stopwatch, serve
 
 ACCURATE_ITERATIONS = 1000
+ANCHOR = "anchor"
+FRICTION_MODELS = {"dartsim": "pyramid", "bullet-featherstone": "cone"}
+BULLET_FRICTIONS = ("friction/bullet/friction", "friction/bullet/friction2")
 
 
 def put(parent: xml.Element, path: str, value: object) -> None:
@@ -18,6 +22,23 @@ def put(parent: xml.Element, path: str, value: object) -> None:
         child = parent.find(tag)
         parent = xml.SubElement(parent, tag) if child is None else child
     parent.text = str(value)
+
+
+def hang_from_anchor(model: xml.Element) -> None:
+    """Bullet joins a model to the world only by a weld, so any other joint to the world moves to a welded link."""
+    for parent in model.findall("joint/parent[.='world']"):
+        parent.text = ANCHOR
+        model.insert(0, xml.Element("link", name=ANCHOR))
+        weld = xml.SubElement(model, "joint", name=f"{ANCHOR}_weld", type="fixed")
+        put(weld, "parent", "world")
+        put(weld, "child", ANCHOR)
+
+
+def velocities(before: Pose3d, after: Pose3d, dt: float) -> tuple[Vector3d, Vector3d]:
+    """The Bullet back end reports every link but a model's root as still, so their velocities come from their poses."""
+    turn = after.rot() * before.rot().inverse()
+    spin = Vector3d(turn.x(), turn.y(), turn.z()) * math.copysign(2 / dt, turn.w())
+    return (after.pos() - before.pos()) / dt, spin
 
 
 def installed_version() -> str:
@@ -31,12 +52,13 @@ class Gazebo(Engine):
 
     def __init__(self, job: Job) -> None:
         self.job, self.back_end = job, sys.argv[1]
-        self.version, self.friction_model, self.configuration = installed_version(), "pyramid", "defaults"
+        self.version, self.friction_model, self.configuration = installed_version(), FRICTION_MODELS[self.back_end], "defaults"
         # Keeps the transport's discovery on loopback, and apart from any other Gazebo.
         os.environ.update(GZ_IP="127.0.0.1", GZ_PARTITION=f"taut-bench-{os.getpid()}")
         os.environ.pop("GZ_RELAY", None)
         self.fixture = TestFixture(str(self.write_world()))
         self.links: list[Link] = []
+        self.last_poses = [Pose3d(*body.position, 0, 0, 0) for body in job.bodies]
 
     def write_world(self) -> Path:
         document = xml.parse(self.job.folder / "world.sdf")
@@ -50,9 +72,16 @@ class Gazebo(Engine):
             # Not every build has the plugin that sets velocities, so `start` sets them.
             for setter in model.findall("plugin"):
                 model.remove(setter)
+            hang_from_anchor(model)
+        for surface in world.iter("surface"):
+            put(surface, "friction/torsional/coefficient", 0)
+            put(surface, "friction/bullet/rolling_friction", 0)
+            # The Bullet back end brakes a body by the square of these.
+            for path in BULLET_FRICTIONS:
+                put(surface, path, math.sqrt(self.job.friction))
         for ground in world.iterfind(f"model[@name='{GROUND}']/link/collision"):
             # Both back ends multiply restitutions. Bullet multiplies frictions too, and DART takes the lesser.
-            for path in ("bounce/restitution_coefficient", "friction/ode/mu", "friction/ode/mu2"):
+            for path in ("bounce/restitution_coefficient", "friction/ode/mu", "friction/ode/mu2", *BULLET_FRICTIONS):
                 put(ground, f"surface/{path}", 1)
         path = self.job.folder / "gz-world.sdf"
         document.write(path)
@@ -105,6 +134,9 @@ class Gazebo(Engine):
         pose = link.world_pose(self.components)
         p, q = pose.pos(), pose.rot()
         v, w = link.world_linear_velocity(self.components), link.world_angular_velocity(self.components)
+        if self.back_end == "bullet-featherstone" and self.job.joint_of(body):
+            v, w = velocities(self.last_poses[body], pose, self.job.dt)
+            self.last_poses[body] = pose
         return (p.x(), p.y(), p.z(), q.w(), q.x(), q.y(), q.z(), v.x(), v.y(), v.z(), w.x(), w.y(), w.z())
 
 
