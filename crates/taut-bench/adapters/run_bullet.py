@@ -23,7 +23,9 @@ def collision_shape(body: Body) -> int:
     offsets = [shape.offset for shape in body.shapes]
     if len(kinds) == 1 and not any(offsets[0]):
         return int(bullet.createCollisionShape(kinds[0], radius=radii[0], halfExtents=halves[0]))
-    return int(bullet.createCollisionShapeArray(kinds, radii=radii, halfExtents=halves, collisionFramePositions=offsets))
+    return int(
+        bullet.createCollisionShapeArray(kinds, radii=radii, halfExtents=halves, collisionFramePositions=offsets)
+    )
 
 
 def rigid_body(mass: float, shape: int, position: Vector) -> int:

@@ -5,7 +5,15 @@ from importlib.metadata import version
 
 import numpy as np
 from protocol import GROUND, Body, Contact, Job, Joint, SteppedEngine, Unsupported, minus, serve
-from pydrake.geometry import AddCompliantHydroelasticProperties, AddContactMaterial, AddRigidHydroelasticProperties, Box, HalfSpace, ProximityProperties, Sphere
+from pydrake.geometry import (
+    AddCompliantHydroelasticProperties,
+    AddContactMaterial,
+    AddRigidHydroelasticProperties,
+    Box,
+    HalfSpace,
+    ProximityProperties,
+    Sphere,
+)
 from pydrake.math import RigidTransform
 from pydrake.multibody.math import SpatialVelocity
 from pydrake.multibody.plant import AddMultibodyPlant, CoulombFriction, MultibodyPlantConfig
@@ -82,7 +90,9 @@ class Drake(SteppedEngine):
             return self.plant.AddFrame(FixedOffsetFrame(f"{name}_on_{body}", on, offset))
 
         ends = frame(joint.parent), frame(joint.child)
-        self.plant.AddJoint(RevoluteJoint(name, *ends, joint.axis) if joint.kind == "hinge" else BallRpyJoint(name, *ends))
+        self.plant.AddJoint(
+            RevoluteJoint(name, *ends, joint.axis) if joint.kind == "hinge" else BallRpyJoint(name, *ends)
+        )
 
     def start(self, simulator: Simulator) -> None:
         self.simulator = simulator
@@ -104,13 +114,20 @@ class Drake(SteppedEngine):
     def state(self, body: int) -> Iterable[float]:
         pose = self.bodies[body].EvalPoseInWorld(self.context)
         twist = self.bodies[body].EvalSpatialVelocityInWorld(self.context)
-        return (*pose.translation(), *pose.rotation().ToQuaternion().wxyz(), *twist.translational(), *twist.rotational())
+        return (
+            *pose.translation(),
+            *pose.rotation().ToQuaternion().wxyz(),
+            *twist.translational(),
+            *twist.rotational(),
+        )
 
     def contacts(self) -> Iterable[Contact]:
         results = self.plant.get_contact_results_output_port().Eval(self.context)
         for i in range(results.num_point_pair_contacts()):
             pair = results.point_pair_contact_info(i)
-            a, b = (self.plant.get_body(n).name() if int(n) else GROUND for n in (pair.bodyA_index(), pair.bodyB_index()))
+            a, b = (
+                self.plant.get_body(n).name() if int(n) else GROUND for n in (pair.bodyA_index(), pair.bodyB_index())
+            )
             yield b, a, pair.contact_point(), pair.contact_force()
 
 

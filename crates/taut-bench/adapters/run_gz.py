@@ -52,7 +52,11 @@ class Gazebo(Engine):
 
     def __init__(self, job: Job) -> None:
         self.job, self.back_end = job, sys.argv[1]
-        self.version, self.friction_model, self.configuration = installed_version(), FRICTION_MODELS[self.back_end], "defaults"
+        self.version, self.friction_model, self.configuration = (
+            installed_version(),
+            FRICTION_MODELS[self.back_end],
+            "defaults",
+        )
         # Keeps the transport's discovery on loopback, and apart from any other Gazebo.
         os.environ.update(GZ_IP="127.0.0.1", GZ_PARTITION=f"taut-bench-{os.getpid()}")
         os.environ.pop("GZ_RELAY", None)
@@ -73,6 +77,9 @@ class Gazebo(Engine):
             for setter in model.findall("plugin"):
                 model.remove(setter)
             hang_from_anchor(model)
+        for ball in world.iterfind("model/joint[@type='ball']"):
+            # The Bullet back end crashes on a joint with no axis.
+            put(ball, "axis/xyz", "0 0 1")
         for surface in world.iter("surface"):
             put(surface, "friction/torsional/coefficient", 0)
             put(surface, "friction/bullet/rolling_friction", 0)
@@ -83,9 +90,9 @@ class Gazebo(Engine):
             # Both back ends multiply restitutions. Bullet multiplies frictions too, and DART takes the lesser.
             for path in ("bounce/restitution_coefficient", "friction/ode/mu", "friction/ode/mu2", *BULLET_FRICTIONS):
                 put(ground, f"surface/{path}", 1)
-        path = self.job.folder / "gz-world.sdf"
-        document.write(path)
-        return path
+        edited = self.job.folder / "gz-world.sdf"
+        document.write(edited)
+        return edited
 
     def make_accurate(self, world: xml.Element) -> None:
         if self.back_end == "dartsim":

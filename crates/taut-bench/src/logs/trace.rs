@@ -35,12 +35,12 @@ impl Trace {
         let states = read_states(&Table::read(&states)?, job).map_err(|error| error.in_file(&states))?;
         let times: Vec<_> = (1..=job.steps).map(|step| step as f64 * job.dt).collect();
         super::check_times(&times)?;
+        let states: Vec<_> = states.into_iter().map(|states| super::checked(&times, states)).collect::<Result<_>>()?;
         let pushes = if job.log_contacts && contacts.exists() {
             read_pushes(&Table::read(&contacts)?, job).map_err(|error| error.in_file(&contacts))?
         } else {
             vec![Vec::new(); states.len()]
         };
-        let states = states.into_iter().map(|states| super::checked(&times, states)).collect::<Result<_>>()?;
         Ok(Self { times, states, pushes })
     }
 

@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use ::mcap::records::MessageHeader;
+use ::mcap::records::{MessageHeader, Record};
+use ::mcap::sans_io::{LinearReadEvent, LinearReader, LinearReaderOptions};
 use ::mcap::write::NoSeek;
-use ::mcap::{MAGIC, McapError, MessageStream, WriteOptions};
+use ::mcap::{MAGIC, McapError, WriteOptions, parse_record};
 use prost::Message;
 
 use super::protobuf::Described;
-use crate::{Diagnostic, OutputFile, Result};
+use crate::{Diagnostic, MAX_FILE_BYTES, OutputFile, Result};
 
 const ENCODING: &str = "protobuf";
 
@@ -76,19 +77,59 @@ pub fn find(bytes: &[u8], wanted: &[&str]) -> Result<Stored> {
     if !bytes[MAGIC.len()..].ends_with(MAGIC) {
         return Err(Diagnostic::new("the log is cut off before its end").cure("copy or record it again"));
     }
-    let mut other = None;
-    for message in MessageStream::new(bytes).map_err(damaged)? {
-        let message = message.map_err(damaged)?;
-        let Some(schema) = &message.channel.schema else { continue };
-        if schema.encoding == ENCODING && wanted.contains(&schema.name.as_str()) {
-            let (schema_name, schema) = (schema.name.clone(), schema.data.to_vec());
-            return Ok(Stored { schema_name, schema, data: message.data.into_owned() });
+    let mut search = Search { wanted, schemas: BTreeMap::new(), channels: BTreeMap::new(), other: None };
+    // Without the limit, a damaged length would ask for all the memory there is.
+    let options = LinearReaderOptions::default().with_record_length_limit(MAX_FILE_BYTES as usize);
+    let (mut reader, mut unread) = (LinearReader::new_with_options(options.with_validate_chunk_crcs(true)), bytes);
+    let mut found = None;
+    // A chunk's checksum is known only at its end, so reading goes on after the message.
+    while let Some(event) = reader.next_event() {
+        match event.map_err(damaged)? {
+            LinearReadEvent::ReadRequest(count) => {
+                let (next, rest) = unread.split_at(count.min(unread.len()));
+                reader.insert(next.len()).copy_from_slice(next);
+                reader.notify_read(next.len());
+                unread = rest;
+            }
+            LinearReadEvent::Record { opcode, data } if found.is_none() => {
+                found = search.see(parse_record(opcode, data).map_err(damaged)?);
+            }
+            LinearReadEvent::Record { .. } => {}
         }
-        other.get_or_insert_with(|| schema.name.clone());
     }
     let cure = format!("give a log with the schema {}", wanted.join(" or "));
-    Err(match other {
+    found.ok_or_else(|| match search.other {
         Some(name) => Diagnostic::new("this is not a benchmark log").field("schema").value(name).cure(cure),
-        None => Diagnostic::new("the log holds no message with a schema").cure(cure),
+        None => Diagnostic::new("the log holds no benchmark run").cure(cure),
     })
+}
+
+struct Search<'a> {
+    wanted: &'a [&'a str],
+    /// The names and descriptors of the wanted schemas, by id.
+    schemas: BTreeMap<u16, (String, Vec<u8>)>,
+    /// Each channel's schema.
+    channels: BTreeMap<u16, u16>,
+    /// The first schema that was not wanted.
+    other: Option<String>,
+}
+
+impl Search<'_> {
+    fn see(&mut self, record: Record) -> Option<Stored> {
+        match record {
+            Record::Schema { header, data } if header.encoding == ENCODING && self.wanted.contains(&&*header.name) => {
+                self.schemas.insert(header.id, (header.name, data.into_owned()));
+            }
+            Record::Schema { header, .. } => self.other = self.other.take().or(Some(header.name)),
+            Record::Channel(channel) => {
+                self.channels.insert(channel.id, channel.schema_id);
+            }
+            Record::Message { header, data } => {
+                let (schema_name, schema) = self.schemas.remove(self.channels.get(&header.channel_id)?)?;
+                return Some(Stored { schema_name, schema, data: data.into_owned() });
+            }
+            _ => {}
+        }
+        None
+    }
 }

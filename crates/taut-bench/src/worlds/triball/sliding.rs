@@ -10,6 +10,10 @@ use crate::mechanics::G;
 const PURE: f64 = 1e-9;
 /// Below this slip speed in m/s the body counts as stopped, since the slip has no direction at rest.
 const STOPPED: f64 = 1e-3;
+/// The most that a ball's slip may turn in one step of the integration, in rad.
+const MAX_SWING: f64 = 0.1;
+/// In s. It carries the integration through a moment of no slip.
+const MIN_STEP: f64 = 1e-6;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Planar {
@@ -98,7 +102,24 @@ impl Slider {
         let mut integrator = Integrator::new(0.0, [p.x, p.y, yaw, v.x, v.y, spin]);
         let settled =
             |s: Planar| if self.slip_speed(&s) < STOPPED { Planar { velocity: Vec3::ZERO, spin: 0.0, ..s } } else { s };
-        times.map(|time| settled(unpack(&integrator.advance_to(time, rate)))).collect()
+        let advance = |time: f64| {
+            while integrator.time < time {
+                let step = self.safe_step(&unpack(&integrator.state));
+                integrator.advance_to(time.min(integrator.time + step), rate);
+            }
+            settled(unpack(&integrator.state))
+        };
+        times.map(advance).collect()
+    }
+
+    /// A ball's friction swings round as its slip passes near zero, which needs shorter steps.
+    fn safe_step(&self, state: &Planar) -> f64 {
+        if self.slip_speed(state) < STOPPED {
+            return f64::INFINITY;
+        }
+        let slowest = self.slips(state).map(Vec3::length).into_iter().fold(f64::INFINITY, f64::min);
+        let fastest_change = state.spin.powi(2) * self.reach() + self.friction * G;
+        (MAX_SWING * slowest / fastest_change).max(MIN_STEP)
     }
 }
 
