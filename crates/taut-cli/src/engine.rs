@@ -3,7 +3,7 @@
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use taut_scene::{Scene, Settings, SimError, Simulator, Solver};
 
-use crate::numbers;
+use crate::{numbers, print};
 
 /// More threads than any machine has cores.
 const MAX_THREADS: i64 = 1024;
@@ -65,6 +65,17 @@ impl SettingsArgs {
 }
 
 /// Builds a scene in the engine, and prints any warnings about it.
-pub fn start(_scene: &Scene, _precision: Precision) -> Result<Box<dyn Simulator>, SimError> {
-    Err(SimError::new("this build has no engine"))
+pub fn start(scene: &Scene, precision: Precision) -> Result<Box<dyn Simulator>, SimError> {
+    Ok(match precision {
+        Precision::F32 => {
+            let simulation = taut::scene::Simulation::new(scene)?;
+            print::warnings(simulation.warnings());
+            Box::new(simulation)
+        }
+        Precision::F64 => {
+            let simulation = taut_f64::scene::Simulation::new(scene)?;
+            print::warnings(simulation.warnings());
+            Box::new(simulation)
+        }
+    })
 }

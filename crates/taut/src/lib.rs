@@ -21,6 +21,8 @@ mod material;
 mod math;
 mod precision;
 mod roster;
+#[cfg(feature = "scene")]
+pub mod scene;
 mod settings;
 mod shape;
 mod solver;

@@ -2,4 +2,6 @@
 #![allow(missing_docs, clippy::disallowed_methods, clippy::unnecessary_cast)]
 
 mod contacts;
+#[cfg(feature = "scene")]
+mod scene;
 pub mod support;

@@ -65,8 +65,9 @@ fn body_json(simulator: &dyn Simulator, body: usize) -> Value {
 fn joint_json(simulator: &dyn Simulator, joint: usize, axis_count: usize, broken: bool) -> Value {
     let states: Vec<JointState> =
         (0..axis_count).filter_map(|axis| simulator.joint_state(AxisId { joint, axis })).collect();
-    let first = states.first().copied().unwrap_or_default();
-    let mut object = json!({ "position": first.position, "velocity": first.velocity, "broken": broken });
+    let first = (!broken).then(|| states.first().copied().unwrap_or_default());
+    let (position, velocity) = (first.map(|state| state.position), first.map(|state| state.velocity));
+    let mut object = json!({ "position": position, "velocity": velocity, "broken": broken });
     if states.len() > 1 {
         object["positions"] = states.iter().map(|state| state.position).collect();
         object["velocities"] = states.iter().map(|state| state.velocity).collect();

@@ -1,0 +1,6 @@
+//! Tests of the `taut` command, run as a user runs it.
+
+mod examples;
+mod run;
+mod scene_keys;
+mod support;

@@ -1,0 +1,142 @@
+//! Turns a scene's plain values into the engine's, and back.
+
+use taut_scene as plain;
+
+use crate::{BodyKind, Ccd, Combine, Mass, Material, Pose, Quat, Real, Settings, Softness, Solver, Stiffness, Vec3};
+
+pub(super) fn point(point: plain::Vec3) -> Vec3<f64> {
+    point.to_array().into()
+}
+
+pub(super) fn vector(vector: plain::Vec3) -> Vec3 {
+    point(vector).to_real()
+}
+
+pub(super) fn rotation(rotation: plain::Quat) -> Quat {
+    Quat::<f64>::from(rotation.to_array()).to_real()
+}
+
+pub(super) fn pose(pose: plain::Pose) -> Pose<f64> {
+    Pose::new(point(pose.position), pose.rotation.to_array())
+}
+
+pub(super) fn plain_point(point: Vec3<f64>) -> plain::Vec3 {
+    <[f64; 3]>::from(point).into()
+}
+
+pub(super) fn plain_vector(vector: Vec3) -> plain::Vec3 {
+    plain_point(vector.to_f64())
+}
+
+pub(super) fn plain_pose(pose: Pose<f64>) -> plain::Pose {
+    plain::Pose::new(plain_point(pose.position), <[f64; 4]>::from(pose.rotation).into())
+}
+
+pub(super) fn softness(softness: plain::Softness) -> Softness {
+    Softness::new(softness.frequency as Real, softness.damping_ratio as Real)
+}
+
+fn plain_softness(softness: Softness) -> plain::Softness {
+    plain::Softness { frequency: softness.frequency as f64, damping_ratio: softness.damping_ratio as f64 }
+}
+
+pub(super) fn stiffness(stiffness: plain::Stiffness) -> Stiffness {
+    match stiffness {
+        plain::Stiffness::Tuned(tuned) => softness(tuned).into(),
+        plain::Stiffness::Physical { stiffness, damping } => {
+            Stiffness::Physical { stiffness: stiffness as Real, damping: damping as Real }
+        }
+    }
+}
+
+pub(super) fn body_kind(kind: plain::BodyKind) -> BodyKind {
+    match kind {
+        plain::BodyKind::Dynamic => BodyKind::Dynamic,
+        plain::BodyKind::Kinematic => BodyKind::Kinematic,
+        plain::BodyKind::Fixed => BodyKind::Fixed,
+    }
+}
+
+pub(super) fn ccd(ccd: plain::Ccd) -> Ccd {
+    match ccd {
+        plain::Ccd::Continuous => Ccd::Continuous,
+        plain::Ccd::Passive => Ccd::Passive,
+        plain::Ccd::Discrete => Ccd::Discrete,
+    }
+}
+
+pub(super) fn mass(inertial: plain::Inertial) -> Mass {
+    let [x, y, z] = inertial.inertia.0.map(|row| row.map(|entry| entry as Real));
+    Mass::new(inertial.mass as Real, [x[0], y[1], z[2]])
+        .with_products(x[1], x[2], y[2])
+        .centered_at(vector(inertial.center))
+}
+
+fn combine(rule: plain::Combine) -> Combine {
+    match rule {
+        plain::Combine::Average => Combine::Average,
+        plain::Combine::GeometricMean => Combine::GeometricMean,
+        plain::Combine::Min => Combine::Min,
+        plain::Combine::Multiply => Combine::Multiply,
+        plain::Combine::Max => Combine::Max,
+    }
+}
+
+pub(super) fn material(given: &plain::Material) -> Material {
+    let mut material = Material::default()
+        .friction(given.friction as Real)
+        .restitution(given.restitution as Real)
+        .friction_combine(combine(given.friction_combine))
+        .restitution_combine(combine(given.restitution_combine))
+        .rolling_resistance(given.rolling_resistance as Real)
+        .spinning_resistance(given.spinning_resistance as Real)
+        .surface_velocity(vector(given.surface_velocity));
+    if let Some(speed) = given.restitution_threshold {
+        material = material.restitution_threshold(speed as Real);
+    }
+    if let Some(grain) = given.grain {
+        material = material.friction_along(vector(grain.direction), grain.friction as Real);
+    }
+    given.softness.map(softness).map_or(material, |softness| material.softness(softness))
+}
+
+fn solver(solver: plain::Solver) -> Solver {
+    match solver {
+        plain::Solver::Auto => Solver::Auto,
+        plain::Solver::Iterative => Solver::Iterative,
+        plain::Solver::Direct => Solver::Direct,
+    }
+}
+
+pub(super) fn plain_solver(solver: Solver) -> plain::Solver {
+    match solver {
+        Solver::Auto => plain::Solver::Auto,
+        Solver::Iterative => plain::Solver::Iterative,
+        Solver::Direct => plain::Solver::Direct,
+    }
+}
+
+/// `base`, overlaid with the settings that are given.
+pub(super) fn settings(given: &plain::Settings, base: &Settings) -> Settings {
+    let settings = base
+        .clone()
+        .with_substeps(given.substeps.unwrap_or(base.substeps()))
+        .with_solver(given.solver.map_or(base.solver(), solver))
+        .with_sleep(given.sleep.unwrap_or(base.sleep()))
+        .with_threads(given.threads.unwrap_or(base.threads()))
+        .with_contact_softness(given.contact_softness.map(softness).or(base.contact_softness()))
+        .with_joint_softness(given.joint_softness.map(softness).or(base.joint_softness()));
+    given.iterations.into_iter().fold(settings, Settings::with_iterations)
+}
+
+pub(super) fn plain_settings(settings: &Settings) -> plain::Settings {
+    let mut plain = plain::Settings::default();
+    plain.substeps = Some(settings.substeps());
+    plain.iterations = Some(settings.iterations(0));
+    plain.solver = Some(plain_solver(settings.solver()));
+    plain.sleep = Some(settings.sleep());
+    plain.threads = Some(settings.threads()).filter(|&threads| threads > 0);
+    plain.contact_softness = settings.contact_softness().map(plain_softness);
+    plain.joint_softness = settings.joint_softness().map(plain_softness);
+    plain
+}

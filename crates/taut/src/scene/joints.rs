@@ -1,0 +1,70 @@
+//! Describes a scene's joints to a world.
+
+use taut_scene as plain;
+use taut_scene::{JointKind, Target};
+
+use super::convert;
+use crate::{Axis, BodyId, Drive, JointDef, Real};
+
+/// The engine's name for each axis of a scene's joint.
+pub(super) fn axes(kind: JointKind) -> &'static [Axis] {
+    match kind {
+        JointKind::Weld => &[],
+        JointKind::Hinge | JointKind::Cone { .. } | JointKind::Screw { .. } => &[Axis::AboutZ],
+        JointKind::Slider | JointKind::PointOnLine | JointKind::Distance => &[Axis::Z],
+        JointKind::Ball => &[Axis::AboutX, Axis::AboutY, Axis::AboutZ],
+        JointKind::Universal => &[Axis::AboutZ, Axis::AboutX],
+        JointKind::Cylindrical => &[Axis::Z, Axis::AboutZ],
+        JointKind::Planar => &[Axis::X, Axis::Y, Axis::AboutZ],
+        JointKind::General => &[Axis::X, Axis::Y, Axis::Z, Axis::AboutX, Axis::AboutY, Axis::AboutZ],
+    }
+}
+
+pub(super) fn aimed(drive: Drive, target: Option<Target>) -> Drive {
+    match target {
+        None => drive.no_motor(),
+        Some(Target::Position(position)) => drive.position(position as Real),
+        Some(Target::Velocity(velocity)) => drive.velocity(velocity as Real),
+        Some(Target::Force(force)) => drive.force(force as Real),
+    }
+}
+
+fn drive(axis: &plain::Axis) -> Drive {
+    let mut drive = aimed(Drive::FREE, axis.target)
+        .limits(axis.lower as Real, axis.upper as Real)
+        .max_force(axis.max_force as Real)
+        .max_speed(axis.max_speed as Real)
+        .damping(axis.damping as Real)
+        .friction(axis.friction as Real);
+    if let Some(servo) = axis.servo {
+        drive = drive.servo_stiffness(convert::stiffness(servo));
+    }
+    axis.spring.map_or(drive, |spring| drive.spring(spring.rest as Real, convert::stiffness(spring.stiffness)))
+}
+
+pub(super) fn joint_def(joint: &plain::Joint, a: BodyId, b: BodyId) -> JointDef {
+    let def = match joint.kind {
+        JointKind::Weld => JointDef::weld(a, b),
+        JointKind::Hinge => JointDef::hinge(a, b),
+        JointKind::Slider => JointDef::slider(a, b),
+        JointKind::Ball => JointDef::ball(a, b),
+        JointKind::Universal => JointDef::universal(a, b),
+        JointKind::Cylindrical => JointDef::cylindrical(a, b),
+        JointKind::Planar => JointDef::planar(a, b),
+        JointKind::PointOnLine => JointDef::point_on_line(a, b),
+        JointKind::Distance => JointDef::distance(a, b),
+        // A cone of no width leaves only the twist.
+        JointKind::Cone { swing: 0.0 } => JointDef::hinge(a, b),
+        JointKind::Cone { swing } => JointDef::cone(a, b, swing as Real),
+        JointKind::Screw { pitch } => JointDef::screw(a, b, pitch as Real),
+        JointKind::General => JointDef::general(a, b),
+    };
+    let mut def = def
+        .frames(convert::pose(joint.parent_frame), convert::pose(joint.child_frame))
+        .collide(joint.collide)
+        .breaks_at(joint.break_force as Real, joint.break_torque as Real);
+    for (&axis, given) in axes(joint.kind).iter().zip(&joint.axes).filter(|(_, given)| **given != plain::Axis::FREE) {
+        def = def.drive(axis, drive(given)).starting_near(axis, given.start as Real);
+    }
+    joint.softness.map(convert::softness).into_iter().fold(def, JointDef::softness)
+}

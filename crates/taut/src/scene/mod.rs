@@ -1,0 +1,185 @@
+//! Runs a [`taut_scene::Scene`], such as one read from a TOML, SDFormat or URDF file.
+//!
+//! ```
+//! use taut::scene::Simulation;
+//! use taut_scene::{Body, Geometry, JointKind, Pose, Scene, Simulator, Target};
+//!
+//! let mut scene = Scene::default();
+//! let wheel = scene.add_body(Body::dynamic("wheel").with_collider(Geometry::Cylinder { radius: 0.3, length: 0.1 }));
+//! scene.join("axle", JointKind::Hinge, None, wheel, Pose::IDENTITY);
+//!
+//! let mut simulation = Simulation::new(&scene)?;
+//! simulation.drive("axle", Target::Velocity(2.0))?;
+//! for _ in 0..60 {
+//!     simulation.step(1.0 / 60.0)?;
+//! }
+//! assert!((simulation.body_state(wheel).angular_velocity.z - 2.0).abs() < 0.01);
+//! # Ok::<(), taut_scene::SimError>(())
+//! ```
+
+mod bodies;
+mod convert;
+mod joints;
+mod simulator;
+
+use std::collections::BTreeMap;
+
+use taut_scene as plain;
+use taut_scene::{Assembly, AxisId, FilterRule, Link, Scene, SimError, Simulator, Target};
+
+use self::bodies::Shapes;
+use crate::{Axis, BodyId, Error, JointDef, JointId, Real, Settings, World};
+
+/// A [`World`] built from a scene, which it answers for as a [`Simulator`].
+///
+/// Bodies that are rigidly joined share one body of the world, as [`Assembly`] describes. Each collider's user data is
+/// the index of its body in the scene.
+#[derive(Clone)]
+pub struct Simulation {
+    world: World,
+    filter_rule: FilterRule,
+    /// For each of the scene's bodies, where it lies on one of the `carriers`.
+    links: Vec<Link>,
+    carriers: Vec<BodyId>,
+    joints: Vec<SceneJoint>,
+    joint_names: BTreeMap<String, usize>,
+    grab: Option<Grab>,
+    warnings: Vec<String>,
+}
+
+#[derive(Clone)]
+enum SceneJoint {
+    /// The world's joint, and its name for each axis.
+    Live(JointId, &'static [Axis]),
+    /// The positions of a joint whose two sides are one body.
+    Merged(Vec<f64>),
+}
+
+/// The joint that drags a body.
+#[derive(Clone, Copy)]
+struct Grab {
+    body: usize,
+    local_point: plain::Vec3,
+    joint: JointId,
+}
+
+impl From<Error> for SimError {
+    fn from(error: Error) -> Self {
+        Self::new(error.to_string())
+    }
+}
+
+fn about(subject: &str, name: &str) -> impl Fn(Error) -> SimError {
+    move |error| SimError::new(format!("{subject} `{name}`: {error}"))
+}
+
+impl Simulation {
+    /// Checks a scene and builds it, with the settings that it asks for.
+    pub fn new(scene: &Scene) -> Result<Self, SimError> {
+        let assembly = Assembly::new(scene)?;
+        let defaults = Settings::default().with_gravity(convert::vector(scene.gravity));
+        let mut simulation = Self {
+            world: World::with_settings(convert::settings(&scene.settings, &defaults))?,
+            filter_rule: scene.filter_rule,
+            links: Vec::new(),
+            carriers: Vec::new(),
+            joints: Vec::new(),
+            joint_names: scene.joints.iter().enumerate().map(|(index, joint)| (joint.name.clone(), index)).collect(),
+            grab: None,
+            warnings: Vec::new(),
+        };
+        simulation.add_bodies(scene, &assembly)?;
+        simulation.add_joints(scene, &assembly)?;
+        Ok(simulation)
+    }
+
+    fn add_bodies(&mut self, source: &Scene, assembly: &Assembly) -> Result<(), SimError> {
+        let (first_link, first_carrier, mut shapes) = (self.links.len(), self.carriers.len(), Shapes::default());
+        for (body, owners) in assembly.scene.bodies.iter().zip(&assembly.collider_links) {
+            let colliders = body.colliders.iter().zip(owners).map(|(collider, &owner)| {
+                let def =
+                    shapes.collider(collider, self.filter_rule).map_err(about("body", &source.bodies[owner].name))?;
+                Ok(def.user_data((first_link + owner) as u64))
+            });
+            let colliders = colliders.collect::<Result<_, SimError>>()?;
+            self.carriers.push(bodies::add_body(&mut self.world, body, colliders).map_err(about("body", &body.name))?);
+        }
+        for mut link in assembly.links.iter().copied() {
+            link.body += first_carrier;
+            self.links.push(link);
+        }
+        self.warnings.extend_from_slice(&assembly.warnings);
+        Ok(())
+    }
+
+    fn add_joints(&mut self, source: &Scene, assembly: &Assembly) -> Result<(), SimError> {
+        let assembled = &assembly.scene.joints;
+        let mut ids = Vec::with_capacity(assembled.len());
+        for joint in assembled {
+            let parent = joint.parent.map_or(BodyId::WORLD, |parent| self.carriers[parent]);
+            let def = joints::joint_def(joint, parent, self.carriers[joint.child]);
+            ids.push(self.world.add_joint(def).map_err(about("joint", &joint.name))?);
+        }
+        for coupling in &assembly.scene.couplings {
+            let side = |id: AxisId| (ids[id.joint], joints::axes(assembled[id.joint].kind)[id.axis]);
+            let (ratio, offset) = (coupling.ratio as Real, coupling.offset as Real);
+            let def = JointDef::coupling(side(coupling.leader), side(coupling.follower), ratio, offset);
+            self.world
+                .add_joint(def)
+                .map_err(about("the coupling of joint", &assembled[coupling.follower.joint].name))?;
+        }
+        for (joint, kept) in assembly.joints.iter().enumerate() {
+            self.joints.push(match *kept {
+                Some(index) => SceneJoint::Live(ids[index], joints::axes(assembled[index].kind)),
+                None => {
+                    SceneJoint::Merged((0..).map_while(|axis| source.joint_position(AxisId { joint, axis })).collect())
+                }
+            });
+        }
+        Ok(())
+    }
+
+    /// Gives the first axis of the joint with this name a position, a velocity or a force to aim for, or `None` to
+    /// switch its motor off. The axis keeps its caps on force and speed.
+    pub fn drive(&mut self, joint: &str, target: impl Into<Option<Target>>) -> Result<(), SimError> {
+        let unknown =
+            || SimError::new(format!("there is no joint `{joint}`; give its whole name, as the scene has it"));
+        let index = *self.joint_names.get(joint).ok_or_else(unknown)?;
+        let driven = self.set_target(AxisId { joint: index, axis: 0 }, target.into());
+        driven.map_err(|error| SimError::new(format!("joint `{joint}`: {error}")))
+    }
+
+    /// What had to be made up to simulate the scene.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// The world.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// The world, for whatever a [`Simulator`] cannot do. A body that you remove reads as at rest at the origin.
+    pub fn world_mut(&mut self) -> &mut World {
+        &mut self.world
+    }
+
+    /// The body of the world that carries the scene's body of this index.
+    pub fn body_id(&self, body: usize) -> Option<BodyId> {
+        self.links.get(body).map(|link| self.carriers[link.body])
+    }
+
+    /// The joint of the world for the scene's joint of this index; `None` if its two sides were merged.
+    pub fn joint_id(&self, joint: usize) -> Option<JointId> {
+        match *self.joints.get(joint)? {
+            SceneJoint::Live(id, _) => Some(id),
+            SceneJoint::Merged(_) => None,
+        }
+    }
+}
+
+impl std::fmt::Debug for Simulation {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Simulation").field("bodies", &self.links.len()).field("joints", &self.joints.len()).finish()
+    }
+}

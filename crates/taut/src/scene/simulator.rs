@@ -1,0 +1,203 @@
+//! Answers for a world in the scene's own indices.
+
+use std::collections::BTreeMap;
+
+use taut_scene as plain;
+use taut_scene::{Assembly, AxisId, BodyState, Drag, JointState, Link, Scene, SimError, Simulator, Target};
+
+use super::convert::{self, plain_point, plain_pose, plain_vector};
+use super::{Grab, SceneJoint, Simulation, joints};
+use crate::{Axis, BodyId, BodyKind, BodyRef, Drive, JointDef, JointId, Pose, Quat, Real};
+
+/// The most that a drag accelerates its body, in m/s²: enough to lift it with its neighbours, too little to wreck a
+/// scene with a flick of the mouse.
+const DRAG_ACCELERATION: Real = 300.0;
+
+/// The rate at which a dragged body's spin decays, in 1/s, so that it hangs from the hand instead of whirling.
+const DRAG_SPIN_DECAY: Real = 4.0;
+
+impl Simulation {
+    fn link(&self, body: usize) -> Result<(Link, BodyId), SimError> {
+        let unknown = || SimError::new(format!("there is no body {body}; give an index below {}", self.links.len()));
+        self.links.get(body).map(|&link| (link, self.carriers[link.body])).ok_or_else(unknown)
+    }
+
+    fn carrier(&self, body: usize) -> Option<BodyRef<'_>> {
+        self.world.body(self.body_id(body)?).ok()
+    }
+
+    fn start_grab(&mut self, drag: Drag) -> Result<JointId, SimError> {
+        let (link, id) = self.link(drag.body)?;
+        let body = self.world.body(id)?;
+        if body.kind() != BodyKind::Dynamic {
+            return Err(SimError::new("only a dynamic body can be dragged"));
+        }
+        let (mass, held) = (body.mass(), convert::point(link.frame.transform_point(drag.local_point)));
+        let least_moment = (0..3).map(|axis| mass.inertia()[axis][axis]).fold(Real::INFINITY, Real::min);
+        let calm = Drive::FREE.damping(DRAG_SPIN_DECAY * least_moment);
+        let frames = [
+            Pose::new(convert::point(drag.target), Quat::IDENTITY.to_f64()),
+            Pose::new(held, body.pose().rotation.inverse()),
+        ];
+        let grab = JointDef::grab(id, DRAG_ACCELERATION * mass.total()).frames(frames[0], frames[1]);
+        let grab =
+            [Axis::AboutX, Axis::AboutY, Axis::AboutZ].into_iter().fold(grab, |grab, axis| grab.drive(axis, calm));
+        Ok(self.world.add_joint(grab)?)
+    }
+
+    fn islands(&self) -> Vec<plain::IslandReport> {
+        let mut reports = Vec::new();
+        let mut island_of = BTreeMap::new();
+        for island in self.world.islands() {
+            island_of.extend(island.bodies.iter().map(|&body| (body, reports.len())));
+            let mut report = plain::IslandReport::default();
+            (report.solver, report.over_budget) = (convert::plain_solver(island.solver), island.over_budget);
+            (report.joint_error, report.penetration) = (island.joint_error as f64, island.penetration as f64);
+            reports.push(report);
+        }
+        for (index, link) in self.links.iter().enumerate() {
+            if let Some(&island) = island_of.get(&self.carriers[link.body]) {
+                reports[island].bodies.push(index);
+            }
+        }
+        reports
+    }
+}
+
+impl Simulator for Simulation {
+    fn step(&mut self, dt: f64) -> Result<(), SimError> {
+        self.world.step(dt as Real)?;
+        Ok(())
+    }
+
+    fn body_count(&self) -> usize {
+        self.links.len()
+    }
+
+    fn body_state(&self, body: usize) -> BodyState {
+        self.carrier(body).map_or_else(BodyState::default, |carrier| {
+            self.links[body].state(BodyState {
+                pose: plain_pose(carrier.pose()),
+                linear_velocity: plain_vector(carrier.linear_velocity()),
+                angular_velocity: plain_vector(carrier.angular_velocity()),
+            })
+        })
+    }
+
+    fn is_asleep(&self, body: usize) -> bool {
+        self.carrier(body).is_some_and(|carrier| carrier.is_asleep())
+    }
+
+    fn diverged(&self) -> Vec<usize> {
+        (0..self.links.len()).filter(|&body| self.carrier(body).is_some_and(|carrier| carrier.has_diverged())).collect()
+    }
+
+    fn joint_state(&self, id: AxisId) -> Option<JointState> {
+        match self.joints.get(id.joint)? {
+            SceneJoint::Merged(positions) => Some(JointState { position: *positions.get(id.axis)?, velocity: 0.0 }),
+            SceneJoint::Live(joint, axes) => {
+                let (joint, axis) = (self.world.joint(*joint).ok()?, *axes.get(id.axis)?);
+                Some(JointState { position: joint.position(axis), velocity: joint.velocity(axis) as f64 })
+            }
+        }
+    }
+
+    fn contacts(&self) -> Vec<plain::Contact> {
+        // A collider that was added straight to the world belongs to none of the scene's bodies.
+        let owner = |id| {
+            let collider = self.world.collider(id).ok()?;
+            Some(collider.user_data() as usize).filter(|&body| self.body_id(body) == Some(collider.body()))
+        };
+        let mut contacts = Vec::new();
+        for patch in self.world.contacts() {
+            let [Some(body_a), Some(body_b)] = patch.colliders.map(owner) else { continue };
+            contacts.extend(patch.points().iter().map(|point| plain::Contact {
+                body_a,
+                body_b,
+                point: plain_point(point.position),
+                normal: plain_vector(patch.normal),
+                depth: -point.separation as f64,
+                force: plain_vector(point.force),
+            }));
+        }
+        contacts
+    }
+
+    fn report(&self) -> plain::StepReport {
+        let mut report = plain::StepReport::default();
+        report.islands = self.islands();
+        report.joint_error = self.world.report().joint_error as f64;
+        report.penetration = self.world.report().penetration as f64;
+        let gravity = self.world.settings().gravity().to_f64();
+        for body in self.world.bodies().filter(|body| body.kind() == BodyKind::Dynamic) {
+            let heft = body.mass().total() as f64 * self.world.bodies[body.id().index() as u32].gravity_scale as f64;
+            report.kinetic_energy += body.kinetic_energy() as f64;
+            report.potential_energy -= heft * gravity.dot(body.center_of_mass());
+        }
+        let is_broken = |&joint: &usize| self.joint_id(joint).is_some_and(|id| self.world.joint(id).is_err());
+        report.broken_joints = (0..self.joints.len()).filter(is_broken).collect();
+        report
+    }
+
+    fn settings(&self) -> plain::Settings {
+        convert::plain_settings(self.world.settings())
+    }
+
+    fn set_target(&mut self, id: AxisId, target: Option<Target>) -> Result<(), SimError> {
+        let (joint, axis) = match self.joints.get(id.joint) {
+            Some(&SceneJoint::Live(joint, axes)) if id.axis < axes.len() => (joint, axes[id.axis]),
+            _ => return Err(SimError::new("there is no such free axis to drive; name a joint that can move")),
+        };
+        let drive = joints::aimed(self.world.joint(joint)?.drive(axis), target);
+        Ok(self.world.set_drive(joint, axis, drive)?)
+    }
+
+    fn set_body_state(&mut self, body: usize, state: BodyState) -> Result<(), SimError> {
+        let (link, id) = self.link(body)?;
+        let (state, before) = (link.carrier_state(state), self.world.body(id)?.pose());
+        self.world.set_pose(id, convert::point(state.pose.position), convert::rotation(state.pose.rotation))?;
+        let (linear, angular) = (convert::vector(state.linear_velocity), convert::vector(state.angular_velocity));
+        if self.world.body(id)?.kind() != BodyKind::Fixed
+            && let Err(error) = self.world.set_velocity(id, linear, angular)
+        {
+            self.world.set_pose(id, before.position, before.rotation.to_real())?;
+            return Err(error.into());
+        }
+        Ok(())
+    }
+
+    fn apply_force(&mut self, body: usize, force: plain::Vec3, torque: plain::Vec3) -> Result<(), SimError> {
+        let (link, id) = self.link(body)?;
+        let arm = plain_pose(self.world.body(id)?.pose()).rotation.rotate(link.arm);
+        // A force that is not finite spoils this sum too, so it is refused before anything is applied.
+        self.world.apply_torque(id, convert::vector(torque + arm.cross(force)))?;
+        Ok(self.world.apply_force(id, convert::vector(force))?)
+    }
+
+    fn drag(&mut self, drag: Option<Drag>) -> Result<(), SimError> {
+        if let (Some(drag), Some(grab)) = (drag, self.grab)
+            && (drag.body, drag.local_point) == (grab.body, grab.local_point)
+        {
+            let target = convert::point(drag.target);
+            return Ok(self.world.set_joint_frame(grab.joint, BodyId::WORLD, target, Quat::IDENTITY)?);
+        }
+        if let Some(grab) = self.grab.take().filter(|grab| self.world.joint(grab.joint).is_ok()) {
+            self.world.remove_joint(grab.joint)?;
+        }
+        if let Some(drag) = drag {
+            self.grab = Some(Grab { body: drag.body, local_point: drag.local_point, joint: self.start_grab(drag)? });
+        }
+        Ok(())
+    }
+
+    fn add_body(&mut self, body: &plain::Body) -> Result<usize, SimError> {
+        let mut alone = Scene::default();
+        alone.add_body(body.clone());
+        self.add_bodies(&alone, &Assembly::new(&alone)?)?;
+        Ok(self.links.len() - 1)
+    }
+
+    fn set_settings(&mut self, settings: &plain::Settings) -> Result<(), SimError> {
+        Ok(self.world.set_settings(convert::settings(settings, self.world.settings()))?)
+    }
+}
