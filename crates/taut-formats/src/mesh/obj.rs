@@ -62,9 +62,9 @@ fn face(text: &str, vertices: &[Vec3]) -> Result<Vec<Vec3>> {
         vertices.get(index).copied()
     };
     let corners: Option<Vec<Vec3>> = text.split_whitespace().map(corner).collect();
-    corners.filter(|corners| corners.len() >= 3).ok_or_else(|| {
-        let cure = format!("give three or more of the {} vertices above, counted from 1", vertices.len());
-        Diagnostic::new("this face has a bad vertex index, or too few").cure(cure)
+    corners.ok_or_else(|| {
+        let cure = format!("name only the {} vertices above, counted from 1", vertices.len());
+        Diagnostic::new("this face has a bad vertex index").cure(cure)
     })
 }
 

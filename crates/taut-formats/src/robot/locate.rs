@@ -80,7 +80,8 @@ impl Locator {
                 let path = address.strip_prefix("file://").unwrap_or(address);
                 // Exporters often write paths from the package's root, one or two folders above the file.
                 let roots = [folder].into_iter().chain(given).chain(from_environment);
-                roots.chain(folder.ancestors().skip(1).take(2)).map(|root| root.join(path)).collect()
+                let roots = roots.chain(folder.ancestors().skip(1).take(2));
+                roots.map(|root| root.join(path)).chain([folder.join(path.trim_start_matches('/'))]).collect()
             }
         }
     }

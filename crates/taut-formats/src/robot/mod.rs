@@ -10,8 +10,8 @@ use std::path::Path;
 
 use taut_scene::{Combine, Grain, Material, Pose, Quat, Vec3};
 
-use crate::xml::{Document, Node};
-use crate::{Diagnostic, LoadOptions, Loaded, Result, read_text, sdf, urdf};
+use crate::xml::{Document, Node, read_source};
+use crate::{Diagnostic, LoadOptions, Loaded, Result, sdf, urdf};
 
 pub(crate) use decompose::Decomposition;
 pub(crate) use locate::percent_decode;
@@ -23,7 +23,7 @@ pub(crate) const NO_LIMIT: f64 = 1e16;
 /// Reads an SDFormat or URDF file, whichever its root element says, or a model's folder.
 pub(crate) fn load(path: &Path, options: &LoadOptions) -> Result<Loaded> {
     let path = &sdf::model_file(path)?;
-    let text = read_text(path)?;
+    let text = read_source(path)?;
     let mut document = Document::parse(&text, path)?;
     let mut context = Context::new(options);
     let mut loaded = match document.root().tag() {

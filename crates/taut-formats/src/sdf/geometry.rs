@@ -2,9 +2,8 @@
 
 use taut_scene::{Color, Geometry, Pose, Vec3};
 
-use super::{Reader, heightmap};
+use super::{Reader, heightmap, polyline};
 use crate::Result;
-use crate::mesh::{Piece, assemble, triangulate};
 use crate::robot::{Colored, Decomposition, MeshRequest, Treatment, z_along};
 use crate::xml::{Field, Node, OrDefault};
 
@@ -61,7 +60,7 @@ impl Reader<'_, '_> {
                 let image = self.context.locator.find(node.require_field("uri")?)?;
                 (heightmap::read(&image, sizes("size")?)?, "uri size pos texture blend use_terrain_paging sampling")
             }
-            "polyline" => (prism(node)?, "point height"),
+            "polyline" => (polyline::read(node.ancestors().nth(1).unwrap_or(node))?, "point height"),
             _ => {
                 let cure = "use a box, sphere, cylinder, capsule, cone, ellipsoid, plane, mesh, heightmap or polyline";
                 return Err(node.error("this shape is not supported").cure(cure));
@@ -74,9 +73,10 @@ impl Reader<'_, '_> {
 
 fn shape_of(owner: Node) -> Result<Option<Node>> {
     let mut shapes = owner.find("geometry").into_iter().flat_map(Node::children).filter(|shape| shape.tag() != "empty");
-    match (shapes.next(), shapes.next()) {
-        (_, Some(second)) => Err(second.error("a geometry holds one shape").cure("give this one its own collision")),
-        (first, None) => Ok(first),
+    let Some(first) = shapes.next() else { return Ok(None) };
+    match shapes.find(|other| [first.tag(), other.tag()] != ["polyline"; 2]) {
+        Some(second) => Err(second.error("a geometry holds one shape").cure("give this one its own collision")),
+        None => Ok(Some(first)),
     }
 }
 
@@ -109,29 +109,4 @@ fn treatment(node: Node) -> Result<Treatment> {
         }
         _ => Err(field.error("there is no such optimization").cure("give convex_hull or convex_decomposition")),
     })
-}
-
-/// A polygon in the xy plane, drawn out from z = 0 to its height.
-fn prism(node: Node) -> Result<Geometry> {
-    let rise = Vec3::Z * node.field("height").parse_or(1.0, Field::positive)?;
-    let corner = |point: Node| point.content().numbers().map(|[x, y]| Vec3::new(x, y, 0.0));
-    let mut outline: Vec<Vec3> = node.all("point").map(corner).collect::<Result<_>>()?;
-    if outline.first() == outline.last() {
-        outline.pop();
-    }
-    let edges = |outline: &[Vec3]| {
-        (0..outline.len()).map(|i| (outline[i], outline[(i + 1) % outline.len()])).collect::<Vec<_>>()
-    };
-    if edges(&outline).iter().map(|(a, b)| a.cross(*b).z).sum::<f64>() < 0.0 {
-        outline.reverse();
-    }
-    let mut cap = Vec::new();
-    triangulate(&outline, &mut cap).map_err(|error| node.error(error.to_string()))?;
-    let caps = cap.into_iter().flat_map(|[a, b, c]| [[a, c, b], [a + rise, b + rise, c + rise]]);
-    let walls = edges(&outline).into_iter().flat_map(|(a, b)| [[a, b, b + rise], [a, b + rise, a + rise]]);
-    let piece = Piece { triangles: caps.chain(walls).collect(), ..Piece::default() };
-    let mesh = assemble([&piece], Vec3::splat(1.0)).ok().filter(|_| outline.len() >= 3);
-    Ok(Geometry::Mesh(
-        mesh.ok_or_else(|| node.error("this encloses nothing").cure("give three or more points"))?.into(),
-    ))
 }

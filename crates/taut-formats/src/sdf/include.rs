@@ -8,8 +8,8 @@ use taut_scene::Pose;
 use super::model::{Model, Nested};
 use super::{NEWEST, Reader, only_model, version};
 use crate::robot::percent_decode;
-use crate::xml::{Document, Field, Node, OrDefault};
-use crate::{Diagnostic, Result, read_text, urdf};
+use crate::xml::{Document, Field, Node, OrDefault, read_source};
+use crate::{Diagnostic, Result, urdf};
 
 /// Stands in for the model that ships with Gazebo, which nearly every world includes.
 const GROUND_PLANE: &str = r#"<model name="ground_plane"><static>true</static><link name="link">
@@ -27,7 +27,7 @@ pub(crate) fn model_file(path: &Path) -> Result<PathBuf> {
         let error = Diagnostic::new("this folder has no model.config").in_file(path).cure("name the model's file");
         return Some(path.join("model.sdf")).filter(|file| file.is_file()).ok_or(error);
     };
-    let text = read_text(&config)?;
+    let text = read_source(&config)?;
     let document = Document::parse(&text, &config)?;
     let minor = |node: &Node| node.attribute("version")?.text().strip_prefix("1.")?.parse::<u32>().ok();
     let newest = document.root().all("sdf").max_by_key(|node| minor(node).filter(|&minor| minor <= NEWEST));
@@ -97,7 +97,7 @@ impl Reader<'_, '_> {
     }
 
     fn read_file(&mut self, path: &Path) -> Result<Option<Rc<Model>>> {
-        let text = read_text(path)?;
+        let text = read_source(path)?;
         let mut document = Document::parse(&text, path)?;
         if document.root().tag() == "robot" {
             return Ok(Some(Model::from_robot(urdf::read(&mut document, self.context)?).into()));

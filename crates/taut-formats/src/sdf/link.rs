@@ -10,7 +10,7 @@ use crate::Result;
 use crate::robot::inertia::{self, Principal};
 use crate::xml::{Field, Node, OrDefault};
 
-const LINK_ELEMENTS: &str = "pose inertial collision visual gravity self_collide kinematic velocity_decay enable_wind \
+const LINK_ELEMENTS: &str = "pose inertial collision visual gravity self_collide kinematic static velocity_decay enable_wind \
     must_be_base_link sensor light projector audio_sink audio_source battery particle_emitter frame";
 
 impl Reader<'_, '_> {
@@ -19,6 +19,9 @@ impl Reader<'_, '_> {
         self.context.ignore_others(node, LINK_ELEMENTS);
         let kinematic = node.field("kinematic").parse_or(false, Field::flag)?;
         let mut body = Body::new(node.name(), if kinematic { BodyKind::Kinematic } else { BodyKind::Dynamic });
+        if node.field("static").parse_or(false, Field::flag)? {
+            body.kind = BodyKind::Fixed;
+        }
         body.pose = pose;
         body.gravity_scale = if node.field("gravity").parse_or(true, Field::flag)? { 1.0 } else { 0.0 };
         body.linear_damping = node.field("velocity_decay/linear").parse_or(0.0, Field::non_negative)?;

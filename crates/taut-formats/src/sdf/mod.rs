@@ -12,6 +12,7 @@ mod joint;
 mod layout;
 mod link;
 mod model;
+mod polyline;
 mod pose;
 mod state;
 mod surface;

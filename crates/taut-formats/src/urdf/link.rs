@@ -6,7 +6,7 @@ use taut_scene::{Body, Collider, Color, Geometry, Inertial, Pose, Vec3};
 
 use super::{extensions, origin};
 use crate::Result;
-use crate::robot::{Colored, Context, MeshRequest, Treatment, default_material, inertia};
+use crate::robot::{Colored, Context, MeshRequest, Treatment, default_material, inertia, z_along};
 use crate::xml::{Field, Node, OrDefault};
 
 type Palette<'d> = HashMap<&'d str, Color>;
@@ -39,7 +39,7 @@ pub(super) fn read(node: Node, palette: &Palette, context: &mut Context) -> Resu
             context.warn(shape.error("this shape has a size of zero, so it is left out"));
             continue;
         };
-        let mut collider = Collider::new(geometry).with_pose(origin(collision)?).with_material(material);
+        let mut collider = Collider::new(geometry).with_pose(shape_pose(collision, shape)?).with_material(material);
         collider.name = collision.name().to_owned();
         body.colliders.push(collider);
     }
@@ -71,7 +71,7 @@ fn read_visual(node: Node, palette: &Palette, context: &mut Context) -> Result<(
         "mesh" => context.visual_mesh(&mesh_request(shape)?)?,
         _ => primitive(shape)?.into_iter().map(|geometry| (None, geometry)).collect(),
     };
-    Ok((origin(node)?, shapes.into_iter().map(|(own, geometry)| (own.or(color), geometry)).collect()))
+    Ok((shape_pose(node, shape)?, shapes.into_iter().map(|(own, geometry)| (own.or(color), geometry)).collect()))
 }
 
 fn shape_of(owner: Node) -> Result<Node> {
@@ -81,6 +81,11 @@ fn shape_of(owner: Node) -> Result<Node> {
         (Some(shape), None) => Ok(shape),
         _ => Err(geometry.error("a geometry holds exactly one shape").cure("give each shape its own collision")),
     }
+}
+
+/// PyBullet's `<plane>` has a normal of its own.
+fn shape_pose(owner: Node, shape: Node) -> Result<Pose> {
+    shape.attribute("normal").parse_or(origin(owner)?, |normal| Ok(origin(owner)? * z_along(normal.direction()?)))
 }
 
 /// `None` for a shape with no size, which robots use as a placeholder.
@@ -96,6 +101,7 @@ fn primitive(node: Node) -> Result<Option<Geometry>> {
             }
             (Geometry::Box { size }, least)
         }
+        "plane" => (Geometry::Plane, f64::INFINITY),
         "sphere" => (Geometry::Sphere { radius: length("radius")? }, length("radius")?),
         "capsule" => (Geometry::Capsule { radius: length("radius")?, length: length("length")? }, length("radius")?),
         "cylinder" => {

@@ -14,7 +14,7 @@ use quick_xml::Reader;
 use quick_xml::events::attributes::Attributes;
 use quick_xml::events::{BytesStart, Event};
 
-use crate::{Diagnostic, LineIndex, Result};
+use crate::{Diagnostic, LineIndex, Result, decode_text, read_bytes};
 
 pub(crate) use node::{Field, Node, OrDefault};
 
@@ -23,6 +23,15 @@ const MAX_DEPTH: usize = 200;
 
 /// No element of the formats read here has more than a dozen attributes.
 const MAX_ATTRIBUTES: usize = 200;
+
+/// Reads an XML file's text. Some exporters end it with the zero that ends a C string.
+pub(crate) fn read_source(path: &Path) -> Result<String> {
+    let mut bytes = read_bytes(path)?;
+    if bytes.iter().position(|&byte| byte == 0).is_some_and(|first| first + 1 == bytes.len()) {
+        bytes.pop();
+    }
+    decode_text(bytes).map_err(|error| error.in_file(path))
+}
 
 struct Element<'t> {
     name: &'t str,

@@ -147,7 +147,7 @@ fn gltf_applies_its_node_transforms_as_text_and_as_binary() {
 
 #[test]
 fn triangles_with_no_area_are_dropped() {
-    assert_eq!(read("cube.obj", format!("{CUBE_OBJ}f 1 1 2\n")).unwrap(), cube());
+    assert_eq!(read("cube.obj", format!("{CUBE_OBJ}f 1 1 2\nf 1 2\n")).unwrap(), cube());
 }
 
 #[test]

@@ -232,11 +232,18 @@ fn a_submesh_is_picked_by_name_and_centred() {
 }
 
 #[test]
-fn a_concave_polyline_encloses_its_own_volume() {
-    let points: String =
-        ["0 0", "0 2", "1 2", "1 1", "2 1", "2 0"].map(|point| format!("<point>{point}</point>")).concat();
-    let scene = read(&shaped(&format!("<polyline><height>2</height>{points}</polyline>"), ""));
-    assert!((scene.bodies[0].colliders[0].geometry.inertial(1.0).mass - 6.0).abs() < 1e-12);
+fn concave_polylines_with_holes_have_their_own_volume_and_area() {
+    let polyline = |points: &[&str]| {
+        let points: String = points.iter().map(|point| format!("<point>{point}</point>")).collect();
+        format!("<polyline><height>2</height>{points}</polyline>")
+    };
+    let outline = polyline(&["0 0", "0 8", "4 8", "4 4", "8 4", "8 0"]);
+    let holes = polyline(&["1 1", "2 1", "2 2", "1 2"]) + &polyline(&["5 1", "5 2", "7 2", "7 1", "5 1"]);
+    let scene = read(&shaped(&(holes + &outline), ""));
+    let shape @ Geometry::Mesh(mesh) = &scene.bodies[0].colliders[0].geometry else { panic!("not a mesh") };
+    let triangles = mesh.triangles.iter().map(|triangle| triangle.map(|corner| mesh.vertices[corner as usize]));
+    let area: f64 = triangles.map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0).sum();
+    assert_near([shape.inertial(1.0).mass, area, 0.0].into(), [2.0 * 45.0, 2.0 * 45.0 + 2.0 * 42.0, 0.0]);
 }
 
 #[test]

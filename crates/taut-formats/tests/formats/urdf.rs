@@ -192,6 +192,14 @@ fn friction_comes_from_the_pybullet_and_gazebo_extensions() {
 }
 
 #[test]
+fn pybullets_plane_stray_slash_and_trailing_zero_are_read() {
+    let plane = "<collision><geometry><plane normal='1 0 0'/></geometry></collision></link>";
+    let text = meshed("/meshes/c.obj").replace("</link>", plane) + "\r\n\0";
+    let scene = Folder::with(&[("r.urdf", &text), ("meshes/c.obj", CUBE_OBJ)]).load("r.urdf").scene;
+    assert_near(scene.bodies[0].colliders[1].pose.rotation.rotate(Vec3::Z), [1.0, 0.0, 0.0]);
+}
+
+#[test]
 fn broken_robots_are_refused_with_the_cause() {
     let back = joint("k", "fixed", "b", "a", "");
     for (inside, words) in [
