@@ -73,7 +73,6 @@ impl Plan {
         self.join(roster, graph, joints);
         self.label(roster.dynamic.len());
         self.sort(roster, graph);
-        self.cut_groups();
         self.made = true;
     }
 
@@ -155,15 +154,16 @@ impl Plan {
         }
     }
 
-    fn cut_groups(&mut self) {
+    /// Groups the islands that the direct solver has not taken.
+    pub fn cut_groups(&mut self, outcomes: &[Outcome]) {
         self.groups.clear();
-        for (index, island) in self.islands.iter().enumerate() {
+        for (index, island) in self.islands.iter().enumerate().filter(|(i, _)| outcomes[*i].solver != Solver::Direct) {
             let has_room = |group: &Group| match (group.links.len(), island.links.len()) {
                 (0, _) => group.bodies.len() < TILE_BODIES,
                 (held, more) => more > 0 && held + more <= TILE_LINKS,
             };
             match self.groups.last_mut() {
-                Some(group) if has_room(group) => {
+                Some(group) if group.islands.end == index && has_room(group) => {
                     (group.islands.end, group.bodies.end, group.links.end) =
                         (index + 1, island.bodies.end, island.links.end);
                 }

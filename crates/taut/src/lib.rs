@@ -9,6 +9,7 @@ mod bvh;
 mod collide;
 mod collider;
 mod contact;
+mod direct;
 mod error;
 mod event;
 mod fit;

@@ -40,6 +40,7 @@ impl BodyDef {
             group: None,
             first_pair: NONE,
             bed: NONE,
+            direct: Default::default(),
             edited: false,
             isolated: false,
             locked_rotation: false,

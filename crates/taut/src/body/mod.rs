@@ -78,6 +78,7 @@ pub(crate) struct Body {
     pub flying: bool,
     /// What rounding left out of the position and the velocity in free flight.
     pub residue: [Vec3; 2],
+    pub direct: crate::direct::Memory,
     /// The user's frame within the inner one.
     pub frame: Pose,
     pub group: Option<u32>,

@@ -65,6 +65,8 @@ pub(crate) struct Extras {
     pub threshold: Option<Real>,
     /// The greatest torque against rolling for each newton of load, in m.
     pub rolling: Real,
+    /// The same against spinning. [`Arms::twist`] includes it.
+    pub spinning: Real,
     /// What moving surfaces add to B's slip over A, along the two tangents.
     pub slip: [Real; 2],
     pub softness: Option<Softness>,
@@ -135,7 +137,7 @@ impl Manifold {
             points: Lanes::pack(Points { separation: Four(separation), force: Four(force) }),
             grip: old.map_or(Lanes::ZERO, |old| old.grip_along(face.tangent, third)),
             loads: Lanes::ZERO,
-            extras: surfaces.extras([face.tangent, third], rolling_radius),
+            extras: Extras { spinning, ..surfaces.extras([face.tangent, third], rolling_radius) },
             pair: NONE,
             next: NONE,
             link: NONE,

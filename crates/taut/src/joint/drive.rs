@@ -146,6 +146,16 @@ impl Drive {
         present.into_iter().rev().fold(0, |bits, present| bits << 1 | u8::from(present))
     }
 
+    /// Whether it is a servo with no stiffness of its own.
+    pub(crate) fn seeks_stiffly(&self) -> bool {
+        matches!(self.motor, Motor::Position(_)) && self.servo.is_none()
+    }
+
+    /// Whether any of its stiffnesses follows the mass that it moves.
+    pub(crate) fn is_tuned(&self) -> bool {
+        [self.servo, self.spring.map(|(_, stiffness)| stiffness)].iter().any(|s| matches!(s, Some(Stiffness::Tuned(_))))
+    }
+
     /// Whether it would move a joint that is at rest, however slowly.
     pub(crate) fn runs(&self) -> bool {
         matches!(self.motor, Motor::Velocity(speed) if speed != 0.0) && self.max_force > 0.0

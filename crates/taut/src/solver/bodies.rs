@@ -180,7 +180,7 @@ pub(crate) fn decay<T: Num>(x: T) -> T {
 /// Euler's equations, I ω' = I ω × ω, by one Newton step of the implicit midpoint rule in the principal frame. The result
 /// is scaled back to the starting energy, so that no spin is too fast. Lanes whose `lightness` is zero are left alone.
 #[inline(always)]
-fn precess<T: Num>(spin: Vec3<T>, rotation: Quat<T>, lightness: Vec3<T>, h: T) -> Vec3<T> {
+pub(crate) fn precess<T: Num>(spin: Vec3<T>, rotation: Quat<T>, lightness: Vec3<T>, h: T) -> Vec3<T> {
     let (axes, one) = (Mat3::from_rotation(rotation), h.constant(1.0));
     let w = axes.transposed_times(spin);
     // Only the moments' ratios matter, and these are in proportion to them.

@@ -117,6 +117,9 @@ impl<'a> GroupSolver<'a> {
         team.ranges_with(self.group.bodies.len(), TASK_BODIES, outboxes, |rows, outbox| {
             for row in rows {
                 let seat = self.group.bodies.start + row;
+                if step.bodies.read(step.plan.bodies[seat] as usize).direct.apart {
+                    continue;
+                }
                 if self.outcome(row as u32).pushed {
                     step.land(step.plan.bodies[seat], self.landing(row), outbox);
                 } else {

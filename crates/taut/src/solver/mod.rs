@@ -20,8 +20,10 @@ mod rows;
 mod timing;
 
 use arrange::{Arrangement, Usher};
+pub(crate) use bodies::{decay, precess};
 use group::{GroupSolver, Workspace};
-pub(crate) use landing::{FASTEST, Outbox};
+pub(crate) use landing::{FASTEST, Landing, Outbox};
+pub(crate) use rich::bounce_threshold;
 pub(crate) use timing::Timing;
 
 use crate::body::{Body, Motion};

@@ -164,6 +164,8 @@ impl World {
             }
         }
         (self.bodies[slot].inverse_mass, self.bodies[slot].inverse_inertia) = (inverse_mass, inverse_inertia);
+        // The choice of solver follows the masses and sizes.
+        self.graph.changed = true;
         self.disturb(slot);
         if frame != self.bodies[slot].frame {
             self.reframe(slot, frame);

@@ -66,6 +66,7 @@ pub(crate) struct Work {
     pub plan: Plan,
     pub outcomes: Vec<Outcome>,
     pub workshop: Workshop,
+    pub director: crate::direct::Director,
     /// One for each thread.
     pub narrow: Vec<contact::Scratch>,
     pub new_pairs: Vec<(u32, u32)>,
@@ -82,7 +83,18 @@ impl Work {
         workshop.staff(team.threads());
         let narrow = (0..team.threads()).map(|_| contact::Scratch::default()).collect();
         let (plan, outcomes, new_pairs, changes, watched, slots) = Default::default();
-        Self { team, plan, outcomes, workshop, narrow, new_pairs, changes, watched, slots }
+        Self {
+            team,
+            plan,
+            outcomes,
+            workshop,
+            director: Default::default(),
+            narrow,
+            new_pairs,
+            changes,
+            watched,
+            slots,
+        }
     }
 }
 

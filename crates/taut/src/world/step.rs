@@ -3,10 +3,11 @@
 use std::time::{Duration, Instant};
 
 use super::{ContactEdit, World};
+use crate::direct::Director;
 use crate::fit::Fitter;
 use crate::math::Num;
-use crate::solver::{Step, Timing};
-use crate::team::Shared;
+use crate::solver::{Step, Timing, Workshop};
+use crate::team::{Shared, Team};
 use crate::{Error, Real, StepReport};
 
 impl World {
@@ -30,9 +31,9 @@ impl World {
         self.update_contacts(dt);
         self.offer_contacts(edit);
         self.report.times.contacts = watch.lap();
-        self.plan();
+        let replanned = self.plan();
         self.report.times.islands = watch.lap();
-        self.solve(timing);
+        self.solve(timing, replanned);
         self.report.times.solve = watch.lap();
         self.move_boxes();
         self.sweep_strays();
@@ -47,16 +48,31 @@ impl World {
         Ok(&self.report)
     }
 
-    fn plan(&mut self) {
+    /// Returns whether the plan is a new one.
+    fn plan(&mut self) -> bool {
         let work = &mut self.work;
-        if std::mem::take(&mut self.graph.changed) || !work.plan.made {
+        let outdated = std::mem::take(&mut self.graph.changed) || !work.plan.made;
+        if outdated {
             work.plan.make(&self.roster, &self.graph, &self.joints);
-            work.workshop.arrange(&work.plan, &self.roster, &self.joints, &mut work.team);
             work.outcomes.resize(work.plan.islands.len(), Default::default());
         }
+        outdated
     }
 
-    fn solve(&mut self, timing: Timing) {
+    fn solve(&mut self, timing: Timing, replanned: bool) {
+        let (step, director, workshop, team) = self.open(timing);
+        if director.lead(&step, replanned, team, &mut workshop.outboxes) || replanned {
+            let work = &mut self.work;
+            work.plan.cut_groups(&work.outcomes);
+            work.workshop.arrange(&work.plan, &self.roster, &self.joints, &mut work.team);
+        }
+        let (step, director, workshop, team) = self.open(timing);
+        workshop.solve(&step, team);
+        director.follow(&step, team, &mut workshop.outboxes);
+    }
+
+    /// Opens the world to the solvers.
+    fn open(&mut self, timing: Timing) -> (Step<'_>, &mut Director, &mut Workshop, &mut Team) {
         let step = Step {
             settings: &self.settings,
             timing,
@@ -76,7 +92,7 @@ impl World {
             joints: Shared::new(&mut self.joints.items),
             outcomes: Shared::new(&mut self.work.outcomes),
         };
-        self.work.workshop.solve(&step, &mut self.work.team);
+        (step, &mut self.work.director, &mut self.work.workshop, &mut self.work.team)
     }
 
     fn sum_up(&mut self) {

@@ -1,0 +1,131 @@
+//! The choice of solver, and the direct solver's budget.
+
+use taut::{BodyDef, BodyId, Quat, Real, Settings, Solver, Vec3, World};
+
+use crate::stability::*;
+use crate::support::*;
+
+/// Cubes of 1 kg in a wall whose rows shorten towards the top, from `x` on.
+fn light_pyramid(world: &mut World, base: usize, x: f64) -> Vec<BodyId> {
+    let places = (0..base).flat_map(|row| (0..base - row).map(move |i| (row as f64, i as f64)));
+    places
+        .map(|(row, i)| block(world, BodyDef::dynamic().at([x + i + row / 2.0, 0.0, row + 0.5]), [1.0; 3], 1.0))
+        .collect()
+}
+
+fn state(world: &World, bodies: &[BodyId]) -> Vec<impl PartialEq + std::fmt::Debug + use<>> {
+    bodies.iter().map(|&body| (world.body(body).unwrap().pose(), velocity(world, body), spin(world, body))).collect()
+}
+
+/// A wrecking ball that knocks a pyramid down.
+fn demolition(settings: Settings) -> (World, Vec<BodyId>) {
+    let mut world = floored(settings);
+    let mut bodies = light_pyramid(&mut world, 5, -5.0);
+    bodies.push(wrecking_ball(&mut world, [0.0, 0.1, 6.5], &[0.0; 10], 1e4, 1.0));
+    (world, bodies)
+}
+
+#[test]
+fn only_islands_that_need_the_direct_solver_get_it() {
+    let mut world = floored(awake());
+    let tall = column(&mut world, &[1.0; 20], 1.0, 0.0);
+    let (broad, lone) = (pyramid(&mut world, 10, 5.0)[0], cube(&mut world, [0.0, -5.0, 0.5]));
+    for _ in 0..150 {
+        world.step(DT).unwrap();
+        assert_eq!(
+            [tall, broad, lone].map(|body| solver_of(&world, body)),
+            [Solver::Direct, Solver::Iterative, Solver::Iterative]
+        );
+    }
+}
+
+#[test]
+fn a_stack_changes_solver_once_each_way_as_a_load_comes_and_goes() {
+    let mut world = floored(awake());
+    let top = column(&mut world, &[1.0; 3], 1.0, 0.0);
+    run(&mut world, 1.0);
+    let mut solvers = vec![solver_of(&world, top)];
+    let mut watch = |world: &mut World| {
+        for _ in 0..240 {
+            world.step(DT).unwrap();
+            assert!(top_speed(world) < 0.05, "{}", top_speed(world));
+            solvers.push(solver_of(world, top));
+        }
+    };
+    let above = position(&world, top) + Vec3::new(0.0, 0.0, 1.0);
+    let load = block(&mut world, BodyDef::dynamic().at(above), [1.0; 3], 1e4);
+    watch(&mut world);
+    world.remove_body(load).unwrap();
+    watch(&mut world);
+    solvers.dedup();
+    assert_eq!(solvers, [Solver::Iterative, Solver::Direct, Solver::Iterative]);
+}
+
+#[test]
+fn a_force_that_no_mass_predicts_is_noticed_and_then_borne_for_good() {
+    let mut world = floored(awake());
+    let top = column(&mut world, &[1.0; 2], 1.0, 0.0);
+    let mut solvers = Vec::new();
+    for step in 0..400 {
+        world.apply_force(top, [0.0, 0.0, -100.0 * step.min(50) as Real]).unwrap();
+        world.step(DT).unwrap();
+        solvers.push(solver_of(&world, top));
+    }
+    solvers.dedup();
+    assert_eq!(solvers, [Solver::Iterative, Solver::Direct]);
+    assert_near(position(&world, top).z, 1.5, 0.005);
+}
+
+#[test]
+fn a_pyramid_of_light_boxes_catches_a_heavy_one() {
+    let mut world = floored(awake());
+    light_pyramid(&mut world, 10, -4.5);
+    let heavy = block(&mut world, BodyDef::dynamic().at([0.1, 0.0, 11.5]), [1.0; 3], 1e4);
+    assert!(peaks(&mut world, 2.0, |world| [10.5 - position(world, heavy).z])[0] < 0.01);
+    assert!(top_speed(&world) < 0.01, "{}", top_speed(&world));
+}
+
+#[test]
+fn a_crushed_pile_runs_out_of_budget_says_so_and_gains_no_energy() {
+    let (mut random, mut short) = (Random(9), 0);
+    for trial in 0..6 {
+        let mut world = floored(awake());
+        light_pyramid(&mut world, 7, -3.0);
+        let falling = BodyDef::dynamic().at([random.between(-2.0, 2.0), random.between(-0.3, 0.3), 9.0]);
+        let falling = falling.rotation(Quat::from_axis_angle(random.vector(-1.0, 1.0), 0.5));
+        let mass = 10f64.powf(random.between(3.0, 6.0));
+        block(&mut world, falling.linear_velocity([0.0, 0.0, -2.0 * trial as Real]), [1.5; 3], mass);
+        let mut least = energy(&world);
+        for _ in 0..100 {
+            short += world.step(DT).unwrap().over_budget;
+            // Lifting a body out of an overlap is the one way in which energy may rise.
+            assert!(energy(&world) < least + mass * G * 0.05, "trial {trial}: {}", (energy(&world) - least) / mass / G);
+            assert!(top_speed(&world) < 100.0, "trial {trial}: {}", top_speed(&world));
+            least = least.min(energy(&world));
+        }
+    }
+    assert!(short > 0);
+}
+
+#[test]
+fn threads_vector_levels_and_copies_give_the_same_bits() {
+    let (mut first, bodies) = demolition(awake());
+    let (mut second, _) = demolition(awake().with_threads(3).with_baseline_vectors(true));
+    for _ in 0..180 {
+        first.step(DT).unwrap();
+        second = second.clone();
+        second.step(DT).unwrap();
+    }
+    assert_eq!(state(&first, &bodies), state(&second, &bodies));
+}
+
+#[test]
+fn distant_bodies_change_nothing() {
+    let ((mut alone, bodies), (mut crowded, _)) = (demolition(awake()), demolition(awake()));
+    for i in 0..200 {
+        cube(&mut crowded, [f64::from(i % 10) * 0.9 + 50.0, 50.0, f64::from(i) * 0.3 + 1.0]);
+    }
+    run(&mut alone, 3.0);
+    run(&mut crowded, 3.0);
+    assert_eq!(state(&alone, &bodies), state(&crowded, &bodies));
+}
