@@ -71,14 +71,14 @@ fn bridge_carries_the_ball_to_its_middle() {
 #[ignore = "needs the direct solver"]
 fn rope_wraps_the_post() {
     let (folder, _) = run("rope_on_post");
-    let (post, weight) = (Vec3::new(0.3, 0.0, 3.4), folder.track("weight"));
-    assert!(farthest(&weight, Vec3::new(0.0, 0.0, 7.0)) < 5.3 + 0.01 * 5.0);
+    let (post, weight) = (Vec3::new(0.4, 0.0, 3.4), folder.track("weight"));
+    assert!(farthest(&weight, Vec3::new(0.0, 0.0, 8.0)) < 7.3 + 0.01 * 7.0);
     let angles: Vec<f64> = weight.iter().map(|&at| (at.z - post.z).atan2(at.x - post.x)).collect();
     let turns = angles.windows(2).map(|pair| (pair[1] - pair[0]) / std::f64::consts::TAU).scan(0.0, |total, turn| {
         *total += turn - turn.round();
         Some(*total)
     });
-    assert!(turns.fold(0.0, f64::max) > 1.25);
+    assert!(turns.fold(0.0, f64::max) > 2.0);
 }
 
 #[test]
