@@ -13,6 +13,7 @@ mod direct;
 mod error;
 mod event;
 mod fit;
+mod game;
 mod graph;
 mod id;
 mod island;
@@ -21,11 +22,13 @@ mod lanes;
 mod material;
 mod math;
 mod precision;
+mod query;
 mod roster;
 #[cfg(feature = "scene")]
 pub mod scene;
 mod settings;
 mod shape;
+mod snapshot;
 mod solver;
 mod team;
 mod world;
@@ -34,13 +37,18 @@ pub use body::{BodyDef, BodyKind, Ccd, Mass};
 pub use collider::{ColliderDef, Filter};
 pub use error::Error;
 pub use event::{Contact, ContactPoint, Event, IslandReport, StageTimes, StepReport};
+pub use game::{
+    Character, CharacterDef, Controls, DebugLine, FixedStep, LineKind, Vehicle, VehicleDef, Wheel, WheelDef,
+};
 pub use id::{BodyId, ColliderId, JointId};
 pub use joint::{Axis, Drive, JointDef, Stiffness};
 pub use material::{Combine, Material};
 pub use math::{Pose, Quat, Vec3};
 pub use precision::Real;
+pub use query::{Hit, QueryFilter, Ray};
 pub use settings::{Settings, Softness, Solver};
 pub use shape::Shape;
+pub use snapshot::Snapshot;
 pub use world::{BodyRef, ColliderRef, ContactEdit, JointRef, World};
 
 /// Shared with taut's sibling crates, which pin this crate's exact version. Not part of the API.

@@ -52,7 +52,49 @@ pub(crate) struct BroadPhase {
     scratch: search::Scratch,
 }
 
+/// All that is known of an item, from which the trees can be built again.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Record {
+    pub fat: Aabb,
+    /// Its box at the last search, if it has changed since.
+    pub before: Option<Aabb>,
+    pub fixed: bool,
+    pub sieve: Sieve,
+}
+
 impl BroadPhase {
+    /// The broad phase that has these records, item by item.
+    pub fn from_records(records: &[Option<Record>]) -> Self {
+        let mut broad = Self { entries: vec![Entry::default(); records.len()], ..Self::default() };
+        let present = || (0..).zip(records).filter_map(|(item, record)| Some((item, (*record)?)));
+        for (index, tree) in broad.trees.iter_mut().enumerate() {
+            let own = present().filter(|(_, record)| usize::from(record.fixed) == index);
+            tree.fill(own.map(|(item, record)| (item, record.fat, record.sieve)));
+        }
+        for (item, Record { fat, before, fixed, .. }) in present() {
+            broad.entries[item as usize] = Entry { fat, present: true, fixed, listed: false };
+            broad.trees[usize::from(fixed)].remember(item, &before.unwrap_or(fat));
+            if before.is_some() {
+                broad.list(item);
+            }
+        }
+        broad
+    }
+
+    /// None for an absent item.
+    pub fn record(&self, item: u32) -> Option<Record> {
+        let &Entry { fat, fixed, .. } = self.entries.get(item as usize).filter(|entry| entry.present)?;
+        let tree = &self.trees[usize::from(fixed)];
+        let (node, lane) = tree.place(item);
+        let before = Some(tree.before(node).lane(lane)).filter(|before| *before != fat);
+        Some(Record { fat, before, fixed, sieve: tree.item_sieve(item) })
+    }
+
+    /// The items up to the highest that was ever inserted.
+    pub fn items(&self) -> std::ops::Range<u32> {
+        0..self.entries.len() as u32
+    }
+
     /// Adds an item that is absent. All its pairs will be new.
     pub fn insert(&mut self, item: u32, fat: Aabb, fixed: bool, sieve: Sieve) {
         let index = item as usize;

@@ -3,7 +3,7 @@
 mod manifold;
 mod refresh;
 
-pub(crate) use manifold::{ABSENT, Arms, Face, Grip, Loads, Manifold, Points, Spots};
+pub(crate) use manifold::{ABSENT, Arms, Extras, Face, Grip, Loads, Manifold, Points, Spots};
 pub(crate) use refresh::{Change, RESTING_MARGIN, Refresher, Scratch, Side};
 
 use crate::Real;

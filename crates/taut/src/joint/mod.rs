@@ -13,6 +13,7 @@ mod relation;
 pub(crate) use coordinates::{Coordinate, Frame, Layout, Slides, Turns, coordinates};
 pub use def::JointDef;
 pub(crate) use def::Placement;
+pub(crate) use drive::Motor;
 pub use drive::{Drive, Stiffness};
 pub(crate) use laws::{Hold, LAWS, Law, TERMS, Terms};
 pub(crate) use relation::Relation;
@@ -20,6 +21,9 @@ pub(crate) use relation::Relation;
 use crate::graph::Class;
 use crate::id::NONE;
 use crate::{Pose, Quat, Real, Softness, Vec3};
+
+/// The colour of a joint that is not solved: none of its bodies is dynamic, or one is isolated.
+pub(crate) const IDLE: u8 = u8::MAX;
 
 /// One of a joint's six coordinates, in the first body's joint frame. The main axis is z.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,5 +1,6 @@
 //! Small vectors, rotations and matrices, written once for scalars and lanes.
 
+mod convert;
 mod matrix;
 mod num;
 mod pose;

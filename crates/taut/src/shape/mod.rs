@@ -21,7 +21,7 @@ pub(crate) use hull::{Edge, Face, Hull};
 pub(crate) use mass::MassProperties;
 pub(crate) use measure::{Extent, turned_half};
 use mesh::{HeightField, Mesh};
-pub(crate) use pieces::box_about;
+pub(crate) use pieces::{box_about, unturned_half};
 
 use crate::error::{self, Error};
 use crate::{Pose, Real, Vec3};

@@ -86,6 +86,27 @@ impl Shape {
         }
     }
 
+    /// Visits the pieces that may be `within` this distance of `point`, roughly nearest first. `visit(piece, best)` returns
+    /// the distance still of interest. Returns the last such distance.
+    pub(crate) fn pieces_near(&self, point: Vec3<f64>, within: Real, visit: &mut dyn FnMut(u32, Real) -> Real) -> Real {
+        match &self.0 {
+            Kind::Mesh(mesh) => mesh.tree.nearest(point, within, |item, best| visit(mesh.usable[item as usize], best)),
+            Kind::HeightField(field) => field.tree.nearest(point, within, |block, mut best| {
+                let reach = Vec3::splat(best as f64);
+                field.triangles_in(block, &Aabb::outward(point - reach, point + reach), &mut |piece| {
+                    best = visit(piece, best)
+                });
+                best
+            }),
+            Kind::Compound(compound) => compound.tree.nearest(point, within, |item, best| {
+                let part = &compound.parts[item as usize];
+                let point = part.pose.to_f64().untransform(point);
+                part.shape.pieces_near(point, best, &mut |piece, best| visit(part.first + piece, best))
+            }),
+            _ => visit(0, within),
+        }
+    }
+
     /// The centre and half extents of a box about the unturned shape.
     pub(crate) fn own_box(&self) -> (Vec3, Vec3) {
         match &self.0 {

@@ -3,11 +3,8 @@
 use super::World;
 use crate::graph::Link;
 use crate::id::NONE;
-use crate::joint::{Joint, Placement, Relation};
+use crate::joint::{IDLE, Joint, Placement, Relation};
 use crate::{Axis, BodyId, Drive, Error, Event, JointDef, JointId, Pose, Quat, Vec3, error};
-
-/// The colour of a joint that is not solved: none of its bodies is dynamic, or one is isolated.
-const IDLE: u8 = u8::MAX;
 
 impl World {
     /// Adds a joint and wakes its bodies.
@@ -188,7 +185,7 @@ impl World {
     }
 
     /// A joint to the world itself keeps nothing apart, since the ground may be one of the world's colliders.
-    pub(super) fn joint_keeps_apart(&self, [a, b]: [u32; 2]) -> bool {
+    pub(crate) fn joint_keeps_apart(&self, [a, b]: [u32; 2]) -> bool {
         let apart = |joint: &Joint| !joint.collide && (joint.bodies[..2] == [a, b] || joint.bodies[..2] == [b, a]);
         a.min(b) != BodyId::WORLD.slot
             && self.bodies[self.less_jointed([a, b])].joints.iter().any(|&slot| apart(&self.joints[slot]))

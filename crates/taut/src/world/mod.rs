@@ -96,6 +96,12 @@ impl Work {
             slots,
         }
     }
+
+    /// Drops what it knew of a world whose state has been replaced.
+    pub fn forget_world(&mut self) {
+        self.plan.made = false;
+        self.outcomes.clear();
+    }
 }
 
 impl Clone for Work {

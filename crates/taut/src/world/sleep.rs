@@ -121,6 +121,16 @@ impl World {
         !island.driven && bodies.iter().all(|&slot| resting(slot, &self.motions[slot as usize]))
     }
 
+    /// For a dynamic body that forces alone hold still. One with contacts or joints is left to its island.
+    pub(crate) fn put_lone_body_to_sleep(&mut self, slot: u32) {
+        let (body, motion) = (&self.bodies[slot], &self.motions[slot as usize]);
+        let alone = self.graph.colours[slot as usize] == 0 && body.is_dynamic();
+        let unloaded = (body.force, body.torque) == (Vec3::ZERO, Vec3::ZERO);
+        if self.settings.sleep && body.can_sleep && alone && unloaded && motion.awake && !motion.refitted {
+            self.put_to_bed(&[slot]);
+        }
+    }
+
     fn runs(&self, joint: u32) -> bool {
         self.joints[joint].drives.iter().flat_map(|drives| &drives.axes).any(|drive| drive.runs())
     }

@@ -1,0 +1,128 @@
+//! What a snapshot's bytes hold, in order. A change here is a new version of the format.
+
+use super::codec::{Reader, Stored, Writer, enums, structs};
+use crate::body::{Body, Motion, Travel};
+use crate::broad::{BroadPhase, Record, Sieve};
+use crate::bvh::Aabb;
+use crate::collider::{Collider, Role};
+use crate::contact::{Extras, Manifold, Pair};
+use crate::direct::Memory;
+use crate::graph::{Class, Graph, Link};
+use crate::joint::{Drives, Joint, Layout, Motor, Relation, Slides, Turns};
+use crate::lanes::Lanes;
+use crate::math::Sym3;
+use crate::roster::Roster;
+use crate::shape::Extent;
+use crate::world::Work;
+use crate::*;
+
+structs! {
+    World {
+        settings, bodies, motions, colliders, joints, pairs, manifolds, beds, roster, awake_pairs, graph, broad, edited,
+        pending, events, last_timing, breakable_joints;
+        report: StepReport::default(), work: Work::new(0)
+    }
+    Settings {
+        gravity, substeps, iterations, solver, sleep, contact_softness, joint_softness;
+        threads: 0, baseline_vectors: false
+    }
+    Roster { dynamic, kinematic, places }
+    Graph { links, colours; changed: true }
+    Link { item, bodies, colour, class }
+
+    Body {
+        position, rotation, linear, angular, inverse_mass, inverse_inertia, force, torque, gravity_scale, linear_damping,
+        angular_damping, reach, swing, thickness, room, rest_time, min_margin, max_margin, first_collider, kind, ccd,
+        can_sleep, flying, residue, direct, frame, group, first_pair, bed, edited, isolated, locked_rotation, given_mass, joints,
+        user_data
+    }
+    Mass { total, center, inertia }
+    Motion { past, ahead, stale, refitted, awake }
+    Travel { shift, swing }
+    Memory { tension, hold, wait, surveyed, strain, refused; apart: false }
+
+    Collider { shape, extent, local, body, next, filter, role, material, pose, density, user_data }
+    Extent { reach, swing, thickness, centre }
+    Filter { member_of, collides_with, either_way }
+    Role { sensor, reports, editable }
+    Material {
+        friction, restitution, restitution_threshold, friction_combine, restitution_combine, rolling_resistance,
+        spinning_resistance, grain, surface_velocity, softness
+    }
+    Record { fat, before, fixed, sieve }
+    Sieve { member_of, collides_with }
+    Aabb { low, high }
+
+    Joint {
+        anchors, bodies, forces, loads, softness, layout, attitudes, angles, pitch, fixed_axes, collide, colour, link,
+        break_force, break_torque, drives, relation, user_data
+    }
+    Layout { slides, turns, locked, driven }
+    Drives { axes, forces }
+    Drive { lower, upper, motor, max_force, max_speed, servo, spring, damping, friction }
+    Softness { frequency, damping_ratio }
+
+    Pair { colliders, bodies, slack, first_manifold, cache, place, next, previous, role, muted, new, touching }
+    Manifold { face, arms, spots, points, grip, loads, extras, pair, next, link, part, count, colour }
+    Extras { restitution, threshold, rolling, spinning, slip, softness }
+    Contact { colliders, bodies, normal, points, count }
+    ContactPoint { position, separation, force }
+
+    BodyId { slot, generation }
+    ColliderId { slot, generation }
+    JointId { slot, generation }
+    Vec3<f32> { x, y, z }
+    Vec3<f64> { x, y, z }
+    Quat { w, x, y, z }
+    Pose { position, rotation }
+    Sym3<f64> { diagonal, xy, xz, yz }
+}
+
+enums! {
+    Solver { 0 Auto, 1 Iterative, 2 Direct }
+    Class { 0 Ball, 1 Joint, 2 Relation, 3 Contact, 4 RichContact }
+    BodyKind { 0 Dynamic, 1 Kinematic, 2 Fixed }
+    Ccd { 0 Continuous, 1 Passive, 2 Discrete }
+    Combine { 0 Average, 1 GeometricMean, 2 Min, 3 Multiply, 4 Max }
+    Axis { 0 X, 1 Y, 2 Z, 3 AboutX, 4 AboutY, 5 AboutZ }
+    Slides { 0 World, 1 Frame, 2 Distance, 3 Screw }
+    Turns { 0 Cardan, 1 Cone, 2 Vector }
+    Motor { 0 Off, 1 Velocity(target), 2 Position(target), 3 Force(force) }
+    Stiffness { 0 Tuned(softness), 1 Physical { stiffness, damping } }
+    Relation { 0 Coupling { axes, ratio, offset }, 1 Area { rest }, 2 Volume { rest } }
+    Event {
+        0 ContactBegan(contact), 1 ContactEnded(pair), 2 SensorEntered(pair), 3 SensorExited(pair), 4 FellAsleep(body),
+        5 Woke(body), 6 JointBroke(joint), 7 Diverged(body)
+    }
+}
+
+impl Stored for Lanes {
+    fn put(&self, out: &mut Writer) {
+        out.bytes.extend_from_slice(self.0.map(Real::to_le_bytes).as_flattened());
+    }
+
+    fn take(from: &mut Reader) -> Result<Self, Error> {
+        Stored::take(from).map(Self)
+    }
+}
+
+/// The trees are built again, since no result depends on their shape.
+impl Stored for BroadPhase {
+    fn put(&self, out: &mut Writer) {
+        self.items().len().put(out);
+        self.items().for_each(|item| self.record(item).put(out));
+    }
+
+    fn take(from: &mut Reader) -> Result<Self, Error> {
+        let records = Vec::<Option<Record>>::take(from)?;
+        let sound = |bounds: &Aabb| {
+            bounds.contains(bounds) && bounds.low.iter().chain(&bounds.high).all(|side| side.is_finite())
+        };
+        if !records.iter().flatten().all(|record| {
+            sound(&record.fat) && record.before.is_none_or(|before| before == Aabb::EMPTY || sound(&before))
+        }) {
+            return Err(super::damaged("inconsistent: a collider's box is not finite"));
+        }
+        Ok(Self::from_records(&records))
+    }
+}
