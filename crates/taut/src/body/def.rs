@@ -36,6 +36,7 @@ impl BodyDef {
             can_sleep: true,
             flying: false,
             residue: [Vec3::ZERO; 2],
+            momentum: Vec3::default(),
             frame: Pose::IDENTITY,
             group: None,
             first_pair: NONE,

@@ -79,6 +79,8 @@ pub(crate) struct Body {
     /// What rounding left out of the position and the velocity in free flight.
     pub residue: [Vec3; 2],
     pub direct: crate::direct::Memory,
+    /// Its angular momentum since it began to tumble freely, or zero. Working it out afresh each step would let it drift.
+    pub momentum: Vec3<f64>,
     /// The user's frame within the inner one.
     pub frame: Pose,
     pub group: Option<u32>,

@@ -17,6 +17,8 @@ pub(super) type Ends = [u32; LANES];
 pub(super) struct Seats {
     pub ends: [Ends; 2],
     pub items: [u32; LANES],
+    /// Its place among all the group's batches.
+    pub place: u32,
     /// Its place among the group's batches of its kind.
     pub batch: u32,
     /// The place of its first driven axis, or of its rich contact data.
@@ -152,7 +154,8 @@ impl Usher<'_> {
             Class::Contact => (take(&mut counts.contacts, 1), 0),
             Class::RichContact => (take(&mut counts.contacts, 1), take(&mut counts.rich, 1)),
         };
-        into.seats.push(Seats { ends, items, batch, extra, count: links.len() as u8, class: first.class });
+        let place = into.seats.len() as u32;
+        into.seats.push(Seats { ends, items, place, batch, extra, count: links.len() as u8, class: first.class });
     }
 }
 

@@ -5,14 +5,14 @@
 
 use super::arrange::Seats;
 use super::mount::Mount;
-use super::rows::{Lightness, Rows, Twist};
+use super::rows::{Lightness, Rows};
 use super::timing::Timing;
+use crate::Vec3;
 use crate::body::Body;
 use crate::joint::Joint;
 use crate::lanes::{LANES, Lanes, Simd, Wide};
 use crate::math::{Num, Sym3};
 use crate::team::Shared;
-use crate::{Real, Vec3};
 
 #[derive(Clone, Default)]
 #[repr(C, align(64))]
@@ -65,13 +65,12 @@ impl BallBatch {
     }
 
     #[inline(always)]
-    pub fn solve<S: Simd>(&mut self, s: S, seats: &Seats, rows: &Rows, firm: Real) {
-        let (a, b): (Twist<_>, Twist<_>) = (rows.velocity(s, &seats.ends[0]), rows.velocity(s, &seats.ends[1]));
+    pub fn solve<S: Simd>(&mut self, s: S, seats: &Seats, rows: &Rows) {
+        let (a, b) = (rows.velocity(s, &seats.ends[0]), rows.velocity(s, &seats.ends[1]));
         let (light_a, light_b) = (self.mount.lightness[0].load(s), self.mount.lightness[1].load(s));
         let (arm_a, arm_b, old) = (self.arms[0].load(s), self.arms[1].load(s), self.impulse.load(s));
         let leak = old * ((light_a.mass + light_b.mass) * self.mount.leak.load(s));
-        let pull =
-            self.mass.load(s) * ((b.at(arm_b) - a.at(arm_a)) + (self.bias.load(s) + leak) * Wide::splat(s, firm));
+        let pull = self.mass.load(s) * ((b.at(arm_b) - a.at(arm_a)) + (self.bias.load(s) + leak));
         self.impulse = (old - pull).store();
         rows.set_velocity(s, &seats.ends[0], a.plus(light_a.kick(pull, arm_a.cross(pull))));
         rows.set_velocity(s, &seats.ends[1], b.minus(light_b.kick(pull, arm_b.cross(pull))));

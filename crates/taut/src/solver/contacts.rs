@@ -7,8 +7,8 @@
 use super::arrange::Seats;
 use super::rows::{Lightness, Rows, Twist, add};
 use super::timing::Timing;
-use crate::contact::{Arms, Face, Grip, Loads, Manifold, Points, Spots};
-use crate::lanes::{Four, Lanes, Simd, Wide, gather_record, rows_of};
+use crate::contact::{ABSENT, Arms, Face, Grip, Loads, Manifold, Points, Spots};
+use crate::lanes::{Four, Lanes, Mask, Simd, Wide, gather_record, rows_of};
 use crate::math::{Mat3, Num, Sym3};
 use crate::team::Shared;
 use crate::{Real, Vec3};
@@ -230,20 +230,32 @@ impl ContactBatch {
         (new - old).scaled(scale)
     }
 
+    /// The manifolds of several points whose load has just changed greatly. One sweep would leave them lopsided, and a box
+    /// that lands flat would skid, so they get a second.
+    #[inline(always)]
+    pub fn struck<S: Simd>(&self, s: S, change: Wide<S>) -> Mask<S> {
+        change.abs().above(self.load(s) * 0.5) & self.separation.0[1].load(s).below(Wide::splat(s, 0.5 * ABSENT))
+    }
+
     /// One pass of a batch with no extras.
     #[inline(always)]
-    pub fn solve<S: Simd>(&mut self, s: S, seats: &Seats, rows: &Rows, spring: Spring<Wide<S>>, sweeps: usize) {
+    pub fn solve<S: Simd>(&mut self, s: S, seats: &Seats, rows: &Rows, spring: Spring<Wide<S>>) {
         let (gaps, cap, one) = (self.gaps(s, seats, rows), self.push_speed.load(s), Wide::splat(s, 1.0));
         let (a, b) = (rows.velocity(s, &seats.ends[0]), rows.velocity(s, &seats.ends[1]));
         let mut velocity = self.relative(s, a, b);
-        let mut press = Vec3::splat(one.zero());
-        for _ in 0..sweeps {
+        let (mut press, mut share) = (Vec3::splat(one.zero()), one);
+        for sweep in 0..2 {
             press += self.push_apart(
                 s,
                 &mut velocity.press,
                 #[inline(always)]
-                |i, held| (spring.bias(gaps[i], held, cap, cap), one),
+                |i, held| (spring.bias(gaps[i], held, cap), share),
             );
+            let struck = self.struck(s, press.x);
+            if sweep > 0 || !struck.any() {
+                break;
+            }
+            share = Wide::select(struck, one, one.zero());
         }
         let slide = self.rub(s, velocity.slide + self.drag.load(s) * press);
         let [kick_a, kick_b] = self.kicks(s, Six { press, slide });
@@ -329,8 +341,8 @@ pub(super) struct Spring<T> {
 impl<T: Num> Spring<T> {
     /// A gap may close within the substep. Overlap is a spring whose leak is capped, so that an impact does not sink in.
     #[inline(always)]
-    pub fn bias(self, gap: T, held: T, leak_cap: T, push_cap: T) -> T {
-        let overlapping = (gap * self.speed + (held * self.leak).at_most(leak_cap)).at_least(-push_cap);
+    pub fn bias(self, gap: T, held: T, cap: T) -> T {
+        let overlapping = (gap * self.speed + (held * self.leak).at_most(cap)).at_least(-cap);
         T::select(gap.above(gap.zero()), gap * self.substep_rate, overlapping)
     }
 }

@@ -53,21 +53,24 @@ pub(super) fn fly(body: &mut Body, gravity: Vec3, dt: Real) -> Landing {
 }
 
 /// Half the torque and damping, a free turn, and the other half.
-fn turn(body: &Body, kept: f64, dt: f64) -> (Quat, Vec3) {
+fn turn(body: &mut Body, kept: f64, dt: f64) -> (Quat, Vec3) {
     let (start, lightness) = (body.rotation.to_f64().normalized(), body.inverse_inertia.to_f64());
-    let (spin, half_kick) = (body.angular.to_f64() * kept, body.torque.to_f64() * (0.5 * dt));
+    let half_kick = body.torque.to_f64() * (0.5 * dt);
     if !body.tumbles() {
-        let spin = spin + half_kick * lightness.x;
+        let spin = body.angular.to_f64() * kept + half_kick * lightness.x;
         let end = (Quat::from_rotation_vector(spin * dt) * start).normalized();
         return (end.to_real(), ((spin + half_kick * lightness.x) * kept).to_real());
     }
-    let own_spin = start.unrotate(spin);
-    let own_momentum = Vec3::new(own_spin.x / lightness.x, own_spin.y / lightness.y, own_spin.z / lightness.z);
-    let momentum = start.rotate(own_momentum) + half_kick;
+    if body.momentum == Vec3::default() {
+        let own = start.unrotate(body.angular.to_f64());
+        body.momentum = start.rotate(Vec3::new(own.x / lightness.x, own.y / lightness.y, own.z / lightness.z));
+    }
+    let momentum = body.momentum * kept + half_kick;
+    body.momentum = (momentum + half_kick) * kept;
     let end = tumble(start, momentum, lightness, dt).to_real();
     // The spin is that of the rounded attitude, so that rounding it costs no momentum.
     let axes = end.to_f64().normalized();
-    (end, (axes.rotate(axes.unrotate(momentum + half_kick).scaled(lightness)) * kept).to_real())
+    (end, axes.rotate(axes.unrotate(body.momentum).scaled(lightness)).to_real())
 }
 
 fn tumble(start: Quat<f64>, momentum: Vec3<f64>, lightness: Vec3<f64>, dt: f64) -> Quat<f64> {

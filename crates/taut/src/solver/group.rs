@@ -90,18 +90,13 @@ impl<'a> GroupSolver<'a> {
                 self.pass(team, Pass::Aim);
             }
             for iteration in 0..step.settings.iterations(substep) {
-                for _ in 1..step.timing.k_joint_passes {
-                    self.pass(team, Pass::Tighten);
-                }
+                self.pass(team, Pass::Tighten);
                 self.pass(team, Pass::Solve { opens: substep > 0 && iteration == 0 });
             }
             let more = substep + 1 < step.timing.substeps;
-            if self.needs.bounces || step.timing.k_relax_each {
+            if self.needs.bounces {
                 self.move_bodies(team, true, false);
                 self.pass(team, Pass::Bounce);
-                if more && step.timing.k_relax_each && !self.needs.places {
-                    self.pass(team, Pass::Relax);
-                }
                 self.move_bodies(team, false, more);
             } else {
                 self.move_bodies(team, true, more);

@@ -11,7 +11,7 @@ use super::rows::Rows;
 use crate::graph::Class;
 use crate::lanes::{LANES, Wide};
 use crate::team::Shared;
-use crate::with_lanes;
+use crate::{Real, with_lanes};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Pass {
@@ -89,6 +89,7 @@ impl Kernels<'_> {
         let opens = pass == Pass::Solve { opens: true };
         match pass {
             Pass::Prepare => each!(self.contacts, run, |s, batch, seats, rows| {
+                self.fetch_ahead(seats, manifolds, 0..3);
                 let mut roll = batch.prepare(s, seats, rows, manifolds, timing.h);
                 match rich(seats) {
                     Some(rich) => {
@@ -102,6 +103,7 @@ impl Kernels<'_> {
                 rows.add_velocity(s, &seats.ends[1], kick_b);
             }),
             Pass::Store => each!(self.contacts, run, |s, batch, seats, rows| {
+                self.fetch_ahead(seats, manifolds, 1..3);
                 let roll = if let Some(rich) = rich(seats) { rich.roll(s) } else { [Wide::splat(s, 0.0); 2] };
                 batch.store(s, seats, rows, manifolds, roll, timing)
             }),
@@ -122,14 +124,19 @@ impl Kernels<'_> {
                         batch.close_substep(s);
                     }
                     let (speed, leak) = (Wide::splat(s, firmness.speed), Wide::splat(s, firmness.leak));
-                    batch.solve(
-                        s,
-                        seats,
-                        rows,
-                        Spring { speed, leak, substep_rate: Wide::splat(s, rate) },
-                        timing.k_sweeps,
-                    )
+                    batch.solve(s, seats, rows, Spring { speed, leak, substep_rate: Wide::splat(s, rate) })
                 })
+            }
+        }
+    }
+
+    /// Asks for these 64-byte lines of the items of the batch after next. Colours scatter a batch's items through memory.
+    #[inline(always)]
+    fn fetch_ahead<T>(&self, seats: &Seats, items: Shared<T>, lines: std::ops::Range<usize>) {
+        if let Some(ahead) = self.arrangement.seats.get(seats.place as usize + 2) {
+            // Past the last batch of this class the hints are idle, and harmless.
+            for item in ahead.items {
+                items.prefetch(item as usize, lines.start * size_of::<Real>() / 4..lines.end * size_of::<Real>() / 4);
             }
         }
     }
@@ -150,13 +157,14 @@ impl Kernels<'_> {
         match pass {
             Pass::Prepare | Pass::Aim => each!(self.balls, run, |s, batch, seats, rows| {
                 if pass == Pass::Prepare {
+                    self.fetch_ahead(seats, *joints, 0..3);
                     batch.prepare(s, seats, rows, *joints, *bodies, timing);
                 }
                 batch.aim(s, seats, rows, pass == Pass::Prepare)
             }),
             Pass::Relax => each!(self.balls, run, |s, batch, seats, rows| batch.measure(s, seats, rows)),
             Pass::Store => each!(self.balls, run, |s, batch, seats, _rows| batch.store(s, seats, *joints, timing)),
-            _ => each!(self.balls, run, |s, batch, seats, rows| batch.solve(s, seats, rows, 1.0)),
+            _ => each!(self.balls, run, |s, batch, seats, rows| batch.solve(s, seats, rows)),
         }
     }
 

@@ -77,15 +77,19 @@ impl RichBatch {
         let waits = (self.restitution.load(s) * (one - firm)).above(zero);
         let (a, b) = (rows.velocity(s, &seats.ends[0]), rows.velocity(s, &seats.ends[1]));
         let mut velocity = batch.relative(s, a, b);
-        let mut press = batch.push_apart(
-            s,
-            &mut velocity.press,
-            #[inline(always)]
-            |i, held| {
-                let idle = waits & gaps[i].above(zero) & !held.above(zero);
-                (spring.bias(gaps[i], held, cap, cap), Wide::select(idle, zero, share))
-            },
-        );
+        let (mut press, mut share) = (Vec3::splat(zero), share);
+        for _ in 0..2 {
+            press += batch.push_apart(
+                s,
+                &mut velocity.press,
+                #[inline(always)]
+                |i, held| {
+                    let idle = waits & gaps[i].above(zero) & !held.above(zero);
+                    (spring.bias(gaps[i], held, cap), Wide::select(idle, zero, share))
+                },
+            );
+            share = Wide::select(batch.struck(s, press.x), share, zero);
+        }
         press += self.resist_rolling(s, batch, velocity.press);
         let slide = batch.rub(s, velocity.slide + self.slip.load(s) + batch.drag.load(s) * press);
         let [kick_a, kick_b] = batch.kicks(s, Six { press, slide });

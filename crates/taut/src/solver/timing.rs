@@ -4,16 +4,12 @@ use crate::math::Num;
 use crate::precision::PI;
 use crate::{Error, Real, Settings, Softness};
 
-pub(crate) fn tune(name: &str, default: Real) -> Real {
-    static KNOBS: std::sync::LazyLock<Vec<(String, String)>> =
-        std::sync::LazyLock::new(|| std::env::vars().filter(|v| v.0.starts_with("K_")).collect());
-    KNOBS.iter().find(|k| k.0 == name).map_or(default, |k| k.1.parse().unwrap())
-}
-
-/// The default frequencies, as shares of the substep rate. One pass is stable up to about 0.2.
-const CONTACT_SHARE: Real = 0.125;
+/// The default frequencies, as shares of the substep rate. Warm starting makes n passes stable up to about 0.17 √n, and
+/// joints get two passes for each one over the contacts.
+const CONTACT_SHARE: Real = 0.16;
 const JOINT_SHARE: Real = 0.25;
-const CONTACT_DAMPING: Real = 10.0;
+/// More damping makes a contact more rigid within a substep, and tall stacks then slip and lean while they settle.
+const CONTACT_DAMPING: Real = 3.0;
 const JOINT_DAMPING: Real = 2.0;
 /// How fast the default compliance may change, as that of this substep length, in s, each second. A stack's sag is in
 /// proportion to the square of the substep, so this bounds the speed at which it settles to a new one.
@@ -45,11 +41,6 @@ pub(crate) struct Timing {
     pub eased_h: Real,
     pub contact: Firmness,
     pub joint: Firmness,
-    pub k_sweeps: usize,
-    pub k_joint_passes: u32,
-    pub k_relax_each: bool,
-    pub k_curve: Real,
-    pub k_joint_relax: bool,
 }
 
 impl Timing {
@@ -67,20 +58,8 @@ impl Timing {
         let firmness = |given: Option<Softness>, share: Real, damping: Real| {
             Firmness::new(given.unwrap_or(Softness::new(share / eased_h, damping * excess * excess * excess)), h)
         };
-        let contact = firmness(settings.contact_softness, tune("K_CF", CONTACT_SHARE), tune("K_CZ", CONTACT_DAMPING));
-        let joint = firmness(settings.joint_softness, tune("K_JF", JOINT_SHARE), tune("K_JZ", JOINT_DAMPING));
-        Ok(Self {
-            dt,
-            substeps: settings.substeps,
-            h,
-            eased_h,
-            contact,
-            joint,
-            k_sweeps: tune("K_SW", 1.0) as usize,
-            k_joint_passes: tune("K_JP", 2.0) as u32,
-            k_relax_each: tune("K_RE", 0.0) > 0.0,
-            k_curve: tune("K_CURVE", 0.0),
-            k_joint_relax: tune("K_JR", 0.0) > 0.0,
-        })
+        let contact = firmness(settings.contact_softness, CONTACT_SHARE, CONTACT_DAMPING);
+        let joint = firmness(settings.joint_softness, JOINT_SHARE, JOINT_DAMPING);
+        Ok(Self { dt, substeps: settings.substeps, h, eased_h, contact, joint })
     }
 }

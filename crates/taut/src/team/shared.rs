@@ -50,6 +50,18 @@ impl<'a, T> Shared<'a, T> {
         unsafe { &mut *self.first.add(index) }
     }
 
+    /// Hints that these 64-byte lines of an item will soon be used. Any index will do.
+    #[inline(always)]
+    pub fn prefetch(self, index: usize, lines: Range<usize>) {
+        for _address in lines.map(|line| self.first.wrapping_add(index).cast::<i8>().wrapping_add(64 * line)) {
+            // SAFETY: a prefetch reads nothing and cannot fault, and every x86-64 CPU has it.
+            #[cfg(target_arch = "x86_64")]
+            unsafe {
+                std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address);
+            }
+        }
+    }
+
     /// A run of items that is this task's alone.
     #[inline(always)]
     pub fn run(self, range: Range<usize>) -> &'a mut [T] {

@@ -11,7 +11,7 @@ impl World {
     pub(crate) fn disturb(&mut self, slot: u32) {
         self.wake_body(slot);
         let body = &mut self.bodies[slot];
-        (body.rest_time, body.room) = (0.0, 0.0);
+        (body.rest_time, body.room, body.momentum) = (0.0, 0.0, Vec3::default());
         if !std::mem::replace(&mut body.edited, true) {
             self.edited.push(slot);
         }

@@ -10,6 +10,8 @@ use crate::{BodyKind, Real};
 
 /// Pairs in one task. Most take a few nanoseconds, and those that are rebuilt some hundreds.
 const TASK_PAIRS: usize = 256;
+/// The room for new manifolds that a thread always keeps. A first step needs far more than later ones, and gives it back.
+const KEPT_MANIFOLDS: usize = 1024;
 
 impl World {
     pub(super) fn find_pairs(&mut self) {
@@ -133,6 +135,7 @@ impl World {
     }
 
     pub(super) fn update_contacts(&mut self, dt: Real) {
+        let slots = self.pairs.items.len();
         let refresher = Refresher {
             bodies: &self.bodies.items,
             motions: &self.motions,
@@ -143,8 +146,15 @@ impl World {
             gravity: self.settings.gravity,
             dt,
         };
-        self.work.team.ranges_with(self.awake_pairs.len(), TASK_PAIRS, &mut self.work.narrow, |places, scratch| {
-            self.awake_pairs[places].iter().for_each(|&slot| refresher.visit(slot, scratch));
+        // The order of the visits changes nothing, so when most pairs are awake they are taken as they lie in memory.
+        let (awake, in_place) = (&self.awake_pairs, 2 * self.awake_pairs.len() > slots);
+        let count = if in_place { slots } else { awake.len() };
+        self.work.team.ranges_with(count, TASK_PAIRS, &mut self.work.narrow, |places, scratch| {
+            for slot in places.map(|place| if in_place { place as u32 } else { awake[place] }) {
+                if refresher.pairs.read(slot as usize).place != NONE {
+                    refresher.visit(slot, scratch);
+                }
+            }
         });
         self.apply_changes();
     }
@@ -157,6 +167,8 @@ impl World {
                 (0..).zip(&scratch.changes).map(|(index, (slot, _))| (self.pairs[*slot].colliders, thread, index)),
             );
         }
+        let made: usize = narrow.iter().map(|scratch| scratch.manifolds.len()).sum();
+        self.manifolds.items.reserve(made.saturating_sub(self.manifolds.free.len()));
         order.sort_unstable_by_key(|([a, b], ..)| u64::from(*a) << 32 | u64::from(*b));
         for (_, thread, index) in order.drain(..) {
             let scratch = &narrow[thread as usize];
@@ -174,6 +186,7 @@ impl World {
             self.work.watched.append(&mut scratch.watched);
             scratch.changes.clear();
             scratch.manifolds.clear();
+            scratch.manifolds.shrink_to(KEPT_MANIFOLDS.max(self.manifolds.len() / 4));
         }
         self.work.watched.sort_unstable_by_key(|&slot| self.pairs[slot].colliders);
         (self.work.narrow, self.work.changes) = (narrow, order);

@@ -2,10 +2,10 @@
 
 use super::World;
 use crate::body::Motion;
-use crate::graph::Class;
+use crate::graph::{Class, Link};
 use crate::id::NONE;
 use crate::island::Island;
-use crate::{BodyId, BodyKind, Error, Event, Real, Vec3};
+use crate::{BodyId, BodyKind, Drive, Error, Event, Real, Vec3};
 
 /// How long, in s, all of an island must be slow before it sleeps.
 const TIME_TO_SLEEP: Real = 0.5;
@@ -103,9 +103,7 @@ impl World {
         let plan = std::mem::take(&mut self.work.plan);
         for island in &plan.islands {
             let (bodies, links) = (&plan.bodies[island.bodies.clone()], &plan.links[island.links.clone()]);
-            if self.is_resting(island, bodies)
-                && !links.iter().any(|link| link.class == Class::Joint && self.runs(link.item))
-            {
+            if self.is_resting(island, bodies) && !links.iter().any(|link| self.runs(link)) {
                 for link in links {
                     if link.class.is_contact() { self.unlink_manifold(link.item) } else { self.unlink_joint(link.item) }
                 }
@@ -131,8 +129,13 @@ impl World {
         }
     }
 
-    fn runs(&self, joint: u32) -> bool {
-        self.joints[joint].drives.iter().flat_map(|drives| &drives.axes).any(|drive| drive.runs())
+    /// Whether a constraint is a running motor or belt, however slow.
+    fn runs(&self, link: &Link) -> bool {
+        match link.class {
+            Class::Joint => self.joints[link.item].drives.iter().flat_map(|drives| &drives.axes).any(Drive::runs),
+            Class::RichContact => self.manifolds[link.item].extras.slip != [0.0; 2],
+            _ => false,
+        }
     }
 
     fn put_to_bed(&mut self, bodies: &[u32]) {

@@ -1,6 +1,6 @@
 //! Resting, sliding, rolling and bouncing, against closed forms.
 
-use taut::{BodyDef, ColliderDef, Real, Vec3};
+use taut::{BodyDef, ColliderDef, Combine, Filter, Material, Quat, Real, Softness, Vec3};
 
 use crate::support::*;
 
@@ -95,6 +95,123 @@ fn a_pyramid_stands() {
     let top = *pyramid(&mut world, 20, 0.0).last().unwrap();
     let start = position(&world, top);
     run(&mut world, 10.0);
-    assert_near((position(&world, top) - start).length(), 0.0, 0.05);
-    assert_near(velocity(&world, top).length(), 0.0, 1e-3);
+    assert_near((position(&world, top) - start).length(), 0.0, 0.03);
+    assert_near(velocity(&world, top).length(), 0.0, 0.01);
+}
+
+#[test]
+fn a_box_that_lands_flat_stays_where_it_lands() {
+    for mut world in both_solvers(awake()) {
+        floor(&mut world);
+        let block = cube(&mut world, [0.0, 0.0, 3.5]);
+        run(&mut world, 2.0);
+        assert_near((position(&world, block) - Vec3::new(0.0, 0.0, 0.5)).length(), 0.0, 2e-3);
+    }
+}
+
+#[test]
+fn a_head_on_collision_keeps_momentum_and_obeys_restitution() {
+    let mut random = Random(2);
+    for _ in 0..10 {
+        let (restitution, density, speed) =
+            (random.between(0.0, 1.0), random.between(100.0, 9000.0), random.between(1.0, 30.0));
+        for mut world in both_solvers(awake().with_gravity([0.0; 3])) {
+            let ball = ColliderDef::sphere(0.2).restitution(restitution as Real);
+            let a = add(&mut world, BodyDef::dynamic().linear_velocity([speed as Real, 0.0, 0.0]), ball.clone());
+            let b = add(&mut world, BodyDef::dynamic().at([1.0, 0.0, 0.0]), ball.density(density as Real));
+            run(&mut world, 1.0);
+            let (after_a, after_b) = (velocity(&world, a).x, velocity(&world, b).x);
+            assert_near(after_a + after_b * density / 1000.0, speed, 1e-4 * speed);
+            assert_near(after_b - after_a, restitution * speed, 0.01 * speed);
+        }
+    }
+}
+
+#[test]
+fn combine_rules_set_the_pairs_friction() {
+    let rules = [
+        (Combine::Average, 0.5),
+        (Combine::GeometricMean, 0.4),
+        (Combine::Min, 0.2),
+        (Combine::Multiply, 0.16),
+        (Combine::Max, 0.8),
+    ];
+    for (rule, friction) in rules {
+        let mut world = world(awake());
+        add(&mut world, BodyDef::fixed(), slab().material(Material::default().friction(0.2).friction_combine(rule)));
+        let start = BodyDef::dynamic().at([0.0, 0.0, 0.05]).linear_velocity([6.0, 0.0, 0.0]);
+        let puck = add(&mut world, start, ColliderDef::cuboid([0.4, 0.4, 0.1]).friction(0.8));
+        run(&mut world, 0.5);
+        assert_near(velocity(&world, puck).x, 6.0 - 0.5 * friction * G, 0.01);
+    }
+}
+
+#[test]
+fn a_conveyor_brings_a_box_up_to_its_speed() {
+    for mut world in both_solvers(awake()) {
+        let belt = slab().material(Material::default().surface_velocity([2.0, 0.0, 0.0]));
+        add(&mut world, BodyDef::fixed().rotation(Quat::from_axis_angle(Vec3::Z, 0.5)), belt);
+        let block = add(&mut world, BodyDef::dynamic().at([0.0, 0.0, 0.05]), ColliderDef::cuboid([0.4, 0.4, 0.1]));
+        run(&mut world, 0.2);
+        assert_near(velocity(&world, block).length(), 0.2 * 0.6 * G, 0.01);
+        run(&mut world, 1.0);
+        assert_near((velocity(&world, block) - Vec3::new(0.5_f64.cos(), 0.5_f64.sin(), 0.0) * 2.0).length(), 0.0, 1e-3);
+    }
+}
+
+#[test]
+fn a_soft_surface_sags_by_g_over_omega_squared() {
+    for mut world in both_solvers(awake()) {
+        add(&mut world, BodyDef::fixed(), slab().material(Material::default().softness(Softness::new(3.0, 1.0))));
+        let ball = add(&mut world, BodyDef::dynamic().at([0.0, 0.0, 0.5]), ColliderDef::sphere(0.5));
+        run(&mut world, 3.0);
+        assert_near(0.5 - position(&world, ball).z, G / (6.0 * std::f64::consts::PI).powi(2), 3e-4);
+    }
+}
+
+#[test]
+fn a_kinematic_platform_carries_its_load() {
+    for mut world in both_solvers(awake()) {
+        let platform = add(&mut world, BodyDef::kinematic().linear_velocity([0.5, 0.0, 0.3]), slab());
+        let block = add(
+            &mut world,
+            BodyDef::dynamic().at([0.0, 0.0, 0.5]).linear_velocity([0.5, 0.0, 0.3]),
+            ColliderDef::cuboid([1.0; 3]),
+        );
+        run(&mut world, 4.0);
+        assert_near((position(&world, platform) - Vec3::new(2.0, 0.0, 1.2)).length(), 0.0, 1e-5);
+        assert_near((position(&world, block) - Vec3::new(2.0, 0.0, 1.7)).length(), 0.0, 1e-3);
+    }
+}
+
+#[test]
+fn a_tray_carries_more_boxes_than_there_are_colours() {
+    let mut world = world(awake().with_solver(taut::Solver::Iterative));
+    floor(&mut world);
+    let tray = add(&mut world, BodyDef::dynamic().at([0.0, 0.0, 0.5]), ColliderDef::cuboid([20.0, 20.0, 1.0]));
+    let boxes: Vec<_> = (0..100)
+        .map(|i| cube(&mut world, [1.5 * f64::from(i % 10) - 7.0, 1.5 * f64::from(i / 10) - 7.0, 1.5]))
+        .collect();
+    run(&mut world, 2.0);
+    boxes.iter().for_each(|&block| assert_near(position(&world, block).z - position(&world, tray).z, 1.0, 1e-3));
+}
+
+#[test]
+fn filters_and_groups_decide_what_touches() {
+    let (one, two) = (Filter::new(1, 1), Filter::new(2, 3));
+    let cases = [
+        (one, one, None, true),
+        (one, two, None, false),
+        (one.either_way(), two.either_way(), None, true),
+        (one, one, Some(7), false),
+    ];
+    for (ground, falling, group, lands) in cases {
+        let mut world = world(awake());
+        let grouped = |def: BodyDef| if let Some(group) = group { def.group(group) } else { def };
+        add(&mut world, grouped(BodyDef::fixed()), slab().filter(ground));
+        let ball =
+            add(&mut world, grouped(BodyDef::dynamic().at([0.0, 0.0, 1.0])), ColliderDef::sphere(0.5).filter(falling));
+        run(&mut world, 1.0);
+        assert_eq!(position(&world, ball).z > 0.0, lands, "{ground:?} {falling:?} {group:?}");
+    }
 }

@@ -1,0 +1,43 @@
+//! A steady step allocates nothing.
+#![allow(unsafe_code)]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+use taut::{BodyDef, BodyId, ColliderDef, JointDef, Solver, Vec3};
+
+use crate::support::*;
+
+thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
+
+struct Counting;
+
+// SAFETY: every request goes to the system's allocator unchanged.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static COUNTING: Counting = Counting;
+
+#[test]
+fn a_steady_step_allocates_nothing() {
+    for solver in [Solver::Auto, Solver::Iterative, Solver::Direct] {
+        let mut world = world(awake().with_solver(solver));
+        floor(&mut world);
+        pyramid(&mut world, 6, 0.0);
+        let bob = add(&mut world, BodyDef::dynamic().at([1.0, 9.0, 5.0]), ColliderDef::sphere(0.2));
+        world.add_joint(JointDef::hinge(BodyId::WORLD, bob).at([0.0, 9.0, 5.0]).axis(Vec3::Y)).unwrap();
+        run(&mut world, 4.0);
+        let before = ALLOCATIONS.get();
+        run(&mut world, 2.0);
+        assert_eq!(ALLOCATIONS.get(), before, "{solver:?}");
+    }
+}

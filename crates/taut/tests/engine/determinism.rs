@@ -1,0 +1,93 @@
+//! The same bits on any CPU, thread count and vector level.
+
+use taut::{Axis, BodyDef, BodyId, ColliderDef, Drive, JointDef, Material, Real, Settings, Shape, Vec3, World};
+
+use crate::support::*;
+
+/// Changes whenever the arithmetic does. A change that is meant to keep results must not need a new one.
+const PINNED: u64 = if size_of::<Real>() == 4 { 0 } else { 0 };
+
+/// Small islands of every kind of shape and joint.
+fn add_variety(world: &mut World, y: f64) -> Vec<BodyId> {
+    let mut random = Random(7);
+    let hull = Shape::hull((0..12).map(|_| random.vector(-0.4, 0.4))).unwrap();
+    let shapes = [
+        Shape::sphere(0.3),
+        Shape::capsule(0.2, 0.4),
+        Shape::cuboid([0.5, 0.4, 0.3]),
+        Shape::cylinder(0.25, 0.4),
+        Ok(hull),
+    ];
+    let joints = [JointDef::ball, JointDef::weld, JointDef::universal, |a, b| {
+        JointDef::hinge(a, b).drive(Axis::AboutZ, Drive::FREE.limits(-0.5, 0.5).velocity(1.0).max_force(20.0))
+    }];
+    let mut bodies: Vec<BodyId> = Vec::new();
+    for i in 0..40 {
+        let start = BodyDef::dynamic()
+            .at([f64::from(i % 8), y, 0.6 + f64::from(i / 8)])
+            .angular_velocity(random.vector(-3.0, 3.0));
+        let surface = if i % 3 == 0 {
+            Material::default().restitution(0.7).rolling_resistance(0.05)
+        } else {
+            Material::default()
+        };
+        let body = add(world, start, ColliderDef::new(shapes[i as usize % 5].clone().unwrap()).material(surface));
+        if i % 2 == 1 {
+            world.add_joint(joints[i as usize / 2 % 4](bodies[i as usize - 1], body).axis(Vec3::Y)).unwrap();
+        }
+        bodies.push(body);
+    }
+    bodies
+}
+
+/// The pyramid is large enough to be shared among threads.
+fn busy_world(settings: Settings) -> World {
+    let mut world = world(settings);
+    floor(&mut world);
+    pyramid(&mut world, 36, 0.0);
+    pyramid(&mut world, 5, -20.0);
+    add(
+        &mut world,
+        BodyDef::dynamic().at([0.3, -6.0, 4.0]).linear_velocity([0.0, 25.0, 1.0]),
+        ColliderDef::sphere(2.0),
+    );
+    add_variety(&mut world, 30.0);
+    world
+}
+
+#[test]
+fn results_are_the_same_bits_on_any_threads_and_vector_level() {
+    for (threads, baseline) in [(1, false), (2, false), (5, false), (2, true)] {
+        let mut world = busy_world(Settings::default().with_threads(threads).with_baseline_vectors(baseline));
+        run(&mut world, 1.0);
+        assert_eq!(world.state_hash(), PINNED, "{threads} threads, baseline {baseline}: {:#x}", world.state_hash());
+    }
+}
+
+#[test]
+fn distant_bodies_change_nothing() {
+    let [alone, in_company] = [0, 12].map(|base| {
+        let mut world = World::new();
+        floor(&mut world);
+        pyramid(&mut world, base, -40.0);
+        if base > 0 {
+            add_variety(&mut world, -20.0);
+        }
+        let bodies = add_variety(&mut world, 30.0);
+        run(&mut world, 3.0);
+        bodies.into_iter().map(|body| world.body(body).unwrap().pose()).collect::<Vec<_>>()
+    });
+    assert_eq!(alone, in_company);
+}
+
+#[test]
+fn a_clone_goes_on_exactly_as_the_original() {
+    let mut world = World::new();
+    floor(&mut world);
+    add_variety(&mut world, 0.0);
+    run(&mut world, 0.7);
+    let mut copy = world.clone();
+    run(&mut world, 2.0);
+    run(&mut copy, 2.0);
+    assert_eq!(world.state_hash(), copy.state_hash());
+}

@@ -1,0 +1,76 @@
+//! Changes to the step and its settings.
+
+use taut::{Settings, Solver, World};
+
+use crate::support::*;
+
+fn settled_stack(settings: Settings) -> World {
+    let mut world = world(settings);
+    floor(&mut world);
+    pyramid(&mut world, 8, 0.0);
+    (0..6).for_each(|level| _ = cube(&mut world, [0.0, 5.0, 0.5 + f64::from(level)]));
+    run(&mut world, 4.0);
+    world
+}
+
+fn fastest(world: &World) -> f64 {
+    world.bodies().map(|body| body.linear_velocity().length() as f64).fold(0.0, f64::max)
+}
+
+#[test]
+fn a_new_step_length_or_substep_count_causes_no_jolt() {
+    for solver in [Solver::Auto, Solver::Iterative] {
+        let settled = settled_stack(awake().with_solver(solver));
+        for (dt, substeps) in [(DT, 16), (DT, 2), (DT, 1), (DT / 4.0, 4), (2.0 * DT, 4)] {
+            let mut world = settled.clone();
+            world.set_settings(world.settings().clone().with_substeps(substeps)).unwrap();
+            for step in 0..240 {
+                world.step(dt).unwrap();
+                assert!(
+                    fastest(&world) < 0.05,
+                    "{solver:?}, dt {dt}, {substeps} substeps, step {step}: {}",
+                    fastest(&world)
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_step_length_that_never_settles_causes_no_jolt() {
+    let (mut world, mut random) = (settled_stack(awake()), Random(6));
+    for _ in 0..300 {
+        world.step(random.between(1.0 / 240.0, 1.0 / 30.0) as taut::Real).unwrap();
+        assert!(fastest(&world) < 0.05, "{}", fastest(&world));
+    }
+}
+
+#[test]
+fn more_substeps_stiffen_a_stack_by_their_square() {
+    let [soft, stiff] =
+        [4, 8].map(|substeps| settled_stack(awake().with_solver(Solver::Iterative).with_substeps(substeps)));
+    assert_near(soft.report().penetration / stiff.report().penetration, 4.0, 0.4);
+}
+
+#[test]
+fn each_substep_may_have_its_own_iteration_count() {
+    let hash = |counts: &[u32]| {
+        settled_stack(awake().with_solver(Solver::Iterative).with_iteration_schedule(counts)).state_hash()
+    };
+    assert_eq!(hash(&[3, 1]), hash(&[3, 1, 1, 1]));
+    assert_ne!(hash(&[3, 1]), hash(&[3, 1, 1, 2]));
+}
+
+#[test]
+fn the_report_tells_of_each_island() {
+    let world = settled_stack(awake().with_solver(Solver::Iterative));
+    let mut sizes: Vec<_> = world.islands().map(|island| (island.bodies.len(), island.solver)).collect();
+    sizes.sort_by_key(|(size, _)| *size);
+    assert_eq!(sizes, [(6, Solver::Iterative), (36, Solver::Iterative)]);
+    let deepest = world
+        .contacts()
+        .flat_map(|contact| contact.points().to_vec())
+        .map(|point| -point.separation)
+        .fold(0.0, taut::Real::max);
+    assert_near(world.report().penetration, deepest as f64, 1e-7);
+}
