@@ -7,6 +7,7 @@ use crate::{Real, Softness};
 
 /// Spring and damper, dry friction, motor, lower limit, upper limit. Limits come last, so they have the last word.
 pub(crate) const LAWS: usize = 5;
+pub(crate) const FIRST_LIMIT: usize = 3;
 /// Stands for infinity, which would turn to NaN when multiplied by zero.
 const ENDLESS: Real = 1e15;
 

@@ -15,7 +15,7 @@ pub use def::JointDef;
 pub(crate) use def::Placement;
 pub(crate) use drive::Motor;
 pub use drive::{Drive, Stiffness};
-pub(crate) use laws::{Hold, LAWS, Law, TERMS, Terms};
+pub(crate) use laws::{FIRST_LIMIT, Hold, LAWS, Law, TERMS, Terms};
 pub(crate) use relation::Relation;
 
 use crate::graph::Class;

@@ -8,10 +8,14 @@ use super::arrange::Seats;
 use super::rows::{Lightness, Rows, Twist, add};
 use super::timing::Timing;
 use crate::contact::{ABSENT, Arms, Face, Grip, Loads, Manifold, Points, Spots};
-use crate::lanes::{Four, Lanes, Mask, Simd, Wide, gather_record, rows_of};
+use crate::lanes::{Four, Lanes, Simd, Wide, gather_record, rows_of};
 use crate::math::{Mat3, Num, Sym3};
 use crate::team::Shared;
 use crate::{Real, Vec3};
+
+const MOST_SWEEPS: usize = 8;
+/// A sweep that changes speeds by less than this share of the push-out speed is the last.
+const SETTLED: Real = 0.01;
 
 /// Six velocities or impulses at a manifold's centre, of B relative to A.
 #[derive(Clone, Copy)]
@@ -187,25 +191,39 @@ impl ContactBatch {
     }
 
     /// Soft non-penetration (Catto, "Solver2D", 2024): λ' = max(0, λ − m (speed + bias)), point by point.
-    /// `bias(point, λ / m)` gives the bias and the share of the step to take. Returns the change in pressing impulse.
+    /// `bias(point, λ / m)` gives the bias, and `share` is how much of each step to take. Returns the change in pressing impulse.
+    ///
+    /// One sweep over the points serves a manifold that is near its answer. One that has just been struck is swept until it
+    /// settles, or a box that lands flat would skid and spin.
     #[inline(always)]
     pub fn push_apart<S: Simd>(
         &mut self,
         s: S,
         velocity: &mut Vec3<Wide<S>>,
-        bias: impl Fn(usize, Wide<S>) -> (Wide<S>, Wide<S>),
+        mut share: Wide<S>,
+        bias: impl Fn(usize, Wide<S>) -> Wide<S>,
     ) -> Vec3<Wide<S>> {
         let (press, zero) = (self.press.load(s), Wide::splat(s, 0.0));
         let mut total = Vec3::splat(zero);
-        for i in 0..4 {
-            let (lever, old) = (self.lever(s, i), self.impulse.0[i].load(s));
-            let response = press * lever;
-            let (bias, share) = bias(i, old * lever.dot(response));
-            let mass = self.point_mass.0[i].load(s) * share;
-            let new = ((old - mass * bias) - mass * lever.dot(*velocity)).at_least(zero);
-            self.impulse.0[i] = new.store();
-            *velocity += response * (new - old);
-            total += lever * (new - old);
+        for _ in 0..MOST_SWEEPS {
+            let mut moved = zero;
+            for i in 0..4 {
+                let (lever, old) = (self.lever(s, i), self.impulse.0[i].load(s));
+                let (response, mass) = (press * lever, self.point_mass.0[i].load(s) * share);
+                let wanted = old - mass * bias(i, old * lever.dot(response));
+                let new = (wanted - mass * lever.dot(*velocity)).at_least(zero);
+                self.impulse.0[i] = new.store();
+                *velocity += response * (new - old);
+                total += lever * (new - old);
+                moved += (new - old).abs();
+            }
+            let has_several = self.separation.0[1].load(s).below(Wide::splat(s, 0.5 * ABSENT));
+            let struck = has_several & total.x.abs().above(self.load(s) * 0.5);
+            let unsettled = struck & (moved * press.diagonal.x).above(self.push_speed.load(s) * SETTLED);
+            if !unsettled.any() {
+                break;
+            }
+            share = Wide::select(unsettled, share, zero);
         }
         total
     }
@@ -230,33 +248,19 @@ impl ContactBatch {
         (new - old).scaled(scale)
     }
 
-    /// The manifolds of several points whose load has just changed greatly. One sweep would leave them lopsided, and a box
-    /// that lands flat would skid, so they get a second.
-    #[inline(always)]
-    pub fn struck<S: Simd>(&self, s: S, change: Wide<S>) -> Mask<S> {
-        change.abs().above(self.load(s) * 0.5) & self.separation.0[1].load(s).below(Wide::splat(s, 0.5 * ABSENT))
-    }
-
     /// One pass of a batch with no extras.
     #[inline(always)]
     pub fn solve<S: Simd>(&mut self, s: S, seats: &Seats, rows: &Rows, spring: Spring<Wide<S>>) {
         let (gaps, cap, one) = (self.gaps(s, seats, rows), self.push_speed.load(s), Wide::splat(s, 1.0));
         let (a, b) = (rows.velocity(s, &seats.ends[0]), rows.velocity(s, &seats.ends[1]));
         let mut velocity = self.relative(s, a, b);
-        let (mut press, mut share) = (Vec3::splat(one.zero()), one);
-        for sweep in 0..2 {
-            press += self.push_apart(
-                s,
-                &mut velocity.press,
-                #[inline(always)]
-                |i, held| (spring.bias(gaps[i], held, cap), share),
-            );
-            let struck = self.struck(s, press.x);
-            if sweep > 0 || !struck.any() {
-                break;
-            }
-            share = Wide::select(struck, one, one.zero());
-        }
+        let press = self.push_apart(
+            s,
+            &mut velocity.press,
+            one,
+            #[inline(always)]
+            |i, held| spring.bias(gaps[i], held, cap),
+        );
         let slide = self.rub(s, velocity.slide + self.drag.load(s) * press);
         let [kick_a, kick_b] = self.kicks(s, Six { press, slide });
         rows.set_velocity(s, &seats.ends[0], a.plus(kick_a));
@@ -330,19 +334,36 @@ pub(super) fn shrink<T: Num>(length: T, limit: T) -> T {
     T::select(length.above(limit), limit / length, limit.constant(1.0))
 }
 
-/// A contact's stiffness, in lanes. With no speed and no leak it is rigid and pushes nothing out.
+/// A contact's stiffness, in lanes.
 #[derive(Clone, Copy)]
 pub(super) struct Spring<T> {
-    pub speed: T,
+    speed: T,
     pub leak: T,
-    pub substep_rate: T,
+    substep_rate: T,
+    /// That rate for points that hold nothing yet.
+    idle_rate: T,
 }
 
 impl<T: Num> Spring<T> {
+    #[inline(always)]
+    pub fn new(speed: T, leak: T, h: Real, relaxing: bool) -> Self {
+        let (substep_rate, zero) = (speed.constant(1.0 / h as f64), speed.zero());
+        // A relaxing pass leaves alone the points that have yet to land: their impact belongs to the next step.
+        if relaxing {
+            Self { speed: zero, leak: zero, substep_rate, idle_rate: speed.constant(1e12) }
+        } else {
+            Self { speed, leak, substep_rate, idle_rate: substep_rate }
+        }
+    }
+
     /// A gap may close within the substep. Overlap is a spring whose leak is capped, so that an impact does not sink in.
     #[inline(always)]
     pub fn bias(self, gap: T, held: T, cap: T) -> T {
         let overlapping = (gap * self.speed + (held * self.leak).at_most(cap)).at_least(-cap);
-        T::select(gap.above(gap.zero()), gap * self.substep_rate, overlapping)
+        T::select(
+            gap.above(gap.zero()),
+            gap * T::select(held.above(gap.zero()), self.substep_rate, self.idle_rate),
+            overlapping,
+        )
     }
 }

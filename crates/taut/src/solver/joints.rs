@@ -8,7 +8,7 @@ use super::mount::Mount;
 use super::rows::{Rows, Twist, add};
 use super::timing::Timing;
 use crate::body::Body;
-use crate::joint::{Coordinate, Frame, Hold, Joint, LAWS, Law, Layout, TERMS, Terms, coordinates};
+use crate::joint::{Coordinate, FIRST_LIMIT, Frame, Hold, Joint, LAWS, Law, Layout, TERMS, Terms, coordinates};
 use crate::lanes::{LANES, Lanes, Simd, Wide};
 use crate::math::Num;
 use crate::team::Shared;
@@ -293,11 +293,14 @@ impl AxisBatch {
 
     #[inline(always)]
     fn state_laws<S: Simd>(&mut self, s: S, position: Wide<S>, mass: Wide<S>, hold: Hold<Wide<S>>, h: Real) {
+        // As stiff as a lock at rest, but so damped that running into a limit does not bounce.
+        let damped = Hold { speed: hold.speed * 0.25, compliance: hold.compliance * 0.25 };
         let mut terms = Terms([position; TERMS]);
         for (term, stored) in terms.0.iter_mut().zip(&self.terms.0) {
             *term = stored.load(s);
         }
         for which in (0..LAWS).filter(|which| self.present & 1 << which != 0) {
+            let hold = if which < FIRST_LIMIT { hold } else { damped };
             self.laws[which] = terms.law(which, position, mass, hold, Wide::splat(s, h)).store();
         }
     }

@@ -116,17 +116,13 @@ impl Kernels<'_> {
                 }
                 self.rich.own(seats.extra as usize).solve(s, batch, seats, rows, timing.h, pass == Pass::Relax)
             }),
-            _ => {
-                let firmness = if pass == Pass::Relax { Default::default() } else { timing.contact };
-                let rate = 1.0 / timing.h;
-                each!(self.contacts, run, |s, batch, seats, rows| {
-                    if opens {
-                        batch.close_substep(s);
-                    }
-                    let (speed, leak) = (Wide::splat(s, firmness.speed), Wide::splat(s, firmness.leak));
-                    batch.solve(s, seats, rows, Spring { speed, leak, substep_rate: Wide::splat(s, rate) })
-                })
-            }
+            _ => each!(self.contacts, run, |s, batch, seats, rows| {
+                if opens {
+                    batch.close_substep(s);
+                }
+                let (speed, leak) = (Wide::splat(s, timing.contact.speed), Wide::splat(s, timing.contact.leak));
+                batch.solve(s, seats, rows, Spring::new(speed, leak, timing.h, pass == Pass::Relax))
+            }),
         }
     }
 

@@ -9,8 +9,8 @@ use crate::lanes::{Four, Lanes, Mask, Simd, Wide};
 use crate::math::Num;
 use crate::{Real, Vec3};
 
-/// Sweeps over a manifold's points in a bounce, which has no warm start to lean on.
-const BOUNCE_SWEEPS: usize = 8;
+/// A bounce has no later pass to put it right, so its points get more than one.
+const BOUNCE_ROUNDS: usize = 4;
 
 #[derive(Clone, Default)]
 pub(super) struct RichBatch {
@@ -69,27 +69,18 @@ impl RichBatch {
         let (zero, one, endless) = (Wide::splat(s, 0.0), Wide::splat(s, 1.0), Wide::splat(s, 1e15));
         let (gaps, springy) = (batch.gaps(s, seats, rows), self.springy.load(s).above(zero));
         let firm = if relaxing { zero } else { one };
-        let spring =
-            Spring { speed: self.speed.load(s) * firm, leak: self.leak.load(s) * firm, substep_rate: one * (1.0 / h) };
+        let spring = Spring::new(self.speed.load(s), self.leak.load(s), h, relaxing);
         let cap = Wide::select(springy, endless, batch.push_speed.load(s));
         let share = Wide::select(springy, firm / (one + spring.leak), one);
-        // Slowing a point that has yet to land would rob the next step's bounce.
-        let waits = (self.restitution.load(s) * (one - firm)).above(zero);
         let (a, b) = (rows.velocity(s, &seats.ends[0]), rows.velocity(s, &seats.ends[1]));
         let mut velocity = batch.relative(s, a, b);
-        let (mut press, mut share) = (Vec3::splat(zero), share);
-        for _ in 0..2 {
-            press += batch.push_apart(
-                s,
-                &mut velocity.press,
-                #[inline(always)]
-                |i, held| {
-                    let idle = waits & gaps[i].above(zero) & !held.above(zero);
-                    (spring.bias(gaps[i], held, cap), Wide::select(idle, zero, share))
-                },
-            );
-            share = Wide::select(batch.struck(s, press.x), share, zero);
-        }
+        let mut press = batch.push_apart(
+            s,
+            &mut velocity.press,
+            share,
+            #[inline(always)]
+            |i, held| spring.bias(gaps[i], held, cap),
+        );
         press += self.resist_rolling(s, batch, velocity.press);
         let slide = batch.rub(s, velocity.slide + self.slip.load(s) + batch.drag.load(s) * press);
         let [kick_a, kick_b] = batch.kicks(s, Six { press, slide });
@@ -134,13 +125,15 @@ impl RichBatch {
         }
         let (a, b) = (rows.velocity(s, &seats.ends[0]), rows.velocity(s, &seats.ends[1]));
         let (mut velocity, share) = (batch.relative(s, a, b), Wide::select(bounced, one, zero));
-        let (mut press, friction) = (Vec3::splat(zero), batch.friction.load(s));
-        for _ in 0..BOUNCE_SWEEPS {
+        let friction = batch.friction.load(s);
+        let mut press = Vec3::splat(zero);
+        for _ in 0..BOUNCE_ROUNDS {
             press += batch.push_apart(
                 s,
                 &mut velocity.press,
+                share,
                 #[inline(always)]
-                |i, _| (biases[i], share),
+                |i, _| biases[i],
             );
         }
         let slide = batch.rub(s, velocity.slide + self.slip.load(s) + batch.drag.load(s) * press) * share;

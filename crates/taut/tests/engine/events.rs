@@ -84,6 +84,7 @@ fn contact_forces_account_for_the_change_in_momentum() {
             start.angular_velocity(random.vector(-5.0, 5.0)),
             ColliderDef::cuboid([1.0; 3]).density(1.0).restitution(0.8),
         );
+        run(&mut world, 0.0);
         for _ in 0..120 {
             let before = velocity(&world, block);
             world.step(DT).unwrap();
