@@ -33,7 +33,7 @@ structs! {
     Body {
         position, rotation, linear, angular, inverse_mass, inverse_inertia, force, torque, gravity_scale, linear_damping,
         angular_damping, reach, swing, thickness, room, rest_time, min_margin, max_margin, first_collider, kind, ccd,
-        can_sleep, flying, residue, direct, frame, group, first_pair, bed, edited, isolated, locked_rotation, given_mass, joints,
+        can_sleep, flying, residue, momentum, direct, frame, group, first_pair, bed, edited, isolated, locked_rotation, given_mass, joints,
         user_data
     }
     Mass { total, center, inertia }

@@ -3,20 +3,20 @@
 
 mod allocation;
 mod auto;
-mod character;
-mod queries;
-mod random_edits;
-mod snapshots;
 mod bepu;
 mod bodies;
+mod character;
 mod contacts;
 mod determinism;
 mod events;
 mod flight;
 mod joints;
+mod queries;
+mod random_edits;
 #[cfg(feature = "scene")]
 mod scene;
 mod sleep;
+mod snapshots;
 pub mod stability;
 mod stepping;
 pub mod support;
