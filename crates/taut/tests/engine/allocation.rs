@@ -37,7 +37,7 @@ fn a_steady_step_allocates_nothing() {
         world.add_joint(JointDef::hinge(BodyId::WORLD, bob).at([0.0, 9.0, 5.0]).axis(Vec3::Y)).unwrap();
         run(&mut world, 4.0);
         let before = ALLOCATIONS.get();
-        run(&mut world, 2.0);
+        (0..120).for_each(|_| _ = world.step(DT).unwrap());
         assert_eq!(ALLOCATIONS.get(), before, "{solver:?}");
     }
 }
