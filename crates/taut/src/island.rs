@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use crate::body::Body;
 use crate::graph::{Class, Graph, Link};
 use crate::id::{Arena, NONE};
 use crate::joint::Joint;
@@ -15,6 +16,12 @@ use crate::{Real, Solver};
 const TILE_LINKS: usize = 640;
 /// The bodies in a group of lone ones.
 const TILE_BODIES: usize = 256;
+/// The sag that an island may have, as a share of its bodies' half width.
+const TOLERATED_SAG: Real = 0.004;
+/// Eight times the substeps, which by default serves down to bodies a millimetre or so wide.
+const MOST_REFINEMENT: u8 = 3;
+/// Thicknesses are counted by how often they go into this length, in m.
+const THINNESS_UNIT: Real = 1e3;
 
 /// Dynamic bodies that constraints tie together.
 #[derive(Clone, Debug, Default)]
@@ -25,6 +32,10 @@ pub(crate) struct Island {
     pub links: Range<usize>,
     /// It is tied to a kinematic body in motion, and so may not sleep.
     pub driven: bool,
+    /// The harmonic mean of its bodies' thicknesses, which one thin body among many does not sway.
+    pub thickness: Real,
+    /// The iterative solver gives it 2 to this power times the substeps.
+    pub refinement: u8,
 }
 
 /// How an island's last step went.
@@ -44,6 +55,7 @@ pub(crate) struct Group {
     pub islands: Range<usize>,
     pub bodies: Range<usize>,
     pub links: Range<usize>,
+    pub refinement: u8,
 }
 
 #[derive(Default)]
@@ -69,11 +81,31 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    pub fn make(&mut self, roster: &Roster, graph: &Graph, joints: &Arena<Joint>) {
+    pub fn make(&mut self, roster: &Roster, graph: &Graph, bodies: &Arena<Body>, joints: &Arena<Joint>) {
         self.join(roster, graph, joints);
         self.label(roster.dynamic.len());
         self.sort(roster, graph);
+        for island in self.islands.iter_mut().take_while(|island| !island.links.is_empty()) {
+            // Whole numbers add up alike in any order, and the order of bodies depends on other islands.
+            let thinness =
+                self.bodies[island.bodies.clone()].iter().map(|&slot| (THINNESS_UNIT / bodies[slot].thickness) as u32);
+            island.thickness =
+                THINNESS_UNIT * island.bodies.len() as Real / thinness.map(u64::from).sum::<u64>() as Real;
+        }
         self.made = true;
+    }
+
+    /// Gives islands of small bodies shorter substeps, so that they sag no more for their size than large ones.
+    /// `sag` is how far, in m, a body's own weight presses it in. Returns whether any island's share changed.
+    pub fn refine(&mut self, sag: Real) -> bool {
+        let mut changed = false;
+        for island in self.islands.iter_mut().take_while(|island| !island.links.is_empty()) {
+            // Halving the substep quarters the sag.
+            let too_soft = |&halvings: &u8| sag > TOLERATED_SAG * island.thickness * Real::from(1u8 << (2 * halvings));
+            let refinement = (0..MOST_REFINEMENT).take_while(too_soft).count() as u8;
+            changed |= std::mem::replace(&mut island.refinement, refinement) != refinement;
+        }
+        changed
     }
 
     /// Union-find over roster places. The lowest place of an island is its root.
@@ -163,7 +195,9 @@ impl Plan {
                 (held, more) => more > 0 && held + more <= TILE_LINKS,
             };
             match self.groups.last_mut() {
-                Some(group) if group.islands.end == index && has_room(group) => {
+                Some(group)
+                    if group.islands.end == index && group.refinement == island.refinement && has_room(group) =>
+                {
                     (group.islands.end, group.bodies.end, group.links.end) =
                         (index + 1, island.bodies.end, island.links.end);
                 }
@@ -171,6 +205,7 @@ impl Plan {
                     islands: index..index + 1,
                     bodies: island.bodies.clone(),
                     links: island.links.clone(),
+                    refinement: island.refinement,
                 }),
             }
         }

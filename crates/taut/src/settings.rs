@@ -11,7 +11,7 @@ const MOST_PASSES: u32 = 10_000;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Solver {
-    /// Each island gets the one that it needs.
+    /// Each island gets the one that it needs, and an island of small bodies up to eight times the substeps.
     #[default]
     Auto,
     /// Substepped soft constraints, eight at a time: the fastest.

@@ -111,11 +111,11 @@ impl Workshop {
     }
 }
 
-fn solve_group<'a>(
-    step: &'a Step<'a>,
-    group: &'a Group,
-    arrangement: &'a Arrangement,
-    space: &'a mut Workspace,
+fn solve_group(
+    step: &Step,
+    group: &Group,
+    arrangement: &Arrangement,
+    space: &mut Workspace,
     team: &mut Team,
     outboxes: &mut [Outbox],
 ) {
@@ -123,6 +123,7 @@ fn solve_group<'a>(
         step.outcomes.run(group.islands.clone()).fill(Outcome { solver: Solver::Iterative, ..Outcome::default() });
         return step.plan.bodies[group.bodies.clone()].iter().for_each(|&body| step.fly(body, &mut outboxes[0]));
     }
+    let step = &Step { timing: step.timing.refined(group.refinement, step.settings), ..*step };
     let solver = GroupSolver::new(step, group, arrangement, space);
     solver.attempt(team);
     solver.commit(team, outboxes);

@@ -57,12 +57,16 @@ pub(super) struct Kernels<'a> {
     pub relations: Shared<'a, RelationBatch>,
 }
 
+/// How much of the next batch is asked for while one is solved. A large island's batches do not fit in the cache.
+const FETCHED_LINES: usize = 10 * size_of::<Real>();
+
 /// Runs `$body` in lanes for each batch of a run.
 macro_rules! each {
     ($kernels:ident . $pool:ident, $run:ident, |$s:ident, $batch:ident, $seats:ident, $rows:ident| $body:expr) => {
         with_lanes!($kernels.step.level, $s => {
             let (pool, $rows) = ($kernels.$pool, &{ $kernels.rows });
             for $seats in $run {
+                pool.prefetch($seats.batch as usize + 1, 0..pool.lines().min(FETCHED_LINES));
                 let $batch = pool.own($seats.batch as usize);
                 $body;
             }

@@ -53,6 +53,27 @@ impl Timing {
             let (change, most) = (h * h - last * last, EASING * EASING * dt);
             if change.abs() <= most { h } else { (last * last + change.within(most)).sqrt() }
         });
+        Ok(Self::with_substeps(dt, settings.substeps, eased_h, settings))
+    }
+
+    /// With 2 to the power `refinement` times the substeps.
+    pub fn refined(&self, refinement: u8, settings: &Settings) -> Self {
+        Self::with_substeps(
+            self.dt,
+            self.substeps << refinement,
+            self.eased_h / Real::from(1u8 << refinement),
+            settings,
+        )
+    }
+
+    /// How far its own weight presses a body into a contact of the default stiffness: g / ω².
+    pub fn default_sag(&self, gravity: Real) -> Real {
+        let period = self.eased_h / (2.0 * PI * CONTACT_SHARE);
+        gravity * period * period
+    }
+
+    fn with_substeps(dt: Real, substeps: u32, eased_h: Real, settings: &Settings) -> Self {
+        let h = dt / substeps as Real;
         // While it is stiffer than one pass can follow, more damping slows the correction until it is stable again.
         let excess = (h / eased_h).at_least(1.0);
         let firmness = |given: Option<Softness>, share: Real, damping: Real| {
@@ -60,6 +81,6 @@ impl Timing {
         };
         let contact = firmness(settings.contact_softness, CONTACT_SHARE, CONTACT_DAMPING);
         let joint = firmness(settings.joint_softness, JOINT_SHARE, JOINT_DAMPING);
-        Ok(Self { dt, substeps: settings.substeps, h, eased_h, contact, joint })
+        Self { dt, substeps, h, eased_h, contact, joint }
     }
 }

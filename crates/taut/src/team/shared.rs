@@ -50,6 +50,12 @@ impl<'a, T> Shared<'a, T> {
         unsafe { &mut *self.first.add(index) }
     }
 
+    /// The 64-byte lines that an item takes.
+    #[inline(always)]
+    pub fn lines(self) -> usize {
+        size_of::<T>().div_ceil(64)
+    }
+
     /// Hints that these 64-byte lines of an item will soon be used. Any index will do.
     #[inline(always)]
     pub fn prefetch(self, index: usize, lines: Range<usize>) {

@@ -8,7 +8,7 @@ use crate::fit::Fitter;
 use crate::math::Num;
 use crate::solver::{Step, Timing, Workshop};
 use crate::team::{Shared, Team};
-use crate::{Error, Real, StepReport};
+use crate::{Error, Real, Solver, StepReport};
 
 impl World {
     /// Advances by `dt` seconds. Forces that were applied since the last step act for this one and are then cleared.
@@ -53,15 +53,18 @@ impl World {
         let work = &mut self.work;
         let outdated = std::mem::take(&mut self.graph.changed) || !work.plan.made;
         if outdated {
-            work.plan.make(&self.roster, &self.graph, &self.joints);
+            work.plan.make(&self.roster, &self.graph, &self.bodies, &self.joints);
             work.outcomes.resize(work.plan.islands.len(), Default::default());
         }
         outdated
     }
 
     fn solve(&mut self, timing: Timing, replanned: bool) {
+        let refines = self.settings.solver == Solver::Auto && self.settings.contact_softness.is_none();
+        let refined =
+            self.work.plan.refine(if refines { timing.default_sag(self.settings.gravity.length()) } else { 0.0 });
         let (step, director, workshop, team) = self.open(timing);
-        if director.lead(&step, replanned, team, &mut workshop.outboxes) || replanned {
+        if director.lead(&step, replanned, team, &mut workshop.outboxes) || replanned || refined {
             let work = &mut self.work;
             work.plan.cut_groups(&work.outcomes);
             work.workshop.arrange(&work.plan, &self.roster, &self.joints, &mut work.team);

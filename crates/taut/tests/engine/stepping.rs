@@ -74,3 +74,22 @@ fn the_report_tells_of_each_island() {
         .fold(0.0, taut::Real::max);
     assert_near(world.report().penetration, deepest as f64, 1e-7);
 }
+
+#[test]
+fn a_pyramid_of_any_size_sags_alike() {
+    for side in [0.002, 0.01, 0.025, 0.05, 0.09, 1.0, 1000.0] {
+        let mut world = world(awake());
+        world.add_collider(taut::BodyId::WORLD, taut::Shape::plane()).unwrap();
+        let places = (0..10).flat_map(|row| {
+            (0..10 - row).map(move |i| [f64::from(i) + f64::from(row) / 2.0, 0.0, f64::from(row) + 0.5])
+        });
+        let block = taut::ColliderDef::cuboid([side as taut::Real; 3]);
+        let top = places
+            .map(|at| add(&mut world, taut::BodyDef::dynamic().at(at.map(|x| x * side)), block.clone()))
+            .last()
+            .unwrap();
+        run(&mut world, 2.0);
+        assert_near((position(&world, top) / side - taut::Vec3::new(4.5, 0.0, 9.5)).length(), 0.0, 0.08);
+        assert_near(fastest(&world) / side.sqrt(), 0.0, 0.01);
+    }
+}
