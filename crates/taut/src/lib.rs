@@ -59,3 +59,7 @@ pub mod internal {
     pub use crate::team::Team;
     pub use fearless_simd;
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/guide.md")]
+struct Guide;
