@@ -32,13 +32,15 @@ fn vectors() -> impl FnMut() -> Vec3 {
 
 /// Four kinds of shape, turned at random, on a grid with this many cells along x and y.
 fn scatter(kind: BodyKind, count: usize, side: usize, spacing: f32) -> Result<World, Error> {
-    let (mut world, mut random) = (World::with_settings(Settings::default().with_threads(1).with_sleep(false))?, vectors());
+    let (mut world, mut random) =
+        (World::with_settings(Settings::default().with_threads(1).with_sleep(false))?, vectors());
     let corners = (0..12).map(|k| {
         let mut corner = [0.0, [0.28, -0.28][k % 2], [0.45, -0.45][k / 2 % 2]];
         corner.rotate_left(k / 4);
         corner
     });
-    let shapes = [Shape::sphere(0.5)?, Shape::capsule(0.3, 0.6)?, Shape::cuboid([0.8, 0.6, 0.6])?, Shape::hull(corners)?];
+    let shapes =
+        [Shape::sphere(0.5)?, Shape::capsule(0.3, 0.6)?, Shape::cuboid([0.8, 0.6, 0.6])?, Shape::hull(corners)?];
     for index in 0..count {
         let cell = [index % side, index / side % side, index / side / side];
         let at = (Vec3::from(cell.map(|k| k as f32 + 0.5)) + random() * 0.1) * spacing;

@@ -19,7 +19,8 @@ fn car(world: &mut World) -> Result<Vehicle, Error> {
 fn main() -> Result<(), Error> {
     let mut world = World::new();
     world.add_collider(BodyId::WORLD, Shape::plane())?;
-    let ramp = ColliderDef::cuboid([10.0, 6.0, 0.2]).at([35.0, 0.0, 0.6]).rotation(Quat::from_axis_angle(Vec3::Y, -0.15));
+    let ramp =
+        ColliderDef::cuboid([10.0, 6.0, 0.2]).at([35.0, 0.0, 0.6]).rotation(Quat::from_axis_angle(Vec3::Y, -0.15));
     world.add_collider(BodyId::WORLD, ramp)?;
     let (mut car, mut clock) = (car(&mut world)?, FixedStep::new(1.0 / 60.0)?);
 

@@ -18,7 +18,13 @@ fn socket(world: &mut World, bodies: [BodyId; 2], at: Vec3, towards: Vec3, swing
 }
 
 /// An arm or a leg through three points. Its middle joint bends one way about `bend`.
-fn limb(world: &mut World, trunk: BodyId, [root, middle, tip]: [Vec3; 3], radius: f32, bend: Vec3) -> Result<(), Error> {
+fn limb(
+    world: &mut World,
+    trunk: BodyId,
+    [root, middle, tip]: [Vec3; 3],
+    radius: f32,
+    bend: Vec3,
+) -> Result<(), Error> {
     let (upper, lower) = (bone(world, root, middle, radius)?, bone(world, middle, tip, 0.8 * radius)?);
     socket(world, [trunk, upper], root, middle, 1.3)?;
     let hinge = JointDef::hinge(upper, lower).at(middle.to_f64()).axis(bend);
@@ -50,7 +56,7 @@ fn main() -> Result<(), Error> {
     let chest = ragdoll(&mut world, Vec3::new(0.0, 0.0, 1.6))?;
     world.apply_impulse(chest, [160.0, 10.0, 0.0])?;
 
-    for second in 1..=8 {
+    for second in 1..=4 {
         let mut widest = 0.0_f32;
         for _ in 0..60 {
             widest = widest.max(world.step(1.0 / 60.0)?.joint_error);

@@ -224,9 +224,9 @@ impl<const N: usize> Bins<N> {
         let cost = |count: u32, bounds: &Span| bounds.area() * (count + count.next_multiple_of(LANES as u32)) as f32;
         let all: u32 = self.counts.iter().sum();
         let (mut before, mut count, mut least, mut best) = (Span::EMPTY, 0, f32::INFINITY, 0);
-        for bin in 1..N {
+        for (bin, after) in after.iter().enumerate().skip(1) {
             (before, count) = (before.union(&self.bounds[bin - 1]), count + self.counts[bin - 1]);
-            let total = cost(count, &before) + cost(all - count, &after[bin]);
+            let total = cost(count, &before) + cost(all - count, after);
             (least, best) = if (total < least) & (count > 0) & (count < all) { (total, bin) } else { (least, best) };
         }
         let before = self.bounds[..best].iter().fold(Span::EMPTY, Span::union);

@@ -6,12 +6,12 @@ use crate::shape::{ShapeReader, ShapeWriter};
 use crate::{Error, Shape};
 
 #[derive(Default)]
-pub(super) struct Writer {
+pub(crate) struct Writer {
     pub bytes: Vec<u8>,
     shapes: ShapeWriter,
 }
 
-pub(super) struct Reader<'a> {
+pub(crate) struct Reader<'a> {
     pub bytes: &'a [u8],
     shapes: ShapeReader,
 }
@@ -22,7 +22,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-pub(super) trait Stored: Sized {
+pub(crate) trait Stored: Sized {
     fn put(&self, out: &mut Writer);
     fn take(from: &mut Reader) -> Result<Self, Error>;
 }
@@ -31,13 +31,13 @@ pub(super) trait Stored: Sized {
 /// loaded with the value given.
 macro_rules! structs {
     ($($type:ty { $($field:ident),* $(,)? $(; $($unstored:ident: $value:expr),* $(,)?)? })*) => {$(
-        impl Stored for $type {
-            fn put(&self, out: &mut Writer) {
-                $(self.$field.put(out);)*
+        impl $crate::snapshot::Stored for $type {
+            fn put(&self, out: &mut $crate::snapshot::Writer) {
+                $($crate::snapshot::Stored::put(&self.$field, out);)*
             }
 
-            fn take(from: &mut Reader) -> Result<Self, Error> {
-                Ok(Self { $($field: Stored::take(from)?,)* $($($unstored: $value,)*)? })
+            fn take(from: &mut $crate::snapshot::Reader) -> Result<Self, $crate::Error> {
+                Ok(Self { $($field: $crate::snapshot::Stored::take(from)?,)* $($($unstored: $value,)*)? })
             }
         }
     )*};
@@ -70,7 +70,7 @@ macro_rules! enums {
     )*};
 }
 
-pub(super) use {enums, structs};
+pub(crate) use {enums, structs};
 
 #[cold]
 fn cut_short() -> Error {

@@ -68,6 +68,8 @@ structs! {
     Contact { colliders, bodies, normal, points, count }
     ContactPoint { position, separation, force }
 
+    Hit { collider, body, piece, distance, point, normal }
+
     BodyId { slot, generation }
     ColliderId { slot, generation }
     JointId { slot, generation }

@@ -4,12 +4,12 @@ mod audit;
 mod codec;
 mod layout;
 
-use codec::{Reader, Stored, Writer};
+pub(crate) use codec::{Reader, Stored, Writer, structs};
 
 use crate::{Error, Real, World};
 
-const MAGIC: &[u8; 8] = b"TAUTSNAP";
-/// Raise it with any change to `layout`, or to how shapes are written.
+const WORLD: Label = Label(b"TAUTSNAP", "Snapshot");
+/// Raise it with any change to what is stored: `layout`, shapes, characters or vehicles.
 const VERSION: u32 = 1;
 /// The magic, the version, the bytes in a `Real` and the length of the whole.
 const HEADER: usize = 24;
@@ -61,25 +61,33 @@ impl Snapshot {
 
     /// The snapshot in a versioned form that is the same on every machine. Equal states give equal bytes.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut out = Writer::default();
-        (*MAGIC, [VERSION, size_of::<Real>() as u32]).put(&mut out);
-        0_u64.put(&mut out);
-        self.0.put(&mut out);
-        seal(out.bytes)
+        store(WORLD, &*self.0)
     }
 
     /// Reads what [`to_bytes`](Self::to_bytes) gave. Bytes that are damaged, cut short, of another version or of the other
     /// precision are an error.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        let mut from = Reader::new(unseal(bytes)?);
-        let world = World::take(&mut from)?;
-        if !from.bytes.is_empty() {
-            return Err(damaged("longer than its contents"));
-        }
+        let world: World = load(WORLD, bytes)?;
         world.settings.check()?;
         world.audit().map_err(|flaw| damaged(format_args!("inconsistent: {flaw}")))?;
         Ok(Self(Box::new(world)))
     }
+}
+
+/// The first bytes of a stored value, which tell what it is, and its name in messages.
+pub(crate) struct Label(pub &'static [u8; 8], pub &'static str);
+
+pub(crate) fn store(Label(magic, _): Label, value: &impl Stored) -> Vec<u8> {
+    let mut out = Writer::default();
+    ((*magic, [VERSION, size_of::<Real>() as u32]), 0_u64).put(&mut out);
+    value.put(&mut out);
+    seal(out.bytes)
+}
+
+pub(crate) fn load<T: Stored>(label: Label, bytes: &[u8]) -> Result<T, Error> {
+    let mut from = Reader::new(unseal(label, bytes)?);
+    let value = T::take(&mut from)?;
+    if from.bytes.is_empty() { Ok(value) } else { Err(damaged("longer than its contents")) }
 }
 
 fn damaged(how: impl std::fmt::Display) -> Error {
@@ -95,10 +103,10 @@ fn seal(mut bytes: Vec<u8>) -> Vec<u8> {
 }
 
 /// The contents between the header and the checksum.
-fn unseal(bytes: &[u8]) -> Result<&[u8], Error> {
+fn unseal(Label(magic, name): Label, bytes: &[u8]) -> Result<&[u8], Error> {
     let refuse = |value: String, cure: &str| Err(Error::invalid("the snapshot", value, cure));
-    let Some(rest) = bytes.strip_prefix(MAGIC) else {
-        return refuse("not one of taut's".into(), "give the bytes from Snapshot::to_bytes");
+    let Some(rest) = bytes.strip_prefix(magic) else {
+        return refuse(format!("not one of a {name}"), &format!("give the bytes from {name}::to_bytes"));
     };
     let ([version, width], length) = <([u32; 2], u64)>::take(&mut Reader::new(rest))?;
     if version != VERSION {

@@ -1,6 +1,9 @@
 //! Saving, loading and rolling back.
 
-use taut::{BodyDef, ColliderDef, Settings, Shape, Snapshot, World};
+use taut::{
+    BodyDef, Character, CharacterDef, ColliderDef, Settings, Shape, Snapshot, Vec3, Vehicle, VehicleDef, WheelDef,
+    World,
+};
 
 use crate::support::*;
 
@@ -40,6 +43,35 @@ fn a_rollback_in_the_middle_of_an_impact_repeats_every_bit() {
     assert!(elsewhere.snapshot().to_bytes() == bytes);
     assert!(history(&mut elsewhere, 300) == first);
     assert!(elsewhere.snapshot().to_bytes() == world.snapshot().to_bytes());
+}
+
+#[test]
+fn a_saved_game_goes_on_exactly_with_its_vehicle_and_its_passenger() {
+    let mut world = world(awake());
+    floor(&mut world);
+    let truck = add(&mut world, BodyDef::dynamic().at([0.0, 0.0, 0.6]), ColliderDef::cuboid([4.0, 2.0, 0.4]));
+    let wheel = |x| WheelDef::new([x, 0.9, -0.2], 0.4).drive(400.0);
+    let mut car =
+        Vehicle::new(&world, truck, VehicleDef::new(Vec3::X, Vec3::Z).axle(wheel(1.5).steering(0.5)).axle(wheel(-1.5)))
+            .unwrap();
+    (car.controls.throttle, car.controls.steering) = (1.0, 0.3);
+    let mut hero = Character::new(&mut world, CharacterDef::new(1.8, 0.3).at([-1.0, 0.0, 0.8])).unwrap();
+    let play = |world: &mut World, car: &mut Vehicle, hero: &mut Character| {
+        for _ in 0..90 {
+            car.update(world, DT).unwrap();
+            world.step(DT).unwrap();
+            hero.update(world, [0.3, 0.0, 0.0], DT).unwrap();
+            assert_eq!(hero.ground().map(|ground| ground.body), Some(truck));
+        }
+        [world.snapshot().to_bytes(), car.to_bytes(), hero.to_bytes()]
+    };
+    let saved = play(&mut world, &mut car, &mut hero);
+    let (mut loaded_car, mut loaded_hero) =
+        (Vehicle::from_bytes(&saved[1]).unwrap(), Character::from_bytes(&saved[2]).unwrap());
+    let mut loaded = Snapshot::from_bytes(&saved[0]).unwrap().into_world();
+    assert!(play(&mut loaded, &mut loaded_car, &mut loaded_hero) == play(&mut world, &mut car, &mut hero));
+    assert!(hero.position().x > 4.0);
+    assert!(Character::from_bytes(&saved[1]).unwrap_err().to_string().contains("not one of a Character"));
 }
 
 #[test]

@@ -8,17 +8,20 @@ use mover::Mover;
 
 use super::across;
 use crate::math::Num;
+use crate::snapshot::{self, Label, structs};
 use crate::{BodyDef, BodyId, ColliderDef, ColliderId, Error, Hit, Quat, Real, Shape, Vec3, World, error};
 
 /// The gap that a character keeps from everything, as a share of its radius.
 const SKIN: Real = 0.03;
 /// How far above the feet its collider begins, as a share of its radius, so that a dynamic floor is free to rise.
 const CLEARANCE: Real = 0.25;
+const LABEL: Label = Label(b"TAUTCHAR", "Character");
 
 /// A capsule that walks up slopes and steps, slides along walls, rides platforms and pushes bodies.
 ///
 /// It has a kinematic [`body`](Self::body), so rays, sensors and other bodies meet it. Call [`update`](Self::update) after
-/// each step. The rest of its state is in this value: for rollback, clone it when you take a snapshot.
+/// each step. The rest of its state is in this value: for rollback, clone it when you take a snapshot,
+/// and for a file, store [`to_bytes`](Self::to_bytes) too.
 ///
 /// ```
 /// # use taut::{BodyId, Character, CharacterDef, Shape, World};
@@ -53,6 +56,12 @@ struct Footing {
     anchor: Vec3<f64>,
     /// The velocity of the ground there.
     velocity: Vec3,
+}
+
+structs! {
+    Character { def, up, body, collider, position, velocity, flight, footing, bumps }
+    CharacterDef { height, radius, position, up, max_slope, step_height, mass, push_force, filter }
+    Footing { hit, anchor, velocity }
 }
 
 impl Character {
@@ -129,6 +138,17 @@ impl Character {
         Ok(true)
     }
 
+    /// Its state, to store beside a [`Snapshot`](crate::Snapshot) of its world.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        snapshot::store(LABEL, self)
+    }
+
+    /// Reads what [`to_bytes`](Self::to_bytes) gave. It goes on exactly in the world that was saved with it.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let character: Self = snapshot::load(LABEL, bytes)?;
+        character.def.check().map(|()| character)
+    }
+
     /// The kinematic body that stands in for it. Its origin is at the feet.
     pub fn body(&self) -> BodyId {
         self.body
@@ -165,7 +185,9 @@ impl Character {
 
     /// Rides the ground, walks, and then keeps to the ground or falls. Returns what it ends up standing on.
     fn travel(&mut self, world: &World, mover: &mut Mover, walk: Vec3, dt: Real) -> Option<Hit> {
-        let footing = self.footing.filter(|footing| footing.hit.collider.find(&world.colliders).is_ok());
+        let footing = self.footing.filter(|footing| {
+            world.collider(footing.hit.collider).is_ok_and(|ground| ground.body() == footing.hit.body)
+        });
         let mut stood_on = None;
         if let Some(Footing { hit, anchor, velocity }) = footing {
             let body = &world.bodies[hit.body.slot];

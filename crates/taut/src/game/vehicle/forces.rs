@@ -37,6 +37,10 @@ pub(super) struct Rows {
     drive: Real,
 }
 
+crate::snapshot::structs! {
+    Rows { braking, arm, axes, mobility, ground_velocity, ground_mobility, upright, friction, spring, bump, tread, brake, drive }
+}
+
 /// The chassis as it will move at the end of the step.
 struct Chassis {
     linear: Vec3,

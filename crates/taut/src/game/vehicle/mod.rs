@@ -8,6 +8,7 @@ pub use def::{VehicleDef, WheelDef};
 use super::across;
 use crate::math::Num;
 use crate::precision::PI;
+use crate::snapshot::{self, Label, structs};
 use crate::{BodyId, Error, Filter, Hit, Pose, Quat, QueryFilter, Ray, Real, Vec3, World, error};
 
 /// The default brakes' deceleration, in m/s²: just short of a skid on a dry road.
@@ -20,6 +21,7 @@ const LEAST_UPRIGHT: Real = 0.3;
 const SLEEP_RATE: Real = 0.003;
 /// ...and sleeps after this long, in s.
 const TIME_TO_SLEEP: Real = 1.0;
+const LABEL: Label = Label(b"TAUTVHCL", "Vehicle");
 
 /// What the driver does. Values outside their ranges are clamped.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -61,7 +63,8 @@ pub struct Wheel {
 /// A dynamic body on sprung wheels that steer, drive and brake.
 ///
 /// Each wheel is a ray, so it has no collider and weighs nothing. Call [`update`](Self::update) before each step. The wheels'
-/// state is in this value: for rollback, clone it when you take a snapshot.
+/// state is in this value: for rollback, clone it when you take a snapshot, and for a file, store
+/// [`to_bytes`](Self::to_bytes) too.
 ///
 /// ```
 /// # use taut::*;
@@ -98,6 +101,13 @@ pub struct Vehicle {
     rest_time: Real,
     wheels: Vec<Wheel>,
     rows: Vec<forces::Rows>,
+}
+
+structs! {
+    Vehicle { controls, chassis, forward, up, top_speed, filter, gravity, pivot, rest_time, wheels, rows }
+    Controls { throttle, steering, brake, handbrake }
+    Wheel { rise, steering, angle, spin, ground, load, slip, def, carried }
+    WheelDef { position, radius, travel, suspension, steering, drive, brake, handbrake, grip, inertia }
 }
 
 impl Vehicle {
@@ -163,6 +173,17 @@ impl Vehicle {
             wheel.angle = angle - 2.0 * PI * (angle / (2.0 * PI)).round();
         }
         Ok(())
+    }
+
+    /// Its state, to store beside a [`Snapshot`](crate::Snapshot) of its world.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        snapshot::store(LABEL, self)
+    }
+
+    /// Reads what [`to_bytes`](Self::to_bytes) gave. It goes on exactly in the world that was saved with it.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let vehicle: Self = snapshot::load(LABEL, bytes)?;
+        vehicle.wheels.iter().try_for_each(|wheel| wheel.def.check()).map(|()| vehicle)
     }
 
     /// The body on the wheels.
