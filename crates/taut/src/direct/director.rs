@@ -1,6 +1,6 @@
 //! Gives each island its solver, and runs the direct one before and after the iterative one.
 
-use super::excerpt::{self, Excerpt};
+use super::excerpt::Excerpt;
 use super::policy::Case;
 use super::survey::Surveyor;
 use super::transfer::Transfer;
@@ -13,6 +13,8 @@ use crate::team::{Shared, Team};
 const AUTO_WORK: u64 = 30_000;
 /// And under `Solver::Direct`, where it only keeps a step from taking minutes.
 const DIRECT_WORK: u64 = 3_000_000;
+/// The most joints that are solved apart from an island that is over its budget.
+const EXCERPT_JOINTS: usize = 500;
 /// The islands that one task looks over.
 const TASK_ISLANDS: usize = 64;
 
@@ -58,6 +60,11 @@ impl Director {
             desks.own(thread).attempt(step, island, cases.own(island), outboxes.own(thread));
         });
         self.load_excerpts(step);
+        for (index, case) in self.cases.iter_mut().enumerate().filter(|(_, case)| case.held) {
+            if step.outcomes.read(index).solver != Solver::Direct {
+                case.hand_over(step, &step.plan.islands[index]);
+            }
+        }
         self.candidates.retain(|&island| step.outcomes.read(island as usize).solver == Solver::Direct);
         std::mem::swap(&mut self.candidates, &mut self.taken);
         self.candidates != self.taken
@@ -76,14 +83,13 @@ impl Director {
     fn load_excerpts(&mut self, step: &Step) {
         self.excerpt_count = 0;
         for (island, case) in self.cases.iter().enumerate() {
-            if (1..=2 * excerpt::MOST_BODIES).contains(&case.joints) && case.is_hard() && case.is_refused(step) {
+            if (1..=EXCERPT_JOINTS).contains(&case.joints) && case.is_hard() && case.is_refused(step) {
                 if self.excerpts.len() == self.excerpt_count {
                     self.excerpts.push(Excerpt::default());
                 }
                 let excerpt = &mut self.excerpts[self.excerpt_count];
                 excerpt.island = island;
-                excerpt.load(step, AUTO_WORK);
-                self.excerpt_count += usize::from(excerpt.loaded);
+                self.excerpt_count += usize::from(excerpt.load(step, AUTO_WORK));
             }
         }
     }

@@ -7,7 +7,8 @@
 //! - `law`, `friction`, `patch` and `tension` are the physics, `newton` solves a substep and `step` a step. They work on an
 //!   `island`, which is plain numbers.
 //! - `subject`, `transfer`, `joints` and `contacts` carry the world's bodies and constraints there and back.
-//! - `policy` and `survey` choose the islands, `excerpt` the part of one that is too large, and `director` runs it all.
+//! - `policy` and `survey` choose the islands, and `excerpt` the part of one that is too large.
+//! - `director` runs it all, and `handover` returns an island to the iterative solver.
 
 mod block;
 mod contacts;
@@ -15,6 +16,7 @@ mod director;
 mod excerpt;
 mod factor;
 mod friction;
+mod handover;
 mod island;
 mod joints;
 mod law;

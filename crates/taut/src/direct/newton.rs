@@ -10,7 +10,7 @@
 //! under far more load than its weight is *dragged*, so that no wedge can. An unfinished solution is then a little soft
 //! and sluggish, and the next substep carries on from it.
 
-use super::block;
+use super::block::{self, Six};
 use super::island::Island;
 use super::system::Response;
 use crate::math::Num;
@@ -35,6 +35,12 @@ const DOUBT_OF_ERROR: f64 = 0.1;
 const MOST_DOUBT: f64 = 0.05;
 /// A body's load could change its speed by the island's pace over this, at most, in one iteration.
 const DRAG: f64 = 0.3;
+/// In a pile at rest, rounding alone always has some contact on the edge of letting go. So one with more than this many
+/// patches, in which nothing moves at this share of its pace, leaves errors of this many negligible speeds to the next
+/// substep.
+const PILE_PATCHES: usize = 32;
+const CALM_SPEED: f64 = 0.01;
+const CALM_ERROR: f64 = 5.0;
 /// How often a substep may be solved again because a joint's force jumped.
 const MOST_SHOCKS: u32 = 4;
 
@@ -72,7 +78,7 @@ impl Island {
             self.measure_tension();
             if taut && shocks < MOST_SHOCKS && self.absorb_shock() {
                 shocks += 1;
-            } else if error < speed {
+            } else if error < speed || (iteration == 1 && error < CALM_ERROR * speed && self.is_calm_pile(pace)) {
                 return true;
             }
             doubt = (DOUBT_DECAY * doubt).at_least(DOUBT_OF_ERROR * error.at_least(speed));
@@ -100,6 +106,11 @@ impl Island {
         self.outcome.iterations += 1;
         system.advance();
         system.measure();
+    }
+
+    fn is_calm_pile(&self, pace: f64) -> bool {
+        let slow = |velocity: &Six| block::split(*velocity).0.length() < CALM_SPEED * pace;
+        self.patches.len() > PILE_PATCHES && self.system.velocities.iter().all(slow)
     }
 
     /// The speed of whatever drives the island: its mass, a kinematic body, or a fall from its own height.

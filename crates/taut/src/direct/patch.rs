@@ -16,6 +16,8 @@ type V = Vec3<f64>;
 const SHALLOW: f64 = 0.1;
 /// A gap under this share of the patch's size counts as touching when guessing which points bear load.
 const TOUCHING: f64 = 1e-5;
+/// An overlap under this share may be rounding, and is no reason to expect a load.
+const ROUNDING: f64 = 1e-6;
 /// The centre of pressure may be off by this share of the patch's span while friction is at its limit.
 const CENTRE_TOLERANCE: f64 = 0.25;
 /// However light its load, a patch is this many times stiffer than the heavier body's mass.
@@ -201,8 +203,8 @@ impl Patch {
                 let deep = (spring.rate * (depth - SHALLOW * size)).at_most(tuning.fastest_mending);
                 spring.restore(depth, point.force * h, tuning.gentle_mending, deep.at_least(tuning.gentle_mending))
             };
-            let touching = (speed - point.aim.speed) * h < TOUCHING * size;
-            point.active = point.force > 0.0 || speed < point.aim.speed || (unsupported && touching);
+            let clearance = (speed - point.aim.speed) * h / size;
+            point.active = point.force > 0.0 || clearance < if unsupported { TOUCHING } else { -ROUNDING };
             (point.approach, point.gap) = (-speed, point.separation.at_least(0.0));
         }
         self.start_friction(tuning, speeds);
@@ -247,7 +249,7 @@ impl Patch {
         patch.compliance /= stiffening;
         for point in &mut patch.points[..self.count] {
             let (rebound, gap) = (self.rebound(point), point.separation.at_least(0.0));
-            let kept = if point.force > 0.0 { point.speed(speeds).at_most(0.0) } else { -gap / tuning.h };
+            let kept = if point.force > 0.0 { 0.0 } else { -gap / tuning.h };
             point.aim = Aim::at(if rebound > 0.0 { rebound } else { kept });
             (point.active, point.force) = (point.force > 0.0, 0.0);
         }

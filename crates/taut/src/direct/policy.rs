@@ -4,6 +4,7 @@
 //! iterative solver keeps making. It stays while any evidence lasts, at half the thresholds, and for a while after. All
 //! that the choice remembers is on the bodies, so a copy of the world chooses alike.
 
+use super::handover;
 use super::subject::Subject;
 use super::survey::Surveyor;
 use super::transfer::Transfer;
@@ -179,6 +180,15 @@ impl Case {
     /// Whether it needs the direct solver in this step, and may not have it.
     pub fn is_refused(&self, step: &Step) -> bool {
         self.memory(step).refused > 0
+    }
+
+    /// Ends the hold of an island that goes to the iterative solver although it has heavy loads.
+    pub fn hand_over(&mut self, step: &Step, island: &Island) {
+        let held = |slot: &u32| step.bodies.read(*slot as usize).direct.hold > 0;
+        let links = step.plan.links[island.links.clone()].iter();
+        links.filter(|link| link.bodies.iter().any(held)).for_each(|link| handover::ease(step, link));
+        step.plan.bodies[island.bodies.clone()].iter().for_each(|&slot| step.bodies.own(slot as usize).direct.hold = 0);
+        self.held = false;
     }
 
     /// Weighs the error that the iterative solver has just made.

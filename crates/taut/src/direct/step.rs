@@ -21,7 +21,7 @@ const HEAVY_WORK: u64 = 300_000;
 /// The fastest that an error is mended, in m/s for each √m of the bodies' size.
 const FASTEST_MENDING: f64 = 6.0;
 /// Mending a stack's shallow overlaps lifts its top no faster than this, in m/s.
-const GENTLE_MENDING: f64 = 0.03;
+const GENTLE_MENDING: f64 = 0.02;
 /// How much stiffer than a substep's springs a bounce's are, so that they absorb next to none of it.
 const BOUNCE_STIFFENING: f64 = 30.0;
 
@@ -74,7 +74,8 @@ impl Island {
             sizes += body.size;
         }
         let ([joint, contact], count) = (Tuning::springs(self.mass, dt, h), movable.len() as f64);
-        let (fastest_mending, gentle_mending) = (FASTEST_MENDING * (sizes / count).sqrt(), GENTLE_MENDING / count);
+        let layers = count.at_most(0.5 * (high - low).length() * count / sizes);
+        let (fastest_mending, gentle_mending) = (FASTEST_MENDING * (sizes / count).sqrt(), GENTLE_MENDING / layers);
         self.tuning =
             Tuning { h, joint, contact, extent: 0.5 * (high - low).length(), fastest_mending, gentle_mending };
     }

@@ -27,11 +27,6 @@ impl Body {
         self.inertia.max(self.tension * (h * h))
     }
 
-    /// Whether its tension calls for more inertia than it has.
-    pub fn is_steadied(&self, h: f64) -> bool {
-        self.steady_inertia(h) != self.inertia
-    }
-
     /// The body's mass matrix and free velocity. `before` is the inertia that its present spin belongs to.
     pub(super) fn mass_for(&self, before: V, h: f64) -> Mass {
         let (axes, inertia) = (Mat3::from_rotation(self.rotation), self.steady_inertia(h));

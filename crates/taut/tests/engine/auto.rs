@@ -40,6 +40,18 @@ fn only_islands_that_need_the_direct_solver_get_it() {
 }
 
 #[test]
+fn switching_solvers_does_not_jolt_a_stack() {
+    for cubes in [3, 8, 15] {
+        let mut world = floored(awake().with_solver(Solver::Iterative));
+        let top = column(&mut world, &vec![1.0; cubes], 1.0, 0.0);
+        run(&mut world, 4.0);
+        world.set_settings(awake().with_solver(Solver::Direct)).unwrap();
+        assert!(peaks(&mut world, 4.0, |world| [top_speed(world)])[0] < 0.05, "{cubes}");
+        assert_near(position(&world, top).z, cubes as f64 - 0.5, 1e-3);
+    }
+}
+
+#[test]
 fn a_stack_changes_solver_once_each_way_as_a_load_comes_and_goes() {
     let mut world = floored(awake());
     let top = column(&mut world, &[1.0; 3], 1.0, 0.0);
@@ -108,6 +120,22 @@ fn a_crushed_pile_runs_out_of_budget_says_so_and_gains_no_energy() {
 }
 
 #[test]
+fn a_rope_holds_while_its_ball_ploughs_through_a_pile_too_large_to_factor() {
+    let mut world = floored(awake());
+    for i in 0..14 * 14 * 5 {
+        let at = [f64::from(i % 14) * -0.5, f64::from(i / 14 % 14) * 0.5 - 3.3, f64::from(i / 196) * 0.5 + 0.25];
+        block(&mut world, BodyDef::dynamic().at(at), [0.5; 3], 1.0);
+    }
+    let (load, mut short) = (wrecking_ball(&mut world, [0.0, 0.0, 7.0], &[-0.3; 10], 1e4, 1.0), 0);
+    let start = energy(&world);
+    for _ in 0..110 {
+        short += world.step(DT).unwrap().over_budget;
+        assert!(stretch(&world) < 0.02 && energy(&world) < start * 1.001, "{}", stretch(&world));
+    }
+    assert!(short > 0 && position(&world, load).x < -2.0, "{short} {}", position(&world, load));
+}
+
+#[test]
 fn threads_vector_levels_and_copies_give_the_same_bits() {
     let (mut first, bodies) = demolition(awake());
     let (mut second, _) = demolition(awake().with_threads(3).with_baseline_vectors(true));
@@ -117,6 +145,7 @@ fn threads_vector_levels_and_copies_give_the_same_bits() {
         second.step(DT).unwrap();
     }
     assert_eq!(state(&first, &bodies), state(&second, &bodies));
+    assert!((position(&first, bodies[14]) - Vec3::new(-3.0, 0.0, 4.5)).length() > 1.0, "the top box still stands");
 }
 
 #[test]

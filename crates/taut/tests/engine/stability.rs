@@ -274,3 +274,14 @@ fn a_heavy_sledge_on_a_light_runner_stops_where_coulomb_says() {
     run(&mut world, 1.5);
     assert_near(position(&world, sledge).x, 9.0 / (2.0 * 0.6 * G), 0.012);
 }
+
+#[test]
+fn a_heavy_ball_bounces_off_a_light_plate() {
+    let mut world = floored(awake());
+    block(&mut world, BodyDef::dynamic().at([0.0, 0.0, 0.1]), [2.0, 2.0, 0.2], 1.0);
+    let lively = taut::Material::default().restitution(0.8).restitution_combine(taut::Combine::Max);
+    let heavy =
+        add(&mut world, BodyDef::dynamic().at([0.0, 0.0, 2.7]), ColliderDef::sphere(0.5).density(2e4).material(lively));
+    run(&mut world, 0.8);
+    assert_near(peaks(&mut world, 1.0, |world| [position(world, heavy).z])[0] - 0.7, 2.0 * 0.64, 0.03);
+}
