@@ -34,6 +34,8 @@ pub(crate) struct Law {
     /// Whether it only holds, as a lock or a limit does, and so does no work.
     holds: bool,
     piece: Piece,
+    /// The impulse that takes the last iteration's mending back out.
+    pub(super) relief: f64,
     /// On a bound, the slope of a damper about `speed` that keeps the full force from flinging a light link about.
     slope: f64,
     speed: f64,
@@ -143,12 +145,6 @@ impl Law {
         }
     }
 
-    /// The impulse that takes the mending back out.
-    #[inline(always)]
-    pub(super) fn relief(&self) -> f64 {
-        if self.piece == Piece::Between { -self.weight * self.aim.mending } else { 0.0 }
-    }
-
     /// The power that it may rightly put in at this speed, in W.
     pub(super) fn power(&self, speed: f64) -> f64 {
         if self.holds { 0.0 } else { (self.force * speed).at_least(0.0) }
@@ -161,6 +157,7 @@ impl Law {
         let (trial, applied) = (self.trial(speed), self.respond(speed).0);
         let wanted = trial.at_least(self.low).at_most(self.high);
         self.force = applied.at_least(self.low).at_most(self.high) / tolerance.h;
+        self.relief = if self.piece == Piece::Between { -self.weight * self.aim.mending } else { 0.0 };
         if applied == wanted && self.slope == 0.0 {
             return true;
         }

@@ -21,8 +21,10 @@ const NEGLIGIBLE_SPEED: f64 = 3e-3;
 const NEGLIGIBLE_TRAVEL: f64 = 1e-9;
 /// A force is close enough within this share of its limit.
 const NEGLIGIBLE_SHARE: f64 = 0.01;
-/// Both tolerances grow as the square of the iteration's number, up to this factor.
+/// Both tolerances grow with the iteration's number, up to this factor. They grow as its square if an iteration takes over
+/// this many block products.
 const LOOSEST: f64 = 25.0;
+const CHEAP: u64 = 300;
 /// A contact may be off by this share of what friction may, counted on the greatest load that its bodies bear.
 const LOAD_SHARE: f64 = 0.3;
 /// The doubt starts at this many negligible speeds,
@@ -67,18 +69,22 @@ impl Island {
         while iteration < most + shocks {
             iteration += 1;
             if iteration > 1 || troubled {
-                for (mass, load) in self.system.masses.iter_mut().zip(&self.loads) {
-                    mass.drag = (DRAG * load * h / (mass.linear * pace) - 1.0).at_least(0.0);
-                }
+                self.drag_loaded_bodies(pace);
             }
             self.iterate(doubt.at_most(MOST_DOUBT * pace));
-            let loose = f64::from(iteration * iteration).at_most(LOOSEST);
+            let loose = f64::from(if self.cost > CHEAP { iteration * iteration } else { iteration }).at_most(LOOSEST);
             let (speed, share) = (loose * self.negligible_speed(), loose * NEGLIGIBLE_SHARE);
-            let error = self.review(&Tolerance { h, speed, share, cautious: iteration > 2, doubt: pace });
+            let tolerance = Tolerance { h, speed, share, cautious: iteration > 2, doubt: pace };
+            let laws_settled = self.review_laws(&tolerance);
+            let error = self.review_patches(&tolerance).at_least(if laws_settled { 0.0 } else { speed });
             self.measure_tension();
-            if taut && shocks < MOST_SHOCKS && self.absorb_shock() {
+            // A motor that has yet to find its cap makes a shock that is not real.
+            let believed = taut && (laws_settled || iteration == most + shocks);
+            if believed && shocks < MOST_SHOCKS && self.absorb_shock() {
                 shocks += 1;
-            } else if error < speed || (iteration == 1 && error < CALM_ERROR * speed && self.is_calm_pile(pace)) {
+            } else if error < speed
+                || (iteration == 1 && laws_settled && error < CALM_ERROR * speed && self.is_calm_pile(pace))
+            {
                 return true;
             }
             doubt = (DOUBT_DECAY * doubt).at_least(DOUBT_OF_ERROR * error.at_least(speed));
@@ -108,6 +114,14 @@ impl Island {
         system.measure();
     }
 
+    /// Drags the bodies whose load is more than their own momentum, or the island's pace, could account for.
+    fn drag_loaded_bodies(&mut self, pace: f64) {
+        for ((mass, load), body) in self.system.masses.iter_mut().zip(&self.loads).zip(&self.bodies) {
+            mass.drag =
+                (DRAG * load * self.tuning.h / (mass.linear * (pace + body.linear.length())) - 1.0).at_least(0.0);
+        }
+    }
+
     fn is_calm_pile(&self, pace: f64) -> bool {
         let slow = |velocity: &Six| block::split(*velocity).0.length() < CALM_SPEED * pace;
         self.patches.len() > PILE_PATCHES && self.system.velocities.iter().all(slow)
@@ -129,20 +143,26 @@ impl Island {
             (free + change(mass.free), held + change(now))
         });
         let least = NEGLIGIBLE_TRAVEL * self.smallest / self.tuning.h;
+        // An island that is cheap to iterate can afford a blow to a tenth of that share.
+        let held = if self.cost > CHEAP { held } else { 0.01 * held };
         (NEGLIGIBLE_SPEED * (free.at_least(held) / self.mass).sqrt()).at_least(least)
     }
 
-    /// Lets every law check its piece. Returns the worst error, as a speed.
-    fn review(&mut self, tolerance: &Tolerance) -> f64 {
-        let (system, mut worst) = (&self.system, 0.0);
+    /// Lets every law check its piece. Returns whether all were good enough.
+    fn review_laws(&mut self, tolerance: &Tolerance) -> bool {
+        let (system, mut settled) = (&self.system, true);
         for (link, joint) in self.joints.iter().enumerate() {
             for law in &mut self.laws[joint.laws.clone()] {
                 let row = law.row;
-                if !law.review(system.links[link].speeds[row], tolerance, || system.mass_along(link, row)) {
-                    worst = tolerance.speed;
-                }
+                settled &= law.review(system.links[link].speeds[row], tolerance, || system.mass_along(link, row));
             }
         }
+        settled
+    }
+
+    /// Lets every patch check its points and its grip. Returns the worst error, as a speed.
+    fn review_patches(&mut self, tolerance: &Tolerance) -> f64 {
+        let (system, mut worst) = (&self.system, 0.0);
         for (link, patch) in system.links[self.joints.len()..].iter().zip(&mut self.patches) {
             let slack = system.movable_ends(link).fold(f64::INFINITY, |least, body| {
                 let borne = LOAD_SHARE * tolerance.share * self.loads[body] * tolerance.h;

@@ -42,7 +42,11 @@ pub(crate) struct Point {
     approach: f64,
     gap: f64,
     aim: Aim,
+    /// Whether it pushes in the next iteration, and whether it did in the last.
     active: bool,
+    was_active: bool,
+    /// The impulse that it really gave, which within the tolerance may be a pull.
+    applied: f64,
 }
 
 impl Point {
@@ -109,6 +113,8 @@ pub(crate) struct Patch {
     pub resistance: [f64; 2],
     /// Friction's impulse in the whole step so far.
     pub total_friction: V,
+    /// The impulse that friction really gave, which within the tolerance may be past its limit.
+    applied_friction: V,
     /// The lesser and the greater mass of its movable bodies.
     pub(super) masses: [f64; 2],
     compliance: f64,
@@ -117,6 +123,8 @@ pub(crate) struct Patch {
     pressure: Pressure,
     /// How each of friction's scaled slips follows from the last three coordinates.
     slip_rows: [V; 3],
+    /// How friction's wrench fell with those coordinates' speeds, in the last iteration.
+    grip_weights: Sym3<f64>,
     sliding: Friction,
     rolling: Friction,
 }
@@ -282,17 +290,29 @@ impl Patch {
         }
         self.sliding.linearise(self.give, guess * self.surface.grip(), mass);
         let columns = [0, 1, 2].map(|k| V::from(self.slip_rows.map(|row| row[k])));
+        self.grip_weights = Sym3::products(columns, columns.map(|column| self.sliding.weights * column));
         Response {
             impulses: block::join(normal, self.wrench(self.sliding.impulse_at(self.slip(speeds)))),
-            weights: [weights, Sym3::products(columns, columns.map(|column| self.sliding.weights * column))],
+            weights: [weights, self.grip_weights],
         }
     }
 
     /// The impulses that take the mending back out.
     pub(super) fn relief(&self) -> Option<Six> {
-        let mending = self.points().iter().filter(|point| point.active && point.aim.mending > 0.0);
+        let mending = self.points().iter().filter(|point| point.was_active && point.aim.mending > 0.0);
         let each = mending.map(|point| point.row() * (-point.aim.mending / (self.compliance + self.give)));
         each.reduce(|a, b| a + b).map(|sum| block::join(sum, V::default()))
+    }
+
+    /// Notes the impulses of a relief that changed the speeds by `change`.
+    pub(super) fn note_relief(&mut self, change: &Six) {
+        if self.points.iter().any(|point| point.was_active) {
+            let weight = 1.0 / (self.compliance + self.give);
+            for point in self.points.iter_mut().filter(|point| point.was_active) {
+                point.applied -= weight * (point.aim.mending + point.speed(change));
+            }
+            self.applied_friction -= self.grip_weights * block::split(*change).1;
+        }
     }
 
     /// The power that a moving surface or a spring of its own may rightly put in, in W.
@@ -310,8 +330,10 @@ impl Patch {
         let (mut error, mut load) = (0.0, 0.0);
         for point in &mut self.points[..self.count] {
             let shortfall = point.aim.speed - point.speed(speeds);
+            (point.was_active, point.applied) = (point.active, 0.0);
             if point.active {
                 let impulse = weight * (shortfall + self.give * h * point.force);
+                point.applied = impulse;
                 error = error.at_least((impulse - point.force * h).abs() * self.give);
                 (point.force, load) = (impulse.at_least(0.0) / h, load + impulse);
                 if impulse < -slack {
@@ -321,7 +343,9 @@ impl Patch {
                 (point.active, error) = (true, error.at_least(shortfall));
             }
         }
+        self.applied_friction = V::default();
         if was_active {
+            self.applied_friction = self.wrench(self.sliding.impulse_at(self.slip(speeds)));
             error = error.at_least(self.review_friction(speeds, load.at_least(0.0), slack, tolerance));
         }
         if was_active != self.is_active() {
@@ -360,13 +384,14 @@ impl Patch {
         }
     }
 
-    /// Adds the impulses of these forces, which acted for `h`, to the step's totals.
-    pub(super) fn count_in(&mut self, forces: [f64; 4], friction: V, h: f64) {
-        self.points.iter_mut().zip(forces).for_each(|(point, force)| point.total += h * force);
-        self.total_friction += friction * h;
+    /// The impulses that the points and friction last gave.
+    pub(super) fn applied(&self) -> ([f64; 4], V) {
+        (self.points.map(|point| point.applied), self.applied_friction)
     }
 
-    pub fn forces(&self) -> [f64; 4] {
-        self.points.map(|point| point.force)
+    /// Adds impulses to the step's totals.
+    pub(super) fn count_in(&mut self, (impulses, friction): ([f64; 4], V)) {
+        self.points.iter_mut().zip(impulses).for_each(|(point, impulse)| point.total += impulse);
+        self.total_friction += friction;
     }
 }

@@ -10,6 +10,7 @@ use super::survey::Surveyor;
 use super::transfer::Transfer;
 use crate::graph::Class;
 use crate::island::{Island, Outcome};
+use crate::joint::Relation;
 use crate::math::Num;
 use crate::roster::Part;
 use crate::solver::Step;
@@ -19,14 +20,18 @@ use crate::{Real, Solver, Vec3};
 const HOLD: u8 = 60;
 /// The steps between surveys of an island whose count of bodies has not changed.
 const SURVEY_INTERVAL: u8 = 16;
+/// The same for one that was moving too much to be surveyed, which takes little to find out.
+const TUMBLING_INTERVAL: u8 = 4;
 /// An island with more constraints than this is over the budget whatever its shape.
 const MOST_LINKS: usize = 4000;
 /// An island of up to this many bodies costs so little that weak evidence is enough.
 const FEW_BODIES: usize = 32;
 /// From this ratio of the heaviest body to the lightest, the masses count as evidence.
-pub(super) const CONTRAST: Real = 10.0;
+const CONTRAST: Real = 10.0;
+/// The same for jointed bodies that nothing anchors. A ragdoll's trunk and hand differ by less.
+const LOOSE_CONTRAST: Real = 30.0;
 /// The iterative solver cannot be trusted with a body that carries this many times its own mass.
-pub(super) const GREATEST_BURDEN: Real = 30.0;
+const GREATEST_BURDEN: Real = 30.0;
 /// Nor with a slender stack or chain whose `Burden::sag` is this: a column of five.
 const GREATEST_SAG: Real = 15.0;
 /// An island is slender if the square of its height is this many times its bodies, as a pyramid's never is.
@@ -64,14 +69,14 @@ pub(crate) struct Memory {
 pub(super) struct Case {
     leader: u32,
     bodies: usize,
-    pub links: usize,
+    links: usize,
     pub joints: usize,
     /// Whether any joint is more than a plain ball joint.
-    pub machined: bool,
+    machined: bool,
     /// Whether a joint ties it to a body that it cannot move.
     anchored: bool,
     /// The heaviest body's mass over the lightest's.
-    pub contrast: Real,
+    contrast: Real,
     thinnest: Real,
     /// Whether any body's `hold` is running.
     pub held: bool,
@@ -101,11 +106,16 @@ impl Case {
         &mut step.bodies.own(self.leader as usize).direct
     }
 
-    /// Whether its joints or its masses alone call for the direct solver.
+    /// Whether its masses differ by more than the iterative solver can be trusted with.
+    fn is_uneven(&self) -> bool {
+        self.contrast >= if self.joints > 0 && !self.anchored { LOOSE_CONTRAST } else { CONTRAST }
+    }
+
+    /// Whether its masses or the layout of its joints alone call for the direct solver.
     pub fn is_hard(&self) -> bool {
-        let (few, uneven) = (self.bodies <= FEW_BODIES, self.contrast >= CONTRAST);
-        let looped = self.joints > self.bodies;
-        (self.joints >= 2 && (self.machined || uneven)) || (few && looped) || (few && uneven && self.links >= 2)
+        let looped = self.joints >= self.bodies + usize::from(self.anchored) && self.joints >= 2;
+        let mechanism = self.joints >= 2 && (self.is_uneven() || (self.machined && self.anchored));
+        mechanism || (self.bodies <= FEW_BODIES && (looped || (self.is_uneven() && self.links >= 2)))
     }
 
     /// Whether the whole island is worth an attempt in this step. It counts the leader's timers down.
@@ -116,11 +126,11 @@ impl Case {
             return memory.refused == 0;
         }
         if self.links > MOST_LINKS {
-            let strained = memory.strain >= PATIENCE && self.contrast >= CONTRAST;
+            let strained = memory.strain >= PATIENCE && self.is_uneven();
             memory.refused = u8::from(self.is_hard() || strained);
             return false;
         }
-        self.held || self.is_hard() || memory.strain >= PATIENCE || (self.survey_is_due(memory) && self.may_sag())
+        self.held || self.is_hard() || memory.strain >= PATIENCE || (self.survey_is_due(memory) && self.merits_survey())
     }
 
     fn survey_is_due(&self, memory: &Memory) -> bool {
@@ -128,12 +138,12 @@ impl Case {
     }
 
     /// Whether a survey could find anything, even in a single column.
-    fn may_sag(&self) -> bool {
+    fn merits_survey(&self) -> bool {
         let bodies = self.bodies as Real;
-        self.contrast * bodies * (bodies + 1.0) / 2.0 >= GREATEST_SAG
+        (self.machined && self.joints >= 2) || self.contrast * bodies * (bodies + 1.0) / 2.0 >= GREATEST_SAG
     }
 
-    /// Decides on an island that deserves a look. If so, `subject` holds it.
+    /// Decides on an island that deserves a look. If it needs the direct solver, `subject` is left holding it.
     pub fn needs_direct(
         &mut self,
         step: &Step,
@@ -141,20 +151,16 @@ impl Case {
         subject: &mut Subject,
         surveyor: &mut Surveyor,
     ) -> bool {
-        let quiet = || {
-            step.plan.bodies[island.bodies.clone()].iter().all(|&slot| {
-                let body = step.bodies.read(slot as usize);
-                body.linear.length_squared() <= QUIET_SPEED * QUIET_SPEED * body.reach
-            })
-        };
-        let (memory, uneven) = (self.memory(step), self.contrast >= 0.5 * CONTRAST);
+        let (memory, uneven) = (self.memory(step), self.is_uneven());
         let (strained, due) = (memory.strain >= PATIENCE, self.survey_is_due(memory));
-        let tumbling = (strained || due) && !(self.held || self.anchored || uneven || quiet());
-        let mut evidence = self.is_hard() || (strained && !tumbling && (uneven || self.bodies <= FEW_BODIES));
+        let tumbling = !(self.held || self.anchored || uneven || is_quiet(step, island));
+        let mut evidence = self.is_hard()
+            || (strained && !tumbling && (uneven || self.bodies <= FEW_BODIES))
+            || (due && self.machined && self.joints >= 2 && is_machine(step, island));
         memory.strain = 0;
         if due {
-            // A tumbling island is looked at again soon, since the look is cheap.
-            (memory.wait, memory.surveyed) = (if tumbling { 2 } else { SURVEY_INTERVAL }, self.bodies as u8);
+            (memory.wait, memory.surveyed) =
+                (if tumbling { TUMBLING_INTERVAL } else { SURVEY_INTERVAL }, self.bodies as u8);
         }
         if !(evidence || self.held || (due && !tumbling)) {
             return false;
@@ -195,7 +201,7 @@ impl Case {
     pub fn judge_iterative(&self, step: &Step, outcome: &Outcome) {
         let (error, memory) = (outcome.joint_error.at_least(outcome.penetration) / self.thinnest, self.memory(step));
         memory.strain = match error {
-            _ if error > GROSS_ERROR && self.contrast >= CONTRAST => PATIENCE,
+            _ if error > GROSS_ERROR && self.is_uneven() => PATIENCE,
             _ if error > TOLERATED_ERROR => memory.strain.saturating_add(1),
             _ => 0,
         };
@@ -215,4 +221,24 @@ impl Case {
             self.held |= body.direct.hold > 0;
         }
     }
+}
+
+fn is_quiet(step: &Step, island: &Island) -> bool {
+    let mut bodies = step.plan.bodies[island.bodies.clone()].iter().map(|&slot| step.bodies.read(slot as usize));
+    bodies.all(|body| body.linear.length_squared() <= QUIET_SPEED * QUIET_SPEED * body.reach)
+}
+
+/// Whether its joints are a robot's or a structure's, and not a ragdoll's: two or more are actuated, welded or coupled.
+fn is_machine(step: &Step, island: &Island) -> bool {
+    let joints = step.plan.links[island.links.clone()].iter().filter(|link| !link.class.is_contact());
+    let exacting =
+        joints.map(|link| step.joints.read(link.item as usize)).map(|joint| match joint.relation.as_deref() {
+            Some(Relation::Coupling { .. }) => 2,
+            Some(_) => 0,
+            None => {
+                let actuated = joint.drives.iter().flat_map(|drives| &drives.axes).any(|drive| drive.is_actuated());
+                usize::from(actuated || joint.layout.locked == 0b111_111)
+            }
+        });
+    exacting.sum::<usize>() >= 2
 }

@@ -58,6 +58,7 @@ impl Island {
             if self.patches.iter().any(|patch| patch.bounces()) {
                 solved &= self.bounce(most(self));
             }
+            self.keep_velocities();
             self.outcome.cut_short |= !solved;
         }
         self.outcome
@@ -107,7 +108,6 @@ impl Island {
         }
         for (link, patch) in self.system.links[self.joints.len()..].iter().zip(&mut self.patches) {
             patch.advance(&link.speeds, h);
-            patch.count_in(patch.forces(), patch.friction, h);
         }
         for (body, &velocity) in self.bodies.iter_mut().zip(&self.system.velocities) {
             let (linear, angular) = block::split(velocity);
@@ -118,10 +118,10 @@ impl Island {
             }
         }
         self.relieve();
+        self.patches.iter_mut().for_each(|patch| patch.count_in(patch.applied()));
         if !solved {
             self.shed_gained_energy();
         }
-        self.keep_velocities();
     }
 
     fn keep_velocities(&mut self) {
@@ -134,7 +134,7 @@ impl Island {
     fn relieve(&mut self) {
         let joints = self.joints.iter().map(|joint| {
             let mut impulses: Six = [0.0; 6];
-            self.laws[joint.laws.clone()].iter().for_each(|law| impulses[law.row] += law.relief());
+            self.laws[joint.laws.clone()].iter().for_each(|law| impulses[law.row] += law.relief);
             (impulses != [0.0; 6]).then_some(impulses)
         });
         let mut any = false;
@@ -144,8 +144,14 @@ impl Island {
                 any = true;
             }
         }
-        if any {
-            self.system.advance();
+        if !any {
+            return;
+        }
+        self.system.advance();
+        for (link, patch) in self.system.links[self.joints.len()..].iter().zip(&mut self.patches) {
+            let mut change = self.system.speeds_of(link);
+            block::add_scaled(&mut change, &link.speeds, -1.0);
+            patch.note_relief(&change);
         }
     }
 
@@ -176,9 +182,8 @@ impl Island {
             self.set_aside.0[joint.laws.clone()].iter().for_each(|law| joint.total[law.row] += h * law.force);
         }
         for (patch, bounced) in self.patches.iter_mut().zip(&self.set_aside.1) {
-            patch.count_in(bounced.forces(), bounced.friction, h);
+            patch.count_in(bounced.applied());
         }
-        self.keep_velocities();
         solved
     }
 

@@ -110,17 +110,23 @@ impl System {
         self.ends[link.ends.clone()].iter().map(|end| end.body as usize).filter(|&body| body < self.masses.len())
     }
 
+    /// The rates of a link's coordinates at the present velocities.
+    #[inline(always)]
+    pub fn speeds_of(&self, link: &Link) -> Six {
+        let mut speeds = [0.0; 6];
+        for end in &self.ends[link.ends.clone()] {
+            let velocity = &self.velocities[end.body as usize];
+            for (speed, row) in speeds.iter_mut().zip(&end.rows[..link.rows]) {
+                *speed += block::dot(row, velocity);
+            }
+        }
+        speeds
+    }
+
     /// Brings the links' speeds up to date.
     pub fn measure(&mut self) {
-        for link in &mut self.links {
-            let mut speeds = [0.0; 6];
-            for end in &self.ends[link.ends.clone()] {
-                let velocity = &self.velocities[end.body as usize];
-                for (speed, row) in speeds.iter_mut().zip(&end.rows[..link.rows]) {
-                    *speed += block::dot(row, velocity);
-                }
-            }
-            link.speeds = speeds;
+        for link in 0..self.links.len() {
+            self.links[link].speeds = self.speeds_of(&self.links[link]);
         }
     }
 

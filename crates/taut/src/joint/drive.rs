@@ -146,6 +146,11 @@ impl Drive {
         present.into_iter().rev().fold(0, |bits, present| bits << 1 | u8::from(present))
     }
 
+    /// Whether it is told a position or a force, as a robot's joints are.
+    pub(crate) fn is_actuated(&self) -> bool {
+        matches!(self.motor, Motor::Position(_) | Motor::Force(_))
+    }
+
     /// Whether it is a servo with no stiffness of its own.
     pub(crate) fn seeks_stiffly(&self) -> bool {
         matches!(self.motor, Motor::Position(_)) && self.servo.is_none()

@@ -1,6 +1,6 @@
 //! The choice of solver, and the direct solver's budget.
 
-use taut::{BodyDef, BodyId, Quat, Real, Settings, Solver, Vec3, World};
+use taut::{Axis, BodyDef, BodyId, Drive, JointDef, Quat, Real, Settings, Solver, Vec3, World};
 
 use crate::stability::*;
 use crate::support::*;
@@ -157,4 +157,20 @@ fn distant_bodies_change_nothing() {
     run(&mut alone, 3.0);
     run(&mut crowded, 3.0);
     assert_eq!(state(&alone, &bodies), state(&crowded, &bodies));
+}
+
+#[test]
+fn a_limp_figure_stays_iterative_until_its_joints_are_given_servos() {
+    let (mut world, mut figure) = (floored(awake()), Chain::new([0.0, 0.0, 0.5], [0.4, 0.15, 0.15]));
+    figure.extend(&mut world, &[0.2, -0.2, 0.2, -0.2], |a, b| JointDef::hinge(a, b).limits(-1.0, 1.0));
+    world.remove_joint(figure.joints[0]).unwrap();
+    for _ in 0..120 {
+        world.step(DT).unwrap();
+        assert_eq!(solver_of(&world, figure.last), Solver::Iterative);
+    }
+    for &joint in &figure.joints[1..] {
+        world.set_drive(joint, Axis::AboutZ, Drive::FREE.position(0.1).max_force(20.0)).unwrap();
+    }
+    run(&mut world, 0.3);
+    assert_eq!(solver_of(&world, figure.last), Solver::Direct);
 }
