@@ -9,7 +9,7 @@ use crate::solver::{Outbox, Step};
 use crate::team::{Shared, Team};
 
 /// The most that one iteration on an island may take under `Solver::Auto`, in products of 6 × 6 blocks: a rope of 3,000
-/// links, or a pyramid of about 400 boxes.
+/// links, or a pyramid of several hundred boxes.
 const AUTO_WORK: u64 = 30_000;
 /// And under `Solver::Direct`, where it only keeps a step from taking minutes.
 const DIRECT_WORK: u64 = 3_000_000;

@@ -26,10 +26,10 @@ const TUMBLING_INTERVAL: u8 = 4;
 const MOST_LINKS: usize = 4000;
 /// An island of up to this many bodies costs so little that weak evidence is enough.
 const FEW_BODIES: usize = 32;
-/// From this ratio of the heaviest body to the lightest, the masses count as evidence.
-const CONTRAST: Real = 10.0;
+/// From this ratio of the heaviest body to the lightest, the masses count as evidence: ten, less rounding.
+const CONTRAST: Real = 9.99;
 /// The same for jointed bodies that nothing anchors. A ragdoll's trunk and hand differ by less.
-const LOOSE_CONTRAST: Real = 30.0;
+const LOOSE_CONTRAST: Real = 3.0 * CONTRAST;
 /// The iterative solver cannot be trusted with a body that carries this many times its own mass.
 const GREATEST_BURDEN: Real = 30.0;
 /// Nor with a slender stack or chain whose `Burden::sag` is this: a column of five.
@@ -108,7 +108,12 @@ impl Case {
 
     /// Whether its masses differ by more than the iterative solver can be trusted with.
     fn is_uneven(&self) -> bool {
-        self.contrast >= if self.joints > 0 && !self.anchored { LOOSE_CONTRAST } else { CONTRAST }
+        self.contrast >= self.bulk() * if self.joints > 0 && !self.anchored { LOOSE_CONTRAST } else { CONTRAST }
+    }
+
+    /// The factor by which evidence must be stronger, since a pile costs more for each body the larger it is.
+    fn bulk(&self) -> Real {
+        (self.bodies.saturating_sub(self.joints) as Real / FEW_BODIES as Real).at_least(1.0)
     }
 
     /// Whether its masses or the layout of its joints alone call for the direct solver.
@@ -169,8 +174,12 @@ impl Case {
         if due && !evidence {
             let (burden, margin) = (surveyor.survey(step, subject), if self.held { 0.5 } else { 1.0 });
             let slender = (burden.height as usize).pow(2) >= SLENDER * self.bodies;
-            evidence = (uneven && burden.greatest >= margin * GREATEST_BURDEN)
+            evidence = (uneven && burden.greatest >= margin * self.bulk() * GREATEST_BURDEN)
                 || (slender && burden.sag >= margin * GREATEST_SAG);
+            // A few held bodies must not take a whole pile with them.
+            if !(evidence || uneven) && self.bulk() > 2.0 {
+                return false;
+            }
         }
         if evidence {
             (self.memory(step).hold, self.held) = (HOLD, true);
