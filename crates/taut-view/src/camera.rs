@@ -3,6 +3,7 @@
 use taut_scene::Vec3;
 
 use crate::Error;
+use crate::look::mix;
 use crate::stage::Bounds;
 
 /// The tangent of half the vertical field of view: a mild telephoto, which keeps stacks upright.
@@ -20,7 +21,7 @@ pub struct Viewpoint {
 
 impl Viewpoint {
     /// A view from `azimuth` degrees round the vertical, anticlockwise from +x, and `elevation` degrees above the
-    /// horizon. A `zoom` of 1 fits the scene, and 2 is twice as close.
+    /// horizon. A `zoom` of 1 fits the scene, and 2 is twice as close to the moving bodies.
     pub fn new(azimuth: f64, elevation: f64, zoom: f64) -> Result<Self, Error> {
         let problem = if !azimuth.is_finite() {
             format!("the camera's azimuth is {azimuth}; give a finite number of degrees")
@@ -38,7 +39,7 @@ impl Viewpoint {
     pub(crate) fn suiting(bounds: Bounds) -> Self {
         let size = bounds.size();
         let azimuth: f64 = if size.y > 1.3 * size.x { 28.0 } else { -62.0 };
-        let elevation: f64 = if size.z < 0.3 * size.x.min(size.y) { 30.0 } else { 18.0 };
+        let elevation: f64 = if size.z < 0.3 * size.x.min(size.y) { 28.0 } else { 14.0 };
         Self { azimuth: azimuth.to_radians(), elevation: elevation.to_radians(), zoom: 1.0 }
     }
 
@@ -103,6 +104,12 @@ impl Camera {
         let middle = Bounds::of(local.iter().copied()).center().z;
         let distance = (width_depth.max(height_depth) - middle) / viewpoint.zoom;
         Self { basis, target: basis.global(Vec3::new(x, y, middle)), distance }
+    }
+
+    /// Turns towards the subject the more it is zoomed in, since it must then leave something out.
+    pub fn favouring(self, subject: Option<Vec3>, viewpoint: Viewpoint) -> Self {
+        let share = (1.0 - viewpoint.zoom.powi(-3)).max(0.0);
+        Self { target: subject.map_or(self.target, |subject| mix(self.target, subject, share)), ..self }
     }
 
     pub fn eye(&self) -> Vec3 {

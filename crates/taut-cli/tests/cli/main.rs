@@ -1,6 +1,7 @@
 //! Tests of the `taut` command, run as a user runs it.
 
 mod examples;
+mod pictures;
 mod run;
 mod scene_keys;
 mod support;

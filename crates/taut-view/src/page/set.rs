@@ -12,6 +12,8 @@ use crate::stage::{Model, Piece, Stage, strand_color};
 const VERTEX_PRECISION: f64 = 1.0 / 8000.0;
 /// Normals and shades are stored in steps of this. `web/unpack.js` has the same.
 const UNIT_QUANTUM: f64 = 0.01;
+/// The shape of the window that the camera is aimed for. The page fits the distance to its own.
+const USUAL_ASPECT: f64 = 1.5;
 
 #[derive(Serialize)]
 pub struct Set {
@@ -35,6 +37,8 @@ impl Set {
 fn describe(stage: &Stage, viewpoint: Option<Viewpoint>) -> Value {
     let (scene, bounds) = (&stage.recording.scene, stage.bounds());
     let viewpoint = viewpoint.unwrap_or(Viewpoint::suiting(bounds));
+    let subject = stage.subject(&stage.recording.frames()[0]);
+    let camera = Camera::fitting(&stage.action, viewpoint, USUAL_ASPECT).favouring(subject, viewpoint);
     let bodies =
         scene.bodies.iter().zip(scene.mass_properties()).zip(&stage.cast.extents).map(|((body, mass), extent)| {
             let kind = match body.kind {
@@ -70,7 +74,7 @@ fn describe(stage: &Stage, viewpoint: Option<Viewpoint>) -> Value {
         "tile": stage.tile(),
         "cordRadius": stage.cord_radius(),
         "outline": stage.action.iter().copied().map(vector).collect::<Value>(),
-        "target": vector(Camera::fitting(&stage.action, viewpoint, 1.6).target),
+        "target": vector(camera.target),
         "azimuth": viewpoint.azimuth,
         "elevation": viewpoint.elevation,
         "zoom": viewpoint.zoom,

@@ -86,11 +86,12 @@ impl<'a> Picture<'a> {
         let frame = self.frame()?;
         let outline = stage.outline(&[frame]);
         let bounds = Bounds::of(outline.iter().copied());
-        let viewpoint = self.viewpoint.unwrap_or(Viewpoint::suiting(bounds));
+        let viewpoint = self.viewpoint.unwrap_or(Viewpoint::suiting(stage.bounds()));
         let soup = Soup::new(&stage, frame);
         let shot = Shot {
             size: self.size.map(|side| side as usize),
-            camera: Camera::fitting(&outline, viewpoint, f64::from(self.size[0]) / f64::from(self.size[1])),
+            camera: Camera::fitting(&outline, viewpoint, f64::from(self.size[0]) / f64::from(self.size[1]))
+                .favouring(stage.subject(frame), viewpoint),
             sun: Basis::from_back(viewpoint.sun()),
             shadowed: shadowed_region(&soup, bounds),
             bounds: if bounds.radius() < stage.bounds().radius() { stage.bounds() } else { bounds },

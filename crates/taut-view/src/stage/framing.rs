@@ -40,6 +40,13 @@ impl Stage<'_> {
         outermost(points)
     }
 
+    /// The middle of the moving bodies, leaving out the outer quarters.
+    pub fn subject(&self, frame: &Frame) -> Option<Vec3> {
+        let places: Vec<Vec3> =
+            self.movers().map(|body| self.pose(frame, body).position).filter(|p| p.is_finite()).collect();
+        (!places.is_empty()).then(|| heart(&places, 0.25).center())
+    }
+
     /// The bodies that are not fixed.
     fn movers(&self) -> impl Iterator<Item = usize> {
         let bodies = self.recording.scene.bodies.iter().enumerate();
@@ -58,7 +65,7 @@ impl Stage<'_> {
         let (held, mut loose): (Vec<usize>, Vec<usize>) =
             self.movers().filter(|&body| in_reach(center(body))).partition(|&body| jointed[body]);
         if let Some((start, _)) = limits.filter(|_| loose.len() >= CROWD) {
-            let crowd = heart(&loose.iter().map(|&body| center(body)).collect::<Vec<_>>());
+            let crowd = heart(&loose.iter().map(|&body| center(body)).collect::<Vec<_>>(), DEBRIS);
             let kept = [start, crowd.grown(0.3 * crowd.radius())];
             loose.retain(|&body| kept.iter().any(|bounds| bounds.contains(center(body))));
         }
@@ -95,9 +102,9 @@ impl Stage<'_> {
     }
 }
 
-/// The box that holds all but the outermost points along each axis.
-fn heart(points: &[Vec3]) -> Bounds {
-    let spare = (points.len() as f64 * DEBRIS) as usize;
+/// The box that holds all but a share of the points at each end of each axis.
+fn heart(points: &[Vec3], share: f64) -> Bounds {
+    let spare = (points.len() as f64 * share) as usize;
     let [x, y, z] = [Vec3::X, Vec3::Y, Vec3::Z].map(|axis| {
         let mut along: Vec<f64> = points.iter().map(|point| point.dot(axis)).collect();
         along.sort_unstable_by(f64::total_cmp);
