@@ -10,7 +10,7 @@ impl Row {
     /// Sets a column, which keeps its place if the row has it already.
     pub(crate) fn with(mut self, column: impl Into<String>, value: impl Into<Value>) -> Self {
         let (column, value) = (column.into(), value.into());
-        match self.0.iter_mut().find(|(name, _)| *name == column) {
+        match self.0.iter_mut().find(|(name, _)| name.eq_ignore_ascii_case(&column)) {
             Some((_, old)) => *old = value,
             None => self.0.push((column, value)),
         }
@@ -26,8 +26,8 @@ impl Row {
         self.0.iter().map(|(column, value)| (column.as_str(), value))
     }
 
-    fn get(&self, column: &str) -> Option<&Value> {
-        self.cells().find(|(name, _)| *name == column).map(|(_, value)| value)
+    pub(crate) fn get(&self, column: &str) -> Option<&Value> {
+        self.cells().find(|(name, _)| name.eq_ignore_ascii_case(column)).map(|(_, value)| value)
     }
 
     /// A column's number, if it has one.

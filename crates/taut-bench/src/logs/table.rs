@@ -14,6 +14,7 @@ const SNIFFED_LINES: usize = 20;
 /// The lines of a CSV file that are not blank.
 pub struct Table {
     lines: Vec<StringRecord>,
+    /// Whether every decimal mark is a comma, so that `1,234` cannot mean a thousand.
     decimal_comma: bool,
 }
 
@@ -47,6 +48,10 @@ fn is_decimal(cell: &str, mark: char) -> bool {
     cell.contains(mark) && cell.replacen(mark, ".", 1).parse::<f64>().is_ok()
 }
 
+fn might_mark_thousands(number: &str) -> bool {
+    number.split_once(',').is_some_and(|(whole, rest)| rest.len() == 3 && whole.trim_start_matches('-') != "0")
+}
+
 impl Table {
     pub fn read(path: &Path) -> Result<Self> {
         Self::parse(read_bytes(path)?).map_err(|error| error.in_file(path))
@@ -65,9 +70,8 @@ impl Table {
         let mut lines: Vec<_> =
             reader.records().collect::<csv::Result<_>>().map_err(|error| Diagnostic::new(error.to_string()))?;
         lines
-            .retain(|line: &StringRecord| line.iter().any(|cell| !cell.trim().is_empty()) && !line[0].starts_with('#'));
+            .retain(|line: &StringRecord| line.iter().any(|cell| !cell.trim().is_empty()) && !line[0].starts_with("# "));
         let uses = |mark| lines.iter().flatten().any(|cell| is_decimal(cell.trim(), mark));
-        // Beside decimal points, a comma might mark thousands, so it is refused.
         Ok(Self { decimal_comma: !uses('.') && uses(','), lines })
     }
 
@@ -119,7 +123,7 @@ impl<'a> Line<'a> {
     fn parse(&self, text: &str) -> Option<f64> {
         let respelled = || {
             let text = text.replace('\u{2212}', "-");
-            if self.decimal_comma { text.replace(',', ".") } else { text }.parse().ok()
+            if self.decimal_comma || !might_mark_thousands(&text) { text.replace(',', ".") } else { text }.parse().ok()
         };
         text.parse().ok().or_else(respelled)
     }
@@ -143,15 +147,17 @@ impl<'a> Line<'a> {
 
     fn value(&self, column: &Column) -> Result<Value> {
         const ALWAYS_TEXT: [&str; 6] = ["engine", "version", "case", "note", "configuration", "name"];
-        let text = self.text(column)?;
+        let (text, name) = (self.text(column)?, column.name.to_lowercase());
         let whole = |number: f64| number.fract() == 0.0 && !text.contains(['.', ',', 'e', 'E']) && number.abs() < 1e15;
         Ok(match (self.parse(text), truth(text)) {
             _ if text.is_empty() => Value::Null,
-            _ if ALWAYS_TEXT.contains(&column.name.as_str()) => text.into(),
+            _ if ALWAYS_TEXT.contains(&name.as_str()) => text.into(),
+            // An empty cell would leave the run out of the ranking, where a diverged one belongs last.
+            (Some(number), _) if !number.is_finite() => f64::MAX.into(),
             (Some(number), _) if whole(number) => (number as i64).into(),
             (Some(number), _) => number.into(),
             (None, Some(truth)) => truth.into(),
-            (None, None) if column.name.contains("Err") || column.name == "dt" => self.number(column)?.into(),
+            (None, None) if name.contains("err") || name == "dt" => self.number(column)?.into(),
             (None, None) => text.into(),
         })
     }

@@ -30,7 +30,7 @@ pub fn read(path: &Path) -> Result<Vec<Row>> {
 
 fn relabel(row: Row, counts: bool) -> Row {
     let is_true = |value: &Value| value.as_bool().unwrap_or(value.as_f64() == Some(1.0));
-    let complex = row.cells().any(|(column, value)| column == "isComplex" && is_true(value));
+    let complex = row.get("isComplex").is_some_and(is_true);
     let world = match (row.number("face_angle").is_some(), complex) {
         (true, false) => triball::STATIC,
         (true, true) => triball::ROW,

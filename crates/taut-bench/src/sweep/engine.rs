@@ -36,7 +36,7 @@ const COMPARE: &str = "taut-compare";
 /// Name, command, install command, and the friction model that it has besides its default one.
 const SHIPPED: &[(&str, &[&str], &str, Option<Setting>)] = &[
     ("mujoco", &["run_mujoco.py"], "pip install mujoco", Some(Setting::Cone)),
-    ("bullet", &["run_bullet.py", "maximal"], "pip install pybullet", Some(Setting::Pyramid)),
+    ("bullet", &["run_bullet.py", "maximal"], "pip install pybullet", None),
     ("bullet-featherstone", &["run_bullet.py", "featherstone"], "pip install pybullet", Some(Setting::Pyramid)),
     ("dart", &["run_dart.py"], "pip install 'dartpy>=6.20'", Some(Setting::Cone)),
     ("drake", &["run_drake.py"], "pip install drake", None),

@@ -102,5 +102,6 @@ fn bad_cell_is_named_with_its_line_and_column() {
     };
     assert!(with("fast").contains("log.csv:6: linear_velocity_x = \"fast\""), "{}", with("fast"));
     assert!(with("\"1,234\"").contains("not a number"));
+    assert!(score_bytes("log.csv", boxes_text().replacen("\n0.05,", "\n#REF!,", 1)).unwrap_err().contains("#REF!"));
     assert!(with("nan").contains("diverged"));
 }
