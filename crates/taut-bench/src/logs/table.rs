@@ -69,8 +69,9 @@ impl Table {
             .from_reader(text.as_bytes());
         let mut lines: Vec<_> =
             reader.records().collect::<csv::Result<_>>().map_err(|error| Diagnostic::new(error.to_string()))?;
-        lines
-            .retain(|line: &StringRecord| line.iter().any(|cell| !cell.trim().is_empty()) && !line[0].starts_with("# "));
+        lines.retain(|line: &StringRecord| {
+            line.iter().any(|cell| !cell.trim().is_empty()) && !line[0].starts_with("# ")
+        });
         let uses = |mark| lines.iter().flatten().any(|cell| is_decimal(cell.trim(), mark));
         Ok(Self { decimal_comma: !uses('.') && uses(','), lines })
     }

@@ -1,5 +1,6 @@
 //! Tests of the `taut` command, run as a user runs it.
 
+mod bench;
 mod examples;
 mod pictures;
 mod run;
