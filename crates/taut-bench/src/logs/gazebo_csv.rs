@@ -51,7 +51,7 @@ pub fn read(table: &Table) -> Result<BenchmarkLog> {
         let cure = "give a boxes or triball log, which starts with physics_engine, or the folder of a run";
         Diagnostic::new("this is not a benchmark log").cure(cure)
     };
-    let (names, mut rest) = table.from_header("physics_engine").ok_or_else(foreign)?;
+    let (names, mut rest) = table.under_header("physics_engine").ok_or_else(foreign)?;
     let values = rest.next().ok_or_else(|| names.fault("the log is cut off after this line"))?;
     if names.find("slope").is_some() {
         read_triball(table, names, values).map(BenchmarkLog::Triball)
@@ -67,7 +67,7 @@ fn read_models<T>(
     sample: impl Fn(Line, &[Column]) -> Result<T>,
 ) -> Result<(Vec<f64>, Vec<Vec<T>>)> {
     let cut = |what: String| Diagnostic::new(format!("the log is cut off: {what}")).cure("copy or record it again");
-    let (header, lines) = table.from_header("sim_time").ok_or_else(|| cut("it has no column sim_time".into()))?;
+    let (header, lines) = table.under_header("sim_time").ok_or_else(|| cut("it has no column sim_time".into()))?;
     let (time, number, columns) = (header.column("sim_time")?, header.column("model_no")?, header.columns(names)?);
     let mut samples = Vec::new();
     for line in lines {

@@ -15,6 +15,8 @@ pub use trace::{CONTACTS_FILE, Push, STATES_FILE, Trace};
 
 /// The longest log, in s. Its references take a second of computing for every few minutes.
 const MAX_DURATION: f64 = 3600.0;
+/// A position or a speed that shows a run to have diverged, long before its energy would overflow.
+const BLOWN_UP: f64 = 1e9;
 
 /// Reads a boxes or triball log, in MCAP or CSV.
 pub fn read(path: &Path) -> Result<BenchmarkLog> {
@@ -51,13 +53,13 @@ pub fn check_times(times: &[f64]) -> Result<()> {
     }
 }
 
-/// Refuses a body's states if one is not finite, and otherwise makes their quaternions unit ones.
+/// Refuses a body's states if the run diverged, and otherwise makes their quaternions unit ones.
 pub fn checked(times: &[f64], states: impl IntoIterator<Item = BodyState>) -> Result<Vec<BodyState>> {
     let check = |(time, mut state): (&f64, BodyState)| {
         let vectors = [state.pose.position, state.linear_velocity, state.angular_velocity];
-        let unit = state.pose.rotation.normalized().filter(|_| vectors.iter().all(|v| v.dot(*v).is_finite()));
-        state.pose.rotation =
-            unit.ok_or_else(|| Diagnostic::new(format!("the run diverged: a state is not finite at {time:.4} s")))?;
+        let unit = state.pose.rotation.normalized().filter(|_| vectors.iter().all(|v| v.length() < BLOWN_UP));
+        state.pose.rotation = unit
+            .ok_or_else(|| Diagnostic::new(format!("the run diverged: a state is NaN or beyond 1e9 at {time:.4} s")))?;
         Ok(state)
     };
     times.iter().zip(states).map(check).collect()

@@ -77,7 +77,7 @@ impl Table {
     }
 
     /// The first line that names `column`, and the lines after it.
-    pub fn from_header(&self, column: &str) -> Option<(Line<'_>, impl Iterator<Item = Line<'_>>)> {
+    pub fn under_header(&self, column: &str) -> Option<(Line<'_>, impl Iterator<Item = Line<'_>>)> {
         let mut lines = self.lines.iter().map(|cells| Line { cells, decimal_comma: self.decimal_comma });
         let header = lines.find(|line| line.find(column).is_some())?;
         Some((header, lines.filter(move |line| line.cells != header.cells)))
@@ -85,7 +85,7 @@ impl Table {
 
     /// The lines under the header that names `column`, as results.
     pub fn rows(&self, column: &str) -> Option<Result<Vec<Row>>> {
-        let (header, lines) = self.from_header(column)?;
+        let (header, lines) = self.under_header(column)?;
         let columns: Vec<_> = (0..header.cells.len()).filter_map(|index| header.named(index)).collect();
         let read = |line: Line| columns.iter().try_fold(Row::default(), |row, c| Ok(row.with(&c.name, line.value(c)?)));
         Some(lines.map(read).collect())

@@ -51,7 +51,7 @@ impl Trace {
 }
 
 fn header(table: &Table) -> Result<(Line<'_>, impl Iterator<Item = Line<'_>>)> {
-    table.from_header("time").ok_or_else(|| Diagnostic::new("there is no header with a column named time"))
+    table.under_header("time").ok_or_else(|| Diagnostic::new("there is no header with a column named time"))
 }
 
 /// The number of steps taken at a logged time. Rounding lets an engine keep its clock in single precision.

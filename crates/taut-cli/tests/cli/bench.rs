@@ -32,7 +32,7 @@ fn exact_tumble_scores_nine_tenths_in_the_legacy_frame() {
 
 #[test]
 fn unknown_names_and_a_general_log_are_refused_with_the_choices() {
-    let folder = Folder::with_scene("");
+    let folder = Folder::with_scene("[[body]]\nsphere = 0.1");
     assert!(folder.refusal("bench run boxs --out out").contains("boxes-simple"));
     assert!(folder.refusal("bench run --engine mojoco --out out").contains("mujoco"));
     assert!(folder.refusal("bench run --dt 5 --out out").contains("0.1 s"));
