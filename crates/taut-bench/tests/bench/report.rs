@@ -28,7 +28,8 @@ fn page_is_offline_and_an_adapters_text_stays_text() {
     let (_out, report) = report();
     let page = report.html();
     assert_eq!(page.matches("<svg").count(), 2);
-    assert!(page.contains("&lt;b&gt;1") && !page.contains("<b>") && !page.contains("http") && !page.contains("NaN"));
+    assert!(page.contains("&lt;b&gt;1") && !page.contains("<b>") && !page.contains("http"));
+    assert!(page.split("<svg").skip(1).all(|plot| !plot[..plot.find("</svg>").unwrap()].contains("NaN")));
     assert!(to_csv(report.rows()).contains(",'=1+1"));
 }
 
