@@ -260,9 +260,9 @@ impl<'a> Pair<'a> {
             || *time > 0.0
             || !continuous::swings([&a, &b], &self.motions, patch.normal, thickness)
         {
-            let on_a = Cover::of(&patch, gap);
+            let on_a = Cover::of(&patch);
             patch.flip();
-            covers.push((*pieces, [on_a, Cover::of(&patch, gap)]));
+            covers.push((*pieces, [on_a, Cover::of(&patch)]));
         }
         // A piece that is neither near nor on the way is not worth the solver's time.
         let mut patch = Patch { part: pieces[0] ^ pieces[1].reverse_bits(), ..touch.patch };

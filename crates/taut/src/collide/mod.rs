@@ -22,6 +22,7 @@ use continuous::Motion;
 pub(crate) use distance::{cast, nearest, sweep_ball};
 #[allow(unused_imports)]
 pub(crate) use pair::Nearest;
+pub(crate) use seams::{Cover, is_on_rim, mend_seam};
 
 use crate::math::Num;
 use crate::shape::{Extent, Frame, Shape};
@@ -93,13 +94,13 @@ impl Patch {
     }
 
     /// The mean of the points.
-    fn centre(&self) -> Vec3 {
+    pub fn centre(&self) -> Vec3 {
         self.points().iter().fold(Vec3::ZERO, |sum, point| sum + point.arm) / self.count as Real
     }
 
     /// Exchanges A and B.
     #[inline(always)]
-    fn flip(&mut self) {
+    pub fn flip(&mut self) {
         for point in &mut self.points[..self.count] {
             point.arm += self.shift + self.normal * point.separation;
         }

@@ -7,9 +7,9 @@
 //! of neighbours, so it serves meshes, compounds and separate bodies alike.
 
 use super::pair::Touch;
-use super::{Patch, Scratch, clip, distance};
+use super::{Moving, Patch, Scratch, clip, continuous, distance};
 use crate::math::Num;
-use crate::shape::Convex;
+use crate::shape::{Convex, Frame, Kind, box_about};
 use crate::{Real, Vec3};
 
 /// Surfaces within this part of the moving piece's thickness of one plane are flush.
@@ -18,10 +18,14 @@ pub(super) const FLUSH: Real = 4e-3;
 const SAME: Real = 3e-6;
 /// The rising face is sought from this part of the moving piece's thickness above the seam.
 const PROBE: Real = 0.1;
+/// A patch whose middle is within this part of that thickness of its face's edge is on the rim.
+const RIM: Real = 0.05;
+/// A piece may lean through a cover by this part of that thickness, and still be held by it.
+const LEAN: Real = 0.05;
 
 /// The plane of a patch, on A's surface.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Cover {
+pub(crate) struct Cover {
     pub normal: Vec3,
     pub height: Real,
     pub gap: Real,
@@ -38,13 +42,19 @@ pub(super) enum Fate {
 impl Cover {
     /// The patch's points are from the origin.
     #[inline]
-    pub fn of(patch: &Patch, gap: Real) -> Self {
+    pub fn of(patch: &Patch) -> Self {
         let height = patch.points().iter().fold(Real::MIN, |most, point| most.at_least(point.arm.dot(patch.normal)));
-        Self { normal: patch.normal, height, gap }
+        Self { normal: patch.normal, height, gap: patch.least() }
     }
 
     #[inline]
-    pub fn covers(&self, piece: &Convex, thickness: Real) -> bool {
+    fn holds(&self, piece: &Convex, thickness: Real) -> bool {
+        let bottom = piece.support(-self.normal).dot(self.normal) - piece.radius;
+        bottom >= self.height + self.gap.at_most(0.0) - LEAN * thickness && !piece.is_plane()
+    }
+
+    #[inline]
+    fn covers(&self, piece: &Convex, thickness: Real) -> bool {
         let top = piece.support(self.normal).dot(self.normal) + piece.radius;
         top <= self.height + FLUSH * thickness && !piece.is_plane()
     }
@@ -57,7 +67,7 @@ impl Cover {
     }
 
     /// Drops or turns a hidden patch between `a` and the piece `b` that the cover holds off.
-    pub fn mend(
+    pub(super) fn mend(
         &self,
         a: &Convex,
         b: &Convex,
@@ -66,6 +76,9 @@ impl Cover {
         scratch: &mut Scratch,
         touch: &mut Touch,
     ) -> Fate {
+        if !self.holds(b, thickness) {
+            return Fate::Kept;
+        }
         if self.covers(a, thickness) {
             return Fate::Dropped;
         }
@@ -88,4 +101,81 @@ impl Cover {
         *touch = turned;
         if turned.patch.count > 0 { Fate::Turned } else { Fate::Dropped }
     }
+}
+
+/// Whether a patch lies on the rim of A's face, where another collider may adjoin it. Its arms are from the pivots.
+#[inline]
+pub(crate) fn is_on_rim(a: &Moving, patch: &Patch, thickness: Real) -> bool {
+    let width = RIM * thickness - patch.least().at_most(0.0);
+    let centre = a.pose.untransform(a.pivot + patch.centre());
+    let normal = a.pose.rotation.unrotate(patch.normal);
+    match &a.shape.0 {
+        Kind::Sphere { .. } | Kind::Ellipsoid { .. } | Kind::Plane => false,
+        Kind::Capsule { half, .. } | Kind::Cylinder { half, .. } | Kind::Cone { half, .. } => {
+            centre.z.abs() > half - width
+        }
+        Kind::Cuboid { half } => {
+            (centre.abs() - *half).to_array().iter().filter(|&&beyond| beyond > -width).count() > 1
+        }
+        Kind::Hull(hull) => {
+            let (ring, up) = (hull.rings.of(hull.facing(normal)), normal);
+            (0..ring.len()).any(|k| {
+                let [from, to] = [k, (k + 1) % ring.len()].map(|k| hull.vertices[ring[k] as usize]);
+                (centre - from).dot((to - from).cross(up)) > -width * (to - from).length()
+            })
+        }
+        Kind::Mesh(_) | Kind::HeightField(_) if (patch.part as usize) < a.shape.piece_count() => {
+            a.shape.piece(patch.part).facing(normal).is_none_or(|face| (face.normal - normal).length_squared() > SAME)
+        }
+        _ => true,
+    }
+}
+
+/// Drops or turns a patch if it is on a seam between A and whatever gave B the covers. Returns whether it is kept.
+pub(crate) fn mend_seam(
+    a: &Moving,
+    b: &Moving,
+    patch: &mut Patch,
+    covers: &[Cover],
+    margin: Real,
+    scratch: &mut Scratch,
+) -> bool {
+    let mut touch = Touch { patch: *patch, gap: patch.least(), flat: false };
+    touch.patch.points_mut().iter_mut().for_each(|point| point.arm += a.pivot);
+    let thickness = a.extent.thickness.at_most(b.extent.thickness);
+    let mut hiding = covers.iter().filter(|cover| cover.hides(&touch.patch, thickness)).peekable();
+    if hiding.peek().is_none() {
+        return true;
+    }
+    let on_b = b.pivot + patch.centre() + patch.shift + patch.normal * touch.gap;
+    let seamed = piece_at(a, a.pivot + patch.centre(), thickness, scratch);
+    let Some((seamed, held)) = seamed.zip(piece_at(b, on_b, thickness, scratch)) else { return true };
+    for cover in hiding {
+        let mut mended = touch;
+        match cover.mend(&seamed, &held, thickness, margin, scratch, &mut mended) {
+            Fate::Kept => {}
+            Fate::Dropped => return false,
+            Fate::Turned => {
+                continuous::anchor(&mut mended.patch, a.pivot, b.pivot);
+                *patch = Patch { part: patch.part, ..mended.patch };
+                break;
+            }
+        }
+    }
+    true
+}
+
+/// The collider's piece that is nearest a point on its surface.
+fn piece_at<'a>(collider: &Moving<'a>, point: Vec3, within: Real, scratch: &mut Scratch) -> Option<Convex<'a>> {
+    let (frame, shape) = (Frame::new(collider.pose), collider.shape);
+    shape.convex(frame).or_else(|| {
+        let (point, mut best) = (Convex::ball(frame.untransform(point), 0.0), (within, None));
+        shape.pieces_in(&box_about(point.frame.origin, Vec3::splat(within)), &mut |index| {
+            let piece = shape.piece(index);
+            if let Ok(found) = distance::nearest(&piece, &point, best.0, scratch) {
+                best = (found.gap, Some(piece));
+            }
+        });
+        best.1.map(|piece| Convex { frame: frame.holding(&piece.frame), ..piece })
+    })
 }

@@ -4,14 +4,17 @@ use std::fmt;
 
 use super::mass::MassProperties;
 use super::measure::{Extent, SHEET, span};
-use super::{GREATEST_SIZE, has_area, places, size};
+use super::{Convex, GREATEST_SIZE, has_area, places, size};
 use crate::bvh::{Aabb, Bvh};
+use crate::collide::{Scratch, nearest};
 use crate::{Error, Real, Vec3};
 
 /// The most triangles or parts in one shape, which leaves their numbers room in a tree.
 pub(super) const MOST_PIECES: usize = 1 << 30;
 /// A height field's tree holds squares of this many cells a side, which keeps it to a few bytes a sample.
 const BLOCK: usize = 4;
+/// The number of triangles under which a mesh's thickness is measured.
+const SOUNDINGS: usize = 16;
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct Mesh {
@@ -54,11 +57,38 @@ impl Mesh {
         if is_closed(all()) && mass.volume > 1e-7 * area * area.sqrt() {
             let (low, high) = span(all().flatten());
             extent.thickness = (0.5 * (high - low).min_part()).min((3.0 * mass.volume / area) as Real);
-            extent.centre = mass.centre.to_real();
         } else {
             (mass, outward) = Default::default();
         }
         Ok(Self { tree: Bvh::build(&boxes), vertices, triangles, usable, outward, extent, mass })
+    }
+
+    /// Moves the extent's centre into the mesh's own material, where a ring's or a cup's centre of mass is not.
+    pub(super) fn find_inside(&mut self) {
+        let mut scratch = Scratch::default();
+        let mut clearance = |point: Vec3| {
+            self.tree.nearest(point.to_f64(), self.extent.reach, |item, best| {
+                let piece = Convex::triangle(self.triangle(self.usable[item as usize]));
+                nearest(&piece, &Convex::ball(point, 0.0), best, &mut scratch).map_or(best, |found| found.gap)
+            })
+        };
+        let mut best = (-1.0, Vec3::ZERO);
+        for &triangle in self.usable.iter().step_by(self.usable.len().div_ceil(SOUNDINGS)) {
+            let [a, b, c] = self.triangle(triangle);
+            let (surface, inward) = ((a + b + c) / 3.0, (c - a).cross(b - a).normalized() * self.outward);
+            // The deepest ball that touches this triangle and crosses no other.
+            let mut depth = self.extent.thickness * self.outward.abs();
+            while depth > 1e-3 * self.extent.thickness && clearance(surface + inward * depth) < 0.9 * depth {
+                depth *= 0.7;
+            }
+            if depth > best.0 {
+                best = (depth, surface + inward * depth);
+            }
+        }
+        self.extent.centre = best.1;
+        if best.0 > 0.0 {
+            self.extent.thickness = best.0;
+        }
     }
 
     #[inline(always)]

@@ -133,7 +133,8 @@ impl Shape {
         vertices: impl IntoIterator<Item = impl Into<Vec3>>,
         triangles: impl IntoIterator<Item = [u32; 3]>,
     ) -> Result<Self, Error> {
-        let mesh = Mesh::new(vertices.into_iter().map(Into::into).collect(), triangles.into_iter().collect())?;
+        let mut mesh = Mesh::new(vertices.into_iter().map(Into::into).collect(), triangles.into_iter().collect())?;
+        mesh.find_inside();
         Ok(Self(Kind::Mesh(Arc::new(mesh))))
     }
 
