@@ -11,8 +11,6 @@ use crate::{Real, Vec3};
 const PREFERENCE: Real = 2e-4;
 /// Boxes that overlap by less than this part of the thinner one, across the normal, only brush past each other.
 const BRUSH: Real = 4e-3;
-/// Crossed edges whose normal is within this cosine (2.5 degrees) of a face's are treated as that face.
-const NEARLY_A_FACE: Real = 0.999;
 
 /// Returns whether it settled the pair. It does not if the nearest points are corners or parallel edges.
 pub(super) fn touch(
@@ -35,11 +33,13 @@ pub(super) fn touch(
     }
     let thickness = half_a.min(half_b).min_part();
     let preference = PREFERENCE * thickness;
-    let on_b = gap_b > gap_a + if half_b.max_part() > half_a.max_part() { -preference } else { preference };
+    // Of two faces that lie together, the larger box's is the steadier.
+    let b_is_larger = half_b.max_part() >= half_a.max_part();
+    let together = b_in_a.axes.columns()[greatest_axis(gaps_b)][greatest_axis(gaps_a)].abs() > clip::TOGETHER;
+    let on_b = if together || (gap_b - gap_a).abs() < preference { b_is_larger } else { gap_b > gap_a };
     let gaps = if on_b { gaps_b } else { gaps_a };
     let axis = greatest_axis(gaps);
 
-    let mut flat = true;
     if let Some((gap, i, j)) = crossed_edges(&b_in_a, &a_in_b, half_a, half_b, face_gap + preference) {
         if gap > margin {
             out.apart(gap);
@@ -48,18 +48,22 @@ pub(super) fn touch(
         let across = a.frame.axes.columns()[i].cross(b.frame.axes.columns()[j]).normalized();
         let normal = if across.dot(b.frame.origin - a.frame.origin) < 0.0 { -across } else { across };
         let face = if on_b { b } else { a }.frame.axes.columns()[axis];
-        if normal.dot(face).abs() < NEARLY_A_FACE {
+        // Edges that cross almost flat against a face are treated as that face.
+        if normal.dot(face).abs() < clip::TOGETHER {
             let lean = |cuboid: &Convex| cuboid.frame.axes.transposed_times(normal).abs().max_part();
             let (edges, cosine) =
                 ([edge(a, half_a, i, normal), edge(b, half_b, j, -normal)], lean(a).at_least(lean(b)));
             return clip::on_edges([a, b], &edges, normal, gap, cosine, margin, &mut scratch.outlines, out);
         }
-        flat = false;
     }
-    let brush = gaps[(axis + 1) % 3].at_least(gaps[(axis + 2) % 3]);
-    if brush.abs() < BRUSH * thickness {
-        out.apart(face_gap);
-        return true;
+    let (own, other) = if on_b { (b, &a_in_b) } else { (a, &b_in_a) };
+    let near = |gap: Real| gap.abs() < BRUSH * thickness;
+    if near(face_gap) && near(gaps[(axis + 1) % 3].at_least(gaps[(axis + 2) % 3])) {
+        let heading = own.frame.axes.transposed_times(if on_b { -out.heading } else { out.heading });
+        if (0..3).any(|k| gaps[k] + heading[k] * (1.0 as Real).copysign(other.origin[k]) > -BRUSH * thickness) {
+            out.apart(face_gap);
+            return true;
+        }
     }
     if on_b {
         on_face(&b.frame, half_b, axis, &a_in_b, a.frame.origin, half_a, margin, out);
@@ -70,7 +74,7 @@ pub(super) fn touch(
     // Where the deepest corner hangs past the face, the nearest points may be elsewhere.
     let least = out.patch.least();
     out.gap = face_gap;
-    out.patch.count > 0 && (!flat || face_gap < 0.0 || least < 1.5 * face_gap + BRUSH * thickness)
+    out.patch.count > 0 && (face_gap < 0.0 || least < 1.3 * face_gap + BRUSH * thickness)
 }
 
 /// The widest gap above `to_beat` along the cross product of an axis of each box, and those axes.

@@ -9,6 +9,8 @@ use crate::{Real, Vec3};
 
 /// A normal within this cosine (0.8 degrees) of a face's is taken as the face's, which is free of a search's noise.
 const SNAP: Real = 0.9999;
+/// Faces within this cosine (2.5 degrees) of each other lie together.
+pub(super) const TOGETHER: Real = 0.999;
 /// A face within this cosine (18 degrees) of the normal may soon lie flat, so its other corners join the patch.
 const LEANING: Real = 0.95;
 
@@ -119,6 +121,28 @@ fn ridge(corners: &[Vec3], direction: Vec3) -> Option<(Vec3, Vec3)> {
 }
 
 impl Outlines {
+    /// Fills the patch with the part of B's face, or line, that is over a face of A.
+    #[allow(clippy::too_many_arguments)]
+    fn overlay(
+        &mut self,
+        a: &Convex,
+        face: Facing,
+        b: &Convex,
+        facing: Option<Facing>,
+        thickness: Real,
+        margin: Real,
+        out: &mut Touch,
+    ) {
+        self.reference.clear();
+        self.incident.clear();
+        a.outline(face.normal, Some(face), true, &mut self.reference);
+        b.outline(-face.normal, facing, false, &mut self.incident);
+        self.clip(face.normal, if b.is_flat() && a.is_flat() { 0.0 } else { SLACK * thickness });
+        self.measure(self.reference[0], face.normal, face.normal, b.radius, margin);
+        out.start(face.normal, 0.0, true);
+        reduce::keep_four(&self.points, &mut out.patch);
+    }
+
     /// Cuts the incident outline to the reference polygon, as seen along `normal`.
     fn clip(&mut self, normal: Vec3, slack: Real) {
         let Some(&(mut from)) = self.reference.last() else { return };
@@ -189,14 +213,17 @@ pub(super) fn on_face(
     if !proven && gap < -SHALLOW * thickness {
         return false;
     }
-    outlines.reference.clear();
-    outlines.incident.clear();
-    a.outline(normal, Some(face), true, &mut outlines.reference);
-    b.outline(-normal, b.facing(-normal), false, &mut outlines.incident);
-    outlines.clip(normal, SLACK * thickness);
-    outlines.measure(outlines.reference[0], normal, normal, 0.0, margin);
-    out.start(normal, gap, true);
-    reduce::keep_four(&outlines.points, &mut out.patch);
+    let facing = b.facing(-normal);
+    // Of two faces that lie together, the larger piece's is the steadier.
+    match facing.filter(|other| other.normal.dot(normal) < -TOGETHER && !a.is_flat() && b.core.reach() > a.core.reach())
+    {
+        Some(other) => {
+            outlines.overlay(b, other, a, Some(face), thickness, margin, out);
+            out.patch.flip();
+        }
+        None => outlines.overlay(a, face, b, facing, thickness, margin, out),
+    }
+    out.gap = gap;
     out.patch.least() <= gap + 10.0 * SLACK * thickness + if proven { 0.3 * gap.abs() } else { 0.0 }
 }
 

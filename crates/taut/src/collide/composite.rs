@@ -2,10 +2,11 @@
 //!
 //! The work is done along A's axes, about B's origin.
 
+use super::clip::{self, SHALLOW};
 use super::cluster::Clusters;
 use super::continuous::{self, Motion, TOUCHING};
 use super::pair::{self, Touch};
-use super::seams::{Cover, Fate};
+use super::seams::{Cover, FACES_FIRST, Fate};
 use super::{Moving, Patch, Scratch, Search};
 use crate::math::Num;
 use crate::shape::{Convex, Core, Frame, Kind, Shape, box_about, turned_half};
@@ -49,6 +50,8 @@ struct Pair<'a> {
     /// The margin without the pair's straight travel.
     nearby: Real,
     thickness: Real,
+    /// What stands in for the thickness of each shape's triangles.
+    flat_scales: [Real; 2],
     skin: Real,
     /// As `Mesh::outward`, for B, if both shapes are surfaces.
     outward_b: Real,
@@ -92,6 +95,8 @@ impl<'a> Pair<'a> {
             search,
             nearby: (search.margin - travel).at_least(search.margin.at_most(NEARBY * thickness)),
             thickness,
+            flat_scales: [a, b]
+                .map(|side| if side.shape.is_open() { side.extent.reach } else { side.extent.thickness }),
             skin: if surfaces && outward_b == 0.0 { SKIN * thickness } else { 0.0 },
             outward_b,
         }
@@ -143,7 +148,7 @@ impl<'a> Pair<'a> {
             Self::list(self.shapes[1], centre, half, a_in_b.axes * -path, pieces_b);
         }
         lists.candidates.clear();
-        let (mut gap, mut touch) = (self.nearby, Touch::default());
+        let (mut gap, mut touch) = (self.nearby, Touch { heading: path, ..Touch::default() });
         for &index_b in pieces_b.iter() {
             let b = self.piece_b(index_b);
             let Some((low, high)) = self.reach_of(&b, path) else { continue };
@@ -186,6 +191,9 @@ impl<'a> Pair<'a> {
             let outward = b.frame.axes * (q - p).cross(r - p).normalized() * self.outward_b;
             out.patch.count *= usize::from(outward.dot(out.patch.normal) < 0.3);
         }
+        if out.patch.count > 0 && !out.flat && a.is_flat() && out.gap < -SHALLOW * b.thickness() {
+            face_under(a, b, self.search.margin, scratch, out);
+        }
         if out.patch.count > 0 && out.patch.normal.z < 0.0 && matches!(self.shapes[0].0, Kind::HeightField(_)) {
             self.lift(a, b, scratch, out);
         }
@@ -196,7 +204,7 @@ impl<'a> Pair<'a> {
     fn lift(&self, a: &Convex, b: &Convex, scratch: &mut Scratch, out: &mut Touch) {
         let Some(face) = a.facing(Vec3::Z).filter(|face| face.normal.dot(out.patch.normal) < -0.5) else { return };
         if out.gap < 0.0 {
-            super::clip::on_half_space(a.centre(), face.normal, b, self.search.margin, &mut scratch.outlines, out);
+            clip::on_half_space(a.centre(), face.normal, b, self.search.margin, &mut scratch.outlines, out);
         }
     }
 
@@ -222,7 +230,12 @@ impl<'a> Pair<'a> {
     /// Between equals, a face comes before an edge.
     fn rank(&self, candidate: &Candidate) -> Real {
         let Candidate { touch, time, .. } = candidate;
-        if *time > 0.0 { *time } else { touch.gap - if touch.flat { 1e-4 * self.thickness } else { 0.0 } }
+        let edge = if touch.flat { 0.0 } else { self.thickness };
+        if *time > 0.0 {
+            *time + FACES_FIRST * edge / (touch.heading.length() + self.thickness)
+        } else {
+            touch.gap + 1e-4 * edge
+        }
     }
 
     /// Keeps a candidate, drops it, or gives it a later time.
@@ -235,50 +248,60 @@ impl<'a> Pair<'a> {
     ) {
         let Candidate { touch, pieces, time } = candidate;
         let (a, b) = (self.piece_a(pieces[0]), self.piece_b(pieces[1]));
-        let thickness = a.thickness().at_most(b.thickness());
-        let thickness = if a.is_flat() && b.is_flat() { self.thickness } else { thickness };
-        let fate = self.mend([&a, &b], *pieces, thickness, covers, scratch, touch);
+        let own =
+            |piece: &Convex, side: usize| if piece.is_flat() { self.flat_scales[side] } else { piece.thickness() };
+        let thickness = if a.is_flat() && b.is_flat() { self.thickness } else { own(&a, 0).at_most(own(&b, 1)) };
+
+        let [pivot_a, pivot_b] = self.motions.map(|motion| motion.pivot);
+        let anchored = |mut patch: Patch| {
+            continuous::anchor(&mut patch, pivot_a, pivot_b);
+            patch
+        };
+        let touching = touch.gap <= TOUCHING * thickness;
+        let sure = touching || *time > 0.0;
+        let mut fate = self.mend([&a, &b], *pieces, thickness, sure, covers, scratch, touch);
+        if !sure && fate == Fate::Kept && self.search.sweep {
+            let mut followed = Touch { patch: anchored(touch.patch), ..*touch };
+            *time =
+                continuous::follow([&a, &b], &self.motions, self.search.margin, thickness, 0, scratch, &mut followed);
+            if *time > 0.0 || followed.patch.count == 0 {
+                *touch = followed;
+                return touch.patch.points_mut().iter_mut().for_each(|point| point.arm += pivot_a);
+            }
+            if continuous::least_at_end(&followed.patch, &self.motions) < 0.0 {
+                fate = self.mend([&a, &b], *pieces, thickness, true, covers, scratch, touch);
+            }
+        }
         if fate == Fate::Dropped {
             return;
         }
-        let (gap, mut patch) = (touch.gap, touch.patch);
-        if *time == 0.0 || fate == Fate::Turned {
-            continuous::anchor(&mut touch.patch, self.motions[0].pivot, self.motions[1].pivot);
-            if self.search.sweep && gap > TOUCHING * thickness && fate == Fate::Kept {
-                *time = continuous::follow([&a, &b], &self.motions, self.search.margin, thickness, scratch, touch);
-                if *time > 0.0 {
-                    return touch.patch.points_mut().iter_mut().for_each(|point| point.arm += self.motions[0].pivot);
-                }
+        if sure || !continuous::swings([&a, &b], &self.motions, touch.patch.normal, thickness) {
+            let mut flipped = Patch { shift: Vec3::ZERO, ..touch.patch };
+            if self.whole_b.is_none() {
+                flipped.flip();
             }
-        } else {
-            touch.patch.points_mut().iter_mut().for_each(|point| point.arm -= self.motions[0].pivot);
+            covers.push((*pieces, [Cover::of(&touch.patch), Cover::of(&flipped)]));
         }
-        if touch.patch.count == 0 {
-            return;
+        let mut patch = Patch { part: pieces[0] ^ pieces[1].reverse_bits(), ..anchored(touch.patch) };
+        if *time > 0.0 && fate == Fate::Kept {
+            patch.shift = touch.patch.shift;
         }
-        if gap <= TOUCHING * thickness
-            || *time > 0.0
-            || !continuous::swings([&a, &b], &self.motions, patch.normal, thickness)
-        {
-            let on_a = Cover::of(&patch);
-            patch.flip();
-            covers.push((*pieces, [on_a, Cover::of(&patch)]));
-        }
-        // A piece that is neither near nor on the way is not worth the solver's time.
-        let mut patch = Patch { part: pieces[0] ^ pieces[1].reverse_bits(), ..touch.patch };
         patch.points_mut().iter_mut().for_each(|point| point.separation -= self.skin);
-        let opening = |k: usize| continuous::opening(&patch, k, &self.motions).at_most(0.0);
-        if (0..patch.count).any(|k| patch.points[k].separation + opening(k) <= self.nearby) {
+        // A piece that is neither near nor on the way is not worth the solver's time.
+        if *time > 0.0 || patch.least() <= self.nearby || continuous::least_at_end(&patch, &self.motions) <= self.nearby
+        {
             out.push(patch);
         }
     }
 
     /// Removes a seam in A by the covers that hold the same piece of B, and one in B likewise.
+    #[allow(clippy::too_many_arguments)]
     fn mend(
         &self,
         [a, b]: [&Convex; 2],
         pieces: [u32; 2],
         thickness: Real,
+        meets: bool,
         covers: &[([u32; 2], [Cover; 2])],
         scratch: &mut Scratch,
         touch: &mut Touch,
@@ -288,17 +311,23 @@ impl<'a> Pair<'a> {
         for (other, [on_a, on_b]) in related.take(MOST_COVERS) {
             let in_b = other[0] == pieces[0];
             let (cover, seamed, held) = if in_b { (on_b, b, a) } else { (on_a, a, b) };
+            let shift = std::mem::take(&mut touch.patch.shift);
             if in_b {
                 touch.patch.flip();
             }
             let found = if cover.hides(&touch.patch, thickness) {
-                cover.mend(seamed, held, thickness, self.search.margin, scratch, touch)
+                let adjoins = |scratch: &mut Scratch, point: Vec3| {
+                    let piece = if in_b { self.piece_b(other[1]) } else { self.piece_a(other[0]) };
+                    super::nearest(&piece, &Convex::ball(point, 0.0), NEARBY * thickness, scratch).is_ok()
+                };
+                cover.mend(seamed, held, thickness, meets.then_some(self.search.margin), adjoins, scratch, touch)
             } else {
                 Fate::Kept
             };
             if in_b {
                 touch.patch.flip();
             }
+            touch.patch.shift = shift;
             match found {
                 Fate::Dropped => return found,
                 Fate::Turned => fate = found,
@@ -309,5 +338,19 @@ impl<'a> Pair<'a> {
             }
         }
         fate
+    }
+}
+
+/// The quickest way out of one triangle of many may be sideways. The triangle under B's centre pushes along its normal.
+#[cold]
+fn face_under(triangle: &Convex, b: &Convex, margin: Real, scratch: &mut Scratch, out: &mut Touch) {
+    let (centre, mut touch) = (b.centre(), *out);
+    let Some(face) = triangle.facing(centre - triangle.centre()) else { return };
+    let under = super::nearest(triangle, &Convex::ball(centre, 0.0), Real::MAX, scratch);
+    if under.is_ok_and(|under| under.normal.dot(face.normal).abs() > 0.9999) {
+        clip::on_face(triangle, face, b, out.gap, true, margin, &mut scratch.outlines, &mut touch);
+        if touch.patch.count > 0 {
+            *out = Touch { gap: touch.patch.least(), ..touch };
+        }
     }
 }

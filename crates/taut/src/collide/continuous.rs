@@ -11,9 +11,9 @@ use crate::shape::{Convex, Core, Frame};
 use crate::{Quat, Real, Vec3};
 
 /// Pieces nearer than this part of the thinner one are in touch.
-pub(super) const TOUCHING: Real = 5e-3;
+pub(crate) const TOUCHING: Real = 5e-3;
 /// A face still holds after sliding by this part of the thinner piece.
-const SLIDE: Real = 0.2;
+const SLIDE: Real = 0.02;
 /// A patch still has the right corners after they have swung by this part of the thinner piece.
 const SWING: Real = 0.3;
 /// A pair that has not met after so many advances gets its patch where it stands, which errs towards a hit.
@@ -85,9 +85,15 @@ pub(super) fn swings(pieces: [&Convex; 2], motions: &[Motion; 2], normal: Vec3, 
 
 /// How far a patch's point opens in the step, by the solver's linear rule. The arms are from the pivots.
 #[inline(always)]
-pub(super) fn opening(patch: &Patch, index: usize, [a, b]: &[Motion; 2]) -> Real {
+fn opening(patch: &Patch, index: usize, [a, b]: &[Motion; 2]) -> Real {
     let arm = patch.points[index].arm;
     (b.travel - a.travel + b.turn.cross(arm + patch.shift) - a.turn.cross(arm)).dot(patch.normal)
+}
+
+/// The patch's least separation at the step's end, by that rule.
+#[inline(always)]
+pub(super) fn least_at_end(patch: &Patch, motions: &[Motion; 2]) -> Real {
+    (0..patch.count).fold(Real::MAX, |least, k| least.at_most(patch.points[k].separation + opening(patch, k, motions)))
 }
 
 /// Measures the patch's arms from the pivots.
@@ -108,10 +114,11 @@ pub(super) fn find(
     scratch: &mut Scratch,
     out: &mut Touch,
 ) {
+    out.heading = motions[1].travel - motions[0].travel;
     pair::touch(pieces[0], pieces[1], search.margin, cache, scratch, out);
     anchor(&mut out.patch, motions[0].pivot, motions[1].pivot);
     if search.sweep && out.patch.count > 0 && out.gap > TOUCHING * thickness {
-        follow(pieces, motions, search.margin, thickness, scratch, out);
+        follow(pieces, motions, search.margin, thickness, *cache, scratch, out);
     }
 }
 
@@ -122,23 +129,24 @@ pub(super) fn follow(
     motions: &[Motion; 2],
     margin: Real,
     thickness: Real,
+    cache: u32,
     scratch: &mut Scratch,
     out: &mut Touch,
 ) -> Real {
     let (patch, travel) = (&out.patch, motions[1].travel - motions[0].travel);
-    let closes = (0..patch.count).any(|k| patch.points[k].separation + opening(patch, k, motions) < 0.0);
+    let closes = least_at_end(patch, motions) < 0.0;
     let slide = travel.cross(patch.normal).length_squared();
-    // Sliding by s past a curve of radius r opens a gap of s² / 2r.
-    let curve = pieces[0].radius + pieces[1].radius + out.gap;
-    let holds = if out.flat { SLIDE * SLIDE * thickness * thickness } else { 2.0 * curve * TOUCHING * thickness };
+    // Sliding by s past a curve of radius r opens a gap of √(r² + s²) - r.
+    let (radii, tolerance) = (pieces[0].radius + pieces[1].radius, TOUCHING * thickness);
+    let holds = if out.flat { SLIDE * SLIDE * thickness * thickness } else { (2.0 * radii + tolerance) * tolerance };
     if !(closes && slide > holds) && !swings(pieces, motions, patch.normal, thickness) {
         return 0.0;
     }
-    let Some((time, hit)) = impact(pieces, motions, margin, thickness, scratch, out) else {
+    let Some((time, hit)) = impact(pieces, motions, margin, thickness, cache, scratch, out) else {
         out.patch.count *= usize::from(!closes);
         return 0.0;
     };
-    out.patch = hit;
+    (out.patch, out.flat) = (hit.patch, hit.flat);
     time
 }
 
@@ -148,19 +156,21 @@ fn impact(
     motions: &[Motion; 2],
     margin: Real,
     thickness: Real,
+    mut cache: u32,
     scratch: &mut Scratch,
     start: &Touch,
-) -> Option<(Real, Patch)> {
+) -> Option<(Real, Touch)> {
     let travel = motions[1].travel - motions[0].travel;
     let tolerance = (TOUCHING * thickness).at_least(8.0 * Real::EPSILON * travel.abs().max_part());
     let smaller = &motions[usize::from(pieces[1].core.reach() < pieces[0].core.reach())];
-    let (mut touch, mut time, mut cache) = (*start, 0.0, 0);
+    let (mut touch, mut time) = (*start, 0.0);
     for _ in 0..MOST_ADVANCES {
         let closing = swing(pieces, motions, touch.patch.normal) - travel.dot(touch.patch.normal);
         if closing * (1.0 - time) <= touch.gap {
             return None;
         }
         time += (touch.gap - 0.25 * tolerance) / closing;
+        touch.heading = travel * (1.0 - time);
         let [a, b] = [0, 1].map(|k| motions[k].carry(pieces[k], time, smaller.travel * time));
         pair::touch(&a, &b, margin.at_least(2.0 * (touch.gap + closing)), &mut cache, scratch, &mut touch);
         if touch.patch.count == 0 {
@@ -181,5 +191,5 @@ fn impact(
         most_carried = carried.at_least(most_carried);
     }
     patch.shift -= patch.normal * most_carried;
-    Some((time, patch))
+    Some((time, Touch { patch, ..touch }))
 }

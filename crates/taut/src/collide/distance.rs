@@ -48,11 +48,13 @@ pub(crate) fn cast(a: &Convex, b: &Convex, path: Vec3, limit: Real, scratch: &mu
 }
 
 /// The first time in `0..=1` at which a ball that moves along `path` touches the shape, in the shape's frame.
-/// Pieces that it touches from the start do not count.
+/// A piece that it touches from the start counts only if the ball is heading well into it.
 pub(crate) fn sweep_ball(shape: &Shape, start: Vec3, path: Vec3, radius: Real, scratch: &mut Scratch) -> Option<Real> {
     let (ball, mut first) = (Convex::ball(start, radius), None);
     shape.pieces_along(start.to_f64(), path, Vec3::splat(radius), &mut |piece, best| {
-        if let Some((time, _)) = cast(&shape.piece(piece), &ball, path, best, scratch).filter(|hit| hit.0 > 0.0) {
+        if let Some((time, _)) = cast(&shape.piece(piece), &ball, path, best, scratch)
+            .filter(|(time, hit)| *time > 0.0 || -path.dot(hit.normal) > 0.5 * (hit.gap + radius).abs())
+        {
             first = Some(time);
         }
         first.unwrap_or(best)

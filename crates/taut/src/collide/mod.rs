@@ -18,11 +18,12 @@ mod seams;
 mod tests;
 
 use continuous::Motion;
+pub(crate) use continuous::TOUCHING;
 #[allow(unused_imports)]
 pub(crate) use distance::{cast, nearest, sweep_ball};
 #[allow(unused_imports)]
 pub(crate) use pair::Nearest;
-pub(crate) use seams::{Cover, is_on_rim, mend_seam};
+pub(crate) use seams::{Cover, FACES_FIRST, is_on_rim, mend_seam, seam_scale};
 
 use crate::math::Num;
 use crate::shape::{Extent, Frame, Shape};

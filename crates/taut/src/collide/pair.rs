@@ -13,6 +13,8 @@ pub(super) struct Touch {
     pub gap: Real,
     /// Whether the normal is that of a face, or of two crossed edges, and so holds for a while as the pair slides.
     pub flat: bool,
+    /// Given, not found: B's travel in the step, relative to A's.
+    pub heading: Vec3,
 }
 
 impl Touch {

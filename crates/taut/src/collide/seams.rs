@@ -14,6 +14,8 @@ use crate::{Real, Vec3};
 
 /// Surfaces within this part of the moving piece's thickness of one plane are flush.
 pub(super) const FLUSH: Real = 4e-3;
+/// An edge that is met within this part of that thickness, along the path, before a face is taken as met after it.
+pub(crate) const FACES_FIRST: Real = 0.1;
 /// Normals within this squared distance (0.1 degrees) are the same.
 const SAME: Real = 3e-6;
 /// The rising face is sought from this part of the moving piece's thickness above the seam.
@@ -40,6 +42,10 @@ pub(super) enum Fate {
 }
 
 impl Cover {
+    pub fn new(normal: Vec3, on_a: Vec3, gap: Real) -> Self {
+        Self { normal, height: on_a.dot(normal), gap }
+    }
+
     /// The patch's points are from the origin.
     #[inline]
     pub fn of(patch: &Patch) -> Self {
@@ -47,10 +53,16 @@ impl Cover {
         Self { normal: patch.normal, height, gap: patch.least() }
     }
 
+    /// A piece that has sunk in also tilts, so this widens every tolerance.
+    #[inline(always)]
+    fn depth(&self) -> Real {
+        (-self.gap).at_least(0.0)
+    }
+
     #[inline]
     fn holds(&self, piece: &Convex, thickness: Real) -> bool {
         let bottom = piece.support(-self.normal).dot(self.normal) - piece.radius;
-        bottom >= self.height + self.gap.at_most(0.0) - LEAN * thickness && !piece.is_plane()
+        bottom >= self.height - 3.0 * self.depth() - LEAN * thickness && !piece.is_plane()
     }
 
     #[inline]
@@ -63,27 +75,37 @@ impl Cover {
     #[inline]
     pub fn hides(&self, patch: &Patch, thickness: Real) -> bool {
         (patch.normal - self.normal).length_squared() > SAME
-            && patch.points().iter().all(|point| point.arm.dot(self.normal) <= self.height + FLUSH * thickness)
+            && patch
+                .points()
+                .iter()
+                .all(|point| point.arm.dot(self.normal) <= self.height + FLUSH * thickness + self.depth())
     }
 
     /// Drops or turns a hidden patch between `a` and the piece `b` that the cover holds off.
+    /// A turned patch is an endless plane, so a `margin` for one is given only if the pair is sure to meet.
+    /// `adjoins` says whether the cover's own piece reaches a point.
+    #[allow(clippy::too_many_arguments)]
     pub(super) fn mend(
         &self,
         a: &Convex,
         b: &Convex,
         thickness: Real,
-        margin: Real,
+        margin: Option<Real>,
+        adjoins: impl FnOnce(&mut Scratch, Vec3) -> bool,
         scratch: &mut Scratch,
         touch: &mut Touch,
     ) -> Fate {
-        if !self.holds(b, thickness) {
-            return Fate::Kept;
-        }
-        if self.covers(a, thickness) {
+        let (held, covered) = (self.holds(b, thickness), self.covers(a, thickness));
+        if held && covered {
             return Fate::Dropped;
         }
+        // A piece that has tipped through the cover may be going over a real edge.
+        if !held && !adjoins(scratch, touch.patch.centre()) {
+            return Fate::Kept;
+        }
+        let Some(margin) = margin else { return Fate::Kept };
         let seam = touch.patch.centre();
-        let probe = seam + self.normal * (self.height - seam.dot(self.normal) + PROBE * thickness);
+        let probe = seam + self.normal * (self.height - seam.dot(self.normal) + PROBE * thickness + 2.0 * self.depth());
         let Ok(rise) = distance::nearest(a, &Convex::ball(probe, 0.0), Real::MAX, scratch) else { return Fate::Kept };
         if rise.gap <= 0.0 || (rise.normal - touch.patch.normal).length_squared() <= SAME {
             return Fate::Kept;
@@ -92,7 +114,7 @@ impl Cover {
         clip::on_half_space(rise.on_a, rise.normal, b, margin.at_least(touch.gap), &mut scratch.outlines, &mut turned);
         // A piece that is beside the face, not before it, would be found deep behind its plane.
         let least = touch.gap.at_most(self.gap);
-        if turned.gap < least.at_most(0.0) - PROBE * thickness {
+        if !covered && turned.gap < least.at_most(0.0) - PROBE * thickness - 2.0 * self.depth() {
             return Fate::Kept;
         }
         let excess = (least - turned.gap).at_least(0.0);
@@ -103,10 +125,18 @@ impl Cover {
     }
 }
 
+/// The length from which the tolerances for A's seams are taken. A surface's own thickness is only a stand-in.
+#[inline]
+pub(crate) fn seam_scale(a: &Moving, b: &Moving) -> Real {
+    b.extent.thickness.at_most(if a.shape.is_open() { a.extent.reach } else { a.extent.thickness })
+}
+
 /// Whether a patch lies on the rim of A's face, where another collider may adjoin it. Its arms are from the pivots.
 #[inline]
-pub(crate) fn is_on_rim(a: &Moving, patch: &Patch, thickness: Real) -> bool {
-    let width = RIM * thickness - patch.least().at_most(0.0);
+pub(crate) fn is_on_rim(a: &Moving, patch: &Patch, travel: Vec3, thickness: Real) -> bool {
+    // A patch that is met late in the step may be as far under a neighbour's surface as the pair has moved by then.
+    let gap = patch.least();
+    let width = RIM * thickness + if gap > 0.0 { travel.cross(patch.normal).length() } else { -gap };
     let centre = a.pose.untransform(a.pivot + patch.centre());
     let normal = a.pose.rotation.unrotate(patch.normal);
     match &a.shape.0 {
@@ -137,22 +167,23 @@ pub(crate) fn mend_seam(
     b: &Moving,
     patch: &mut Patch,
     covers: &[Cover],
-    margin: Real,
+    margin: Option<Real>,
     scratch: &mut Scratch,
 ) -> bool {
-    let mut touch = Touch { patch: *patch, gap: patch.least(), flat: false };
+    let mut touch = Touch { patch: *patch, gap: patch.least(), ..Touch::default() };
     touch.patch.points_mut().iter_mut().for_each(|point| point.arm += a.pivot);
-    let thickness = a.extent.thickness.at_most(b.extent.thickness);
+    let thickness = seam_scale(a, b);
     let mut hiding = covers.iter().filter(|cover| cover.hides(&touch.patch, thickness)).peekable();
     if hiding.peek().is_none() {
         return true;
     }
-    let on_b = b.pivot + patch.centre() + patch.shift + patch.normal * touch.gap;
-    let seamed = piece_at(a, a.pivot + patch.centre(), thickness, scratch);
+    let Some(nearest) = patch.points().iter().min_by(|p, q| p.separation.total_cmp(&q.separation)) else { return true };
+    let on_b = b.pivot + nearest.arm + patch.shift + patch.normal * nearest.separation;
+    let seamed = piece_at(a, a.pivot + nearest.arm, thickness, scratch);
     let Some((seamed, held)) = seamed.zip(piece_at(b, on_b, thickness, scratch)) else { return true };
     for cover in hiding {
         let mut mended = touch;
-        match cover.mend(&seamed, &held, thickness, margin, scratch, &mut mended) {
+        match cover.mend(&seamed, &held, thickness, margin, |_, _| true, scratch, &mut mended) {
             Fate::Kept => {}
             Fate::Dropped => return false,
             Fate::Turned => {

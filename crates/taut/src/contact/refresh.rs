@@ -4,10 +4,10 @@
 //! read: the solver has kept its separations current.
 
 use super::manifold::Surfaces;
-use super::{Manifold, Pair};
+use super::{Doubt, IN_DOUBT, Manifold, Pair};
 use crate::body::{Body, Motion};
 use crate::broad::BroadPhase;
-use crate::collide::{self, Moving, Patch, Search};
+use crate::collide::{self, Cover, Moving, Patch, Search};
 use crate::collider::Collider;
 use crate::id::{NONE, chain};
 use crate::math::Num;
@@ -41,6 +41,8 @@ pub(crate) struct Scratch {
     pub changes: Vec<(u32, Change)>,
     /// Pairs that events or edits concern.
     pub watched: Vec<u32>,
+    pub doubts: Vec<Doubt>,
+    pub covers: [Vec<Cover>; 2],
 }
 
 pub(crate) struct Refresher<'a> {
@@ -122,15 +124,16 @@ impl Refresher<'_> {
         scratch.patches.clear();
         let margin = search.margin;
         let gap = collide::find_patches(&a, &b, search, &mut pair.cache, &mut scratch.collide, &mut scratch.patches);
-        pair.slack = if scratch.patches.is_empty() {
-            gap - (margin - travel).at_least(0.0)
+        let reuse = reuse_distance(thickness, self.dt);
+        if scratch.patches.is_empty() {
+            pair.slack = (gap - (margin - travel).at_least(0.0)).at_least(reuse);
+        } else if self.doubts(slot, pair, [&a, &b], margin, &scratch.patches, &mut scratch.doubts) {
+            return pair.slack = IN_DOUBT;
         } else {
-            REUSE * thickness * (self.dt / FULL_REUSE_STEP).at_most(1.0)
-        };
+            pair.slack = reuse;
+        }
         if !scratch.patches.is_empty() || pair.first_manifold != NONE {
-            let materials = sides.map(|side| &side.collider.material);
-            let surfaces = Surfaces { materials, rotations: [a.pose.rotation, b.pose.rotation], thickness };
-            self.keep(slot, pair, &surfaces, scratch);
+            self.keep(slot, pair, &Surfaces::of(sides, [&a, &b]), scratch);
         }
     }
 
@@ -155,20 +158,13 @@ impl Refresher<'_> {
     fn keep(&self, slot: u32, pair: &Pair, surfaces: &Surfaces, scratch: &mut Scratch) {
         let old_slots = || chain(pair.first_manifold, |slot| self.manifolds.read(slot as usize).next);
         let start = scratch.manifolds.len();
-        for patch in &scratch.patches {
-            let taken = |slot: u32| scratch.manifolds[start..].iter().any(|made| made.link == slot);
-            let likeness = |slot: u32| {
-                let old = self.manifolds.read(slot as usize);
-                old.axes()[0].dot(patch.normal) + if old.part == patch.part { 0.05 } else { 0.0 }
-            };
-            // Past about 45 degrees, the old forces would push the wrong way.
-            let candidates = old_slots().filter(|&slot| !taken(slot)).map(|slot| (slot, likeness(slot)));
-            let heir = candidates.filter(|(_, likeness)| *likeness > 0.7).max_by(|x, y| x.1.total_cmp(&y.1));
-            let old = heir.map(|(slot, _)| self.manifolds.read(slot as usize));
-            // Until a manifold is placed, `link` names the one that it succeeds.
-            let link = heir.map_or(NONE, |(slot, _)| slot);
-            scratch.manifolds.push(Manifold { link, ..Manifold::new(patch, surfaces, old) });
-        }
+        succeed(
+            &scratch.patches,
+            surfaces,
+            old_slots,
+            |slot| self.manifolds.read(slot as usize),
+            &mut scratch.manifolds,
+        );
         let made = &scratch.manifolds[start..];
         let fits =
             |made: &Manifold| made.link != NONE && self.manifolds.read(made.link as usize).class() == made.class();
@@ -179,5 +175,43 @@ impl Refresher<'_> {
             let old = self.manifolds.own(made.link as usize);
             *old = Manifold { pair: old.pair, next: old.next, link: old.link, colour: old.colour, ..made };
         }
+    }
+}
+
+impl<'a> Surfaces<'a> {
+    #[inline(always)]
+    pub fn of(sides: [Side<'a>; 2], [a, b]: [&Moving; 2]) -> Self {
+        let (materials, rotations) = (sides.map(|side| &side.collider.material), [a.pose.rotation, b.pose.rotation]);
+        Self { materials, rotations, thickness: a.extent.thickness.at_most(b.extent.thickness) }
+    }
+}
+
+/// How far a pair may move before the narrow phase looks at it again.
+#[inline(always)]
+pub(crate) fn reuse_distance(thickness: Real, dt: Real) -> Real {
+    REUSE * thickness * (dt / FULL_REUSE_STEP).at_most(1.0)
+}
+
+/// Adds to `made` a manifold for each patch. Until it is placed, its `link` names the old one that it succeeds.
+#[inline(always)]
+pub(crate) fn succeed<'m, Slots: Iterator<Item = u32>>(
+    patches: &[Patch],
+    surfaces: &Surfaces,
+    old_slots: impl Fn() -> Slots,
+    old: impl Fn(u32) -> &'m Manifold,
+    made: &mut Vec<Manifold>,
+) {
+    let start = made.len();
+    for patch in patches {
+        // Past about 45 degrees, the old forces would push the wrong way.
+        let (mut link, mut best) = (NONE, 0.7);
+        for slot in old_slots() {
+            let likeness =
+                old(slot).axes()[0].dot(patch.normal) + if old(slot).part == patch.part { 0.05 } else { 0.0 };
+            if likeness > best && !made[start..].iter().any(|made| made.link == slot) {
+                (link, best) = (slot, likeness);
+            }
+        }
+        made.push(Manifold { link, ..Manifold::new(patch, surfaces, (link != NONE).then(|| old(link))) });
     }
 }

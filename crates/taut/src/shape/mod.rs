@@ -19,7 +19,7 @@ pub(crate) use convex::{Convex, Core, Facing, Frame, box_face, greatest_axis};
 pub(crate) use hull::{Edge, Face, Hull};
 #[allow(unused_imports)]
 pub(crate) use mass::MassProperties;
-pub(crate) use measure::{Extent, turned_half};
+pub(crate) use measure::{Extent, span, turned_half};
 use mesh::{HeightField, Mesh};
 pub(crate) use pieces::{box_about, unturned_half};
 
@@ -161,6 +161,11 @@ impl Shape {
 
     pub(crate) fn is_convex(&self) -> bool {
         !matches!(self.0, Kind::Mesh(_) | Kind::HeightField(_) | Kind::Compound(_))
+    }
+
+    /// Whether it is a surface that encloses nothing.
+    pub(crate) fn is_open(&self) -> bool {
+        self.is_surface() && !matches!(&self.0, Kind::Mesh(mesh) if mesh.outward != 0.0)
     }
 
     pub(crate) fn is_surface(&self) -> bool {

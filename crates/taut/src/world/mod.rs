@@ -6,6 +6,7 @@ mod contacts;
 mod joints;
 mod motion;
 mod pairs;
+mod seams;
 mod sleep;
 mod step;
 mod sweep;

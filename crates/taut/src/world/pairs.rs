@@ -157,6 +157,7 @@ impl World {
             }
         });
         self.apply_changes();
+        self.settle_doubts(dt);
     }
 
     /// In the order of the colliders, so that colours depend neither on threads nor on other islands.
@@ -193,7 +194,7 @@ impl World {
     }
 
     /// Each of `made` names in `link` the manifold that it succeeds, whose slot and colour it keeps.
-    fn replace_manifolds(&mut self, pair: u32, made: &[Manifold]) {
+    pub(super) fn replace_manifolds(&mut self, pair: u32, made: &[Manifold]) {
         let bodies = self.pairs[pair].bodies;
         self.wake_dynamic(bodies);
         self.for_manifolds_of(pair, |world, slot| {

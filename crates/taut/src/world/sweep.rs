@@ -11,7 +11,7 @@ use crate::math::Num;
 use crate::{Real, Vec3};
 
 /// The ball's radius, as a share of the collider's half width. A body that only grazes or rests on something does not reach it.
-const CORE: Real = 0.5;
+const CORE: Real = 0.7;
 
 impl World {
     pub(super) fn sweep_strays(&mut self) {

@@ -9,16 +9,21 @@ mod character;
 mod contacts;
 mod determinism;
 mod events;
+mod fast;
 mod flight;
 mod joints;
 mod queries;
 mod random_edits;
 #[cfg(feature = "scene")]
 mod scene;
+#[cfg(feature = "scene")]
+mod seams;
+mod shapes;
 mod sleep;
 mod snapshots;
 pub mod stability;
 mod stepping;
 pub mod support;
+mod surfaces;
 mod toolkit;
 mod vehicle;

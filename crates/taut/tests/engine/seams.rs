@@ -27,8 +27,10 @@ fn lay(world: &mut World, floor: Floor, tiles: u32, side: Real) {
     let places = || (0..5 * tiles).map(|k| Vec3::new((k / 5) as Real, (k % 5) as Real - 2.0, -0.5) * side);
     let cube = Shape::cuboid([side; 3]).unwrap();
     let top = [[-0.5, -0.5, 0.5], [0.5, -0.5, 0.5], [0.5, 0.5, 0.5], [-0.5, 0.5, 0.5]].map(|p| Vec3::from(p) * side);
-    let squares = |count: u32| (0..count).flat_map(|k| [[0, 1, 2], [0, 2, 3]].map(|corners| corners.map(|c| 4 * k + c)));
-    let mut each = |shape: Shape| places().for_each(|at| _ = add(world, BodyDef::fixed().at(at.to_f64()), slick(&shape)));
+    let squares =
+        |count: u32| (0..count).flat_map(|k| [[0, 1, 2], [0, 2, 3]].map(|corners| corners.map(|c| 4 * k + c)));
+    let mut each =
+        |shape: Shape| places().for_each(|at| _ = add(world, BodyDef::fixed().at(at.to_f64()), slick(&shape)));
     let whole = match floor {
         Floor::Bodies => return each(cube),
         Floor::Hulls => return each(Shape::hull(top.into_iter().flat_map(|corner| [corner, -corner])).unwrap()),
@@ -37,8 +39,12 @@ fn lay(world: &mut World, floor: Floor, tiles: u32, side: Real) {
             let body = world.add_body(BodyDef::kinematic()).unwrap();
             return places().for_each(|at| _ = world.add_collider(body, slick(&cube).at(at)).unwrap());
         }
-        Floor::Compound => slick(&Shape::compound(places().map(|at| (Pose::new(at, Quat::IDENTITY), cube.clone()))).unwrap()),
-        Floor::Mesh => slick(&Shape::mesh(places().flat_map(|at| top.map(|corner| at + corner)), squares(5 * tiles)).unwrap()),
+        Floor::Compound => {
+            slick(&Shape::compound(places().map(|at| (Pose::new(at, Quat::IDENTITY), cube.clone()))).unwrap())
+        }
+        Floor::Mesh => {
+            slick(&Shape::mesh(places().flat_map(|at| top.map(|corner| at + corner)), squares(5 * tiles)).unwrap())
+        }
         Floor::HeightField => {
             let heights = vec![0.0; 6 * (tiles as usize + 1)];
             let field = Shape::height_field(tiles as usize + 1, [tiles as Real * side, 5.0 * side], heights).unwrap();
@@ -67,10 +73,13 @@ fn sliders(size: Real) -> [Shape; 6] {
 #[test]
 fn every_shape_glides_over_every_kind_of_floor_at_any_speed_and_scale() {
     let mut faults = Vec::new();
-    for (scale, tile, speed) in [(1.0, 1.0, 10.0), (1.0, 0.4, 0.7), (1.0, 0.5, 90.0), (0.01, 1.0, 20.0), (1e3, 1.0, 4.0)] {
+    for (scale, tile, speed) in
+        [(1.0, 1.0, 10.0), (1.0, 0.4, 0.7), (1.0, 0.5, 90.0), (2e-3, 1.0, 20.0), (0.1, 1.0, 10.0), (1e3, 1.0, 4.0)]
+    {
         for floor in FLOORS {
             for shape in sliders(0.5 * scale) {
-                let mut world = world(awake());
+                let gravity = 9.81 * (10.0 * scale as Real).min(1.0);
+                let mut world = world(awake().with_gravity([0.0, 0.0, -gravity]));
                 lay(&mut world, floor, (0.7 * speed / tile) as u32 + 4, tile * scale);
                 let start = Vec3::new(speed, 0.3, 0.0) * scale;
                 let body = BodyDef::dynamic().at([0.3 * scale as f64, 0.1 * scale as f64, 0.25 * scale as f64]);
@@ -81,8 +90,7 @@ fn every_shape_glides_over_every_kind_of_floor_at_any_speed_and_scale() {
                     hop = hop.max((position(&world, slider).z / scale as f64 - 0.25).abs());
                 }
                 let lost = (velocity(&world, slider) - start.to_f64()).length() / start.length() as f64;
-                // A small body sags as far as a large one.
-                if lost > 1e-3 || hop > 1e-3 + 1e-4 / scale as f64 {
+                if lost > 1e-3 || hop > 4e-4 * (gravity / scale).max(2.5) as f64 / 9.81 {
                     faults.push(format!("{floor:?} {shape:?} at {speed} x {scale}: lost {lost:.1e}, hop {hop:.1e}"));
                 }
             }
@@ -101,7 +109,10 @@ fn a_box_that_lands_at_a_slant_keeps_its_speed_along_the_floor() {
             let slider = add(&mut world, body, slick(&sliders(0.5)[0]));
             run(&mut world, 0.4);
             let (speed, height) = (velocity(&world, slider), position(&world, slider).z);
-            assert!((speed.x - 40.0).abs() < 0.04 && (height - 0.25).abs() < 0.01, "{floor:?} {phase}: {speed} {height}");
+            assert!(
+                (speed.x - 40.0).abs() < 0.04 && (height - 0.25).abs() < 0.01,
+                "{floor:?} {phase}: {speed} {height}"
+            );
         }
     }
 }
@@ -110,9 +121,13 @@ fn a_box_that_lands_at_a_slant_keeps_its_speed_along_the_floor() {
 fn a_sled_of_flush_colliders_slides_over_a_rail() {
     let mut world = world(awake().with_gravity([0.0, 0.0, -1.0]));
     add(&mut world, BodyDef::fixed().at([0.0, 0.0, -0.1]), slick(&Shape::cuboid([0.8, 3.0, 0.2]).unwrap()));
-    let sled = world.add_body(BodyDef::dynamic().at([-2.0, 0.0, 0.1]).linear_velocity([4.0, 0.0, 0.0]).lock_rotation()).unwrap();
+    let sled = world
+        .add_body(BodyDef::dynamic().at([-2.0, 0.0, 0.1]).linear_velocity([4.0, 0.0, 0.0]).lock_rotation())
+        .unwrap();
     for k in -6..=6 {
-        world.add_collider(sled, slick(&Shape::cuboid([0.5, 0.5, 0.2]).unwrap()).at([0.5 * k as Real, 0.0, 0.0])).unwrap();
+        world
+            .add_collider(sled, slick(&Shape::cuboid([0.5, 0.5, 0.2]).unwrap()).at([0.5 * k as Real, 0.0, 0.0]))
+            .unwrap();
     }
     run(&mut world, 1.0);
     assert_near(velocity(&world, sled).x, 4.0, 1e-3);
@@ -142,7 +157,11 @@ fn a_box_pressed_into_a_hollow_corner_stays_there() {
     let mut world = world(awake().with_gravity([-6.0, -6.0, -6.0]));
     for axis in [Vec3::X, Vec3::Y, Vec3::Z] {
         let size = Vec3::splat(2.0) - axis * 1.9;
-        add(&mut world, BodyDef::fixed().at((size * 0.5 - axis * 0.1).to_f64()), ColliderDef::cuboid(size).material(Material::default().friction(0.0)));
+        add(
+            &mut world,
+            BodyDef::fixed().at((size * 0.5 - axis * 0.1).to_f64()),
+            ColliderDef::cuboid(size).material(Material::default().friction(0.0)),
+        );
     }
     let turn = Quat::from_axis_angle([1.0, -1.0, 0.3], 0.3);
     let body = add(&mut world, BodyDef::dynamic().at([0.5; 3]).rotation(turn), slick(&sliders(0.5)[0]));

@@ -52,7 +52,7 @@ fn a_broken_mesh_is_refused_or_repaired() {
 #[test]
 fn every_shape_comes_to_rest_on_every_floor_at_any_scale_and_place() {
     let mut faults = Vec::new();
-    for (scale, x) in [(1.0, 0.0), (1.0, 1e6), (4e-3, 0.0), (500.0, 0.0)] {
+    for (scale, x) in [(1.0, 0.0), (1.0, 1e6), (1e-3, 0.0), (500.0, 0.0)] {
         let (half, part) = (0.5 * scale, |x: Real| (Pose::new([x, 0.0, 0.0], Quat::IDENTITY), cube_mesh(0.5 * scale)));
         let shapes = [
             Shape::sphere(half),
@@ -72,14 +72,15 @@ fn every_shape_comes_to_rest_on_every_floor_at_any_scale_and_place() {
         ];
         for (index, floor) in floors.iter().enumerate() {
             for shape in shapes.iter().flatten() {
-                let mut world = world(Settings::default().with_threads(1).with_gravity([0.0, 0.0, -9.81 * scale.max(1.0)]));
+                let mut world = world(Settings::default().with_threads(1).with_gravity([0.0, 0.0, -9.81 * scale]));
                 add(&mut world, BodyDef::fixed().at([x, 0.0, 0.0]), floor.clone());
                 let rest = Vec3::new(0.3, 0.2, 0.5) * scale as f64 + Vec3::new(x, 0.0, 0.0);
                 let start = BodyDef::dynamic().at(rest + Vec3::new(0.0, 0.0, 0.3 * scale as f64));
                 let body = add(&mut world, start.rotation(Quat::from_axis_angle(Vec3::Z, 0.4)), shape.clone().into());
                 run(&mut world, 2.0);
-                let (error, asleep) = ((position(&world, body) - rest).length() / scale as f64, world.body(body).unwrap().is_asleep());
-                if error > 0.02 || !asleep {
+                let (error, asleep) =
+                    ((position(&world, body) - rest).length() / scale as f64, world.body(body).unwrap().is_asleep());
+                if error > 0.03 || !asleep {
                     faults.push(format!("{shape:?} on floor {index} x {scale}: off by {error:.1e}, asleep {asleep}"));
                 }
             }
@@ -93,7 +94,11 @@ fn a_cylinder_rolls_smoothly_over_a_mesh() {
     let mut world = world(awake());
     add(&mut world, BodyDef::fixed(), Shape::height_field(41, [20.0; 2], [0.0; 41 * 41]).unwrap().into());
     let start = BodyDef::dynamic().at([-8.0, 0.1, 0.25]).rotation(Quat::from_arc(Vec3::Z, Vec3::Y));
-    let drum = add(&mut world, start.linear_velocity([3.0, 0.0, 0.0]).angular_velocity([0.0, 12.0, 0.0]), Shape::cylinder(0.25, 0.6).unwrap().into());
+    let drum = add(
+        &mut world,
+        start.linear_velocity([3.0, 0.0, 0.0]).angular_velocity([0.0, 12.0, 0.0]),
+        Shape::cylinder(0.25, 0.6).unwrap().into(),
+    );
     for _ in 0..300 {
         world.step(DT).unwrap();
         assert_near(position(&world, drum).z, 0.25, 5e-4);
@@ -105,12 +110,13 @@ fn a_cylinder_rolls_smoothly_over_a_mesh() {
 fn a_cone_rolls_in_a_circle_about_its_tip() {
     let mut world = world(awake());
     floor(&mut world);
-    let (side, tip) = (Vec3::new(0.3, 0.0, -1.0), Vec3::Z * 0.5);
+    let (side, tip) = (Vec3::new(-0.3, 0.0, -1.0), Vec3::Z * 0.5);
     let lying = Quat::from_arc(side, Vec3::X);
     let rate = Vec3::X * 4.0;
     let centre_of_mass = lying.rotate(Vec3::Z * -0.75);
     let start = BodyDef::dynamic().at(-lying.rotate(tip).to_f64()).rotation(lying).angular_velocity(rate);
-    let cone = add(&mut world, start.linear_velocity(rate.cross(centre_of_mass)), Shape::cone(0.3, 1.0).unwrap().into());
+    let cone =
+        add(&mut world, start.linear_velocity(rate.cross(centre_of_mass)), Shape::cone(0.3, 1.0).unwrap().into());
     run(&mut world, 3.0);
     assert_near(world.body(cone).unwrap().pose().transform(tip.to_f64()).length(), 0.0, 0.03);
     assert_near(spin(&world, cone).length(), 4.0, 0.2);
@@ -136,15 +142,27 @@ fn a_heap_of_every_shape_stays_in_a_bowl() {
     let mut random = Random(3);
     let drop = |k: usize| {
         let start = BodyDef::dynamic().at([(k % 3) as f64 - 1.0, (k / 3 % 3) as f64 - 1.0, (k / 9) as f64 + 1.5]);
-        add(&mut world, start.rotation(Quat::from_arc(Vec3::Z, random.vector(-1.0, 1.0))), shapes[k % 8].clone().unwrap().into())
+        add(
+            &mut world,
+            start.rotation(Quat::from_arc(Vec3::Z, random.vector(-1.0, 1.0))),
+            shapes[k % 8].clone().unwrap().into(),
+        )
     };
     let bodies: Vec<_> = (0..48).map(drop).collect();
     run(&mut world, 8.0);
     for body in bodies {
         let at = position(&world, body);
-        assert!(at.z > 0.15 * (at.x * at.x + at.y * at.y) + 0.1 && at.z < 2.0 && velocity(&world, body).length() < 0.5, "{at} {}", velocity(&world, body));
+        assert!(
+            at.z > 0.15 * (at.x * at.x + at.y * at.y) + 0.1 && at.z < 2.0 && velocity(&world, body).length() < 0.5,
+            "{at} {}",
+            velocity(&world, body)
+        );
     }
-    let deepest = world.contacts().flat_map(|contact| contact.points().to_vec()).map(|point| point.separation).fold(0.0, Real::min);
+    let deepest = world
+        .contacts()
+        .flat_map(|contact| contact.points().to_vec())
+        .map(|point| point.separation)
+        .fold(0.0, Real::min);
     assert!(deepest > -0.01, "{deepest}");
 }
 

@@ -12,7 +12,8 @@ fn a_ski_slides_farther_along_its_length_at_any_yaw() {
             let mut world = world(awake());
             add(&mut world, BodyDef::fixed(), slab().friction(1.0));
             let turn = Quat::from_axis_angle(Vec3::Z, yaw);
-            let start = BodyDef::dynamic().at([0.0, 0.0, 0.1]).rotation(turn).linear_velocity(turn.rotate(heading) * 2.0);
+            let start =
+                BodyDef::dynamic().at([0.0, 0.0, 0.1]).rotation(turn).linear_velocity(turn.rotate(heading) * 2.0);
             let body = add(&mut world, start, ColliderDef::cuboid([1.0, 1.0, 0.2]).material(ski));
             run(&mut world, 3.0);
             assert_near(position(&world, body).dot(turn.rotate(heading).to_f64()), distance, 0.02 * distance);
@@ -61,7 +62,11 @@ fn a_conveyor_of_flush_sections_carries_a_box_at_its_own_speed() {
 fn a_soft_surface_sags_as_its_frequency_says() {
     for frequency in [3.0, 6.0] {
         let mut world = world(awake());
-        add(&mut world, BodyDef::fixed(), slab().material(Material::default().softness(Softness::new(frequency as Real, 1.0))));
+        add(
+            &mut world,
+            BodyDef::fixed(),
+            slab().material(Material::default().softness(Softness::new(frequency as Real, 1.0))),
+        );
         let ball = add(&mut world, BodyDef::dynamic().at([0.0, 0.0, 0.5]), ColliderDef::sphere(0.5));
         run(&mut world, 3.0);
         let sag = G / (std::f64::consts::TAU * frequency).powi(2);
