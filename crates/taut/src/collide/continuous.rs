@@ -12,6 +12,8 @@ use crate::{Quat, Real, Vec3};
 
 /// Pieces nearer than this part of the thinner one are in touch.
 pub(crate) const TOUCHING: Real = 5e-3;
+/// Corners and edges that pass farther apart than this part of it miss.
+const GRAZING: Real = 1e-4;
 /// A face still holds after sliding by this part of the thinner piece.
 const SLIDE: Real = 0.02;
 /// A patch still has the right corners after they have swung by this part of the thinner piece.
@@ -161,7 +163,7 @@ fn impact(
     start: &Touch,
 ) -> Option<(Real, Touch)> {
     let travel = motions[1].travel - motions[0].travel;
-    let tolerance = (TOUCHING * thickness).at_least(8.0 * Real::EPSILON * travel.abs().max_part());
+    let (tolerance, fine) = (TOUCHING * thickness, GRAZING * thickness + 8.0 * Real::EPSILON * travel.abs().max_part());
     let smaller = &motions[usize::from(pieces[1].core.reach() < pieces[0].core.reach())];
     let (mut touch, mut time) = (*start, 0.0);
     for _ in 0..MOST_ADVANCES {
@@ -169,14 +171,18 @@ fn impact(
         if closing * (1.0 - time) <= touch.gap {
             return None;
         }
-        time += (touch.gap - 0.25 * tolerance) / closing;
+        time += (touch.gap - 0.5 * fine).at_least(0.0) / closing;
         touch.heading = travel * (1.0 - time);
         let [a, b] = [0, 1].map(|k| motions[k].carry(pieces[k], time, smaller.travel * time));
         pair::touch(&a, &b, margin.at_least(2.0 * (touch.gap + closing)), &mut cache, scratch, &mut touch);
         if touch.patch.count == 0 {
             return None;
         }
-        if touch.gap <= tolerance {
+        // A corner that is nearly in touch may yet graze past.
+        let (along, radii) = (travel.dot(touch.patch.normal), a.radius + b.radius);
+        let slide = (travel.length_squared() - along * along) * touch.gap * touch.gap;
+        if touch.gap <= fine || (touch.gap <= tolerance && (touch.flat || slide <= 2.0 * radii * fine * along * along))
+        {
             break;
         }
     }

@@ -110,6 +110,16 @@ fn on_face(
         let to = corner(k) - centre;
         let outward = (to - from).cross(normal);
         let (beyond, rate) = (-from.dot(outward), axis.dot(outward));
+        // The line is at least this far beyond the side, and at least `lowest` over the face.
+        let (clear, above) = (beyond - rate.abs() * half, lowest.at_least(0.0));
+        if sides == 3
+            && clear > 0.0
+            && matches!(core, Core::Triangle(_))
+            && clear * clear > ((radius + margin) * (radius + margin) - above * above) * outward.length_squared()
+        {
+            out.apart(margin);
+            return Ok(());
+        }
         if beyond + rate.abs() * half > 0.0 {
             let crossing = -beyond / rate;
             stretch = if rate.is_sign_positive() {

@@ -295,6 +295,18 @@ fn build(
                 out.apart(gap);
                 return true;
             }
+            // Edges that cross almost flat against a face are treated as that face.
+            for (side, edge) in [(0, edge_a), (1, edge_b)] {
+                for (face, up) in sides[side].edges[edge].faces.into_iter().zip(ridges[side].normals) {
+                    if up.dot(normal).abs() > clip::TOGETHER && gap.abs() < SHALLOW * thickness {
+                        build(sides, Feature::Face(side, face as usize), true, margin, thickness, outlines, out);
+                        if out.patch.least() < gap + 0.1 * SHALLOW * thickness {
+                            out.gap = gap;
+                            return true;
+                        }
+                    }
+                }
+            }
             let frame = &a.piece.frame;
             let line =
                 |ridge: &Ridge| Line::between(frame.transform(ridge.from), frame.transform(ridge.from + ridge.along));

@@ -7,7 +7,7 @@
 //! of neighbours, so it serves meshes, compounds and separate bodies alike.
 
 use super::pair::Touch;
-use super::{Moving, Patch, Scratch, clip, continuous, distance};
+use super::{Moving, Patch, PatchPoint, Scratch, clip, continuous, distance};
 use crate::math::Num;
 use crate::shape::{Convex, Frame, Kind, box_about};
 use crate::{Real, Vec3};
@@ -119,7 +119,11 @@ impl Cover {
         }
         let excess = (least - turned.gap).at_least(0.0);
         turned.gap += excess;
-        turned.patch.points_mut().iter_mut().for_each(|point| point.separation += excess);
+        let ((low, high), ahead) = (a.bounds(), Vec3::splat(touch.gap.at_least(0.0)));
+        for point in turned.patch.points_mut() {
+            *point =
+                PatchPoint { arm: point.arm.max(low - ahead).min(high + ahead), separation: point.separation + excess };
+        }
         *touch = turned;
         if turned.patch.count > 0 { Fate::Turned } else { Fate::Dropped }
     }

@@ -58,6 +58,8 @@ impl Refresher<'_> {
         let scales = [0, 1].map(|side| collide::seam_scale(moving[side], moving[1 - side]));
         let start = out.len();
         for (patch, index) in patches.iter().zip(0..) {
+            // What covers a patch that is met late in the step may be anywhere along the way.
+            let late = if patch.least() > 0.0 { travel.length() } else { 0.0 };
             let on_seam = [0, 1].map(|side| {
                 let mut patch = *patch;
                 if side == 1 {
@@ -65,7 +67,7 @@ impl Refresher<'_> {
                 }
                 !alone[side]
                     && collide::is_on_rim(moving[side], &patch, travel, scales[side])
-                    && self.is_adjoined(pair.colliders[side], sides[side], &patch, ADJOINING * scales[side])
+                    && self.is_adjoined(pair.colliders[side], sides[side], &patch, ADJOINING * scales[side] + late)
             });
             let meets = patch.least() + travel.dot(patch.normal).at_most(0.0) <= collide::TOUCHING * scales[0];
             let margin = meets.then_some(margin);

@@ -4,14 +4,9 @@ mod doubt;
 mod manifold;
 mod refresh;
 
-<<<<<<< HEAD
-pub(crate) use manifold::{ABSENT, Arms, Extras, Face, Grip, Loads, Manifold, Points, Spots};
-pub(crate) use refresh::{Change, RESTING_MARGIN, Refresher, Scratch, Side};
-=======
 pub(crate) use doubt::{Doubt, IN_DOUBT};
-pub(crate) use manifold::{ABSENT, Arms, Face, Grip, Loads, Manifold, Points, Spots, Surfaces};
+pub(crate) use manifold::{ABSENT, Arms, Extras, Face, Grip, Loads, Manifold, Points, Spots, Surfaces};
 pub(crate) use refresh::{Change, RESTING_MARGIN, Refresher, Scratch, Side, reuse_distance, succeed};
->>>>>>> 9657627 (Remove the seams between separate colliders)
 
 use crate::Real;
 use crate::collider::Role;

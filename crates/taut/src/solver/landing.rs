@@ -70,12 +70,10 @@ impl Step<'_> {
         (body.linear, body.angular) = (landing.linear.flushed(), landing.angular.flushed());
 
         let past = Travel { shift: landing.shift.to_real(), swing: landing.angle.at_most(2.0) * body.swing };
-        // A contact that is far off centre lets a fast body through by spinning it, with little change of path.
-        let unforeseen = (past.shift - motion.ahead.shift).length_squared().at_least(if body.flying {
-            0.0
-        } else {
-            past.shift.length_squared()
-        });
+        // A contact that is off centre lets a fast body through by spinning it, with little change of path.
+        let foreseen = if past.swing > 0.5 * body.thickness { Vec3::ZERO } else { motion.ahead.shift };
+        let unforeseen =
+            (past.shift - motion.ahead.shift).length_squared().at_least((past.shift - foreseen).length_squared());
         let strayed = unforeseen > body.thickness * body.thickness;
         if strayed && body.ccd == Ccd::Continuous && body.is_dynamic() {
             outbox.strays.push(slot);
