@@ -126,7 +126,7 @@ fn on_face(
     // In these axes the face's normal is z.
     let (next, last, sign) = ((axis + 1) % 3, (axis + 2) % 3, (1.0 as Real).copysign(other.origin[axis]));
     let seen = |v: Vec3| Vec3::new(v[next], v[last], v[axis] * sign);
-    let (centre, sides) = (seen(other.origin), other.axes.columns().map(seen));
+    let (centre, sides) = (seen(other.origin), [seen(other.axes.x), seen(other.axes.y), seen(other.axes.z)]);
     let down = greatest_axis(Vec3::new(sides[0].z, sides[1].z, sides[2].z).abs());
     let side = |k: usize| sides[k % 3] * other_half[k % 3];
     let (middle, u, v) = (if sides[down].z > 0.0 { -side(down) } else { side(down) }, side(down + 1), side(down + 2));

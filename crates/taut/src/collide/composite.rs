@@ -5,6 +5,7 @@
 use super::clip::{self, SHALLOW};
 use super::cluster::Clusters;
 use super::continuous::{self, Motion, TOUCHING};
+use super::faces::Round;
 use super::pair::{self, Touch};
 use super::seams::{Cover, FACES_FIRST, Fate};
 use super::{Moving, Patch, Scratch, Search};
@@ -30,6 +31,7 @@ struct Candidate {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Lists {
     pieces: [Vec<u32>; 2],
+    triangles: Vec<[Vec3; 3]>,
     candidates: Vec<Candidate>,
     order: Vec<(Real, u32)>,
     /// The kept patches' pieces, and their planes on A and on B.
@@ -77,10 +79,12 @@ pub(super) fn find(a: &Moving, b: &Moving, search: Search, scratch: &mut Scratch
 impl<'a> Pair<'a> {
     fn new(a: &Moving<'a>, frame_a: &Frame, b: &Moving<'a>, search: Search) -> Self {
         let seen = |v: Vec3| frame_a.axes.transposed_times(v);
-        let motions = [a, b].map(|collider| {
-            let Motion { pivot, travel, turn } = Motion::new(collider, search.dt);
-            Motion { pivot: seen(pivot - b.pose.position), travel: seen(travel), turn: seen(turn) }
-        });
+        let motion = |collider: &Moving| {
+            let Motion { pivot, travel, turn, arc } = Motion::new(collider, search.dt);
+            Motion { pivot: seen(pivot - b.pose.position), travel: seen(travel), turn: seen(turn), arc }
+        };
+        let motions = [motion(a), motion(b)];
+        let flat_scale = |side: &Moving| if side.shape.is_open() { side.extent.reach } else { side.extent.thickness };
         let frame_b = Frame::new(Pose::new(Vec3::ZERO, a.pose.rotation.inverse() * b.pose.rotation));
         let thickness = a.extent.thickness.at_most(b.extent.thickness);
         let travel = (motions[1].travel - motions[0].travel).length();
@@ -95,22 +99,19 @@ impl<'a> Pair<'a> {
             search,
             nearby: (search.margin - travel).at_least(search.margin.at_most(NEARBY * thickness)),
             thickness,
-            flat_scales: [a, b]
-                .map(|side| if side.shape.is_open() { side.extent.reach } else { side.extent.thickness }),
+            flat_scales: [flat_scale(a), flat_scale(b)],
             skin: if surfaces && outward_b == 0.0 { SKIN * thickness } else { 0.0 },
             outward_b,
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn piece_a(&self, index: u32) -> Convex<'a> {
-        let mut piece = self.shapes[0].piece(index);
-        match &mut piece.core {
-            Core::Triangle(corners) if piece.frame.origin == Vec3::ZERO && piece.frame.axes == Frame::IDENTITY.axes => {
-                corners.iter_mut().for_each(|corner| *corner -= self.origin);
-            }
-            _ => piece.frame.origin -= self.origin,
+        if let Some([a, b, c]) = self.shapes[0].triangle_at(index) {
+            return Convex::triangle([a - self.origin, b - self.origin, c - self.origin]);
         }
+        let mut piece = self.shapes[0].piece(index);
+        piece.frame.origin -= self.origin;
         piece
     }
 
@@ -148,13 +149,26 @@ impl<'a> Pair<'a> {
             Self::list(self.shapes[1], centre, half, a_in_b.axes * -path, pieces_b);
         }
         lists.candidates.clear();
+        let terrain = matches!(self.shapes[0].0, Kind::HeightField(_));
         let (mut gap, mut touch) = (self.nearby, Touch { heading: path, ..Touch::default() });
         for &index_b in pieces_b.iter() {
             let b = self.piece_b(index_b);
             let Some((low, high)) = self.reach_of(&b, path) else { continue };
             Self::list(self.shapes[0], self.origin + (low + high) * 0.5, (high - low) * 0.5 + growth, path, pieces_a);
-            for &index_a in pieces_a.iter() {
-                self.touch(&self.piece_a(index_a), &b, scratch, &mut touch);
+            let round =
+                self.whole_b.and_then(|_| Round::new(&b, self.search.margin)).filter(|_| self.shapes[0].is_surface());
+            // Fetched together, so that their waits for memory overlap.
+            lists.triangles.clear();
+            lists.triangles.extend(
+                pieces_a.iter().filter(|_| round.is_some()).filter_map(|&index| self.shapes[0].triangle_at(index)),
+            );
+            for (k, &index_a) in pieces_a.iter().enumerate() {
+                let quick = round.as_ref().zip(lists.triangles.get(k)).is_some_and(|(round, &[p, q, r])| {
+                    round.on_triangle([p - self.origin, q - self.origin, r - self.origin], &mut touch)
+                });
+                if !quick || (touch.patch.count > 0 && touch.patch.normal.z < 0.0 && terrain) {
+                    self.touch(&self.piece_a(index_a), &b, scratch, &mut touch);
+                }
                 gap = gap.at_most(touch.gap);
                 if touch.patch.count > 0 {
                     lists.candidates.push(Candidate { touch, pieces: [index_a, index_b], time: 0.0 });
@@ -214,6 +228,9 @@ impl<'a> Pair<'a> {
         covers.clear();
         patches.clear();
         for late in [false, true] {
+            if late && candidates.iter().all(|candidate| candidate.time == 0.0) {
+                break;
+            }
             order.clear();
             let waiting = candidates.iter().zip(0..).filter(|(candidate, _)| (candidate.time > 0.0) == late);
             order.extend(waiting.map(|(candidate, index)| (self.rank(candidate), index)));
@@ -252,7 +269,7 @@ impl<'a> Pair<'a> {
             |piece: &Convex, side: usize| if piece.is_flat() { self.flat_scales[side] } else { piece.thickness() };
         let thickness = if a.is_flat() && b.is_flat() { self.thickness } else { own(&a, 0).at_most(own(&b, 1)) };
 
-        let [pivot_a, pivot_b] = self.motions.map(|motion| motion.pivot);
+        let (pivot_a, pivot_b) = (self.motions[0].pivot, self.motions[1].pivot);
         let anchored = |mut patch: Patch| {
             continuous::anchor(&mut patch, pivot_a, pivot_b);
             patch

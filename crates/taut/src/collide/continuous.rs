@@ -18,6 +18,8 @@ const GRAZING: Real = 1e-4;
 const SLIDE: Real = 0.02;
 /// A patch still has the right corners after they have swung by this part of the thinner piece.
 const SWING: Real = 0.3;
+/// The share of a pair's travel that is trusted to keep its direction. The rest is kept as a margin all round.
+const PREDICTABLE: Real = 0.75;
 /// A pair that has not met after so many advances gets its patch where it stands, which errs towards a hit.
 const MOST_ADVANCES: usize = 48;
 
@@ -27,12 +29,16 @@ pub(super) struct Motion {
     pub pivot: Vec3,
     pub travel: Vec3,
     pub turn: Vec3,
+    /// The most that turning moves any point of the collider's core.
+    pub arc: Real,
 }
 
 impl Motion {
     #[inline(always)]
     pub fn new(collider: &Moving, dt: Real) -> Self {
-        Self { pivot: collider.pivot, travel: collider.linear * dt, turn: collider.angular * dt }
+        let (turn, offset) = (collider.angular * dt, (collider.pose.position - collider.pivot).abs());
+        let arc = turn.length() * (collider.extent.swing + offset.x + offset.y + offset.z);
+        Self { pivot: collider.pivot, travel: collider.linear * dt, turn, arc }
     }
 
     /// Where the piece is at `time`, as seen from an origin that has moved by `drift`.
@@ -82,7 +88,7 @@ fn swing([a, b]: [&Convex; 2], motions: &[Motion; 2], normal: Vec3) -> Real {
 /// Whether the pair turns so far in the step that a patch cannot speak for it.
 #[inline]
 pub(super) fn swings(pieces: [&Convex; 2], motions: &[Motion; 2], normal: Vec3, thickness: Real) -> bool {
-    swing(pieces, motions, normal) >= SWING * thickness
+    motions[0].arc + motions[1].arc >= SWING * thickness && swing(pieces, motions, normal) >= SWING * thickness
 }
 
 /// How far a patch's point opens in the step, by the solver's linear rule. The arms are from the pivots.
@@ -120,7 +126,11 @@ pub(super) fn find(
     pair::touch(pieces[0], pieces[1], search.margin, cache, scratch, out);
     anchor(&mut out.patch, motions[0].pivot, motions[1].pivot);
     if search.sweep && out.patch.count > 0 && out.gap > TOUCHING * thickness {
-        follow(pieces, motions, search.margin, thickness, *cache, scratch, out);
+        // A pair that is neither near nor closing is not worth the solver's time.
+        let near = search.margin - PREDICTABLE * (out.heading.length() + motions[0].arc + motions[1].arc);
+        if follow(pieces, motions, search.margin, thickness, *cache, scratch, out) == 0.0 && out.gap > near {
+            out.patch.count *= usize::from(least_at_end(&out.patch, motions) <= near.at_least(0.0));
+        }
     }
 }
 
@@ -137,11 +147,11 @@ pub(super) fn follow(
 ) -> Real {
     let (patch, travel) = (&out.patch, motions[1].travel - motions[0].travel);
     let closes = least_at_end(patch, motions) < 0.0;
-    let slide = travel.cross(patch.normal).length_squared();
+    let slide = if closes { travel.cross(patch.normal).length_squared() } else { 0.0 };
     // Sliding by s past a curve of radius r opens a gap of √(r² + s²) - r.
     let (radii, tolerance) = (pieces[0].radius + pieces[1].radius, TOUCHING * thickness);
     let holds = if out.flat { SLIDE * SLIDE * thickness * thickness } else { (2.0 * radii + tolerance) * tolerance };
-    if !(closes && slide > holds) && !swings(pieces, motions, patch.normal, thickness) {
+    if slide <= holds && !swings(pieces, motions, patch.normal, thickness) {
         return 0.0;
     }
     let Some((time, hit)) = impact(pieces, motions, margin, thickness, cache, scratch, out) else {
@@ -173,7 +183,8 @@ fn impact(
         }
         time += (touch.gap - 0.5 * fine).at_least(0.0) / closing;
         touch.heading = travel * (1.0 - time);
-        let [a, b] = [0, 1].map(|k| motions[k].carry(pieces[k], time, smaller.travel * time));
+        let drift = smaller.travel * time;
+        let (a, b) = (motions[0].carry(pieces[0], time, drift), motions[1].carry(pieces[1], time, drift));
         pair::touch(&a, &b, margin.at_least(2.0 * (touch.gap + closing)), &mut cache, scratch, &mut touch);
         if touch.patch.count == 0 {
             return None;

@@ -10,13 +10,47 @@ use crate::{Real, Vec3};
 pub(super) const LEANING: Real = 0.9975;
 
 /// A sphere or capsule in the flat piece's frame.
-struct Round {
+pub(super) struct Round {
     line: Line,
     radius: Real,
     margin: Real,
 }
 
 impl Round {
+    /// The piece, if it is round, for tests against triangles that are given about its centre.
+    #[inline(always)]
+    pub fn new(piece: &Convex, margin: Real) -> Option<Self> {
+        let half = match piece.core {
+            Core::Point => 0.0,
+            Core::Segment { half } => half,
+            _ => return None,
+        };
+        Some(Self { line: Line { centre: Vec3::ZERO, axis: piece.frame.axes.z, half }, radius: piece.radius, margin })
+    }
+
+    /// Returns whether it settled the pair.
+    #[inline]
+    pub fn on_triangle(&self, corners: [Vec3; 3], out: &mut Touch) -> bool {
+        let [a, b, c] = corners;
+        let normal = (b - a).cross(c - a).normalized();
+        let (normal, [a, b, c]) =
+            if (self.line.centre - a).dot(normal) < 0.0 { (-normal, [a, c, b]) } else { (normal, corners) };
+        // The line is at least so far over the face, and so far beyond each side. Most triangles end here.
+        let (above, reach) = ((self.lowest(normal) - a.dot(normal)).at_least(0.0), self.radius + self.margin);
+        let room = reach * reach - above * above;
+        let clears = |from: Vec3, to: Vec3| {
+            let outward = (to - from).cross(normal);
+            let beyond = (self.lowest(outward) - from.dot(outward)).at_least(0.0);
+            beyond * beyond > room * outward.length_squared()
+        };
+        if clears(a, b) | clears(b, c) | clears(c, a) {
+            out.apart((above - self.radius).at_least(self.margin));
+            return true;
+        }
+        let corners = [a, b, c];
+        on_face(&Core::Triangle(corners), normal, 3, |k| corners[k], self, out).is_ok()
+    }
+
     /// The least height of the core along a direction.
     #[inline(always)]
     fn lowest(&self, direction: Vec3) -> Real {
@@ -30,7 +64,7 @@ pub(super) fn touch(a: &Convex, b: &Convex, half: Real, margin: Real, out: &mut 
     let (centre, axis) = (a.frame.untransform(b.frame.origin), a.frame.axes.transposed_times(b.frame.axes.z));
     let round = Round { line: Line { centre, axis, half }, radius: b.radius, margin };
     let settled = match a.core {
-        Core::Triangle(corners) => on_triangle(&a.core, corners, &round, out),
+        Core::Triangle(corners) => round.on_triangle(corners, out).then_some(()).ok_or(Vec3::ZERO),
         Core::Cuboid { half } => on_box(&a.core, half, &round, out),
         Core::Hull(hull) if hull.faces.len() <= super::polytopes::MOST_FACES => on_hull(&a.core, hull, &round, out),
         _ => Err(Vec3::ZERO),
@@ -40,14 +74,6 @@ pub(super) fn touch(a: &Convex, b: &Convex, half: Real, margin: Real, out: &mut 
         out.patch.points_mut().iter_mut().for_each(|point| point.arm = b.frame.origin + a.frame.axes * point.arm);
     }
     settled.is_ok()
-}
-
-#[inline(always)]
-fn on_triangle(core: &Core, [a, b, c]: [Vec3; 3], round: &Round, out: &mut Touch) -> Result<(), Vec3> {
-    let normal = (b - a).cross(c - a).normalized();
-    let (normal, corners) =
-        if (round.line.centre - a).dot(normal) < 0.0 { (-normal, [a, c, b]) } else { (normal, [a, b, c]) };
-    on_face(core, normal, 3, |k| corners[k], round, out)
 }
 
 #[inline(always)]
@@ -110,16 +136,6 @@ fn on_face(
         let to = corner(k) - centre;
         let outward = (to - from).cross(normal);
         let (beyond, rate) = (-from.dot(outward), axis.dot(outward));
-        // The line is at least this far beyond the side, and at least `lowest` over the face.
-        let (clear, above) = (beyond - rate.abs() * half, lowest.at_least(0.0));
-        if sides == 3
-            && clear > 0.0
-            && matches!(core, Core::Triangle(_))
-            && clear * clear > ((radius + margin) * (radius + margin) - above * above) * outward.length_squared()
-        {
-            out.apart(margin);
-            return Ok(());
-        }
         if beyond + rate.abs() * half > 0.0 {
             let crossing = -beyond / rate;
             stretch = if rate.is_sign_positive() {

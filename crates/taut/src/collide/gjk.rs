@@ -77,12 +77,12 @@ impl Simplex {
     }
 
     pub fn on_triangle(&self, i: usize, j: usize, k: usize) -> Foot {
-        let [a, b, c] = [i, j, k].map(|index| self.vertices[index].at);
+        let (a, b, c) = (self.vertices[i].at, self.vertices[j].at, self.vertices[k].at);
         let normal = (b - a).cross(c - a);
         let areas = [normal.dot(b.cross(c - b)), normal.dot(c.cross(a - c)), normal.dot(a.cross(b - a))];
         if areas.iter().all(|&area| area > 0.0) {
             let (scale, mut weights) = (1.0 / (areas[0] + areas[1] + areas[2]), [0.0; 4]);
-            [weights[i], weights[j], weights[k]] = areas.map(|area| area * scale);
+            [weights[i], weights[j], weights[k]] = (Vec3::from(areas) * scale).to_array();
             return Foot { at: normal * (normal.dot(a) / normal.length_squared()), weights };
         }
         let mut best = Foot::NONE;
@@ -97,7 +97,7 @@ impl Simplex {
     /// None if the tetrahedron holds the origin. The last vertex is the newest, so the face without it cannot be nearest.
     fn on_tetrahedron(&self) -> Option<Foot> {
         let tip = self.vertices[3].at;
-        let sides = [0, 1, 2].map(|k| self.vertices[k].at - tip);
+        let sides = [self.vertices[0].at - tip, self.vertices[1].at - tip, self.vertices[2].at - tip];
         let volume = sides[0].dot(sides[1].cross(sides[2]));
         let mut best = None;
         for (i, j) in [(0, 1), (1, 2), (2, 0)] {

@@ -67,10 +67,27 @@ impl BoxTables {
     #[inline(always)]
     fn new(half: Vec3) -> Self {
         let Vec3 { x, y, z } = half;
-        let corners =
-            [[x, y, z], [-x, y, z], [x, -y, z], [-x, -y, z], [x, y, -z], [-x, y, -z], [x, -y, -z], [-x, -y, -z]];
-        let faces = [(Vec3::X, x), (-Vec3::X, x), (Vec3::Y, y), (-Vec3::Y, y), (Vec3::Z, z), (-Vec3::Z, z)];
-        Self(corners.map(Vec3::from), faces.map(|(normal, offset)| Face { normal, offset }))
+        let (at, face) = (Vec3::new, |normal, offset| Face { normal, offset });
+        Self(
+            [
+                at(x, y, z),
+                at(-x, y, z),
+                at(x, -y, z),
+                at(-x, -y, z),
+                at(x, y, -z),
+                at(-x, y, -z),
+                at(x, -y, -z),
+                at(-x, -y, -z),
+            ],
+            [
+                face(Vec3::X, x),
+                face(-Vec3::X, x),
+                face(Vec3::Y, y),
+                face(-Vec3::Y, y),
+                face(Vec3::Z, z),
+                face(-Vec3::Z, z),
+            ],
+        )
     }
 }
 

@@ -159,7 +159,10 @@ pub(crate) fn is_on_rim(a: &Moving, patch: &Patch, travel: Vec3, thickness: Real
             })
         }
         Kind::Mesh(_) | Kind::HeightField(_) if (patch.part as usize) < a.shape.piece_count() => {
-            a.shape.piece(patch.part).facing(normal).is_none_or(|face| (face.normal - normal).length_squared() > SAME)
+            a.shape.triangle_at(patch.part).is_none_or(|[p, q, r]| {
+                let up = (q - p).cross(r - p);
+                up.cross(normal).length_squared() > SAME * up.length_squared()
+            })
         }
         _ => true,
     }

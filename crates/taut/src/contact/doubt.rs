@@ -6,7 +6,7 @@ use crate::collide::{self, Moving, Patch};
 use crate::id::NONE;
 use crate::math::Num;
 use crate::shape::span;
-use crate::{Real, Vec3};
+use crate::{BodyKind, Real, Vec3};
 
 /// The slack of a pair whose patches are in doubt. Its manifolds are out of date.
 pub(crate) const IN_DOUBT: Real = Real::NEG_INFINITY;
@@ -49,32 +49,29 @@ impl Refresher<'_> {
         out: &mut Vec<Doubt>,
     ) -> bool {
         let sides = Side::both(pair, self.bodies, self.colliders);
-        let alone = sides
-            .map(|Side { body, .. }| body.is_dynamic() && self.colliders[body.first_collider as usize].next == NONE);
+        let is_alone = |side: usize| {
+            let Side { body, collider } = sides[side];
+            body.is_dynamic() && body.first_collider == pair.colliders[side] && collider.next == NONE
+        };
+        let alone = [is_alone(0), is_alone(1)];
         if alone[0] & alone[1] {
             return false;
         }
         let travel = (moving[1].linear - moving[0].linear) * self.dt;
-        let scales = [0, 1].map(|side| collide::seam_scale(moving[side], moving[1 - side]));
-        let start = out.len();
-        for (patch, index) in patches.iter().zip(0..) {
-            // What covers a patch that is met late in the step may be anywhere along the way.
-            let late = if patch.least() > 0.0 { travel.length() } else { 0.0 };
-            let on_seam = [0, 1].map(|side| {
+        let scales = [collide::seam_scale(moving[0], moving[1]), collide::seam_scale(moving[1], moving[0])];
+        let is_on_seam = |patch: &Patch, side: usize| {
+            !alone[side] && {
                 let mut patch = *patch;
                 if side == 1 {
                     patch.flip();
                 }
-                !alone[side]
-                    && collide::is_on_rim(moving[side], &patch, travel, scales[side])
-                    && self.is_adjoined(pair.colliders[side], sides[side], &patch, ADJOINING * scales[side] + late)
-            });
-            let meets = patch.least() + travel.dot(patch.normal).at_most(0.0) <= collide::TOUCHING * scales[0];
-            let margin = meets.then_some(margin);
-            out.push(Doubt { pair: slot, rank: (0.0, 0.0), index, patch: *patch, on_seam, margin });
-        }
-        if out[start..].iter().all(|doubt| doubt.on_seam == [false; 2]) {
-            out.truncate(start);
+                // What covers a patch that is met late in the step may be anywhere along the way.
+                let within = ADJOINING * scales[side] + if patch.least() > 0.0 { travel.length() } else { 0.0 };
+                collide::is_on_rim(moving[side], &patch, travel, scales[side])
+                    && self.is_adjoined(pair.colliders[side], sides[side], &patch, within)
+            }
+        };
+        if !patches.iter().any(|patch| is_on_seam(patch, 0) || is_on_seam(patch, 1)) {
             return false;
         }
         let thickness = scales[0].at_least(scales[1]);
@@ -92,7 +89,11 @@ impl Refresher<'_> {
         };
         let soonest =
             patches.iter().map(rank).fold((Real::MAX, 0.0), |best, rank| if rank < best { rank } else { best });
-        out[start..].iter_mut().for_each(|doubt| doubt.rank = soonest);
+        out.extend(patches.iter().zip(0..).map(|(patch, index)| {
+            let meets = patch.least() + travel.dot(patch.normal).at_most(0.0) <= collide::TOUCHING * thickness;
+            let on_seam = [is_on_seam(patch, 0), is_on_seam(patch, 1)];
+            Doubt { pair: slot, rank: soonest, index, patch: *patch, on_seam, margin: meets.then_some(margin) }
+        }));
         true
     }
 
@@ -102,7 +103,7 @@ impl Refresher<'_> {
         let [low, high] =
             [low - Vec3::splat(within), high + Vec3::splat(within)].map(|arm| side.body.position + arm.to_f64());
         let mut found = false;
-        self.broad.overlaps(&Aabb::outward(low, high), false, |other| {
+        self.broad.overlaps(&Aabb::outward(low, high), side.body.kind == BodyKind::Fixed, |other| {
             let collider = &self.colliders[other as usize];
             found |= other != slot && side.is_one_with(Side { body: &self.bodies[collider.body as usize], collider });
         });

@@ -11,7 +11,7 @@ use crate::collide::{self, Cover, Moving, Patch, Search};
 use crate::collider::Collider;
 use crate::id::{NONE, chain};
 use crate::math::Num;
-use crate::team::Shared;
+use crate::team::{Shared, prefetch};
 use crate::{Ccd, Real, Vec3};
 
 /// How far a pair may move before its manifolds are rebuilt, as a share of the thinner collider's half width.
@@ -20,6 +20,9 @@ const REUSE: Real = 0.02;
 const FULL_REUSE_STEP: Real = 1.0 / 60.0;
 /// The least margin, as such a share. It exceeds `REUSE`, so no point can arrive unseen while a manifold is reused.
 pub(crate) const RESTING_MARGIN: Real = 0.03;
+
+/// How many pairs ahead memory is asked for.
+const AHEAD: usize = 2;
 
 /// What a pair needs done that cannot be done on several threads at once.
 #[derive(Clone, Debug)]
@@ -41,6 +44,8 @@ pub(crate) struct Scratch {
     pub changes: Vec<(u32, Change)>,
     /// Pairs that events or edits concern.
     pub watched: Vec<u32>,
+    /// Pairs to rebuild, and their travel.
+    due: Vec<(u32, Real)>,
     pub doubts: Vec<Doubt>,
     pub covers: [Vec<Cover>; 2],
 }
@@ -64,9 +69,13 @@ pub(crate) struct Side<'a> {
 }
 
 impl<'a> Side<'a> {
+    #[inline(always)]
     pub fn both(pair: &Pair, bodies: &'a [Body], colliders: &'a [Collider]) -> [Self; 2] {
-        [0, 1]
-            .map(|i| Self { body: &bodies[pair.bodies[i] as usize], collider: &colliders[pair.colliders[i] as usize] })
+        let [body, collider] = [pair.bodies, pair.colliders];
+        [
+            Self { body: &bodies[body[0] as usize], collider: &colliders[collider[0] as usize] },
+            Self { body: &bodies[body[1] as usize], collider: &colliders[collider[1] as usize] },
+        ]
     }
 
     /// As the narrow phase sees it, from `origin`.
@@ -90,7 +99,7 @@ impl Refresher<'_> {
     #[inline]
     pub fn visit(&self, slot: u32, scratch: &mut Scratch) {
         let pair = self.pairs.own(slot as usize);
-        let [a, b] = pair.bodies.map(|body| &self.motions[body as usize]);
+        let (a, b) = (&self.motions[pair.bodies[0] as usize], &self.motions[pair.bodies[1] as usize]);
         if (a.refitted | b.refitted) && !self.broad.fat(pair.colliders[0]).overlaps(self.broad.fat(pair.colliders[1])) {
             return scratch.changes.push((slot, Change::Remove));
         }
@@ -107,8 +116,30 @@ impl Refresher<'_> {
         pair.slack -= a.past.relative_to(&b.past);
         let travel = a.ahead.relative_to(&b.ahead);
         if new | a.stale | b.stale | pair.role.editable || pair.slack <= travel {
-            self.rebuild(slot, pair, travel, scratch);
+            scratch.due.push((slot, travel));
         }
+    }
+
+    /// Rebuilds the pairs that `visit` found due. Most of the wait would be for memory, so it asks for that ahead.
+    pub fn rebuild_due(&self, scratch: &mut Scratch) {
+        let due = std::mem::take(&mut scratch.due);
+        for index in 0..due.len() + AHEAD {
+            if let Some(&(slot, _)) = due.get(index) {
+                let pair = self.pairs.read(slot as usize);
+                for side in 0..2 {
+                    prefetch(&self.bodies[pair.bodies[side] as usize], 0..4);
+                    prefetch(&self.colliders[pair.colliders[side] as usize], 0..3);
+                }
+                if pair.first_manifold != NONE {
+                    self.manifolds.prefetch(pair.first_manifold as usize, 0..size_of::<Manifold>() / 64);
+                }
+            }
+            if let Some(&(slot, travel)) = due.get(index.wrapping_sub(AHEAD)) {
+                self.rebuild(slot, self.pairs.own(slot as usize), travel, scratch);
+            }
+        }
+        scratch.due = due;
+        scratch.due.clear();
     }
 
     #[inline(never)]
@@ -117,10 +148,9 @@ impl Refresher<'_> {
         let thickness = sides[0].collider.extent.thickness.at_most(sides[1].collider.extent.thickness);
         let search = self.search(pair, sides, travel, thickness);
         let origin = sides[0].body.position;
-        let [a, b] = [0, 1].map(|i| {
-            let linear = self.motions[pair.bodies[i] as usize].ahead.shift * (1.0 / self.dt);
-            sides[i].moving(origin, linear, sides[i].body.angular)
-        });
+        let linear = |side: usize| self.motions[pair.bodies[side] as usize].ahead.shift * (1.0 / self.dt);
+        let a = sides[0].moving(origin, linear(0), sides[0].body.angular);
+        let b = sides[1].moving(origin, linear(1), sides[1].body.angular);
         scratch.patches.clear();
         let margin = search.margin;
         let gap = collide::find_patches(&a, &b, search, &mut pair.cache, &mut scratch.collide, &mut scratch.patches);
@@ -142,8 +172,8 @@ impl Refresher<'_> {
         let (a, b) = (a.body, b.body);
         let pull =
             a.acceleration(self.gravity).length_squared().at_least(b.acceleration(self.gravity).length_squared());
-        let alone = pair.bodies.map(|body| self.motions[body as usize].ahead.shift.length_squared());
-        let faster = alone[0].at_least(alone[1]);
+        let alone = |side: usize| self.motions[pair.bodies[side] as usize].ahead.shift.length_squared();
+        let faster = alone(0).at_least(alone(1));
         let travel = if faster > thickness * thickness { travel.at_least(faster.sqrt()) } else { travel };
         let wanted = travel + pull.sqrt() * self.dt * self.dt;
         // Only a body that moves asks for a margin or a sweep.
@@ -181,7 +211,8 @@ impl Refresher<'_> {
 impl<'a> Surfaces<'a> {
     #[inline(always)]
     pub fn of(sides: [Side<'a>; 2], [a, b]: [&Moving; 2]) -> Self {
-        let (materials, rotations) = (sides.map(|side| &side.collider.material), [a.pose.rotation, b.pose.rotation]);
+        let (materials, rotations) =
+            ([&sides[0].collider.material, &sides[1].collider.material], [a.pose.rotation, b.pose.rotation]);
         Self { materials, rotations, thickness: a.extent.thickness.at_most(b.extent.thickness) }
     }
 }

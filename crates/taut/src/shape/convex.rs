@@ -86,7 +86,7 @@ const LEVEL: Real = 1e-3;
 
 impl Core<'_> {
     /// The farthest point along `direction`, which need not be of unit length. A plane has none.
-    #[inline]
+    #[inline(always)]
     pub fn support(&self, direction: Vec3) -> Vec3 {
         match *self {
             Core::Point | Core::Plane => Vec3::ZERO,
@@ -165,7 +165,9 @@ impl Core<'_> {
             Core::Segment { half } => half,
             Core::Cuboid { half } => half.length(),
             Core::Hull(hull) => hull.extent.reach,
-            Core::Triangle(corners) => Vec3::from(corners.map(Vec3::length_squared)).max_part().sqrt(),
+            Core::Triangle([a, b, c]) => {
+                a.length_squared().at_least(b.length_squared()).at_least(c.length_squared()).sqrt()
+            }
             Core::Cylinder { radius, half } | Core::Cone { radius, half } => (radius * radius + half * half).sqrt(),
             Core::Ellipsoid { radii } => radii.max_part(),
             Core::Plane => super::GREATEST_SIZE,

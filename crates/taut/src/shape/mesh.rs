@@ -23,7 +23,7 @@ pub(crate) struct Mesh {
     /// Over `usable`.
     pub(super) tree: Bvh,
     /// The triangles that have an area.
-    pub(super) usable: Vec<u32>,
+    usable: Vec<u32>,
     /// 1 if the surface is closed and its triangles face out, -1 if they face in, and 0 if it is open.
     pub outward: Real,
     pub(super) extent: Extent,
@@ -61,6 +61,12 @@ impl Mesh {
             (mass, outward) = Default::default();
         }
         Ok(Self { tree: Bvh::build(&boxes), vertices, triangles, usable, outward, extent, mass })
+    }
+
+    /// The triangle that an item of the tree stands for.
+    #[inline(always)]
+    pub(super) fn usable(&self, item: u32) -> u32 {
+        if self.usable.len() == self.triangles.len() { item } else { self.usable[item as usize] }
     }
 
     /// Moves the extent's centre into the mesh's own material, where a ring's or a cup's centre of mass is not.

@@ -14,6 +14,16 @@ impl Shape {
         }
     }
 
+    /// A piece's corners, if the shape is a mesh or a height field.
+    #[inline(always)]
+    pub(crate) fn triangle_at(&self, index: u32) -> Option<[Vec3; 3]> {
+        match &self.0 {
+            Kind::Mesh(mesh) => Some(mesh.triangle(index)),
+            Kind::HeightField(field) => Some(field.triangle(index)),
+            _ => None,
+        }
+    }
+
     /// A mesh's or height field's triangle, or a compound's part. A mesh in a compound counts as its triangles.
     #[inline]
     pub(crate) fn piece(&self, index: u32) -> Convex<'_> {
@@ -24,17 +34,16 @@ impl Shape {
             }
             _ => (self, index, Frame::IDENTITY),
         };
-        match &shape.0 {
-            Kind::Mesh(mesh) => Convex { frame, ..Convex::triangle(mesh.triangle(index)) },
-            Kind::HeightField(field) => Convex { frame, ..Convex::triangle(field.triangle(index)) },
-            _ => shape.convex(frame).expect("compounds are flattened, so a part is a surface or convex"),
+        match shape.triangle_at(index) {
+            Some(corners) => Convex { frame, ..Convex::triangle(corners) },
+            None => shape.convex(frame).expect("compounds are flattened, so a part is a surface or convex"),
         }
     }
 
     /// Visits the pieces that may overlap `area`, in an order that depends only on the shape.
     pub(crate) fn pieces_in(&self, area: &Aabb, visit: &mut dyn FnMut(u32)) {
         match &self.0 {
-            Kind::Mesh(mesh) => mesh.tree.overlaps(area, |item| visit(mesh.usable[item as usize])),
+            Kind::Mesh(mesh) => mesh.tree.overlaps(area, |item| visit(mesh.usable(item))),
             Kind::HeightField(field) => field.tree.overlaps(area, |block| field.triangles_in(block, area, visit)),
             Kind::Compound(compound) => compound.tree.overlaps(area, |item| {
                 let part = &compound.parts[item as usize];
@@ -60,9 +69,7 @@ impl Shape {
         visit: &mut dyn FnMut(u32, Real) -> Real,
     ) -> Real {
         match &self.0 {
-            Kind::Mesh(mesh) => {
-                mesh.tree.cast(origin, path, padding, |item, best| visit(mesh.usable[item as usize], best))
-            }
+            Kind::Mesh(mesh) => mesh.tree.cast(origin, path, padding, |item, best| visit(mesh.usable(item), best)),
             Kind::HeightField(field) => field.tree.cast(origin, path, padding, |block, mut best| {
                 let (end, padding) = (origin + (path * best).to_f64(), padding.to_f64());
                 let area = Aabb::outward(origin.min(end) - padding, origin.max(end) + padding);
@@ -90,7 +97,7 @@ impl Shape {
     /// the distance still of interest. Returns the last such distance.
     pub(crate) fn pieces_near(&self, point: Vec3<f64>, within: Real, visit: &mut dyn FnMut(u32, Real) -> Real) -> Real {
         match &self.0 {
-            Kind::Mesh(mesh) => mesh.tree.nearest(point, within, |item, best| visit(mesh.usable[item as usize], best)),
+            Kind::Mesh(mesh) => mesh.tree.nearest(point, within, |item, best| visit(mesh.usable(item), best)),
             Kind::HeightField(field) => field.tree.nearest(point, within, |block, mut best| {
                 let reach = Vec3::splat(best as f64);
                 field.triangles_in(block, &Aabb::outward(point - reach, point + reach), &mut |piece| {

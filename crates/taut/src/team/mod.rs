@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use board::Board;
-pub(crate) use shared::Shared;
+pub(crate) use shared::{Shared, prefetch};
 
 /// The calling thread and its helpers. Helpers start when a stage first has work for them.
 pub struct Team {

@@ -59,13 +59,7 @@ impl<'a, T> Shared<'a, T> {
     /// Hints that these 64-byte lines of an item will soon be used. Any index will do.
     #[inline(always)]
     pub fn prefetch(self, index: usize, lines: Range<usize>) {
-        for _address in lines.map(|line| self.first.wrapping_add(index).cast::<i8>().wrapping_add(64 * line)) {
-            // SAFETY: a prefetch reads nothing and cannot fault, and every x86-64 CPU has it.
-            #[cfg(target_arch = "x86_64")]
-            unsafe {
-                std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address);
-            }
-        }
+        prefetch(self.first.wrapping_add(index), lines);
     }
 
     /// A run of items that is this task's alone.
@@ -74,5 +68,17 @@ impl<'a, T> Shared<'a, T> {
         assert!(range.start <= range.end && range.end <= self.length);
         // SAFETY: in bounds, and unaliased by the type's rule.
         unsafe { std::slice::from_raw_parts_mut(self.first.add(range.start), range.len()) }
+    }
+}
+
+/// Hints that these 64-byte lines, counted from an address, will soon be used. Any address will do.
+#[inline(always)]
+pub(crate) fn prefetch<T>(item: *const T, lines: Range<usize>) {
+    for _address in lines.map(|line| item.cast::<i8>().wrapping_add(64 * line)) {
+        // SAFETY: a prefetch reads nothing and cannot fault, and every x86-64 CPU has it.
+        #[cfg(target_arch = "x86_64")]
+        unsafe {
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address);
+        }
     }
 }

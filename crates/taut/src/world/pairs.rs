@@ -155,6 +155,7 @@ impl World {
                     refresher.visit(slot, scratch);
                 }
             }
+            refresher.rebuild_due(scratch);
         });
         self.apply_changes();
         self.settle_doubts(dt);

@@ -16,7 +16,6 @@ mod queries;
 mod random_edits;
 #[cfg(feature = "scene")]
 mod scene;
-#[cfg(feature = "scene")]
 mod seams;
 mod shapes;
 mod sleep;
