@@ -1,9 +1,8 @@
 //! The flags that ask for replays, pictures and animations, shared by every command that simulates.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use taut_formats::OutputFile;
+use taut_formats::{OutputFile, write_file};
 use taut_scene::Recording;
 use taut_view::{Page, Picture, Run, Viewpoint};
 
@@ -68,34 +67,40 @@ fn viewpoint(text: &str) -> Result<Viewpoint, String> {
 }
 
 impl PictureArgs {
-    /// Opens the files, so that a bad path fails before the run, and starts the recording; `None` if no file is wanted.
+    /// Checks the paths, so that a bad one fails before the run, and starts the recording; `None` if none is wanted.
     ///
     /// A scene with no name is named after `source`.
     pub fn start(&self, source: &Path, record: impl FnOnce() -> Recording) -> Result<Option<Pictures<'_>>, Error> {
         if self.replay.is_none() && self.png.is_none() && self.gltf.is_none() {
             return Ok(None);
         }
-        let replay = create("--replay", self.replay.as_deref(), &["html", "htm"])?;
-        let png = create("--png", self.png.as_deref(), &["png"])?;
-        let gltf = create("--gltf", self.gltf.as_deref(), &["glb"])?;
+        check("--replay", self.replay.as_deref(), &["html", "htm"])?;
+        check("--png", self.png.as_deref(), &["png"])?;
+        check("--gltf", self.gltf.as_deref(), &["glb"])?;
         let mut recording = record();
         if recording.scene.name.is_empty() {
             recording.scene.name = source.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         }
-        if replay.is_none() && gltf.is_none() && self.png_at.is_none() {
+        if self.replay.is_none() && self.gltf.is_none() && self.png_at.is_none() {
             recording.memory_limit = STILL_MEMORY;
         }
-        Ok(Some(Pictures { recording, args: self, replay, png, gltf }))
+        Ok(Some(Pictures { recording, args: self }))
     }
 }
 
-/// Starts a file. Another format's extension is refused: it may be the scene, named after a flag that lacks its file.
-fn create(flag: &str, path: Option<&Path>, extensions: &[&str]) -> Result<Option<OutputFile>, Error> {
-    let Some(path) = path else { return Ok(None) };
+/// Tries whether a file can be written.
+///
+/// Another format's extension is refused: it may be the scene, named after a flag that lacks its file.
+fn check(flag: &str, path: Option<&Path>, extensions: &[&str]) -> Result<(), Error> {
+    let Some(path) = path else { return Ok(()) };
     if path.extension().is_some_and(|given| !extensions.iter().any(|known| given.eq_ignore_ascii_case(known))) {
         return Err(format!("{flag} {}: give a file name that ends in .{}", path.display(), extensions[0]).into());
     }
-    Ok(Some(OutputFile::create(path)?))
+    // The draft goes at once, so that Ctrl-C while drawing leaves none. A pipe must be opened only once.
+    if path.metadata().ok().is_none_or(|existing| existing.is_file() || existing.is_dir()) {
+        OutputFile::create(path)?;
+    }
+    Ok(())
 }
 
 /// Files that wait for a recording.
@@ -103,9 +108,6 @@ pub struct Pictures<'a> {
     /// The caller feeds it.
     pub recording: Recording,
     args: &'a PictureArgs,
-    replay: Option<OutputFile>,
-    png: Option<OutputFile>,
-    gltf: Option<OutputFile>,
 }
 
 impl Pictures<'_> {
@@ -116,22 +118,22 @@ impl Pictures<'_> {
 
     /// The same, with a label on the replay and perhaps another run beside it.
     pub fn write_beside(self, label: &str, other: Option<Run>) -> Result<(), Error> {
-        let Self { recording, args, replay, png, gltf } = self;
-        if let Some(file) = replay {
+        let Self { recording, args } = self;
+        if let Some(file) = &args.replay {
             let mut page = Page::new(&recording.scene.name).run(Run::new(&recording).label(label));
             page = other.into_iter().fold(page, Page::run);
             page = args.camera.into_iter().fold(page, Page::viewpoint);
             let page = page.max_bytes(args.replay_limit.unwrap_or(Page::DEFAULT_MAX_BYTES)).html()?;
             print::warnings(page.notes.iter().map(|note| format!("{note} (--replay-limit sets the size)")));
-            save(file, page.content.as_bytes())?;
+            write_file(file, page.content)?;
         }
-        if let Some(file) = png {
-            save(file, &args.picture(&recording).png()?)?;
+        if let Some(file) = &args.png {
+            write_file(file, args.picture(&recording).png()?)?;
         }
-        if let Some(file) = gltf {
+        if let Some(file) = &args.gltf {
             let animation = taut_view::gltf(&recording)?;
             print::warnings(&animation.notes);
-            save(file, &animation.content)?;
+            write_file(file, animation.content)?;
         }
         if let Some(path) = args.replay.as_ref().filter(|_| args.open) {
             open_in_browser(std::path::absolute(path)?.as_ref());
@@ -152,11 +154,6 @@ impl PictureArgs {
         let picture = self.png_at.into_iter().fold(picture, Picture::at);
         self.camera.into_iter().fold(picture, Picture::viewpoint)
     }
-}
-
-fn save(mut file: OutputFile, bytes: &[u8]) -> Result<(), Error> {
-    file.write_all(bytes).map_err(|error| file.error(&error))?;
-    Ok(file.commit()?)
 }
 
 /// Opens a file or an address. A machine with no browser is no failure, since the user can open it elsewhere.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use csv::{ReaderBuilder, StringRecord, Trim};
-use taut_scene::{BodyFrame, BodyState, Frame, Inertial, JointKind, Pose, Quat, Recording, Scene, Vec3};
+use taut_scene::{BodyFrame, BodyKind, BodyState, Frame, Inertial, JointKind, Pose, Quat, Recording, Scene, Vec3};
 
 use crate::{Diagnostic, Result, read_text, suggest};
 
@@ -21,7 +21,10 @@ pub fn read_state_log(path: impl AsRef<Path>, scene: &Scene) -> Result<Recording
 }
 
 fn parse(text: &str, scene: &Scene) -> Result<Recording> {
-    let mut reader = ReaderBuilder::new().trim(Trim::All).flexible(true).from_reader(text.as_bytes());
+    // Spreadsheets also save with semicolons or tabs, and no column's name holds either.
+    let delimiter = text.bytes().find(|byte| b",;\t".contains(byte)).unwrap_or(b',');
+    let mut reader =
+        ReaderBuilder::new().delimiter(delimiter).trim(Trim::All).flexible(true).from_reader(text.as_bytes());
     let unreadable = |error: csv::Error| Diagnostic::new(format!("this is not CSV: {error}"));
     let table = Table::new(reader.headers().map_err(unreadable)?, scene)?;
     let masses = scene.mass_properties();
@@ -84,7 +87,10 @@ impl<'a> Table<'a> {
             |names: &[&str]| Ok::<_, Diagnostic>(Vec3::new(number(names[0])?, number(names[1])?, number(names[2])?));
 
         let time = number("time")?;
-        if !time.is_finite() || now.is_some_and(|now| time < now) {
+        if !time.is_finite() {
+            return Err(fault("time", "the time is not finite").cure("give it in seconds"));
+        }
+        if now.is_some_and(|now| time < now) {
             return Err(fault("time", "time does not run forwards here").cure("sort the rows by time"));
         }
         // The log guards a name that looks like a formula with an apostrophe.
@@ -105,7 +111,7 @@ fn frame(scene: &Scene, masses: &[Inertial], bodies: &[BodyFrame], time: f64) ->
     let mut frame = Frame::at(time);
     frame.bodies = bodies.to_vec();
     for ((body, mass), BodyFrame { state, .. }) in scene.bodies.iter().zip(masses).zip(bodies) {
-        if body.kind == taut_scene::BodyKind::Dynamic {
+        if body.kind == BodyKind::Dynamic {
             let (velocity, spin) =
                 (state.linear_velocity, state.pose.rotation.inverse().rotate(state.angular_velocity));
             let height = -body.gravity_scale * scene.gravity.dot(state.pose.transform_point(mass.center));

@@ -41,7 +41,7 @@ class Sandbox {
   /** @type {StageSet | null} */
   #set = null;
   /** @type {Command[]} */
-  #commands = [];
+  #commands = [{ do: "release" }]; // An earlier page may have closed in the middle of a drag.
   #wake = () => {};
 
   /** @param {Command} command */

@@ -23,7 +23,8 @@ fn row(time: f64, height: &str) -> String {
 #[test]
 fn a_log_gives_frames_with_their_energy_and_joint_gap() {
     let clean = format!("{HEADER}{}{}", row(0.0, "0"), row(0.5, "0.25"));
-    for text in [clean.clone(), format!("\u{feff}{}\r\n", clean.replace('\n', "\r\n"))] {
+    let tabbed = clean.replace(',', "\t").replace("bob\t", "bob,");
+    for text in [clean.clone(), tabbed, format!("\u{feff}{}\r\n", clean.replace('\n', "\r\n"))] {
         let recording = read(&text).unwrap();
         let [first, last] = recording.frames() else { panic!("{} frames", recording.frames().len()) };
         assert_eq!((first.energy, first.joint_error), (16.0 + 6.0, 0.0));
