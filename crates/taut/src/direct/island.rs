@@ -6,6 +6,7 @@ use super::block::Six;
 use super::law::Law;
 use super::patch::{self, Patch};
 use super::step::Outcome;
+use super::sway::Sway;
 use super::system::{End, Mass, System};
 use super::tuning::Tuning;
 use crate::math::{Num, Quat, Vec3};
@@ -40,6 +41,7 @@ pub(crate) struct Joint {
     pub laws: Range<usize>,
     /// How far the joint is from each principal axis, on each of its first two bodies.
     pub levers: [V; 2],
+    pub sway: Option<Sway>,
     /// Each coordinate's impulse in the whole step so far.
     pub total: Six,
 }
@@ -103,12 +105,20 @@ impl Island {
     }
 
     /// Adds a joint with `rows` coordinates, and a law for each of the `forces` that it last exerted.
-    pub fn add_joint(&mut self, bodies: &[u32], rows: usize, levers: [V; 2], forces: impl Iterator<Item = f64>) {
+    pub fn add_joint(
+        &mut self,
+        bodies: &[u32],
+        rows: usize,
+        levers: [V; 2],
+        forces: impl Iterator<Item = f64>,
+    ) -> &mut Joint {
         debug_assert!(self.patches.is_empty());
         let first = self.laws.len();
         self.laws.extend(forces.map(Law::remembered));
-        self.joints.push(Joint { laws: first..self.laws.len(), levers, total: [0.0; 6] });
+        self.joints.push(Joint { laws: first..self.laws.len(), levers, sway: None, total: [0.0; 6] });
         self.system.add_link(bodies, rows);
+        let last = self.joints.len() - 1;
+        &mut self.joints[last]
     }
 
     /// Adds a patch whose centre is at `arms` from the two bodies. The normal points from the first to the second.

@@ -4,12 +4,13 @@ use super::block;
 use super::island::{Body, Island, Joints};
 use super::law::{Law, Seat};
 use super::limbs::Limbs;
+use super::sway::Sway;
 use super::system::End;
 use super::tension::levers_of;
 use super::tree::GROUND;
 use super::tuning::{Spring, Tuning};
 use crate::graph::Class;
-use crate::joint::{Coordinate, Frame, Hold, Joint, LAWS, Layout, Terms, coordinates};
+use crate::joint::{Coordinate, Frame, Hold, Joint, LAWS, Layout, Slides, Terms, coordinates};
 use crate::math::{Mat3, Num};
 use crate::solver::Step;
 use crate::{Pose, Quat, Real, Softness, Vec3};
@@ -54,6 +55,10 @@ fn laws_of(joint: &Joint) -> impl Iterator<Item = (usize, Option<usize>)> + use<
     })
 }
 
+fn is_distance(joint: &Joint) -> bool {
+    joint.layout.slides == Slides::Distance && joint.relation.is_none()
+}
+
 fn pose_of(body: &Body) -> Pose<f64> {
     Pose { position: body.position, rotation: body.rotation }
 }
@@ -72,7 +77,14 @@ impl JointList {
         });
         let rows = laws_of(joint).last().map_or(0, |(axis, _)| axis + 1);
         let levers = if joint.relation.is_some() { Default::default() } else { joint.anchors.map(levers_of) };
-        island.add_joint(places, rows, levers, forces);
+        let sway = (is_distance(joint) && rows > 2).then(|| {
+            let bodies = [0, 1].map(|side| &island.bodies[places[side] as usize]);
+            let [a, b] = [0, 1].map(|side| pose_of(bodies[side]).transform(joint.anchors[side]));
+            let lighter = bodies.iter().filter(|body| body.mass > 0.0).min_by(|x, y| x.mass.total_cmp(&y.mass));
+            let (mass, size) = lighter.map_or((0.0, 1.0), |body| (body.mass, body.size));
+            Sway::new(joint.forces[0] as f64, (b - a).length().at_least(size), mass)
+        });
+        island.add_joint(places, rows, levers, forces).sway = sway;
         let places = std::array::from_fn(|side| places[side.min(places.len() - 1)]);
         self.entries.push(Entry { slot, places, angles: joint.last_angles() });
         self.has_servos |= joint.drives.iter().flat_map(|drives| &drives.axes).any(|drive| drive.seeks_stiffly());
@@ -104,6 +116,10 @@ impl JointList {
                 };
                 *force = (law.force as Real).flushed();
             }
+            // A distance joint has no first coordinate, which leaves room to keep its tension.
+            if let Some(sway) = &solved.sway {
+                joint.forces[0] = (sway.tension as Real).flushed();
+            }
             joint.loads = solved.total.map(|impulse| (impulse / step.timing.dt as f64) as Real);
             if joint.relation.is_none() {
                 let found = entry.measure(joint, &island.bodies);
@@ -124,6 +140,18 @@ impl Entry {
         let found = joint.measure(poses, self.angles);
         for turn in (0..3).filter(|turn| joint.layout.locked & 8 << turn == 0) {
             self.angles[turn] = found[3 + turn].value;
+        }
+        found
+    }
+
+    /// A distance joint's coordinates, with slides across it in place of the first two.
+    #[inline(never)]
+    fn measure_with_sway(&mut self, joint: &Joint, bodies: &[Body]) -> [Coordinate<f64>; 6] {
+        let mut found = self.measure(joint, bodies);
+        let [a, b] = [0, 1].map(|side| bodies[self.places[side] as usize].rotation.rotate(joint.anchors[side]));
+        let across = found[2].linear.perpendicular();
+        for (row, linear) in [across, found[2].linear.cross(across)].into_iter().enumerate() {
+            found[row] = Coordinate { value: 0.0, linear, on_a: a.cross(linear), on_b: b.cross(linear) };
         }
         found
     }
@@ -152,6 +180,7 @@ impl Joints for Stater<'_> {
         let found = match joint.class() {
             Class::Relation => return laws[0] = entry.relate(self.step, bodies, tuning, ends, softness, laws[0].force),
             Class::Ball => entry.measure_ball(joint, bodies),
+            _ if is_distance(joint) => entry.measure_with_sway(joint, bodies),
             _ => entry.measure(joint, bodies),
         };
         for (row, coordinate) in found.iter().enumerate() {

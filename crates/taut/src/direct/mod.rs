@@ -4,7 +4,7 @@
 //! `docs/stability.md` explains the method. From the bottom up:
 //!
 //! - `block`, `pattern`, `factor` and `system` are the linear algebra.
-//! - `law`, `friction`, `patch` and `tension` are the physics, `newton` solves a substep and `step` a step. They work on an
+//! - `law`, `friction`, `patch`, `tension` and `sway` are the physics, `newton` solves a substep and `step` a step. They work on an
 //!   `island`, which is plain numbers.
 //! - `subject`, `transfer`, `joints` and `contacts` carry the world's bodies and constraints there and back.
 //! - `policy` and `survey` choose the islands, and `excerpt` the part of one that is too large.
@@ -28,6 +28,7 @@ mod policy;
 mod step;
 mod subject;
 mod survey;
+mod sway;
 mod system;
 mod tension;
 mod transfer;

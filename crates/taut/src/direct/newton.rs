@@ -102,6 +102,9 @@ impl Island {
                 response.impulses[law.row] += impulse;
                 response.weights[law.row / 3].diagonal[law.row % 3] += weight;
             }
+            if let Some(sway) = &joint.sway {
+                sway.respond(&system.links[link].speeds, self.tuning.h, &mut response);
+            }
             system.add(link, &response);
         }
         for (link, patch) in (self.joints.len()..).zip(&mut self.patches).filter(|(_, patch)| patch.is_active()) {

@@ -92,8 +92,9 @@ impl Island {
             joints.state(index, &self.bodies, &self.tuning, ends, laws);
         }
         system.measure();
-        for (joint, link) in self.joints.iter().zip(&system.links) {
+        for (joint, link) in self.joints.iter_mut().zip(&system.links) {
             self.laws[joint.laws.clone()].iter_mut().for_each(|law| law.guess(link.speeds[law.row], self.tuning.h));
+            joint.sway.iter_mut().for_each(|sway| sway.start(&link.speeds, self.tuning.h));
         }
         for (link, patch) in system.links[self.joints.len()..].iter().zip(&mut self.patches) {
             patch.start(&self.tuning, &link.speeds, system.movable_ends(link).any(|body| self.loads[body] == 0.0));
@@ -164,7 +165,8 @@ impl Island {
         }
         let (laws, patches) = &mut self.set_aside;
         laws.clear();
-        for (joint, link) in self.joints.iter().zip(&system.links) {
+        for (joint, link) in self.joints.iter_mut().zip(&system.links) {
+            joint.sway.iter_mut().for_each(|sway| sway.start(&link.speeds, self.tuning.h));
             let own = &self.laws[joint.laws.clone()];
             laws.extend(own.iter().map(|law| law.during_bounce(link.speeds[law.row], BOUNCE_STIFFENING)));
         }

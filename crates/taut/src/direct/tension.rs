@@ -7,6 +7,7 @@
 
 use super::block;
 use super::island::{Body, Island};
+use super::sway::Sway;
 use super::system::Mass;
 use crate::math::{Mat3, Num, Vec3};
 use crate::solver::{decay, precess};
@@ -15,11 +16,11 @@ type V = Vec3<f64>;
 
 /// The share of the added inertia's spin that is lost in each substep. With none, a snapping rope explodes; with all, a
 /// swinging one slows down.
-const DAMPING: f64 = 0.2;
+pub(super) const DAMPING: f64 = 0.2;
 /// A substep is solved again if a body turns out to need this many times the inertia that it was given.
-const SHOCK: f64 = 2.0;
+pub(super) const SHOCK: f64 = 2.0;
 /// The share of the estimate of tension that outlasts a substep.
-const DECAY: f64 = 0.9;
+pub(super) const DECAY: f64 = 0.9;
 
 impl Body {
     /// The principal inertias with which the body is solved.
@@ -77,8 +78,10 @@ impl Island {
         let h = self.tuning.h;
         let shocked =
             |(body, tension): (&Body, &V)| (*tension * (h * h) - body.steady_inertia(h) * SHOCK).max_part() > 0.0;
+        let mut swayed = false;
+        self.each_sway(|sway, force| swayed |= sway.absorb_shock(force, h));
         if !self.bodies.iter().zip(&self.tensions).any(shocked) {
-            return false;
+            return swayed;
         }
         for (index, mass) in self.system.masses.iter_mut().enumerate() {
             let body = &mut self.bodies[index];
@@ -92,6 +95,16 @@ impl Island {
     pub(super) fn remember_tension(&mut self) {
         for (body, &tension) in self.bodies.iter_mut().zip(&self.tensions) {
             body.tension = (body.tension * DECAY).max(tension).flushed();
+        }
+        self.each_sway(Sway::remember);
+    }
+
+    /// Visits the sway of each distance joint, with the latest force along that joint.
+    fn each_sway(&mut self, mut visit: impl FnMut(&mut Sway, f64)) {
+        for joint in &mut self.joints {
+            if let Some(sway) = &mut joint.sway {
+                visit(sway, self.laws[joint.laws.clone()].iter().filter(|law| law.row == 2).map(|law| law.force).sum());
+            }
         }
     }
 }

@@ -285,3 +285,38 @@ fn a_heavy_ball_bounces_off_a_light_plate() {
     run(&mut world, 0.8);
     assert_near(peaks(&mut world, 1.0, |world| [position(world, heavy).z])[0] - 0.7, 2.0 * 0.64, 0.03);
 }
+
+#[test]
+fn beads_on_rods_or_cords_carry_a_swinging_load() {
+    for (joint, mass) in [(JointDef::rod as fn(_, _, _) -> _, 1e4), (JointDef::rod, 1e6), (JointDef::rope, 1e5)] {
+        let (mut world, mut last) = (world(awake()), BodyId::WORLD);
+        for bead in 1..=20 {
+            let (from, to) = ([0.5 * f64::from(bead - 1), 0.0, 0.0], [0.5 * f64::from(bead), 0.0, 0.0]);
+            let next = ball(&mut world, BodyDef::dynamic().at(to).group(1), 0.1, if bead == 20 { mass } else { 1.0 });
+            world.add_joint(joint(last, next, 0.5).between(from, to)).unwrap();
+            last = next;
+        }
+        let drop = mass * G * 10.0;
+        let [length, gained] = peaks(&mut world, 6.0, |world| [stretch(world), energy(world)]);
+        assert!(length < 10.02 && gained < 1e-3 * drop, "{mass}: {length} {}", gained / drop);
+        assert!(energy(&world) > -0.05 * drop, "{mass}: {}", energy(&world) / drop);
+    }
+}
+
+#[test]
+fn a_loaded_rope_swings_over_a_post() {
+    for mass in [1e3, 1e6] {
+        let (mut world, mut rope) = (world(awake()), Chain::new([0.0; 3], [0.2, 0.08, 0.08]));
+        let along_y = Quat::from_axis_angle(Vec3::X, FRAC_PI_2 as Real);
+        add(&mut world, BodyDef::fixed().at([2.0, 0.0, -0.4]).rotation(along_y), ColliderDef::capsule(0.3, 20.0));
+        rope.extend(&mut world, &[0.0; 25], JointDef::ball);
+        let load = ball(&mut world, pitched(rope.end + heading(0.0) * 0.3, 0.0), 0.3, mass);
+        rope.attach(&mut world, load, JointDef::ball);
+        let [stretched, gained, depth] =
+            peaks(&mut world, 4.0, |world| [stretch(world), energy(world), -position(world, load).z]);
+        assert!(
+            stretched < 0.03 * 5.0 && gained < 0.02 * mass * G && depth < 3.5,
+            "{mass}: {stretched} {gained} {depth}"
+        );
+    }
+}
