@@ -1,5 +1,4 @@
 //! Rigid bodies and ropes that hold without tuning.
-#![allow(dead_code)]
 // A cast between `Real` and a fixed width is needed in one precision and idle in the other.
 #![allow(clippy::unnecessary_cast, clippy::excessive_precision)]
 

@@ -38,7 +38,7 @@ macro_rules! with_lanes {
     ($level:expr, $s:ident => $body:expr) => {{
         let level = $level.0;
         if const { $crate::internal::Level::ONLY_AVX512 } || level.as_avx512().is_some() {
-            let $s = level.as_avx512().or_else(|| $crate::internal::Level::detect().0.as_avx512());
+            let $s = level.as_avx512().or_else(|| $crate::internal::fearless_simd::Level::new().as_avx512());
             let $s = $s.expect("a build with TAUT_ONLY_AVX512 needs a CPU with AVX-512");
             $crate::internal::Simd::vectorize(
                 $s,

@@ -320,7 +320,7 @@ fn merge(points: &[Vec3<f64>], facets: &[Facet]) -> (Vec<usize>, Vec<Vec3<f64>>)
 /// The outline of a face's vertices, by Andrew's monotone chain.
 fn ring(points: &[Vec3<f64>], mut members: Vec<usize>, normal: Vec3<f64>) -> Vec<usize> {
     // Askew, so that the sides of regular faces do not tie.
-    let across = normal.perpendicular() + normal.cross(normal.perpendicular()) * 0.318;
+    let across = normal.perpendicular() + normal.cross(normal.perpendicular()) * 0.311;
     members.sort_by(|&a, &b| points[a].dot(across).total_cmp(&points[b].dot(across)));
     let mut ring: Vec<usize> = Vec::new();
     for _ in 0..2 {

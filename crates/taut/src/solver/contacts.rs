@@ -17,6 +17,11 @@ const MOST_SWEEPS: usize = 8;
 /// A sweep that changes speeds by less than this share of the push-out speed is the last.
 const SETTLED: Real = 0.01;
 
+/// How many times over its load may grow in a step while a contact stays a plain spring.
+const LOAD_GROWTH: Real = 3.0;
+/// What a new contact may give way by, as a share of the push-out speed.
+const LEAST_GIVE: Real = 0.1;
+
 /// Six velocities or impulses at a manifold's centre, of B relative to A.
 #[derive(Clone, Copy)]
 pub(super) struct Six<T> {
@@ -35,7 +40,9 @@ pub(super) struct ContactBatch {
     spots: Spots<Lanes>,
     /// At the start of the step.
     separation: Four<Lanes>,
-    pub push_speed: Lanes,
+    push_speed: Lanes,
+    /// The most that a point gives way under its load, as a speed.
+    leak_cap: Lanes,
     /// How pressing impulses change pressing velocities.
     pub press: Sym3<Lanes>,
     pub point_mass: Four<Lanes>,
@@ -75,8 +82,9 @@ impl ContactBatch {
         seats: &Seats,
         rows: &Rows,
         manifolds: Shared<Manifold>,
-        h: Real,
+        timing: &Timing,
     ) -> [Wide<S>; 2] {
+        let h = timing.h;
         let face: Face<_> = gather_manifolds!(s, manifolds, seats, face);
         let arms: Arms<_> = gather_manifolds!(s, manifolds, seats, arms);
         let axes = Mat3 { x: face.normal, y: face.tangent, z: face.normal.cross(face.tangent) };
@@ -90,11 +98,16 @@ impl ContactBatch {
         let spots: Spots<_> = gather_manifolds!(s, manifolds, seats, spots);
         let points: Points<_> = gather_manifolds!(s, manifolds, seats, points);
         (self.spots, self.separation) = (spots.store(), points.separation.store());
+        let mut held = Wide::splat(s, 0.0);
         for i in 0..4 {
-            let lever = self.lever(s, i);
-            self.point_mass.0[i] = lever.dot(self.press.load(s) * lever).reciprocal_or_zero().store();
-            self.impulse.0[i] = (points.force.0[i] * h).store();
+            let (lever, impulse) = (self.lever(s, i), points.force.0[i] * h);
+            let lightness = lever.dot(self.press.load(s) * lever);
+            (self.point_mass.0[i], self.impulse.0[i]) = (lightness.reciprocal_or_zero().store(), impulse.store());
+            held += impulse * lightness;
         }
+        // A contact gives way to a load that lasts, and hardly at all to an impact, which would sink in and spring back.
+        let lasting = held * (LOAD_GROWTH * timing.contact.leak) + arms.push_speed * LEAST_GIVE;
+        self.leak_cap = lasting.at_most(arms.push_speed).store();
         let grip: Grip<_> = gather_manifolds!(s, manifolds, seats, grip);
         let unscale =
             Vec3::new(scale.x.reciprocal_or_zero(), scale.y.reciprocal_or_zero(), scale.z.reciprocal_or_zero());
@@ -248,10 +261,16 @@ impl ContactBatch {
         (new - old).scaled(scale)
     }
 
+    /// The fastest that it gives way, and that it pushes out.
+    #[inline(always)]
+    pub fn caps<S: Simd>(&self, s: S) -> [Wide<S>; 2] {
+        [self.leak_cap.load(s), self.push_speed.load(s)]
+    }
+
     /// One pass of a batch with no extras.
     #[inline(always)]
     pub fn solve<S: Simd>(&mut self, s: S, seats: &Seats, rows: &Rows, spring: Spring<Wide<S>>) {
-        let (gaps, cap, one) = (self.gaps(s, seats, rows), self.push_speed.load(s), Wide::splat(s, 1.0));
+        let (gaps, caps, one) = (self.gaps(s, seats, rows), self.caps(s), Wide::splat(s, 1.0));
         let (a, b) = (rows.velocity(s, &seats.ends[0]), rows.velocity(s, &seats.ends[1]));
         let mut velocity = self.relative(s, a, b);
         let press = self.push_apart(
@@ -259,7 +278,7 @@ impl ContactBatch {
             &mut velocity.press,
             one,
             #[inline(always)]
-            |i, held| spring.bias(gaps[i], held, cap),
+            |i, held| spring.bias(gaps[i], held, caps),
         );
         let slide = self.rub(s, velocity.slide + self.drag.load(s) * press);
         let [kick_a, kick_b] = self.kicks(s, Six { press, slide });
@@ -356,10 +375,10 @@ impl<T: Num> Spring<T> {
         }
     }
 
-    /// A gap may close within the substep. Overlap is a spring whose leak is capped, so that an impact does not sink in.
+    /// A gap may close within the substep. Overlap is a spring.
     #[inline(always)]
-    pub fn bias(self, gap: T, held: T, cap: T) -> T {
-        let overlapping = (gap * self.speed + (held * self.leak).at_most(cap)).at_least(-cap);
+    pub fn bias(self, gap: T, held: T, [leak_cap, push_cap]: [T; 2]) -> T {
+        let overlapping = (gap * self.speed + (held * self.leak).at_most(leak_cap)).at_least(-push_cap);
         T::select(
             gap.above(gap.zero()),
             gap * T::select(held.above(gap.zero()), self.substep_rate, self.idle_rate),

@@ -94,7 +94,7 @@ impl Kernels<'_> {
         match pass {
             Pass::Prepare => each!(self.contacts, run, |s, batch, seats, rows| {
                 self.fetch_ahead(seats, manifolds, 0..3);
-                let mut roll = batch.prepare(s, seats, rows, manifolds, timing.h);
+                let mut roll = batch.prepare(s, seats, rows, manifolds, timing);
                 match rich(seats) {
                     Some(rich) => {
                         self.admit_rich(rich, seats);

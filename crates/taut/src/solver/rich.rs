@@ -70,7 +70,8 @@ impl RichBatch {
         let (gaps, springy) = (batch.gaps(s, seats, rows), self.springy.load(s).above(zero));
         let firm = if relaxing { zero } else { one };
         let spring = Spring::new(self.speed.load(s), self.leak.load(s), h, relaxing);
-        let cap = Wide::select(springy, endless, batch.push_speed.load(s));
+        let [leak_cap, push_cap] = batch.caps(s);
+        let caps = [Wide::select(springy, endless, leak_cap), Wide::select(springy, endless, push_cap)];
         let share = Wide::select(springy, firm / (one + spring.leak), one);
         let (a, b) = (rows.velocity(s, &seats.ends[0]), rows.velocity(s, &seats.ends[1]));
         let mut velocity = batch.relative(s, a, b);
@@ -79,7 +80,7 @@ impl RichBatch {
             &mut velocity.press,
             share,
             #[inline(always)]
-            |i, held| spring.bias(gaps[i], held, cap),
+            |i, held| spring.bias(gaps[i], held, caps),
         );
         press += self.resist_rolling(s, batch, velocity.press);
         let slide = batch.rub(s, velocity.slide + self.slip.load(s) + batch.drag.load(s) * press);

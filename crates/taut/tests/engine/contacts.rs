@@ -215,3 +215,19 @@ fn filters_and_groups_decide_what_touches() {
         assert_eq!(position(&world, ball).z > 0.0, lands, "{ground:?} {falling:?} {group:?}");
     }
 }
+
+#[test]
+fn a_hard_impact_with_no_restitution_does_not_spring_back() {
+    for phase in 0..8 {
+        for mut world in both_solvers(awake().with_gravity([0.0; 3])) {
+            let x = 4.0 + 0.21 * f64::from(phase);
+            let [left, _] = [-1.0, 1.0].map(|side| {
+                let start =
+                    BodyDef::dynamic().at([side * x, 0.0, 0.0]).linear_velocity([-100.0 * side as Real, 0.0, 0.0]);
+                add(&mut world, start, ColliderDef::sphere(0.05))
+            });
+            run(&mut world, 0.5);
+            assert_near(position(&world, left).x, -0.05, 0.005);
+        }
+    }
+}
