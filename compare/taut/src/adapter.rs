@@ -5,7 +5,8 @@ use harness::scene::{self, Body, Joint, JointKind, Motion, Scene, Sleep, Velocit
 use harness::{Engine, Hit, Result, Settings};
 
 use super::engine::{
-    Axis, BodyDef, BodyId, BodyKind, ColliderDef, Drive, Filter, JointDef, Mass, Pose, Quat, Real, Shape, Solver, Vec3, World,
+    Axis, BodyDef, BodyId, BodyKind, ColliderDef, Drive, Filter, JointDef, Mass, Pose, Quat, QueryFilter, Ray, Real,
+    Shape, Solver, Vec3, World,
 };
 
 /// With `ITERATIVE`, the default choice of solver for each island is switched off.
@@ -28,7 +29,10 @@ impl<const ITERATIVE: bool> Engine for Taut<ITERATIVE> {
             .with_substeps(settings.substeps.unwrap_or(substeps))
             .with_iterations(settings.iterations.unwrap_or(iterations))
             .with_solver(if ITERATIVE { Solver::Iterative } else { Solver::Auto });
-        Ok(Self { world: World::with_settings(chosen)?, shapes: scene.shapes.iter().map(shape).collect::<Result<_>>()? })
+        Ok(Self {
+            world: World::with_settings(chosen)?,
+            shapes: scene.shapes.iter().map(shape).collect::<Result<_>>()?,
+        })
     }
 
     fn add_body(&mut self, _index: usize, body: &Body) -> Result<BodyId> {
@@ -45,7 +49,9 @@ impl<const ITERATIVE: bool> Engine for Taut<ITERATIVE> {
             .can_sleep(body.sleep != Sleep::Never);
         if let Some(scene::Mass { mass, centre, inertia }) = body.mass {
             let [x, y, z] = [inertia.x_axis, inertia.y_axis, inertia.z_axis].map(vector);
-            def = def.mass(Mass::new(mass as Real, [x.x, y.y, z.z]).with_products(x.y, x.z, y.z).centered_at(vector(centre)));
+            def = def.mass(
+                Mass::new(mass as Real, [x.x, y.y, z.z]).with_products(x.y, x.z, y.z).centered_at(vector(centre)),
+            );
         }
         let id = self.world.add_body(def)?;
         for collider in &body.colliders {
@@ -70,14 +76,19 @@ impl<const ITERATIVE: bool> Engine for Taut<ITERATIVE> {
         let def = match joint.kind {
             JointKind::Ball => JointDef::ball(a, b),
             JointKind::Weld => JointDef::weld(a, b),
-            JointKind::Cone { swing, twist } => JointDef::cone(a, b, swing as Real).limits(-twist as Real, twist as Real),
+            JointKind::Cone { swing, twist } => {
+                JointDef::cone(a, b, swing as Real).limits(-twist as Real, twist as Real)
+            }
             JointKind::Hinge { limits, motor } => {
-                let limited = limits.map_or(Drive::FREE, |[lower, upper]| Drive::FREE.limits(lower as Real, upper as Real));
-                let drive = motor.map_or(limited, |motor| limited.velocity(motor.speed as Real).max_force(motor.max_torque as Real));
+                let limited =
+                    limits.map_or(Drive::FREE, |[lower, upper]| Drive::FREE.limits(lower as Real, upper as Real));
+                let drive = motor
+                    .map_or(limited, |motor| limited.velocity(motor.speed as Real).max_force(motor.max_torque as Real));
                 JointDef::hinge(a, b).drive(Axis::AboutZ, drive)
             }
         };
-        let [on_a, on_b] = joint.frames_about(DVec3::Z).map(|frame| Pose::new(frame.position.to_array(), rotation(frame.rotation)));
+        let [on_a, on_b] =
+            joint.frames_about(DVec3::Z).map(|frame| Pose::new(frame.position.to_array(), rotation(frame.rotation)));
         self.world.add_joint(def.frames(on_a, on_b))?;
         Ok(())
     }
@@ -89,7 +100,8 @@ impl<const ITERATIVE: bool> Engine for Taut<ITERATIVE> {
     }
 
     fn pose(&self, body: BodyId) -> scene::Pose {
-        let Pose { position, rotation: Quat { w, x, y, z } } = self.world.body(body).expect("a body that was added").pose();
+        let Pose { position, rotation: Quat { w, x, y, z } } =
+            self.world.body(body).expect("a body that was added").pose();
         scene::Pose { position: position.to_array().into(), rotation: DQuat::from_xyzw(x, y, z, w) }
     }
 
@@ -98,8 +110,10 @@ impl<const ITERATIVE: bool> Engine for Taut<ITERATIVE> {
         Velocity { linear: wide(body.linear_velocity()), angular: wide(body.angular_velocity()) }
     }
 
-    fn cast_ray(&self, _ray: &scene::Ray) -> Result<Option<Hit>> {
-        Err("rays are not built yet".into())
+    fn cast_ray(&self, ray: &scene::Ray) -> Result<Option<Hit>> {
+        let ray = Ray::new(ray.origin.to_array(), vector(ray.direction), ray.length as Real)?;
+        let hit = self.world.cast_ray(ray, QueryFilter::SOLID);
+        Ok(hit.map(|hit| Hit { distance: hit.distance as f64, normal: wide(hit.normal) }))
     }
 }
 
@@ -119,11 +133,16 @@ fn shape(shape: &scene::Shape) -> Result<(Shape, DQuat)> {
     let made = match *shape {
         scene::Shape::Sphere { radius } => Shape::sphere(radius as Real)?,
         scene::Shape::Capsule { half_segment, radius } => {
-            return Ok((Shape::capsule(radius as Real, 2.0 * half_segment as Real)?, DQuat::from_rotation_arc(DVec3::Z, DVec3::Y)));
+            return Ok((
+                Shape::capsule(radius as Real, 2.0 * half_segment as Real)?,
+                DQuat::from_rotation_arc(DVec3::Z, DVec3::Y),
+            ));
         }
         scene::Shape::Box { half_extents } => Shape::cuboid(vector(2.0 * half_extents))?,
         scene::Shape::Hull { ref points } => Shape::hull(points.iter().copied().map(vector))?,
-        scene::Shape::Mesh { ref vertices, ref triangles } => Shape::mesh(vertices.iter().copied().map(vector), triangles.clone())?,
+        scene::Shape::Mesh { ref vertices, ref triangles } => {
+            Shape::mesh(vertices.iter().copied().map(vector), triangles.clone())?
+        }
     };
     Ok((made, DQuat::IDENTITY))
 }

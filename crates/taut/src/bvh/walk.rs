@@ -115,24 +115,26 @@ fn nearest_first<S: Simd>(
     if nodes.is_empty() {
         return best;
     }
-    // An entry is a distance's bits above a child, so entries sort as integers. The nearest of a node is on top.
+    // An entry is a distance's bits above a child, so entries compare as integers.
     let (mut stack, mut waiting) = ([0_u64; STACK], 0);
     let (mut next, mut limit) = (0, best as f32 * SLACK);
     loop {
         if next & ITEM == 0 {
             let node = &nodes[next as usize];
             let (distances, hits) = measure.distances(s, node, limit);
-            let (distances, floor) = (distances.to_array(), waiting);
-            for lane in Bits(hits & node.used()) {
+            let distances = distances.abs().to_array();
+            let mut entries = Bits(hits & node.used()).map(|lane| {
                 let child = node.children[lane] | (u32::from(node.items) >> lane) << 31;
-                let entry = u64::from(distances[lane].abs().to_bits()) << 32 | u64::from(child);
-                let mut place = waiting;
-                while place > floor && stack[place - 1] < entry {
-                    stack[place] = stack[place - 1];
-                    place -= 1;
+                u64::from(distances[lane].to_bits()) << 32 | u64::from(child)
+            });
+            // Only the nearest is picked out: a full sort costs more in mispredicted branches than it saves.
+            if let Some(mut nearest) = entries.next() {
+                for entry in entries {
+                    (stack[waiting], nearest) = (nearest.max(entry), nearest.min(entry));
+                    waiting += 1;
                 }
-                stack[place] = entry;
-                waiting += 1;
+                next = nearest as u32;
+                continue;
             }
         } else {
             best = visit(next & !ITEM, best);
