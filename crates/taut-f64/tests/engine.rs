@@ -5,4 +5,4 @@ extern crate taut_f64 as taut;
 #[path = "../../taut/tests/engine/main.rs"]
 mod engine;
 
-use engine::support;
+use engine::{stability, support};

@@ -204,6 +204,7 @@ impl World {
             );
         }
         keys.sort_unstable();
+        require!("the list of", "pairs", self.pairs.free.iter().all(|&slot| self.pairs[slot].place == NONE));
         require!("the list of", "pairs", keys.windows(2).all(|keys| keys[0] != keys[1]));
         for (place, &slot) in (0..).zip(&self.awake_pairs) {
             require!("awake pair", slot, self.pairs.holds(slot) && self.pairs[slot].place == place);

@@ -166,30 +166,30 @@ mod tests {
         Ok(world)
     }
 
+    /// Returns whether the bytes were accepted.
+    fn load_and_use(bytes: &[u8]) -> bool {
+        let Ok(mut world) = Snapshot::from_bytes(bytes).map(Snapshot::into_world) else { return false };
+        world.set_settings(Settings::default().with_threads(1).with_sleep(false)).unwrap();
+        world.step(1.0 / 60.0).unwrap();
+        world.contacts().for_each(|contact| _ = contact.force());
+        let bodies: Vec<_> = world.bodies().map(|body| body.id()).collect();
+        bodies.into_iter().for_each(|body| world.remove_body(body).unwrap());
+        true
+    }
+
     /// The checksum stops chance damage. This is for bytes from a faulty writer, which it cannot stop.
     #[test]
     fn altered_bytes_with_a_true_checksum_are_refused_or_run_without_a_panic() {
-        let (bytes, mut dice, mut refused) = (busy_world().unwrap().snapshot().to_bytes(), Dice(7), 0);
+        let (bytes, mut dice) = (busy_world().unwrap().snapshot().to_bytes(), Dice(7));
+        let (mut refused, mut panicked) = (0, Vec::new());
         for place in HEADER..bytes.len() - CHECKSUM {
             let mut altered = bytes[..bytes.len() - CHECKSUM].to_vec();
             altered[place] = [altered[place] ^ 1, 0xff, 0x7f, dice.below(256) as u8][dice.below(4)];
-            let Ok(snapshot) = Snapshot::from_bytes(&seal(altered)) else {
-                refused += 1;
-                continue;
-            };
-            let mut world = snapshot.into_world();
-            if world.settings.substeps * world.settings.iterations(0) < 20 {
-                world.set_settings(world.settings.clone().with_threads(1).with_sleep(false)).unwrap();
-                world.step(1.0 / 60.0).unwrap();
-                world.contacts().for_each(|contact| _ = contact.force());
-                world
-                    .bodies()
-                    .map(|body| body.id())
-                    .collect::<Vec<_>>()
-                    .into_iter()
-                    .for_each(|body| world.remove_body(body).unwrap());
+            match std::panic::catch_unwind(|| load_and_use(&seal(altered))) {
+                Ok(accepted) => refused += usize::from(!accepted),
+                Err(_) => panicked.push(place),
             }
         }
-        assert!(refused > 500, "{refused}");
+        assert!(panicked.is_empty() && refused > 500, "{refused} refused; panics from bytes {panicked:?}");
     }
 }
