@@ -11,18 +11,19 @@ use crate::math::{Num, sin_cos};
 use crate::precision::DOUBLE;
 use crate::{Quat, Real, Vec3};
 
-/// The shares of a step that go to the two remaining terms in turn. Second order matches f32's rounding; f64 takes
-/// Blanes and Moan's fourth-order method S6 ("Practical Symplectic Partitioned Runge-Kutta Methods", 2002).
-const SHARES: &[f64] = if DOUBLE {
+/// The shares of a step that go to the two remaining terms in turn. These serve a slow tumble in f32.
+const SECOND_ORDER: &[f64] = &[0.5, 1.0, 0.5];
+/// The greatest turn, in rad, that counts as slow.
+const SLOW_TURN: f64 = if DOUBLE { 0.0 } else { 0.15 };
+/// Blanes and Moan's method S6 ("Practical Symplectic Partitioned Runge-Kutta Methods", 2002).
+const FOURTH_ORDER: &[f64] = {
     const A: [f64; 3] = [0.0792036964311957, 0.353172906049774, -0.0420650803577195];
     const B: [f64; 2] = [0.209515106613362, -0.143851773179818];
     const MIDDLE: [f64; 2] = [1.0 - 2.0 * (A[0] + A[1] + A[2]), 0.5 - (B[0] + B[1])];
     &[A[0], B[0], A[1], B[1], A[2], MIDDLE[1], MIDDLE[0], MIDDLE[1], A[2], B[1], A[1], B[0], A[0]]
-} else {
-    &[0.5, 1.0, 0.5]
 };
 /// The greatest turn, in rad, that one application of those shares may make.
-const GREATEST_TURN: f64 = 0.25;
+const GREATEST_TURN: f64 = if DOUBLE { 0.25 } else { 1.0 };
 /// Bounds the work for an absurd spin. Angular momentum is kept even then.
 const MOST_SLICES: f64 = 256.0;
 
@@ -79,12 +80,18 @@ fn tumble(start: Quat<f64>, momentum: Vec3<f64>, lightness: Vec3<f64>, dt: f64) 
     let (axes, middle) = ([order[0], order[2]], lightness[order[1]]);
     let rates = axes.map(|axis| lightness[axis] - middle);
     let mut own = start.unrotate(momentum);
+    // A bound on the two turns from conserved quantities alone, since a method that changes on the way lets energy drift.
+    let energy = rates[0] * own[axes[0]] * own[axes[0]] + rates[1] * own[axes[1]] * own[axes[1]];
+    let coupling = -rates[0] * rates[1] * momentum.length_squared();
+    let turn = (coupling.sqrt() + (coupling + rates[1] * energy).abs().sqrt()) * dt;
     // For a body of revolution one rate is zero, and the other turn is exact however long.
-    let swiftest = (rates[0] * rates[1]).abs().sqrt() * momentum.length() + (rates[1] * own[axes[1]]).abs();
-    let exact = rates.contains(&0.0);
-    let slices = if exact { 1.0 } else { (swiftest * dt / GREATEST_TURN).ceil().at_least(1.0).at_most(MOST_SLICES) };
+    let (shares, slices) = if turn <= SLOW_TURN || rates.contains(&0.0) {
+        (SECOND_ORDER, 1.0)
+    } else {
+        (FOURTH_ORDER, (turn / GREATEST_TURN).ceil().at_most(MOST_SLICES))
+    };
     let mut turned = Quat::IDENTITY.to_f64();
-    for (index, share) in (0..slices as usize).flat_map(|_| SHARES.iter().enumerate()) {
+    for (index, share) in (0..slices as usize).flat_map(|_| shares.iter().enumerate()) {
         let (axis, rate) = (axes[index % 2], rates[index % 2]);
         if rate != 0.0 {
             let (sin, cos) = sin_cos(0.5 * rate * own[axis] * share * dt / slices);

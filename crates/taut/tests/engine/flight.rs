@@ -34,7 +34,7 @@ fn a_tumbling_body_keeps_its_angular_momentum_and_energy() {
         let start = BodyDef::dynamic().rotation(Quat::from_axis_angle(random.vector(-1.0, 1.0), 1.0));
         let id = add(
             &mut world,
-            start.angular_velocity(random.vector(-8.0, 8.0)),
+            start.angular_velocity(random.vector(-20.0, 20.0)),
             ColliderDef::cuboid(random.vector(0.1, 1.0)),
         );
         let state =
@@ -42,7 +42,7 @@ fn a_tumbling_body_keeps_its_angular_momentum_and_energy() {
         let (momentum, energy) = state(&world);
         run(&mut world, 10.0);
         assert_near((state(&world).0 - momentum).length() / momentum.length(), 0.0, 1e3 * ROUNDING);
-        assert_near(state(&world).1 / energy, 1.0, if ROUNDING < 1e-10 { 1e-7 } else { 2e-3 });
+        assert_near(state(&world).1 / energy, 1.0, if ROUNDING < 1e-10 { 1e-7 } else { 5e-4 });
     }
 }
 
