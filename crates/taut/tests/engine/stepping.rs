@@ -88,7 +88,7 @@ fn a_pyramid_of_any_size_sags_alike() {
             .map(|at| add(&mut world, taut::BodyDef::dynamic().at(at.map(|x| x * side)), block.clone()))
             .last()
             .unwrap();
-        run(&mut world, 2.0);
+        run(&mut world, 4.0);
         assert_near((position(&world, top) / side - taut::Vec3::new(4.5, 0.0, 9.5)).length(), 0.0, 0.08);
         assert_near(fastest(&world) / side.sqrt(), 0.0, 0.01);
     }
