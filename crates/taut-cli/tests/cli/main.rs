@@ -3,6 +3,7 @@
 mod bench;
 mod examples;
 mod pictures;
+mod robots;
 mod run;
 mod scene_keys;
 mod support;
