@@ -2,7 +2,7 @@
 
 mod engine;
 
-use std::fs;
+use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -130,6 +130,7 @@ impl Sweep {
         };
         for (engine, jobs) in plans {
             let home = folder.join(RUNS_FOLDER).join(engine.name());
+            let _lock = claim(&home)?;
             let place = |job: &Job| home.join(job.setting.name()).join(job.label());
             let earlier = |job: &Job| if self.fresh { None } else { earlier_run(&place(job), job) };
             if jobs.iter().any(|job| earlier(job).is_none())
@@ -149,9 +150,22 @@ impl Sweep {
     }
 }
 
+/// Locks an engine's folder, as two sweeps in it would clear each other's runs. Different engines may run at once.
+fn claim(home: &Path) -> Result<File> {
+    make_folder(home)?;
+    let lock = File::create(home.join("lock"))
+        .map_err(|error| Diagnostic::new(format!("cannot write in the folder: {error}")).in_file(home))?;
+    match lock.try_lock() {
+        Err(TryLockError::WouldBlock) => Err(Diagnostic::new("another sweep is running here")
+            .in_file(home)
+            .cure("wait for it, or give another folder")),
+        // A file system without locks is no reason to stop.
+        Ok(()) | Err(TryLockError::Error(_)) => Ok(lock),
+    }
+}
+
 /// Returns the row of an engine that is missing.
 fn check_installed(launcher: &Launcher, engine: &Engine, home: &Path) -> Result<Option<Row>> {
-    make_folder(home)?;
     // It may have been missing before; if it was not, there is nothing to remove.
     let _ = fs::remove_file(home.join(SCORES_FILE));
     let failure = launcher.call(engine, Path::new("--check"), &home.join("check.txt"), CHECK_TIMEOUT)?;

@@ -75,6 +75,14 @@ fn sweep_repeats_only_the_run_that_was_interrupted() {
 }
 
 #[test]
+fn second_sweep_of_the_same_engine_in_one_folder_is_refused() {
+    let (out, sweep) = (tempdir().unwrap(), sweep_of(vec![block_at("a", "0", 200)], "incline-stick"));
+    let mut second = None;
+    sweep.run(out.path(), |_| second = Some(sweep.run(out.path(), |_| {}))).unwrap();
+    assert!(second.unwrap().unwrap_err().to_string().contains("another sweep"));
+}
+
+#[test]
 fn engine_name_cannot_leave_the_folder() {
     for name in ["", "..", "a/b"] {
         assert!(Engine::from_command_line(name, "true").is_err(), "{name}");
