@@ -1,4 +1,10 @@
 //! Rigid bodies and ropes that hold without tuning.
+//!
+//! Make a [`World`], add bodies with [`BodyDef`], give them shapes with [`ColliderDef`], tie them with [`JointDef`], and
+//! call [`World::step`]. Units are SI, and by default z is up. Input is checked where it enters: a refused call returns an
+//! [`Error`] that names the value and the cure, and changes nothing.
+//!
+//! The crates `taut` and `taut-f64` have the same API, and differ in [`Real`].
 // A cast between `Real` and a fixed width is needed in one precision and idle in the other.
 #![allow(clippy::unnecessary_cast, clippy::excessive_precision)]
 
@@ -62,3 +68,7 @@ pub mod internal {
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/guide.md")]
 struct Guide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;

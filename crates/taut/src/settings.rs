@@ -41,7 +41,7 @@ impl Softness {
     }
 }
 
-/// How a world steps. The defaults suit every scene that the project has tried.
+/// How a world steps.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
     pub(crate) gravity: Vec3,

@@ -1,7 +1,7 @@
 //! Adds, edits and removes bodies.
 
 use super::World;
-use crate::body::{Body, Motion};
+use crate::body::Motion;
 use crate::fit::first_box;
 use crate::id::{NONE, chain};
 use crate::{BodyDef, BodyId, BodyKind, Error, Pose, Quat, Real, Vec3, error};
@@ -170,81 +170,6 @@ impl World {
     /// Sets a body's spin, in rad/s along the world's axes.
     pub fn set_angular_velocity(&mut self, body: BodyId, velocity: impl Into<Vec3>) -> Result<(), Error> {
         self.set_velocity(body, self.body(body)?.linear_velocity(), velocity)
-    }
-
-    /// Pushes a dynamic body at its centre of mass during the next step, in N.
-    pub fn apply_force(&mut self, body: BodyId, force: impl Into<Vec3>) -> Result<(), Error> {
-        self.load(body, force.into(), Vec3::ZERO)
-    }
-
-    /// Turns a dynamic body during the next step, in N·m along the world's axes.
-    pub fn apply_torque(&mut self, body: BodyId, torque: impl Into<Vec3>) -> Result<(), Error> {
-        self.load(body, Vec3::ZERO, torque.into())
-    }
-
-    /// Pushes a dynamic body during the next step, in N, at a point of the world, in m.
-    pub fn apply_force_at(
-        &mut self,
-        body: BodyId,
-        force: impl Into<Vec3>,
-        point: impl Into<Vec3<f64>>,
-    ) -> Result<(), Error> {
-        let force = force.into();
-        self.load(body, force, self.arm(body, point.into())?.cross(force))
-    }
-
-    /// Changes a dynamic body's momentum at once, in N·s.
-    pub fn apply_impulse(&mut self, body: BodyId, impulse: impl Into<Vec3>) -> Result<(), Error> {
-        self.kick(body, impulse.into(), Vec3::ZERO)
-    }
-
-    /// Changes a dynamic body's angular momentum at once, in N·m·s along the world's axes.
-    pub fn apply_angular_impulse(&mut self, body: BodyId, impulse: impl Into<Vec3>) -> Result<(), Error> {
-        self.kick(body, Vec3::ZERO, impulse.into())
-    }
-
-    /// Strikes a dynamic body, in N·s, at a point of the world, in m.
-    pub fn apply_impulse_at(
-        &mut self,
-        body: BodyId,
-        impulse: impl Into<Vec3>,
-        point: impl Into<Vec3<f64>>,
-    ) -> Result<(), Error> {
-        let impulse = impulse.into();
-        self.kick(body, impulse, self.arm(body, point.into())?.cross(impulse))
-    }
-
-    fn arm(&self, body: BodyId, point: Vec3<f64>) -> Result<Vec3, Error> {
-        error::finite_vector("point", point, "m").map_err(|error| error.of(body))?;
-        Ok((point - self.bodies[body.find(&self.bodies)?].position).to_real())
-    }
-
-    fn load(&mut self, id: BodyId, force: Vec3, torque: Vec3) -> Result<(), Error> {
-        let slot = id.find(&self.bodies)?;
-        error::finite_vector("force", force, "N")
-            .and(error::finite_vector("torque", torque, "N·m"))
-            .map_err(|error| error.of(id))?;
-        let body = &mut self.bodies[slot];
-        if body.is_dynamic() && !body.isolated && (force, torque) != (Vec3::ZERO, Vec3::ZERO) {
-            (body.force, body.torque) = (body.force + force, body.torque + torque);
-            self.disturb(slot);
-        }
-        Ok(())
-    }
-
-    fn kick(&mut self, id: BodyId, linear: Vec3, angular: Vec3) -> Result<(), Error> {
-        let body: &Body = &self.bodies[id.find(&self.bodies)?];
-        let checks = error::finite_vector("impulse", linear, "N·s").and(error::finite_vector(
-            "angular impulse",
-            angular,
-            "N·m·s",
-        ));
-        checks.map_err(|error| error.of(id))?;
-        self.set_velocity(
-            id,
-            body.linear + linear * body.inverse_mass,
-            body.angular + body.world_inverse_inertia() * angular,
-        )
     }
 
     /// Sets the rates at which a body's linear and angular velocities decay, in 1/s.

@@ -3,6 +3,7 @@
 mod bodies;
 mod colliders;
 mod contacts;
+mod forces;
 mod joints;
 mod motion;
 mod pairs;
