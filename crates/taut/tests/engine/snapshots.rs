@@ -1,8 +1,8 @@
 //! Saving, loading and rolling back.
 
 use taut::{
-    BodyDef, Character, CharacterDef, ColliderDef, Settings, Shape, Snapshot, Vec3, Vehicle, VehicleDef, WheelDef,
-    World,
+    Axis, BodyDef, BodyId, Character, CharacterDef, ColliderDef, Drive, JointDef, Settings, Shape, Snapshot, Vec3,
+    Vehicle, VehicleDef, WheelDef, World,
 };
 
 use crate::support::*;
@@ -101,4 +101,61 @@ fn a_damaged_snapshot_is_an_error_that_says_how() {
         refusal(&bytes[..place]);
     }
     assert!(refusal(&[&bytes[..], &[0]].concat()).contains("bytes long"));
+}
+
+/// One of each kind of shape, a driven hinge, a coupling, a sensor and a sleeper, stopped in the middle of an impact.
+fn sampler() -> World {
+    let mut world = world(Settings::default().with_threads(1));
+    floor(&mut world);
+    let corners = [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z];
+    let shapes = [
+        Shape::cuboid([1.0; 3]),
+        Shape::sphere(0.5),
+        Shape::capsule(0.3, 0.4),
+        Shape::cylinder(0.5, 1.0),
+        Shape::cone(0.5, 1.0),
+        Shape::ellipsoid([0.3, 0.4, 0.5]),
+        Shape::hull(corners),
+        Shape::mesh(corners, [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]]),
+        Shape::triangle(Vec3::X, Vec3::Y, Vec3::Z),
+        Shape::height_field(2, [1.0; 2], [0.0, 0.1, 0.2, 0.3]),
+        Shape::compound([(taut::Pose::IDENTITY, Shape::sphere(0.5).unwrap())]),
+    ];
+    for (index, shape) in (0..).zip(shapes) {
+        let body = if index < 8 { BodyDef::dynamic() } else { BodyDef::fixed() };
+        let at = [3.0 * f64::from(index), 0.0, 0.5 + 0.7 * f64::from(index)];
+        add(&mut world, body.at(at).user_data(index as u64), ColliderDef::new(shape.unwrap()).report_contacts());
+    }
+    world.add_collider(BodyId::WORLD, ColliderDef::new(Shape::plane()).sensor()).unwrap();
+    let hinges = [(0.0, Drive::FREE.velocity(1.0)), (3.0, Drive::FREE)].map(|(x, drive)| {
+        let wheel = cube(&mut world, [x, 5.0, 3.0]);
+        (world.add_joint(JointDef::hinge(BodyId::WORLD, wheel).drive(Axis::AboutZ, drive)).unwrap(), Axis::AboutZ)
+    });
+    world.add_joint(JointDef::coupling(hinges[0], hinges[1], -2.0, 0.0)).unwrap();
+    run(&mut world, 1.0);
+    world
+}
+
+/// If this fails, what is stored has changed. Raise the format's version, unless that one was never released, and write new
+/// samples with `TAUT_WRITE_SAMPLES=1 cargo test -p taut -p taut-f64 --test engine stored_sample`.
+#[test]
+fn the_stored_sample_of_this_version_loads_and_goes_on_and_the_other_precision_is_refused() {
+    let bits = 8 * size_of::<taut::Real>();
+    let path = |bits| format!("{}/../taut/tests/samples/f{bits}.snapshot", env!("CARGO_MANIFEST_DIR"));
+    if std::env::var_os("TAUT_WRITE_SAMPLES").is_some() {
+        return std::fs::write(path(bits), sampler().snapshot().to_bytes()).unwrap();
+    }
+    let bytes = std::fs::read(path(bits)).unwrap();
+    let snapshot = Snapshot::from_bytes(&bytes).unwrap();
+    assert!(snapshot.to_bytes() == bytes);
+    let (mut world, fresh) = (snapshot.into_world(), sampler());
+    assert!(world.colliders().map(|collider| collider.shape()).eq(fresh.colliders().map(|collider| collider.shape())));
+    assert!(world.bodies().map(|body| body.user_data()).eq(fresh.bodies().map(|body| body.user_data())));
+    assert!(world.bodies().nth(1).unwrap().is_asleep());
+    run(&mut world, 1.0);
+    assert_near(world.bodies().nth(2).unwrap().position().z, 0.5, 0.01);
+    assert_near(world.bodies().last().unwrap().angular_velocity().z, -2.0, 0.05);
+
+    let refusal = Snapshot::from_bytes(&std::fs::read(path(96 - bits)).unwrap()).unwrap_err();
+    assert!(refusal.to_string().contains("precision"), "{refusal}");
 }
