@@ -16,7 +16,7 @@ pub(super) struct Clusters {
 
 impl Clusters {
     /// Moves `patches`, which are sorted nearest first, to `out`. Gaps within `tolerance` count as equal.
-    pub fn merge(&mut self, patches: &mut Vec<Patch>, tolerance: Real, out: &mut Vec<Patch>) {
+    pub fn merge(&mut self, patches: &mut Vec<Patch>, tolerance: Real, b_is_faster: bool, out: &mut Vec<Patch>) {
         while let Some(&first) = patches.first().filter(|_| out.len() < MOST_PATCHES) {
             let alike = |patch: &Patch| patch.normal.dot(first.normal) > ALIKE;
             if !patches[1..].iter().any(alike) {
@@ -31,8 +31,9 @@ impl Clusters {
                 lean += (patch.normal - first.normal) * (nearness * nearness);
                 total += nearness * nearness;
                 merged.part = merged.part.min(patch.part);
-                // B is usually the smaller shape, so its arms are the ones kept exact.
-                let moved = |point: &PatchPoint| PatchPoint { arm: point.arm + (patch.shift - first.shift), ..*point };
+                // Patches that are met at different times cannot keep both arms exact. The faster body's matter more.
+                let offset = if b_is_faster { patch.shift - first.shift } else { Vec3::ZERO };
+                let moved = |point: &PatchPoint| PatchPoint { arm: point.arm + offset, ..*point };
                 self.points.extend(patch.points().iter().map(moved));
             }
             merged.normal = (first.normal + lean / total).normalized();

@@ -66,7 +66,8 @@ pub(super) fn find(a: &Moving, b: &Moving, search: Search, scratch: &mut Scratch
     let gap = pair.gather(&mut lists, scratch);
     if !lists.candidates.is_empty() {
         pair.sift(&mut lists, scratch);
-        lists.clusters.merge(&mut lists.patches, TOUCHING * pair.thickness, out);
+        let [moves_a, moves_b] = [0, 1].map(|side| pair.motions[side].travel.length_squared());
+        lists.clusters.merge(&mut lists.patches, TOUCHING * pair.thickness, moves_b >= moves_a, out);
     }
     scratch.lists = Some(lists);
     for patch in out {
@@ -324,36 +325,35 @@ impl<'a> Pair<'a> {
         touch: &mut Touch,
     ) -> Fate {
         let mut fate = Fate::Kept;
-        let related = covers.iter().filter(|(other, _)| other[0] == pieces[0] || other[1] == pieces[1]);
-        for (other, [on_a, on_b]) in related.take(MOST_COVERS) {
-            let in_b = other[0] == pieces[0];
-            let (cover, seamed, held) = if in_b { (on_b, b, a) } else { (on_a, a, b) };
-            let shift = std::mem::take(&mut touch.patch.shift);
-            if in_b {
-                touch.patch.flip();
-            }
-            let found = if cover.hides(&touch.patch, thickness) {
+        let related =
+            covers.iter().filter(|(other, _)| other[0] == pieces[0] || other[1] == pieces[1]).take(MOST_COVERS);
+        // A late patch's shift is already from pivot to pivot.
+        let shift = std::mem::take(&mut touch.patch.shift);
+        // Any cover that can drop the patch comes before one that would turn it.
+        for margin in [None, Some(self.search.margin)].into_iter().take(1 + usize::from(meets)) {
+            let mut hidden = false;
+            for (other, [on_a, on_b]) in related.clone() {
+                let in_b = other[0] == pieces[0];
+                let (cover, seamed, held) = if in_b { (on_b, b, a) } else { (on_a, a, b) };
                 let adjoins = |scratch: &mut Scratch, point: Vec3| {
                     let piece = if in_b { self.piece_b(other[1]) } else { self.piece_a(other[0]) };
                     super::nearest(&piece, &Convex::ball(point, 0.0), NEARBY * thickness, scratch).is_ok()
                 };
-                cover.mend(seamed, held, thickness, meets.then_some(self.search.margin), adjoins, scratch, touch)
-            } else {
-                Fate::Kept
-            };
-            if in_b {
-                touch.patch.flip();
+                touch.patch.flip_if(in_b);
+                if cover.hides(&touch.patch, thickness) {
+                    hidden = true;
+                    fate = fate.max(cover.mend(seamed, held, thickness, margin, adjoins, scratch, touch));
+                }
+                touch.patch.flip_if(in_b);
+                if fate == Fate::Dropped {
+                    return fate;
+                }
             }
-            touch.patch.shift = shift;
-            match found {
-                Fate::Dropped => return found,
-                Fate::Turned => fate = found,
-                Fate::Kept => {}
-            }
-            if fate == Fate::Turned {
+            if !hidden {
                 break;
             }
         }
+        touch.patch.shift = shift;
         fate
     }
 }

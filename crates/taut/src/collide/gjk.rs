@@ -2,9 +2,10 @@
 //!
 //! It runs in `f64` in both precisions: a scalar costs the same, and thin simplices stay sound.
 
+use super::clip::{SHALLOW, TOGETHER};
 use super::epa::Polytope;
 use super::pair::Nearest;
-use crate::shape::Convex;
+use crate::shape::{Convex, Frame};
 use crate::{Real, Vec3};
 
 pub(super) type Point = Vec3<f64>;
@@ -167,4 +168,15 @@ pub(super) fn nearest(a: &Convex, b: &Convex, margin: Real, polytope: &mut Polyt
     let gap = best.at.length();
     let found = Nearest { normal: (best.at / gap).to_real(), on_a: best.on_a.to_real(), gap: gap as Real };
     if found.gap - radii > margin { Err(found.gap - radii) } else { Ok(found.rounded(a.radius, b.radius)) }
+}
+
+/// The same for pieces that overlapped a little along `normal` when last seen, or None if that no longer holds.
+///
+/// Drawn apart along that normal, they need no search for depth, which costs twice as much.
+pub(super) fn nearest_again(a: &Convex, b: &Convex, normal: Vec3, polytope: &mut Polytope) -> Option<Nearest> {
+    let lift = SHALLOW * a.thickness().min(b.thickness()).min(a.core.reach()).min(b.core.reach());
+    let lifted = Convex { frame: Frame { origin: b.frame.origin + normal * lift, ..b.frame }, ..*b };
+    let found = nearest(a, &lifted, 1.2 * lift, polytope).ok()?;
+    let cosine = found.normal.dot(normal);
+    (found.gap > 0.0 && cosine > TOGETHER).then_some(Nearest { gap: found.gap - lift * cosine, ..found })
 }

@@ -19,9 +19,7 @@ mod tests;
 
 use continuous::Motion;
 pub(crate) use continuous::TOUCHING;
-#[allow(unused_imports)]
 pub(crate) use distance::{cast, nearest, sweep_ball};
-#[allow(unused_imports)]
 pub(crate) use pair::Nearest;
 pub(crate) use seams::{Cover, FACES_FIRST, is_on_rim, mend_seam, seam_scale};
 
@@ -97,6 +95,13 @@ impl Patch {
     /// The mean of the points.
     pub fn centre(&self) -> Vec3 {
         self.points().iter().fold(Vec3::ZERO, |sum, point| sum + point.arm) / self.count as Real
+    }
+
+    #[inline(always)]
+    pub fn flip_if(&mut self, condition: bool) {
+        if condition {
+            self.flip();
+        }
     }
 
     /// Exchanges A and B.

@@ -75,7 +75,20 @@ fn rank(core: &Core) -> u8 {
 
 #[inline(always)]
 fn is_small(piece: &Convex) -> bool {
-    !matches!(piece.core, Core::Hull(hull) if hull.faces.len() > polytopes::MOST_FACES)
+    match piece.core {
+        Core::Hull(hull) => hull.faces.len() <= polytopes::MOST_FACES,
+        core => matches!(core, Core::Cuboid { .. }),
+    }
+}
+
+/// A unit normal in ten bits an axis, under a bit that no other use of the cache sets.
+fn pack(normal: Vec3) -> u32 {
+    normal.to_array().into_iter().fold(2, |bits, part| bits << 10 | (part * 511.0 + 512.5) as u32)
+}
+
+fn unpack(cache: u32) -> Option<Vec3> {
+    let part = |shift: u32| (cache >> shift & 1023) as Real - 512.0;
+    (cache >> 31 == 1).then(|| Vec3::new(part(20), part(10), part(0)).normalized())
 }
 
 /// Finds the points of contact with a gap under `margin`.
@@ -106,12 +119,18 @@ pub(super) fn touch(a: &Convex, b: &Convex, margin: Real, cache: &mut u32, scrat
         _ => false,
     };
     if !settled {
-        match gjk::nearest(a, b, margin, &mut scratch.polytope) {
+        // A pair with a test of its own keeps its cache for that.
+        let general = b.radius == 0.0 && !(is_small(a) && is_small(b));
+        let last = unpack(*cache).filter(|_| general);
+        let found = last.and_then(|normal| gjk::nearest_again(a, b, normal, &mut scratch.polytope));
+        let found = found.map_or_else(|| gjk::nearest(a, b, margin, &mut scratch.polytope), Ok);
+        if general {
+            *cache = found.ok().filter(|nearest| nearest.gap <= 0.0).map_or(0, |nearest| pack(nearest.normal));
+        }
+        match found.and_then(|nearest| if nearest.gap > margin { Err(nearest.gap) } else { Ok(nearest) }) {
             Ok(nearest) => clip::spread(a, b, nearest, margin, &mut scratch.outlines, out),
             Err(gap) => out.apart(gap),
         }
     }
-    if swap {
-        out.patch.flip();
-    }
+    out.patch.flip_if(swap);
 }

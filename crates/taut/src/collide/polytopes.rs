@@ -300,9 +300,7 @@ fn build(
             let index = if matches!(own.piece.core, Core::Hull(_)) { index } else { index / 2 };
             let settled =
                 clip::on_face(own.piece, Facing { normal, index }, other.piece, gap, proven, margin, outlines, out);
-            if side == 1 {
-                out.patch.flip();
-            }
+            out.patch.flip_if(side == 1);
             settled
         }
         Feature::Edges(edge_a, edge_b) => {

@@ -34,7 +34,7 @@ pub(crate) struct Cover {
 }
 
 /// What became of a patch.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Fate {
     Kept,
     Turned,
@@ -99,11 +99,12 @@ impl Cover {
         if held && covered {
             return Fate::Dropped;
         }
+        let Some(margin) = margin else { return Fate::Kept };
         // A piece that has tipped through the cover may be going over a real edge.
         if !held && !adjoins(scratch, touch.patch.centre()) {
             return Fate::Kept;
         }
-        let Some(margin) = margin else { return Fate::Kept };
+
         let seam = touch.patch.centre();
         let probe = seam + self.normal * (self.height - seam.dot(self.normal) + PROBE * thickness + 2.0 * self.depth());
         let Ok(rise) = distance::nearest(a, &Convex::ball(probe, 0.0), Real::MAX, scratch) else { return Fate::Kept };
@@ -119,10 +120,12 @@ impl Cover {
         }
         let excess = (least - turned.gap).at_least(0.0);
         turned.gap += excess;
-        let ((low, high), ahead) = (a.bounds(), Vec3::splat(touch.gap.at_least(0.0)));
+        let ((low, high), ahead) = (a.bounds(), touch.patch.normal * touch.gap.at_least(0.0));
         for point in turned.patch.points_mut() {
-            *point =
-                PatchPoint { arm: point.arm.max(low - ahead).min(high + ahead), separation: point.separation + excess };
+            *point = PatchPoint {
+                arm: point.arm.max(low.min(low + ahead)).min(high.max(high + ahead)),
+                separation: point.separation + excess,
+            };
         }
         *touch = turned;
         if turned.patch.count > 0 { Fate::Turned } else { Fate::Dropped }
@@ -169,9 +172,9 @@ pub(crate) fn is_on_rim(a: &Moving, patch: &Patch, travel: Vec3, thickness: Real
 }
 
 /// Drops or turns a patch if it is on a seam between A and whatever gave B the covers. Returns whether it is kept.
-pub(crate) fn mend_seam(
-    a: &Moving,
-    b: &Moving,
+pub(crate) fn mend_seam<'a>(
+    a: &Moving<'a>,
+    b: &Moving<'a>,
     patch: &mut Patch,
     covers: &[Cover],
     margin: Option<Real>,
@@ -180,25 +183,32 @@ pub(crate) fn mend_seam(
     let mut touch = Touch { patch: *patch, gap: patch.least(), ..Touch::default() };
     touch.patch.points_mut().iter_mut().for_each(|point| point.arm += a.pivot);
     let thickness = seam_scale(a, b);
-    let mut hiding = covers.iter().filter(|cover| cover.hides(&touch.patch, thickness)).peekable();
-    if hiding.peek().is_none() {
+    if !covers.iter().any(|cover| cover.hides(&touch.patch, thickness)) {
         return true;
     }
     let Some(nearest) = patch.points().iter().min_by(|p, q| p.separation.total_cmp(&q.separation)) else { return true };
     let on_b = b.pivot + nearest.arm + patch.shift + patch.normal * nearest.separation;
-    let seamed = piece_at(a, a.pivot + nearest.arm, thickness, scratch);
-    let Some((seamed, held)) = seamed.zip(piece_at(b, on_b, thickness, scratch)) else { return true };
-    for cover in hiding {
-        let mut mended = touch;
-        match cover.mend(&seamed, &held, thickness, margin, |_, _| true, scratch, &mut mended) {
-            Fate::Kept => {}
-            Fate::Dropped => return false,
-            Fate::Turned => {
-                continuous::anchor(&mut mended.patch, a.pivot, b.pivot);
-                *patch = Patch { part: patch.part, ..mended.patch };
-                break;
+    // Merging patches that are met at different times moves their points along the path.
+    let mut piece_near = |collider, point| {
+        piece_at(collider, point, thickness, scratch)
+            .or_else(|| piece_at(collider, point, thickness + margin?, scratch))
+    };
+    let (Some(seamed), Some(held)) = (piece_near(a, a.pivot + nearest.arm), piece_near(b, on_b)) else { return true };
+    let mut fate = Fate::Kept;
+    // Any cover that can drop the patch comes before one that would turn it.
+    for margin in [None, margin] {
+        for cover in covers {
+            if cover.hides(&touch.patch, thickness) {
+                fate = fate.max(cover.mend(&seamed, &held, thickness, margin, |_, _| true, scratch, &mut touch));
+            }
+            if fate == Fate::Dropped {
+                return false;
             }
         }
+    }
+    if fate == Fate::Turned {
+        continuous::anchor(&mut touch.patch, a.pivot, b.pivot);
+        *patch = Patch { part: patch.part, ..touch.patch };
     }
     true
 }

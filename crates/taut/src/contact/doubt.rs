@@ -62,9 +62,7 @@ impl Refresher<'_> {
         let is_on_seam = |patch: &Patch, side: usize| {
             !alone[side] && {
                 let mut patch = *patch;
-                if side == 1 {
-                    patch.flip();
-                }
+                patch.flip_if(side == 1);
                 // What covers a patch that is met late in the step may be anywhere along the way.
                 let within = ADJOINING * scales[side] + if patch.least() > 0.0 { travel.length() } else { 0.0 };
                 collide::is_on_rim(moving[side], &patch, travel, scales[side])

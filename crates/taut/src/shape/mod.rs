@@ -12,12 +12,11 @@ mod quickhull;
 
 use std::sync::Arc;
 
-#[allow(unused_imports)]
 pub(crate) use bytes::{ShapeReader, ShapeWriter};
 use compound::Compound;
 pub(crate) use convex::{Convex, Core, Facing, Frame, box_face, greatest_axis};
 pub(crate) use hull::{Edge, Face, Hull};
-#[allow(unused_imports)]
+#[cfg(test)]
 pub(crate) use mass::MassProperties;
 pub(crate) use measure::{Extent, span, turned_half};
 use mesh::{HeightField, Mesh};

@@ -61,7 +61,11 @@ fn check_every_pair(rounds: usize, place: impl Fn(&mut Dice, &Solid, &Solid, Rea
         let (a, mut b) = place(&mut dice, &first, &second, scale);
         let mut cache = 0;
         faults.extend(check([&first, &second], &a, &b, scale, &mut cache).err());
-        b.pose.position += dice.direction() * (0.03 * scale);
+        if let Some(patch) = patches(&a, &b, scale).first() {
+            b.pose.position -= patch.normal * (patch.least() + 0.002 * scale);
+            faults.extend(check([&first, &second], &a, &b, scale, &mut cache).err());
+        }
+        b.pose.position += dice.direction() * (0.003 * scale);
         faults.extend(check([&first, &second], &a, &b, scale, &mut cache).err());
     }
     assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults[..faults.len().min(6)].join("\n\n"));
