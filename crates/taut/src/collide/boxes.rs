@@ -33,10 +33,18 @@ pub(super) fn touch(
     }
     let thickness = half_a.min(half_b).min_part();
     let preference = PREFERENCE * thickness;
-    // Of two faces that lie together, the larger box's is the steadier.
     let b_is_larger = half_b.max_part() >= half_a.max_part();
-    let together = b_in_a.axes.columns()[greatest_axis(gaps_b)][greatest_axis(gaps_a)].abs() > clip::TOGETHER;
-    let on_b = if together || (gap_b - gap_a).abs() < preference { b_is_larger } else { gap_b > gap_a };
+    let mut on_b = gap_b > gap_a + if b_is_larger { -preference } else { preference };
+    // Of two faces that lie together, the larger box's is the steadier, unless its corner is what touches.
+    if on_b != b_is_larger && b_in_a.axes.columns()[greatest_axis(gaps_b)][greatest_axis(gaps_a)].abs() > clip::TOGETHER
+    {
+        let (small, half, axis, large) =
+            if on_b { (b, half_b, greatest_axis(gaps_b), a) } else { (a, half_a, greatest_axis(gaps_a), b) };
+        let up = small.frame.axes.columns()[axis];
+        let corner = large.support(up * (1.0 as Real).copysign(up.dot(small.frame.origin - large.frame.origin)));
+        let beyond = small.frame.untransform(corner).abs() - half;
+        on_b ^= beyond[(axis + 1) % 3].at_least(beyond[(axis + 2) % 3]) > 0.0;
+    }
     let gaps = if on_b { gaps_b } else { gaps_a };
     let axis = greatest_axis(gaps);
 

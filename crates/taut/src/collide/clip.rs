@@ -95,14 +95,13 @@ fn spread_on(
         }
     }
     out.single(nearest, false);
-    if let Some((first, second)) = ridges {
-        round::widen(
-            &Line::between(first.0, first.1),
-            &Line::between(second.0, second.1),
-            (a.radius, b.radius),
-            margin,
-            out,
-        );
+    let Some((first, second)) = ridges else { return };
+    let (first, second) = (Line::between(first.0, first.1), Line::between(second.0, second.1));
+    // When the normal is a face's, any side of that face may have been picked.
+    let holds = |line: &Line, point: Vec3| (line.nearest_to(point) - point).length() < 0.05 * line.half;
+    let on_b = nearest.on_a + nearest.normal * (nearest.gap + b.radius);
+    if holds(&first, nearest.on_a - nearest.normal * a.radius) && holds(&second, on_b) {
+        round::widen(&first, &second, (a.radius, b.radius), margin, out);
     }
 }
 
@@ -214,14 +213,14 @@ pub(super) fn on_face(
         return false;
     }
     let facing = b.facing(-normal);
-    // Of two faces that lie together, the larger piece's is the steadier.
-    match facing.filter(|other| other.normal.dot(normal) < -TOGETHER && !a.is_flat() && b.core.reach() > a.core.reach())
+    outlines.overlay(a, face, b, facing, thickness, margin, out);
+    // Of two faces that lie together, the larger piece's is the steadier, unless its corner is what touches.
+    if let Some(other) = facing.filter(|other| other.normal.dot(normal) < -TOGETHER && !a.is_flat())
+        && out.patch.least() > gap + 0.1 * SLACK * thickness
+        && b.core.reach() > a.core.reach()
     {
-        Some(other) => {
-            outlines.overlay(b, other, a, Some(face), thickness, margin, out);
-            out.patch.flip();
-        }
-        None => outlines.overlay(a, face, b, facing, thickness, margin, out),
+        outlines.overlay(b, other, a, Some(face), thickness, margin, out);
+        out.patch.flip();
     }
     out.gap = gap;
     out.patch.least() <= gap + 10.0 * SLACK * thickness + if proven { 0.3 * gap.abs() } else { 0.0 }

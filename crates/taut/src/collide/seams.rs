@@ -71,10 +71,15 @@ impl Cover {
         top <= self.height + FLUSH * thickness && !piece.is_plane()
     }
 
+    #[inline(always)]
+    fn differs_from(&self, patch: &Patch) -> bool {
+        (patch.normal - self.normal).length_squared() > SAME
+    }
+
     /// Whether the patch has another normal, and all its points under the cover.
     #[inline]
     pub fn hides(&self, patch: &Patch, thickness: Real) -> bool {
-        (patch.normal - self.normal).length_squared() > SAME
+        self.differs_from(patch)
             && patch
                 .points()
                 .iter()
@@ -183,7 +188,7 @@ pub(crate) fn mend_seam<'a>(
     let mut touch = Touch { patch: *patch, gap: patch.least(), ..Touch::default() };
     touch.patch.points_mut().iter_mut().for_each(|point| point.arm += a.pivot);
     let thickness = seam_scale(a, b);
-    if !covers.iter().any(|cover| cover.hides(&touch.patch, thickness)) {
+    if !covers.iter().any(|cover| cover.differs_from(patch)) {
         return true;
     }
     let Some(nearest) = patch.points().iter().min_by(|p, q| p.separation.total_cmp(&q.separation)) else { return true };
@@ -198,7 +203,9 @@ pub(crate) fn mend_seam<'a>(
     // Any cover that can drop the patch comes before one that would turn it.
     for margin in [None, margin] {
         for cover in covers {
-            if cover.hides(&touch.patch, thickness) {
+            // Dropping rests on the piece alone, which is as well: the points of a merged patch are rough.
+            let applies = margin.map_or(cover.differs_from(&touch.patch), |_| cover.hides(&touch.patch, thickness));
+            if applies {
                 fate = fate.max(cover.mend(&seamed, &held, thickness, margin, |_, _| true, scratch, &mut touch));
             }
             if fate == Fate::Dropped {

@@ -70,3 +70,20 @@ fn a_bullet_meets_the_first_of_many_thin_walls() {
         assert!((time.unwrap() - 1.99 / 8.0).abs() < 1e-5);
     }
 }
+
+#[test]
+fn a_box_that_skims_a_tile_meets_it_only_on_the_tile() {
+    let mut dice = Dice(10);
+    for _ in 0..5000 {
+        let tile = Body::at(&cube(0.5), [1.0, 0.4, dice.between(-0.502, -0.499)]);
+        let mut slider =
+            Body::at(&cube(0.5), Vec3::ZERO).turned(Quat::from_axis_angle(dice.direction(), dice.between(0.0, 0.005)));
+        (slider.linear, slider.angular) = (Vec3::new(0.67, 0.0, dice.between(-0.004, 0.0)), dice.vector(-0.006, 0.006));
+        for patch in patches(&slider, &tile, 0.7) {
+            for point in patch.points() {
+                let on_tile = point.arm + patch.shift + patch.normal * point.separation;
+                assert!(on_tile.abs().max_part() < 0.26, "{patch:?}");
+            }
+        }
+    }
+}

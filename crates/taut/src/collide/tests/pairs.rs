@@ -113,7 +113,7 @@ fn cube_rests_exactly_on_a_vast_slab() {
 fn flush_boxes_touch_at_four_corners_and_diagonal_ones_not_at_all() {
     let (a, nudge) = (Body::at(&cube(1.0), Vec3::ZERO), Quat::from_axis_angle([1.0, 2.0, 3.0], 1e-6));
     let found = patches(&a, &Body::at(&cube(1.0), Vec3::X).turned(nudge), 0.02);
-    assert_eq!((found[0].normal, found[0].count), (Vec3::X, 4));
+    assert!((found[0].normal - Vec3::X).length() < 2e-6 && found[0].count == 4);
     assert!(found[0].points().iter().all(|point| (point.arm.abs() - Vec3::splat(0.5)).length() < 1e-5));
     for place in [[1.0, 1.0, 0.0], [1.0, 1.0, 1.0]] {
         assert!(patches(&a, &Body::at(&cube(1.0), place).turned(nudge), 0.02).is_empty());
