@@ -18,8 +18,8 @@ trap 'rm -rf "$out"' EXIT
 # Most engines are not installed here, so their own types are left out.
 "$venv/bin/mypy" --strict --no-site-packages --ignore-missing-imports --cache-dir "$target/bench-mypy" "$bench/adapters"
 
-cargo build --quiet --workspace --bin taut
-taut=$target/debug/taut
+[ -n "${TAUT:-}" ] || cargo build --quiet --locked --bin taut
+taut=${TAUT:-$target/debug/taut}
 "$taut" bench run boxes-complex triball-static triball-slide pendulum chain --engine taut-f64 mujoco bullet \
     --sweep quick --setting default accurate --python "$venv/bin/python" --out "$out"
 "$taut" bench report "$out"

@@ -8,7 +8,7 @@ if [ -z "${CHROMIUM:-}" ] && ! command -v chromium chromium-browser google-chrom
     $as_root apt-get install -y -qq --no-install-recommends chromium >/dev/null
 fi
 
-cargo build --quiet --locked --bin taut
+[ -n "${TAUT:-}" ] || cargo build --quiet --locked --bin taut
 export TAUT="${TAUT:-$(realpath "${CARGO_TARGET_DIR:-target}")/debug/taut}"
 
 cd crates/taut-view

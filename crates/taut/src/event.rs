@@ -8,6 +8,7 @@ use crate::{BodyId, ColliderId, JointId, Real, Solver, Vec3};
 /// Something that happened in a step, or in the edits before it. The order of a step's events is repeatable.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[allow(clippy::large_enum_variant, reason = "a box would make every step with a new contact allocate")]
 pub enum Event {
     /// Two colliders began to touch, at least one of which [reports contacts](crate::ColliderDef::report_contacts).
     /// If they touch in several patches, this is the one with the greatest force.
