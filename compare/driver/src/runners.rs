@@ -56,10 +56,13 @@ impl Side {
         format!("{}{}", self.package, env::consts::EXE_SUFFIX)
     }
 
-    fn build(&self) -> Result<()> {
+    fn build(&self, engines: &[String]) -> Result<()> {
+        // Double precision doubles the time to build taut's side, so it is left out unless asked for.
+        let double = *self == TAUT_SIDE && engines.iter().any(|engine| engine == "taut-f64");
         let status = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
             .args(["build", "--package", self.package, "--profile", self.profile, "--target-dir"])
             .arg(target_folder()?)
+            .args(double.then_some("--features=f64"))
             .current_dir(package_folder())
             .envs(self.flags.iter().copied())
             .status()
@@ -92,7 +95,7 @@ impl Runners {
         let needed = engines.iter().map(|engine| Side::of(engine)).collect::<Result<Vec<_>>>()?;
         let copies = TempDir::with_prefix_in("running-", target_folder()?)?;
         for side in [&RIVAL_SIDE, &TAUT_SIDE].into_iter().filter(|side| needed.contains(side)) {
-            side.build()?;
+            side.build(engines)?;
             std::fs::copy(side.program()?, copies.path().join(side.file_name()))?;
         }
         Ok(Self(copies))
