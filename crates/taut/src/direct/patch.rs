@@ -208,8 +208,12 @@ impl Patch {
             } else if own.is_some() {
                 Aim::at(spring.rate * depth)
             } else {
+                // The cap comes on top of the speed at which the spring bears its load, or a heavy load would sink.
                 let deep = (spring.rate * (depth - SHALLOW * size)).at_most(tuning.fastest_mending);
-                spring.restore(depth, point.force * h, tuning.gentle_mending, deep.at_least(tuning.gentle_mending))
+                Aim::at(
+                    (spring.rate * depth)
+                        .at_most(point.force * h / spring.weight + deep.at_least(tuning.gentle_mending)),
+                )
             };
             let clearance = (speed - point.aim.speed) * h / size;
             point.active = point.force > 0.0 || clearance < if unsupported { TOUCHING } else { -ROUNDING };
@@ -333,7 +337,10 @@ impl Patch {
             (point.was_active, point.applied) = (point.active, 0.0);
             if point.active {
                 let impulse = weight * (shortfall + self.give * h * point.force);
-                point.applied = impulse;
+                // Whatever speed a rigid point's overlap gives it is mending, be it the rebound of its own give.
+                let parting = point.speed(speeds).at_most(point.aim.speed);
+                let mends = parting > tolerance.speed && self.surface.spring.is_none();
+                (point.applied, point.aim.mending) = (impulse, if mends { parting } else { 0.0 });
                 error = error.at_least((impulse - point.force * h).abs() * self.give);
                 (point.force, load) = (impulse.at_least(0.0) / h, load + impulse);
                 if impulse < -slack {

@@ -21,7 +21,7 @@ const HEAVY_WORK: u64 = 300_000;
 /// The fastest that an error is mended, in m/s for each √m of the bodies' size.
 const FASTEST_MENDING: f64 = 6.0;
 /// Mending a stack's shallow overlaps lifts its top no faster than this, in m/s.
-const GENTLE_MENDING: f64 = 0.02;
+pub(super) const GENTLE_MENDING: f64 = 0.02;
 /// How much stiffer than a substep's springs a bounce's are, so that they absorb next to none of it.
 const BOUNCE_STIFFENING: f64 = 30.0;
 

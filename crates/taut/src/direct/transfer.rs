@@ -3,6 +3,7 @@
 use super::contacts;
 use super::island::{Body, Island};
 use super::joints::JointList;
+use super::step::GENTLE_MENDING;
 use super::subject::{Subject, ends};
 use super::tree::GROUND;
 use crate::island::Outcome;
@@ -80,6 +81,10 @@ impl Transfer {
             let (linear, angular, angle) = (solved.linear.to_real(), solved.angular.to_real(), solved.turned as Real);
             if pushed {
                 step.land(slot, Landing { shift, angle, rotation, linear, angular, stale }, outbox);
+                // Mending leaves no velocity, but a body should not fall asleep halfway out of an overlap.
+                if shift.length() > 0.4 * GENTLE_MENDING * dt {
+                    step.bodies.own(slot as usize).rest_time = 0.0;
+                }
             } else {
                 step.fly(slot, outbox);
             }

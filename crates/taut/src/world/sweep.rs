@@ -47,7 +47,9 @@ impl World {
             let obstacle = &self.bodies[other.body];
             let kin = other.body == collider.body || (body.group.is_some() && body.group == obstacle.group);
             let solid = !other.role.sensor && !other.role.editable && other.filter.touches(collider.filter);
-            if kin || !solid || self.joint_keeps_apart([collider.body, other.body]) {
+            // Holding a link back for a loose body would tear its joints.
+            let torn = !body.joints.is_empty() && obstacle.is_dynamic();
+            if kin || torn || !solid || self.joint_keeps_apart([collider.body, other.body]) {
                 return;
             }
             let (pose, path) =

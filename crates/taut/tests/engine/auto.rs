@@ -174,3 +174,12 @@ fn a_limp_figure_stays_iterative_until_its_joints_are_given_servos() {
     run(&mut world, 0.3);
     assert_eq!(solver_of(&world, figure.last), Solver::Direct);
 }
+
+#[test]
+fn a_cube_leaves_an_overlap_without_a_hop_and_only_then_sleeps() {
+    let mut world = floored(Settings::default().with_solver(Solver::Direct));
+    let sunk = cube(&mut world, [0.0, 0.0, 0.2]);
+    assert!(peaks(&mut world, 5.0, |world| [position(world, sunk).z])[0] < 0.501);
+    assert_near(position(&world, sunk).z, 0.5, 1e-3);
+    assert!(world.body(sunk).unwrap().is_asleep());
+}
