@@ -17,6 +17,8 @@ use crate::{Pose, Real, Vec3};
 const NEARBY: Real = 0.05;
 /// Two open surfaces are kept this part of the thinner one apart, since neither has an inside to tell overlap by.
 const SKIN: Real = 0.02;
+/// A piece that moves this part of its thickness in a step may reach a seam from the air.
+const FAST: Real = 0.25;
 /// A patch is checked against at most this many nearer ones, which keeps a dense pair's cost linear.
 const MOST_COVERS: usize = 48;
 
@@ -290,6 +292,17 @@ impl<'a> Pair<'a> {
                 fate = self.mend([&a, &b], *pieces, thickness, true, covers, scratch, touch);
             }
         }
+        let (travel, on_face) =
+            (self.motions[1].travel - self.motions[0].travel, touch.flat && a.is_flat() && b.radius > 0.0);
+        let is_fast = travel.length_squared() > thickness * thickness * FAST * FAST;
+        if fate == Fate::Kept
+            && !on_face
+            && is_fast
+            && (*time > 0.0 || touch.gap + travel.dot(touch.patch.normal) < 0.0)
+        {
+            let pivot = if *time > 0.0 { pivot_a } else { pivot_b };
+            fate = self.mend_uncovered([&a, &b], pieces[0], pivot, thickness, scratch, touch);
+        }
         if fate == Fate::Dropped {
             return;
         }
@@ -310,6 +323,32 @@ impl<'a> Pair<'a> {
         {
             out.push(patch);
         }
+    }
+
+    /// Turns a closing patch if it is on an edge that a neighbour's face runs up to. The patch's points on B are offset
+    /// from B's pivot by `pivot`.
+    fn mend_uncovered(
+        &self,
+        [a, b]: [&Convex; 2],
+        own: u32,
+        pivot: Vec3,
+        thickness: Real,
+        scratch: &mut Scratch,
+        touch: &mut Touch,
+    ) -> Fate {
+        let (seam, towards) = touch.patch.seam();
+        let (towards, mut fate) = (towards + pivot, Fate::Kept);
+        self.shapes[0].pieces_in(&box_about(self.origin + seam, Vec3::splat(NEARBY * thickness)), &mut |index| {
+            if index != own
+                && fate == Fate::Kept
+                && let Some(cover) =
+                    Cover::beside(&self.piece_a(index), seam, [touch.patch.normal, towards], thickness, scratch)
+                && cover.hides(&touch.patch, thickness)
+            {
+                fate = cover.mend(a, b, thickness, Some(self.search.margin), |_, _| true, scratch, touch);
+            }
+        });
+        fate
     }
 
     /// Removes a seam in A by the covers that hold the same piece of B, and one in B likewise.
@@ -340,9 +379,9 @@ impl<'a> Pair<'a> {
                     super::nearest(&piece, &Convex::ball(point, 0.0), NEARBY * thickness, scratch).is_ok()
                 };
                 touch.patch.flip_if(in_b);
-                if cover.hides(&touch.patch, thickness) {
+                if fate == Fate::Kept && cover.hides(&touch.patch, thickness) {
                     hidden = true;
-                    fate = fate.max(cover.mend(seamed, held, thickness, margin, adjoins, scratch, touch));
+                    fate = cover.mend(seamed, held, thickness, margin, adjoins, scratch, touch);
                 }
                 touch.patch.flip_if(in_b);
                 if fate == Fate::Dropped {

@@ -92,6 +92,13 @@ impl Patch {
         self.points().iter().fold(Real::MAX, |least, point| least.at_most(point.separation))
     }
 
+    /// The nearest point's arm on A, and the way from its point on B to B's pivot.
+    pub fn seam(&self) -> (Vec3, Vec3) {
+        let nearest =
+            self.points().iter().fold(&self.points[0], |p, q| if q.separation < p.separation { q } else { p });
+        (nearest.arm, -(nearest.arm + self.shift + self.normal * nearest.separation))
+    }
+
     /// The mean of the points.
     pub fn centre(&self) -> Vec3 {
         self.points().iter().fold(Vec3::ZERO, |sum, point| sum + point.arm) / self.count as Real

@@ -31,10 +31,12 @@ pub(crate) struct Cover {
     pub normal: Vec3,
     pub height: Real,
     pub gap: Real,
+    /// Whether a patch holds B above it. If not, it can only turn the patches that it hides.
+    bears: bool,
 }
 
 /// What became of a patch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Fate {
     Kept,
     Turned,
@@ -43,14 +45,49 @@ pub(super) enum Fate {
 
 impl Cover {
     pub fn new(normal: Vec3, on_a: Vec3, gap: Real) -> Self {
-        Self { normal, height: on_a.dot(normal), gap }
+        Self { normal, height: on_a.dot(normal), gap, bears: true }
     }
 
     /// The patch's points are from the origin.
     #[inline]
     pub fn of(patch: &Patch) -> Self {
         let height = patch.points().iter().fold(Real::MIN, |most, point| most.at_least(point.arm.dot(patch.normal)));
-        Self { normal: patch.normal, height, gap: patch.least() }
+        Self { normal: patch.normal, height, gap: patch.least(), bears: true }
+    }
+
+    /// The face of a neighbouring piece that runs up to `seam`, on the side that `towards` points to, if it
+    /// rules out a patch with this `normal`.
+    /// It serves a body that is in the air as the step starts, and so has no patch to hide the seam.
+    pub(super) fn beside(
+        neighbour: &Convex,
+        seam: Vec3,
+        [normal, towards]: [Vec3; 2],
+        thickness: Real,
+        scratch: &mut Scratch,
+    ) -> Option<Self> {
+        distance::nearest(neighbour, &Convex::ball(seam, 0.0), FLUSH * thickness, scratch).ok()?;
+        // A normal that leans over the neighbour is not one that the whole has.
+        let step = 4.0 * PROBE * thickness;
+        distance::nearest(neighbour, &Convex::ball(seam + normal * step, 0.0), 0.9999 * step, scratch).ok()?;
+        let probe = Convex::ball(seam + towards.normalized() * step, 0.0);
+        let found = distance::nearest(neighbour, &probe, Real::MAX, scratch).ok()?;
+        let face = neighbour
+            .facing(found.normal)
+            .filter(|face| found.gap > 0.0 && (face.normal - found.normal).length_squared() <= SAME)?;
+        Some(Self { bears: false, ..Self::new(face.normal, found.on_a, 0.0) })
+    }
+
+    /// The same for a collider that neighbours A, whose pivot is at `pivot`. The patch's arms are from the pivots.
+    pub fn adjoining(
+        neighbour: &Moving,
+        pivot: Vec3,
+        patch: &Patch,
+        thickness: Real,
+        scratch: &mut Scratch,
+    ) -> Option<Self> {
+        let (seam, towards) = patch.seam();
+        let piece = piece_at(neighbour, pivot + seam, thickness, scratch)?;
+        Self::beside(&piece, pivot + seam, [patch.normal, towards], thickness, scratch)
     }
 
     /// A piece that has sunk in also tilts, so this widens every tolerance.
@@ -100,7 +137,7 @@ impl Cover {
         scratch: &mut Scratch,
         touch: &mut Touch,
     ) -> Fate {
-        let (held, covered) = (self.holds(b, thickness), self.covers(a, thickness));
+        let (held, covered) = (self.bears && self.holds(b, thickness), self.covers(a, thickness));
         if held && covered {
             return Fate::Dropped;
         }
@@ -120,19 +157,20 @@ impl Cover {
         clip::on_half_space(rise.on_a, rise.normal, b, margin.at_least(touch.gap), &mut scratch.outlines, &mut turned);
         // A piece that is beside the face, not before it, would be found deep behind its plane.
         let least = touch.gap.at_most(self.gap);
-        if !covered && turned.gap < least.at_most(0.0) - PROBE * thickness - 2.0 * self.depth() {
+        if !(covered && self.bears) && turned.gap < least.at_most(0.0) - PROBE * thickness - 2.0 * self.depth() {
             return Fate::Kept;
         }
         let excess = (least - turned.gap).at_least(0.0);
         turned.gap += excess;
         let ((low, high), ahead) = (a.bounds(), touch.patch.normal * touch.gap.at_least(0.0));
+        let back = if self.bears { ahead } else { -touch.heading };
         for point in turned.patch.points_mut() {
             *point = PatchPoint {
-                arm: point.arm.max(low.min(low + ahead)).min(high.max(high + ahead)),
+                arm: point.arm.max(low.min(low + ahead).min(low + back)).min(high.max(high + ahead).max(high + back)),
                 separation: point.separation + excess,
             };
         }
-        *touch = turned;
+        *touch = Touch { heading: touch.heading, ..turned };
         if turned.patch.count > 0 { Fate::Turned } else { Fate::Dropped }
     }
 }
@@ -176,7 +214,8 @@ pub(crate) fn is_on_rim(a: &Moving, patch: &Patch, travel: Vec3, thickness: Real
     }
 }
 
-/// Drops or turns a patch if it is on a seam between A and whatever gave B the covers. Returns whether it is kept.
+/// Drops or turns a patch if it is on a seam between A and whatever gave B the covers. Velocities are for each step.
+/// Returns whether it is kept.
 pub(crate) fn mend_seam<'a>(
     a: &Moving<'a>,
     b: &Moving<'a>,
@@ -185,28 +224,29 @@ pub(crate) fn mend_seam<'a>(
     margin: Option<Real>,
     scratch: &mut Scratch,
 ) -> bool {
-    let mut touch = Touch { patch: *patch, gap: patch.least(), ..Touch::default() };
+    let mut touch = Touch { patch: *patch, gap: patch.least(), heading: b.linear - a.linear, ..Touch::default() };
     touch.patch.points_mut().iter_mut().for_each(|point| point.arm += a.pivot);
     let thickness = seam_scale(a, b);
     if !covers.iter().any(|cover| cover.differs_from(patch)) {
         return true;
     }
-    let Some(nearest) = patch.points().iter().min_by(|p, q| p.separation.total_cmp(&q.separation)) else { return true };
-    let on_b = b.pivot + nearest.arm + patch.shift + patch.normal * nearest.separation;
+    let (arm, towards) = patch.seam();
     // Merging patches that are met at different times moves their points along the path.
     let mut piece_near = |collider, point| {
         piece_at(collider, point, thickness, scratch)
             .or_else(|| piece_at(collider, point, thickness + margin?, scratch))
     };
-    let (Some(seamed), Some(held)) = (piece_near(a, a.pivot + nearest.arm), piece_near(b, on_b)) else { return true };
+    let (Some(seamed), Some(held)) = (piece_near(a, a.pivot + arm), piece_near(b, b.pivot - towards)) else {
+        return true;
+    };
     let mut fate = Fate::Kept;
     // Any cover that can drop the patch comes before one that would turn it.
     for margin in [None, margin] {
         for cover in covers {
             // Dropping rests on the piece alone, which is as well: the points of a merged patch are rough.
             let applies = margin.map_or(cover.differs_from(&touch.patch), |_| cover.hides(&touch.patch, thickness));
-            if applies {
-                fate = fate.max(cover.mend(&seamed, &held, thickness, margin, |_, _| true, scratch, &mut touch));
+            if applies && fate == Fate::Kept {
+                fate = cover.mend(&seamed, &held, thickness, margin, |_, _| true, scratch, &mut touch);
             }
             if fate == Fate::Dropped {
                 return false;

@@ -47,6 +47,7 @@ pub(crate) struct Scratch {
     /// Pairs to rebuild, and their travel.
     due: Vec<(u32, Real)>,
     pub doubts: Vec<Doubt>,
+    pub neighbours: Vec<u32>,
     pub covers: [Vec<Cover>; 2],
 }
 

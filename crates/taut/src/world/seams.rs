@@ -1,7 +1,8 @@
 //! Removes the seams between colliders that make one surface, such as the tiles of a floor.
 
 use super::World;
-use crate::collide::{self, Cover, Patch};
+use crate::bvh::Aabb;
+use crate::collide::{self, Cover, Moving, Patch};
 use crate::contact::{self, Arms, Doubt, IN_DOUBT, Points, Scratch, Side, Surfaces};
 use crate::id::chain;
 
@@ -28,9 +29,13 @@ impl World {
     fn settle_pair(&mut self, doubts: &[Doubt], dt: Real, scratch: &mut Scratch) {
         let slot = doubts[0].pair;
         let sides = Side::both(&self.pairs[slot], &self.bodies.items, &self.colliders.items);
-        let moving = sides.map(|side| side.moving(sides[0].body.position, Vec3::ZERO, Vec3::ZERO));
+        let travel = self.pairs[slot].bodies.map(|body| self.motions[body as usize].ahead.shift);
+        let moving = [0, 1].map(|side| sides[side].moving(sides[0].body.position, travel[side], Vec3::ZERO));
         for side in (0..2).filter(|&side| doubts.iter().any(|doubt| doubt.on_seam[side])) {
             self.list_covers(slot, side, &mut scratch.covers[side]);
+            for doubt in doubts.iter().filter(|doubt| doubt.on_seam[side] && doubt.margin.is_some()) {
+                self.add_adjoining_faces(doubt, side, &moving, scratch);
+            }
         }
         scratch.patches.clear();
         for &Doubt { mut patch, on_seam, margin, .. } in doubts {
@@ -54,6 +59,33 @@ impl World {
             self.replace_manifolds(slot, &scratch.manifolds);
         }
         scratch.manifolds.clear();
+    }
+
+    /// Adds to the covers the faces of neighbours that run up to a patch.
+    fn add_adjoining_faces(&self, doubt: &Doubt, side: usize, moving: &[Moving; 2], scratch: &mut Scratch) {
+        let (pair, mut patch) = (&self.pairs[doubt.pair], doubt.patch);
+        let sides = Side::both(pair, &self.bodies.items, &self.colliders.items);
+        patch.flip_if(side == 1);
+        let scale = collide::seam_scale(&moving[side], &moving[1 - side]);
+        let (point, within) = (sides[side].body.position + patch.seam().0.to_f64(), Vec3::splat(0.01 * scale as f64));
+        scratch.neighbours.clear();
+        self.broad
+            .overlaps(&Aabb::outward(point - within, point + within), false, |other| scratch.neighbours.push(other));
+        scratch.neighbours.sort_unstable();
+        for &slot in scratch.neighbours.iter().filter(|slot| !pair.colliders.contains(slot)) {
+            let (collider, held) = (&self.colliders[slot], sides[1 - side].collider);
+            let other = Side { body: &self.bodies[collider.body], collider };
+            if sides[side].is_one_with(other) && collider.filter.touches(held.filter) {
+                let other = other.moving(sides[0].body.position, Vec3::ZERO, Vec3::ZERO);
+                scratch.covers[side].extend(Cover::adjoining(
+                    &other,
+                    moving[side].pivot,
+                    &patch,
+                    scale,
+                    &mut scratch.collide,
+                ));
+            }
+        }
     }
 
     /// Lists the planes on which the rest of one side's surface holds the pair's other collider.

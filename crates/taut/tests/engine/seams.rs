@@ -102,7 +102,6 @@ fn every_shape_glides_over_every_kind_of_floor_at_any_speed_and_scale() {
 
 #[test]
 
-#[ignore = "an edge still catches a box that rocks just above the floor"]
 fn a_box_that_lands_at_a_slant_keeps_its_speed_along_the_floor() {
     for floor in FLOORS {
         for phase in 0..6 {
