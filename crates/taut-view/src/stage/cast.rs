@@ -30,6 +30,8 @@ pub struct Piece {
     pub opacity: f64,
     /// Whether the scene chose the colour.
     pub painted: bool,
+    /// Whether it is all that a dynamic body shows, so that only its markings can tell of spin.
+    pub rolls: bool,
     /// Whether it stands for an endless plane.
     pub endless: bool,
     /// Whether it is tiled, and fades with distance.
@@ -40,7 +42,9 @@ pub struct Piece {
 enum ModelKey {
     Square,
     Cube,
-    Ball,
+    Ball {
+        panelled: bool,
+    },
     Capsule,
     Cylinder,
     Cone([u64; 2]),
@@ -92,6 +96,7 @@ impl Cast {
                 let piece = Piece {
                     opacity: if shape.sensor { opacity.min(SENSOR_OPACITY) } else { opacity },
                     painted: shape.color.is_some(),
+                    rolls: body.kind == BodyKind::Dynamic && shapes(body).nth(1).is_none(),
                     ..Piece::plain(index, shape.pose, shape.color.map_or(color, look::linear) * brightness)
                 };
                 if piece.opacity > 0.0 {
@@ -156,7 +161,7 @@ impl Cast {
             }
             Geometry::Sphere { radius } => {
                 (piece.scale, piece.rounding) = (Vec3::ZERO, radius);
-                ModelKey::Ball
+                ModelKey::Ball { panelled: piece.rolls }
             }
             Geometry::Capsule { radius, length } => {
                 (piece.scale, piece.rounding) = (Vec3::Z * (length / 2.0), radius);
@@ -175,7 +180,10 @@ impl Cast {
             _ => geometry.shared_address().map_or(ModelKey::Single(self.pieces.len()), ModelKey::Shared),
         };
         if !self.known.contains_key(&key) {
-            let model = self.model(geometry);
+            let mut model = self.model(geometry);
+            if key == (ModelKey::Ball { panelled: false }) {
+                model.vertices.iter_mut().for_each(|vertex| vertex.shade = 1.0);
+            }
             self.known.insert(key, (self.models.len(), model.anchor_bounds()));
             self.models.push(model);
         }
@@ -199,7 +207,7 @@ impl Cast {
         match geometry {
             Geometry::Plane => Model::square(),
             Geometry::Sphere { .. } => Model::ball(self.steps, false),
-            Geometry::Capsule { .. } => Model::ball(self.steps.min(6), true),
+            Geometry::Capsule { .. } => Model::ball(self.steps, true),
             Geometry::Box { .. } => Model::cube(),
             Geometry::Cylinder { .. } => Model::cylinder(self.steps),
             Geometry::Cone { radius, length } => Model::cone(*radius, *length, self.steps),
@@ -230,6 +238,7 @@ impl Piece {
             color,
             opacity: 1.0,
             painted: false,
+            rolls: false,
             endless: false,
             floor: false,
         }
