@@ -5,7 +5,7 @@ use taut::{Axis, BodyDef, BodyId, ColliderDef, Drive, JointDef, Material, Real, 
 use crate::support::*;
 
 /// Changes whenever the arithmetic does. A change that is meant to keep results must not need a new one.
-const PINNED: u64 = if size_of::<Real>() == 4 { 0 } else { 0 };
+const PINNED: u64 = if size_of::<Real>() == 4 { 0 } else { 1 };
 
 /// Small islands of every kind of shape and joint.
 fn add_variety(world: &mut World, y: f64) -> Vec<BodyId> {
