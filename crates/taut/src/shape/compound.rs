@@ -5,10 +5,11 @@ use std::fmt;
 use super::mass::MassProperties;
 use super::measure::Extent;
 use super::mesh::{around, count};
-use super::{Frame, Kind, Shape, places};
+use super::{Convex, Frame, Kind, Shape, places};
 use crate::bvh::{Aabb, Bvh};
+use crate::collide::{Scratch, nearest};
 use crate::error::{self, Error};
-use crate::{Pose, Real};
+use crate::{Pose, Real, Vec3};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Part {
@@ -65,7 +66,7 @@ impl Compound {
         };
         let tree = Bvh::build(&parts.iter().map(bounds).collect::<Vec<Aabb>>());
         let mass = MassProperties::sum(parts.iter().map(|part| (part.pose, part.shape.mass_properties())));
-        Ok(Self { extent: extent(&parts), parts, pieces, tree, mass })
+        Ok(Self { extent: extent(&parts, mass.centre.to_real()), parts, pieces, tree, mass })
     }
 
     /// The index of the part that holds a piece.
@@ -79,8 +80,9 @@ impl Compound {
     }
 }
 
-/// The thickness is the thinnest part's, and the centre the thickest part's.
-fn extent(parts: &[Part]) -> Extent {
+/// The thickness is the thinnest part's. The centre is that of mass, which spin does not move, if a part reaches it;
+/// otherwise it is the thickest part's.
+fn extent(parts: &[Part], centre_of_mass: Vec3) -> Extent {
     let (mut whole, mut thickest) = (Extent { thickness: Real::MAX, ..Extent::default() }, 0.0);
     for part in parts {
         let (own, offset) = (part.shape.extent(), part.pose.position.length());
@@ -90,6 +92,11 @@ fn extent(parts: &[Part]) -> Extent {
         if own.thickness > thickest {
             (thickest, whole.centre) = (own.thickness, part.pose.transform(own.centre));
         }
+    }
+    let (point, mut scratch) = (Convex::ball(centre_of_mass, 0.0), Scratch::default());
+    let mut pieces = parts.iter().filter_map(|part| part.shape.convex(part.frame));
+    if pieces.any(|piece| nearest(&piece, &point, 0.1 * whole.thickness, &mut scratch).is_ok()) {
+        whole.centre = centre_of_mass;
     }
     whole
 }
