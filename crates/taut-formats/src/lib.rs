@@ -6,6 +6,7 @@
 mod csv_log;
 mod csv_replay;
 mod diagnostic;
+mod groom;
 mod input;
 mod load;
 #[cfg(feature = "mcap")]
@@ -22,6 +23,7 @@ mod xml;
 pub use csv_log::{ContactLog, StateLog};
 pub use csv_replay::read_state_log;
 pub use diagnostic::{Diagnostic, Result};
+pub use groom::{read_groom, read_groom_skin, read_skinned_mesh, write_groom};
 pub use input::{LineIndex, MAX_FILE_BYTES, decode_text, extension, parse_number, read_bytes, read_text};
 pub use load::{LoadOptions, Loaded, load};
 pub use mesh::read_mesh;

@@ -1,6 +1,6 @@
 //! A whole scene and the settings that it asks for.
 
-use crate::{Body, Coupling, FilterRule, Joint, JointKind, Pose, Softness, Vec3};
+use crate::{Body, Coupling, FilterRule, HairPatch, Joint, JointKind, Pose, Softness, Vec3};
 
 /// Which solver handles an island of bodies.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -88,6 +88,8 @@ pub struct Scene {
     pub joints: Vec<Joint>,
     /// Gears, racks and mimics between joints.
     pub couplings: Vec<Coupling>,
+    /// Hair and fur.
+    pub hair: Vec<HairPatch>,
 }
 
 impl Default for Scene {
@@ -103,6 +105,7 @@ impl Default for Scene {
             bodies: Vec::new(),
             joints: Vec::new(),
             couplings: Vec::new(),
+            hair: Vec::new(),
         }
     }
 }
