@@ -78,6 +78,7 @@ impl Assembly {
                 bodies: Vec::new(),
                 joints: Vec::new(),
                 couplings: Vec::new(),
+                hair: Vec::new(),
                 name: source.name.clone(),
                 ..*source
             },

@@ -8,6 +8,7 @@ mod mass;
 mod measure;
 mod mesh;
 mod pieces;
+pub(crate) mod probe;
 mod quickhull;
 
 use std::sync::Arc;

@@ -1,0 +1,205 @@
+//! The model of AMD's TressFX 4.1: Verlet points, pulled towards the style by passes of position corrections.
+//!
+//! During a step a point's `motion` holds its previous position, p.
+
+use taut::internal::{Lanes, Num, sin_cos};
+use taut::{Quat, Vec3};
+
+use crate::batch::Batch;
+use crate::collider::{Obstacle, Walk};
+use crate::pack::{Pack, Placement, length_bound};
+use crate::part::Part;
+use crate::step::{Roots, Scratch};
+
+/// Above this the local sweeps would oscillate.
+const MOST_LOCAL_STIFFNESS: f32 = 0.95;
+/// The points with a lower index follow the root without help, and feel no wind.
+const FIRST_BLOWN: usize = 2;
+
+/// The wind at a time, for a magnitude of 1: along its direction, and sideways at the edge of its fan.
+pub fn wind(direction: Vec3<f64>, time: f64) -> (Vec3<f64>, Vec3<f64>) {
+    let ((sin, cos), (wave, _)) = (sin_cos(40f64.to_radians()), sin_cos(0.6 * time));
+    let (gust, frame) = (0.5 + wave * wave, Quat::from_arc(Vec3::X, direction.to_real()).to_f64());
+    (direction * (2.0 * cos * gust), frame.rotate(Vec3::new(0.0, sin, -sin)) * gust)
+}
+
+#[inline(always)]
+pub fn step<P: Pack>(
+    p: P,
+    batch: &mut Batch,
+    part: &Part,
+    roots: &Roots<P::N>,
+    obstacles: &[Obstacle],
+    scratch: &mut Scratch,
+) {
+    let jolt = integrate(p, batch, part, roots);
+    if batch.points.len() > FIRST_BLOWN {
+        pass_on_root_motion(p, batch, part, jolt);
+    }
+    for _ in 0..part.settings.local_iterations {
+        keep_bends(p, batch, part);
+    }
+    if part.tuning.wind != Vec3::ZERO {
+        blow(p, batch, part, roots);
+    }
+    for sweep in 0..2 * part.settings.length_iterations as usize {
+        keep_lengths(p, batch, 1 + sweep % 2);
+    }
+    let reach = clamp_speeds(p, batch, part, &mut scratch.spans);
+    for obstacle in obstacles {
+        collide(p, batch, part, roots, obstacle, reach, &mut scratch.spans);
+    }
+    let mut stir = p.splat(0.0);
+    for point in &mut batch.points {
+        let (now, previous) = (p.load3(&point.now), p.load3(&point.motion));
+        p.store3(&mut point.motion, (now - previous).flushed());
+        stir = length_bound(now - p.load3(&point.before)).at_least(stir);
+    }
+    p.store(&mut batch.stir, stir);
+}
+
+/// x' = x + decay (x − p) + g h², then the global pull. Returns the square of point 1's second difference.
+#[inline(always)]
+fn integrate<P: Pack>(p: P, batch: &mut Batch, part: &Part, roots: &Roots<P::N>) -> P::N {
+    let (gravity, decay) = (roots.local(p, part.tuning.gravity), p.splat(part.tuning.decay));
+    let (pulled, mut jolt) = (part.settings.global_range * batch.points.len() as f64, p.splat(0.0));
+    for (i, (point, rest)) in batch.points.iter_mut().zip(&batch.rest).enumerate() {
+        let (before, place, (start, motion)) = (p.load3(&point.now), p.load3(&rest.place), roots.carried(p, point));
+        let pull = p.splat(if (i as f64) < pulled { part.settings.global_stiffness as f32 } else { 0.0 });
+        let coasted = start + motion * decay + gravity;
+        let now = Vec3::select(p.load(&rest.free).above(pull.zero()), coasted + (place - coasted) * pull, place);
+        if i == 1 {
+            jolt = (now - start - motion).length_squared();
+        }
+        p.store3(&mut point.before, before);
+        p.store3(&mut point.now, now);
+        p.store3(&mut point.motion, start);
+    }
+    jolt
+}
+
+/// Turns `v` by the shortest rotation from one unit vector to another, as two reflections.
+#[inline(always)]
+fn swung<T: Num>(from: Vec3<T>, to: Vec3<T>, v: Vec3<T>) -> Vec3<T> {
+    let halfway = from + to;
+    let half_square = halfway.length_squared().times(0.5).at_least(v.x.constant(1e-12));
+    let turned = v - halfway * (halfway.dot(v) / half_square) + to * from.dot(v).times(2.0);
+    // A segment of no length has no direction to follow.
+    Vec3::select((from.length_squared() * to.length_squared()).above(v.x.constant(0.5)), turned, v)
+}
+
+/// Velocity shock propagation: x and p both go part of the way with the first segment.
+#[inline(always)]
+fn pass_on_root_motion<P: Pack>(p: P, batch: &mut Batch, part: &Part, jolt: P::N) {
+    let (root, old_root) = (p.load3(&batch.points[0].now), p.load3(&batch.points[0].motion));
+    let from = (p.load3(&batch.points[1].motion) - old_root).normalized();
+    let to = (p.load3(&batch.points[1].now) - root).normalized();
+    let axes = taut::internal::Mat3 {
+        x: swung(from, to, p.splat3(Vec3::X)),
+        y: swung(from, to, p.splat3(Vec3::Y)),
+        z: swung(from, to, p.splat3(Vec3::Z)),
+    };
+    let along = Placement { axes, origin: root - axes * old_root };
+    let threshold = p.splat(part.settings.vsp_accel_threshold as f32);
+    let share = Num::select(jolt.above(threshold * threshold), p.splat(1.0), p.splat(part.settings.vsp_coeff as f32));
+    for (point, rest) in batch.points.iter_mut().zip(&batch.rest).skip(FIRST_BLOWN) {
+        let (now, previous, share) = (p.load3(&point.now), p.load3(&point.motion), share * p.load(&rest.free));
+        p.store3(&mut point.now, now + (along.transform(now) - now) * share);
+        p.store3(&mut point.motion, previous + (along.transform(previous) - previous) * share);
+    }
+}
+
+/// One sweep of the local shape constraint, from the root.
+#[inline(always)]
+fn keep_bends<P: Pack>(p: P, batch: &mut Batch, part: &Part) {
+    let share = p.splat(0.5 * (part.settings.local_stiffness as f32).min(MOST_LOCAL_STIFFNESS));
+    let (points, rest) = (&mut batch.points, &batch.rest);
+    for i in 1..points.len() - 1 {
+        let (place, now, next) = (p.load3(&rest[i].place), p.load3(&points[i].now), p.load3(&points[i + 1].now));
+        let from = (place - p.load3(&rest[i - 1].place)) * p.load(&rest[i].length).reciprocal_or_zero();
+        let to = (now - p.load3(&points[i - 1].now)).normalized();
+        let error = (now + swung(from, to, p.load3(&rest[i + 1].place) - place) - next) * share;
+        p.store3(&mut points[i].now, now - error * p.load(&rest[i].free));
+        p.store3(&mut points[i + 1].now, next + error * p.load(&rest[i + 1].free));
+    }
+}
+
+#[inline(always)]
+fn blow<P: Pack>(p: P, batch: &mut Batch, part: &Part, roots: &Roots<P::N>) {
+    let wind = roots.local(p, part.tuning.wind) + roots.local(p, part.tuning.fan) * p.load(&batch.fan);
+    for i in FIRST_BLOWN..batch.points.len() - 1 {
+        let now = p.load3(&batch.points[i].now);
+        let along = (p.load3(&batch.points[i + 1].now) - now).normalized();
+        p.store3(&mut batch.points[i].now, now + (wind - along * wind.dot(along)) * p.load(&batch.rest[i].free));
+    }
+}
+
+/// Restores every second segment, starting with the one that ends at `first`.
+#[inline(always)]
+fn keep_lengths<P: Pack>(p: P, batch: &mut Batch, first: usize) {
+    let (points, rest) = (&mut batch.points, &batch.rest);
+    for i in (first..points.len()).step_by(2) {
+        let (start, end) = (p.load3(&points[i - 1].now), p.load3(&points[i].now));
+        let (start_free, end_free, length) = (p.load(&rest[i - 1].free), p.load(&rest[i].free), (end - start).length());
+        let excess = (length - p.load(&rest[i].length)) * (length * (start_free + end_free)).reciprocal_or_zero();
+        p.store3(&mut points[i - 1].now, start + (end - start) * (excess * start_free));
+        p.store3(&mut points[i].now, end - (end - start) * (excess * end_free));
+    }
+}
+
+/// Also measures the segments, and returns the strand's present length.
+#[inline(always)]
+fn clamp_speeds<P: Pack>(p: P, batch: &mut Batch, part: &Part, spans: &mut [Lanes]) -> P::N {
+    let limit = p.splat(part.settings.clamp_position_delta as f32);
+    let (mut last, mut reach) = (p.load3(&batch.points[0].now), p.splat(0.0));
+    for (point, span) in batch.points.iter_mut().zip(spans) {
+        let (now, previous) = (p.load3(&point.now), p.load3(&point.motion));
+        let fast = (now - previous).length_squared().above(limit * limit);
+        if p.any(fast) {
+            p.store3(&mut point.motion, Vec3::select(fast, now - (now - previous).normalized() * limit, previous));
+        }
+        let length = (now - std::mem::replace(&mut last, now)).length();
+        p.store(span, length);
+        reach += length;
+    }
+    reach
+}
+
+/// Pushes points out, and leaves them with the collider's velocity.
+#[inline(always)]
+fn collide<P: Pack>(
+    p: P,
+    batch: &mut Batch,
+    part: &Part,
+    roots: &Roots<P::N>,
+    obstacle: &Obstacle,
+    reach: P::N,
+    spans: &mut [Lanes],
+) {
+    let (range, zero) = (p.splat(obstacle.margin), p.splat(0.0));
+    let new = p.splat_pose(obstacle.seen[1]) * roots.poses[1];
+    if !obstacle.is_within(p, new.position, reach + range) {
+        return;
+    }
+    let back = Placement::new(new.relative_to(p.splat_pose(obstacle.seen[0]) * roots.poses[0]));
+    let (new, mut walk) = (Placement::new(new), Walk::new(p, obstacle));
+    for i in batch.pins.max(part.settings.collision_skip_root_vertices as usize)..batch.points.len() {
+        if !walk.may_touch(p.load(&spans[i]), range) {
+            continue;
+        }
+        let point = &mut batch.points[i];
+        let (now, previous) = (p.load3(&point.now), p.load3(&point.motion));
+        let Some((near, distance, normal)) = walk.probe(new.transform(now), range) else { continue };
+        let depth = -obstacle.gap(p, distance, point);
+        let inside = near & depth.above(zero) & p.load(&batch.rest[i].free).above(zero);
+        let push = Num::select(inside, depth.at_most(p.splat(obstacle.push_limit)), zero);
+        let out = now + new.axes.transposed_times(normal) * push;
+        p.store3(&mut point.now, Vec3::select(inside, out, now));
+        p.store3(&mut point.motion, Vec3::select(inside, roots.carry.transform(back.transform(out)), previous));
+        // The next collider's walk must allow for the move.
+        for span in spans.iter_mut().skip(i).take(2) {
+            let longer = p.load(span) + push;
+            p.store(span, longer);
+        }
+    }
+}

@@ -1,0 +1,190 @@
+//! From the caller's frames to fixed steps.
+//!
+//! Steps run until they have reached or passed the frame's time, and the picture is interpolated between the last two.
+//! So nothing lags, and at the steps' own rate nothing is interpolated at all.
+
+use taut::internal::{LANES, Lanes};
+use taut::{Pose, Vec3};
+use taut_scene::HairModel;
+
+use crate::batch::Batch;
+use crate::collider::{Anchor, Obstacle};
+use crate::part::Part;
+use crate::step::{Step, Tuning};
+use crate::volume::Volume;
+use crate::{Error, Hair, rod};
+
+/// Of a longer frame only this much is simulated, in s, so that a stall cannot cause another.
+const LONGEST_FRAME: f64 = 0.25;
+/// A frame this near a step, as a share of the step, is on it. It allows for a frame time that was rounded to `f32`.
+const ON_TIME: f64 = 1e-4;
+/// The most frames by which motion is carried forward to the end of a step.
+const MOST_FRAMES_AHEAD: f64 = 200.0;
+/// A task has about this many rows of eight points: enough to be worth handing over, and few enough to share evenly.
+const ROWS_PER_TASK: usize = 128;
+
+impl Hair {
+    /// Advances by `dt` seconds, to the poses that were last set. Returns the number of fixed steps taken.
+    pub fn update(&mut self, dt: f64) -> Result<usize, Error> {
+        if !(dt.is_finite() && dt >= 0.0) {
+            return Err(Error::new(format!("the frame time is {dt} s; give a finite time, zero or more")));
+        }
+        if dt == 0.0 || self.parts.is_empty() {
+            return Ok(0);
+        }
+        self.prepare();
+        self.choose_detail();
+        if self.has_jumped(dt) {
+            self.snap();
+            return Ok(0);
+        }
+        let mut steps = 0;
+        if dt > LONGEST_FRAME + self.lead {
+            self.time += dt - LONGEST_FRAME - self.lead;
+            self.lead = dt - LONGEST_FRAME;
+            self.advance_tracks(self.lead / dt);
+        }
+        // Time is counted from the frame's end, so that the steps' length is not lost beside a huge `dt`.
+        let mut lead = (self.lead - dt).max(-LONGEST_FRAME - self.h);
+        while lead < -ON_TIME * self.h {
+            lead += self.h;
+            lead = if lead.abs() <= ON_TIME * self.h { 0.0 } else { lead };
+            self.advance_tracks(1.0 + (lead / dt).min(MOST_FRAMES_AHEAD));
+            self.step();
+            steps += 1;
+        }
+        self.lead = lead;
+        self.tracks().for_each(|track| track.shown = track.asked);
+        self.skeleton.refresh();
+        Ok(steps)
+    }
+
+    /// Does the work that new grooms, settings and colliders need, which the next update would otherwise do.
+    pub fn prepare(&mut self) {
+        if self.h == 0.0 {
+            let h = 1.0 / self.parts.iter().map(|part| part.settings.step_rate).fold(1.0, f64::max);
+            let (size, parts) = (self.task_size(), &self.parts);
+            self.team.chunks(&mut self.batches, size, |_, batches| {
+                for batch in batches.iter_mut().filter(|batch| parts[batch.part].settings.model == HairModel::Rod) {
+                    rod::prepare(batch, &parts[batch.part].settings, parts[batch.part].rest_down, h);
+                }
+            });
+            (self.h, self.lead, self.disturbed) = (h, self.lead.min(h), true);
+        }
+        for index in 0..self.obstacles.len() {
+            if self.obstacles[index].tolerant.is_none() {
+                self.allow_for(index);
+            }
+        }
+    }
+
+    /// The middle of the first groom's roots, in the head's frame.
+    fn centre(&self) -> Vec3<f64> {
+        self.parts.first().map_or(Vec3::default(), |part| part.roots.0)
+    }
+
+    fn has_jumped(&mut self, dt: f64) -> bool {
+        let limit = self.parts.iter().map(|part| part.settings.teleport_distance).fold(f64::MAX, f64::min);
+        for obstacle in &mut self.obstacles {
+            if obstacle.track.jumps(obstacle.bounds.0.to_f64(), dt, limit) {
+                obstacle.track.snap();
+                self.disturbed = true;
+            }
+        }
+        // A limb may swing far in one frame; only all the bones together make a teleport.
+        let (centre, bones) = (self.centre(), &mut self.skeleton.tracks);
+        let jumping = bones.iter_mut().map(|bone| usize::from(bone.jumps(centre, dt, limit))).sum::<usize>();
+        self.head.jumps(centre, dt, limit) || 2 * jumping > bones.len()
+    }
+
+    fn advance_tracks(&mut self, share: f64) {
+        let centre = self.centre();
+        self.head.advance(share, centre);
+        self.skeleton.tracks.iter_mut().for_each(|bone| bone.advance(share, centre));
+        self.obstacles.iter_mut().for_each(|obstacle| obstacle.track.advance(share, obstacle.bounds.0.to_f64()));
+    }
+
+    fn task_size(&self) -> usize {
+        let points: usize = self.parts.iter().map(|part| part.groom.points().len()).sum();
+        (ROWS_PER_TASK * LANES * self.batches.len() / points.max(1)).max(1)
+    }
+
+    fn step(&mut self) {
+        self.time += self.h;
+        let [old, new] = self.head.stepped;
+        let moved = self.head.moved() || self.skeleton.tracks.iter().any(|bone| bone.moved());
+        let (mut disturbed, restart) = (std::mem::take(&mut self.disturbed) || moved, std::mem::take(&mut self.restart));
+        self.skeleton.refresh();
+        if self.parts.iter().any(|part| !part.paused) {
+            self.obstacles.iter_mut().for_each(|obstacle| obstacle.place(&self.head, &self.skeleton));
+        }
+        for part in &mut self.parts {
+            part.tuning = Tuning::new(&part.settings, self.h, self.time, new, self.down);
+        }
+        let crowded = self.parts.iter().any(Part::feels_other_hair)
+            && (disturbed || self.batches.iter().any(|batch| !batch.is_asleep()));
+        if crowded {
+            let volume = self.volume.get_or_insert_with(|| Volume::new(&mut self.batches, &mut self.team));
+            volume.gather(&self.batches, &self.skeleton.stepped[0], &mut self.team);
+            // Hair that moves may press on any other.
+            disturbed |= self.batches.iter().any(|batch| !batch.idle && batch.calm == 0.0);
+        }
+        let shift = if old == new { Pose::IDENTITY } else { old.relative_to(new).to_real() };
+        let step = Step {
+            parts: &self.parts,
+            obstacles: &self.obstacles,
+            volume: self.volume.as_ref().filter(|_| crowded),
+            shift,
+            bones: [&self.skeleton.stepped[0], &self.skeleton.stepped[1]],
+            disturbed,
+            restart,
+            width: self.width,
+        };
+        let size = self.task_size();
+        self.scratch.resize_with(self.team.threads(), Default::default);
+        self.team.chunks_with(&mut self.batches, size, &mut self.scratch, |_, batches, scratch| {
+            batches.iter_mut().for_each(|batch| step.run(batch, scratch));
+        });
+    }
+
+    /// The head's frame as a collider sees it, and the bones, as they were last set.
+    pub(crate) fn asked_view(&self, obstacle: &Obstacle) -> (Pose, Vec<Pose>) {
+        let bones = self.skeleton.tracks.iter().map(|bone| bone.asked.to_real()).collect();
+        (obstacle.view(&self.head, &self.skeleton, |track| track.asked), bones)
+    }
+
+    /// Lets hair stay as deep as it was authored in a collider that is worn or that holds roots, so that it does not
+    /// stand on end.
+    fn allow_for(&mut self, index: usize) {
+        self.obstacles[index].bend(&self.skeleton, |track| track.asked);
+        let (obstacle, size) = (&self.obstacles[index], self.task_size());
+        let (view, bones) = self.asked_view(obstacle);
+        let holds_root = |batch: &Batch| {
+            (0..batch.live).any(|lane| obstacle.depth(view.transform(batch.root_pose(lane, &bones).position)) > 0.0)
+        };
+        let tolerant = obstacle.anchor != Anchor::World || self.batches.iter().any(holds_root);
+        self.team.chunks(if tolerant { &mut self.batches } else { &mut [] }, size, |_, batches| {
+            for (batch, lane) in (0..batches.len() * LANES).map(|strand| (strand / LANES, strand % LANES)) {
+                let batch = &mut batches[batch];
+                let root = view * batch.root_pose(lane, &bones);
+                for (point, rest) in batch.points.iter_mut().zip(&batch.rest) {
+                    let depth = obstacle.depth(root.transform(rest.place.lane(lane)));
+                    point.allowance.0[lane] = point.allowance.0[lane].max(depth);
+                }
+            }
+        });
+        self.obstacles[index].tolerant = Some(tolerant);
+    }
+
+    pub(crate) fn forget_allowances(&mut self) {
+        self.obstacles.iter_mut().for_each(|obstacle| obstacle.tolerant = None);
+        self.batches.iter_mut().flat_map(|batch| &mut batch.points).for_each(|point| point.allowance = Lanes::ZERO);
+    }
+}
+
+impl Obstacle {
+    /// How far a point of its frame lies within its margin; negative outside.
+    pub fn depth(&self, point: Vec3) -> f32 {
+        self.margin - self.distance(point, self.margin).0
+    }
+}

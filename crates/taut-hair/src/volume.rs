@@ -1,0 +1,154 @@
+//! Hair against hair, through a grid of density and velocity (Petrovic, Henne and Anderson, "Volumetric Methods for
+//! Simulation and Rendering of Hair", 2005).
+//!
+//! Only density above a point's authored density pushes, so the style stays at rest. The grid turns with the head and
+//! wraps round, so it needs no bounds. Sums are whole numbers, so the order of the threads cannot change them.
+
+use taut::internal::{Lanes, Team};
+use taut::{Pose, Vec3};
+
+use crate::batch::Batch;
+use crate::field::interpolate;
+use crate::part::Part;
+use crate::step::EARTH;
+
+const SIDE: usize = 32;
+/// Cells across the authored hair. The rest of the grid is room to swing before it meets its own image.
+const CELLS_ACROSS: f32 = 24.0;
+/// The whole number that stands for one point.
+const UNIT: f32 = 1024.0;
+/// Hair pushes once it is this much denser than it was authored.
+const SLACK: f32 = 1.1;
+/// Added to the density, in points, so that a lone strand is not pushed about by itself.
+const THIN_HAIR: f32 = 4.0;
+const BATCHES_PER_TASK: usize = 16;
+
+/// Mass, then momentum in cells per step.
+type Node = [i32; 4];
+
+#[derive(Clone)]
+pub struct Volume {
+    cell: f32,
+    /// One for each thread. The first ends up with the sum.
+    grids: Vec<Vec<Node>>,
+}
+
+/// The eight nodes about a point, and its place between them.
+#[inline(always)]
+fn about(cells: Vec3) -> ([usize; 8], Vec3) {
+    // Truncating is flooring, once a multiple of the side has made the number positive.
+    let shifted = cells + Vec3::splat((32 * SIDE) as f32);
+    let whole = shifted.to_array().map(|part| part as u16);
+    let [x, y, z] = whole.map(|low| [usize::from(low) % SIDE, (usize::from(low) + 1) % SIDE]);
+    let nodes = std::array::from_fn(|corner| x[corner & 1] + SIDE * (y[corner >> 1 & 1] + SIDE * z[corner >> 2]));
+    (nodes, (shifted - whole.map(f32::from).into()).max(Vec3::ZERO).min(Vec3::splat(1.0)))
+}
+
+#[inline(always)]
+fn shares(at: Vec3) -> [f32; 8] {
+    let [x, y, z] = at.to_array().map(|share| [1.0 - share, share]);
+    std::array::from_fn(|corner| x[corner & 1] * y[corner >> 1 & 1] * z[corner >> 2])
+}
+
+impl Volume {
+    /// Measures the authored density about each point.
+    pub fn new(batches: &mut [Batch], team: &mut Team) -> Self {
+        let mut authored: Vec<Batch> = batches.iter().map(|batch| Batch { weights: None, ..batch.clone() }).collect();
+        authored.iter_mut().for_each(Batch::reset);
+        let (mut low, mut high) = (Vec3::splat(f32::MAX), Vec3::splat(f32::MIN));
+        for batch in &authored {
+            visit(batch, &[], |_, _, place, _| (low, high) = (low.min(place), high.max(place)));
+        }
+        let grids = vec![vec![Node::default(); SIDE * SIDE * SIDE]; team.threads()];
+        let mut volume = Self { cell: ((high - low).max_part() / CELLS_ACROSS).max(1e-9), grids };
+        volume.gather(&authored, &[], team);
+        for (batch, authored) in batches.iter_mut().zip(&authored) {
+            batch.crowding = vec![Lanes::ZERO; batch.points.len()];
+            visit(authored, &[], |i, lane, place, _| batch.crowding[i].0[lane] = volume.sample(place).0);
+        }
+        volume
+    }
+
+    /// Spreads every point over the grid.
+    pub fn gather(&mut self, batches: &[Batch], bones: &[Pose], team: &mut Team) {
+        let per_cell = 1.0 / self.cell;
+        self.grids[0].fill(Node::default());
+        team.ranges_with(batches.len(), BATCHES_PER_TASK, &mut self.grids, |run, grid| {
+            for batch in &batches[run] {
+                visit(batch, bones, |_, _, place, motion| {
+                    let (nodes, at) = about(place * per_cell);
+                    let speed = (motion * per_cell).max(Vec3::splat(-2.0)).min(Vec3::splat(2.0));
+                    let load = [1.0, speed.x, speed.y, speed.z].map(|part| part * UNIT);
+                    for (node, share) in nodes.into_iter().zip(shares(at)) {
+                        let sums = &mut grid[node];
+                        *sums = std::array::from_fn(|k| sums[k].wrapping_add(rounded(load[k] * share)));
+                    }
+                });
+            }
+        });
+        let (sum, others) = self.grids.split_first_mut().expect("a team has a thread");
+        for other in others {
+            let pairs = sum.as_flattened_mut().iter_mut().zip(other.as_flattened_mut());
+            pairs.for_each(|(sum, part)| *sum = sum.wrapping_add(std::mem::take(part)));
+        }
+    }
+
+    /// The density in points, its rise over a cell, and the mean move in a step.
+    #[inline(always)]
+    fn sample(&self, place: Vec3) -> (f32, Vec3, Vec3) {
+        let (nodes, at) = about(place * (1.0 / self.cell));
+        let nodes = nodes.map(|node| self.grids[0][node].map(|sum| sum as f32 / UNIT));
+        let (density, slope) = interpolate(nodes.map(|node| node[0]), at);
+        let mix = |sum: [f32; 4], (node, share): ([f32; 4], f32)| std::array::from_fn(|k| sum[k] + node[k] * share);
+        let [_, x, y, z] = nodes.into_iter().zip(shares(at)).fold([0.0; 4], mix);
+        (density, slope, Vec3::new(x, y, z) * (self.cell / density.max(1e-3)))
+    }
+
+    /// The move that the other hair gives each point in this step. `pushes` stays empty for a groom that feels none.
+    pub fn push(&self, batch: &Batch, part: &Part, bones: &[Pose], pushes: &mut Vec<Vec3<Lanes>>) {
+        if !part.feels_other_hair() {
+            return;
+        }
+        let h = f64::from(part.tuning.h);
+        let pressure = (part.settings.volume * EARTH * h * h) as f32;
+        let friction = (part.settings.hair_friction * 60.0 * h).min(1.0) as f32;
+        pushes.resize(batch.points.len(), Vec3::default());
+        visit(batch, bones, |i, lane, place, motion| {
+            let (density, slope, flow) = self.sample(place);
+            let (excess, thick) = ((density - SLACK * batch.crowding[i].0[lane]).max(0.0), density + THIN_HAIR);
+            let spread = slope * (-pressure * excess / (thick * (thick * thick + slope.length_squared()).sqrt()));
+            pushes[i].set_lane(lane, spread + (flow - motion) * (friction * density / thick));
+        });
+    }
+}
+
+impl Part {
+    pub fn feels_other_hair(&self) -> bool {
+        let wanted = self.settings.uses("volume") && (self.settings.volume > 0.0 || self.settings.hair_friction > 0.0);
+        // Thinned hair no longer has its authored density.
+        wanted && !self.paused && !self.widths.contains(&0.0)
+    }
+}
+
+/// The nearest whole number to a small one, by an addition that vectorises where a cast does not.
+#[inline(always)]
+fn rounded(value: f32) -> i32 {
+    const SHIFT: f32 = (3 << 22) as f32;
+    (value + SHIFT).to_bits().wrapping_sub(SHIFT.to_bits()) as i32
+}
+
+/// Calls `each(index, lane, place, move)` for every free point, in the head's frame.
+#[inline(always)]
+fn visit(batch: &Batch, bones: &[Pose], mut each: impl FnMut(usize, usize, Vec3, Vec3)) {
+    for lane in 0..batch.live {
+        let root = batch.root_pose(lane, bones);
+        for (i, point) in batch.points.iter().enumerate().skip(batch.pins) {
+            let (now, motion) = (point.now.lane(lane), point.now.lane(lane) - point.before.lane(lane));
+            let (place, motion) = match batch.weights {
+                Some(_) => (root.transform(now), root.rotation.rotate(motion)),
+                None => (root.position + now, motion),
+            };
+            each(i, lane, place, motion);
+        }
+    }
+}
