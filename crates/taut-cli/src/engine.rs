@@ -66,7 +66,7 @@ impl SettingsArgs {
 
 /// Builds a scene in the engine, and prints any warnings about it.
 pub fn start(scene: &Scene, precision: Precision) -> Result<Box<dyn Simulator>, SimError> {
-    Ok(match precision {
+    let bodies: Box<dyn Simulator> = match precision {
         Precision::F32 => {
             let simulation = taut::scene::Simulation::new(scene)?;
             print::warnings(simulation.warnings());
@@ -77,5 +77,9 @@ pub fn start(scene: &Scene, precision: Precision) -> Result<Box<dyn Simulator>, 
             print::warnings(simulation.warnings());
             Box::new(simulation)
         }
-    })
+    };
+    if scene.hair.is_empty() {
+        return Ok(bodies);
+    }
+    Ok(Box::new(taut_hair::SceneHair::new(scene, bodies)?))
 }

@@ -84,7 +84,8 @@ fn finding(cause: Cause, message: String, cure: Option<(&'static str, f64)>) -> 
 
 /// The median strand's length, and that of its mean segment, in m.
 fn typical_lengths(groom: &Groom) -> (f64, f64) {
-    let mut lengths: Vec<_> = (0..groom.strand_count()).map(|s| (groom.strand_length(s), groom.range(s).len())).collect();
+    let mut lengths: Vec<_> =
+        (0..groom.strand_count()).map(|s| (groom.strand_length(s), groom.range(s).len())).collect();
     lengths.sort_by(|a, b| a.0.total_cmp(&b.0));
     lengths.get(lengths.len() / 2).map_or((0.0, 0.0), |&(length, points)| (length, length / (points.max(2) - 1) as f64))
 }
@@ -95,7 +96,8 @@ impl Hair {
         let mut findings = Vec::new();
         for (id, part) in self.grooms().zip(&self.parts).filter(|(_, part)| part.reach > 0.0) {
             let (lengths, first) = (typical_lengths(&part.groom), findings.len());
-            findings.extend([units(part, lengths.0), self.softness(part, lengths.1), damping(part)].into_iter().flatten());
+            findings
+                .extend([units(part, lengths.0), self.softness(part, lengths.1), damping(part)].into_iter().flatten());
             for obstacle in &self.obstacles {
                 let found = self.meeting(part, obstacle, lengths).into_iter();
                 findings.extend(found.map(|found| Finding { collider: Some(obstacle.id), ..found }));
@@ -122,12 +124,20 @@ impl Hair {
             let loose = part.groom.most_points() as f64 * (1.0 - settings.global_range * settings.global_stiffness);
             let fall = settings.gravity.abs() * h * h * loose / (sweeps * segment);
             let message = format!("gravity of {} m/s² overpowers this hair, which will stretch", settings.gravity);
-            return (fall > SAFE_FALL).then(|| finding(Cause::TooSoft, message, Some(("gravity", settings.gravity * 0.8 * SAFE_FALL / fall))));
+            return (fall > SAFE_FALL).then(|| {
+                finding(Cause::TooSoft, message, Some(("gravity", settings.gravity * 0.8 * SAFE_FALL / fall)))
+            });
         }
         let stiffened = |batch| rod::prepare(&mut Clone::clone(batch), settings, part.rest_down, h);
-        let (count, all) = (self.batches[part.batches.clone()].iter().map(stiffened).sum::<usize>(), part.groom.strand_count());
-        let message = format!("{count} of {all} strands are too soft to hold their style, and were stiffened just enough");
-        let cure = if settings.youngs_modulus > 0.0 { ("preload", 0.0) } else { ("stiffness", 4.0 * settings.stiffness.max(0.5)) };
+        let (count, all) =
+            (self.batches[part.batches.clone()].iter().map(stiffened).sum::<usize>(), part.groom.strand_count());
+        let message =
+            format!("{count} of {all} strands are too soft to hold their style, and were stiffened just enough");
+        let cure = if settings.youngs_modulus > 0.0 {
+            ("preload", 0.0)
+        } else {
+            ("stiffness", 4.0 * settings.stiffness.max(0.5))
+        };
         (2 * count > all).then(|| finding(Cause::TooSoft, message, Some(cure)))
     }
 
@@ -139,7 +149,8 @@ impl Hair {
             let first = batch.pins.max(part.settings.collision_skip_root_vertices as usize);
             for lane in 0..batch.live {
                 let root = view * batch.root_pose(lane, &bones);
-                let depths = batch.rest.iter().skip(first).map(|rest| obstacle.depth(root.transform(rest.place.lane(lane))));
+                let depths =
+                    batch.rest.iter().skip(first).map(|rest| obstacle.depth(root.transform(rest.place.lane(lane))));
                 let depth = depths.fold(f32::MIN, f32::max);
                 in_reach |= depth > -batch.reach.0[lane];
                 inside += usize::from(depth > 0.5 * obstacle.cell.min(segment as f32));
@@ -155,12 +166,17 @@ impl Hair {
             findings.push(finding(Cause::StartsInside, message, None));
         }
         if in_reach && matches!(obstacle.solid, Solid::Field(_)) && cell > COARSE_CELL * length {
-            let message = format!("a collider's cells are {:.1} mm, beside strands of {:.1} mm", cell * 1e3, length * 1e3);
+            let message =
+                format!("a collider's cells are {:.1} mm, beside strands of {:.1} mm", cell * 1e3, length * 1e3);
             let cells = f64::from(obstacle.cells) * cell / (0.8 * COARSE_CELL * length);
             findings.push(finding(Cause::CoarseField, message, Some(("num_cells_x", cells.ceil().min(500.0)))));
         }
         if in_reach && part.settings.model == HairModel::Tressfx && push > 2.0 * segment {
-            let message = format!("a collider pushes by up to {:.1} mm a step, beside segments of {:.1} mm", push * 1e3, segment * 1e3);
+            let message = format!(
+                "a collider pushes by up to {:.1} mm a step, beside segments of {:.1} mm",
+                push * 1e3,
+                segment * 1e3
+            );
             findings.push(finding(Cause::HighPushLimit, message, Some(("push_limit", segment / cell))));
         }
         findings
@@ -169,7 +185,9 @@ impl Hair {
 
 fn units(part: &Part, length: f64) -> Option<Finding> {
     let size = 2.0 * part.roots.1;
-    let message = format!("the strands are about {length:.1} m long on a scalp {size:.1} m wide, so the groom may be in centimetres");
+    let message = format!(
+        "the strands are about {length:.1} m long on a scalp {size:.1} m wide, so the groom may be in centimetres"
+    );
     let cure = Some(("import_scale", 0.01 * part.settings.import_scale));
     (length > LONGEST_LIKELY.0 || size > LONGEST_LIKELY.1).then(|| finding(Cause::Units, message, cure))
 }

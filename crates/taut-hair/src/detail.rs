@@ -39,9 +39,9 @@ impl Hair {
             let (Some(view), settings) = (self.view, &part.settings) else { continue };
             let bones = &self.skeleton.shown;
             // Bones may carry the hair far from the head's origin. One strand shows how far.
-            let carried = self.batches[part.batches.clone()].first().map_or(Vec3::ZERO, |batch| {
-                batch.root_pose(0, bones).position - batch.root.lane(0)
-            });
+            let carried = self.batches[part.batches.clone()]
+                .first()
+                .map_or(Vec3::ZERO, |batch| batch.root_pose(0, bones).position - batch.root.lane(0));
             let distance = (view.camera - self.head.asked.transform(part.roots.0 + carried.to_f64())).length();
             let limit = settings.simulation_distance;
             part.paused = (limit > 0.0 && distance - part.roots.1 - part.reach > limit)

@@ -33,8 +33,8 @@ pub struct Hair {
     /// In order of id.
     pub(crate) obstacles: Vec<Obstacle>,
     next_collider: u64,
-    /// The colliders that stand for those of a world.
-    pub(crate) mirrored: BTreeMap<taut::ColliderId, ColliderId>,
+    /// The colliders that stand for those of a world, by the world's own keys.
+    pub(crate) mirrored: BTreeMap<u64, ColliderId>,
     pub(crate) head: Track,
     pub(crate) skeleton: Skeleton,
     pub(crate) down: Vec3<f64>,

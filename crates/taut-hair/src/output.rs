@@ -64,7 +64,8 @@ impl Hair {
             let drawn = DrawnStrand { guide: strand as u32, points: guide.len() as u32, radius };
             strands.extend(std::iter::repeat_n(drawn, 1 + settings.num_follow_hairs as usize));
             points.extend_from_slice(guide);
-            let (axes, growth) = (self.follower_axes(part, strand), settings.tip_separation as f32 / guide.len() as f32);
+            let (axes, growth) =
+                (self.follower_axes(part, strand), settings.tip_separation as f32 / guide.len() as f32);
             for follower in 0..u64::from(settings.num_follow_hairs) {
                 let key = (strand as u64) << 8 | follower << 1;
                 let offset = (axes[0] * scatter(key) + axes[1] * scatter(key | 1)) * settings.follow_radius as f32;
@@ -89,9 +90,18 @@ impl Hair {
 
 /// Hangs the shape of `behind` steps ago from the present roots. A rod's segments keep their lengths on the way.
 #[inline(always)]
-fn write_batch<P: Pack>(p: P, batch: &Batch, part: &Part, head: Pose, bones: &[Pose], behind: f32, out: &mut [[f32; 3]]) {
+fn write_batch<P: Pack>(
+    p: P,
+    batch: &Batch,
+    part: &Part,
+    head: Pose,
+    bones: &[Pose],
+    behind: f32,
+    out: &mut [[f32; 3]],
+) {
     let (position, rotation) = batch.root_poses(bones);
-    let root = Placement::new(p.splat_pose(head) * Pose { position: p.load3(&position), rotation: p.load_quat(&rotation) });
+    let root =
+        Placement::new(p.splat_pose(head) * Pose { position: p.load3(&position), rotation: p.load_quat(&rotation) });
     let starts = batch.strands.map(|strand| part.groom.range(strand as usize).start);
     let keeps_lengths = behind > 0.0 && part.settings.model == HairModel::Rod;
     let (mut last, mut laid, mut stored) = (p.splat3(Vec3::ZERO), p.splat3(Vec3::ZERO), Vec3::default());

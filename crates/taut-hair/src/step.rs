@@ -152,7 +152,8 @@ impl Step<'_> {
             return batch.reset();
         }
         let limit = STILL_SPEED * part.tuning.h;
-        let still = (0..LANES).all(|lane| batch.stir.0[lane] <= limit * batch.reach.0[lane].max(0.1 * part.reach as f32));
+        let still =
+            (0..LANES).all(|lane| batch.stir.0[lane] <= limit * batch.reach.0[lane].max(0.1 * part.reach as f32));
         batch.calm = if still { batch.calm + part.tuning.h } else { 0.0 };
     }
 

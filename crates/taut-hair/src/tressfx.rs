@@ -2,12 +2,12 @@
 //!
 //! During a step a point's `motion` holds its previous position, p.
 
-use taut::internal::{Lanes, Num, sin_cos};
+use taut::internal::{Lanes, Mat3, Num, sin_cos};
 use taut::{Quat, Vec3};
 
 use crate::batch::Batch;
 use crate::collider::{Obstacle, Walk};
-use crate::pack::{Pack, Placement, length_bound};
+use crate::pack::{Mask, Pack, Placement, length_bound};
 use crate::part::Part;
 use crate::step::{Roots, Scratch};
 
@@ -15,6 +15,8 @@ use crate::step::{Roots, Scratch};
 const MOST_LOCAL_STIFFNESS: f32 = 0.95;
 /// The points with a lower index follow the root without help, and feel no wind.
 const FIRST_BLOWN: usize = 2;
+/// A segment under this share of its strand has no direction worth following.
+const LEAST_SEGMENT: f64 = 1e-4;
 
 /// The wind at a time, for a magnitude of 1: along its direction, and sideways at the edge of its fan.
 pub fn wind(direction: Vec3<f64>, time: f64) -> (Vec3<f64>, Vec3<f64>) {
@@ -61,7 +63,9 @@ pub fn step<P: Pack>(
 /// x' = x + decay (x − p) + g h², then the global pull. Returns the square of point 1's second difference.
 #[inline(always)]
 fn integrate<P: Pack>(p: P, batch: &mut Batch, part: &Part, roots: &Roots<P::N>) -> P::N {
-    let (gravity, decay) = (roots.local(p, part.tuning.gravity), p.splat(part.tuning.decay));
+    let carried = part.rest_down * (part.settings.gravity * part.settings.preload);
+    let gravity = roots.local(p, part.tuning.gravity) - p.splat3(carried.to_real() * (part.tuning.h * part.tuning.h));
+    let decay = p.splat(part.tuning.decay);
     let (pulled, mut jolt) = (part.settings.global_range * batch.points.len() as f64, p.splat(0.0));
     for (i, (point, rest)) in batch.points.iter_mut().zip(&batch.rest).enumerate() {
         let (before, place, (start, motion)) = (p.load3(&point.now), p.load3(&rest.place), roots.carried(p, point));
@@ -88,13 +92,19 @@ fn swung<T: Num>(from: Vec3<T>, to: Vec3<T>, v: Vec3<T>) -> Vec3<T> {
     Vec3::select((from.length_squared() * to.length_squared()).above(v.x.constant(0.5)), turned, v)
 }
 
+#[inline(always)]
+fn has_direction<P: Pack>(p: P, batch: &Batch, segment: usize) -> Mask<P> {
+    p.load(&batch.rest[segment].length).above(p.load(&batch.reach).times(LEAST_SEGMENT))
+}
+
 /// Velocity shock propagation: x and p both go part of the way with the first segment.
 #[inline(always)]
 fn pass_on_root_motion<P: Pack>(p: P, batch: &mut Batch, part: &Part, jolt: P::N) {
     let (root, old_root) = (p.load3(&batch.points[0].now), p.load3(&batch.points[0].motion));
-    let from = (p.load3(&batch.points[1].motion) - old_root).normalized();
+    let first = (p.load3(&batch.points[1].motion) - old_root).normalized();
+    let from = Vec3::select(has_direction(p, batch, 1), first, p.splat3(Vec3::ZERO));
     let to = (p.load3(&batch.points[1].now) - root).normalized();
-    let axes = taut::internal::Mat3 {
+    let axes = Mat3 {
         x: swung(from, to, p.splat3(Vec3::X)),
         y: swung(from, to, p.splat3(Vec3::Y)),
         z: swung(from, to, p.splat3(Vec3::Z)),
@@ -113,10 +123,11 @@ fn pass_on_root_motion<P: Pack>(p: P, batch: &mut Batch, part: &Part, jolt: P::N
 #[inline(always)]
 fn keep_bends<P: Pack>(p: P, batch: &mut Batch, part: &Part) {
     let share = p.splat(0.5 * (part.settings.local_stiffness as f32).min(MOST_LOCAL_STIFFNESS));
-    let (points, rest) = (&mut batch.points, &batch.rest);
-    for i in 1..points.len() - 1 {
+    for i in 1..batch.points.len() - 1 {
+        let (directed, points, rest) = (has_direction(p, batch, i), &mut batch.points, &batch.rest);
         let (place, now, next) = (p.load3(&rest[i].place), p.load3(&points[i].now), p.load3(&points[i + 1].now));
-        let from = (place - p.load3(&rest[i - 1].place)) * p.load(&rest[i].length).reciprocal_or_zero();
+        let from = (place - p.load3(&rest[i - 1].place))
+            * Num::select(directed, p.splat(1.0) / p.load(&rest[i].length), share.zero());
         let to = (now - p.load3(&points[i - 1].now)).normalized();
         let error = (now + swung(from, to, p.load3(&rest[i + 1].place) - place) - next) * share;
         p.store3(&mut points[i].now, now - error * p.load(&rest[i].free));

@@ -113,7 +113,8 @@ impl Hair {
         self.time += self.h;
         let [old, new] = self.head.stepped;
         let moved = self.head.moved() || self.skeleton.tracks.iter().any(|bone| bone.moved());
-        let (mut disturbed, restart) = (std::mem::take(&mut self.disturbed) || moved, std::mem::take(&mut self.restart));
+        let (mut disturbed, restart) =
+            (std::mem::take(&mut self.disturbed) || moved, std::mem::take(&mut self.restart));
         self.skeleton.refresh();
         if self.parts.iter().any(|part| !part.paused) {
             self.obstacles.iter_mut().for_each(|obstacle| obstacle.place(&self.head, &self.skeleton));

@@ -74,7 +74,7 @@ impl Scene {
         }
     }
 
-    /// Adds another scene's bodies, joints and couplings, with its origin at `pose` and `prefix` before each name.
+    /// Adds another scene's bodies, joints, couplings and hair, with its origin at `pose` and `prefix` before each name.
     pub fn append(&mut self, mut other: Scene, pose: Pose, prefix: &str) -> Result<(), SimError> {
         if other.filter_rule != self.filter_rule {
             other.use_filter_rule_both()?;
@@ -103,6 +103,14 @@ impl Scene {
             coupling.leader.joint += first_joint;
             coupling.follower.joint += first_joint;
             self.couplings.push(coupling);
+        }
+        for mut patch in other.hair {
+            patch.name.insert_str(0, prefix);
+            match &mut patch.body {
+                Some(body) => *body += first_body,
+                None => patch.pose = pose * patch.pose,
+            }
+            self.hair.push(patch);
         }
         Ok(())
     }

@@ -177,6 +177,13 @@ impl Scene {
             let unique = require(names.insert(&joint.name), "the name", "repeated", "each joint its own");
             unique.and(self.check_joint(joint)).map_err(|fault| about("joint", &joint.name, fault))?;
         }
+        for patch in &self.hair {
+            let exists = patch.body.is_none_or(|body| body < self.bodies.len());
+            require(exists, "its body's index", patch.body, "the index of a body in the scene")
+                .and(pose("the pose", patch.pose))
+                .and(patch.settings.validate().map_err(|error| error.to_string()))
+                .map_err(|fault| about("hair", &patch.name, fault))?;
+        }
         self.check_couplings().map_err(|fault| SimError::new(format!("coupling: {fault}")))
     }
 

@@ -3,6 +3,7 @@
 mod bench;
 mod convert;
 mod examples;
+mod hair;
 mod info;
 mod run;
 mod view;
@@ -16,6 +17,8 @@ pub enum Command {
     Run(Box<run::Args>),
     /// Poke a running scene in the browser
     View(Box<view::Args>),
+    /// Simulate grooms on a moving head
+    Hair(Box<hair::Args>),
     /// List the built-in scenes, or print one
     Examples(examples::Args),
     /// List the links, joints and masses of a scene or a robot
@@ -33,6 +36,7 @@ impl Command {
         match self {
             Self::Run(args) => run::run(&args),
             Self::View(args) => view::run(&args),
+            Self::Hair(args) => hair::run(&args),
             Self::Examples(args) => examples::run(&args),
             Self::Info(args) => info::run(&args),
             Self::Convert(args) => convert::run(&args),

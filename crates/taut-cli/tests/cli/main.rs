@@ -4,6 +4,7 @@ mod bench;
 mod examples;
 mod pictures;
 mod robots;
+mod hair;
 mod run;
 mod scene_keys;
 mod support;

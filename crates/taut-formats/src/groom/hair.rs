@@ -14,7 +14,9 @@ const UNUSED_ARRAYS: [(u32, usize); 3] = [(4, 1), (8, 1), (16, 3)];
 pub(super) fn read(bytes: &[u8]) -> Result<Groom> {
     let mut file = Cursor::new(bytes)?;
     if !bytes.starts_with(b"HAIR") {
-        return Err(Diagnostic::new("this does not start with the letters HAIR").cure("give a file in Cem Yuksel's format"));
+        return Err(
+            Diagnostic::new("this does not start with the letters HAIR").cure("give a file in Cem Yuksel's format")
+        );
     }
     let header = file.words(1, HEADER_WORDS, "the header")?;
     let [strands, total, flags, usual] = [1, 2, 3, 4].map(|index| u32::from_le_bytes(header[index]));

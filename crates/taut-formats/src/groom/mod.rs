@@ -18,7 +18,11 @@ pub fn read_groom(path: impl AsRef<Path>) -> Result<Groom> {
     let read = match extension(path).as_str() {
         "tfx" => tfx::read,
         "hair" => hair::read,
-        _ => return Err(Diagnostic::new("this kind of groom is not read").cure("give a .tfx or .hair file").in_file(path)),
+        _ => {
+            return Err(Diagnostic::new("this kind of groom is not read")
+                .cure("give a .tfx or .hair file")
+                .in_file(path));
+        }
     };
     read(&read_bytes(path)?).map_err(|error| error.in_file(path))
 }

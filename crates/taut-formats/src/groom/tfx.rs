@@ -26,7 +26,9 @@ pub(super) fn read(bytes: &[u8]) -> Result<Groom> {
         3.0..4.0 => VERSION_3,
         4.0..5.0 => VERSION_4,
         _ => {
-            return Err(Diagnostic::new("this is not a binary .tfx file of version 3 or 4").cure("export it as version 4"));
+            return Err(
+                Diagnostic::new("this is not a binary .tfx file of version 3 or 4").cure("export it as version 4")
+            );
         }
     };
     let (strands, points) = (file.whole(HEADER)?, file.whole(HEADER)? as usize);
@@ -80,7 +82,8 @@ pub(super) fn write(groom: &Groom) -> Result<Vec<u8>> {
     let header = [4f32.to_bits(), strands as u32, points as u32, VERSION_4.header, uvs_at];
     let mut bytes: Vec<u8> = header.into_iter().flat_map(u32::to_le_bytes).collect();
     bytes.resize(VERSION_4.header as usize, 0);
-    let records = groom.points().iter().zip(groom.pinned()).flat_map(|(&[x, y, z], &pinned)| [x, y, z, f32::from(!pinned)]);
+    let records =
+        groom.points().iter().zip(groom.pinned()).flat_map(|(&[x, y, z], &pinned)| [x, y, z, f32::from(!pinned)]);
     bytes.extend(records.chain(uvs.iter().copied()).flat_map(f32::to_le_bytes));
     Ok(bytes)
 }

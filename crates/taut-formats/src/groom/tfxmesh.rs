@@ -8,7 +8,8 @@ use crate::{Diagnostic, Result};
 type Line<'a> = (usize, &'a str);
 
 pub(super) fn read(text: &str) -> Result<(Mesh, Skin)> {
-    let mut lines = (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
+    let mut lines =
+        (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
     let bones = section(&mut lines, "numOfBones", |line| {
         Ok(line.split_once(char::is_whitespace).map_or("", |(_, name)| name.trim()).to_owned())
     })?;

@@ -104,6 +104,10 @@ impl<'a> Reader<'a> {
             coupling.follower.joint += first_joint;
             self.loaded.scene.couplings.push(coupling);
         }
+        for mut patch in placed.hair {
+            patch.body = patch.body.map(|body| body + first_body);
+            self.add_hair(patch, table.whole)?;
+        }
         Ok(())
     }
 

@@ -1,6 +1,7 @@
 //! taut's own scene format. `docs/scene-format.md` describes it.
 
 mod bodies;
+mod hair;
 mod include;
 mod joints;
 mod names;
@@ -28,7 +29,7 @@ const VERSION: u32 = 1;
 const MAX_PIECES: usize = 2_000_000;
 
 const SCENE_KEYS: Keys = &["version", "name", "gravity", "dt", "duration", "ground", "filter_rule"];
-const TABLE_KEYS: Keys = &["settings", "defaults", "materials", "shapes", "joint", "coupling"];
+const TABLE_KEYS: Keys = &["settings", "defaults", "materials", "shapes", "joint", "coupling", "hair"];
 /// The sections that add bodies.
 const MAKER_KEYS: Keys = &["body", "stack", "pyramid", "wall", "grid", "rope", "include"];
 
@@ -86,6 +87,7 @@ struct Reader<'a> {
     groups: HashMap<&'a str, u32>,
     group_count: u32,
     pieces: usize,
+    hair_points: usize,
 }
 
 impl<'a> Reader<'a> {
@@ -101,12 +103,13 @@ impl<'a> Reader<'a> {
         let joints: Vec<_> =
             root.sections("joint")?.into_iter().map(|joint| self.joint(joint)).collect::<Result<_>>()?;
         root.sections("coupling")?.into_iter().try_for_each(|coupling| self.coupling(coupling))?;
+        root.sections("hair")?.into_iter().try_for_each(|hair| self.hair(hair))?;
         let scene = &mut self.loaded.scene;
         for (joint, table) in &joints {
             table.read("start", |start| joints::apply_start(scene, *joint, start))?;
         }
         joints.iter().try_for_each(|(joint, table)| joints::apply_hold_and_lock(scene, *joint, table))?;
-        if scene.bodies.is_empty() && root.get("version").is_none() {
+        if scene.bodies.is_empty() && scene.hair.is_empty() && root.get("version").is_none() {
             return Err(Diagnostic::new("the file describes no body").cure("add a [[body]] section"));
         }
         Ok(scene.validate()?)

@@ -88,7 +88,7 @@ impl<'a> Reader<'a> {
         Ok(Geometry::Hull(if outer.is_empty() { points } else { outer }.into()))
     }
 
-    fn mesh(&mut self, value: Value<'a>) -> Result<Arc<Mesh>> {
+    pub(super) fn mesh(&mut self, value: Value<'a>) -> Result<Arc<Mesh>> {
         if !value.is_table() {
             return self.mesh_file(value);
         }

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::f64::consts::TAU;
 
 use taut_scene::{
-    Axis, AxisId, Body, BodyKind, Collider, Geometry, Joint, JointKind, Pose, Scene, Settings, Softness, Stiffness,
-    Target, Vec3,
+    Axis, AxisId, Body, BodyKind, Collider, Geometry, HairPatch, HairSettings, Joint, JointKind, Pose, Scene, Settings,
+    Softness, Stiffness, Target, Vec3,
 };
 
 use super::VERSION;
@@ -167,6 +167,33 @@ fn axis(axis: &Axis, turns: f64) -> Fields {
         .with("turns", (turns != 0.0).then(|| plain(turns)))
 }
 
+fn hair_settings(settings: &HairSettings) -> Fields {
+    let value = |key| match settings.get(key).unwrap_or_default()[..] {
+        [number] => plain(number),
+        ref numbers => plain(numbers),
+    };
+    Fields(HairSettings::KEYS.iter().filter(|key| settings.uses(key)).map(|&key| (key, value(key))).collect())
+}
+
+fn hair(scene: &Scene, patch: &HairPatch) -> Fields {
+    let (groom, model) = (&patch.groom, patch.settings.model);
+    let strand = |strand| {
+        let pinned = groom.pinned()[groom.range(strand)].iter().enumerate().filter(|(_, pinned)| **pinned);
+        let pinned: Vec<usize> = pinned.map(|(index, _)| index).collect();
+        field("pinned", plain(pinned)).with("points", plain(groom.strand(strand))).inline()
+    };
+    // The reader takes a rod's gravity from the scene, so it is always written.
+    let mut defaults = hair_settings(&HairSettings::new(model));
+    defaults.0.retain(|field| field.0 != "gravity");
+    name(&patch.name)
+        .with("body", patch.body.map(|body| quoted(&scene.bodies[body].name)))
+        .and(pose(patch.pose))
+        .with("color", patch.color.map(plain))
+        .with("model", quoted(model.name()))
+        .and(hair_settings(&patch.settings).without(&defaults))
+        .with("strands", rows((0..groom.strand_count()).map(strand)))
+}
+
 fn strength(joint: &Joint) -> Fields {
     field("collide", plain(joint.collide))
         .with("softness", softness(joint.softness))
@@ -285,5 +312,6 @@ pub fn to_toml(scene: &Scene) -> Result<String> {
         text +=
             &fields.with("ratio", plain(coupling.ratio)).with("offset", plain(coupling.offset)).section("[[coupling]]");
     }
+    text.extend(scene.hair.iter().map(|patch| hair(scene, patch).section("[[hair]]")));
     Ok(text + &shapes.text)
 }

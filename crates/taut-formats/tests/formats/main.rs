@@ -4,6 +4,7 @@ mod corpus;
 mod damage;
 mod files;
 mod folder;
+mod grooms;
 mod meshes;
 mod sdf;
 mod sdf_writer;

@@ -97,6 +97,8 @@ impl Collider {
 
     /// Takes those three from a groom's settings.
     pub fn tuned(self, settings: &HairSettings) -> Self {
-        self.num_cells_x(settings.num_cells_x).collision_margin(settings.collision_margin).push_limit(settings.push_limit)
+        self.num_cells_x(settings.num_cells_x)
+            .collision_margin(settings.collision_margin)
+            .push_limit(settings.push_limit)
     }
 }

@@ -100,7 +100,8 @@ impl Field {
             surface.reopen();
         }
         let (tree, low, bricks) = (Tree::new(&mut surface), Vec3::ZERO, Vec::new());
-        let mut field = Self { surface, tree, wanted_cell: cell, cell, low, counts: [0; 3], bricks, is_sheet, bends: 0 };
+        let mut field =
+            Self { surface, tree, wanted_cell: cell, cell, low, counts: [0; 3], bricks, is_sheet, bends: 0 };
         field.lay_out();
         Ok(field)
     }

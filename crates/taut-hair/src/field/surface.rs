@@ -26,7 +26,8 @@ impl Surface {
         }
         // Meshes repeat vertices along the seams of their textures. Adding zero makes −0 equal to 0.
         let mut firsts = BTreeMap::new();
-        let first_alike = |(index, v): (u32, &Vec3)| *firsts.entry(v.to_array().map(|x| (x + 0.0).to_bits())).or_insert(index);
+        let first_alike =
+            |(index, v): (u32, &Vec3)| *firsts.entry(v.to_array().map(|x| (x + 0.0).to_bits())).or_insert(index);
         let welded: Vec<u32> = (0..).zip(&vertices).map(first_alike).collect();
         let triangles = triangles.iter().map(|triangle| triangle.map(|index| welded[index as usize]));
         let mut triangles: Vec<_> = triangles.filter(|[a, b, c]| a != b && b != c && c != a).collect();

@@ -17,7 +17,9 @@ use crate::step::{EARTH, Roots};
 /// The film's depth, in units of the depth to which a point sinks under its own weight.
 const FILM: f32 = 4.0;
 /// The mass that an approaching point is braked for, in units of its own: its neighbours push from behind.
-const BRAKED_MASS: f64 = 4.0;
+const BRAKED_MASS: f64 = 8.0;
+/// Braking starts this many steps before a touch, so that a landing is spread over a few frames.
+const BRAKING_STEPS: f64 = 2.0;
 
 /// `travel` bounds how far a point would move in the root frame if nothing held it.
 #[inline(always)]
@@ -37,7 +39,7 @@ pub fn collide<P: Pack>(
     let new = p.splat_pose(obstacle.seen[1]) * roots.poses[1];
     let slide = old.relative_to(new);
     let slip_bound = length_bound(slide.position) + length_bound(slide.rotation.vector()) * (reach + reach);
-    let range = p.splat(obstacle.margin + film * firm.sqrt()) + travel + slip_bound;
+    let range = p.splat(obstacle.margin + film * firm.sqrt()) + (travel + slip_bound).times(BRAKING_STEPS);
     if !obstacle.is_within(p, old.position, reach + range) {
         return;
     }
@@ -59,8 +61,10 @@ pub fn collide<P: Pack>(
         let leaving = normal.dot(velocity);
 
         let open = gap.at_least(zero);
-        let (closeness, approach) = (film / (film + open), -(leaving + normal.dot(gravity)));
-        let braking = ((approach - open) / (open + film)).times(BRAKED_MASS);
+        // Gravity may hasten a touch, but is not counted on to prevent one, since the joints may be carrying it.
+        let approach = -(leaving.times(BRAKING_STEPS) + normal.dot(gravity).at_most(zero));
+        let per_gap = p.splat(1.0) / (open + film);
+        let (closeness, braking) = (film * per_gap, ((approach - open) * per_gap).times(BRAKED_MASS));
         let hold = (firm * closeness * closeness - p.splat(1.0)).at_least(braking).at_most(firm);
         let touching = near & hold.above(zero);
         if !p.any(touching) {

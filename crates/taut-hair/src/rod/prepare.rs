@@ -37,7 +37,8 @@ pub fn prepare(batch: &mut Batch, settings: &HairSettings, down: Vec3<f64>, h: f
     let (mut links, mut stiffened) = (Vec::new(), 0);
     for lane in 0..LANES {
         links.clear();
-        let places = batch.rest[batch.pins - 1..].windows(2).map(|two| two[1].place.lane(lane) - two[0].place.lane(lane));
+        let places =
+            batch.rest[batch.pins - 1..].windows(2).map(|two| two[1].place.lane(lane) - two[0].place.lane(lane));
         links.extend(places.map(|along| Link { along: along.to_f64(), ..Link::default() }));
         load(&mut links, settings, down * (settings.gravity * settings.preload));
         let extra = extra_stiffness(&links);
@@ -105,7 +106,10 @@ fn is_stable(links: &[Link], extra: f64) -> bool {
         let diagonal = Vec3::splat(k + w.dot(e)) - w.scaled(e);
         let block = beyond + Sym3 { diagonal, xy: mixed(0, 1), xz: mixed(0, 2), yz: mixed(1, 2) };
         let inverse = block.inverse();
-        if !(block.diagonal.x > 0.0 && block.diagonal.x * block.diagonal.y > block.xy * block.xy && inverse.trace() > 0.0) {
+        if !(block.diagonal.x > 0.0
+            && block.diagonal.x * block.diagonal.y > block.xy * block.xy
+            && inverse.trace() > 0.0)
+        {
             return false;
         }
         let rows = [Vec3::X, Vec3::Y, Vec3::Z].map(|axis| axis.to_f64() * k + axis.to_f64().cross(link.preload) * 0.5);

@@ -151,8 +151,8 @@ settings! {
     thickness: f64 = 70e-6, 1e-9..=1.0, ROD;
     /// A fibre's density, in kg/m³.
     density: f64 = 1300.0, 1e-3..=1e6, ROD;
-    /// The share of its weight that the authored style already carries: at 1 it does not sag at all.
-    preload: f64 = 1.0, 0.0..=1.0, ROD;
+    /// The share of its weight that the authored style already carries: at 1 it does not sag at all. TressFX's default is 0.
+    preload: f64 = 1.0, 0.0..=1.0, BOTH;
     /// The time over which a joint's damping acts like its stiffness, in s.
     bend_damping: f64 = 0.02, 0.0..=10.0, ROD;
     /// Velocity relative to the air decays at this rate, per s.
@@ -254,7 +254,7 @@ const RECIPES: [Recipe; 5] = [
     ("spikes", [
         &[("damping", 0.1)],
         &[("stiffness", 100.0)],
-        &[("local_stiffness", 0.9), ("global_stiffness", 0.6), ("global_range", 0.65), ("vsp_coeff", 0.9), ("gravity", 1.0)],
+        &[("local_stiffness", 0.9), ("global_stiffness", 0.6), ("global_range", 0.65), ("vsp_coeff", 0.9), ("gravity", 1.0), ("preload", 0.9)],
     ]),
 ];
 
@@ -277,7 +277,7 @@ impl HairSettings {
     pub fn new(model: HairModel) -> Self {
         match model {
             HairModel::Rod => Self::default(),
-            HairModel::Tressfx => Self { model, gravity: 0.09, ..Self::default() },
+            HairModel::Tressfx => Self { model, gravity: 0.09, preload: 0.0, ..Self::default() },
         }
     }
 

@@ -13,7 +13,7 @@ use crate::{BodyDef, BodyId, ColliderDef, Error, Filter, Real, Shape, World};
 pub(super) struct Shapes(BTreeMap<usize, Shape>);
 
 impl Shapes {
-    fn shape(&mut self, geometry: &Geometry) -> Result<Shape, Error> {
+    pub fn shape(&mut self, geometry: &Geometry) -> Result<Shape, Error> {
         let Some(address) = geometry.shared_address() else { return self.build(geometry) };
         let shape = self.0.get(&address).cloned().map_or_else(|| self.build(geometry), Ok)?;
         self.0.insert(address, shape.clone());

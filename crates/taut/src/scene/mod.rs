@@ -30,6 +30,12 @@ use taut_scene::{Assembly, AxisId, FilterRule, Link, Scene, SimError, Simulator,
 use self::bodies::Shapes;
 use crate::{Axis, BodyId, Error, JointDef, JointId, Real, Settings, World};
 
+/// The engine's shapes for a scene's geometries. Those that share their data are built once.
+pub fn shapes<'a>(geometries: impl IntoIterator<Item = &'a plain::Geometry>) -> Result<Vec<crate::Shape>, Error> {
+    let mut built = Shapes::default();
+    geometries.into_iter().map(|geometry| built.shape(geometry)).collect()
+}
+
 /// A [`World`] built from a scene, which it answers for as a [`Simulator`].
 ///
 /// Bodies that are rigidly joined share one body of the world, as [`Assembly`] describes. Each collider's user data is

@@ -1,7 +1,7 @@
 //! `taut run`: simulates a scene.
 
 mod logs;
-mod summary;
+pub(super) mod summary;
 mod versus;
 
 use std::path::PathBuf;

@@ -37,6 +37,11 @@ impl StepTimes {
         self.later_count += 1;
     }
 
+    /// The `step_ms` object of a command's JSON.
+    pub fn json(&self) -> Value {
+        json!({ "first": self.first.map(milliseconds), "mean": self.mean(), "p99": self.p99() })
+    }
+
     fn mean(&self) -> Option<f64> {
         (self.later_count > 0).then(|| milliseconds(self.later_total) / self.later_count as f64)
     }
@@ -85,7 +90,7 @@ pub fn json(scene: &Scene, simulator: &dyn Simulator, steps: u64, dt: f64, times
     json!({
         "steps": steps,
         "dt": dt,
-        "step_ms": { "first": times.first.map(milliseconds), "mean": times.mean(), "p99": times.p99() },
+        "step_ms": times.json(),
         "state_hash": format!("{:016x}", simulator.state_hash()),
         "joint_error": report.joint_error,
         "penetration": report.penetration,

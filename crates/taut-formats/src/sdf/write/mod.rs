@@ -59,6 +59,7 @@ pub fn write_sdf(scene: &Scene, path: impl AsRef<Path>) -> Result<Vec<Diagnostic
     let path = path.as_ref();
     scene.validate()?;
     let mut losses = Losses::default();
+    scene.hair.iter().for_each(|patch| losses.note(true, &patch.name, "hair"));
     let plan = &Plan::new(scene, &mut losses);
     let mut followed = vec![Vec::new(); scene.joints.len()];
     scene.couplings.iter().for_each(|coupling| followed[coupling.follower.joint].push(coupling));

@@ -1,0 +1,182 @@
+//! `taut hair`: simulates grooms on a moving head.
+
+mod dump;
+mod motion;
+mod setup;
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+use taut_hair::{Drawing, Hair, JitterCheck};
+use taut_scene::{BodyState, Frame, Recording, Vec3};
+
+use self::dump::Dump;
+use self::motion::Motion;
+use self::setup::SetupArgs;
+use super::run::summary::StepTimes;
+use crate::outcome::{Error, Outcome, Verdict};
+use crate::pictures::PictureArgs;
+use crate::progress::Progress;
+use crate::{numbers, print};
+
+/// How long hair is given to settle after the motion if nothing says otherwise, in s.
+const SETTLING_TIME: f64 = 5.0;
+/// The jitter check reads this many frames at the end, as TressFX's does.
+const JITTER_FRAMES: u64 = 50;
+/// More frames than this would take weeks, so they are a slip in `--rate` or `--duration`.
+const MAX_FRAMES: f64 = 1e10;
+
+#[derive(clap::ValueEnum, Clone, Copy, Default, PartialEq)]
+enum Backend {
+    #[default]
+    Cpu,
+    Gpu,
+}
+
+/// The arguments of `taut hair`.
+#[derive(clap::Args)]
+pub struct Args {
+    /// How the roots and the colliders move
+    #[arg(long, value_enum, default_value_t)]
+    motion: Motion,
+    /// The point that they turn about, in metres [default: 0,0,0]
+    #[arg(long, value_name = "X,Y,Z", value_parser = setup::point, allow_hyphen_values = true)]
+    pivot: Option<Vec3>,
+    /// The simulated time in seconds [default: the motion's, and 5 more]
+    #[arg(long, value_name = "S", value_parser = numbers::at_least_zero, allow_negative_numbers = true)]
+    duration: Option<f64>,
+    /// Frames in each second; hair steps at its own fixed rate whatever this is
+    #[arg(long, value_name = "HZ", default_value = "60", value_parser = numbers::positive, allow_negative_numbers = true)]
+    rate: f64,
+    /// What does the work; this build has only the CPU
+    #[arg(long, value_enum, default_value_t)]
+    backend: Backend,
+    /// Write the guides at each frame: f32, frames x strands x points x 3
+    #[arg(long, value_name = "FILE.npy")]
+    dump: Option<PathBuf>,
+    /// Start the dump at this time in seconds [default: 0]
+    #[arg(long, value_name = "S", requires = "dump", value_parser = numbers::at_least_zero, allow_negative_numbers = true)]
+    dump_from: Option<f64>,
+    /// Print the share of free points that flicker in the last 50 frames; the exit status is 1 if any do
+    #[arg(long)]
+    jitter_check: bool,
+    /// Print the result as one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    setup: SetupArgs,
+    #[command(flatten)]
+    pictures: PictureArgs,
+}
+
+/// Simulates the grooms, writes the files that were asked for and prints how it went.
+pub fn run(args: &Args) -> Outcome {
+    if args.backend == Backend::Gpu {
+        return Err("--backend gpu: this build has no GPU backend; use --backend cpu".into());
+    }
+    let frames = args.frame_count()?;
+    let (mut hair, scene, warnings) = args.setup.build()?;
+    print::warnings(&warnings);
+    let start_dump = |path| Dump::start(path, &hair, args.dump_from.unwrap_or(0.0) * args.rate, frames);
+    let mut dump = args.dump.as_deref().map(start_dump).transpose()?;
+    let mut pictures = args.pictures.start(&args.setup.grooms[0], || {
+        let mut recording = Recording::new(scene);
+        let names = args.setup.grooms.iter().map(|path| path.file_stem().unwrap_or_default().to_string_lossy());
+        recording.strands = hair.grooms().zip(names).map(|(groom, name)| hair.strands(groom, &name, None)).collect();
+        recording
+    })?;
+
+    let (progress, mut times, mut jitter) = (Progress::new(frames), StepTimes::default(), JitterCheck::default());
+    for frame in 0..=frames {
+        let (time, mut step_time) = (frame as f64 / args.rate, Duration::ZERO);
+        let pose = args.motion.pose(time, args.pivot.unwrap_or_default());
+        if frame > 0 {
+            hair.set_pose(taut::Pose::new(pose.position.to_array(), pose.rotation.to_array()))?;
+            let started = Instant::now();
+            hair.update(1.0 / args.rate)?;
+            step_time = started.elapsed();
+            times.add(step_time);
+            progress.advance()?;
+        }
+        dump.iter_mut().try_for_each(|dump| dump.record(&hair, frame))?;
+        if args.jitter_check && frame + JITTER_FRAMES > frames {
+            jitter.observe(&hair);
+        }
+        if let Some(pictures) = pictures.as_mut().filter(|p| frame == frames || p.recording.is_due(time)) {
+            pictures.recording.push(picture(&hair, pose, time, step_time));
+        }
+    }
+    drop(progress);
+    dump.map(Dump::commit).transpose()?;
+    pictures.map(|pictures| pictures.write()).transpose()?;
+    args.setup.write(&hair)?;
+    args.report(&hair, frames, &times, &jitter, &warnings)?;
+    Ok(if jitter.share() > 0.0 { Verdict::Problem } else { Verdict::Done })
+}
+
+fn picture(hair: &Hair, pose: taut_scene::Pose, time: f64, step_time: Duration) -> Frame {
+    let (mut frame, mut drawing) = (Frame::at(time), Drawing::default());
+    (frame.bodies, frame.step_time) = (vec![BodyState { pose, ..BodyState::default() }.into()], step_time);
+    for groom in hair.grooms() {
+        hair.draw(groom, [0.0; 3], &mut drawing);
+        frame.strand_points.append(&mut drawing.points);
+    }
+    frame
+}
+
+impl Args {
+    fn frame_count(&self) -> Result<u64, Error> {
+        let duration = self.duration.unwrap_or(self.motion.duration() + SETTLING_TIME);
+        let (frames, rate) = ((duration * self.rate).round(), self.rate);
+        if frames > MAX_FRAMES {
+            return Err(
+                format!("{duration:?} s at {rate:?} Hz is {frames:.1e} frames; lower --duration or --rate").into()
+            );
+        }
+        if self.jitter_check && frames < 3.0 {
+            return Err("--jitter-check needs at least three frames; give a longer --duration".into());
+        }
+        if self.jitter_check
+            && self.motion != Motion::Still
+            && (frames - JITTER_FRAMES as f64) / rate < self.motion.duration()
+        {
+            print::warnings(["the head still moves in the frames that --jitter-check reads; give a longer --duration"]);
+        }
+        Ok(frames as u64)
+    }
+
+    fn report(
+        &self,
+        hair: &Hair,
+        frames: u64,
+        times: &StepTimes,
+        jitter: &JitterCheck,
+        warnings: &[String],
+    ) -> Result<(), Error> {
+        let guides: usize = hair.grooms().map(|groom| hair.groom(groom).strand_count()).sum();
+        let vertices: usize = hair.grooms().map(|groom| hair.groom(groom).points().len()).sum();
+        let (percent, largest, step_ms) = (100.0 * jitter.share(), 1e3 * jitter.largest(), times.json());
+        let (model, awake) = (self.setup.model.name(), hair.active_guides());
+        if self.json {
+            let mut result = json!({
+                "model": model, "guides": guides, "vertices": vertices, "frames": frames, "step_ms": step_ms,
+                "awake_guides": awake, "warnings": warnings,
+            });
+            if self.jitter_check {
+                result["jitter"] = json!({ "percent": percent, "largest_mm": largest });
+            }
+            return print::json(&result);
+        }
+        let cost = step_ms["mean"].as_f64().map_or(String::new(), |mean| format!(", {mean:.3} ms a frame"));
+        print::line(format_args!(
+            "{guides} guides, {vertices} vertices, {model}: {frames} frames{cost}; {awake} guides awake"
+        ))?;
+        if self.jitter_check {
+            print::line(format_args!(
+                "jitter: {percent:.3} % of free vertices over 1 mm; the largest is {largest:.3} mm"
+            ))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,116 @@
+//! Times AMD's ponytail, shaken, with its four colliders, and measures the RatBoy body's field.
+//!
+//! `TAUT_CORPUS=FOLDER cargo bench -p taut-hair`, where FOLDER/grooms holds `amd-3.1.1` and `amd-4.1`.
+
+use std::error::Error;
+use std::f64::consts::PI;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use taut::internal::sin_cos;
+use taut::{Pose, Quat, Shape, Vec3};
+use taut_formats::{read_groom, read_groom_skin, read_skinned_mesh};
+use taut_hair::{Collider, Field, Hair, HairModel, HairSettings, View};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+const PARTS: [(&str, &str); 4] = [("front_top", "scalp"), ("side", "scalp"), ("back", "scalp"), ("tail", "ponytail")];
+const FRAMES: usize = 120;
+/// Each frame counts at its quickest in this many runs, which sheds the noise of a shared machine.
+const RUNS: usize = 3;
+
+fn ponytail(grooms: &Path, model: HairModel, copies: usize, edit: fn(&mut HairSettings)) -> Result<Hair> {
+    let mut hair = Hair::new();
+    hair.set_threads(1);
+    for (file, recipe) in PARTS.repeat(copies) {
+        let mut settings = HairSettings::recipe(model, recipe)?;
+        (settings.import_scale, settings.sleep) = (0.01, false);
+        edit(&mut settings);
+        hair.add_groom(&read_groom(grooms.join(format!("amd-3.1.1/{file}.tfx")))?, settings)?;
+    }
+    let colliders = [
+        (Shape::capsule(0.26, 0.1)?, [0.0, 0.9, 0.02], Vec3::Y, 48),
+        (Shape::sphere(0.22)?, [0.0, 0.83, 0.14], Vec3::Y, 40),
+        (Shape::capsule(0.17, 0.26)?, [0.0, 0.42, 0.0], Vec3::Y, 32),
+        (Shape::capsule(0.44, 0.82)?, [0.0, -0.15, 0.0], Vec3::X, 48),
+    ];
+    for (shape, position, axis, cells) in colliders {
+        let pose = Pose::new(position, Quat::from_arc(Vec3::Z, axis)).to_f64();
+        hair.add_collider(Collider::shape(shape).pose(pose).worn().num_cells_x(cells))?;
+    }
+    hair.prepare();
+    Ok(hair)
+}
+
+fn shake(time: f64) -> Pose<f64> {
+    let angle = 0.6 * sin_cos(4.0 * PI * time).0 * sin_cos(0.5 * PI * time).0;
+    Pose::new([0.0; 3], Quat::from_rotation_vector(Vec3::new(0.0, angle, 0.0)))
+}
+
+/// The mean time of a frame, in ms.
+fn time(start: &Hair, pose: impl Fn(&mut Hair, f64) -> Result<()>) -> Result<f64> {
+    let mut quickest = [f64::MAX; FRAMES];
+    for _ in 0..RUNS {
+        let mut hair = start.clone();
+        for (frame, quickest) in (1..).zip(&mut quickest) {
+            pose(&mut hair, f64::from(frame) / 60.0)?;
+            let started = Instant::now();
+            hair.update(1.0 / 60.0)?;
+            *quickest = quickest.min(started.elapsed().as_secs_f64());
+        }
+    }
+    Ok(1e3 * quickest.iter().sum::<f64>() / FRAMES as f64)
+}
+
+fn shaken(hair: &Hair, change: impl Fn(&mut Hair)) -> Result<f64> {
+    let mut hair = hair.clone();
+    change(&mut hair);
+    time(&hair, |hair, time| Ok(hair.set_pose(shake(time))?))
+}
+
+fn compare(grooms: &Path) -> Result<()> {
+    let mut costs = Vec::new();
+    println!("model    ms a step   scalar / lanes   1 / 2 threads   10x / 1x strands   far / near");
+    for model in HairModel::ALL {
+        let hair = ponytail(grooms, model, 1, |settings| settings.lod_enabled = true)?;
+        let lanes = shaken(&hair, |_| ())?;
+        let two = lanes / shaken(&hair, |hair| hair.set_threads(2))?;
+        let scalar = shaken(&hair, Hair::use_scalar_step)? / lanes;
+        let far = shaken(&hair, |hair| hair.set_view(Some(View::new([9.0; 3], true))).expect("it is finite"))? / lanes;
+        let tenfold = shaken(&ponytail(grooms, model, 10, |_| ())?, |_| ())? / lanes;
+        println!("{:8} {lanes:9.3} {scalar:16.2} {two:15.2} {tenfold:18.2} {far:12.2}", model.name());
+        costs.push(lanes);
+    }
+    println!("rod / tressfx, for each simulated second: {:.2}", costs[0] / costs[1]);
+    let crowded =
+        ponytail(grooms, HairModel::Rod, 1, |settings| (settings.volume, settings.hair_friction) = (1.0, 0.1))?;
+    println!("rod with hair against hair / without: {:.2}", shaken(&crowded, |_| ())? / costs[0]);
+    Ok(())
+}
+
+fn ratboy(folder: &Path) -> Result<()> {
+    let (mesh, skin) = read_skinned_mesh(folder.join("Ratboy_body.tfxmesh"))?;
+    let field = Field::new(&mesh, 80)?;
+    field.fill();
+    println!("RatBoy's body at 80 cells, every node and the mesh: {:.2} MB", field.bytes() as f64 / 1e6);
+
+    let (mut hair, mut groom) = (Hair::new(), read_groom(folder.join("Ratboy_mohawk.tfx"))?);
+    groom.skin = Some(read_groom_skin(folder.join("Ratboy_mohawk.tfxbone"))?);
+    hair.set_threads(1);
+    hair.add_groom(&groom, HairSettings::recipe(HairModel::Rod, "spikes")?)?;
+    hair.add_collider(Collider::skinned_mesh(mesh, skin).num_cells_x(80))?;
+    hair.prepare();
+    let head = hair.bones().iter().position(|name| name.contains("head")).ok_or("RatBoy has no head bone")?;
+    let (rigid, bent) = (shaken(&hair, |_| ())?, time(&hair, |hair, time| Ok(hair.set_bone(head, shake(time))?))?);
+    println!("its mohawk on that field, ms a step: {rigid:.2} moved rigidly, {bent:.2} bent in every step");
+    Ok(())
+}
+
+fn main() -> Result<()> {
+    let Some(grooms) = std::env::var_os("TAUT_CORPUS").map(|corpus| PathBuf::from(corpus).join("grooms")) else {
+        println!("skipped: TAUT_CORPUS does not name the folder that holds grooms/");
+        return Ok(());
+    };
+    compare(&grooms)?;
+    ratboy(&grooms.join("amd-4.1"))
+}

@@ -1,0 +1,64 @@
+//! AMD's grooms, which `TAUT_CORPUS` leads to.
+
+use std::path::PathBuf;
+
+use taut::{Pose, Shape, Vec3};
+use taut_formats::{read_groom, read_groom_skin, read_skinned_mesh};
+use taut_hair::{Collider, Groom, HairModel, HairSettings};
+
+use crate::support::*;
+
+fn file(name: &str) -> Option<PathBuf> {
+    let corpus = std::env::var_os("TAUT_CORPUS").map(PathBuf::from);
+    corpus.map(|corpus| corpus.join("grooms").join(name)).or_else(|| {
+        eprintln!("skipped: TAUT_CORPUS is not set");
+        None
+    })
+}
+
+fn ponytail_part(name: &str) -> Option<Groom> {
+    let mut groom = read_groom(file(&format!("amd-3.1.1/{name}.tfx"))?).unwrap();
+    groom.scale(0.01).unwrap();
+    Some(groom)
+}
+
+fn about(height: f64, motion: fn(f64) -> Pose<f64>) -> impl Fn(f64) -> Pose<f64> {
+    move |time| at([0.0, height, 0.0]) * motion(time) * at([0.0, -height, 0.0])
+}
+
+#[test]
+fn the_ponytail_keeps_its_style_then_moves_and_settles_outside_the_head() {
+    for name in ["tail", "back", "front_top", "side"] {
+        let Some(groom) = ponytail_part(name) else { return };
+        let (centre, rest) = (Vec3::new(0.0, 0.83, 0.14), authored(&groom, still(0.0)));
+        let mut start = wearing(&groom, rod(&[]));
+        start.add_collider(Collider::shape(Shape::sphere(0.22).unwrap()).at(centre.to_f64()).worn()).unwrap();
+        assert_below(farthest(&run(&mut start, 2.0, still), &rest), 1e-4);
+        for motion in [nod, shake] {
+            let (mut hair, motion) = (start.clone(), about(0.83, motion));
+            let (end, moved) = (run(&mut hair, 7.0, &motion), motion(7.0).to_real().transform(centre));
+            let sunk =
+                end.iter().zip(&rest).map(|(&now, &rest)| (rest - centre).length().min(0.22) - (now - moved).length());
+            assert_below(greatest(sunk), 1e-3);
+            assert_below(stretch(&groom, &end), 1e-4);
+            assert_below(jitter(&mut hair), 1e-3);
+        }
+    }
+}
+
+#[test]
+fn the_mohawk_stands_and_settles_on_its_skinned_body() {
+    let Some(folder) = file("amd-4.1") else { return };
+    let mut groom = read_groom(folder.join("Ratboy_mohawk.tfx")).unwrap();
+    groom.skin = Some(read_groom_skin(folder.join("Ratboy_mohawk.tfxbone")).unwrap());
+    for model in HairModel::ALL {
+        let end = run(&mut wearing(&groom, HairSettings::recipe(model, "spikes").unwrap()), 2.0, still);
+        assert_below(farthest(&end, &authored(&groom, still(0.0))), 0.004);
+    }
+    let (mut hair, (mesh, skin)) =
+        (wearing(&groom, rod(&[])), read_skinned_mesh(folder.join("Ratboy_body.tfxmesh")).unwrap());
+    let body = hair.add_collider(Collider::skinned_mesh(mesh, skin)).unwrap();
+    run(&mut hair, 5.0, about(0.5, nod));
+    assert_below(jitter(&mut hair), 1e-3);
+    assert_eq!((hair.field(body).unwrap().holes(), hair.field(body).unwrap().rebuilds()), (0, 0));
+}
