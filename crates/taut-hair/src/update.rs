@@ -16,6 +16,8 @@ use crate::{Error, Hair, rod};
 
 /// Of a longer frame only this much is simulated, in s, so that a stall cannot cause another.
 const LONGEST_FRAME: f64 = 0.25;
+/// A shorter frame, in s, is a pause: velocities over it would be rounding noise.
+const LEAST_FRAME: f64 = 1e-9;
 /// A frame this near a step, as a share of the step, is on it. It allows for a frame time that was rounded to `f32`.
 const ON_TIME: f64 = 1e-4;
 /// The most frames by which motion is carried forward to the end of a step.
@@ -29,12 +31,12 @@ impl Hair {
         if !(dt.is_finite() && dt >= 0.0) {
             return Err(Error::new(format!("the frame time is {dt} s; give a finite time, zero or more")));
         }
-        if dt == 0.0 || self.parts.is_empty() {
+        if dt < LEAST_FRAME || self.parts.is_empty() {
             return Ok(0);
         }
         self.prepare();
         self.choose_detail();
-        if self.has_jumped(dt) {
+        if self.begin_frame(dt) {
             self.snap();
             return Ok(0);
         }
@@ -42,14 +44,14 @@ impl Hair {
         if dt > LONGEST_FRAME + self.lead {
             self.time += dt - LONGEST_FRAME - self.lead;
             self.lead = dt - LONGEST_FRAME;
-            self.advance_tracks(self.lead / dt);
+            self.advance_tracks(-LONGEST_FRAME);
         }
         // Time is counted from the frame's end, so that the steps' length is not lost beside a huge `dt`.
         let mut lead = (self.lead - dt).max(-LONGEST_FRAME - self.h);
         while lead < -ON_TIME * self.h {
             lead += self.h;
             lead = if lead.abs() <= ON_TIME * self.h { 0.0 } else { lead };
-            self.advance_tracks(1.0 + (lead / dt).min(MOST_FRAMES_AHEAD));
+            self.advance_tracks(lead.min(MOST_FRAMES_AHEAD * dt));
             self.step();
             steps += 1;
         }
@@ -83,25 +85,26 @@ impl Hair {
         self.parts.first().map_or(Vec3::default(), |part| part.roots.0)
     }
 
-    fn has_jumped(&mut self, dt: f64) -> bool {
+    /// Returns whether the head has teleported.
+    fn begin_frame(&mut self, dt: f64) -> bool {
         let limit = self.parts.iter().map(|part| part.settings.teleport_distance).fold(f64::MAX, f64::min);
         for obstacle in &mut self.obstacles {
-            if obstacle.track.jumps(obstacle.bounds.0.to_f64(), dt, limit) {
+            if obstacle.track.begin(obstacle.bounds.0.to_f64(), dt, self.h, limit) {
                 obstacle.track.snap();
                 self.disturbed = true;
             }
         }
         // A limb may swing far in one frame; only all the bones together make a teleport.
         let (centre, bones) = (self.centre(), &mut self.skeleton.tracks);
-        let jumping = bones.iter_mut().map(|bone| usize::from(bone.jumps(centre, dt, limit))).sum::<usize>();
-        self.head.jumps(centre, dt, limit) || 2 * jumping > bones.len()
+        let jumping = bones.iter_mut().map(|bone| usize::from(bone.begin(centre, dt, self.h, limit))).sum::<usize>();
+        self.head.begin(centre, dt, self.h, limit) || 2 * jumping > bones.len()
     }
 
-    fn advance_tracks(&mut self, share: f64) {
+    fn advance_tracks(&mut self, ahead: f64) {
         let centre = self.centre();
-        self.head.advance(share, centre);
-        self.skeleton.tracks.iter_mut().for_each(|bone| bone.advance(share, centre));
-        self.obstacles.iter_mut().for_each(|obstacle| obstacle.track.advance(share, obstacle.bounds.0.to_f64()));
+        self.head.advance(ahead, centre);
+        self.skeleton.tracks.iter_mut().for_each(|bone| bone.advance(ahead, centre));
+        self.obstacles.iter_mut().for_each(|obstacle| obstacle.track.advance(ahead, obstacle.bounds.0.to_f64()));
     }
 
     fn task_size(&self) -> usize {

@@ -5,6 +5,7 @@ mod examples;
 mod pictures;
 mod robots;
 mod hair;
+mod pictures;
 mod run;
 mod scene_keys;
 mod support;

@@ -142,7 +142,7 @@ settings! {
     teleport_distance: f64 = 1.0, 1e-6..=1e9, BOTH;
 
     /// A joint's stiffness for each radian, in units of the torque of the rest of the strand held level on Earth.
-    stiffness: f64 = 2.0, 0.0..=1e4, ROD;
+    stiffness: f64 = 3.0, 0.0..=1e4, ROD;
     /// The factor on the stiffness at the tip, reached evenly from 1 at the root.
     tip_stiffness: f64 = 1.0, 0.0..=1e3, ROD;
     /// In Pa. Above zero, it and `thickness` and `density` take the place of `stiffness`.
@@ -154,7 +154,7 @@ settings! {
     /// The share of its weight that the authored style already carries: at 1 it does not sag at all. TressFX's default is 0.
     preload: f64 = 1.0, 0.0..=1.0, BOTH;
     /// The time over which a joint's damping acts like its stiffness, in s.
-    bend_damping: f64 = 0.02, 0.0..=10.0, ROD;
+    bend_damping: f64 = 0.05, 0.0..=10.0, ROD;
     /// Velocity relative to the air decays at this rate, per s.
     air_drag: f64 = 0.5, 0.0..=1e3, ROD;
     /// The share of the wind that comes in gusts.
