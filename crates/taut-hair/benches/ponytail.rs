@@ -17,7 +17,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 const PARTS: [(&str, &str); 4] = [("front_top", "scalp"), ("side", "scalp"), ("back", "scalp"), ("tail", "ponytail")];
 const FRAMES: usize = 120;
 /// Each frame counts at its quickest in this many runs, which sheds the noise of a shared machine.
-const RUNS: usize = 3;
+const RUNS: usize = 2;
 
 fn ponytail(grooms: &Path, model: HairModel, copies: usize, edit: fn(&mut HairSettings)) -> Result<Hair> {
     let mut hair = Hair::new();

@@ -6,6 +6,7 @@
 use taut::internal::{LANES, Lanes};
 use taut::{Pose, Quat, Vec3};
 
+use crate::pack::prefetch;
 use crate::rod::Segment;
 
 /// Level of detail drops strands in this many groups.
@@ -63,6 +64,8 @@ pub struct Batch {
     pub segments: Vec<Segment>,
     /// For hair against hair: the authored density at each point.
     pub crowding: Vec<Lanes>,
+    /// The last step's move from one root frame to the next.
+    pub last_carry: (Vec3<Lanes>, Quat<Lanes>),
     /// How far the fastest point moved in the root frame in the last step.
     pub stir: Lanes,
     /// How long the strands have been still, in s.
@@ -89,13 +92,21 @@ impl Batch {
         (position, rotation)
     }
 
+    /// Starts to fetch one row. A step waits on memory more than on arithmetic, so each batch fetches the next.
+    #[inline(always)]
+    pub fn prefetch(&self, row: usize) {
+        prefetch(self.points.get(row));
+        prefetch(self.segments.get(row));
+        prefetch(self.rest.get(row));
+    }
+
     /// Puts the strands back in their authored style.
     pub fn reset(&mut self) {
         for (point, rest) in self.points.iter_mut().zip(&self.rest) {
             *point = Point { now: rest.place, before: rest.place, motion: Vec3::default(), ..*point };
         }
         self.segments.iter_mut().for_each(Segment::reset);
-        (self.calm, self.idle) = (0.0, true);
+        (self.calm, self.idle, self.last_carry) = (0.0, true, Default::default());
     }
 }
 

@@ -145,3 +145,34 @@ impl<T: Num> Placement<T> {
 pub fn length_bound<T: Num>(v: Vec3<T>) -> T {
     v.x.abs() + v.y.abs() + v.z.abs()
 }
+
+/// `array::map` for three items. The standard one is often not inlined, and then costs more than the work.
+pub trait Triple<T> {
+    fn each<U>(self, change: impl FnMut(T) -> U) -> [U; 3];
+}
+
+impl<T> Triple<T> for [T; 3] {
+    #[inline(always)]
+    fn each<U>(self, mut change: impl FnMut(T) -> U) -> [U; 3] {
+        let [a, b, c] = self;
+        [change(a), change(b), change(c)]
+    }
+}
+
+/// Asks for an item to be brought into the cache, if there is one.
+#[inline(always)]
+pub fn prefetch<T>(item: Option<&T>) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(item) = item {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        const LINE: usize = 64;
+        for line in 0..size_of::<T>().div_ceil(LINE) {
+            // SAFETY: every x86-64 CPU has SSE, and a prefetch neither reads nor faults.
+            #[allow(unsafe_code)]
+            unsafe {
+                _mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(item).cast::<i8>().wrapping_add(line * LINE));
+            }
+        }
+    }
+    let _ = item;
+}

@@ -6,7 +6,7 @@ use taut_scene::{HairModel, HairSettings};
 
 use crate::batch::Batch;
 use crate::collider::Obstacle;
-use crate::pack::{Eight, One, Pack, Placement};
+use crate::pack::{Eight, One, Pack, Placement, prefetch};
 use crate::part::Part;
 use crate::volume::Volume;
 use crate::{rod, tressfx};
@@ -97,23 +97,33 @@ pub struct Scratch {
 }
 
 /// A batch's root frames during a step.
-pub struct Roots<T> {
+pub struct Roots<'a, T> {
+    /// The batch that will be stepped after this one.
+    pub next: Option<&'a Batch>,
     /// In the head's frame, at the start and at the end.
     pub poses: [Pose<T>; 2],
     /// Takes the root frame at the start to that at the end.
     pub carry: Placement<T>,
-    /// Whether the points' `motion` is out of date.
-    pub restart: bool,
+    /// If the head's share of the points' `motion` is out of date: the carry that it came from.
+    pub restart: Option<Pose<T>>,
 }
 
-impl<T: Num> Roots<T> {
+impl<T: Num> Roots<'_, T> {
+    #[inline(always)]
+    pub fn prefetch(&self, row: usize) {
+        if let Some(next) = self.next {
+            next.prefetch(row);
+        }
+    }
+
     /// Where a point was in the world when the step began, and its motion, both in the new root frame.
     #[inline(always)]
     pub fn carried<P: Pack<N = T>>(&self, p: P, point: &crate::batch::Point) -> (Vec3<T>, Vec3<T>) {
         let now = p.load3(&point.now);
         let start = self.carry.transform(now);
-        if self.restart {
-            return (start, (now - start) + (now - p.load3(&point.before)));
+        if let Some(last) = &self.restart {
+            let before = p.load3(&point.before);
+            return (start, p.load3(&point.motion) - (before - last.transform(before)) + (now - start));
         }
         (start, self.carry.axes * p.load3(&point.motion))
     }
@@ -126,7 +136,15 @@ impl<T: Num> Roots<T> {
 }
 
 impl Step<'_> {
-    pub fn run(&self, batch: &mut Batch, scratch: &mut Scratch) {
+    pub fn run(&self, mut batches: &mut [Batch], scratch: &mut Scratch) {
+        while let Some((batch, later)) = batches.split_first_mut() {
+            prefetch(later.get(1));
+            self.run_one(batch, later.first(), scratch);
+            batches = later;
+        }
+    }
+
+    fn run_one(&self, batch: &mut Batch, next: Option<&Batch>, scratch: &mut Scratch) {
         let part = &self.parts[batch.part];
         if self.disturbed || part.settings.wind_magnitude != 0.0 || !part.settings.sleep || self.is_approached(batch) {
             batch.calm = 0.0;
@@ -143,8 +161,10 @@ impl Step<'_> {
             volume.push(batch, part, self.bones[0], &mut scratch.pushes);
         }
         match self.width {
-            Width::Lanes(level) => with_lanes!(level, s => self.strands(Eight(s), batch, scratch)),
-            Width::Scalar => (0..LANES).for_each(|lane| self.strands(One(lane), batch, scratch)),
+            Width::Lanes(level) => with_lanes!(level, s => self.strands(Eight(s), batch, next, scratch)),
+            Width::Scalar => {
+                (0..LANES).for_each(|lane| self.strands(One(lane), batch, next.filter(|_| lane == 0), scratch))
+            }
         }
         batch.idle = false;
         if !batch.stir.0.iter().all(|stir| stir.is_finite()) {
@@ -170,12 +190,16 @@ impl Step<'_> {
     }
 
     #[inline(always)]
-    fn strands<P: Pack>(&self, p: P, batch: &mut Batch, scratch: &mut Scratch) {
+    fn strands<P: Pack>(&self, p: P, batch: &mut Batch, next: Option<&Batch>, scratch: &mut Scratch) {
         let (old, new) = (batch.root_poses(self.bones[0]), batch.root_poses(self.bones[1]));
         let old = Pose { position: p.load3(&old.0), rotation: p.load_quat(&old.1) };
         let new = Pose { position: p.load3(&new.0), rotation: p.load_quat(&new.1) };
-        let carry = Placement::new((p.splat_pose(self.shift) * old).relative_to(new));
-        let roots = Roots { poses: [old, new], carry, restart: self.restart || batch.idle };
+        let carry = (p.splat_pose(self.shift) * old).relative_to(new);
+        let last = Pose { position: p.load3(&batch.last_carry.0), rotation: p.load_quat(&batch.last_carry.1) };
+        p.store3(&mut batch.last_carry.0, carry.position);
+        p.store_quat(&mut batch.last_carry.1, carry.rotation);
+        let restart = if self.restart || batch.idle { Some(last) } else { None };
+        let roots = Roots { next, poses: [old, new], carry: Placement::new(carry), restart };
         let part = &self.parts[batch.part];
         match part.settings.model {
             HairModel::Rod => rod::step(p, batch, part, &roots, self.obstacles, scratch),

@@ -17,6 +17,9 @@ const MOST_LOCAL_STIFFNESS: f32 = 0.95;
 const FIRST_BLOWN: usize = 2;
 /// A segment under this share of its strand has no direction worth following.
 const LEAST_SEGMENT: f64 = 1e-4;
+/// No point strays farther from its root than this many times its strand's length. The sweeps alone would let a strand
+/// of a few micrometres trail out to centimetres.
+const LEASH: f64 = 3.0;
 
 /// The wind at a time, for a magnitude of 1: along its direction, and sideways at the edge of its fan.
 pub fn wind(direction: Vec3<f64>, time: f64) -> (Vec3<f64>, Vec3<f64>) {
@@ -68,6 +71,7 @@ fn integrate<P: Pack>(p: P, batch: &mut Batch, part: &Part, roots: &Roots<P::N>)
     let decay = p.splat(part.tuning.decay);
     let (pulled, mut jolt) = (part.settings.global_range * batch.points.len() as f64, p.splat(0.0));
     for (i, (point, rest)) in batch.points.iter_mut().zip(&batch.rest).enumerate() {
+        roots.prefetch(i);
         let (before, place, (start, motion)) = (p.load3(&point.now), p.load3(&rest.place), roots.carried(p, point));
         let pull = p.splat(if (i as f64) < pulled { part.settings.global_stiffness as f32 } else { 0.0 });
         let coasted = start + motion * decay + gravity;
@@ -158,13 +162,19 @@ fn keep_lengths<P: Pack>(p: P, batch: &mut Batch, first: usize) {
     }
 }
 
-/// Also measures the segments, and returns the strand's present length.
+/// Also applies the leash and measures the segments. Returns the strand's present length.
 #[inline(always)]
 fn clamp_speeds<P: Pack>(p: P, batch: &mut Batch, part: &Part, spans: &mut [Lanes]) -> P::N {
     let limit = p.splat(part.settings.clamp_position_delta as f32);
     let (mut last, mut reach) = (p.load3(&batch.points[0].now), p.splat(0.0));
+    let leash = p.load(&batch.reach).times(LEASH);
     for (point, span) in batch.points.iter_mut().zip(spans) {
-        let (now, previous) = (p.load3(&point.now), p.load3(&point.motion));
+        let (mut now, previous) = (p.load3(&point.now), p.load3(&point.motion));
+        let astray = now.length_squared().above(leash * leash);
+        if p.any(astray) {
+            now = Vec3::select(astray, now.normalized() * leash, now);
+            p.store3(&mut point.now, now);
+        }
         let fast = (now - previous).length_squared().above(limit * limit);
         if p.any(fast) {
             p.store3(&mut point.motion, Vec3::select(fast, now - (now - previous).normalized() * limit, previous));

@@ -23,7 +23,7 @@ const ON_TIME: f64 = 1e-4;
 /// The most frames by which motion is carried forward to the end of a step.
 const MOST_FRAMES_AHEAD: f64 = 200.0;
 /// A task has about this many rows of eight points: enough to be worth handing over, and few enough to share evenly.
-const ROWS_PER_TASK: usize = 128;
+const ROWS_PER_TASK: usize = 256;
 
 impl Hair {
     /// Advances by `dt` seconds, to the poses that were last set. Returns the number of fixed steps taken.
@@ -147,7 +147,7 @@ impl Hair {
         let size = self.task_size();
         self.scratch.resize_with(self.team.threads(), Default::default);
         self.team.chunks_with(&mut self.batches, size, &mut self.scratch, |_, batches, scratch| {
-            batches.iter_mut().for_each(|batch| step.run(batch, scratch));
+            step.run(batches, scratch);
         });
     }
 

@@ -8,7 +8,8 @@ use taut::internal::{Lanes, Team};
 use taut::{Pose, Vec3};
 
 use crate::batch::Batch;
-use crate::field::interpolate;
+use crate::field::{CORNERS, interpolate};
+use crate::pack::Triple;
 use crate::part::Part;
 use crate::step::EARTH;
 
@@ -33,21 +34,19 @@ pub struct Volume {
     grids: Vec<Vec<Node>>,
 }
 
-/// The eight nodes about a point, and its place between them.
+/// Calls `each(corner, node, share)` for the eight nodes about a point, and returns its place between them.
 #[inline(always)]
-fn about(cells: Vec3) -> ([usize; 8], Vec3) {
+fn about(cells: Vec3, mut each: impl FnMut(usize, usize, f32)) -> Vec3 {
     // Truncating is flooring, once a multiple of the side has made the number positive.
     let shifted = cells + Vec3::splat((32 * SIDE) as f32);
-    let whole = shifted.to_array().map(|part| part as u16);
-    let [x, y, z] = whole.map(|low| [usize::from(low) % SIDE, (usize::from(low) + 1) % SIDE]);
-    let nodes = std::array::from_fn(|corner| x[corner & 1] + SIDE * (y[corner >> 1 & 1] + SIDE * z[corner >> 2]));
-    (nodes, (shifted - whole.map(f32::from).into()).max(Vec3::ZERO).min(Vec3::splat(1.0)))
-}
-
-#[inline(always)]
-fn shares(at: Vec3) -> [f32; 8] {
-    let [x, y, z] = at.to_array().map(|share| [1.0 - share, share]);
-    std::array::from_fn(|corner| x[corner & 1] * y[corner >> 1 & 1] * z[corner >> 2])
+    let whole = shifted.to_array().each(|part| part as u16);
+    let at = (shifted - whole.each(f32::from).into()).max(Vec3::ZERO).min(Vec3::splat(1.0));
+    let [x, y, z] = whole.each(|low| [usize::from(low) % SIDE, (usize::from(low) + 1) % SIDE]);
+    let [u, v, w] = at.to_array().each(|share| [1.0 - share, share]);
+    for (corner, &[i, j, k]) in CORNERS.iter().enumerate() {
+        each(corner, x[i] + SIDE * (y[j] + SIDE * z[k]), u[i] * v[j] * w[k]);
+    }
+    at
 }
 
 impl Volume {
@@ -76,13 +75,12 @@ impl Volume {
         team.ranges_with(batches.len(), BATCHES_PER_TASK, &mut self.grids, |run, grid| {
             for batch in &batches[run] {
                 visit(batch, bones, |_, _, place, motion| {
-                    let (nodes, at) = about(place * per_cell);
-                    let speed = (motion * per_cell).max(Vec3::splat(-2.0)).min(Vec3::splat(2.0));
-                    let load = [1.0, speed.x, speed.y, speed.z].map(|part| part * UNIT);
-                    for (node, share) in nodes.into_iter().zip(shares(at)) {
-                        let sums = &mut grid[node];
-                        *sums = std::array::from_fn(|k| sums[k].wrapping_add(rounded(load[k] * share)));
-                    }
+                    let speed = (motion * per_cell).max(Vec3::splat(-2.0)).min(Vec3::splat(2.0)) * UNIT;
+                    about(place * per_cell, |_, node, share| {
+                        for (sum, load) in grid[node].iter_mut().zip(&[UNIT, speed.x, speed.y, speed.z]) {
+                            *sum = sum.wrapping_add(rounded(load * share));
+                        }
+                    });
                 });
             }
         });
@@ -96,12 +94,13 @@ impl Volume {
     /// The density in points, its rise over a cell, and the mean move in a step.
     #[inline(always)]
     fn sample(&self, place: Vec3) -> (f32, Vec3, Vec3) {
-        let (nodes, at) = about(place * (1.0 / self.cell));
-        let nodes = nodes.map(|node| self.grids[0][node].map(|sum| sum as f32 / UNIT));
-        let (density, slope) = interpolate(nodes.map(|node| node[0]), at);
-        let mix = |sum: [f32; 4], (node, share): ([f32; 4], f32)| std::array::from_fn(|k| sum[k] + node[k] * share);
-        let [_, x, y, z] = nodes.into_iter().zip(shares(at)).fold([0.0; 4], mix);
-        (density, slope, Vec3::new(x, y, z) * (self.cell / density.max(1e-3)))
+        let (grid, mut masses, mut sums) = (&self.grids[0], [0.0; 8], [0.0; 4]);
+        let at = about(place * (1.0 / self.cell), |corner, node, share| {
+            masses[corner] = grid[node][0] as f32 / UNIT;
+            sums.iter_mut().zip(&grid[node]).for_each(|(sum, &part)| *sum += part as f32 * share);
+        });
+        let ((density, slope), [mass, x, y, z]) = (interpolate(masses, at), sums);
+        (density, slope, Vec3::new(x, y, z) * (self.cell / mass.max(1.0)))
     }
 
     /// The move that the other hair gives each point in this step. `pushes` stays empty for a groom that feels none.

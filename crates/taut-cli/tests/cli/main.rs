@@ -2,10 +2,9 @@
 
 mod bench;
 mod examples;
-mod pictures;
-mod robots;
 mod hair;
 mod pictures;
+mod robots;
 mod run;
 mod scene_keys;
 mod support;

@@ -70,8 +70,7 @@ fn bones(count: u32) -> Vec<u8> {
 
 #[test]
 fn every_cut_and_every_huge_count_is_refused_by_name() {
-    let files: [(&str, fn(u32) -> Vec<u8>, u32); 3] =
-        [("a.tfx", version_3, 2), ("a.hair", unequal, 2), ("a.tfxbone", bones, 1)];
+    let files = [("a.tfx", version_3 as fn(u32) -> Vec<u8>, 2), ("a.hair", unequal, 2), ("a.tfxbone", bones, 1)];
     for (name, make, count) in files {
         let reader = |path: &Path| {
             if name == "a.tfxbone" { read_groom_skin(path).map(drop) } else { read_groom(path).map(drop) }

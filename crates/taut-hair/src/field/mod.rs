@@ -12,6 +12,7 @@ use taut_scene::{Groom, Mesh};
 use self::surface::Surface;
 use self::tree::Tree;
 use crate::Error;
+use crate::pack::Triple;
 
 /// Cells along a brick's edge.
 const BRICK: usize = 4;
@@ -24,6 +25,9 @@ const PADDING: f32 = 2.0;
 const MOST_BRICKS: f32 = 160.0;
 /// Half the thickness that a mesh with no inside is given, in cells. Interpolation would lose a thinner one.
 const SHELL: f32 = 0.75;
+/// A cell's corners, with x counting fastest.
+pub(crate) const CORNERS: [[usize; 3]; 8] =
+    [[0, 0, 0], [1, 0, 0], [0, 1, 0], [1, 1, 0], [0, 0, 1], [1, 0, 1], [0, 1, 1], [1, 1, 1]];
 
 /// A distance that is worked out when it is first needed. Threads that race to do so all store the same bits.
 struct Node(AtomicU32);
@@ -129,7 +133,7 @@ impl Field {
 
     /// Works out every node now, so that no later step has to.
     pub fn fill(&self) {
-        let [x, y, z] = self.counts.map(|count| BRICK * (count - 1));
+        let [x, y, z] = self.counts.each(|count| BRICK * (count - 1));
         for index in 0..x * y * z {
             let cell = Vec3::from([index % x, index / x % y, index / x / y].map(|cell| cell as f32 + 0.5));
             self.sample((self.low + cell) * self.cell, 0.0);
@@ -144,31 +148,30 @@ impl Field {
     /// The same, with the fine grid reaching `margin` farther from the surface.
     pub(crate) fn sample(&self, point: Vec3, margin: f32) -> (f32, Vec3) {
         let place = point * (1.0 / self.cell) - self.low;
-        let inner = place.max(Vec3::ZERO).min(self.counts.map(|count| (BRICK * (count - 1)) as f32 - 1e-3).into());
-        let cells = inner.to_array().map(|part| part as u32 as usize);
-        let first = cells.map(|cell| cell / BRICK * BRICK);
+        let inner = place.max(Vec3::ZERO).min(self.counts.each(|count| (BRICK * (count - 1)) as f32 - 1e-3).into());
+        let cells = inner.to_array().each(|part| part as u32 as usize);
+        let first = cells.each(|cell| cell / BRICK * BRICK);
         let [x, y, _] = self.counts;
         let index = (first[0] + x * (first[1] + y * first[2])) / BRICK;
         let brick = &self.bricks[index];
-        let from_surface = brick.centre.get(|| self.measure(first.map(|cell| cell + BRICK / 2))).abs();
-        let offsets: [[usize; 3]; 8] = std::array::from_fn(|corner| [corner & 1, corner >> 1 & 1, corner >> 2]);
+        let from_surface = brick.centre.get(|| self.measure(first.each(|cell| cell + BRICK / 2))).abs();
         let mut values = [0.0; 8];
         let (base, side) = if from_surface < FINE_RANGE * self.cell + margin.abs() {
             let nodes = brick.fine.get_or_init(|| Box::new(std::array::from_fn(|_| Node::default())));
-            for (value, offset) in values.iter_mut().zip(offsets) {
-                let [i, j, k] = [0, 1, 2].map(|axis| cells[axis] % BRICK + offset[axis]);
+            for (value, offset) in values.iter_mut().zip(CORNERS) {
+                let [i, j, k] = [0, 1, 2].each(|axis| cells[axis] % BRICK + offset[axis]);
                 let node = &nodes[i + (BRICK + 1) * (j + (BRICK + 1) * k)];
                 *value = node.get(|| self.measure([first[0] + i, first[1] + j, first[2] + k]));
             }
             (cells, 1.0)
         } else {
-            for (value, [i, j, k]) in values.iter_mut().zip(offsets) {
+            for (value, [i, j, k]) in values.iter_mut().zip(CORNERS) {
                 let node = &self.bricks[index + i + x * (j + y * k)].corner;
                 *value = node.get(|| self.measure([first[0] + BRICK * i, first[1] + BRICK * j, first[2] + BRICK * k]));
             }
             (first, 1.0 / BRICK as f32)
         };
-        let (distance, slope) = interpolate(values, (inner - base.map(|cell| cell as u32 as f32).into()) * side);
+        let (distance, slope) = interpolate(values, (inner - base.each(|cell| cell as u32 as f32).into()) * side);
         if inner == place {
             return (distance, slope.normalized());
         }
@@ -179,7 +182,7 @@ impl Field {
     /// The exact distance at a node.
     #[cold]
     fn measure(&self, node: [usize; 3]) -> f32 {
-        let point = (self.low + node.map(|cell| cell as f32).into()) * self.cell;
+        let point = (self.low + node.each(|cell| cell as f32).into()) * self.cell;
         let distance = self.tree.distance(&self.surface, point);
         match self.is_sheet {
             true => distance - SHELL * self.cell,

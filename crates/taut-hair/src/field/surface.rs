@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use taut::Vec3;
 
 use crate::Error;
+use crate::pack::Triple;
 
 #[derive(Clone)]
 pub struct Surface {
@@ -61,7 +62,7 @@ impl Surface {
 
     #[inline]
     pub fn corners(&self, triangle: [u32; 3]) -> [Vec3; 3] {
-        triangle.map(|index| self.vertices[index as usize])
+        triangle.each(|index| self.vertices[index as usize])
     }
 
     /// Volume over area: half the thickness of a slab.

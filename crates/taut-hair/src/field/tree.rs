@@ -5,6 +5,7 @@ use std::ops::Range;
 use taut::Vec3;
 
 use super::surface::Surface;
+use crate::pack::Triple;
 
 /// The most triangles in a leaf.
 const LEAF: usize = 4;
@@ -66,13 +67,14 @@ impl Tree {
     fn nearest(&self, surface: &Surface, point: Vec3, node: usize, run: Range<usize>, mut best: f32) -> f32 {
         if run.len() <= LEAF {
             let triangles = surface.triangles[run].iter();
-            return triangles.fold(best, |best, &t| best.min(squared_distance(surface.corners(t).map(|v| v - point))));
+            return triangles.fold(best, |best, &t| best.min(squared_distance(surface.corners(t).each(|v| v - point))));
         }
         let runs = halves(run);
-        let gaps = [0, 1].map(|side| {
+        let gap = |side: usize| {
             let (low, high) = self.boxes[2 * node + side];
             (point - point.max(low).min(high)).length_squared()
-        });
+        };
+        let gaps = [gap(0), gap(1)];
         let nearer = usize::from(gaps[1] < gaps[0]);
         for side in [nearer, 1 - nearer] {
             if gaps[side] < best {
@@ -94,7 +96,7 @@ impl Tree {
             return 0;
         }
         if run.len() <= LEAF {
-            let about_point = |&triangle: &[u32; 3]| surface.corners(triangle).map(|v| v.to_f64() - point.to_f64());
+            let about_point = |&triangle: &[u32; 3]| surface.corners(triangle).each(|v| v.to_f64() - point.to_f64());
             return surface.triangles[run].iter().map(about_point).map(crossing).sum();
         }
         let [left, right] = halves(run);
@@ -125,7 +127,7 @@ fn squared_distance([a, b, c]: [Vec3; 3]) -> f32 {
         let share = -start.dot(along) / along.length_squared().max(f32::MIN_POSITIVE);
         (start + along * share.clamp(0.0, 1.0)).length_squared()
     };
-    edges.map(to_edge).into_iter().fold(f32::MAX, f32::min)
+    edges.each(to_edge).into_iter().fold(f32::MAX, f32::min)
 }
 
 /// 1 if the ray from the origin along +x leaves through the triangle, -1 if it enters, else 0.

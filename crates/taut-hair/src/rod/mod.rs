@@ -83,7 +83,8 @@ pub fn step<P: Pack>(
     for obstacle in obstacles {
         contact::collide(p, batch, part, roots, obstacle, travel, &mut scratch.rows);
     }
-    solve::eliminate(p, batch, part, &mut scratch.rows);
+    (0..batch.pins).for_each(|row| roots.prefetch(row));
+    solve::eliminate(p, batch, part, roots, &mut scratch.rows);
     solve::apply(p, batch, &mut scratch.rows);
 }
 

@@ -7,6 +7,7 @@ use super::Row;
 use crate::batch::Batch;
 use crate::pack::{Pack, length_bound};
 use crate::part::Part;
+use crate::step::Roots;
 
 /// A jerk brings tension that the last step knew nothing of. This share of the pull that a segment would feel if its
 /// end were held stands in for it.
@@ -101,11 +102,12 @@ fn joint_torque<T: Num>(parent: Quat<T>, own: Quat<T>, stiffness: T, preload: Ve
 
 /// From the tip to the root: finds each segment's best turn, for any move of its joint and any turn of its parent.
 #[inline(always)]
-pub fn eliminate<P: Pack>(p: P, batch: &Batch, part: &Part, rows: &mut [Row]) {
+pub fn eliminate<P: Pack>(p: P, batch: &Batch, part: &Part, roots: &Roots<P::N>, rows: &mut [Row]) {
     let (zero, damped) = (p.splat3(Vec3::ZERO), p.splat(1.0 + part.settings.bend_damping as f32 / part.tuning.h));
     let nothing = Sym3::from_diagonal(zero);
     let mut beyond = Beyond { a: nothing, b: [zero; 3], c: nothing, force: zero, torque: zero };
     for i in (batch.pins..batch.points.len()).rev() {
+        roots.prefetch(batch.pins + batch.points.len() - 1 - i);
         let (segment, row) = (&batch.segments[i], &mut rows[i]);
         let e = p.load3(&batch.points[i].now) - p.load3(&batch.points[i - 1].now);
         let (parent, own) = (p.load_quat(&batch.segments[i - 1].turn), p.load_quat(&segment.turn));

@@ -71,7 +71,7 @@ fn a_teleport_keeps_the_shape_whether_announced_or_not() {
             0.5,
             60.0,
             |_| far * nod(1.0),
-            |hair, _| assert_below(farthest(&points(hair), &expected), 2e-3),
+            |hair, _| assert_below(farthest(&points(hair), &expected), 5e-4),
         );
     }
 }
