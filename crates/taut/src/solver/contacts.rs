@@ -8,11 +8,14 @@ use super::arrange::Seats;
 use super::rows::{Lightness, Rows, Twist, add};
 use super::timing::Timing;
 use crate::contact::{ABSENT, Arms, Face, Grip, Loads, Manifold, Points, Spots};
-use crate::lanes::{Four, Lanes, Simd, Wide, gather_record, rows_of};
+use crate::lanes::{Four, Lanes, Mask, Simd, Wide, gather_record, rows_of};
 use crate::math::{Mat3, Num, Sym3};
 use crate::team::Shared;
 use crate::{Real, Vec3};
 
+const MOST_ROUNDS: usize = 4;
+/// Friction that changes the speed along the normal by this share of the push-out speed calls for another round.
+const SPOILT: Real = 0.1;
 const MOST_SWEEPS: usize = 8;
 /// A sweep that changes speeds by less than this share of the push-out speed is the last.
 const SETTLED: Real = 0.01;
@@ -231,7 +234,7 @@ impl ContactBatch {
                 moved += (new - old).abs();
             }
             let has_several = self.separation.0[1].load(s).below(Wide::splat(s, 0.5 * ABSENT));
-            let struck = has_several & total.x.abs().above(self.load(s) * 0.5);
+            let struck = has_several & self.was_struck(s, total.x);
             let unsettled = struck & (moved * press.diagonal.x).above(self.push_speed.load(s) * SETTLED);
             if !unsettled.any() {
                 break;
@@ -251,12 +254,13 @@ impl ContactBatch {
     /// It sticks if that fits within the load. If not, it steps against the slip and is drawn back to the limit; the step is
     /// one number for all directions, so at its fixed point friction opposes the slip exactly. Returns the change.
     #[inline(always)]
-    pub fn rub<S: Simd>(&mut self, s: S, slip: Vec3<Wide<S>>) -> Vec3<Wide<S>> {
+    pub fn rub<S: Simd>(&mut self, s: S, slip: Vec3<Wide<S>>, share: Wide<S>) -> Vec3<Wide<S>> {
         let (scale, old, load) = (self.scale.load(s), self.friction.load(s), self.load(s));
         let slip = slip.scaled(scale);
         let (stuck, sliding) = (old - self.stick.load(s) * slip, old - slip * self.slip_step.load(s));
         let new =
             Vec3::select(stuck.length_squared().above(load * load), sliding * shrink(sliding.length(), load), stuck);
+        let new = Vec3::select(share.above(share.zero()), new, old);
         self.friction = new.store();
         (new - old).scaled(scale)
     }
@@ -270,21 +274,60 @@ impl ContactBatch {
     /// One pass of a batch with no extras.
     #[inline(always)]
     pub fn solve<S: Simd>(&mut self, s: S, seats: &Seats, rows: &Rows, spring: Spring<Wide<S>>) {
-        let (gaps, caps, one) = (self.gaps(s, seats, rows), self.caps(s), Wide::splat(s, 1.0));
-        let (a, b) = (rows.velocity(s, &seats.ends[0]), rows.velocity(s, &seats.ends[1]));
-        let mut velocity = self.relative(s, a, b);
-        let press = self.push_apart(
-            s,
-            &mut velocity.press,
-            one,
-            #[inline(always)]
-            |i, held| spring.bias(gaps[i], held, caps),
-        );
-        let slide = self.rub(s, velocity.slide + self.drag.load(s) * press);
-        let [kick_a, kick_b] = self.kicks(s, Six { press, slide });
-        rows.set_velocity(s, &seats.ends[0], a.plus(kick_a));
-        rows.set_velocity(s, &seats.ends[1], b.plus(kick_b));
+        let (gaps, caps) = (self.gaps(s, seats, rows), self.caps(s));
         self.note_gaps(gaps);
+        self.act(
+            s,
+            seats,
+            rows,
+            #[inline(always)]
+            |batch, mut velocity, share| {
+                let press = batch.push_apart(
+                    s,
+                    &mut velocity.press,
+                    share,
+                    #[inline(always)]
+                    |i, held| spring.bias(gaps[i], held, caps),
+                );
+                Six { press, slide: batch.rub(s, velocity.slide + batch.drag.load(s) * press, share) }
+            },
+        );
+    }
+
+    /// Applies the impulses of `round(batch, velocities, share)`, where `share` is 1 for the lanes to solve and 0 for the rest.
+    ///
+    /// In an impact, and in taking its impulses back a substep later, friction changes enough to spoil the push that was just
+    /// solved. Such lanes get more rounds, or a box that lands on a corner would leave with more energy than it brought.
+    #[inline(always)]
+    pub fn act<S: Simd>(
+        &mut self,
+        s: S,
+        seats: &Seats,
+        rows: &Rows,
+        mut round: impl FnMut(&mut Self, Six<Wide<S>>, Wide<S>) -> Six<Wide<S>>,
+    ) {
+        let (mut a, mut b) = (rows.velocity(s, &seats.ends[0]), rows.velocity(s, &seats.ends[1]));
+        let (mut share, mut pushed) = (Wide::splat(s, 1.0), Wide::splat(s, 0.0));
+        for _ in 0..MOST_ROUNDS {
+            let velocity = self.relative(s, a, b);
+            let change = round(self, velocity, share);
+            let [kick_a, kick_b] = self.kicks(s, change);
+            (a, b, pushed) = (a.plus(kick_a), b.plus(kick_b), pushed + change.press.x);
+            let spoilt = self.drag.x.load(s).dot(change.slide).abs().above(self.push_speed.load(s) * SPOILT);
+            let again = spoilt & self.was_struck(s, pushed);
+            if !again.any() {
+                break;
+            }
+            share = Wide::select(again, share, share.zero());
+        }
+        rows.set_velocity(s, &seats.ends[0], a);
+        rows.set_velocity(s, &seats.ends[1], b);
+    }
+
+    /// Where the load has just changed by much of what it now is.
+    #[inline(always)]
+    fn was_struck<S: Simd>(&self, s: S, change: Wide<S>) -> Mask<S> {
+        change.abs().above(self.load(s) * 0.25)
     }
 
     #[inline(always)]

@@ -73,31 +73,44 @@ impl RichBatch {
         let [leak_cap, push_cap] = batch.caps(s);
         let caps = [Wide::select(springy, endless, leak_cap), Wide::select(springy, endless, push_cap)];
         let share = Wide::select(springy, firm / (one + spring.leak), one);
-        let (a, b) = (rows.velocity(s, &seats.ends[0]), rows.velocity(s, &seats.ends[1]));
-        let mut velocity = batch.relative(s, a, b);
-        let mut press = batch.push_apart(
+        batch.act(
             s,
-            &mut velocity.press,
-            share,
+            seats,
+            rows,
             #[inline(always)]
-            |i, held| spring.bias(gaps[i], held, caps),
+            |batch, mut velocity, active| {
+                let mut press = batch.push_apart(
+                    s,
+                    &mut velocity.press,
+                    share * active,
+                    #[inline(always)]
+                    |i, held| spring.bias(gaps[i], held, caps),
+                );
+                press += self.resist_rolling(s, batch, velocity.press, active);
+                Six {
+                    press,
+                    slide: batch.rub(s, velocity.slide + self.slip.load(s) + batch.drag.load(s) * press, active),
+                }
+            },
         );
-        press += self.resist_rolling(s, batch, velocity.press);
-        let slide = batch.rub(s, velocity.slide + self.slip.load(s) + batch.drag.load(s) * press);
-        let [kick_a, kick_b] = batch.kicks(s, Six { press, slide });
-        rows.set_velocity(s, &seats.ends[0], a.plus(kick_a));
-        rows.set_velocity(s, &seats.ends[1], b.plus(kick_b));
         batch.note_gaps(gaps);
         self.gaps = Four(gaps).store();
     }
 
     /// A torque against the tilting, of at most `rolling` × load. Returns the change in pressing impulse.
     #[inline(always)]
-    fn resist_rolling<S: Simd>(&mut self, s: S, batch: &ContactBatch, velocity: Vec3<Wide<S>>) -> Vec3<Wide<S>> {
+    fn resist_rolling<S: Simd>(
+        &mut self,
+        s: S,
+        batch: &ContactBatch,
+        velocity: Vec3<Wide<S>>,
+        share: Wide<S>,
+    ) -> Vec3<Wide<S>> {
         let (press, old) = (batch.press.load(s), self.roll(s));
         let step = (press.diagonal.y.at_least(press.diagonal.z) + press.yz.abs()).reciprocal_or_zero();
         let wanted = Vec3::new(step.zero(), old[0] - velocity.y * step, old[1] - velocity.z * step);
         let new = wanted * shrink(wanted.length(), self.rolling.load(s) * batch.load(s));
+        let new = Vec3::select(share.above(share.zero()), new, Vec3::new(new.x, old[0], old[1]));
         self.roll = [new.y.store(), new.z.store()];
         Vec3::new(new.x, new.y - old[0], new.z - old[1])
     }
@@ -124,24 +137,32 @@ impl RichBatch {
         if !bounced.any() {
             return;
         }
-        let (a, b) = (rows.velocity(s, &seats.ends[0]), rows.velocity(s, &seats.ends[1]));
-        let (mut velocity, share) = (batch.relative(s, a, b), Wide::select(bounced, one, zero));
-        let friction = batch.friction.load(s);
-        let mut press = Vec3::splat(zero);
+        let share = Wide::select(bounced, one, zero);
         for _ in 0..BOUNCE_ROUNDS {
-            press += batch.push_apart(
+            batch.act(
                 s,
-                &mut velocity.press,
-                share,
+                seats,
+                rows,
                 #[inline(always)]
-                |i, _| biases[i],
+                |batch, mut velocity, active| {
+                    let press = batch.push_apart(
+                        s,
+                        &mut velocity.press,
+                        share * active,
+                        #[inline(always)]
+                        |i, _| biases[i],
+                    );
+                    Six {
+                        press,
+                        slide: batch.rub(
+                            s,
+                            velocity.slide + self.slip.load(s) + batch.drag.load(s) * press,
+                            share * active,
+                        ),
+                    }
+                },
             );
         }
-        let slide = batch.rub(s, velocity.slide + self.slip.load(s) + batch.drag.load(s) * press) * share;
-        batch.friction = Vec3::select(bounced, batch.friction.load(s), friction).store();
-        let [kick_a, kick_b] = batch.kicks(s, Six { press, slide });
-        rows.set_velocity(s, &seats.ends[0], a.plus(kick_a));
-        rows.set_velocity(s, &seats.ends[1], b.plus(kick_b));
         self.forget(s, batch, seats, rows, bounced);
     }
 

@@ -106,14 +106,10 @@ fn a_crushed_pile_runs_out_of_budget_says_so_and_gains_no_energy() {
         let falling = BodyDef::dynamic().at([random.between(-2.0, 2.0), random.between(-0.3, 0.3), 9.0]);
         let falling = falling.rotation(Quat::from_axis_angle(random.vector(-1.0, 1.0), 0.5));
         let mass = 10f64.powf(random.between(3.0, 6.0));
-        let heavy = block(&mut world, falling.linear_velocity([0.0, 0.0, -2.0 * trial as Real]), [1.5; 3], mass);
+        block(&mut world, falling.linear_velocity([0.0, 0.0, -2.0 * trial as Real]), [1.5; 3], mass);
         let mut least = energy(&world);
         for _ in 0..100 {
             short += world.step(DT).unwrap().over_budget;
-            // Once the load rolls free it is the iterative solver's, which makes no such promise.
-            if solver_of(&world, heavy) != Solver::Direct {
-                least = energy(&world);
-            }
             // Lifting a body out of an overlap is the one way in which energy may rise.
             assert!(energy(&world) < least + mass * G * 0.05, "trial {trial}: {}", (energy(&world) - least) / mass / G);
             assert!(top_speed(&world) < 100.0, "trial {trial}: {}", top_speed(&world));

@@ -231,3 +231,25 @@ fn a_hard_impact_with_no_restitution_does_not_spring_back() {
         }
     }
 }
+
+#[test]
+fn a_box_that_lands_tumbling_gains_no_energy() {
+    let mut random = Random(8);
+    for _ in 0..100 {
+        let mut world = world(awake().with_solver(taut::Solver::Iterative));
+        floor(&mut world);
+        let start =
+            BodyDef::dynamic().at([0.0, 0.0, 1.5]).rotation(Quat::from_axis_angle(random.vector(-1.0, 1.0), 1.0));
+        let start = start.linear_velocity(random.vector(-12.0, 2.0)).angular_velocity(random.vector(-12.0, 12.0));
+        let id = add(&mut world, start, ColliderDef::cuboid(random.vector(0.4, 1.2)));
+        let energy = |world: &taut::World| {
+            let body = world.body(id).unwrap();
+            (body.kinetic_energy() / body.mass().total()) as f64 + G * body.position().z
+        };
+        for _ in 0..120 {
+            let before = energy(&world);
+            world.step(DT).unwrap();
+            assert!(energy(&world) < 1.005 * before, "{before} J/kg became {}", energy(&world));
+        }
+    }
+}
