@@ -76,9 +76,9 @@ fn the_report_tells_of_each_island() {
 }
 
 #[test]
-fn a_pyramid_of_any_size_sags_alike() {
+fn a_pyramid_of_any_size_sags_alike_and_falls_asleep() {
     for side in [0.002, 0.01, 0.025, 0.05, 0.09, 1.0, 1000.0] {
-        let mut world = world(awake());
+        let mut world = world(awake().with_sleep(true));
         world.add_collider(taut::BodyId::WORLD, taut::Shape::plane()).unwrap();
         let places = (0..10).flat_map(|row| {
             (0..10 - row).map(move |i| [f64::from(i) + f64::from(row) / 2.0, 0.0, f64::from(row) + 0.5])
@@ -90,6 +90,6 @@ fn a_pyramid_of_any_size_sags_alike() {
             .unwrap();
         run(&mut world, 4.0);
         assert_near((position(&world, top) / side - taut::Vec3::new(4.5, 0.0, 9.5)).length(), 0.0, 0.08);
-        assert_near(fastest(&world) / side.sqrt(), 0.0, 0.01);
+        assert!(world.body(top).unwrap().is_asleep(), "side {side}");
     }
 }
