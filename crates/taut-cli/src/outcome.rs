@@ -1,7 +1,5 @@
 //! How a command ends.
 
-use std::process::ExitCode;
-
 /// What every subcommand returns. An error is bad input or usage, and exits with status 2.
 pub type Outcome = Result<Verdict, Error>;
 
@@ -30,13 +28,13 @@ impl std::fmt::Display for Interrupted {
 impl std::error::Error for Interrupted {}
 
 /// Prints the error, if there is one, and gives the exit status.
-pub fn exit_code(outcome: Outcome) -> ExitCode {
+pub fn exit_status(outcome: Outcome) -> u8 {
     match outcome {
-        Ok(Verdict::Done) => ExitCode::SUCCESS,
-        Ok(Verdict::Problem) => ExitCode::from(1),
+        Ok(Verdict::Done) => 0,
+        Ok(Verdict::Problem) => 1,
         Err(error) => {
             crate::print::note(format_args!("error: {error}"));
-            ExitCode::from(if error.is::<Interrupted>() { 130 } else { 2 })
+            if error.is::<Interrupted>() { 130 } else { 2 }
         }
     }
 }

@@ -1,5 +1,6 @@
 //! `taut bench`: scores physics engines against exact answers.
 
+use std::ffi::OsString;
 use std::io::{IsTerminal, stderr};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -140,27 +141,32 @@ fn parse_seconds(text: &str) -> Result<Duration, String> {
 
 impl Command {
     /// Does what the user asked.
-    pub fn run(self) -> Outcome {
+    pub fn run(self, itself: &[OsString]) -> Outcome {
         match self {
-            Self::Run(args) => return run(args),
+            Self::Run(args) => return run(args, itself),
             Self::Score(args) => score(&args)?,
             Self::Report(args) => report(&args)?,
             Self::Convert { from, to } => taut_bench::convert(&from, &to)?,
-            Self::List => list()?,
+            Self::List => list(itself)?,
             Self::Adapter(args) => args.folder.map_or(Ok(()), |folder| adapt(&folder, args.precision))?,
         }
         Ok(Verdict::Done)
     }
 }
 
-fn known_engines() -> Result<Vec<Engine>, Error> {
-    let program = std::env::current_exe().map_err(|error| format!("cannot find the taut program itself: {error}"))?;
-    let own = OWN.map(|(name, precision)| Engine::new(name, &program, ["bench", "adapter", precision]));
+fn known_engines(itself: &[OsString]) -> Result<Vec<Engine>, Error> {
+    let lost = |error| format!("cannot find the taut program itself: {error}");
+    let (program, first) = match itself {
+        [] => (std::env::current_exe().map_err(lost)?.into_os_string(), itself),
+        [program, first @ ..] => (program.clone(), first),
+    };
+    let adapter = |precision| first.iter().cloned().chain(["bench", "adapter", precision].map(OsString::from));
+    let own = OWN.map(|(name, precision)| Engine::new(name, &program, adapter(precision)));
     Ok(own.into_iter().chain(Engine::shipped().into_iter().map(Ok)).collect::<Result<_, _>>()?)
 }
 
-fn choose_engines(wanted: &[String]) -> Result<Vec<Engine>, Error> {
-    let (known, mut chosen) = (known_engines()?, Vec::<Engine>::new());
+fn choose_engines(wanted: &[String], itself: &[OsString]) -> Result<Vec<Engine>, Error> {
+    let (known, mut chosen) = (known_engines(itself)?, Vec::<Engine>::new());
     for text in wanted {
         if let Some((name, command)) = text.split_once('=') {
             chosen.retain(|engine| engine.name() != name);
@@ -184,8 +190,8 @@ fn choose_engines(wanted: &[String]) -> Result<Vec<Engine>, Error> {
     Ok(chosen)
 }
 
-fn run(args: RunArgs) -> Outcome {
-    let mut sweep = Sweep::new(choose_engines(&args.engines)?);
+fn run(args: RunArgs, itself: &[OsString]) -> Outcome {
+    let mut sweep = Sweep::new(choose_engines(&args.engines, itself)?);
     if !args.worlds.is_empty() {
         let wanted = args.worlds.iter().map(|name| World::matching(name)).collect::<Result<Vec<_>, _>>()?.concat();
         sweep.worlds.retain(|world| wanted.iter().any(|wanted| wanted.name() == world.name()));
@@ -248,7 +254,7 @@ fn report(args: &ReportArgs) -> Result<(), Error> {
     if args.json { print_rows(report.rows()) } else { print::line(summary) }
 }
 
-fn list() -> Result<(), Error> {
+fn list(itself: &[OsString]) -> Result<(), Error> {
     print::line("Worlds:")?;
     for world in World::ALL {
         print::line(format_args!(
@@ -260,7 +266,7 @@ fn list() -> Result<(), Error> {
         ))?;
     }
     print::line("\nEngines:")?;
-    for engine in known_engines()? {
+    for engine in known_engines(itself)? {
         let install = Some(engine.install_command()).filter(|command| !command.is_empty());
         print::line(format_args!("  {:25}{}", engine.name(), install.unwrap_or("built in")))?;
     }

@@ -8,6 +8,8 @@ mod info;
 mod run;
 mod view;
 
+use std::ffi::OsString;
+
 use crate::outcome::Outcome;
 
 /// The subcommands.
@@ -32,7 +34,7 @@ pub enum Command {
 
 impl Command {
     /// Does what the user asked.
-    pub fn run(self) -> Outcome {
+    pub fn run(self, itself: &[OsString]) -> Outcome {
         match self {
             Self::Run(args) => run::run(&args),
             Self::View(args) => view::run(&args),
@@ -40,7 +42,7 @@ impl Command {
             Self::Examples(args) => examples::run(&args),
             Self::Info(args) => info::run(&args),
             Self::Convert(args) => convert::run(&args),
-            Self::Bench(command) => command.run(),
+            Self::Bench(command) => command.run(itself),
         }
     }
 }

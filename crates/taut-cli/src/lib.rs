@@ -1,0 +1,34 @@
+//! The `taut` command. It parses arguments and prints; the work is done by the libraries.
+//!
+//! This is a library only so that the Python package can hold the command too.
+
+mod commands;
+mod engine;
+mod examples;
+mod numbers;
+mod outcome;
+mod pictures;
+mod print;
+mod progress;
+mod scene_args;
+
+use std::ffi::OsString;
+
+use clap::Parser;
+
+/// Rigid bodies, ropes and hair that hold without tuning.
+#[derive(Parser)]
+#[command(name = "taut", bin_name = "taut", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+/// Runs the command with the arguments after its name, and returns its exit status.
+///
+/// `itself` is the program, with any first arguments, that starts the command again in another process; it is empty if
+/// that is the running executable. The command may take over Ctrl-C, so the process should end when this returns.
+pub fn run(itself: &[OsString], arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let cli = Cli::parse_from(std::iter::once("taut".into()).chain(arguments));
+    outcome::exit_status(cli.command.run(itself))
+}
