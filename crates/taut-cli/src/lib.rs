@@ -16,6 +16,17 @@ use std::ffi::OsString;
 
 use clap::Parser;
 
+/// Shared with the Python package. Not part of the API.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::scene_args::SceneArgs;
+
+    /// The names of the built-in scenes.
+    pub fn examples() -> Vec<&'static str> {
+        crate::examples::EXAMPLES.iter().map(|example| example.name).collect()
+    }
+}
+
 /// Rigid bodies, ropes and hair that hold without tuning.
 #[derive(Parser)]
 #[command(name = "taut", bin_name = "taut", version)]

@@ -15,28 +15,28 @@ use crate::outcome::Error;
 pub struct SceneArgs {
     /// Start a joint at this position, in m or rad, or as in elbow=90deg (repeats)
     #[arg(long, value_name = "NAME=VALUE", value_parser = joint_position)]
-    joint: Vec<(String, f64)>,
+    pub joint: Vec<(String, f64)>,
     /// Weld a joint where it starts (repeats)
     #[arg(long, value_name = "NAME")]
-    lock: Vec<String>,
+    pub lock: Vec<String>,
     /// Weld a robot's root to the world
     #[arg(long)]
-    fixed_base: bool,
+    pub fixed_base: bool,
     /// Lay a floor just under the scene
     #[arg(long)]
-    ground: bool,
+    pub ground: bool,
     /// Remove contacts, damping, joint friction, limits, springs and mimic couplings
     #[arg(long)]
-    ideal: bool,
+    pub ideal: bool,
     /// A folder to search for package:// and model:// addresses (repeats)
     #[arg(long, value_name = "DIR")]
-    search_path: Vec<PathBuf>,
+    pub search_path: Vec<PathBuf>,
     /// Let the links of a URDF robot collide with each other
     #[arg(long)]
-    self_collide: bool,
+    pub self_collide: bool,
     /// Split the meshes of moving links into convex parts, instead of using their hulls
     #[arg(long)]
-    decompose: bool,
+    pub decompose: bool,
 }
 
 fn joint_position(text: &str) -> Result<(String, f64), String> {

@@ -1,6 +1,7 @@
 //! One module for each subcommand.
 
 mod bench;
+mod completions;
 mod convert;
 mod examples;
 mod hair;
@@ -30,6 +31,8 @@ pub enum Command {
     /// Score physics engines against exact answers
     #[command(subcommand)]
     Bench(bench::Command),
+    /// Print a script that completes the command in a shell
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -43,6 +46,7 @@ impl Command {
             Self::Info(args) => info::run(&args),
             Self::Convert(args) => convert::run(&args),
             Self::Bench(command) => command.run(itself),
+            Self::Completions(args) => completions::run(&args),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Tests of the `taut` command, run as a user runs it.
 
 mod bench;
+mod completions;
 mod examples;
 mod hair;
 mod pictures;
