@@ -81,14 +81,20 @@ def mujoco_model(urdf: Path) -> mujoco.MjModel:
     return model
 
 
-def run_mujoco(model: mujoco.MjModel, seconds: float) -> Run:
-    """Steps a second at a time, so that Python's own time is negligible."""
+def mujoco_stance(model: mujoco.MjModel) -> mujoco.MjData:
+    """The robot in its stance, with its feet on the floor."""
     data = mujoco.MjData(model)
     data.ctrl[:] = list(STANCE.values())
     for name, angle in STANCE.items():
         data.joint(name).qpos[0] = angle
     mujoco.mj_forward(model, data)
     data.qpos[2] -= min(data.contact.dist)
+    return data
+
+
+def run_mujoco(model: mujoco.MjModel, seconds: float) -> Run:
+    """Steps a second at a time, so that Python's own time is negligible."""
+    data = mujoco_stance(model)
     steps = round(1 / model.opt.timestep)
     mujoco.mj_step(model, data, nstep=round(LANDING_S * steps))
     start, drift, elapsed = data.qpos[:3].copy(), 0.0, 0.0

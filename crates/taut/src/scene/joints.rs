@@ -7,7 +7,7 @@ use super::convert;
 use crate::{Axis, BodyId, Drive, JointDef, Real};
 
 /// The engine's name for each axis of a scene's joint.
-pub(super) fn axes(kind: JointKind) -> &'static [Axis] {
+pub fn axes(kind: JointKind) -> &'static [Axis] {
     match kind {
         JointKind::Weld => &[],
         JointKind::Hinge | JointKind::Cone { .. } | JointKind::Screw { .. } => &[Axis::AboutZ],

@@ -28,6 +28,8 @@ use taut_scene as plain;
 use taut_scene::{Assembly, AxisId, FilterRule, Link, Scene, SimError, Simulator, Target};
 
 use self::bodies::Shapes;
+#[doc(hidden)]
+pub use self::joints::axes;
 use crate::{Axis, BodyId, Error, JointDef, JointId, Real, Settings, World};
 
 /// The engine's shapes for a scene's geometries. Those that share their data are built once.

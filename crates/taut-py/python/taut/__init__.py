@@ -1,0 +1,41 @@
+"""Rigid bodies, ropes and hair that hold without tuning.
+
+Read or build a `Scene`, and run it in a `World`, or many times at once in a `Batch`. Units are SI, z is up,
+quaternions are w, x, y, z, and vectors are in the world frame.
+"""
+
+from ._batch import Batch
+from ._errors import DivergenceError, Error, SceneWarning, SweepError
+from ._native import VERSION, examples
+from ._replay import Replay
+from ._scene import Scene, load
+from ._state import Hits
+from ._sweeps import Trajectories, bench, rollout, sweep
+from ._world import Contacts, Report, World
+
+__version__ = VERSION
+
+__all__ = [
+    "Batch",
+    "Contacts",
+    "DivergenceError",
+    "Error",
+    "Hits",
+    "Replay",
+    "Report",
+    "Scene",
+    "SceneWarning",
+    "SweepError",
+    "Trajectories",
+    "World",
+    "bench",
+    "examples",
+    "load",
+    "rollout",
+    "sweep",
+]
+
+# Pickles and tracebacks then use the public names, which will not move.
+for _name in __all__:
+    globals()[_name].__module__ = __name__
+del VERSION, _name

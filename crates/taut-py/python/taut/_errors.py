@@ -1,0 +1,28 @@
+"""Errors and warnings."""
+
+import warnings
+from collections.abc import Iterable
+from typing import Any
+
+from ._native import Error as Error
+
+
+class DivergenceError(Error):
+    """A body turned non-finite. It has been stopped, and the rest of the world can go on."""
+
+
+class SweepError(Error):
+    """Some runs of a sweep failed. The first failure is its cause."""
+
+    results: list[Any]
+    """Every run's result in order, with the exception in the place of each that failed."""
+
+
+class SceneWarning(UserWarning):
+    """Something in a scene was ignored, assumed or repaired, or was left out of a file."""
+
+
+def warn(messages: Iterable[str], *, depth: int = 1) -> None:
+    """Blames the code that called the package, `depth` functions up from the caller of this."""
+    for message in messages:
+        warnings.warn(message, SceneWarning, stacklevel=depth + 2)

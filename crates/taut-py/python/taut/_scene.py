@@ -1,0 +1,140 @@
+"""Scenes: what is to be simulated."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, Literal, TypeAlias, get_args
+
+from . import _native, _toml
+from ._errors import Error, warn
+
+StrPath: TypeAlias = str | os.PathLike[str]
+Section: TypeAlias = Literal["body", "joint", "coupling", "hair", "include", "stack", "pyramid", "wall", "grid", "rope"]
+
+
+def _caller(depth: int) -> str:
+    frame = sys._getframe(depth + 1)
+    return f"{frame.f_code.co_filename}:{frame.f_lineno}"
+
+
+class Scene:
+    """Bodies, joints and hair as they start. It takes the keys of the scene format as keyword arguments.
+
+    >>> scene = Scene(ground=True).add_body("ball", sphere=0.5, position=[0, 0, 2])
+
+    The keys are checked when the scene is first used, and an error names the line that gave them.
+    """
+
+    def __init__(self, **keys: object) -> None:
+        # TOML text, each part with the place in the user's code that added it.
+        self._parts: list[tuple[str, str | None]] = [(_toml.lines({"version": 1} | keys), _caller(1))]
+        self._folder = Path.cwd()
+        self._checked: _native.Scene | None = None
+
+    @classmethod
+    def from_toml(cls, text: str, folder: StrPath = ".") -> Scene:
+        """Reads text in the scene format. Its relative paths start from `folder`."""
+        scene = cls()
+        scene._parts, scene._folder = [(text.removeprefix("\ufeff") + "\n", None)], Path(folder).absolute()
+        scene._check()
+        return scene
+
+    def add_body(self, name: str | None = None, **keys: object) -> Scene:
+        """Adds a `[[body]]`, and returns this scene."""
+        return self._add("body", {"name": name} | keys)
+
+    def add_joint(self, name: str | None = None, **keys: object) -> Scene:
+        """Adds a `[[joint]]`, and returns this scene."""
+        return self._add("joint", {"name": name} | keys)
+
+    def include(self, file: StrPath, **keys: object) -> Scene:
+        """Adds the contents of a URDF, SDFormat or TOML file, and returns this scene."""
+        return self._add("include", {"file": file} | keys)
+
+    def add(self, section: Section, **keys: object) -> Scene:
+        """Adds any section of the scene format, such as a `"rope"` or `"hair"`, and returns this scene."""
+        if section not in get_args(Section):
+            raise Error(f"there is no section `{section}`; {_native.suggest(section, list(get_args(Section)))}")
+        return self._add(section, keys)
+
+    def to_toml(self) -> str:
+        """The scene as one text, with every number exact and the meshes inside it."""
+        return self._check().to_toml()
+
+    def save(self, path: StrPath) -> None:
+        """Writes a .toml or .sdf file."""
+        warn(self._check().save(path))
+
+    def _add(self, section: str, keys: Mapping[str, object]) -> Scene:
+        text = f"[[{section}]]\n{_toml.lines(keys)}"
+        if not self._parts:
+            self._parts.append((self.to_toml(), None))
+        self._parts.append((text, _caller(2)))
+        self._checked = None
+        return self
+
+    def _check(self) -> _native.Scene:
+        if self._checked is None:
+            try:
+                self._checked = _native.Scene.parse("".join(text for text, _ in self._parts), self._folder)
+            except Error as error:
+                raise Error(re.sub(r"^line (\d+)(?=: )", self._place, str(error))) from None
+            warn(self._checked.warnings, depth=2)
+        return self._checked
+
+    def _place(self, found: re.Match[str]) -> str:
+        """Turns a line of the TOML text into the line of code that made it."""
+        line = int(found[1])
+        for text, place in self._parts:
+            line -= text.count("\n")
+            if line <= 0:
+                return place or found[0]
+        return found[0]
+
+    def __copy__(self) -> Scene:
+        scene = type(self)()
+        scene._parts, scene._folder, scene._checked = list(self._parts), self._folder, self._checked
+        return scene
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The files that it was read from may not be there where it is unpickled.
+        return type(self).from_toml, (self.to_toml(),)
+
+
+def load(
+    path: StrPath,
+    *,
+    ground: bool = False,
+    fixed_base: bool = False,
+    joints: Mapping[str, float] | None = None,
+    lock: str | Iterable[str] = (),
+    ideal: bool = False,
+    self_collide: bool = False,
+    decompose: bool = False,
+    search_path: StrPath | Iterable[StrPath] = (),
+) -> Scene:
+    """Reads a .toml, .sdf, .world or .urdf file, or one of the `examples()` by name.
+
+    The options are the command line's: `ground` lays a floor just under the scene, `fixed_base` welds a robot's root to
+    the world, `joints` gives starting positions by name, `lock` welds joints where they start, `ideal` removes
+    contacts, damping and limits, `self_collide` lets a URDF's links touch, `decompose` splits meshes into convex parts,
+    and `search_path` is where `package://` and `model://` addresses are sought.
+    """
+    reading = {
+        "ground": ground,
+        "fixed_base": fixed_base,
+        "joints": list((joints or {}).items()),
+        "lock": [lock] if isinstance(lock, str) else list(lock),
+        "ideal": ideal,
+        "self_collide": self_collide,
+        "decompose": decompose,
+        "search_path": [search_path] if isinstance(search_path, str | os.PathLike) else list(search_path),
+    }
+    scene = Scene()
+    scene._parts, scene._checked = [], _native.Scene.load(os.path.expanduser(path), reading)
+    warn(scene._checked.warnings)
+    return scene

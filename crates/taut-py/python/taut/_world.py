@@ -1,0 +1,173 @@
+"""One running scene."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._arguments import Floats, thread_count, whole_number
+from ._errors import DivergenceError, Error, warn
+from ._replay import Replay
+from ._scene import Scene
+from ._state import PICKLE_VERSION, Layout, State, check_steps, pack, unpack
+
+MOST_PASSES = 1000
+
+
+class Contacts(NamedTuple):
+    """The points where bodies touched in the last step, one to a row."""
+
+    bodies: NDArray[np.int64]
+    """The indices of the two bodies."""
+    points: Floats
+    normals: Floats
+    """The unit direction in which the first body is pushed out."""
+    depths: Floats
+    """The overlap in m; negative for a gap."""
+    forces: Floats
+    """The mean force on the first body over the step, friction included, in N."""
+
+
+@dataclass(frozen=True)
+class Report:
+    """How the last step went."""
+
+    kinetic_energy: float
+    potential_energy: float
+    """The energy of height, in J, from zero at the origin."""
+    joint_error: float
+    """The widest gap in any joint, in m."""
+    penetration: float
+    """The deepest overlap, in m."""
+
+
+def make_model(scene: Scene, precision: str, overrides: dict[str, Any]) -> _native.Model:
+    """Checks the settings that override a scene's."""
+    if not isinstance(scene, Scene):
+        raise Error(f"the scene is {scene!r}; give a taut.Scene, such as taut.load(path) returns")
+    if precision not in ("f32", "f64"):
+        raise Error(f"precision is {precision!r}; give 'f32' or 'f64'")
+    for name in ("substeps", "iterations"):
+        if overrides[name] is not None:
+            whole_number(name, overrides[name], 1, MOST_PASSES)
+    return _native.Model(scene._check(), precision == "f64", overrides)
+
+
+class World(State):
+    """A scene that is being simulated. Settings that are not given are the scene's, or else the defaults.
+
+    The same calls give the same bits on any machine and any number of `threads`. A copy or a pickle goes on exactly as
+    the original does, but for its hair, which starts again in its style.
+    """
+
+    def __init__(
+        self,
+        scene: Scene,
+        *,
+        dt: float | None = None,
+        precision: Literal["f32", "f64"] = "f32",
+        substeps: int | None = None,
+        iterations: int | None = None,
+        solver: Literal["auto", "iterative", "direct"] | None = None,
+        sleep: bool | None = None,
+        threads: int | None = None,
+    ) -> None:
+        overrides = {"dt": dt, "substeps": substeps, "iterations": iterations, "solver": solver, "sleep": sleep}
+        model, count = make_model(scene, precision, overrides), thread_count(threads)
+        self._adopt(_native.Worlds(model, count), count, Layout(model))
+        warn(self._worlds.warnings())
+
+    def _adopt(self, worlds: _native.Worlds, threads: int, layout: Layout) -> World:
+        self._worlds, self._threads, self._layout, self._copies, self._shape = worlds, threads, layout, [0], ()
+        self._start: _native.Worlds | None = None
+        return self
+
+    @classmethod
+    def _copy_of(cls, source: State, copy: int) -> World:
+        worlds = _native.Worlds.gather([(source._worlds, copy)], True, source._threads)
+        return cls.__new__(cls)._adopt(worlds, source._threads, source._layout)
+
+    @property
+    def time(self) -> float:
+        """The simulated time since the start, in s."""
+        return self._worlds.times(self._copies)[0]
+
+    def step(self, steps: int = 1) -> None:
+        """Takes this many steps of `dt`, while other Python threads run.
+
+        It stops and raises `DivergenceError` after a step in which a body turns non-finite.
+        """
+        try:
+            diverged = self._worlds.step(self._copies, steps)
+        except (TypeError, OverflowError):
+            check_steps(steps)
+            raise
+        if diverged:
+            name = self.body_names[self._worlds.diverged(self._copies)[0][0]]
+            raise DivergenceError(
+                f"the simulation diverged at {self.time:.6g} s: body `{name}` turned non-finite and stopped there; "
+                "check its mass, speed and forces"
+            )
+
+    def reset(self, to: World | None = None) -> None:
+        """Goes back to the scene's start, or takes on the whole state of another world, such as an earlier `copy()`."""
+        if to is None:
+            model = self._worlds.model(0)
+            if self._start is None or self._start.model(0) is not model:
+                self._start = _native.Worlds.gather([(_native.Worlds(model, 1), 0)], False, 1)
+            self._worlds.assign(self._copies, self._start, [0])
+        elif to is not self:
+            self._layout.require_same(to._layout)
+            self._worlds.assign(self._copies, to._worlds, [0])
+
+    def copy(self) -> World:
+        """A snapshot: an independent world that goes on from this moment."""
+        return self._copy_of(self, 0)
+
+    def state_hash(self) -> int:
+        """A hash of every bit of every body's state, for checking that two runs agree."""
+        return self._worlds.hashes(self._copies)[0]
+
+    def contacts(self) -> Contacts:
+        """The contacts of the last step, in a repeatable order."""
+        rows = self._worlds.contacts().reshape(-1, 12)
+        return Contacts(rows[:, :2].astype(np.int64), rows[:, 2:5], rows[:, 5:8], rows[:, 8], rows[:, 9:])
+
+    def report(self) -> Report:
+        """Energies, in J, and the worst errors."""
+        return Report(*self._worlds.report())
+
+    def hair(self) -> dict[str, NDArray[np.float32]]:
+        """Each patch of hair by name: strands × points × 3, in m, root first. A short strand repeats its tip."""
+        patches, flat = self._worlds.hair()
+        points, found, first = flat.reshape(-1, 3), {}, 0
+        for name, counts in patches:
+            lengths = np.array(counts, dtype=np.int64)[:, None]
+            roots = first + np.cumsum(lengths, axis=0) - lengths
+            found[name] = points[roots + np.minimum(np.arange(lengths.max(initial=0)), lengths - 1)]
+            first += sum(counts)
+        return found
+
+    def record(self) -> Replay:
+        """Starts a replay, which grows with each step until it is stopped or its `with` block ends."""
+        return Replay(self._worlds.record())
+
+    def __copy__(self) -> World:
+        return self.copy()
+
+    def __deepcopy__(self, memo: object) -> World:
+        return self.copy()
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return PICKLE_VERSION, pack(self._worlds, self._copies), self._threads
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        worlds = unpack(state[0], state[1], alone=True, threads=state[2])
+        self._adopt(worlds, state[2], Layout(worlds.model(0)))
+
+    def __repr__(self) -> str:
+        return f"<taut.World of {len(self.body_names)} bodies and {len(self.joint_names)} joints at {self.time:.6g} s>"

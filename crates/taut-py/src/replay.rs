@@ -1,0 +1,109 @@
+//! Recordings, and the pages and pictures made from them.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::Duration;
+
+use pyo3::prelude::*;
+use taut_scene::Recording;
+use taut_view::{Page, Picture, Run, Viewpoint};
+
+use crate::hair::Mane;
+use crate::member::Member;
+use crate::refused;
+
+struct Reel {
+    recording: Recording,
+    /// The tape's own count, which goes on through a reset of the world.
+    steps: u64,
+    running: bool,
+}
+
+fn locked(reel: &Mutex<Reel>) -> MutexGuard<'_, Reel> {
+    reel.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The world's end of a [`Tape`]. A tape that Python has dropped is no longer written.
+pub struct Recorder(Weak<Mutex<Reel>>);
+
+impl Recorder {
+    /// Notes a step, and says whether the tape still runs.
+    pub fn observe(&self, member: &Member, hair: Option<&Mane>, step_time: Duration) -> bool {
+        let Some(reel) = self.0.upgrade() else { return false };
+        let mut reel = locked(&reel);
+        if reel.running {
+            reel.steps += 1;
+            let time = reel.steps as f64 * member.model.get().dt;
+            if let Some((frame, hair)) = reel.recording.observe(member.engine.as_ref(), time, step_time).zip(hair) {
+                frame.strand_points = hair.view().strand_points();
+            }
+        }
+        reel.running
+    }
+}
+
+/// A recording of a world.
+#[pyclass(frozen, module = "taut._native")]
+pub struct Tape(Arc<Mutex<Reel>>);
+
+impl Tape {
+    pub fn start(member: &Member, hair: Option<&Mane>) -> (Self, Recorder) {
+        let mut recording = Recording::start(&member.model.get().scene, member.engine.as_ref());
+        if let Some(hair) = hair {
+            recording.strands = hair.view().strands();
+            if let Some(frame) = recording.last_frame_mut() {
+                frame.strand_points = hair.view().strand_points();
+            }
+        }
+        let reel = Arc::new(Mutex::new(Reel { recording, steps: 0, running: true }));
+        let recorder = Recorder(Arc::downgrade(&reel));
+        (Self(reel), recorder)
+    }
+}
+
+/// An azimuth and an elevation in degrees, and a zoom.
+type Camera = Option<(f64, f64, f64)>;
+
+fn viewpoint(camera: Camera) -> PyResult<Option<Viewpoint>> {
+    camera.map(|(azimuth, elevation, zoom)| Viewpoint::new(azimuth, elevation, zoom)).transpose().map_err(refused)
+}
+
+#[pymethods]
+impl Tape {
+    fn stop(&self) {
+        locked(&self.0).running = false;
+    }
+
+    fn duration(&self) -> f64 {
+        locked(&self.0).recording.frames().last().map_or(0.0, |frame| frame.time)
+    }
+
+    /// The page, and notes on what was left out of it.
+    fn html(&self, py: Python<'_>, camera: Camera) -> PyResult<(String, Vec<String>)> {
+        py.detach(|| {
+            let recording = &locked(&self.0).recording;
+            let title = Some(recording.scene.name.as_str()).filter(|name| !name.is_empty()).unwrap_or("taut");
+            let page = viewpoint(camera)?.into_iter().fold(Page::new(title).run(Run::new(recording)), Page::viewpoint);
+            page.html().map(|page| (page.content, page.notes)).map_err(refused)
+        })
+    }
+
+    fn png(&self, py: Python<'_>, camera: Camera, size: (u32, u32), time: Option<f64>) -> PyResult<Vec<u8>> {
+        py.detach(|| {
+            let recording = &locked(&self.0).recording;
+            let picture = time.into_iter().fold(Picture::new(recording).size(size.0, size.1), Picture::at);
+            viewpoint(camera)?.into_iter().fold(picture, Picture::viewpoint).png().map_err(refused)
+        })
+    }
+
+    fn gltf(&self, py: Python<'_>) -> PyResult<(Vec<u8>, Vec<String>)> {
+        let file = py.detach(|| taut_view::gltf(&locked(&self.0).recording));
+        file.map(|file| (file.content, file.notes)).map_err(refused)
+    }
+}
+
+/// Writes a file beside its place and then renames it, so that a failure leaves the earlier file whole.
+#[pyfunction]
+pub fn write_file(path: PathBuf, contents: &[u8]) -> PyResult<()> {
+    taut_formats::write_file(path, contents).map_err(refused)
+}

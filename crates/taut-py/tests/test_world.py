@@ -1,0 +1,227 @@
+"""Stepping, reading and pushing one world, against closed forms."""
+
+import copy
+import pickle
+import signal
+import threading
+import time
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import taut
+
+G = 9.81
+
+
+@pytest.mark.parametrize(("precision", "tolerance"), [("f32", 1e-6), ("f64", 1e-13)])
+def test_a_ball_falls_on_the_exact_parabola(ball, precision, tolerance):
+    world = taut.World(ball, precision=precision, dt=0.01)
+    world.step(40)
+    assert world.time == 0.4
+    assert_allclose(world.positions("ball"), [0, 0, 2 - G * 0.4**2 / 2], atol=tolerance)
+    assert_allclose(world.velocities("ball"), [0, 0, -G * 0.4], atol=tolerance)
+    report = world.report()
+    assert report.kinetic_energy + report.potential_energy == pytest.approx(3 * G * 2, rel=tolerance)
+
+
+def test_contacts_carry_a_resting_weight(ball):
+    world = taut.World(ball, sleep=False)
+    assert world.contacts().points.shape == (0, 3)
+    world.step(120)
+    assert_allclose(world.contact_forces(["ball", "ground"]), [[0, 0, 3 * G], [0, 0, -3 * G]], atol=1e-2)
+    contacts = world.contacts()
+    assert {world.body_names[body] for body in contacts.bodies[0]} == {"ball", "ground"}
+    assert_allclose(contacts.points, [[0, 0, 0]], atol=1e-3)
+    assert_allclose(contacts.forces, 3 * G * contacts.normals, atol=1e-2)
+    assert_allclose(contacts.depths, [0], atol=1e-3)
+
+
+def test_a_push_lasts_for_the_whole_of_the_next_call_and_no_longer(ball):
+    world = taut.World(ball, dt=0.01)
+    world.push("ball", force=[6, 0, 0], torque=[0, 0, 0.3])
+    world.step(10)
+    world.step(10)
+    assert world.velocities("ball")[0] == pytest.approx(6 / 3 * 0.1, rel=1e-5)
+    assert world.angular_velocities("ball")[2] == pytest.approx(0.3 / (0.4 * 3 * 0.5**2) * 0.1, rel=1e-5)
+
+
+def test_each_kind_of_target_holds_a_pendulum_as_statics_says(pendulum):
+    world = taut.World(pendulum, sleep=False)
+    world.drive("pivot", position=0.5)
+    world.step(120)
+    assert world.joint_positions("pivot") == pytest.approx(0.5, abs=1e-3)
+    torque = world.joint_efforts("pivot")
+    assert torque == pytest.approx(2 * G * np.sin(0.5), rel=1e-2)
+
+    world.drive(force=torque)
+    world.step(60)
+    assert world.joint_positions("pivot") == pytest.approx(0.5, abs=1e-2)
+
+    world.drive(velocity=[1.0])
+    world.step(10)
+    assert world.joint_velocities("pivot") == pytest.approx(1.0, rel=1e-2)
+
+    world.release()
+    world.step(60)
+    assert world.joint_efforts("pivot") == 0
+    assert world.joint_positions("pivot") < 0
+
+
+def test_a_servo_with_gains_sags_by_hookes_law(pendulum):
+    world = taut.World(pendulum, sleep=False)
+    world.set_gains(stiffness=100, damping=30)
+    world.drive(position=1.0)
+    world.step(300)
+    angle = world.joint_positions("pivot")
+    assert 100 * (1 - angle) == pytest.approx(2 * G * np.sin(angle), rel=1e-2)
+
+
+def test_rays_hit_miss_and_ignore(ball):
+    world = taut.World(ball)
+    hits = world.cast_rays([[0, 0, 5], [3, 0, 5], [0, 0, 50]], [0, 0, -7], length=10)
+    assert_allclose(hits.distances, [2.5, 5, np.inf])
+    assert_array_equal(hits.bodies, [world.body_names.index("ball"), world.body_names.index("ground"), -1])
+    assert_allclose(hits.points, [[0, 0, 2.5], [3, 0, 0], [np.nan] * 3], atol=1e-6)
+    assert_allclose(hits.normals[:2], [[0, 0, 1]] * 2)
+    assert world.cast_rays([0, 0, 5], [0, 0, -1], ignore="ball").distances == 5
+    with pytest.raises(taut.Error, match="direction"):
+        world.cast_rays([0, 0, 5], [0, 0, 0])
+
+
+def test_names_lists_and_patterns_shape_the_arrays(robot):
+    world = taut.World(robot)
+    assert world.joint_names == ("shoulder", "reach", "knuckle.rx", "knuckle.ry", "knuckle.rz")
+    assert world.positions().shape == (5, 3)
+    assert world.orientations("hand").shape == (4,)
+    assert_allclose(world.positions(["tip", 0, "*er"])[:, 0], [4, 0, 1, 2], atol=1e-6)
+    assert world.positions("ti*").shape == (1, 3)
+    assert world.joint_positions("knuckle.*").shape == (3,)
+    assert world.joint_positions([]).shape == (0,)
+    assert_array_equal(world.joint_limits(["reach", "shoulder"]), [[-1, 2], [-np.inf, np.inf]])
+
+
+@pytest.mark.parametrize(
+    ("misuse", "message"),
+    [
+        (lambda world: world.step(1 / 60), "whole number of steps"),
+        (lambda world: world.step(-1), "steps is -1"),
+        (lambda world: world.positions("hnad"), "did you mean `hand`"),
+        (lambda world: world.positions(5), "index below 5"),
+        (lambda world: world.drive("wrist", position=0), "no joint that can move"),
+        (lambda world: world.drive([0.1, 0.2], position=0), "values by keyword"),
+        (lambda world: world.drive(position=0, force=0), "exactly one of"),
+        (lambda world: world.drive(position=[0, 0]), r"shape \(2,\); give \(5,\)"),
+        (lambda world: world.drive(force=[1, 1, np.nan, 1, 1]), r"force\[2\] is nan"),
+        (lambda world: world.set_bodies("base", position=1.0), r"give \(3,\)"),
+        (lambda world: world.set_bodies("base", position=[1, 1, 1], orientation=[0] * 4), "w, x, y, z"),
+        (lambda world: world.set_joints(position="high"), "not an array of numbers"),
+        (lambda world: world.set_joints(["reach", "shoulder"], position=[1, 1e9]), "would turn by"),
+        (lambda world: world.set_gains(stiffness=-1, damping=0), "zero or more"),
+        (lambda world: world.push(force=[np.inf, 0, 0]), "finite"),
+    ],
+)
+def test_misuse_is_explained_and_changes_nothing(robot, misuse, message):
+    world, untouched = taut.World(robot), taut.World(robot)
+    with pytest.raises(taut.Error, match=message):
+        misuse(world)
+    world.step(3)
+    untouched.step(3)
+    assert world.state_hash() == untouched.state_hash()
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"dt": -1}, "dt"),
+        ({"precision": "double"}, "f64"),
+        ({"solver": "drect"}, "did you mean `direct`"),
+        ({"substeps": 10**9}, "1 to 1,000"),
+        ({"threads": 0}, "threads is 0"),
+    ],
+)
+def test_bad_settings_are_refused(ball, settings, message):
+    with pytest.raises(taut.Error, match=message):
+        taut.World(ball, **settings)
+
+
+def test_divergence_raises_once_and_a_reset_recovers(ball):
+    world = taut.World(ball)
+    world.push("ball", force=[1e29, 0, 0])
+    with pytest.raises(taut.DivergenceError, match="body `ball`"):
+        world.step(100)
+    assert world.time == world.dt
+    world.step()
+    world.reset()
+    assert (world.time, world.state_hash()) == (0, taut.World(ball).state_hash())
+
+
+@pytest.mark.parametrize("precision", ["f32", "f64"])
+@pytest.mark.parametrize("name", ["shapes", "crank", "rope_on_post"])
+def test_copies_and_pickles_go_on_to_the_bit(name, precision):
+    world = taut.World(taut.load(name), precision=precision, substeps=3)
+    world.step(20)
+    world.push(force=[1, 2, 3])
+    restored = taut.World(taut.load(name), precision=precision)
+    restored.reset(to=world)
+    twins = [world.copy(), copy.deepcopy(world), pickle.loads(pickle.dumps(world)), restored]
+    for each in [world, *twins]:
+        each.step(15)
+    assert {(twin.state_hash(), twin.time) for twin in twins} == {(world.state_hash(), world.time)}
+
+
+def test_a_damaged_pickle_is_refused(ball):
+    saved = bytearray(pickle.dumps(taut.World(ball)))
+    saved[saved.index(b"TAUTSNAP") + 100] ^= 1
+    with pytest.raises(taut.Error, match="changed since it was saved"):
+        pickle.loads(saved)
+
+
+def test_a_broken_joint_reads_nan_and_takes_no_target():
+    scene = taut.Scene().add_body("sign", box=1).add_joint("hook", type="hinge", child="sign", break_force=10)
+    world = taut.World(scene)
+    world.step(5)
+    world.drive(position=1)
+    world.set_joints(position=1)
+    assert np.isnan(world.joint_positions("hook"))
+    assert_allclose(world.orientations("sign"), [1, 0, 0, 0], atol=1e-6)
+
+
+@pytest.mark.skipif(not hasattr(signal, "SIGUSR1"), reason="needs POSIX signals")
+def test_other_threads_run_during_a_step_and_a_signal_ends_it(pendulum):
+    world = taut.World(pendulum, sleep=False)
+
+    def interrupt():
+        # Only a step that has released the GIL can be seen to be under way.
+        while True:
+            time.sleep(0.001)
+            try:
+                world.state_hash()
+            except RuntimeError:
+                return signal.raise_signal(signal.SIGUSR1)
+
+    before = signal.signal(signal.SIGUSR1, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            threading.Thread(target=interrupt, daemon=True).start()
+            while True:
+                world.step(10**7)
+    finally:
+        signal.signal(signal.SIGUSR1, before)
+    assert 0 < world.time < 10**7 * world.dt
+
+
+def test_hair_follows_its_body_and_keeps_its_length():
+    scene = taut.Scene().add_body("head", sphere=0.1, type="kinematic", velocity=[0.5, 0, 0])
+    scene.add("hair", name="mane", body="head", grow={"sphere": 0.1, "strands": 24, "points": 8, "length": 0.2})
+    world = taut.World(scene)
+    before = world.hair()["mane"]
+    world.step(30)
+    after = world.hair()["mane"]
+    assert before.shape[1:] == (8, 3)
+    assert_allclose(after[:, 0], before[:, 0] + [0.25, 0, 0], atol=1e-4)
+    lengths = [np.linalg.norm(np.diff(hair, axis=1), axis=2).sum() for hair in (before, after)]
+    assert lengths[1] == pytest.approx(lengths[0], rel=0.02)
+    assert np.abs(after - before - [0.25, 0, 0]).max() > 1e-3
+    assert_allclose(pickle.loads(pickle.dumps(world)).hair()["mane"], before + [0.25, 0, 0], atol=1e-4)
