@@ -23,7 +23,9 @@ mod xml;
 pub use csv_log::{ContactLog, StateLog};
 pub use csv_replay::read_state_log;
 pub use diagnostic::{Diagnostic, Result};
-pub use groom::{read_groom, read_groom_skin, read_skinned_mesh, write_groom};
+pub use groom::{
+    parse_groom, parse_groom_skin, parse_skinned_mesh, read_groom, read_groom_skin, read_skinned_mesh, write_groom,
+};
 pub use input::{LineIndex, MAX_FILE_BYTES, decode_text, extension, parse_number, read_bytes, read_text};
 pub use load::{LoadOptions, Loaded, load};
 pub use mesh::read_mesh;

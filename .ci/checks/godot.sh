@@ -1,0 +1,37 @@
+#!/usr/bin/env bash
+# The Godot addon, installed from its zip: its tests, the demo's jitter check, the editor and an exported pack.
+set -euo pipefail
+
+crates/taut-godot/find-godot.sh >/dev/null
+[ "${1:-}" != install ] || exit 0
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+crates/taut-godot/stage-demo.sh "$work"
+
+# Godot carries on after a script's error or a panic, so its log is checked as well as its status.
+expect() {
+    local wanted=$1 status=0
+    shift
+    timeout 300 "$work/godot" "$@" >"$work/log" 2>&1 || status=$?
+    if [ "$status" != "$wanted" ] || grep -qE 'ERROR|FAILED|leaked' "$work/log"; then
+        cat "$work/log"
+        echo "godot $* ended with status $status, where $wanted and no errors were expected" >&2
+        exit 1
+    fi
+    grep -E 'failure|jitter|skipped' "$work/log" || true
+}
+
+expect 0 --fixed-fps 60 --script tests/run.gd
+expect 0 --fixed-fps 60 -- --jitter-check --still
+expect 1 --fixed-fps 60 -- --jitter-check
+
+expect 0 --script tests/run.gd -- packed
+cp "$work/demo/tests/export_presets.cfg" "$work/demo"
+printf '\n[editor_plugins]\nenabled=PackedStringArray("res://tests/editor/plugin.cfg")\n' >>"$work/demo/project.godot"
+expect 0 --editor -- --test
+
+mkdir -p "$work/game/addons/taut"
+cp -R "$work/demo/addons/taut/bin" "$work/game/addons/taut"
+expect 0 --export-pack Test "$work/game/game.pck"
+PROJECT=$work/game expect 0 --main-pack game.pck --script res://tests/run.gd -- packed

@@ -1,0 +1,200 @@
+//! Draws strands as ribbons, with nothing that any of Godot's renderers lacks.
+//!
+//! The mesh never changes: it holds one strip for each guide, and each follower is an instance of it. A frame uploads
+//! only the guides' points, as a texture, which `hair.gdshader` describes.
+
+use godot::classes::ArrayMesh;
+use godot::classes::mesh::{ArrayType, PrimitiveType};
+use godot::obj::IndexEnum;
+use godot::prelude::*;
+use taut_hair::{Drawing, Groom, HairSettings};
+
+use crate::Result;
+use crate::engine::{HiddenChild, call, instantiate};
+use crate::material::Material;
+
+const TEXTURE_WIDTH: usize = 2048;
+const MOST_ROWS: usize = 8192;
+/// The texels before a strand's points.
+const HEADER: usize = 2;
+/// `Image.FORMAT_RGBAF` and `MultiMesh.TRANSFORM_3D`.
+const FLOAT_TEXELS: i32 = 11;
+const TRANSFORM_3D: i32 = 1;
+
+pub fn check_size(strands: usize, points: usize) -> Result<()> {
+    let most = TEXTURE_WIDTH * MOST_ROWS;
+    if points.saturating_add(HEADER * strands) > most {
+        let problem = format!("{strands} strands with {points} points are more than one node draws");
+        return Err(
+            format!("{problem}; split the groom, so that the points and twice the strands are under {most}").into()
+        );
+    }
+    Ok(())
+}
+
+/// The properties that change how the ribbons look.
+pub struct Look<'a> {
+    pub material: Option<&'a Gd<Resource>>,
+    pub casts_shadows: bool,
+    pub layers: u32,
+}
+
+/// How the simulation's output lies in the node's frame.
+pub struct Framing {
+    /// For the points of a drawing.
+    pub points: Transform3D,
+    /// For directions of the groom that each bone carries. The last is for a strand with no bone.
+    pub bones: Vec<Basis>,
+    /// The factor on the ribbons' width.
+    pub width: f32,
+}
+
+/// What is fixed about a strand.
+struct Strand {
+    /// Its first texel.
+    start: usize,
+    /// Two directions across its first segment, along which its followers are scattered.
+    across: [Vector3; 2],
+    /// The bone that turns them.
+    bone: Option<usize>,
+}
+
+pub struct Ribbons {
+    child: HiddenChild,
+    instances: Variant,
+    copies: u32,
+    texture: Variant,
+    texels: PackedFloat32Array,
+    material: Material,
+    strands: Vec<Strand>,
+    /// Shadows and layers, as they were last set.
+    flags: Option<(bool, u32)>,
+    /// In the node's frame; `None` until something has been drawn.
+    pub bounds: Option<Aabb>,
+}
+
+impl Ribbons {
+    pub fn new(node: &Gd<Node3D>, groom: &Groom) -> Self {
+        let strands: Vec<_> = (0..groom.strand_count()).map(|strand| describe(groom, strand)).collect();
+        let mut texels = PackedFloat32Array::new();
+        texels.resize(4 * (groom.points().len() + HEADER * strands.len()).max(1).next_multiple_of(TEXTURE_WIDTH));
+        let (instances, texture) = (instantiate("MultiMesh"), instantiate("ImageTexture"));
+        call!(texture, "set_image", image(&texels));
+        call!(instances, "set_transform_format", TRANSFORM_3D);
+        call!(instances, "set_mesh", strips(groom, &strands));
+        let (child, material) = (HiddenChild::new(node, "MultiMeshInstance3D"), Material::new(texture.clone()));
+        child.set("multimesh", instances.clone());
+        child.set("material_override", material.own.clone());
+        Self { child, instances, copies: 0, texture, texels, material, strands, flags: None, bounds: None }
+    }
+
+    pub fn dress(&mut self, look: &Look) {
+        self.material.copy(look.material);
+        if self.flags.replace((look.casts_shadows, look.layers)) != self.flags {
+            self.child.set("cast_shadow", i32::from(look.casts_shadows));
+            self.child.set("layers", look.layers);
+        }
+    }
+
+    /// Shows a drawing of guides alone, with the followers that `settings` asks for.
+    pub fn draw(&mut self, drawing: &Drawing, framing: &Framing, settings: &HairSettings) {
+        self.set_copies(1 + settings.num_follow_hairs);
+        let (texels, _) = self.texels.as_mut_slice().as_chunks_mut::<4>();
+        // A strand that distance has dropped is not in the drawing, and keeps this width of zero.
+        self.strands.iter().for_each(|strand| texels[strand.start][3] = 0.0);
+        let (spread, separation) = (settings.follow_radius as f32, settings.tip_separation as f32);
+        let (mut points, mut reach, mut extent) = (drawing.points.as_slice(), 0f32, Extent::EMPTY);
+        for drawn in &drawing.strands {
+            let (strand, radius) = (&self.strands[drawn.guide as usize], drawn.radius * framing.width);
+            let turn = framing.bones[strand.bone.unwrap_or(framing.bones.len() - 1)];
+            let [u, v] = strand.across.map(|axis| turn * (axis * spread));
+            texels[strand.start] = [u.x, u.y, u.z, radius];
+            texels[strand.start + 1] = [v.x, v.y, v.z, separation];
+            reach = reach.max(radius + (u + v).length() * (1.0 + separation).abs().max(1.0));
+            let own;
+            (own, points) = points.split_at(drawn.points as usize);
+            extent.place(own, &framing.points, &mut texels[strand.start + HEADER..]);
+        }
+        let (low, high) = (Vector3::from_array(extent.low), Vector3::from_array(extent.high));
+        let bounds = Aabb::new(low, high - low).grow(reach);
+        if bounds.is_finite() {
+            self.bounds = Some(bounds);
+            self.child.set("custom_aabb", bounds);
+            call!(self.texture, "update", image(&self.texels));
+        }
+    }
+
+    fn set_copies(&mut self, copies: u32) {
+        if std::mem::replace(&mut self.copies, copies) != copies {
+            const IDENTITY: [f32; 12] = [1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0];
+            call!(self.instances, "set_instance_count", copies);
+            call!(self.instances, "set_buffer", PackedFloat32Array::from(IDENTITY.repeat(copies as usize)));
+        }
+    }
+}
+
+/// The box about the points that have been placed.
+struct Extent {
+    low: [f32; 3],
+    high: [f32; 3],
+}
+
+impl Extent {
+    const EMPTY: Self = Self { low: [f32::INFINITY; 3], high: [f32::NEG_INFINITY; 3] };
+
+    /// Plain arithmetic, since a development build does not optimise the bindings' operators away.
+    fn place(&mut self, points: &[[f32; 3]], transform: &Transform3D, texels: &mut [[f32; 4]]) {
+        let (Transform3D { basis: Basis { rows: [a, b, c] }, origin }, Self { low, high }) = (transform, self);
+        for (&[x, y, z], texel) in points.iter().zip(texels) {
+            let (x, y, z) = (
+                a.x * x + a.y * y + a.z * z + origin.x,
+                b.x * x + b.y * y + b.z * z + origin.y,
+                c.x * x + c.y * y + c.z * z + origin.z,
+            );
+            *texel = [x, y, z, 1.0];
+            *low = [low[0].min(x), low[1].min(y), low[2].min(z)];
+            *high = [high[0].max(x), high[1].max(y), high[2].max(z)];
+        }
+    }
+}
+
+fn describe(groom: &Groom, strand: usize) -> Strand {
+    let points = groom.strand(strand);
+    let along = Vector3::from_array(points[1.min(points.len() - 1)]) - Vector3::from_array(points[0]);
+    let along = along.try_normalized().unwrap_or(Vector3::UP);
+    let across = along.cross(if along.x.abs() < 0.5 { Vector3::RIGHT } else { Vector3::UP }).normalized();
+    let weights = groom.skin.iter().flat_map(|skin| skin.weights[strand]).filter(|(_, weight)| *weight > 0.0);
+    let bone = weights.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(bone, _)| bone as usize);
+    Strand { start: groom.range(strand).start + HEADER * strand, across: [across, along.cross(across)], bone }
+}
+
+/// A new one for each frame, since the render thread may still be reading the last.
+fn image(texels: &PackedFloat32Array) -> Variant {
+    let (image, rows) = (instantiate("Image"), (texels.len() / 4 / TEXTURE_WIDTH) as i32);
+    call!(image, "set_data", TEXTURE_WIDTH as i32, rows, false, FLOAT_TEXELS, texels.to_byte_array());
+    image
+}
+
+fn strips(groom: &Groom, strands: &[Strand]) -> Gd<ArrayMesh> {
+    let (mut places, mut uvs, mut starts, mut indices) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for (number, strand) in strands.iter().enumerate() {
+        let (count, first) = (groom.range(number).len() as i32, places.len() as i32);
+        let vertex = |index: i32| Vector3::new((index / 2) as f32, (index % 2 * 2 - 1) as f32, count as f32);
+        places.extend((0..2 * count).map(vertex));
+        uvs.resize(places.len(), groom.uvs.get(number).copied().map(Vector2::from_array).unwrap_or_default());
+        let start = Vector2::new((strand.start % TEXTURE_WIDTH) as f32, (strand.start / TEXTURE_WIDTH) as f32);
+        starts.resize(places.len(), start);
+        indices
+            .extend((0..count - 1).flat_map(|segment| [0, 2, 1, 1, 2, 3].map(|corner| first + 2 * segment + corner)));
+    }
+    let (mut mesh, mut arrays) = (ArrayMesh::new_gd(), VarArray::new());
+    if !indices.is_empty() {
+        arrays.resize(ArrayType::MAX.ord() as usize, &Variant::nil());
+        arrays.set(ArrayType::VERTEX.to_index(), &PackedVector3Array::from(places).to_variant());
+        arrays.set(ArrayType::TEX_UV.to_index(), &PackedVector2Array::from(uvs).to_variant());
+        arrays.set(ArrayType::TEX_UV2.to_index(), &PackedVector2Array::from(starts).to_variant());
+        arrays.set(ArrayType::INDEX.to_index(), &PackedInt32Array::from(indices).to_variant());
+        mesh.add_surface_from_arrays(PrimitiveType::TRIANGLES, &arrays);
+    }
+    mesh
+}
