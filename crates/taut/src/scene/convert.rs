@@ -36,7 +36,7 @@ pub(super) fn softness(softness: plain::Softness) -> Softness {
     Softness::new(softness.frequency as Real, softness.damping_ratio as Real)
 }
 
-fn plain_softness(softness: Softness) -> plain::Softness {
+pub(super) fn plain_softness(softness: Softness) -> plain::Softness {
     plain::Softness { frequency: softness.frequency as f64, damping_ratio: softness.damping_ratio as f64 }
 }
 
@@ -49,6 +49,15 @@ pub(super) fn stiffness(stiffness: plain::Stiffness) -> Stiffness {
     }
 }
 
+pub(super) fn plain_stiffness(stiffness: Stiffness) -> plain::Stiffness {
+    match stiffness {
+        Stiffness::Tuned(tuned) => plain::Stiffness::Tuned(plain_softness(tuned)),
+        Stiffness::Physical { stiffness, damping } => {
+            plain::Stiffness::Physical { stiffness: stiffness as f64, damping: damping as f64 }
+        }
+    }
+}
+
 pub(super) fn body_kind(kind: plain::BodyKind) -> BodyKind {
     match kind {
         plain::BodyKind::Dynamic => BodyKind::Dynamic,
@@ -57,11 +66,27 @@ pub(super) fn body_kind(kind: plain::BodyKind) -> BodyKind {
     }
 }
 
+pub(super) fn plain_body_kind(kind: BodyKind) -> plain::BodyKind {
+    match kind {
+        BodyKind::Dynamic => plain::BodyKind::Dynamic,
+        BodyKind::Kinematic => plain::BodyKind::Kinematic,
+        BodyKind::Fixed => plain::BodyKind::Fixed,
+    }
+}
+
 pub(super) fn ccd(ccd: plain::Ccd) -> Ccd {
     match ccd {
         plain::Ccd::Continuous => Ccd::Continuous,
         plain::Ccd::Passive => Ccd::Passive,
         plain::Ccd::Discrete => Ccd::Discrete,
+    }
+}
+
+pub(super) fn plain_ccd(ccd: Ccd) -> plain::Ccd {
+    match ccd {
+        Ccd::Continuous => plain::Ccd::Continuous,
+        Ccd::Passive => plain::Ccd::Passive,
+        Ccd::Discrete => plain::Ccd::Discrete,
     }
 }
 
@@ -98,6 +123,31 @@ pub(super) fn material(given: &plain::Material) -> Material {
         material = material.friction_along(vector(grain.direction), grain.friction as Real);
     }
     given.softness.map(softness).map_or(material, |softness| material.softness(softness))
+}
+
+fn plain_combine(rule: Combine) -> plain::Combine {
+    match rule {
+        Combine::Average => plain::Combine::Average,
+        Combine::GeometricMean => plain::Combine::GeometricMean,
+        Combine::Min => plain::Combine::Min,
+        Combine::Multiply => plain::Combine::Multiply,
+        Combine::Max => plain::Combine::Max,
+    }
+}
+
+pub(super) fn plain_material(given: &Material) -> plain::Material {
+    let mut material = plain::Material::new(given.friction as f64, given.restitution as f64);
+    // A scene's threshold is finite.
+    material.restitution_threshold = given.restitution_threshold.map(|speed| (speed as f64).min(f32::MAX as f64));
+    material.friction_combine = plain_combine(given.friction_combine);
+    material.restitution_combine = plain_combine(given.restitution_combine);
+    material.rolling_resistance = given.rolling_resistance as f64;
+    material.spinning_resistance = given.spinning_resistance as f64;
+    material.grain =
+        given.grain.map(|(along, friction)| plain::Grain { direction: plain_vector(along), friction: friction as f64 });
+    material.surface_velocity = plain_vector(given.surface_velocity);
+    material.softness = given.softness.map(plain_softness);
+    material
 }
 
 fn solver(solver: plain::Solver) -> Solver {

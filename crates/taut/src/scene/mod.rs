@@ -19,6 +19,7 @@
 
 mod bodies;
 mod convert;
+mod export;
 mod joints;
 mod simulator;
 
@@ -28,6 +29,7 @@ use taut_scene as plain;
 use taut_scene::{Assembly, AxisId, FilterRule, Link, Scene, SimError, Simulator, Target};
 
 use self::bodies::Shapes;
+pub use self::export::geometry;
 #[doc(hidden)]
 pub use self::joints::axes;
 use crate::{Axis, BodyId, Error, JointDef, JointId, Real, Settings, World};
@@ -157,7 +159,7 @@ impl Simulation {
         driven.map_err(|error| SimError::new(format!("joint `{joint}`: {error}")))
     }
 
-    /// What had to be made up to simulate the scene.
+    /// What had to be made up to simulate the scene, or left out to describe the world.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }

@@ -1,0 +1,262 @@
+//! Describes a live world as a scene.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use taut_scene as plain;
+use taut_scene::{AxisId, FilterRule, Geometry, JointKind, Link, Scene, Target};
+
+use super::convert::{self, plain_vector};
+use super::{SceneJoint, Simulation, joints};
+use crate::joint::{Joint, Motor, Relation, Slides, Turns};
+use crate::shape::Kind;
+use crate::{Axis, BodyId, BodyKind, BodyRef, ColliderRef, Drive, JointId, JointRef, Pose, Shape, World};
+
+/// A scene's geometry for one of the engine's shapes.
+pub fn geometry(shape: &Shape) -> Geometry {
+    Geometries::default().geometry(shape)
+}
+
+/// Describes each shared shape once. The shapes must outlive it, since it knows them by address.
+#[derive(Default)]
+struct Geometries(BTreeMap<usize, Geometry>);
+
+impl Geometries {
+    fn geometry(&mut self, shape: &Shape) -> Geometry {
+        let address = match &shape.0 {
+            Kind::Hull(hull) => Arc::as_ptr(hull).addr(),
+            Kind::Mesh(mesh) => Arc::as_ptr(mesh).addr(),
+            Kind::HeightField(field) => Arc::as_ptr(field).addr(),
+            Kind::Compound(compound) => Arc::as_ptr(compound).addr(),
+            _ => return self.describe(shape),
+        };
+        let geometry = self.0.get(&address).cloned().unwrap_or_else(|| self.describe(shape));
+        self.0.insert(address, geometry.clone());
+        geometry
+    }
+
+    fn describe(&mut self, shape: &Shape) -> Geometry {
+        match &shape.0 {
+            &Kind::Sphere { radius } => Geometry::Sphere { radius: radius as f64 },
+            &Kind::Capsule { radius, half } => Geometry::Capsule { radius: radius as f64, length: 2.0 * half as f64 },
+            &Kind::Cuboid { half } => Geometry::cuboid(plain_vector(half) * 2.0),
+            &Kind::Cylinder { radius, half } => Geometry::Cylinder { radius: radius as f64, length: 2.0 * half as f64 },
+            &Kind::Cone { radius, half } => Geometry::Cone { radius: radius as f64, length: 2.0 * half as f64 },
+            &Kind::Ellipsoid { radii } => Geometry::Ellipsoid { radii: plain_vector(radii) },
+            Kind::Plane => Geometry::Plane,
+            Kind::Triangle(corners) => Geometry::Triangle(corners.map(plain_vector)),
+            Kind::Hull(hull) => Geometry::Hull(hull.vertices.iter().copied().map(plain_vector).collect()),
+            Kind::Mesh(mesh) => Geometry::Mesh(Arc::new(plain::Mesh {
+                vertices: mesh.vertices.iter().copied().map(plain_vector).collect(),
+                triangles: mesh.triangles.clone(),
+            })),
+            Kind::HeightField(field) => Geometry::HeightField(Arc::new(plain::HeightField {
+                columns: field.columns,
+                rows: field.heights.len() / field.columns,
+                size: field.size.map(|side| side as f64),
+                heights: field.heights.iter().map(|&height| height as f64).collect(),
+            })),
+            Kind::Compound(compound) => {
+                let parts = compound.parts.iter().map(|part| (pose(part.pose.to_f64()), self.geometry(&part.shape)));
+                Geometry::Compound(parts.map(|(pose, geometry)| plain::Part { pose, geometry }).collect())
+            }
+        }
+    }
+}
+
+/// With its rotation of unit length in `f64`.
+fn pose(pose: Pose<f64>) -> plain::Pose {
+    convert::plain_pose(Pose::new(pose.position, pose.rotation.normalized()))
+}
+
+impl Simulation {
+    /// Takes over a live world, and describes it as it is now: to save it, record it or examine it.
+    ///
+    /// The simulation goes on exactly as the world would have. Bodies and joints are named as their ids print, such as
+    /// `body 3`, and the scene's first body is [`BodyId::WORLD`]. The colliders' user data is overwritten.
+    /// [`warnings`](Self::warnings) lists what a scene cannot say.
+    pub fn from_world(mut world: World) -> (Scene, Self) {
+        let carriers: Vec<BodyId> = world.bodies.slots().map(|slot| BodyId::at(&world.bodies, slot)).collect();
+        let mut export = Export { world: &world, carriers: &carriers, scene: Scene::default(), losses: Vec::new() };
+        export.bodies();
+        let joints = export.joints();
+        let Export { mut scene, losses, .. } = export;
+        (scene.gravity, scene.settings) =
+            (plain_vector(world.settings.gravity), convert::plain_settings(&world.settings));
+        scene.dt = world.last_timing.map(|[dt, _]| dt as f64);
+
+        for slot in world.colliders.slots().collect::<Vec<_>>() {
+            let owner = BodyId::at(&world.bodies, world.colliders[slot].body);
+            world.colliders[slot].user_data = place(&carriers, owner) as u64;
+        }
+        let simulation = Self {
+            world,
+            filter_rule: scene.filter_rule,
+            links: (0..carriers.len()).map(Link::whole).collect(),
+            carriers,
+            joints,
+            joint_names: scene.joints.iter().enumerate().map(|(index, joint)| (joint.name.clone(), index)).collect(),
+            grab: None,
+            warnings: losses,
+        };
+        (scene, simulation)
+    }
+
+    /// Makes the default stiffness that of the next step's rate at once, where it would take seconds to ease to it.
+    #[doc(hidden)]
+    pub fn skip_easing(&mut self, dt: f64) {
+        if let Some([_, eased_h]) = &mut self.world.last_timing {
+            *eased_h = dt as crate::Real / self.world.settings.substeps as crate::Real;
+        }
+    }
+}
+
+/// Where an id stands in a list of them that is in the order of their slots.
+fn place<Id: Ord>(ids: &[Id], id: Id) -> usize {
+    ids.partition_point(|other| *other < id)
+}
+
+struct Export<'a> {
+    world: &'a World,
+    carriers: &'a [BodyId],
+    scene: Scene,
+    losses: Vec<String>,
+}
+
+impl Export<'_> {
+    /// Notes the first of each kind.
+    fn lose(&mut self, applies: bool, what: &str, subject: impl std::fmt::Display) {
+        let opening = format!("a scene cannot keep {what}");
+        if applies && !self.losses.iter().any(|loss| loss.starts_with(&opening)) {
+            self.losses.push(format!("{opening}, as {subject} has"));
+        }
+    }
+
+    fn bodies(&mut self) {
+        let (world, mut shapes) = (self.world, Geometries::default());
+        let either_way = world.colliders().filter(|collider| collider.filter().either_way).count();
+        let all_either = either_way > 0 && either_way == world.colliders.len();
+        self.scene.filter_rule = if all_either { FilterRule::Either } else { FilterRule::Both };
+        self.lose(either_way > 0 && !all_either, "filters of both rules", "the world");
+        self.lose(world.settings.iterations.len() > 1, "a schedule of iterations", "the world");
+        for view in self.carriers.iter().filter_map(|&id| world.body(id).ok()) {
+            self.lose(world.bodies[view.id().slot].locked_rotation, "a locked rotation", view.id());
+            let mut described = body(world, view);
+            described.colliders = view.colliders().map(|view| collider(world, view, &mut shapes)).collect();
+            described.colliders.reverse();
+            self.scene.add_body(described);
+        }
+    }
+
+    fn joints(&mut self) -> Vec<SceneJoint> {
+        let world = self.world;
+        let (relations, framed): (Vec<_>, Vec<_>) =
+            world.joints().partition(|view| world.joints[view.id().slot].relation.is_some());
+        let live = framed.iter().map(|&view| self.joint(view)).collect();
+        let ids: Vec<JointId> = framed.iter().map(JointRef::id).collect();
+        for view in relations {
+            let coupling = self.coupling(&world.joints[view.id().slot], &ids);
+            self.lose(coupling.is_none(), "an area, a volume or a coupling of hidden axes", view.id());
+            self.scene.couplings.extend(coupling);
+        }
+        live
+    }
+
+    fn joint(&mut self, view: JointRef) -> SceneJoint {
+        let state = &self.world.joints[view.id().slot];
+        let [a, b] = [0, 1].map(|side| place(self.carriers, BodyId::at(&self.world.bodies, state.bodies[side])));
+        let (kind, frames) = (kind(state, view), view.frames().map(pose));
+        let axes = joints::axes(kind);
+        let mut joint = plain::Joint::new(view.id().to_string(), kind, (a > 0).then_some(a), b);
+        joint.parent_frame = self.scene.bodies[a].pose.to_local(frames[0]);
+        joint.child_frame = self.scene.bodies[b].pose.to_local(frames[1]);
+        for ((described, &which), &turns) in joint.axes.iter_mut().zip(axes).zip(kind.turning_axes()) {
+            let locked = state.fixed_axes & which.bit() != 0;
+            *described = if locked { plain::Axis::limited(0.0, 0.0) } else { axis(view.drive(which)) };
+            described.start = if turns { view.position(which) } else { 0.0 };
+        }
+        // A joint to the world keeps nothing apart.
+        joint.collide = state.collide || b == 0;
+        joint.softness = state.softness.map(convert::plain_softness);
+        (joint.break_force, joint.break_torque) = (state.break_force as f64, state.break_torque as f64);
+        let is_swing = |which| which == Axis::AboutX && matches!(kind, JointKind::Cone { .. });
+        let hidden = |which| !axes.contains(&which) && !is_swing(which) && view.drive(which) != Drive::FREE;
+        self.lose(Axis::ALL.into_iter().any(hidden), "a drive on an axis that its kind of joint lacks", view.id());
+        self.scene.joints.push(joint);
+        SceneJoint::Live(view.id(), axes)
+    }
+
+    fn coupling(&self, state: &Joint, ids: &[JointId]) -> Option<plain::Coupling> {
+        let Some(&Relation::Coupling { axes, ratio, offset }) = state.relation.as_deref() else { return None };
+        let [leader, follower] = axes.map(|(id, which)| {
+            let joint = place(ids, id);
+            let axis = joints::axes(self.scene.joints.get(joint)?.kind).iter().position(|&other| other == which)?;
+            Some(AxisId { joint, axis })
+        });
+        Some(plain::Coupling { leader: leader?, follower: follower?, ratio: ratio as f64, offset: offset as f64 })
+    }
+}
+
+fn body(world: &World, view: BodyRef) -> plain::Body {
+    let (state, mass) = (&world.bodies[view.id().slot], view.mass());
+    let mut body = plain::Body::new(view.id().to_string(), convert::plain_body_kind(view.kind()));
+    body.pose = pose(view.pose());
+    (body.linear_velocity, body.angular_velocity) = (plain_vector(state.linear), plain_vector(state.angular));
+    body.inertial = (view.kind() == BodyKind::Dynamic).then(|| plain::Inertial {
+        mass: mass.total,
+        center: convert::plain_point(mass.center),
+        inertia: plain::Mat3(mass.inertia().map(|row| row.map(|entry| entry as f64))),
+    });
+    (body.linear_damping, body.angular_damping) = (state.linear_damping as f64, state.angular_damping as f64);
+    (body.gravity_scale, body.can_sleep, body.group) = (state.gravity_scale as f64, state.can_sleep, state.group);
+    body.ccd = convert::plain_ccd(state.ccd);
+    body.min_margin = Some(state.min_margin as f64).filter(|&margin| margin > 0.0);
+    body.max_margin = Some(state.max_margin as f64).filter(|margin| margin.is_finite());
+    body
+}
+
+fn collider(world: &World, view: ColliderRef, shapes: &mut Geometries) -> plain::Collider {
+    let mut collider = plain::Collider::new(shapes.geometry(view.shape()))
+        .with_pose(pose(view.local_pose().to_f64()))
+        .with_material(convert::plain_material(&view.material()));
+    collider.filter = plain::Filter { category: view.filter().member_of, mask: view.filter().collides_with };
+    (collider.density, collider.sensor) = (world.colliders[view.id().slot].density as f64, view.is_sensor());
+    collider
+}
+
+/// The kind that leaves the same axes free. A joint that was locked or unlocked further is a general one.
+fn kind(state: &Joint, view: JointRef) -> JointKind {
+    let locks_all_but = |kind: &JointKind| {
+        joints::axes(*kind).iter().fold(0b111_111, |locked, axis| locked & !axis.bit()) == state.fixed_axes
+    };
+    match (state.layout.slides, state.layout.turns) {
+        (Slides::Distance, _) => JointKind::Distance,
+        (Slides::Screw, _) => JointKind::Screw { pitch: state.pitch as f64 },
+        (_, Turns::Cone) => {
+            JointKind::Cone { swing: (view.drive(Axis::AboutX).upper as f64).min(std::f64::consts::PI) }
+        }
+        (_, Turns::Vector) if state.fixed_axes == Axis::X.bit() | Axis::Y.bit() => JointKind::PointOnLine,
+        (_, Turns::Vector) if locks_all_but(&JointKind::Ball) => JointKind::Ball,
+        _ => {
+            use JointKind::{Cylindrical, General, Hinge, Planar, Slider, Universal, Weld};
+            [Weld, Hinge, Slider, Cylindrical, Planar, Universal].into_iter().find(locks_all_but).unwrap_or(General)
+        }
+    }
+}
+
+fn axis(drive: Drive) -> plain::Axis {
+    let mut axis = plain::Axis::limited(drive.lower as f64, drive.upper as f64);
+    axis.target = match drive.motor {
+        Motor::Off => None,
+        Motor::Velocity(velocity) => Some(Target::Velocity(velocity as f64)),
+        Motor::Position(position) => Some(Target::Position(position as f64)),
+        Motor::Force(force) => Some(Target::Force(force as f64)),
+    };
+    (axis.max_force, axis.max_speed) = (drive.max_force as f64, drive.max_speed as f64);
+    axis.servo = drive.servo.map(convert::plain_stiffness);
+    axis.spring = drive
+        .spring
+        .map(|(rest, stiffness)| plain::Spring { rest: rest as f64, stiffness: convert::plain_stiffness(stiffness) });
+    (axis.damping, axis.friction) = (drive.damping as f64, drive.friction as f64);
+    axis
+}
