@@ -39,7 +39,7 @@ pub struct SettingsArgs {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_THREADS))]
     pub threads: Option<u16>,
     /// Keep resting bodies awake
-    #[arg(long)]
+    #[arg(long, overrides_with = "no_sleep")]
     pub no_sleep: bool,
 }
 

@@ -9,6 +9,9 @@ use signal_hook::flag;
 
 use crate::outcome::{Error, Interrupted};
 
+/// The parts into which a job of stages is divided.
+const PARTS: u64 = 1000;
+
 /// Counts the steps of a long job. The bar is erased when this is dropped.
 pub struct Progress {
     bar: ProgressBar,
@@ -19,7 +22,16 @@ impl Progress {
     /// Starts a job of `total` steps. From now on Ctrl-C makes [`advance`](Self::advance) fail, so that unfinished
     /// files are removed on the way out; a second one ends the process at once.
     pub fn new(total: u64) -> Self {
-        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} steps, {eta} left");
+        Self::styled(total, "{wide_bar} {pos}/{len} steps, {eta} left")
+    }
+
+    /// Starts a job whose stages are given to [`show`](Self::show).
+    pub fn in_stages() -> Self {
+        Self::styled(PARTS, "{wide_bar} {msg:13} {elapsed}")
+    }
+
+    fn styled(total: u64, template: &str) -> Self {
+        let style = ProgressStyle::with_template(template);
         let bar = ProgressBar::new(total).with_finish(ProgressFinish::AndClear);
         bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
         let interrupted = Arc::new(AtomicBool::new(false));
@@ -34,6 +46,17 @@ impl Progress {
     /// Counts one step.
     pub fn advance(&self) -> Result<(), Error> {
         self.bar.inc(1);
+        self.check()
+    }
+
+    /// Shows the stage, and the share of the job that is done.
+    pub fn show(&self, stage: &'static str, share: f64) -> Result<(), Error> {
+        self.bar.set_position((share * PARTS as f64) as u64);
+        self.bar.set_message(stage);
+        self.check()
+    }
+
+    fn check(&self) -> Result<(), Error> {
         if self.interrupted.load(Ordering::Relaxed) { Err(Interrupted.into()) } else { Ok(()) }
     }
 }

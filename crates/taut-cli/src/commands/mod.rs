@@ -3,6 +3,7 @@
 mod bench;
 mod completions;
 mod convert;
+mod doctor;
 mod examples;
 mod hair;
 mod info;
@@ -20,6 +21,8 @@ pub enum Command {
     Run(Box<run::Args>),
     /// Poke a running scene in the browser
     View(Box<view::Args>),
+    /// Find why a scene misbehaves, and prove the cure
+    Doctor(Box<doctor::Args>),
     /// Simulate grooms on a moving head
     Hair(Box<hair::Args>),
     /// List the built-in scenes, or print one
@@ -41,6 +44,7 @@ impl Command {
         match self {
             Self::Run(args) => run::run(&args),
             Self::View(args) => view::run(&args),
+            Self::Doctor(args) => doctor::run(&args),
             Self::Hair(args) => hair::run(&args),
             Self::Examples(args) => examples::run(&args),
             Self::Info(args) => info::run(&args),

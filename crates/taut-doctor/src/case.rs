@@ -1,0 +1,56 @@
+//! A scene that is ready to run: the patient's, or an edited copy.
+
+use std::sync::Arc;
+
+use taut_scene::Scene;
+
+use crate::anatomy::Anatomy;
+use crate::engine::{self, Engine};
+use crate::suspect::Change;
+use crate::{Edit, Error, Precision, Tuning};
+
+#[derive(Clone)]
+pub(crate) struct Case {
+    pub scene: Arc<Scene>,
+    pub anatomy: Arc<Anatomy>,
+    /// At time zero. It is never stepped.
+    pub origin: Arc<dyn Engine>,
+    pub tuning: Tuning,
+    /// How it differs from the patient.
+    pub edits: Vec<Edit>,
+}
+
+impl Case {
+    pub fn new(scene: Scene, precision: Precision) -> Result<Self, Error> {
+        let origin = engine::start(&scene, precision)?;
+        Ok(Self::running(scene, origin, precision))
+    }
+
+    pub fn running(scene: Scene, origin: Box<dyn Engine>, precision: Precision) -> Self {
+        let tuning = Tuning::new(scene.dt.unwrap_or(Scene::DEFAULT_DT), origin.settings(), precision);
+        let anatomy = Arc::new(Anatomy::new(&scene, origin.as_ref()));
+        Self { scene: Arc::new(scene), anatomy, origin: origin.into(), tuning, edits: Vec::new() }
+    }
+
+    /// `None` if the engine refuses the result.
+    pub fn edited<'a>(&self, changes: impl IntoIterator<Item = &'a Change>) -> Option<Self> {
+        let (mut scene, mut edits) = ((*self.scene).clone(), self.edits.clone());
+        for change in changes {
+            change.apply(&mut scene);
+            edits.push(change.edit.clone());
+        }
+        Self::new(scene, self.tuning.precision).ok().map(|case| Self { edits, ..case })
+    }
+
+    pub fn name(&self, body: usize) -> &str {
+        &self.scene.bodies[body].name
+    }
+
+    pub fn body_names(&self, bodies: &[usize]) -> Vec<String> {
+        bodies.iter().map(|&body| self.name(body).to_owned()).collect()
+    }
+
+    pub fn joint_names(&self, joints: &[usize]) -> Vec<String> {
+        joints.iter().map(|&joint| self.scene.joints[joint].name.clone()).collect()
+    }
+}

@@ -1,0 +1,143 @@
+//! From a symptom and the experiments to a cause.
+
+use taut_scene::Target;
+
+use crate::case::Case;
+use crate::checks::{loads, margins, springs, start};
+use crate::experiments::Effects;
+use crate::lab::{Lab, Outcome};
+use crate::suspect::{Change, Suspect};
+use crate::watch::Reading;
+use crate::words::{length, list, number};
+use crate::{Cause, Effect, SymptomKind};
+
+/// A symptom may come from a slight fault at the start if it begins within this time, in s,
+const EARLY: f64 = 1.0;
+/// and the fault is at least this share of its limit.
+const SLIGHT: f64 = 0.04;
+/// A motor is capped at this many times the weight of its linkage, and is suspect with ten times that.
+const MOTOR_WEIGHTS: f64 = 5.0;
+
+/// The things in the scene that could cause a symptom, likeliest first, each with an edit that would tell. Also the work
+/// that it took to find them.
+pub(crate) fn suspects(lab: &Lab, case: &Case, symptom: &Reading, warnings: &[Suspect]) -> (Vec<Suspect>, f64) {
+    let around = [&symptom.group[..], &symptom.bodies[..]].concat();
+    let warned = |cause: Cause, bodies| {
+        warnings.iter().filter(move |warning| warning.finding.cause == cause && warning.concerns(bodies)).cloned()
+    };
+    let (mut found, mut work) = (Vec::new(), 0.0);
+    found.extend(warned(Cause::Units, &around));
+    match symptom.kind {
+        SymptomKind::GhostHit => found.push(ghost(case, symptom)),
+        SymptomKind::Tunnelling | SymptomKind::Penetration => found.push(too_fast(case, symptom)),
+        _ => {}
+    }
+    found.extend(warned(Cause::TooStiff, &around));
+    found.extend([springs::demanding(case, &around), springs::too_soft(case, &around)].into_iter().flatten());
+    if symptom.time < EARLY && symptom.kind == SymptomKind::Energy {
+        let slight;
+        (slight, work) = start::suspects(case, lab, SLIGHT);
+        found.extend(slight.into_iter().filter(|suspect| suspect.concerns(&around)));
+    }
+    found.extend(overpowering_motors(case, symptom));
+    if symptom.kind != SymptomKind::Stretch && loads::at(case, symptom).is_none() {
+        found.extend(warned(Cause::ComplexHull, &symptom.bodies));
+    }
+    found.retain(|suspect| suspect.change.is_some());
+    (found, work)
+}
+
+fn ghost(case: &Case, symptom: &Reading) -> Suspect {
+    let [body, other] = [0, 1].map(|side| case.name(symptom.bodies[side]));
+    let message = format!(
+        "`{body}` was deflected by `{other}`, which it would have missed. It is not swept, so its margin acts as an \
+         endless plane; sweep it"
+    );
+    Suspect::new(case, Cause::GhostContact, &symptom.bodies, &[], message)
+        .cured_by(margins::sweep(case, &symptom.bodies))
+}
+
+fn too_fast(case: &Case, symptom: &Reading) -> Suspect {
+    let (body, sweep) = (symptom.bodies[0], margins::sweep(case, &symptom.bodies));
+    let (name, width, rate) = (case.name(body), length(case.anatomy.parts[body].width), number(case.tuning.dt.recip()));
+    let advice =
+        if sweep.is_some() { "Sweep it, or take shorter steps" } else { "Take shorter steps; substeps do not help" };
+    let message = format!(
+        "`{name}` is {width} wide, and its contacts change faster than collision detection at {rate} Hz can follow. {advice}"
+    );
+    Suspect::new(case, Cause::CollisionRate, &symptom.bodies, &[], message).cured_by(sweep)
+}
+
+/// Motors that would go on whatever stood in their way.
+fn overpowering_motors(case: &Case, symptom: &Reading) -> Option<Suspect> {
+    let mass: f64 = case
+        .anatomy
+        .wholes()
+        .filter(|whole| symptom.group.binary_search(&whole.0).is_ok())
+        .map(|whole| whole.1.mass)
+        .sum();
+    let mut caps = Vec::new();
+    for tie in case.anatomy.ties.iter().filter(|tie| symptom.group.binary_search(&tie.mover).is_ok()) {
+        let joint = &case.scene.joints[tie.joint];
+        for (index, (axis, &turns)) in joint.axes.iter().zip(joint.kind.turning_axes()).enumerate() {
+            let cap = MOTOR_WEIGHTS * mass * case.scene.gravity.length().max(9.81) * if turns { tie.span } else { 1.0 };
+            if matches!(axis.target, Some(Target::Position(_) | Target::Velocity(_))) && axis.max_force > 10.0 * cap {
+                caps.push((tie.joint, index, cap, if turns { "N·m" } else { "N" }));
+            }
+        }
+    }
+    let &(_, _, cap, unit) = caps.first()?;
+    let joints: Vec<usize> = caps.iter().map(|cap| cap.0).collect();
+    let names = case.joint_names(&joints);
+    let message = format!(
+        "the motor of {} drives against a contact or a joint, with next to no cap on its force. Cap it",
+        list(&names)
+    );
+    let description = format!("set max_force on {}: {} {unit} for `{}`", list(&names), number(cap), names[0]);
+    let change = Change::new(names, description, move |scene| {
+        caps.iter().for_each(|&(joint, axis, cap, _)| scene.joints[joint].axes[axis].max_force = cap);
+    });
+    Some(Suspect::new(case, Cause::FightingConstraints, &symptom.bodies, &joints, message).cured_by(change))
+}
+
+/// The cause of a symptom that no edit of a suspect removed.
+pub(crate) fn explain(sick: &Outcome, symptom: &Reading, effects: &Effects, warnings: &[Suspect]) -> Suspect {
+    let (case, solving) = (&sick.case, effects.of_solving());
+    let helped = solving.max(effects.rate) > Effect::None;
+    let warned =
+        |cause| warnings.iter().find(|warning| warning.finding.cause == cause && warning.concerns(&symptom.group));
+    let here = |cause, message| Suspect::new(case, cause, &symptom.bodies, symptom.joint.as_slice(), message);
+    let (name, burden) = (case.name(symptom.bodies[0]), loads::at(case, symptom));
+    let is_of_contacts =
+        matches!(symptom.kind, SymptomKind::Tunnelling | SymptomKind::Penetration | SymptomKind::Energy);
+    if symptom.kind == SymptomKind::GhostHit {
+        return ghost(case, symptom);
+    }
+    if let Some(warning) = warned(Cause::Units).or_else(|| warned(Cause::TooStiff).filter(|_| helped)) {
+        return warning.clone();
+    }
+    if solving == Effect::None && (symptom.kind == SymptomKind::Tunnelling || (helped && is_of_contacts)) {
+        return too_fast(case, symptom);
+    }
+    if let Some(burden) = burden {
+        return burden.suspect(case);
+    }
+    if sick.chart.log.readings.get(&SymptomKind::Budget).is_some_and(|budget| budget.time <= symptom.seen) {
+        let advice = "It is solved less well; split it up, or give the iterative solver more substeps";
+        return here(
+            Cause::OverBudget,
+            format!("the island of `{name}` is too large for the direct solver's budget. {advice}"),
+        );
+    }
+    if helped {
+        let (count, more) =
+            (symptom.group.len(), if effects.iterations == Effect::Removes { "iterations" } else { "substeps" });
+        let what = format!("the solver does not converge on the {count} bodies around `{name}`");
+        return here(
+            Cause::SlowConvergence,
+            format!("{what}: their loads are too great, or change too fast. It needs more {more}"),
+        );
+    }
+    let what = "neither a higher step rate nor the direct solver helps, so the scene is at fault";
+    here(Cause::Unexplained, format!("{what}. Look for something that crushes `{name}`, or pulls it two ways"))
+}

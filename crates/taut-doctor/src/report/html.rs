@@ -1,0 +1,51 @@
+//! A page that replays the patient beside its cure.
+
+use std::time::Instant;
+
+use taut_hair::SceneHair;
+use taut_scene::{Recording, Simulator};
+use taut_view::{Page, Run};
+
+use crate::case::Case;
+use crate::{Diagnosis, Error, Tuning, lab};
+
+impl Diagnosis {
+    /// A self-contained page that replays the run before and after the cure, with the culprits in red. A healthy scene is
+    /// shown beside its cheapest settings. Both are run again for it, outside any time limit.
+    pub fn html(&self, title: &str) -> Result<String, Error> {
+        let before = self.record(&self.case, self.tuning)?;
+        let mut lines = vec![self.verdict()];
+        lines.extend(self.findings.iter().map(ToString::to_string));
+        lines.extend(self.symptoms.iter().map(ToString::to_string));
+        lines.extend(self.healthy.then(|| self.worst_seen()));
+        lines.extend_from_slice(&self.notes);
+        let run = |recording, label: &str, lines: Vec<String>| {
+            Run::new(recording).label(label).caption(lines.join("\n")).highlight(self.culprits.iter().copied())
+        };
+        let cure = self.cure.as_ref().map(|cure| (cure, "After"));
+        let cure = cure.or(self.cheapest.as_ref().map(|cure| (cure, "Cheapest")));
+        let after = cure.map(|(cure, _)| self.record(&cure.case, cure.tuning)).transpose()?;
+        let mut page = Page::new(title).run(run(&before, "Before", lines));
+        if let Some(((cure, label), after)) = cure.zip(after.as_ref()) {
+            page = page.run(run(after, label, self.cure_lines(cure)));
+        }
+        page.html().map(|page| page.content).map_err(|error| Error::new(error.to_string()))
+    }
+
+    fn record(&self, case: &Case, tuning: Tuning) -> Result<Recording, Error> {
+        let threads = case.scene.settings.threads.unwrap_or(0);
+        let mut simulator: Box<dyn Simulator> = lab::fork(case.origin.as_ref(), case, tuning, threads);
+        if !case.scene.hair.is_empty() {
+            simulator = Box::new(SceneHair::new(&case.scene, simulator)?);
+        }
+        let (mut recording, steps) =
+            (Recording::start(&case.scene, simulator.as_ref()), (self.watched / tuning.dt).round());
+        for step in 1..=steps as u64 {
+            let started = Instant::now();
+            simulator.step(tuning.dt)?;
+            recording.observe(simulator.as_ref(), step as f64 * tuning.dt, started.elapsed());
+        }
+        recording.finish(simulator.as_ref(), steps * tuning.dt);
+        Ok(recording)
+    }
+}

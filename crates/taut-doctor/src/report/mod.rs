@@ -1,0 +1,5 @@
+//! A diagnosis as text, as JSON and as a page.
+
+mod html;
+mod json;
+mod text;

@@ -1,0 +1,159 @@
+//! The short report.
+
+use std::fmt;
+
+use crate::words::{list, number, percent, point};
+use crate::{Cure, Diagnosis, Effect, Figures, Finding, Severity, Symptom, SymptomKind};
+
+/// Lines are wrapped at this many characters.
+const WIDTH: usize = 100;
+
+impl Effect {
+    /// The word that reports use.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::None => "none",
+            Self::Lessens => "lessens",
+            Self::Removes => "removes",
+        }
+    }
+}
+
+impl Severity {
+    /// The word that reports use.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Fault => "fault",
+            Self::Warning => "warning",
+        }
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({}): {}.", self.cause.name(), self.severity.name(), self.message)
+    }
+}
+
+impl fmt::Display for Symptom {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (kind, who, at, time) = (self.kind.name(), list(&self.subjects), point(self.position), number(self.time));
+        match self.kind {
+            SymptomKind::HairJitter => write!(f, "{kind}: {} of the free points of {who}", percent(self.worst)),
+            SymptomKind::Budget => {
+                write!(f, "{kind}: ran out in {} frames, first at {time} s, around {who}", self.worst)
+            }
+            _ if self.limit == 0.0 => write!(f, "{kind}: {who}, at {time} s near {at}"),
+            _ => {
+                let (limit, worst, worst_time) = (percent(self.limit), percent(self.worst), number(self.worst_time));
+                write!(f, "{kind}: over {limit} from {time} s, in {who} near {at}; {worst} at {worst_time} s")
+            }
+        }
+    }
+}
+
+/// Each figure's name, value and limit.
+fn rows(diagnosis: &Diagnosis, figures: &Figures) -> [(&'static str, f64, f64); 5] {
+    let limits = diagnosis.limits;
+    [
+        ("stretch", figures.stretch, limits.stretch),
+        ("penetration", figures.penetration, limits.penetration),
+        ("energy gained", figures.energy, limits.energy),
+        ("jitter", figures.jitter, limits.jitter),
+        ("hair jitter", figures.hair_jitter, 0.0),
+    ]
+}
+
+impl Diagnosis {
+    pub(super) fn verdict(&self) -> String {
+        let is_sick = self.findings.iter().any(|finding| finding.severity == Severity::Fault)
+            || self.symptoms.iter().any(|symptom| symptom.kind != SymptomKind::Budget);
+        let word = match (self.healthy, is_sick) {
+            (true, _) => "Healthy",
+            (false, true) => "Unhealthy",
+            (false, false) => "Undecided",
+        };
+        format!("{word} over {} s, with {}", number(self.watched), self.tuning.flags().join(" "))
+    }
+
+    pub(super) fn worst_seen(&self) -> String {
+        let rows = rows(self, &self.figures).into_iter().take(4);
+        rows.map(|(name, value, _)| format!("{name} {}", percent(value))).collect::<Vec<_>>().join(", ")
+    }
+
+    /// What to do, and what it does.
+    pub(super) fn cure_lines(&self, cure: &Cure) -> Vec<String> {
+        let mut lines: Vec<String> = cure.edits.iter().map(|edit| edit.description.clone()).collect();
+        lines.extend((cure.tuning != self.tuning).then(|| cure.tuning.flags().join(" ")));
+        let pairs = rows(self, &self.figures).into_iter().zip(rows(self, &cure.after));
+        let notable = pairs.filter(|(before, after)| before.1 > before.2 || (self.healthy && after.1 > 0.1 * after.2));
+        let mut results: Vec<String> = notable
+            .map(|(before, after)| format!("{} {} -> {}", before.0, percent(before.1), percent(after.1)))
+            .collect();
+        let is_event = |symptom: &&Symptom| symptom.limit == 0.0 && symptom.kind < SymptomKind::Budget;
+        results.extend(self.symptoms.iter().filter(is_event).map(|symptom| format!("no {}", symptom.kind.name())));
+        results.push(format!("{} times the work", format!("{:.1e}", cure.cost).parse().unwrap_or(cure.cost)));
+        lines.push(format!("=> {}", results.join(", ")));
+        lines
+    }
+
+    fn sections(&self) -> Vec<(String, Vec<String>)> {
+        fn texts(items: &[impl ToString]) -> Vec<String> {
+            items.iter().map(ToString::to_string).collect()
+        }
+        let outcome = |effect| match effect {
+            Effect::None => "does not help",
+            Effect::Lessens => "lessens it",
+            Effect::Removes => "removes it",
+        };
+        let experiments = self.experiments.iter().map(|tried| format!("{}: {}", tried.change, outcome(tried.effect)));
+        let lines = |cures: &[Cure]| cures.iter().flat_map(|cure| self.cure_lines(cure)).collect();
+        let mut sections = vec![
+            ("Symptoms".to_owned(), texts(&self.symptoms)),
+            ("Worst seen".to_owned(), self.healthy.then(|| self.worst_seen()).into_iter().collect()),
+            ("Findings".to_owned(), texts(&self.findings)),
+            ("Experiments".to_owned(), experiments.collect()),
+            (if self.healthy { "To remove the warnings" } else { "Cure" }.to_owned(), lines(self.cure.as_slice())),
+            (format!("Cure with the {} solver", self.tuning.solver.name()), lines(self.same_solver.as_slice())),
+        ];
+        sections.extend(self.alternatives.chunks(1).map(|cure| ("Or".to_owned(), lines(cure))));
+        sections.push(("Cheapest healthy settings".to_owned(), lines(self.cheapest.as_slice())));
+        let mut notes = self.notes.clone();
+        if self.complete && !self.healthy && self.cure.is_none() {
+            notes.push("no cure was found".to_owned());
+        } else if self.complete && self.healthy && self.cheapest.is_none() {
+            notes.push("no settings that were tried are both cheaper and healthy".to_owned());
+        }
+        sections.push(("Notes".to_owned(), notes));
+        sections.retain(|section| !section.1.is_empty());
+        sections
+    }
+}
+
+impl fmt::Display for Diagnosis {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.verdict())?;
+        for (title, lines) in self.sections() {
+            write!(f, "\n\n{title}")?;
+            lines.iter().try_for_each(|line| wrap(f, line))?;
+        }
+        Ok(())
+    }
+}
+
+/// Writes one item, indented, on lines of its own.
+fn wrap(f: &mut fmt::Formatter<'_>, item: &str) -> fmt::Result {
+    f.write_str("\n ")?;
+    let mut column = 1;
+    for word in item.split(' ') {
+        let length = word.chars().count();
+        if column > 4 && column + 1 + length > WIDTH && word != "%" {
+            f.write_str("\n   ")?;
+            column = 3;
+        }
+        // A name must not steer the terminal.
+        write!(f, " {}", word.replace(char::is_control, "\u{fffd}"))?;
+        column += 1 + length;
+    }
+    Ok(())
+}

@@ -1,0 +1,84 @@
+//! A complete choice of settings.
+
+use taut_scene::{Scene, Settings, Solver};
+
+/// Which build of the engine runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Precision {
+    /// The crate `taut`.
+    #[default]
+    F32,
+    /// The crate `taut-f64`. It needs this crate's feature `f64`.
+    F64,
+}
+
+/// Every setting that the result of a run depends on, apart from those that only a scene can give.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Tuning {
+    /// The time step, in s.
+    pub dt: f64,
+    /// Substeps in each step.
+    pub substeps: u32,
+    /// Solver passes in each substep.
+    pub iterations: u32,
+    /// The solver.
+    pub solver: Solver,
+    /// The precision.
+    pub precision: Precision,
+    /// Whether resting bodies sleep.
+    pub sleep: bool,
+}
+
+impl Tuning {
+    /// The same as arguments of `taut run`.
+    pub fn flags(&self) -> Vec<String> {
+        let rate = self.dt.recip().round();
+        let dt = if rate > 1.0 && rate.recip() == self.dt { format!("1/{rate}") } else { self.dt.to_string() };
+        let precision = if self.precision == Precision::F32 { "f32" } else { "f64" };
+        let (substeps, iterations, solver) = (self.substeps, self.iterations, self.solver.name());
+        let sleep = if self.sleep { "" } else { "--no-sleep" };
+        let line = format!(
+            "--dt {dt} --substeps {substeps} --iterations {iterations} --solver {solver} --precision {precision} {sleep}"
+        );
+        line.split_whitespace().map(str::to_owned).collect()
+    }
+
+    pub(crate) fn new(dt: f64, settings: Settings, precision: Precision) -> Self {
+        let (substeps, iterations) = (settings.substeps.unwrap_or(1), settings.iterations.unwrap_or(1));
+        let (solver, sleep) = (settings.solver.unwrap_or_default(), settings.sleep != Some(false));
+        Self { dt, substeps, iterations, solver, precision, sleep }
+    }
+
+    /// In Hz.
+    pub(crate) fn substep_rate(&self) -> f64 {
+        f64::from(self.substeps) / self.dt
+    }
+
+    /// With `factor` times the step rate.
+    pub(crate) fn faster(self, factor: u32) -> Self {
+        let rate = self.dt.recip().round();
+        let dt = if rate.recip() == self.dt { (rate * f64::from(factor)).recip() } else { self.dt / f64::from(factor) };
+        Self { dt, ..self }
+    }
+
+    /// With `factor` times the substeps, of one iteration each.
+    pub(crate) fn finer(self, factor: u32) -> Self {
+        Self { substeps: (self.substeps * factor).min(Settings::MAX_PASSES), iterations: 1, ..self }
+    }
+
+    /// The settings in which it differs from `base`. Giving the others again would flatten a schedule of iterations.
+    pub(crate) fn changes_from(&self, base: &Self) -> Settings {
+        let mut settings = Settings::default();
+        settings.substeps = Some(self.substeps).filter(|&count| count != base.substeps);
+        settings.iterations = Some(self.iterations).filter(|&count| count != base.iterations);
+        settings.solver = Some(self.solver).filter(|&solver| solver != base.solver);
+        settings
+    }
+
+    pub(crate) fn write_into(&self, scene: &mut Scene) {
+        scene.dt = Some(self.dt);
+        (scene.settings.substeps, scene.settings.iterations) = (Some(self.substeps), Some(self.iterations));
+        scene.settings.solver = Some(self.solver);
+    }
+}

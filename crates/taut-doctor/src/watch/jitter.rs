@@ -1,0 +1,99 @@
+//! Jitter: a held body that keeps turning back and goes nowhere, and does not calm down.
+//!
+//! Its measure is the root mean square of the second difference between frames, as a share of the body's width.
+
+use taut_scene::{BodyState, Contact, Pose, Vec3};
+
+use super::Sighting;
+use crate::case::Case;
+
+/// The frames in a spell. Jitter must last for two.
+const SPELL: u32 = 30;
+/// It turns back in at least this share of the frames: faster than any swing of a body on a joint.
+const REVERSALS: f64 = 0.25;
+/// A body that gets farther than this share of its width in a spell is not at rest.
+const DRIFT: f64 = 0.25;
+/// Shaking that falls to under this share of the last spell's is dying away.
+const CALMING: f64 = 0.5;
+
+#[derive(Clone, Copy, Default)]
+struct Track {
+    pose: Pose,
+    /// In the last frame: of its origin, and of its rim by turning, in m.
+    shift: [Vec3; 2],
+    jointed: bool,
+    /// The last spell's measure.
+    last: f64,
+    spell: Spell,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Spell {
+    drift: Vec3,
+    squares: f64,
+    reversals: u32,
+    touched: bool,
+}
+
+#[derive(Clone)]
+pub(super) struct Jitter {
+    tracks: Vec<Track>,
+    frames: u32,
+}
+
+impl Jitter {
+    pub fn new(case: &Case, states: &[BodyState]) -> Self {
+        let mut tracks: Vec<_> = states.iter().map(|state| Track { pose: state.pose, ..Track::default() }).collect();
+        for joint in case.anatomy.ties.iter().map(|tie| &case.scene.joints[tie.joint]) {
+            for body in joint.parent.into_iter().chain([joint.child]) {
+                tracks[case.anatomy.parts[body].root].jointed = true;
+            }
+        }
+        Self { tracks, frames: 0 }
+    }
+
+    pub fn look(
+        &mut self,
+        case: &Case,
+        states: &[BodyState],
+        contacts: &[Contact],
+        frame: f64,
+        mut is_driven: impl FnMut(usize) -> bool,
+    ) -> Option<Sighting> {
+        for body in contacts.iter().flat_map(|contact| [contact.body_a, contact.body_b]) {
+            self.tracks[case.anatomy.parts[body].root].spell.touched = true;
+        }
+        for (body, part) in case.anatomy.wholes() {
+            self.tracks[body].follow(states[body].pose, part.length);
+        }
+        self.frames += 1;
+        if !self.frames.is_multiple_of(SPELL) {
+            return None;
+        }
+        let lasting = case.anatomy.wholes().map(|(body, part)| (self.tracks[body].end_spell(part.width), body));
+        let (value, body) = lasting.filter(|&(_, body)| !is_driven(body)).max_by(|a, b| a.0.total_cmp(&b.0))?;
+        Some(Sighting { age: 2.0 * f64::from(SPELL) * frame, ..Sighting::at(value, vec![body], states) })
+    }
+}
+
+impl Track {
+    fn follow(&mut self, pose: Pose, length: f64) {
+        let turn = pose.rotation * self.pose.rotation.inverse();
+        let shift = [pose.position - self.pose.position, turn.vector() * length.copysign(turn.w)];
+        let change = [shift[0] - self.shift[0], shift[1] - self.shift[1]];
+        self.spell.squares += change[0].dot(change[0]) + change[1].dot(change[1]);
+        self.spell.reversals += u32::from(shift[0].dot(self.shift[0]) + shift[1].dot(self.shift[1]) < 0.0);
+        self.spell.drift += shift[0];
+        (self.pose, self.shift) = (pose, shift);
+    }
+
+    /// The jitter that has lasted through this spell and the one before.
+    fn end_spell(&mut self, width: f64) -> f64 {
+        let spell = std::mem::take(&mut self.spell);
+        let is_held = (spell.touched || self.jointed) && spell.drift.length() < DRIFT * width;
+        let shakes = is_held && f64::from(spell.reversals) >= REVERSALS * f64::from(SPELL);
+        let now = if shakes { (spell.squares / f64::from(SPELL)).sqrt() / width } else { 0.0 };
+        let last = std::mem::replace(&mut self.last, now);
+        if now >= CALMING * last { now.min(last) } else { 0.0 }
+    }
+}

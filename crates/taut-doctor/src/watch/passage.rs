@@ -1,0 +1,102 @@
+//! What a fast body met in one step, against what lay in its way: tunnelling and ghost hits.
+
+use taut_scene::{BodyKind, BodyState, Ccd, Contact, Pose, Quat, Vec3};
+
+use super::{Sighting, pushing};
+use crate::case::Case;
+use crate::engine::Engine;
+
+/// A body is fast if it moves by more than this share of its width in a step.
+pub(super) const FAST: f64 = 0.5;
+/// A path misses if it stays this share of the body's width clear.
+const CLEARANCE: f64 = 0.05;
+/// A hit counts if it changes the velocity by this share.
+const DEFLECTION: f64 = 0.01;
+/// A path is tested at intervals of this share of the body's width, up to `MOST_STATIONS` of them.
+const STATION: f64 = 0.25;
+const MOST_STATIONS: f64 = 256.0;
+
+pub(super) struct Step<'a> {
+    pub case: &'a Case,
+    pub engine: &'a dyn Engine,
+    pub before: &'a [BodyState],
+    pub after: &'a [BodyState],
+    pub dt: f64,
+}
+
+impl Step<'_> {
+    /// A fast body whose middle entered something solid.
+    pub fn tunnelling(&self) -> Option<Sighting> {
+        let (scene, anatomy) = (&self.case.scene, &self.case.anatomy);
+        for (body, part) in anatomy.movers() {
+            let poses = [self.before[body].pose, self.after[body].pose];
+            if (poses[1].position - poses[0].position).length() <= FAST * part.width {
+                continue;
+            }
+            for &(core, filter) in &part.cores {
+                let [from, to] = poses.map(|pose| pose.transform_point(core));
+                let entered = |from| self.engine.entered([from, to], filter, scene.filter_rule);
+                // The line must enter it in its own frame too, since it may only have moved in behind.
+                let carried =
+                    |other: usize| (self.after[other].pose * self.before[other].pose.inverse()).transform_point(from);
+                let is_real =
+                    |&other: &usize| anatomy.may_touch(scene, body, other) && entered(carried(other)).contains(&other);
+                if let Some(other) = entered(from).into_iter().find(is_real) {
+                    return Some(Sighting { position: from, ..Sighting::at(1.0, vec![body, other], self.after) });
+                }
+            }
+        }
+        None
+    }
+
+    /// An unswept body that was pushed by one thing alone, which its path would have missed.
+    pub fn ghost(&self, contacts: &[Contact]) -> Option<Sighting> {
+        let (scene, parts) = (&self.case.scene, &self.case.anatomy.parts);
+        let is_swept = |body: usize| parts[body].kind != BodyKind::Fixed && scene.bodies[body].ccd == Ccd::Continuous;
+        if contacts.iter().all(|contact| is_swept(contact.body_a) || is_swept(contact.body_b)) {
+            return None;
+        }
+        let pairs = pushing(contacts);
+        let unswept = pairs.iter().filter(|pair| !pair.iter().copied().any(is_swept));
+        let [body, other] = unswept.flat_map(|&[a, b]| [[a, b], [b, a]]).find(|&[body, other]| {
+            let is_alone = || pairs.iter().filter(|pair| pair.contains(&body)).count() == 1;
+            parts[body].is_dynamic() && self.is_deflected(body) && is_alone() && self.would_miss(body, other)
+        })?;
+        Some(Sighting::at(1.0, vec![body, other], self.after))
+    }
+
+    fn is_deflected(&self, body: usize) -> bool {
+        let (old, width) = (self.before[body].linear_velocity, self.case.anatomy.parts[body].width);
+        let push = self.after[body].linear_velocity - old - self.pull(body) * self.dt;
+        old.length() * self.dt > FAST * width && push.length() > DEFLECTION * old.length()
+    }
+
+    fn pull(&self, body: usize) -> Vec3 {
+        let scale =
+            if self.case.anatomy.parts[body].is_dynamic() { self.case.scene.bodies[body].gravity_scale } else { 0.0 };
+        self.case.scene.gravity * scale
+    }
+
+    /// Where a body would have been, this far into the step, had nothing touched it.
+    fn unhindered(&self, body: usize, time: f64) -> Pose {
+        let (BodyState { pose, linear_velocity, angular_velocity: spin }, part) =
+            (self.before[body], &self.case.anatomy.parts[body]);
+        let turn = spin.normalized().map_or(Quat::IDENTITY, |axis| Quat::from_axis_angle(axis, spin.length() * time));
+        let pivot = if part.is_dynamic() { pose.transform_point(part.own.center) } else { pose.position };
+        let moved = pivot + linear_velocity * time + self.pull(body) * (0.5 * time * time);
+        Pose::new(moved + turn.rotate(pose.position - pivot), turn * pose.rotation)
+    }
+
+    fn would_miss(&self, body: usize, other: usize) -> bool {
+        let width = self.case.anatomy.parts[body].width;
+        let touches = |pose| self.engine.near(body, pose, CLEARANCE * width).iter().any(|near| near.body == other);
+        let travel = (self.before[body].linear_velocity - self.before[other].linear_velocity).length() * self.dt;
+        let stations = (travel / (STATION * width)).ceil().max(4.0);
+        let seen_from_other = |station: u32| {
+            let time = self.dt * f64::from(station) / stations;
+            self.after[other].pose * self.unhindered(other, time).to_local(self.unhindered(body, time))
+        };
+        let path = (0..=stations as u32).map(seen_from_other);
+        stations <= MOST_STATIONS && !path.chain([self.after[body].pose]).any(touches)
+    }
+}

@@ -1,0 +1,37 @@
+//! Stretch: the sum of the gaps in a linkage's joints, over the sum of their spans.
+
+use std::collections::BTreeMap;
+
+use taut_scene::{BodyState, JointKind, Pose};
+
+use super::Sighting;
+use crate::anatomy::Tie;
+use crate::case::Case;
+use crate::engine::Engine;
+use crate::joints;
+
+struct Chain<'a> {
+    gaps: f64,
+    spans: f64,
+    widest: (f64, &'a Tie),
+}
+
+pub(super) fn look(case: &Case, engine: &dyn Engine, states: &[BodyState]) -> Option<Sighting> {
+    let mut chains = BTreeMap::new();
+    for tie in case.anatomy.ties.iter().filter(|tie| engine.holds(tie.joint)) {
+        let joint = &case.scene.joints[tie.joint];
+        let frame = joint.parent.map_or(Pose::IDENTITY, |parent| states[parent].pose) * joint.parent_frame;
+        let anchor = states[joint.child].pose.transform_point(joint.child_frame.position);
+        let gap = joints::gap(joint, frame.rotation.inverse().rotate(anchor - frame.position));
+        // Cords that run beside a chain would add to its length, so they count as a chain of their own.
+        let key = (case.anatomy.parts[tie.mover].linkage, joint.kind == JointKind::Distance);
+        let chain = chains.entry(key).or_insert(Chain { gaps: 0.0, spans: 0.0, widest: (gap, tie) });
+        (chain.gaps, chain.spans) = (chain.gaps + gap, chain.spans + tie.span);
+        chain.widest = if gap > chain.widest.0 { (gap, tie) } else { chain.widest };
+    }
+    let shares = chains.into_values().map(|chain| (chain.gaps / chain.spans, chain.widest.1));
+    let (value, tie) = shares.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    let joint = &case.scene.joints[tie.joint];
+    let position = states[joint.child].pose.transform_point(joint.child_frame.position);
+    Some(Sighting { value, bodies: vec![tie.mover], joint: Some(tie.joint), position, age: 0.0 })
+}
