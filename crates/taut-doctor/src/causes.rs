@@ -122,7 +122,9 @@ pub(crate) fn explain(sick: &Outcome, symptom: &Reading, effects: &Effects, warn
     if let Some(burden) = burden {
         return burden.suspect(case);
     }
-    if sick.chart.log.readings.get(&SymptomKind::Budget).is_some_and(|budget| budget.time <= symptom.seen) {
+    let budget = sick.chart.log.readings.get(&SymptomKind::Budget);
+    let coincides = |budget: &Reading| budget.time <= symptom.seen && budget.last >= symptom.time;
+    if budget.is_some_and(|budget| coincides(budget) && symptom.group.contains(&budget.bodies[0])) {
         let advice = "It is solved less well; split it up, or give the iterative solver more substeps";
         return here(
             Cause::OverBudget,

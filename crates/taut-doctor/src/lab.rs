@@ -125,13 +125,12 @@ impl Lab<'_> {
             }
             work += load.work(&tuning);
             watcher.observe(case, engine.as_ref(), time, tuning.dt, is_frame.then_some(load));
+            let is_due = is_frame && time >= snapshots.back().map_or(0.0, |last| last.time) + SNAPSHOT_INTERVAL;
             match (purpose, watcher.log.first()) {
                 (Purpose::Confirm, Some(_)) => break,
-                (Purpose::Watch, None) if is_frame => {
-                    if time >= snapshots.back().map_or(0.0, |last| last.time) + SNAPSHOT_INTERVAL {
-                        snapshots.push_back(Snapshot { time, engine: engine.fork(), watcher: watcher.clone() });
-                        snapshots.drain(..snapshots.len().saturating_sub(SNAPSHOTS));
-                    }
+                (Purpose::Watch, None) if is_due => {
+                    snapshots.push_back(Snapshot { time, engine: engine.fork(), watcher: watcher.clone() });
+                    snapshots.drain(..snapshots.len().saturating_sub(SNAPSHOTS));
                 }
                 _ => {}
             }

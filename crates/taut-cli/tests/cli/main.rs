@@ -2,6 +2,7 @@
 
 mod bench;
 mod completions;
+mod doctor;
 mod examples;
 mod hair;
 mod pictures;

@@ -33,6 +33,14 @@ struct Edge {
     joint: Option<usize>,
 }
 
+/// A body's best way to the ground: the lightest body on it, and its first step.
+#[derive(Clone, Copy)]
+struct Way {
+    lightest: usize,
+    next: Option<usize>,
+    joint: Option<usize>,
+}
+
 fn edges(case: &Case, touching: &[[usize; 2]]) -> Vec<Edge> {
     let whole = |body: Option<usize>| {
         body.map(|body| &case.anatomy.parts[body]).filter(|part| part.is_dynamic()).map(|part| part.root)
@@ -59,38 +67,41 @@ fn supported(case: &Case, edges: &[Edge], bodies: impl Iterator<Item = usize>) -
             }
         }
     }
-    // The lightest body on the way, the next body and the joint to it.
-    let mut ways: Vec<Option<(usize, Option<usize>, Option<usize>)>> = vec![None; parts.len()];
+    let mut ways: Vec<Option<Way>> = vec![None; parts.len()];
     while let Some((_, body, lightest, next, joint)) = frontier.pop() {
         if ways[body].is_none() {
-            ways[body] = Some((lightest, next, joint));
+            ways[body] = Some(Way { lightest, next, joint });
             for &(other, joint) in &neighbours[body] {
                 let lightest = if parts[other].mass < parts[lightest].mass { other } else { lightest };
                 frontier.push((parts[lightest].mass.to_bits(), other, lightest, Some(body), joint));
             }
         }
     }
-    let ratios = bodies.filter_map(|body| ways[body].map(|way| (parts[body].mass / parts[way.0].mass, body, way.0)));
+    let ratios = bodies
+        .filter_map(|body| ways[body].map(|way| (parts[body].mass / parts[way.lightest].mass, body, way.lightest)));
     let (ratio, heavy, light) = ratios.max_by(|a, b| a.0.total_cmp(&b.0))?;
-    let path =
-        std::iter::successors(Some(heavy), |&body| ways[body]?.1).map(|body| (body, ways[body].and_then(|way| way.2)));
+    let path = std::iter::successors(Some(heavy), |&body| ways[body]?.next)
+        .map(|body| (body, ways[body].and_then(|way| way.joint)));
     Some(Burden { heavy, light, ratio, path: path.collect() })
 }
 
 /// What the bodies around a symptom had to bear when it showed: a weight, or else a heavy neighbour on the move.
 pub(crate) fn at(case: &Case, symptom: &Reading) -> Option<Burden> {
     let (parts, edges) = (&case.anatomy.parts, edges(case, &symptom.pushing));
+    let mut islands = case.anatomy.linkages.clone();
+    edges.iter().filter_map(|edge| edge.ends[0].zip(edge.ends[1])).for_each(|(a, b)| islands.unite(a, b));
+    let island = islands.around(&symptom.bodies);
     let is_uneven = |burden: &Burden| burden.ratio >= UNEVEN;
     let struck = || {
         let pairs = edges.iter().filter_map(|edge| edge.ends[0].zip(edge.ends[1])).flat_map(|(a, b)| [(a, b), (b, a)]);
         let moving = pairs.filter(|&(heavy, _)| {
-            symptom.speeds[heavy] > MOVING * parts[heavy].length && symptom.group.binary_search(&heavy).is_ok()
+            symptom.speeds[heavy] > MOVING * parts[heavy].length && island.binary_search(&heavy).is_ok()
         });
         let ratios = moving.map(|(heavy, light)| (parts[heavy].mass / parts[light].mass, heavy, light));
         let (ratio, heavy, light) = ratios.max_by(|a, b| a.0.total_cmp(&b.0))?;
         Some(Burden { heavy, light, ratio, path: vec![(heavy, None), (light, None)] })
     };
-    supported(case, &edges, symptom.group.iter().copied()).filter(is_uneven).or_else(struck).filter(is_uneven)
+    supported(case, &edges, island.iter().copied()).filter(is_uneven).or_else(struck).filter(is_uneven)
 }
 
 impl Burden {

@@ -1,4 +1,4 @@
-//! Jitter: a held body that keeps turning back and goes nowhere, and does not calm down.
+//! Jitter: a held body that keeps turning back and does not calm down, in an island that goes nowhere.
 //!
 //! Its measure is the root mean square of the second difference between frames, as a share of the body's width.
 
@@ -6,12 +6,13 @@ use taut_scene::{BodyState, Contact, Pose, Vec3};
 
 use super::Sighting;
 use crate::case::Case;
+use crate::groups::Groups;
 
 /// The frames in a spell. Jitter must last for two.
 const SPELL: u32 = 30;
 /// It turns back in at least this share of the frames: faster than any swing of a body on a joint.
 const REVERSALS: f64 = 0.25;
-/// A body that gets farther than this share of its width in a spell is not at rest.
+/// An island is not at rest if any of its bodies gets farther than this share of its width in a spell.
 const DRIFT: f64 = 0.25;
 /// Shaking that falls to under this share of the last spell's is dying away.
 const CALMING: f64 = 0.5;
@@ -39,6 +40,8 @@ struct Spell {
 pub(super) struct Jitter {
     tracks: Vec<Track>,
     frames: u32,
+    /// The bodies that have touched in this spell, or are joined.
+    islands: Groups,
 }
 
 impl Jitter {
@@ -49,7 +52,7 @@ impl Jitter {
                 tracks[case.anatomy.parts[body].root].jointed = true;
             }
         }
-        Self { tracks, frames: 0 }
+        Self { tracks, frames: 0, islands: case.anatomy.linkages.clone() }
     }
 
     pub fn look(
@@ -60,8 +63,12 @@ impl Jitter {
         frame: f64,
         mut is_driven: impl FnMut(usize) -> bool,
     ) -> Option<Sighting> {
-        for body in contacts.iter().flat_map(|contact| [contact.body_a, contact.body_b]) {
-            self.tracks[case.anatomy.parts[body].root].spell.touched = true;
+        for pair in contacts.iter().map(|contact| [contact.body_a, contact.body_b]) {
+            let [a, b] = pair.map(|body| &case.anatomy.parts[body]);
+            (self.tracks[a.root].spell.touched, self.tracks[b.root].spell.touched) = (true, true);
+            if a.is_dynamic() && b.is_dynamic() {
+                self.islands.unite(a.root, b.root);
+            }
         }
         for (body, part) in case.anatomy.wholes() {
             self.tracks[body].follow(states[body].pose, part.length);
@@ -70,7 +77,15 @@ impl Jitter {
         if !self.frames.is_multiple_of(SPELL) {
             return None;
         }
-        let lasting = case.anatomy.wholes().map(|(body, part)| (self.tracks[body].end_spell(part.width), body));
+        let mut islands = std::mem::replace(&mut self.islands, case.anatomy.linkages.clone());
+        let mut at_rest = vec![true; states.len()];
+        for (body, part) in case.anatomy.wholes() {
+            at_rest[islands.find(body)] &= self.tracks[body].spell.drift.length() < DRIFT * part.width;
+        }
+        let lasting = case
+            .anatomy
+            .wholes()
+            .map(|(body, part)| (self.tracks[body].end_spell(part.width, at_rest[islands.find(body)]), body));
         let (value, body) = lasting.filter(|&(_, body)| !is_driven(body)).max_by(|a, b| a.0.total_cmp(&b.0))?;
         Some(Sighting { age: 2.0 * f64::from(SPELL) * frame, ..Sighting::at(value, vec![body], states) })
     }
@@ -88,9 +103,9 @@ impl Track {
     }
 
     /// The jitter that has lasted through this spell and the one before.
-    fn end_spell(&mut self, width: f64) -> f64 {
+    fn end_spell(&mut self, width: f64, at_rest: bool) -> f64 {
         let spell = std::mem::take(&mut self.spell);
-        let is_held = (spell.touched || self.jointed) && spell.drift.length() < DRIFT * width;
+        let is_held = at_rest && (spell.touched || self.jointed);
         let shakes = is_held && f64::from(spell.reversals) >= REVERSALS * f64::from(SPELL);
         let now = if shakes { (spell.squares / f64::from(SPELL)).sqrt() / width } else { 0.0 };
         let last = std::mem::replace(&mut self.last, now);

@@ -15,6 +15,8 @@ pub(crate) struct Reading {
     /// When it began, and when it had lasted long enough to be seen, in s.
     pub time: f64,
     pub seen: f64,
+    /// When it was last seen, in s.
+    pub last: f64,
     /// The one that suffered is first.
     pub bodies: Vec<usize>,
     pub joint: Option<usize>,
@@ -72,6 +74,7 @@ impl Log {
             return None;
         }
         if let Some(reading) = self.readings.get_mut(&kind) {
+            reading.last = time;
             if limit == 0.0 && kind != SymptomKind::Divergence {
                 reading.worst += 1.0;
             } else if value > reading.worst {
@@ -83,6 +86,7 @@ impl Log {
             kind,
             time: (time - age).max(0.0),
             seen: time,
+            last: time,
             bodies,
             joint,
             position,

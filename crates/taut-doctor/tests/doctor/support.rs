@@ -1,0 +1,35 @@
+//! Examines scenes, and runs cures afresh.
+
+use taut::scene::Simulation;
+use taut_doctor::{Cure, Diagnosis, Doctor, Patient, Precision};
+use taut_scene::{Scene, Simulator};
+
+pub fn examine_by(doctor: &Doctor, scene: &Scene) -> Diagnosis {
+    doctor.examine(&Patient::scene(scene, Precision::F32).unwrap()).unwrap()
+}
+
+pub fn examine(scene: &Scene) -> Diagnosis {
+    examine_by(&Doctor::new().threads(1), scene)
+}
+
+pub fn cures(diagnosis: &Diagnosis) -> impl Iterator<Item = &Cure> {
+    let best = [&diagnosis.cure, &diagnosis.same_solver, &diagnosis.cheapest];
+    best.into_iter().flatten().chain(&diagnosis.alternatives)
+}
+
+/// The cured scene, as it reads back from a file.
+pub fn saved(cure: &Cure) -> Scene {
+    let text = taut_formats::to_toml(&cure.scene()).unwrap();
+    taut_formats::from_toml(&text, "", &taut_formats::LoadOptions::default()).unwrap().scene
+}
+
+/// Runs a scene with no doctor, shows `watch` every step, and returns the time that stepping took, in s.
+pub fn run(scene: &Scene, mut watch: impl FnMut(&Simulation)) -> f64 {
+    let (mut simulation, dt) = (Simulation::new(scene).unwrap(), scene.dt.unwrap_or(Scene::DEFAULT_DT));
+    let started = std::time::Instant::now();
+    for _ in 0..(scene.duration.unwrap() / dt).round() as u32 {
+        simulation.step(dt).unwrap();
+        watch(&simulation);
+    }
+    started.elapsed().as_secs_f64()
+}
