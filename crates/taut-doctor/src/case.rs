@@ -35,11 +35,16 @@ impl Case {
     /// `None` if the engine refuses the result.
     pub fn edited<'a>(&self, changes: impl IntoIterator<Item = &'a Change>) -> Option<Self> {
         let (mut scene, mut edits) = ((*self.scene).clone(), self.edits.clone());
+        let mut precision = self.tuning.precision;
         for change in changes {
             change.apply(&mut scene);
-            edits.push(change.edit.clone());
+            if change.doubles {
+                precision = Precision::F64;
+            } else {
+                edits.push(change.edit.clone());
+            }
         }
-        Self::new(scene, self.tuning.precision).ok().map(|case| Self { edits, ..case })
+        Self::new(scene, precision).ok().map(|case| Self { edits, ..case })
     }
 
     pub fn name(&self, body: usize) -> &str {

@@ -9,12 +9,14 @@ use crate::lab::{Lab, Outcome};
 use crate::suspect::{Change, Suspect};
 use crate::watch::Reading;
 use crate::words::{length, list, number};
-use crate::{Cause, Effect, SymptomKind};
+use crate::{Cause, Effect, Precision, SymptomKind};
 
 /// A symptom may come from a slight fault at the start if it begins within this time, in s,
 const EARLY: f64 = 1.0;
 /// and the fault is at least this share of its limit.
 const SLIGHT: f64 = 0.04;
+/// From this rate, in Hz, what a substep adds to a velocity can be lost in single precision.
+const ROUNDING_RATE: f64 = 2000.0;
 /// A motor is capped at this many times the weight of its linkage, and is suspect with ten times that.
 const MOTOR_WEIGHTS: f64 = 5.0;
 
@@ -39,6 +41,7 @@ pub(crate) fn suspects(lab: &Lab, case: &Case, symptom: &Reading, warnings: &[Su
         (slight, work) = start::suspects(case, lab, SLIGHT);
         found.extend(slight.into_iter().filter(|suspect| suspect.concerns(&around)));
     }
+    found.extend(rounding(case, symptom));
     found.extend(overpowering_motors(case, symptom));
     if symptom.kind != SymptomKind::Stretch && loads::at(case, symptom).is_none() {
         found.extend(warned(Cause::ComplexHull, &symptom.bodies));
@@ -66,6 +69,16 @@ fn too_fast(case: &Case, symptom: &Reading) -> Suspect {
         "`{name}` is {width} wide, and its contacts change faster than collision detection at {rate} Hz can follow. {advice}"
     );
     Suspect::new(case, Cause::CollisionRate, &symptom.bodies, &[], message).cured_by(sweep)
+}
+
+fn rounding(case: &Case, symptom: &Reading) -> Option<Suspect> {
+    let rate = case.tuning.substep_rate();
+    let is_likely = case.tuning.precision == Precision::F32 && rate >= ROUNDING_RATE;
+    let message =
+        format!("at {} substeps a second, rounding in single precision adds up. Use double precision", number(rate));
+    let suspect =
+        Suspect::new(case, Cause::Rounding, &symptom.bodies, &[], message).cured_by(Change::double_precision());
+    (is_likely && matches!(symptom.kind, SymptomKind::Energy | SymptomKind::Jitter)).then_some(suspect)
 }
 
 /// Motors that would go on whatever stood in their way.
@@ -119,26 +132,23 @@ pub(crate) fn explain(sick: &Outcome, symptom: &Reading, effects: &Effects, warn
     if solving == Effect::None && (symptom.kind == SymptomKind::Tunnelling || (helped && is_of_contacts)) {
         return too_fast(case, symptom);
     }
+    let with_budget = |mut suspect: Suspect| {
+        let budget = sick.chart.log.readings.get(&SymptomKind::Budget);
+        let coincides = |budget: &Reading| budget.time <= symptom.seen && budget.last >= symptom.time;
+        if budget.is_some_and(|budget| coincides(budget) && symptom.group.contains(&budget.bodies[0])) {
+            suspect.finding.message += ". The direct solver ran out of its work budget here";
+        }
+        suspect
+    };
     if let Some(burden) = burden {
-        return burden.suspect(case);
-    }
-    let budget = sick.chart.log.readings.get(&SymptomKind::Budget);
-    let coincides = |budget: &Reading| budget.time <= symptom.seen && budget.last >= symptom.time;
-    if budget.is_some_and(|budget| coincides(budget) && symptom.group.contains(&budget.bodies[0])) {
-        let advice = "It is solved less well; split it up, or give the iterative solver more substeps";
-        return here(
-            Cause::OverBudget,
-            format!("the island of `{name}` is too large for the direct solver's budget. {advice}"),
-        );
+        return with_budget(burden.suspect(case));
     }
     if helped {
         let (count, more) =
             (symptom.group.len(), if effects.iterations == Effect::Removes { "iterations" } else { "substeps" });
         let what = format!("the solver does not converge on the {count} bodies around `{name}`");
-        return here(
-            Cause::SlowConvergence,
-            format!("{what}: their loads are too great, or change too fast. It needs more {more}"),
-        );
+        let message = format!("{what}: their loads are too great, or change too fast. It needs more {more}");
+        return with_budget(here(Cause::SlowConvergence, message));
     }
     let what = "neither a higher step rate nor the direct solver helps, so the scene is at fault";
     here(Cause::Unexplained, format!("{what}. Look for something that crushes `{name}`, or pulls it two ways"))

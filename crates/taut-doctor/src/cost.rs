@@ -4,14 +4,17 @@
 
 use taut_scene::Solver;
 
-use crate::Tuning;
+use crate::{Precision, Tuning};
 
-const STEP: f64 = 40.0;
-const BODY_STEP: f64 = 4.0;
-const BODY_SUBSTEP: f64 = 0.3;
+const STEP: f64 = 80.0;
+const BODY_STEP: f64 = 3.0;
+const BODY_SUBSTEP: f64 = 0.8;
 /// Finding a constraint, bringing it up to date and packing it.
-const CONSTRAINT_STEP: f64 = 4.0;
-const DIRECT_SUBSTEP: f64 = 12.0;
+const CONSTRAINT_STEP: f64 = 5.0;
+/// The lanes that a pass leaves idle, which matter in a small scene.
+const IDLE_LANES: f64 = 12.0;
+const DIRECT_SUBSTEP: f64 = 40.0;
+const DOUBLE_PRECISION: f64 = 1.7;
 
 /// What one step has to solve.
 #[derive(Clone, Copy, Debug, Default)]
@@ -27,9 +30,12 @@ pub(crate) struct Load {
 impl Load {
     /// The work of one step.
     pub fn work(&self, tuning: &Tuning) -> f64 {
-        let solving = (1.0 - self.direct) * f64::from(tuning.iterations) + self.direct * DIRECT_SUBSTEP;
-        let substep = self.bodies * BODY_SUBSTEP + self.constraints * solving;
-        STEP + self.bodies * BODY_STEP + self.constraints * CONSTRAINT_STEP + f64::from(tuning.substeps) * substep
+        let pass = self.constraints + IDLE_LANES * self.constraints.min(1.0);
+        let iterative = (1.0 - self.direct) * f64::from(tuning.iterations) * pass;
+        let substep = self.bodies * BODY_SUBSTEP + iterative + self.direct * self.constraints * DIRECT_SUBSTEP;
+        let step = STEP + self.bodies * BODY_STEP + self.constraints * CONSTRAINT_STEP;
+        (step + f64::from(tuning.substeps) * substep)
+            * if tuning.precision == Precision::F64 { DOUBLE_PRECISION } else { 1.0 }
     }
 
     /// The work of a second, foreseen for other settings than the `base` that it was seen with.

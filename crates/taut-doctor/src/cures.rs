@@ -26,9 +26,13 @@ pub(crate) struct Search<'a> {
 /// In rising order of the work foreseen.
 fn ranked(mut tunings: Vec<Tuning>, known: &Outcome) -> Vec<Tuning> {
     let work = |tuning: &Tuning| known.chart.load.foreseen(tuning, &known.tuning);
-    tunings.retain(|tuning| *tuning != known.tuning);
+    let mut seen = vec![known.tuning];
+    tunings.retain(|tuning| {
+        let is_new = !seen.contains(tuning);
+        seen.push(*tuning);
+        is_new
+    });
     tunings.sort_by(|a, b| work(a).total_cmp(&work(b)));
-    tunings.dedup();
     tunings
 }
 
@@ -48,6 +52,8 @@ fn stronger(base: Tuning, effects: &Effects) -> Vec<Tuning> {
     }
     for solver in [Solver::Auto, Solver::Direct].into_iter().filter(|&solver| solver != base.solver) {
         let other = Tuning { solver, ..base };
+        // The direct solver's experiment may have been cut short.
+        tunings.extend((base.solver == Solver::Iterative && solver == Solver::Auto).then_some(other));
         if helps(effects.direct) {
             tunings.extend([1, 2, 4].map(|factor| other.finer(factor)));
         }
@@ -75,12 +81,16 @@ impl Search<'_> {
             .find(|(_, run)| run.chart.is_healthy() && passes(run))
     }
 
-    /// The cheapest settings that cure a run and, if they change the solver, the cheapest that do not.
+    /// The cheapest settings that cure a run and, if they change the solver, the cheapest that do not; or if they keep the
+    /// iterative one, the cheapest that leave it, which hold with far more to spare.
     pub fn settings(&mut self, sick: &Outcome, effects: &Effects) -> [Option<Outcome>; 2] {
         let mut tunings = ranked(stronger(sick.tuning, effects), sick);
         let Some((place, best)) = self.first(&sick.case, &tunings, |_| true) else { return [None, None] };
         tunings.drain(..=place);
-        tunings.retain(|tuning| tuning.solver == sick.tuning.solver && tuning.solver != best.tuning.solver);
+        let (own, keeps) = (sick.tuning.solver, best.tuning.solver == sick.tuning.solver);
+        tunings.retain(
+            |tuning| if keeps { own == Solver::Iterative && tuning.solver != own } else { tuning.solver == own },
+        );
         [Some(best), self.first(&sick.case, &tunings, |_| true).map(|found| found.1)]
     }
 

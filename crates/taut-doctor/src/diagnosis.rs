@@ -101,8 +101,8 @@ pub enum Cause {
     ComplexHull,
     /// Some numbers seem not to be in metres, seconds and radians.
     Units,
-    /// An island is too large for the direct solver's budget.
-    OverBudget,
+    /// The substeps are too short for single precision.
+    Rounding,
     /// No experiment removed the symptom, and no check explains it.
     Unexplained,
     /// Hair will not settle, or may not.
@@ -125,7 +125,7 @@ impl Cause {
             Self::GhostContact => "ghost-contact",
             Self::ComplexHull => "complex-hull",
             Self::Units => "units",
-            Self::OverBudget => "over-budget",
+            Self::Rounding => "rounding",
             Self::Unexplained => "unexplained",
             Self::Hair(cause) => cause.name(),
         }

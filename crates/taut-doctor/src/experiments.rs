@@ -11,9 +11,9 @@ const AFTERMATH: f64 = 0.75;
 const RATE_FACTOR: u32 = 10;
 pub(crate) const MOST_ITERATIONS: u32 = 15;
 const SUBSTEP_FACTOR: u32 = 8;
-/// The most plain runs that each may cost. With the runs before them, a diagnosis stays under 40.
-const RATE_ALLOWANCE: f64 = 11.0;
-const ALLOWANCE: f64 = 6.0;
+/// The most plain runs that each of the first two may cost, and each of the others.
+const GATE_ALLOWANCE: f64 = 11.0;
+const ALLOWANCE: f64 = 4.0;
 /// A change lessens a symptom if it leaves at most this share of it.
 const LESSENED: f64 = 1.0 / 3.0;
 /// The multiple of its limit that tunnelling and the like count as.
@@ -66,8 +66,8 @@ pub(crate) fn run(lab: &Lab, sick: &Outcome, symptom: &Reading, plain: f64) -> E
         })
     };
     let [rate, direct] = try_both([
-        (format!("{RATE_FACTOR} times the step rate"), base.faster(RATE_FACTOR), RATE_ALLOWANCE),
-        ("the direct solver".to_owned(), Tuning { solver: Solver::Direct, ..base }, ALLOWANCE),
+        (format!("{RATE_FACTOR} times the step rate"), base.faster(RATE_FACTOR), GATE_ALLOWANCE),
+        ("the direct solver".to_owned(), Tuning { solver: Solver::Direct, ..base }, GATE_ALLOWANCE),
     ]);
     let iterations = if base.solver == Solver::Direct { base.iterations } else { MOST_ITERATIONS.max(base.iterations) };
     let finer = base.finer(SUBSTEP_FACTOR);

@@ -42,7 +42,6 @@ struct Remedies {
     /// Those that keep the scene's physics, and those that change it.
     faithful: Vec<Outcome>,
     others: Vec<Outcome>,
-    same_solver: Option<Outcome>,
     cheapest: Option<Outcome>,
     work: f64,
 }
@@ -183,8 +182,8 @@ impl<'a> Inquiry<'a> {
         is_burdened: bool,
     ) -> Remedies {
         let (case, mut search) = (&self.current.case, Search { lab: &self.lab, work: 0.0 });
-        let [best, same_solver] = search.settings(&self.current, effects);
-        let mut remedies = Remedies { faithful: best.into_iter().collect(), same_solver, ..Remedies::default() };
+        let faithful = search.settings(&self.current, effects).into_iter().flatten().collect();
+        let mut remedies = Remedies { faithful, ..Remedies::default() };
         for (suspect, run) in proven.into_iter().filter(|(_, run)| run.chart.is_healthy()) {
             let is_faithful = suspect.change.is_some_and(|change| change.faithful);
             if is_faithful { &mut remedies.faithful } else { &mut remedies.others }.push(run);
@@ -234,9 +233,11 @@ impl<'a> Inquiry<'a> {
         for runs in [&mut remedies.faithful, &mut remedies.others] {
             runs.sort_by(|a, b| a.chart.work.total_cmp(&b.chart.work));
         }
+        let keeps_solver = |run: &Outcome| run.tuning.solver == case.tuning.solver;
+        let same_solver = remedies.faithful.iter().position(keeps_solver).filter(|&place| place > 0);
+        let same_solver = same_solver.map(|place| as_cure(remedies.faithful.remove(place)));
         let mut cures = remedies.faithful.into_iter().chain(remedies.others).map(as_cure);
         let (cure, alternatives): (Option<Cure>, Vec<Cure>) = (cures.next(), cures.collect());
-        let changes_solver = cure.as_ref().is_some_and(|cure| cure.tuning.solver != case.tuning.solver);
 
         let faults = [self.faults, hair.faults].concat();
         let healthy = faults.is_empty()
@@ -280,7 +281,7 @@ impl<'a> Inquiry<'a> {
             watched: first.chart.reached,
             figures: Figures { hair_jitter, ..log.figures },
             cure,
-            same_solver: remedies.same_solver.filter(|_| changes_solver).map(as_cure),
+            same_solver,
             alternatives,
             cheapest: remedies.cheapest.filter(|_| healthy).map(as_cure),
             cost: Cost {

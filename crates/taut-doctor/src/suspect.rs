@@ -13,12 +13,18 @@ pub(crate) struct Change {
     pub edit: Edit,
     /// Whether it alters only how the scene is computed, and not what it means.
     pub faithful: bool,
+    /// Whether it is no edit, but a change to double precision.
+    pub doubles: bool,
     apply: Arc<dyn Fn(&mut Scene) + Send + Sync>,
 }
 
 impl Change {
     pub fn new(subjects: Vec<String>, description: String, apply: impl Fn(&mut Scene) + Send + Sync + 'static) -> Self {
-        Self { edit: Edit { subjects, description }, faithful: false, apply: Arc::new(apply) }
+        Self { edit: Edit { subjects, description }, faithful: false, doubles: false, apply: Arc::new(apply) }
+    }
+
+    pub fn double_precision() -> Self {
+        Self { doubles: true, ..Self::new(Vec::new(), "double precision".to_owned(), |_| {}).faithful() }
     }
 
     pub fn faithful(self) -> Self {

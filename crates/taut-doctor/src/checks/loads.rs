@@ -112,7 +112,7 @@ impl Burden {
             Solver::Iterative => "The iterative solver's constraints are only as stiff as the light body is heavy",
             _ => "Even the masses, or take shorter steps",
         };
-        let message = format!("{heavy} bears on {light}, a ratio of {} to 1. {advice}", number(self.ratio));
+        let message = format!("{heavy} bears on {light}, a ratio of {}:1. {advice}", number(self.ratio));
         Suspect::new(case, Cause::MassRatio, &[self.heavy, self.light], &[], message)
     }
 }

@@ -36,8 +36,9 @@ pub(super) fn suspect(scene: &Scene, cause: Cause, wearer: Option<usize>, messag
     Suspect { finding, bodies: wearer.into_iter().collect(), change: None }
 }
 
-/// `None` if the value is out of range.
+/// To three figures; `None` if the value is out of range.
 fn set(scene: &Scene, patches: Vec<usize>, key: &'static str, value: f64) -> Option<Change> {
+    let value: f64 = format!("{value:.2e}").parse().ok()?;
     scene.hair[*patches.first()?].settings.clone().set(key, &[value]).ok()?;
     let names = patch_names(scene, &patches);
     let description = format!("set {key} = {value} on {}", list(&names));

@@ -73,9 +73,11 @@ pub(crate) fn examine(case: &Case, lab: &Lab) -> Result<HairReport, Error> {
 
 impl HairReport {
     /// The likeliest suspect whose change stops the jitter, or else the one that lessens it most. What the checks found
-    /// is tried before any guess.
+    /// is tried before any guess, and a guess that bears them out is preferred.
     fn best_cure(&mut self, scene: &Scene, sick: &Trial, lab: &Lab) -> Option<(Suspect, Trial)> {
-        for mut suspects in [edits::from_checks(scene), edits::guesses(scene, sick.wearer)] {
+        let checked = edits::from_checks(scene);
+        let causes: Vec<Cause> = checked.iter().map(|suspect| suspect.finding.cause).collect();
+        for mut suspects in [checked, edits::guesses(scene, sick.wearer)] {
             suspects.retain(|suspect| suspect.change.is_some());
             let trials = lab.each(&suspects, |lab, suspect| Trial::run(&edited(scene, [suspect]), lab));
             self.simulated += trial::DURATION * suspects.len() as f64;
@@ -90,7 +92,10 @@ impl HairReport {
                 self.experiments.push(Experiment { change: change.edit.description.clone(), effect });
                 helpful.extend((effect > Effect::None).then_some((suspect, trial)));
             }
-            if let Some(best) = helpful.into_iter().min_by(|a, b| a.1.jitter.total_cmp(&b.1.jitter)) {
+            let rank = |(suspect, trial): &(Suspect, Trial)| {
+                (!causes.contains(&suspect.finding.cause), trial.jitter.to_bits())
+            };
+            if let Some(best) = helpful.into_iter().min_by_key(rank) {
                 return Some(best);
             }
         }

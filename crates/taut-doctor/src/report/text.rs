@@ -41,7 +41,11 @@ impl fmt::Display for Symptom {
         match self.kind {
             SymptomKind::HairJitter => write!(f, "{kind}: {} of the free points of {who}", percent(self.worst)),
             SymptomKind::Budget => {
-                write!(f, "{kind}: ran out in {} frames, first at {time} s, around {who}", self.worst)
+                write!(
+                    f,
+                    "{kind} (no alarm by itself): ran out in {} frames, first at {time} s, around {who}",
+                    self.worst
+                )
             }
             _ if self.limit == 0.0 => write!(f, "{kind}: {who}, at {time} s near {at}"),
             _ => {
@@ -92,7 +96,10 @@ impl Diagnosis {
             .collect();
         let is_event = |symptom: &&Symptom| symptom.limit == 0.0 && symptom.kind < SymptomKind::Budget;
         results.extend(self.symptoms.iter().filter(is_event).map(|symptom| format!("no {}", symptom.kind.name())));
-        results.push(format!("{} times the work", format!("{:.1e}", cure.cost).parse().unwrap_or(cure.cost)));
+        results.push(match format!("{:.1e}", cure.cost).parse().unwrap_or(cure.cost) {
+            1.0 => "the same work".to_owned(),
+            factor => format!("{factor} times the work"),
+        });
         lines.push(format!("=> {}", results.join(", ")));
         lines
     }

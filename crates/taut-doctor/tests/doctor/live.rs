@@ -7,6 +7,8 @@ use taut::{
 use taut_doctor::{Cause, Diagnosis, Doctor, Patient, SymptomKind};
 use taut_scene::Simulator;
 
+use crate::support::cures;
+
 const DT: f32 = 1.0 / 60.0;
 
 fn step(world: &mut World, steps: usize) {
@@ -45,8 +47,8 @@ fn stored_snapshot_from_before_the_trouble_is_diagnosed_and_its_cure_holds_in_th
     let diagnosis = Doctor::new().duration(3.0).examine(&patient).unwrap();
     assert_eq!((diagnosis.findings[0].cause, diagnosis.findings[0].subjects[0].as_str()), (Cause::MassRatio, "anvil"));
 
-    let tuning = diagnosis.cure.unwrap().tuning;
-    assert_eq!(tuning.solver, taut_scene::Solver::Auto);
+    let mut tunings = cures(&diagnosis).filter(|cure| cure.edits.is_empty()).map(|cure| cure.tuning);
+    let tuning = tunings.find(|tuning| tuning.solver == taut_scene::Solver::Auto).unwrap();
     world.set_settings(world.settings().clone().with_solver(Solver::Auto).with_substeps(tuning.substeps)).unwrap();
     for _ in 0..180 {
         world.step(DT).unwrap();

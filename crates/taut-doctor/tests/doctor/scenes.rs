@@ -359,6 +359,13 @@ pub const FAULTS: &[Fault] = &[
         let length = dice.range(0.15, 0.3);
         head(dice, Geometry::Sphere { radius: 0.1 }, length, hair_settings(HairModel::Rod, &[("import_scale", 100.0)]))
     }),
+    #[cfg(feature = "f64")]
+    ("too many substeps for single precision", Cause::Rounding, None, |dice| {
+        let mut scene = iterative(floor());
+        (scene.settings.substeps, scene.duration) = (Some(dice.count(500, 1000) as u32), Some(1.5));
+        rope(&mut scene, JointKind::Ball, dice.count(16, 20), 0.5, 0.0, dice.scale(1e3, 3e3));
+        scene
+    }),
 ];
 
 /// Kinds of sound scene. Many have the look of a fault.

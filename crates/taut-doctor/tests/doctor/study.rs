@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use taut_doctor::{Diagnosis, Doctor, Severity};
+use taut_doctor::{Diagnosis, Doctor, Patient, Severity};
 use taut_formats::LoadOptions;
 use taut_scene::Scene;
 
@@ -37,7 +37,10 @@ impl Tally {
         self.cured += usize::from(diagnosis.cure.is_some());
         self.costs.push([diagnosis.cost.diagnosis, diagnosis.cost.confirming]);
         for cure in cures(diagnosis) {
-            let again = examine(&saved(cure));
+            let again = Doctor::new()
+                .threads(1)
+                .examine(&Patient::scene(&saved(cure), cure.tuning.precision).unwrap())
+                .unwrap();
             if !again.healthy {
                 println!("FAILED CURE: {label}\n{cure:?}\n{again}\n");
             }

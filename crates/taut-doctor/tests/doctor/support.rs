@@ -23,13 +23,11 @@ pub fn saved(cure: &Cure) -> Scene {
     taut_formats::from_toml(&text, "", &taut_formats::LoadOptions::default()).unwrap().scene
 }
 
-/// Runs a scene with no doctor, shows `watch` every step, and returns the time that stepping took, in s.
-pub fn run(scene: &Scene, mut watch: impl FnMut(&Simulation)) -> f64 {
+/// Runs a scene with no doctor, and shows `watch` every step.
+pub fn run(scene: &Scene, mut watch: impl FnMut(&Simulation)) {
     let (mut simulation, dt) = (Simulation::new(scene).unwrap(), scene.dt.unwrap_or(Scene::DEFAULT_DT));
-    let started = std::time::Instant::now();
     for _ in 0..(scene.duration.unwrap() / dt).round() as u32 {
         simulation.step(dt).unwrap();
         watch(&simulation);
     }
-    started.elapsed().as_secs_f64()
 }

@@ -174,3 +174,28 @@ fn lavish_settings_are_pared_down() {
     assert!(diagnosis.healthy && diagnosis.cure.is_none() && cheapest.cost < 0.25, "{diagnosis}");
     assert_eq!((cheapest.tuning.dt, cheapest.tuning.iterations), (1.0 / 60.0, 1));
 }
+
+#[test]
+fn column_on_contacts_that_are_too_stiff_jitters_until_it_is_cured() {
+    let mut scene = iterative(floor());
+    column(&mut scene, 4, 0.5);
+    scene.settings.substeps = Some(1);
+    scene.settings.contact_softness = Some(Softness { frequency: 100.0, damping_ratio: 2.0 });
+    let mut limits = Limits::default();
+    limits.energy = f64::INFINITY;
+    let diagnosis = examine_by(&Doctor::new().limits(limits), &scene);
+    assert!(symptom(&diagnosis, SymptomKind::Jitter).worst > 0.002 && diagnosis.findings[0].cause == Cause::TooStiff);
+    let last_speed = |scene: &Scene| {
+        let mut speeds = Vec::new();
+        run(scene, |simulation| speeds.push(simulation.body_state(4).linear_velocity.length()));
+        speeds.into_iter().rev().take(30).fold(0.0, f64::max)
+    };
+    assert!(last_speed(&saved(diagnosis.cure.as_ref().unwrap())) < 0.1 * last_speed(&scene), "{diagnosis}");
+}
+
+#[test]
+fn planks_that_shake_under_a_rolling_load_are_not_at_rest() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/bridge.toml");
+    let scene = taut_formats::load(path, &Default::default()).unwrap().scene;
+    assert_eq!(examine_by(&Doctor::new().duration(1.6), &scene).figures.jitter, 0.0);
+}
