@@ -362,8 +362,8 @@ pub const FAULTS: &[Fault] = &[
     #[cfg(feature = "f64")]
     ("too many substeps for single precision", Cause::Rounding, None, |dice| {
         let mut scene = iterative(floor());
-        (scene.settings.substeps, scene.duration) = (Some(dice.count(500, 1000) as u32), Some(1.5));
-        rope(&mut scene, JointKind::Ball, dice.count(16, 20), 0.5, 0.0, dice.scale(1e3, 3e3));
+        (scene.settings.substeps, scene.duration) = (Some(dice.count(600, 1000) as u32), Some(1.5));
+        rope(&mut scene, JointKind::Ball, dice.count(12, 16), 0.5, 0.0, dice.scale(1e4, 2e4));
         scene
     }),
 ];

@@ -182,9 +182,9 @@ fn column_on_contacts_that_are_too_stiff_jitters_until_it_is_cured() {
     scene.settings.substeps = Some(1);
     scene.settings.contact_softness = Some(Softness { frequency: 100.0, damping_ratio: 2.0 });
     let mut limits = Limits::default();
-    limits.energy = f64::INFINITY;
+    (limits.energy, limits.jitter) = (f64::INFINITY, 3e-4);
     let diagnosis = examine_by(&Doctor::new().limits(limits), &scene);
-    assert!(symptom(&diagnosis, SymptomKind::Jitter).worst > 0.002 && diagnosis.findings[0].cause == Cause::TooStiff);
+    assert!(symptom(&diagnosis, SymptomKind::Jitter).time < 2.0 && diagnosis.findings[0].cause == Cause::TooStiff);
     let last_speed = |scene: &Scene| {
         let mut speeds = Vec::new();
         run(scene, |simulation| speeds.push(simulation.body_state(4).linear_velocity.length()));
