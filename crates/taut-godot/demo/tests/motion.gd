@@ -120,3 +120,38 @@ func test_a_shaken_ponytail_comes_to_rest_on_its_colliders() -> void:
 	tail.begin_jitter_check()
 	run_for(tail, 0.8)
 	check_equal(tail.end_jitter_check().share, 0.0)
+
+
+func test_wind_wakes_hair_that_is_asleep() -> void:
+	var hair := add_hair()
+	run_for(hair, 1.0)
+	check_equal(hair.get_awake_guide_count(), 0)
+	hair.wind_direction = Vector3.BACK
+	hair.wind_magnitude = 10.0
+	run_for(hair, 0.5)
+	check(tip(hair).z > 0.01, "the tip is at %s" % tip(hair))
+
+
+func test_distant_hair_is_drawn_wider() -> void:
+	add(Camera3D.new(), {position = Vector3(0, 1, 6), current = true})
+	var hair := add_hair({lod_enabled = true, lod_width_multiplier = 3.0, follow_radius = 0.0})
+	hair.advance(STEP)
+	check_near(hair.get_aabb().end, STYLED_TIP + 3.0 * hair.draw_radius * Vector3.ONE)
+
+
+func test_roots_are_where_physics_interpolation_draws_the_node() -> void:
+	get_tree().physics_interpolation = true
+	Engine.physics_ticks_per_second = 20
+	var hair := add_hair()
+	var walk := func() -> void: hair.position.x += 0.03
+	get_tree().physics_frame.connect(walk)
+	var places := {}
+	for frame in 18:
+		await frames(1)
+		hair.advance(STEP)
+		check_near(hair.get_guide_points()[0], hair.get_global_transform_interpolated() * Vector3.UP)
+		places[hair.get_guide_points()[0]] = true
+	check(places.size() > 12, "it moved only with the physics, to %d places" % places.size())
+	get_tree().physics_frame.disconnect(walk)
+	Engine.physics_ticks_per_second = 60
+	get_tree().physics_interpolation = false

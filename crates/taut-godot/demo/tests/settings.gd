@@ -65,3 +65,10 @@ func test_nodes_share_a_material_and_keep_their_own_strands() -> void:
 		textures.append(used.get_shader_parameter("strands"))
 	check(textures[0] != textures[1], "they share a texture")
 	check_equal(material.get_shader_parameter("strands"), null)
+
+
+func test_a_scene_may_be_loaded_and_instantiated_on_another_thread() -> void:
+	var thread := Thread.new()
+	thread.start(func() -> Node: return load("res://wearers/mohawk.tscn").instantiate())
+	var hair: TautHair = add(thread.wait_to_finish()).get_node("Crest")
+	check_equal([hair.get_guide_strand_count(), hair.stiffness, hair.get_warnings()], [450, 40.0, PackedStringArray()])
