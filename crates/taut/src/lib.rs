@@ -61,6 +61,7 @@ pub use world::{BodyRef, ColliderRef, ContactEdit, JointRef, World};
 pub mod internal {
     pub use crate::lanes::{LANES, Lanes, Level, Mask, Simd, Wide, gather, transpose};
     pub use crate::math::{Mat3, Num, Sym3, atan2, sin_cos};
+    pub use crate::shape::outline::{Outline, is_same_shape, outlines};
     pub use crate::shape::probe::{Primitive, bounding_ball, primitive, signed_distance};
     pub use crate::team::Team;
     pub use fearless_simd;

@@ -7,6 +7,7 @@ mod hull;
 mod mass;
 mod measure;
 mod mesh;
+pub(crate) mod outline;
 mod pieces;
 pub(crate) mod probe;
 mod quickhull;
