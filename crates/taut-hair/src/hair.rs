@@ -48,6 +48,8 @@ pub struct Hair {
     /// Whether the next step wakes everything, and whether it follows a teleport.
     pub(crate) disturbed: bool,
     pub(crate) restart: bool,
+    /// Rises whenever preparation changes a batch.
+    pub(crate) revision: u64,
     pub(crate) team: Team,
     pub(crate) scratch: Vec<Scratch>,
     pub(crate) width: Width,
@@ -78,6 +80,7 @@ impl Hair {
             lead: 0.0,
             disturbed: true,
             restart: true,
+            revision: 0,
             team: Team::new(0),
             scratch: Vec::new(),
             width: Width::Lanes(Level::detect()),

@@ -19,6 +19,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#[doc(hidden)]
+pub mod backend;
+#[doc(hidden)]
 mod batch;
 mod check;
 mod collider;
@@ -27,11 +30,16 @@ mod field;
 mod hair;
 mod output;
 mod pack;
+#[doc(hidden)]
 mod part;
+#[doc(hidden)]
 mod rod;
 mod scene;
+#[doc(hidden)]
 mod skeleton;
+#[doc(hidden)]
 mod step;
+#[doc(hidden)]
 mod track;
 mod tressfx;
 mod update;

@@ -1,12 +1,12 @@
 //! Reads the strands out, as they are at the last frame.
 
 use taut::internal::{Level, Num};
-use taut::{Pose, Vec3, with_lanes};
+use taut::{Pose, Quat, Vec3, with_lanes};
 use taut_scene::HairModel;
 
 use crate::batch::{Batch, GROUPS, skinned};
 use crate::pack::{Eight, Pack, Placement};
-use crate::part::{Part, scatter};
+use crate::part::Part;
 use crate::{GroomId, Hair};
 
 /// The strands to draw: guides and their followers, less those that distance has dropped.
@@ -44,7 +44,7 @@ impl Hair {
     pub fn write_guides(&self, groom: GroomId, origin: impl Into<Vec3<f64>>, points: &mut Vec<[f32; 3]>) {
         let part = &self.parts[groom.0];
         let head = Pose { position: self.head.shown.position - origin.into(), ..self.head.shown }.to_real();
-        let behind = if self.h > 0.0 { (self.lead / self.h).clamp(0.0, 1.0) as f32 } else { 0.0 };
+        let behind = self.behind();
         points.resize(part.groom.points().len(), [0.0; 3]);
         with_lanes!(Level::detect(), s => for batch in &self.batches[part.batches.clone()] {
             write_batch(Eight(s), batch, part, head, &self.skeleton.shown, behind, points);
@@ -64,27 +64,26 @@ impl Hair {
             let drawn = DrawnStrand { guide: strand as u32, points: guide.len() as u32, radius };
             strands.extend(std::iter::repeat_n(drawn, 1 + settings.num_follow_hairs as usize));
             points.extend_from_slice(guide);
-            let (axes, growth) =
-                (self.follower_axes(part, strand), settings.tip_separation as f32 / guide.len() as f32);
-            for follower in 0..u64::from(settings.num_follow_hairs) {
-                let key = (strand as u64) << 8 | follower << 1;
-                let offset = (axes[0] * scatter(key) + axes[1] * scatter(key | 1)) * settings.follow_radius as f32;
+            let (turn, growth) = (self.scalp_turn(part, strand), settings.tip_separation as f32 / guide.len() as f32);
+            for offset in part.follower_offsets(strand, turn).map(|offset| offset * settings.follow_radius as f32) {
                 let beside = |(i, &point): (usize, &[f32; 3])| Vec3::from(point) + offset * (1.0 + growth * i as f32);
                 points.extend(guide.iter().enumerate().map(beside).map(Vec3::to_array));
             }
         }
     }
 
-    /// Two directions across a strand's first segment, which turn with the scalp.
-    fn follower_axes(&self, part: &Part, strand: usize) -> [Vec3; 2] {
-        let points = part.groom.strand(strand);
-        let along = (Vec3::from(points[1.min(points.len() - 1)]) - points[0].into()).normalized();
+    /// How far the last frame is behind the last step, as a share of a step.
+    pub(crate) fn behind(&self) -> f32 {
+        if self.h > 0.0 { (self.lead / self.h).clamp(0.0, 1.0) as f32 } else { 0.0 }
+    }
+
+    /// The rotation from a groom's frame to the world, at one strand's root.
+    fn scalp_turn(&self, part: &Part, strand: usize) -> Quat {
         let mut turn = part.pose.rotation.to_real();
         if let Some(weights) = &part.weights {
             turn = skinned(part.root(strand), &weights[strand], &self.skeleton.shown).rotation * turn;
         }
-        let (turn, across) = (self.head.shown.rotation.to_real() * turn, along.perpendicular());
-        [turn.rotate(across), turn.rotate(along.cross(across))]
+        self.head.shown.rotation.to_real() * turn
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use taut::internal::{LANES, Lanes, sin_cos};
-use taut::{Pose, Vec3};
+use taut::{Pose, Quat, Vec3};
 use taut_scene::{Groom, HairSettings};
 
 use crate::batch::{Batch, GROUPS, Point, Rest, Weights};
@@ -54,6 +54,18 @@ impl Part {
     /// A strand's authored root, in the head's frame.
     pub fn root(&self, strand: usize) -> Vec3 {
         placed(self.pose, self.groom.strand(strand)[0]).to_real()
+    }
+
+    /// Where a strand's followers lie across its first segment, for a `follow_radius` of 1, turned from the groom's frame.
+    pub fn follower_offsets(&self, strand: usize, turn: Quat) -> impl Iterator<Item = Vec3> + use<> {
+        let points = self.groom.strand(strand);
+        let along = (Vec3::from(points[1.min(points.len() - 1)]) - points[0].into()).normalized();
+        let across = along.perpendicular();
+        let axes = [turn.rotate(across), turn.rotate(along.cross(across))];
+        (0..u64::from(self.settings.num_follow_hairs)).map(move |follower| {
+            let key = (strand as u64) << 8 | follower << 1;
+            axes[0] * scatter(key) + axes[1] * scatter(key | 1)
+        })
     }
 
     /// Strands share a batch with near neighbours of the same build, so that they meet colliders and sleep together.
@@ -113,7 +125,7 @@ fn placed(pose: Pose<f64>, point: [f32; 3]) -> Vec3<f64> {
 }
 
 /// A number from -1 to 1 that looks random, and depends only on `key`. The multiplier is 2⁶⁴ over the golden ratio.
-pub fn scatter(key: u64) -> f32 {
+fn scatter(key: u64) -> f32 {
     let stir = |bits: u64| (bits ^ bits >> 29).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     (stir(stir(stir(key))) >> 40) as f32 / (1 << 23) as f32 - 1.0
 }

@@ -14,9 +14,9 @@ use crate::{rod, tressfx};
 /// The gravity that stiffness and pressure are measured against, in m/s².
 pub const EARTH: f64 = 9.81;
 /// Hair is still while no point moves by more than this share of its strand's length in a second.
-const STILL_SPEED: f32 = 2e-3;
+pub const STILL_SPEED: f32 = 2e-3;
 /// Hair that has been still for this long sleeps, in s. It is longer than the pause at the top of a swing.
-const TIME_TO_SLEEP: f32 = 0.5;
+pub const TIME_TO_SLEEP: f32 = 0.5;
 /// The angular frequencies of the two waves that make up a rod's gusts, in rad/s. Their ratio is far from simple.
 const GUST_RATES: [f64; 2] = [1.3, 3.7];
 
@@ -70,19 +70,25 @@ pub enum Width {
     Scalar,
 }
 
+/// What the head does in one step.
+#[derive(Clone, Copy)]
+pub struct Stride {
+    /// Takes the head's frame at the step's start to that at its end.
+    pub shift: Pose,
+    /// Whether something has happened that wakes all the hair.
+    pub disturbed: bool,
+    /// Whether the hair was just placed, and so takes on the head's velocity.
+    pub restart: bool,
+}
+
 /// What every batch reads during a step.
 pub struct Step<'a> {
     pub parts: &'a [Part],
     pub obstacles: &'a [Obstacle],
     pub volume: Option<&'a Volume>,
-    /// Takes the head's frame at the step's start to that at its end.
-    pub shift: Pose,
     /// The bones in the head's frame, at the start and at the end.
     pub bones: [&'a [Pose]; 2],
-    /// Whether something has happened that wakes all the hair.
-    pub disturbed: bool,
-    /// Whether the hair was just placed, and so takes on the head's velocity.
-    pub restart: bool,
+    pub stride: Stride,
     pub width: Width,
 }
 
@@ -146,7 +152,7 @@ impl Step<'_> {
 
     fn run_one(&self, batch: &mut Batch, next: Option<&Batch>, scratch: &mut Scratch) {
         let part = &self.parts[batch.part];
-        if self.disturbed || part.settings.wind_magnitude != 0.0 || !part.settings.sleep || self.is_approached(batch) {
+        if self.stride.disturbed || part.is_restless() || self.is_approached(batch) {
             batch.calm = 0.0;
         }
         if part.paused || part.widths[batch.group] == 0.0 || batch.is_asleep() {
@@ -172,8 +178,7 @@ impl Step<'_> {
             return batch.reset();
         }
         let limit = STILL_SPEED * part.tuning.h;
-        let still =
-            (0..LANES).all(|lane| batch.stir.0[lane] <= limit * batch.reach.0[lane].max(0.1 * part.reach as f32));
+        let still = (0..LANES).all(|lane| batch.stir.0[lane] <= limit * batch.reach.0[lane].max(part.least_reach()));
         batch.calm = if still { batch.calm + part.tuning.h } else { 0.0 };
     }
 
@@ -194,17 +199,29 @@ impl Step<'_> {
         let (old, new) = (batch.root_poses(self.bones[0]), batch.root_poses(self.bones[1]));
         let old = Pose { position: p.load3(&old.0), rotation: p.load_quat(&old.1) };
         let new = Pose { position: p.load3(&new.0), rotation: p.load_quat(&new.1) };
-        let carry = (p.splat_pose(self.shift) * old).relative_to(new);
+        let carry = (p.splat_pose(self.stride.shift) * old).relative_to(new);
         let last = Pose { position: p.load3(&batch.last_carry.0), rotation: p.load_quat(&batch.last_carry.1) };
         p.store3(&mut batch.last_carry.0, carry.position);
         p.store_quat(&mut batch.last_carry.1, carry.rotation);
-        let restart = if self.restart || batch.idle { Some(last) } else { None };
+        let restart = if self.stride.restart || batch.idle { Some(last) } else { None };
         let roots = Roots { next, poses: [old, new], carry: Placement::new(carry), restart };
         let part = &self.parts[batch.part];
         match part.settings.model {
             HairModel::Rod => rod::step(p, batch, part, &roots, self.obstacles, scratch),
             HairModel::Tressfx => tressfx::step(p, batch, part, &roots, self.obstacles, scratch),
         }
+    }
+}
+
+impl Part {
+    /// Whether its settings keep it awake.
+    pub fn is_restless(&self) -> bool {
+        self.settings.wind_magnitude != 0.0 || !self.settings.sleep
+    }
+
+    /// Shorter strands are judged still as if they had this length.
+    pub fn least_reach(&self) -> f32 {
+        0.1 * self.reach as f32
     }
 }
 

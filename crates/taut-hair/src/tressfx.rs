@@ -12,20 +12,28 @@ use crate::part::Part;
 use crate::step::{Roots, Scratch};
 
 /// Above this the local sweeps would oscillate.
-const MOST_LOCAL_STIFFNESS: f32 = 0.95;
+pub const MOST_LOCAL_STIFFNESS: f32 = 0.95;
 /// The points with a lower index follow the root without help, and feel no wind.
-const FIRST_BLOWN: usize = 2;
+pub const FIRST_BLOWN: usize = 2;
 /// A segment under this share of its strand has no direction worth following.
-const LEAST_SEGMENT: f64 = 1e-4;
+pub const LEAST_SEGMENT: f64 = 1e-4;
 /// No point strays farther from its root than this many times its strand's length. The sweeps alone would let a strand
 /// of a few micrometres trail out to centimetres.
-const LEASH: f64 = 3.0;
+pub const LEASH: f64 = 3.0;
 
 /// The wind at a time, for a magnitude of 1: along its direction, and sideways at the edge of its fan.
 pub fn wind(direction: Vec3<f64>, time: f64) -> (Vec3<f64>, Vec3<f64>) {
     let ((sin, cos), (wave, _)) = (sin_cos(40f64.to_radians()), sin_cos(0.6 * time));
     let (gust, frame) = (0.5 + wave * wave, Quat::from_arc(Vec3::X, direction.to_real()).to_f64());
     (direction * (2.0 * cos * gust), frame.rotate(Vec3::new(0.0, sin, -sin)) * gust)
+}
+
+impl Part {
+    /// The fall in one step that the style already holds up, in a root's frame.
+    #[inline(always)]
+    pub fn carried_weight(&self) -> Vec3 {
+        (self.rest_down * (self.settings.gravity * self.settings.preload)).to_real() * (self.tuning.h * self.tuning.h)
+    }
 }
 
 #[inline(always)]
@@ -66,8 +74,7 @@ pub fn step<P: Pack>(
 /// x' = x + decay (x − p) + g h², then the global pull. Returns the square of point 1's second difference.
 #[inline(always)]
 fn integrate<P: Pack>(p: P, batch: &mut Batch, part: &Part, roots: &Roots<P::N>) -> P::N {
-    let carried = part.rest_down * (part.settings.gravity * part.settings.preload);
-    let gravity = roots.local(p, part.tuning.gravity) - p.splat3(carried.to_real() * (part.tuning.h * part.tuning.h));
+    let gravity = roots.local(p, part.tuning.gravity) - p.splat3(part.carried_weight());
     let decay = p.splat(part.tuning.decay);
     let (pulled, mut jolt) = (part.settings.global_range * batch.points.len() as f64, p.splat(0.0));
     for (i, (point, rest)) in batch.points.iter_mut().zip(&batch.rest).enumerate() {

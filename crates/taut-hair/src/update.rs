@@ -10,7 +10,8 @@ use taut_scene::HairModel;
 use crate::batch::Batch;
 use crate::collider::{Anchor, Obstacle};
 use crate::part::Part;
-use crate::step::{Step, Tuning};
+use crate::skeleton::Skeleton;
+use crate::step::{Step, Stride, Tuning};
 use crate::volume::Volume;
 use crate::{Error, Hair, rod};
 
@@ -28,6 +29,17 @@ const ROWS_PER_TASK: usize = 256;
 impl Hair {
     /// Advances by `dt` seconds, to the poses that were last set. Returns the number of fixed steps taken.
     pub fn update(&mut self, dt: f64) -> Result<usize, Error> {
+        self.update_with(dt, &mut |hair| {
+            hair.step();
+            Ok(())
+        })
+    }
+
+    pub(crate) fn update_with(
+        &mut self,
+        dt: f64,
+        step: &mut dyn FnMut(&mut Self) -> Result<(), Error>,
+    ) -> Result<usize, Error> {
         if !(dt.is_finite() && dt >= 0.0) {
             return Err(Error::new(format!("the frame time is {dt} s; give a finite time, zero or more")));
         }
@@ -52,7 +64,7 @@ impl Hair {
             lead += self.h;
             lead = if lead.abs() <= ON_TIME * self.h { 0.0 } else { lead };
             self.advance_tracks(lead.min(MOST_FRAMES_AHEAD * dt));
-            self.step();
+            step(self)?;
             steps += 1;
         }
         self.lead = lead;
@@ -72,6 +84,7 @@ impl Hair {
                 }
             });
             (self.h, self.lead, self.disturbed) = (h, self.lead.min(h), true);
+            self.revision += 1;
         }
         for index in 0..self.obstacles.len() {
             if self.obstacles[index].tolerant.is_none() {
@@ -112,36 +125,54 @@ impl Hair {
         (ROWS_PER_TASK * LANES * self.batches.len() / points.max(1)).max(1)
     }
 
-    fn step(&mut self) {
+    /// Makes the poses, the colliders and the grooms' tunings ready for a step.
+    pub(crate) fn begin_step(&mut self, bend: fn(&mut Obstacle, &Skeleton)) -> Stride {
         self.time += self.h;
         let [old, new] = self.head.stepped;
         let moved = self.head.moved() || self.skeleton.tracks.iter().any(|bone| bone.moved());
-        let (mut disturbed, restart) =
-            (std::mem::take(&mut self.disturbed) || moved, std::mem::take(&mut self.restart));
         self.skeleton.refresh();
         if self.parts.iter().any(|part| !part.paused) {
-            self.obstacles.iter_mut().for_each(|obstacle| obstacle.place(&self.head, &self.skeleton));
+            for obstacle in &mut self.obstacles {
+                bend(obstacle, &self.skeleton);
+                obstacle.place(&self.head, &self.skeleton);
+            }
         }
         for part in &mut self.parts {
             part.tuning = Tuning::new(&part.settings, self.h, self.time, new, self.down);
         }
+        Stride {
+            shift: if old == new { Pose::IDENTITY } else { old.relative_to(new).to_real() },
+            disturbed: std::mem::take(&mut self.disturbed) || moved,
+            restart: std::mem::take(&mut self.restart),
+        }
+    }
+
+    /// Measures the authored density, unless that has been done.
+    pub(crate) fn start_volume(&mut self) {
+        if self.volume.is_none() {
+            self.volume = Some(Volume::new(&mut self.batches, &mut self.team));
+            self.revision += 1;
+        }
+    }
+
+    fn step(&mut self) {
+        let mut stride = self.begin_step(|obstacle, skeleton| obstacle.bend(skeleton, |track| track.stepped[1]));
         let crowded = self.parts.iter().any(Part::feels_other_hair)
-            && (disturbed || self.batches.iter().any(|batch| !batch.is_asleep()));
+            && (stride.disturbed || self.batches.iter().any(|batch| !batch.is_asleep()));
         if crowded {
-            let volume = self.volume.get_or_insert_with(|| Volume::new(&mut self.batches, &mut self.team));
+            self.start_volume();
+        }
+        if let Some(volume) = self.volume.as_mut().filter(|_| crowded) {
             volume.gather(&self.batches, &self.skeleton.stepped[0], &mut self.team);
             // Hair that moves may press on any other.
-            disturbed |= self.batches.iter().any(|batch| !batch.idle && batch.calm == 0.0);
+            stride.disturbed |= self.batches.iter().any(|batch| !batch.idle && batch.calm == 0.0);
         }
-        let shift = if old == new { Pose::IDENTITY } else { old.relative_to(new).to_real() };
         let step = Step {
             parts: &self.parts,
             obstacles: &self.obstacles,
             volume: self.volume.as_ref().filter(|_| crowded),
-            shift,
             bones: [&self.skeleton.stepped[0], &self.skeleton.stepped[1]],
-            disturbed,
-            restart,
+            stride,
             width: self.width,
         };
         let size = self.task_size();
@@ -178,9 +209,11 @@ impl Hair {
             }
         });
         self.obstacles[index].tolerant = Some(tolerant);
+        self.revision += u64::from(tolerant);
     }
 
     pub(crate) fn forget_allowances(&mut self) {
+        self.revision += 1;
         self.obstacles.iter_mut().for_each(|obstacle| obstacle.tolerant = None);
         self.batches.iter_mut().flat_map(|batch| &mut batch.points).for_each(|point| point.allowance = Lanes::ZERO);
     }

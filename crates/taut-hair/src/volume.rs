@@ -13,15 +13,15 @@ use crate::pack::Triple;
 use crate::part::Part;
 use crate::step::EARTH;
 
-const SIDE: usize = 32;
+pub const SIDE: usize = 32;
 /// Cells across the authored hair. The rest of the grid is room to swing before it meets its own image.
 const CELLS_ACROSS: f32 = 24.0;
 /// The whole number that stands for one point.
-const UNIT: f32 = 1024.0;
+pub const UNIT: f32 = 1024.0;
 /// Hair pushes once it is this much denser than it was authored.
-const SLACK: f32 = 1.1;
+pub const SLACK: f32 = 1.1;
 /// Added to the density, in points, so that a lone strand is not pushed about by itself.
-const THIN_HAIR: f32 = 4.0;
+pub const THIN_HAIR: f32 = 4.0;
 const BATCHES_PER_TASK: usize = 16;
 
 /// Mass, then momentum in cells per step.
@@ -68,6 +68,10 @@ impl Volume {
         volume
     }
 
+    pub fn cell(&self) -> f32 {
+        self.cell
+    }
+
     /// Spreads every point over the grid.
     pub fn gather(&mut self, batches: &[Batch], bones: &[Pose], team: &mut Team) {
         let per_cell = 1.0 / self.cell;
@@ -108,9 +112,7 @@ impl Volume {
         if !part.feels_other_hair() {
             return;
         }
-        let h = f64::from(part.tuning.h);
-        let pressure = (part.settings.volume * EARTH * h * h) as f32;
-        let friction = (part.settings.hair_friction * 60.0 * h).min(1.0) as f32;
+        let (pressure, friction) = part.pressure_and_friction();
         pushes.resize(batch.points.len(), Vec3::default());
         visit(batch, bones, |i, lane, place, motion| {
             let (density, slope, flow) = self.sample(place);
@@ -122,6 +124,13 @@ impl Volume {
 }
 
 impl Part {
+    /// What `volume` and `hair_friction` come to in one step.
+    pub fn pressure_and_friction(&self) -> (f32, f32) {
+        let h = f64::from(self.tuning.h);
+        ((self.settings.volume * EARTH * h * h) as f32, (self.settings.hair_friction * 60.0 * h).min(1.0) as f32)
+    }
+
+    /// Whether the grid acts on it now.
     pub fn feels_other_hair(&self) -> bool {
         let wanted = self.settings.uses("volume") && (self.settings.volume > 0.0 || self.settings.hair_friction > 0.0);
         // Thinned hair no longer has its authored density.

@@ -1,9 +1,10 @@
 //! What hair collides with.
 
+#[doc(hidden)]
 mod obstacle;
-mod walk;
+pub mod walk;
 
-pub(crate) use obstacle::{Anchor, Obstacle, Solid};
+pub use obstacle::{Anchor, Flesh, Obstacle, Solid};
 use taut::{Pose, Shape};
 use taut_scene::{HairSettings, Mesh, Skin};
 pub(crate) use walk::Walk;

@@ -31,13 +31,16 @@ pub enum Anchor {
 }
 
 #[derive(Clone)]
-struct Flesh {
-    vertices: Vec<Vec3>,
-    weights: Vec<Weights>,
+pub struct Flesh {
+    pub vertices: Vec<Vec3>,
+    pub weights: Vec<Weights>,
     /// The bones that have any weight.
     used: Vec<usize>,
-    /// The bones when the field was last bent, in the collider's frame.
-    bent_by: Vec<Pose>,
+    /// The bones when the mesh was last bent, in the collider's frame.
+    pub bent_by: Vec<Pose>,
+    /// How often those have changed, and whether the field has yet to follow.
+    pub bends: u64,
+    field_lags: bool,
 }
 
 #[derive(Clone)]
@@ -46,7 +49,7 @@ pub struct Obstacle {
     pub solid: Solid,
     pub anchor: Anchor,
     pub track: Track,
-    flesh: Option<Box<Flesh>>,
+    pub flesh: Option<Box<Flesh>>,
     /// Cells across it.
     pub cells: u32,
     /// In m, as are the next two.
@@ -114,7 +117,6 @@ impl Obstacle {
 
     /// Makes ready for a step whose poses are in the tracks.
     pub fn place(&mut self, head: &Track, skeleton: &Skeleton) {
-        self.bend(skeleton, |track| track.stepped[1]);
         self.seen = [0, 1].map(|end| self.view(head, skeleton, |track| track.stepped[end]));
         let [from, to] = self.seen.map(|head| head.untransform(self.bounds.0));
         self.ball = (to, self.bounds.1 + self.margin.max(0.0) + (to - from).length());
@@ -123,10 +125,13 @@ impl Obstacle {
 
     /// Bends a skinned mesh. Motion that all its bones share is left to its pose, and costs nothing.
     pub fn bend(&mut self, skeleton: &Skeleton, pick: impl Fn(&Track) -> Pose<f64>) {
-        let (Some(flesh), Solid::Field(field), Anchor::Bone(carrier)) = (&mut self.flesh, &mut self.solid, self.anchor)
-        else {
-            return;
-        };
+        self.pose_flesh(skeleton, pick);
+        self.catch_up();
+    }
+
+    /// The first half of a bend: notes where the bones are.
+    pub fn pose_flesh(&mut self, skeleton: &Skeleton, pick: impl Fn(&Track) -> Pose<f64>) {
+        let (Some(flesh), Anchor::Bone(carrier)) = (&mut self.flesh, self.anchor) else { return };
         let own = pick(&self.track);
         let frame = pick(&skeleton.tracks[carrier]) * own;
         let seen = |bone: usize| (pick(&skeleton.tracks[bone]) * own).relative_to(frame).to_real();
@@ -138,6 +143,15 @@ impl Obstacle {
         };
         if flesh.used.iter().any(has_moved) {
             flesh.used.iter().for_each(|&bone| flesh.bent_by[bone] = seen(bone));
+            (flesh.bends, flesh.field_lags) = (flesh.bends + 1, true);
+        }
+    }
+
+    /// The second half: moves the field's mesh.
+    pub fn catch_up(&mut self) {
+        if let (Some(flesh), Solid::Field(field)) = (&mut self.flesh, &mut self.solid)
+            && std::mem::take(&mut flesh.field_lags)
+        {
             field.bend(|vertex| skinned_point(flesh.vertices[vertex], &flesh.weights[vertex], &flesh.bent_by));
             self.bounds = field.bounding_ball();
         }
@@ -173,6 +187,7 @@ impl Flesh {
         }
         let mut used: Vec<usize> = (0..totals.len()).filter(|&bone| totals[bone] > 0.0).collect();
         used.sort_by(|&a, &b| totals[b].total_cmp(&totals[a]));
-        Self { vertices: field.vertices().to_vec(), weights, used, bent_by: vec![Pose::IDENTITY; totals.len()] }
+        let bent_by = vec![Pose::IDENTITY; totals.len()];
+        Self { vertices: field.vertices().to_vec(), weights, used, bent_by, bends: 0, field_lags: false }
     }
 }

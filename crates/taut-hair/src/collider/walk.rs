@@ -9,7 +9,7 @@ use crate::pack::{Mask, One, Pack};
 /// A field's distances are interpolated, so only this share of one is sure to be clear.
 const TRUSTED_SHARE: f32 = 0.8;
 /// The engine's shapes are searched this many times farther than asked, which lets a walk skip the next points.
-const LOOK_AHEAD: f32 = 2.0;
+pub const LOOK_AHEAD: f32 = 2.0;
 
 /// The lanes that are in range, the signed distance and the outward normal.
 type Touch<P> = (Mask<P>, <P as Pack>::N, Vec3<<P as Pack>::N>);

@@ -1,5 +1,8 @@
 //! Signed distance fields of meshes.
 
+#[doc(hidden)]
+mod lattice;
+#[doc(hidden)]
 mod surface;
 mod tree;
 
@@ -9,22 +12,20 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use taut::Vec3;
 use taut_scene::{Groom, Mesh};
 
-use self::surface::Surface;
+pub use self::lattice::Lattice;
+pub use self::surface::Surface;
 use self::tree::Tree;
+pub use self::tree::sort_for_tree;
 use crate::Error;
 use crate::pack::Triple;
 
 /// Cells along a brick's edge.
-const BRICK: usize = 4;
+pub const BRICK: usize = 4;
 const BRICK_NODES: usize = (BRICK + 1) * (BRICK + 1) * (BRICK + 1);
 /// A brick is fine if its centre is this near the surface, in cells: half its diagonal, and one and a half more.
-const FINE_RANGE: f32 = 5.0;
-/// Bricks added on every side of the mesh.
-const PADDING: f32 = 2.0;
-/// The most bricks along an axis. A mesh that its bones stretch past this gets larger cells.
-const MOST_BRICKS: f32 = 160.0;
+pub const FINE_RANGE: f32 = 5.0;
 /// Half the thickness that a mesh with no inside is given, in cells. Interpolation would lose a thinner one.
-const SHELL: f32 = 0.75;
+pub const SHELL: f32 = 0.75;
 /// A cell's corners, with x counting fastest.
 pub(crate) const CORNERS: [[usize; 3]; 8] =
     [[0, 0, 0], [1, 0, 0], [0, 1, 0], [1, 1, 0], [0, 0, 1], [1, 0, 1], [0, 1, 1], [1, 1, 1]];
@@ -191,6 +192,27 @@ impl Field {
         }
     }
 
+    pub(crate) fn surface(&self) -> (&Surface, bool) {
+        (&self.surface, self.is_sheet)
+    }
+
+    pub(crate) fn fine_bricks(&self, margin: f32) -> usize {
+        let side = self.counts.into_iter().max().unwrap_or(1).next_power_of_two();
+        self.fine_bricks_in([0; 3], side, FINE_RANGE * self.cell + margin.abs())
+    }
+
+    /// Counts within a cube of `side` bricks, and passes over the parts of it that are far from the surface.
+    fn fine_bricks_in(&self, first: [usize; 3], side: usize, range: f32) -> usize {
+        let to_last_centre = 3f32.sqrt() * ((side - 1) * BRICK / 2) as f32 * self.cell;
+        if (0..3).any(|axis| first[axis] + 1 >= self.counts[axis])
+            || self.measure(first.each(|brick| brick * BRICK + side * BRICK / 2)).abs() >= range + to_last_centre
+        {
+            return 0;
+        }
+        let eighths = CORNERS.iter().map(|corner| [0, 1, 2].each(|axis| first[axis] + corner[axis] * side / 2));
+        if side == 1 { 1 } else { eighths.map(|first| self.fine_bricks_in(first, side / 2, range)).sum() }
+    }
+
     pub(crate) fn vertices(&self) -> &[Vec3] {
         self.surface.own_vertices()
     }
@@ -208,14 +230,9 @@ impl Field {
         self.bends += 1;
     }
 
-    /// Bricks lie on one lattice however the mesh bends, so that parts that keep still keep their distances.
     fn lay_out(&mut self) {
-        let (low, high) = self.tree.bounds();
-        self.cell = self.wanted_cell.max((high - low).max_part() / (MOST_BRICKS * BRICK as f32));
-        let side = self.cell * BRICK as f32;
-        let first = Vec3::from(low.to_array().map(|part| (part / side).floor() - PADDING));
-        let spans = (high / side - first).to_array().map(|span| span.clamp(0.0, 2.0 * MOST_BRICKS).ceil() + PADDING);
-        (self.low, self.counts) = (first * BRICK as f32, spans.map(|span| (span as usize).max(1) + 1));
+        Lattice { cell: self.cell, low: self.low, counts: self.counts } =
+            Lattice::about(self.tree.bounds(), self.wanted_cell);
         self.bricks.resize_with(self.counts.iter().product(), Brick::default);
         for brick in &mut self.bricks {
             // A brick that the last pose did not use is freed; the others keep their memory.

@@ -13,7 +13,7 @@ pub struct Surface {
     pub vertices: Vec<Vec3>,
     pub triangles: Vec<[u32; 3]>,
     /// The vertices round each hole.
-    rims: Vec<Vec<u32>>,
+    pub rims: Vec<Vec<u32>>,
 }
 
 /// An edge's lower and higher vertex, its triangle, and whether that runs along it upwards.

@@ -28,10 +28,9 @@ fn box_about(points: impl Iterator<Item = Vec3>) -> (Vec3, Vec3) {
 impl Tree {
     /// Puts the triangles in the tree's order.
     pub fn new(surface: &mut Surface) -> Self {
-        let mut triangles = std::mem::take(&mut surface.triangles);
-        split(&mut triangles, surface);
-        let mut tree = Self { boxes: vec![Default::default(); 2 * triangles.len().div_ceil(LEAF).next_power_of_two()] };
-        surface.triangles = triangles;
+        sort_for_tree(&mut surface.triangles, &surface.vertices);
+        let leaves = surface.triangles.len().div_ceil(LEAF).next_power_of_two();
+        let mut tree = Self { boxes: vec![Default::default(); 2 * leaves] };
         tree.refit(surface);
         tree
     }
@@ -104,16 +103,17 @@ impl Tree {
     }
 }
 
-fn split(triangles: &mut [[u32; 3]], surface: &Surface) {
+/// Orders triangles so that each half of the list, and each half of those, is compact.
+pub fn sort_for_tree(triangles: &mut [[u32; 3]], vertices: &[Vec3]) {
     if triangles.len() > LEAF {
-        let middle = |&triangle: &[u32; 3]| surface.corners(triangle).into_iter().fold(Vec3::ZERO, |sum, v| sum + v);
+        let middle = |triangle: &[u32; 3]| triangle.iter().fold(Vec3::ZERO, |sum, &v| sum + vertices[v as usize]);
         let (low, high) = box_about(triangles.iter().map(middle));
         let axis = (0..3).find(|&axis| (high - low)[axis] == (high - low).max_part()).unwrap_or(0);
         let half = triangles.len() / 2;
         triangles.select_nth_unstable_by(half, |a, b| middle(a)[axis].total_cmp(&middle(b)[axis]).then(a.cmp(b)));
         let (left, right) = triangles.split_at_mut(half);
-        split(left, surface);
-        split(right, surface);
+        sort_for_tree(left, vertices);
+        sort_for_tree(right, vertices);
     }
 }
 

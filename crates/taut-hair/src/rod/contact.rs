@@ -15,11 +15,11 @@ use crate::part::Part;
 use crate::step::{EARTH, Roots};
 
 /// The film's depth, in units of the depth to which a point sinks under its own weight.
-const FILM: f32 = 4.0;
+pub const FILM: f32 = 4.0;
 /// The mass that an approaching point is braked for, in units of its own: its neighbours push from behind.
-const BRAKED_MASS: f64 = 8.0;
+pub const BRAKED_MASS: f64 = 8.0;
 /// Braking starts this many steps before a touch, so that a landing is spread over a few frames.
-const BRAKING_STEPS: f64 = 2.0;
+pub const BRAKING_STEPS: f64 = 2.0;
 
 /// `travel` bounds how far a point would move in the root frame if nothing held it.
 #[inline(always)]

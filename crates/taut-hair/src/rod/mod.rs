@@ -10,9 +10,9 @@
 //! length. It is solved exactly by one sweep to the root and one back, as in Featherstone's articulated-body method.
 //! Forces are times h², and the mean point of a strand has a mass of 1.
 
-mod contact;
+pub mod contact;
 mod prepare;
-mod solve;
+pub mod solve;
 
 pub use prepare::prepare;
 use taut::internal::{Lanes, Num, Sym3};
@@ -26,21 +26,21 @@ use crate::step::{Roots, Scratch};
 
 /// The stiffness of a contact or a tie, for each point of the strand. At 60 Hz a whole strand's weight then sinks in
 /// by 0.05 mm.
-const FIRMNESS: f32 = 50.0;
+pub const FIRMNESS: f32 = 50.0;
 
 /// A rigid segment, the joint at its start and the point at its end.
 #[derive(Clone, Copy, Default)]
 pub struct Segment {
     /// As it was authored.
     along: Vec3<Lanes>,
-    mass: Lanes,
-    stiffness: Lanes,
+    pub mass: Lanes,
+    pub stiffness: Lanes,
     /// The torque with which the joint holds up the authored style.
-    preload: Vec3<Lanes>,
+    pub preload: Vec3<Lanes>,
     /// Its rotation since then.
-    turn: Quat<Lanes>,
+    pub turn: Quat<Lanes>,
     /// The magnitude of its tension times its length, in the last step.
-    tension: Lanes,
+    pub tension: Lanes,
 }
 
 impl Segment {

@@ -11,9 +11,9 @@ use crate::step::Roots;
 
 /// A jerk brings tension that the last step knew nothing of. This share of the pull that a segment would feel if its
 /// end were held stands in for it.
-const SUDDEN_TENSION: f64 = 0.1;
+pub const SUDDEN_TENSION: f64 = 0.1;
 /// Added to a block's diagonal, as a share of its trace, so that rounding cannot make it indefinite.
-const ROUNDING_GUARD: f64 = 1e-6;
+pub const ROUNDING_GUARD: f64 = 1e-6;
 
 /// L D Lᵀ of a positive-definite matrix. An explicit inverse would lose every digit beside a firm contact.
 struct Factors<T> {
