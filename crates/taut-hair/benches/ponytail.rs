@@ -17,7 +17,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 const PARTS: [(&str, &str); 4] = [("front_top", "scalp"), ("side", "scalp"), ("back", "scalp"), ("tail", "ponytail")];
 const FRAMES: usize = 120;
 /// Each frame counts at its quickest in this many runs, which sheds the noise of a shared machine.
-const RUNS: usize = 2;
+const RUNS: usize = 3;
 
 fn ponytail(grooms: &Path, model: HairModel, copies: usize, edit: fn(&mut HairSettings)) -> Result<Hair> {
     let mut hair = Hair::new();
@@ -47,44 +47,46 @@ fn shake(time: f64) -> Pose<f64> {
     Pose::new([0.0; 3], Quat::from_rotation_vector(Vec3::new(0.0, angle, 0.0)))
 }
 
-/// The mean time of a frame, in ms.
-fn time(start: &Hair, pose: impl Fn(&mut Hair, f64) -> Result<()>) -> Result<f64> {
-    let mut quickest = [f64::MAX; FRAMES];
-    for _ in 0..RUNS {
-        let mut hair = start.clone();
-        for (frame, quickest) in (1..).zip(&mut quickest) {
-            pose(&mut hair, f64::from(frame) / 60.0)?;
-            let started = Instant::now();
-            hair.update(1.0 / 60.0)?;
-            *quickest = quickest.min(started.elapsed().as_secs_f64());
-        }
-    }
-    Ok(1e3 * quickest.iter().sum::<f64>() / FRAMES as f64)
+fn shake_head(hair: &mut Hair, time: f64) -> Result<()> {
+    Ok(hair.set_pose(shake(time))?)
 }
 
-fn shaken(hair: &Hair, change: impl Fn(&mut Hair)) -> Result<f64> {
-    let mut hair = hair.clone();
-    change(&mut hair);
-    time(&hair, |hair, time| Ok(hair.set_pose(shake(time))?))
+/// Each head's mean time for a frame, in ms. The heads take turns, so that a slow spell cannot favour one.
+fn times(heads: &[Hair], pose: impl Fn(&mut Hair, f64) -> Result<()>) -> Result<Vec<f64>> {
+    let mut quickest = vec![[f64::MAX; FRAMES]; heads.len()];
+    for _ in 0..RUNS {
+        for (mut hair, quickest) in heads.iter().cloned().zip(&mut quickest) {
+            for (frame, quickest) in (1..).zip(quickest) {
+                pose(&mut hair, f64::from(frame) / 60.0)?;
+                let started = Instant::now();
+                hair.update(1.0 / 60.0)?;
+                *quickest = quickest.min(started.elapsed().as_secs_f64());
+            }
+        }
+    }
+    Ok(quickest.iter().map(|frames| 1e3 * frames.iter().sum::<f64>() / FRAMES as f64).collect())
 }
 
 fn compare(grooms: &Path) -> Result<()> {
-    let mut costs = Vec::new();
-    println!("model    ms a step   scalar / lanes   1 / 2 threads   10x / 1x strands   far / near");
+    let mut heads = Vec::new();
     for model in HairModel::ALL {
         let hair = ponytail(grooms, model, 1, |settings| settings.lod_enabled = true)?;
-        let lanes = shaken(&hair, |_| ())?;
-        let two = lanes / shaken(&hair, |hair| hair.set_threads(2))?;
-        let scalar = shaken(&hair, Hair::use_scalar_step)? / lanes;
-        let far = shaken(&hair, |hair| hair.set_view(Some(View::new([9.0; 3], true))).expect("it is finite"))? / lanes;
-        let tenfold = shaken(&ponytail(grooms, model, 10, |_| ())?, |_| ())? / lanes;
-        println!("{:8} {lanes:9.3} {scalar:16.2} {two:15.2} {tenfold:18.2} {far:12.2}", model.name());
-        costs.push(lanes);
+        let [mut two, mut scalar, mut far] = [(); 3].map(|()| hair.clone());
+        two.set_threads(2);
+        scalar.use_scalar_step();
+        far.set_view(Some(View::new([9.0; 3], true)))?;
+        heads.extend([hair, two, scalar, far, ponytail(grooms, model, 10, |_| ())?]);
     }
-    println!("rod / tressfx, for each simulated second: {:.2}", costs[0] / costs[1]);
-    let crowded =
-        ponytail(grooms, HairModel::Rod, 1, |settings| (settings.volume, settings.hair_friction) = (1.0, 0.1))?;
-    println!("rod with hair against hair / without: {:.2}", shaken(&crowded, |_| ())? / costs[0]);
+    heads.push(ponytail(grooms, HairModel::Rod, 1, |settings| (settings.volume, settings.hair_friction) = (1.0, 0.1))?);
+    let times = times(&heads, shake_head)?;
+    let (models, crowded) = times.as_chunks::<5>();
+    println!("model    ms a step   scalar / lanes   1 / 2 threads   10x / 1x strands   far / near");
+    for (model, &[lanes, two, scalar, far, tenfold]) in HairModel::ALL.into_iter().zip(models) {
+        let [scalar, two, tenfold, far] = [scalar / lanes, lanes / two, tenfold / lanes, far / lanes];
+        println!("{:8} {lanes:9.3} {scalar:16.2} {two:15.2} {tenfold:18.2} {far:12.2}", model.name());
+    }
+    println!("rod / tressfx, for each simulated second: {:.2}", models[0][0] / models[1][0]);
+    println!("rod with hair against hair / without: {:.2}", crowded[0] / models[0][0]);
     Ok(())
 }
 
@@ -101,7 +103,9 @@ fn ratboy(folder: &Path) -> Result<()> {
     hair.add_collider(Collider::skinned_mesh(mesh, skin).num_cells_x(80))?;
     hair.prepare();
     let head = hair.bones().iter().position(|name| name.contains("head")).ok_or("RatBoy has no head bone")?;
-    let (rigid, bent) = (shaken(&hair, |_| ())?, time(&hair, |hair, time| Ok(hair.set_bone(head, shake(time))?))?);
+    let heads = [hair];
+    let rigid = times(&heads, shake_head)?[0];
+    let bent = times(&heads, |hair, time| Ok(hair.set_bone(head, shake(time))?))?[0];
     println!("its mohawk on that field, ms a step: {rigid:.2} moved rigidly, {bent:.2} bent in every step");
     Ok(())
 }
