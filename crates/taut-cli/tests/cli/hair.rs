@@ -1,6 +1,7 @@
 //! `taut hair`, and hair in scenes.
 
 use std::fs;
+use std::io::Write;
 
 use taut_scene::Groom;
 
@@ -42,6 +43,35 @@ fn the_jitter_check_passes_at_rest_and_fails_while_hair_swings() {
 }
 
 #[test]
+fn without_an_adapter_the_gpu_back_end_names_the_cpu_s_and_writes_nothing() {
+    let folder = with_groom();
+    // The command is built without OpenGL.
+    let output = folder.command("hair a.tfx --backend gpu --dump a.npy").env("WGPU_BACKEND", "gl").output().unwrap();
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert!(message.contains("no GPU adapter") && message.contains("--backend cpu"), "{message}");
+    assert_eq!((output.status.code(), folder.file_count()), (Some(2), 1));
+}
+
+#[test]
+fn the_gpu_dumps_what_the_cpu_does() {
+    if let Err(error) = taut_hair_gpu::Gpu::new() {
+        assert!(std::env::var_os("TAUT_REQUIRE_GPU").is_none(), "TAUT_REQUIRE_GPU is set, but {error}");
+        return std::io::stderr().write_all(format!("skipped the GPU's dump: {error}\n").as_bytes()).unwrap();
+    }
+    let folder = with_groom();
+    let [cpu, gpu] = ["cpu", "gpu"].map(|backend| {
+        let flags = "--scale 0.01 --model tressfx --motion nod --duration 0.5 --dump a.npy --dump-from 0.4";
+        let result = folder.json(&format!("hair a.tfx {flags} --backend {backend}"));
+        assert_eq!(result["adapter"].is_string(), backend == "gpu");
+        let bytes = fs::read(place(&folder, "a.npy")).unwrap();
+        let numbers = bytes[10 + usize::from(bytes[8])..].as_chunks().0.iter();
+        numbers.map(|&number| f32::from_le_bytes(number).into()).collect::<Vec<f64>>()
+    });
+    assert_eq!((cpu.len(), gpu.len()), (7 * 3 * 4 * 3, 7 * 3 * 4 * 3));
+    cpu.into_iter().zip(gpu).for_each(|(cpu, gpu)| assert_close(gpu, cpu, 1e-4));
+}
+
+#[test]
 fn centimetres_and_idle_settings_get_a_warning() {
     let warnings = with_groom().json("hair a.tfx --duration 0 --set vsp_coeff=0.5")["warnings"].to_string();
     assert!(warnings.contains("--scale 0.01") && warnings.contains("vsp_coeff has no effect"), "{warnings}");
@@ -53,7 +83,6 @@ fn bad_input_is_refused_with_its_cure_and_writes_nothing() {
     fs::write(place(&folder, "cut.tfx"), &fs::read(place(&folder, "a.tfx")).unwrap()[..200]).unwrap();
     let faults = [
         ("cut.tfx", "cut.tfx"),
-        ("a.tfx --backend gpu", "no GPU backend"),
         ("a.tfx --set stifness=3", "`stiffness`"),
         ("a.tfx --set damping=2", "from 0 to 1"),
         ("a.tfx --recipe fur,long", "one for each"),

@@ -15,7 +15,7 @@ const HEADER_BYTES: usize = 192;
 
 pub struct Dump {
     file: OutputFile,
-    first_frame: u64,
+    pub first_frame: u64,
     /// The most in any strand. A shorter one repeats its tip.
     points: usize,
     guides: Vec<[f32; 3]>,
@@ -44,8 +44,8 @@ impl Dump {
         Ok(Self { file, first_frame, points, guides: Vec::new() })
     }
 
-    pub fn record(&mut self, hair: &Hair, frame: u64) -> Result<(), Error> {
-        for id in hair.grooms().filter(|_| frame >= self.first_frame) {
+    pub fn record(&mut self, hair: &Hair) -> Result<(), Error> {
+        for id in hair.grooms() {
             hair.write_guides(id, [0.0; 3], &mut self.guides);
             let (groom, mut bytes) = (hair.groom(id), Vec::new());
             for strand in (0..groom.strand_count()).map(|strand| &self.guides[groom.range(strand)]) {

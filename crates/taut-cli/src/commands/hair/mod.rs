@@ -1,5 +1,6 @@
 //! `taut hair`: simulates grooms on a moving head.
 
+mod backend;
 mod dump;
 mod motion;
 mod setup;
@@ -11,6 +12,7 @@ use serde_json::json;
 use taut_hair::{Drawing, Hair, JitterCheck};
 use taut_scene::{BodyState, Frame, Recording, Vec3};
 
+use self::backend::{Backend, Head};
 use self::dump::Dump;
 use self::motion::Motion;
 use self::setup::SetupArgs;
@@ -27,13 +29,6 @@ const JITTER_FRAMES: u64 = 50;
 /// More frames than this would take weeks, so they are a slip in `--rate` or `--duration`.
 const MAX_FRAMES: f64 = 1e10;
 
-#[derive(clap::ValueEnum, Clone, Copy, Default, PartialEq)]
-enum Backend {
-    #[default]
-    Cpu,
-    Gpu,
-}
-
 /// The arguments of `taut hair`.
 #[derive(clap::Args)]
 pub struct Args {
@@ -49,7 +44,7 @@ pub struct Args {
     /// Frames in each second; hair steps at its own fixed rate whatever this is
     #[arg(long, value_name = "HZ", default_value = "60", value_parser = numbers::positive, allow_negative_numbers = true)]
     rate: f64,
-    /// What does the work; this build has only the CPU
+    /// What does the work
     #[arg(long, value_enum, default_value_t)]
     backend: Backend,
     /// Write the guides at each frame: f32, frames x strands x points x 3
@@ -72,13 +67,12 @@ pub struct Args {
 
 /// Simulates the grooms, writes the files that were asked for and prints how it went.
 pub fn run(args: &Args) -> Outcome {
-    if args.backend == Backend::Gpu {
-        return Err("--backend gpu: this build has no GPU backend; use --backend cpu".into());
-    }
     let frames = args.frame_count()?;
-    let (mut hair, scene, warnings) = args.setup.build()?;
+    let (hair, scene, mut warnings) = args.setup.build()?;
+    let mut head = Head::new(hair, args.backend, &mut warnings)?;
     print::warnings(&warnings);
-    let start_dump = |path| Dump::start(path, &hair, args.dump_from.unwrap_or(0.0) * args.rate, frames);
+    let hair = head.read()?;
+    let start_dump = |path| Dump::start(path, hair, args.dump_from.unwrap_or(0.0) * args.rate, frames);
     let mut dump = args.dump.as_deref().map(start_dump).transpose()?;
     let mut pictures = args.pictures.start(&args.setup.grooms[0], || {
         let mut recording = Recording::new(scene);
@@ -92,26 +86,27 @@ pub fn run(args: &Args) -> Outcome {
         let (time, mut step_time) = (frame as f64 / args.rate, Duration::ZERO);
         let pose = args.motion.pose(time, args.pivot.unwrap_or_default());
         if frame > 0 {
-            hair.set_pose(taut::Pose::new(pose.position.to_array(), pose.rotation.to_array()))?;
             let started = Instant::now();
-            hair.update(1.0 / args.rate)?;
+            head.advance(taut::Pose::new(pose.position.to_array(), pose.rotation.to_array()), 1.0 / args.rate)?;
             step_time = started.elapsed();
             times.add(step_time);
             progress.advance()?;
         }
-        dump.iter_mut().try_for_each(|dump| dump.record(&hair, frame))?;
+        if let Some(dump) = dump.as_mut().filter(|dump| frame >= dump.first_frame) {
+            dump.record(head.read()?)?;
+        }
         if args.jitter_check && frame + JITTER_FRAMES > frames {
-            jitter.observe(&hair);
+            jitter.observe(head.read()?);
         }
         if let Some(pictures) = pictures.as_mut().filter(|p| frame == frames || p.recording.is_due(time)) {
-            pictures.recording.push(picture(&hair, pose, time, step_time));
+            pictures.recording.push(picture(head.read()?, pose, time, step_time));
         }
     }
     drop(progress);
     dump.map(Dump::commit).transpose()?;
     pictures.map(|pictures| pictures.write()).transpose()?;
-    args.setup.write(&hair)?;
-    args.report(&hair, frames, &times, &jitter, &warnings)?;
+    args.setup.write(head.read()?)?;
+    args.report(&mut head, frames, &times, &jitter, &warnings)?;
     Ok(if jitter.share() > 0.0 { Verdict::Problem } else { Verdict::Done })
 }
 
@@ -148,12 +143,14 @@ impl Args {
 
     fn report(
         &self,
-        hair: &Hair,
+        head: &mut Head,
         frames: u64,
         times: &StepTimes,
         jitter: &JitterCheck,
         warnings: &[String],
     ) -> Result<(), Error> {
+        let adapter = head.adapter().map(str::to_owned);
+        let hair = head.read()?;
         let guides: usize = hair.grooms().map(|groom| hair.groom(groom).strand_count()).sum();
         let vertices: usize = hair.grooms().map(|groom| hair.groom(groom).points().len()).sum();
         let (percent, largest, step_ms) = (100.0 * jitter.share(), 1e3 * jitter.largest(), times.json());
@@ -163,14 +160,18 @@ impl Args {
                 "model": model, "guides": guides, "vertices": vertices, "frames": frames, "step_ms": step_ms,
                 "awake_guides": awake, "warnings": warnings,
             });
+            if let Some(adapter) = adapter {
+                result["adapter"] = adapter.into();
+            }
             if self.jitter_check {
                 result["jitter"] = json!({ "percent": percent, "largest_mm": largest });
             }
             return print::json(&result);
         }
         let cost = step_ms["mean"].as_f64().map_or(String::new(), |mean| format!(", {mean:.3} ms a frame"));
+        let place = adapter.map_or(String::new(), |adapter| format!(" on {adapter}"));
         print::line(format_args!(
-            "{guides} guides, {vertices} vertices, {model}: {frames} frames{cost}; {awake} guides awake"
+            "{guides} guides, {vertices} vertices, {model}{place}: {frames} frames{cost}; {awake} guides awake"
         ))?;
         if self.jitter_check {
             print::line(format_args!(

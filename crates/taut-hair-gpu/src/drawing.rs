@@ -1,0 +1,114 @@
+//! Buffers to draw a groom from.
+
+use taut::{Pose, Vec3};
+use taut_hair::HairModel;
+use taut_hair::backend::{GROUPS, Inside, Part};
+use wgpu::{Buffer, BufferUsages, ComputePass};
+
+use crate::gpu::Purpose;
+use crate::kernel::Kernel;
+use crate::records::{Item, Look, item};
+use crate::strands::Strands;
+use crate::{Error, Gpu};
+
+const PURPOSE: Purpose = Purpose { name: "a groom's drawn hair", cure: "lower num_follow_hairs, or split the groom" };
+
+/// A groom's guides and followers on the device. Each buffer may be bound as storage or as vertices, or copied from.
+///
+/// The buffers stay the same ones until `num_follow_hairs` changes, and only `points` is written again.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct DrawBuffers {
+    /// A `vec4<f32>` for each point: its position and its radius, in m. Each guide comes root first, and then its
+    /// followers. The radius is zero where distance has dropped a strand.
+    pub points: Buffer,
+    /// A `vec4<u32>` for each strand: its first point, its number of points, its guide's number in the groom, and 0 for
+    /// the guide itself or the follower's number from 1.
+    pub strands: Buffer,
+    /// A `vec2<u32>` for each segment: the point that it starts at, and its strand. It ends at the next point.
+    pub segments: Buffer,
+    /// The number of segments to draw, from the first. Those that distance has dropped come last, and are not counted.
+    pub segment_count: u32,
+}
+
+pub struct Drawing {
+    buffers: DrawBuffers,
+    pub followers: u32,
+    /// The segments up to the end of each group of detail.
+    group_ends: [u32; GROUPS],
+    placings: Buffer,
+    look: Buffer,
+}
+
+impl Drawing {
+    pub fn new(gpu: &Gpu, part: &Part) -> Result<Self, Error> {
+        let (groom, followers) = (&part.groom, part.settings.num_follow_hairs);
+        let (guides, copies) = (groom.strand_count(), 1 + followers as usize);
+        let usage = BufferUsages::STORAGE | BufferUsages::VERTEX | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        let buffer = |count: usize, each: usize| gpu.buffer(PURPOSE, count * copies * each, usage);
+        let buffers = DrawBuffers {
+            points: buffer(groom.points().len(), size_of::<Item>())?,
+            strands: buffer(guides, size_of::<Item>())?,
+            segments: buffer(groom.points().len() - guides, size_of::<[u32; 2]>())?,
+            segment_count: 0,
+        };
+        let (mut strands, mut placings) = (Vec::new(), Vec::new());
+        for guide in 0..guides {
+            let offsets = [Vec3::ZERO].into_iter().chain(part.follower_offsets(guide, part.pose.rotation.to_real()));
+            for (copy, offset) in offsets.enumerate() {
+                let (range, [x, y, z, _]) = (groom.range(guide), item(offset, 0.0));
+                let first = range.start * copies + copy * range.len();
+                strands.push([first, range.len(), guide, copy].map(|number| number as u32));
+                placings.push([x, y, z, first as u32]);
+            }
+        }
+        let mut segments = Vec::new();
+        let group_ends = std::array::from_fn(|group| {
+            let members = (0..).zip(&strands).filter(|(_, strand)| strand[2] as usize % GROUPS == group);
+            for (strand, &[first, points, ..]) in members {
+                segments.extend((first..first + points - 1).map(|point| [point, strand]));
+            }
+            segments.len() as u32
+        });
+        let drawing = Self {
+            buffers,
+            followers,
+            group_ends,
+            placings: buffer(guides, size_of::<Item>())?,
+            look: gpu.uniform::<Look>(),
+        };
+        gpu.write(&drawing.buffers.strands, &strands)?;
+        gpu.write(&drawing.buffers.segments, &segments)?;
+        gpu.write(&drawing.placings, &placings)?;
+        Ok(drawing)
+    }
+
+    /// Sends how the groom looks at the last frame, and says what to draw.
+    pub fn aim(
+        &self,
+        gpu: &Gpu,
+        head: Inside,
+        part: &Part,
+        strands: &Strands,
+        origin: Vec3<f64>,
+    ) -> Result<DrawBuffers, Error> {
+        let look = Look {
+            shelves: strands.shelves(head, part),
+            head: Pose { position: head.shown.position - origin, ..head.shown }.to_real().into(),
+            radii: part.widths.map(|width| width * part.settings.draw_radius as f32),
+            behind: head.behind,
+            keeps_lengths: (part.settings.model == HairModel::Rod).into(),
+            follow_radius: part.settings.follow_radius as f32,
+            tip_separation: part.settings.tip_separation as f32,
+        };
+        gpu.write(&self.look, &[look])?;
+        let segment_count = part.widths.iter().rposition(|&width| width > 0.0).map_or(0, |last| self.group_ends[last]);
+        Ok(DrawBuffers { segment_count, ..self.buffers.clone() })
+    }
+
+    /// `bones` holds those of the last frame.
+    pub fn write_points(&self, gpu: &Gpu, pass: &mut ComputePass, strands: &Strands, bones: &Buffer) {
+        let buffers = [&self.look, &strands.constants, &strands.state, bones, &self.placings, &self.buffers.points];
+        gpu.dispatch(pass, Kernel::Draw, (0..).zip(buffers), [strands.tiles(), 1 + self.followers as usize]);
+    }
+}
