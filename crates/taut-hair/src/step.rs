@@ -92,8 +92,9 @@ pub struct Step<'a> {
     pub width: Width,
 }
 
-/// One thread's working memory.
+/// One thread's working memory. Every batch writes to it, so it shares no cache line with another thread's.
 #[derive(Clone, Default)]
+#[repr(align(128))]
 pub struct Scratch {
     pub rows: Vec<rod::Row>,
     /// The distance from each point to the one before.
