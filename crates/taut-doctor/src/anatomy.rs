@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use taut_scene::{Body, BodyKind, Bounds, Filter, Geometry, Inertial, JointKind, Pose, Scene, Vec3};
+use taut_scene::{Body, BodyKind, BodyState, Bounds, Filter, Geometry, Inertial, JointKind, Pose, Scene, Vec3};
 
 use crate::engine::Engine;
 use crate::groups::Groups;
@@ -26,6 +26,8 @@ pub(crate) struct Part {
     /// The least and the greatest extent, in m.
     pub width: f64,
     pub length: f64,
+    /// A bound on the distance from its own origin to the whole's surface, in m.
+    pub reach: f64,
     /// A point inside each of its convex shapes, in its own frame.
     pub cores: Vec<(Vec3, Filter)>,
     /// The first body that joints tie it to, through bodies that forces move.
@@ -35,6 +37,11 @@ pub(crate) struct Part {
 impl Part {
     pub fn is_dynamic(&self) -> bool {
         self.kind == BodyKind::Dynamic
+    }
+
+    /// A rough bound, in m/s.
+    pub fn surface_speed(&self, state: &BodyState) -> f64 {
+        state.linear_velocity.length() + state.angular_velocity.length() * self.reach
     }
 }
 
@@ -52,6 +59,8 @@ pub(crate) struct Anatomy {
     pub parts: Vec<Part>,
     pub ties: Vec<Tie>,
     pub linkages: Groups,
+    /// The least width of a body that forces move, in m.
+    pub thinnest: f64,
     /// The roots that a joint keeps from touching.
     apart: BTreeSet<[usize; 2]>,
 }
@@ -79,7 +88,9 @@ impl Anatomy {
             ties.push(Tie { joint: index, mover, span: (arms + cord).max(smaller) });
         }
         parts.iter_mut().enumerate().for_each(|(body, part)| part.linkage = linkages.find(body));
-        Self { parts, ties, linkages, apart }
+        let thinnest =
+            parts.iter().filter(|part| part.is_dynamic()).map(|part| part.width).fold(f64::INFINITY, f64::min);
+        Self { parts, ties, linkages, thinnest, apart }
     }
 
     /// Whether neither a joint nor a group keeps two bodies from touching. Their colliders' filters still may.
@@ -126,13 +137,15 @@ fn parts(scene: &Scene, engine: &dyn Engine) -> Vec<Part> {
     let part = |(index, body): (usize, &Body)| {
         let (root, (whole, bounds)) = (roots[index], wholes[roots[index]]);
         let [width, length] = size(whole, bounds);
+        let corner = bounds.map_or(Vec3::ZERO, |bounds| bounds.max.zip(bounds.min, |high, low| high.max(-low)));
+        let reach = corner.length() + frame(index).position.length();
         let mut cores = Vec::new();
         for collider in solids(body) {
             visit_cores(&collider.geometry, collider.pose, &mut |core| cores.push((core, collider.filter)));
         }
         let (kind, mass, whole) =
             (carriers[index].kind, carriers[index].mass, whole.transformed(frame(index).inverse()));
-        Part { root, kind, mass, whole, own: masses[index], width, length, cores, linkage: root }
+        Part { root, kind, mass, whole, own: masses[index], width, length, reach, cores, linkage: root }
     };
     scene.bodies.iter().enumerate().map(part).collect()
 }

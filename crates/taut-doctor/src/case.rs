@@ -1,5 +1,6 @@
 //! A scene that is ready to run: the patient's, or an edited copy.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use taut_scene::Scene;
@@ -53,6 +54,13 @@ impl Case {
 
     pub fn body_names(&self, bodies: &[usize]) -> Vec<String> {
         bodies.iter().map(|&body| self.name(body).to_owned()).collect()
+    }
+
+    /// Each name once, though a joint and a body may share it.
+    pub fn subjects(&self, joints: &[usize], bodies: &[usize]) -> Vec<String> {
+        let (mut names, mut seen) = ([self.joint_names(joints), self.body_names(bodies)].concat(), BTreeSet::new());
+        names.retain(|name| seen.insert(name.clone()));
+        names
     }
 
     pub fn joint_names(&self, joints: &[usize]) -> Vec<String> {

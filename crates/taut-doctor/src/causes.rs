@@ -129,7 +129,11 @@ pub(crate) fn explain(sick: &Outcome, symptom: &Reading, effects: &Effects, warn
     if let Some(warning) = warned(Cause::Units).or_else(|| warned(Cause::TooStiff).filter(|_| helped)) {
         return warning.clone();
     }
-    if solving == Effect::None && (symptom.kind == SymptomKind::Tunnelling || (helped && is_of_contacts)) {
+    // A higher step rate is more substeps and more collision detection. If the first alone does nothing, it was the second.
+    let beats_solving = effects.substeps.max(effects.iterations) == Effect::None && effects.rate > effects.direct;
+    if (solving == Effect::None || beats_solving)
+        && (symptom.kind == SymptomKind::Tunnelling || (helped && is_of_contacts))
+    {
         return too_fast(case, symptom);
     }
     let with_budget = |mut suspect: Suspect| {
@@ -140,7 +144,8 @@ pub(crate) fn explain(sick: &Outcome, symptom: &Reading, effects: &Effects, warn
         }
         suspect
     };
-    if let Some(burden) = burden {
+    // A mild ratio that more iterations deal with is no more than slow convergence.
+    if let Some(burden) = burden.filter(|burden| burden.ratio >= loads::RISKY || effects.iterations < Effect::Removes) {
         return with_budget(burden.suspect(case));
     }
     if helped {

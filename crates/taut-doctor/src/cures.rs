@@ -6,7 +6,7 @@ use crate::case::Case;
 use crate::experiments::{Effects, MOST_ITERATIONS};
 use crate::lab::{Lab, Outcome, Purpose};
 use crate::suspect::Change;
-use crate::{Effect, Tuning};
+use crate::{Cause, Effect, Tuning};
 
 /// Cheaper settings must save this share of the work to be worth a word.
 const SAVING: f64 = 0.1;
@@ -37,7 +37,7 @@ fn ranked(mut tunings: Vec<Tuning>, known: &Outcome) -> Vec<Tuning> {
 }
 
 /// The settings that the experiments give some hope for.
-fn stronger(base: Tuning, effects: &Effects) -> Vec<Tuning> {
+fn stronger(base: Tuning, effects: &Effects, cause: Cause) -> Vec<Tuning> {
     let (mut tunings, helps) = (Vec::new(), |effect| effect > Effect::None);
     if helps(effects.iterations) {
         let counts = [2, 4, 8, MOST_ITERATIONS].into_iter().filter(|&count| count > base.iterations);
@@ -47,8 +47,8 @@ fn stronger(base: Tuning, effects: &Effects) -> Vec<Tuning> {
         let most = if base.solver == Solver::Direct { 4 } else { 6 };
         tunings.extend((1..=most).map(|power| base.finer(1 << power)));
     }
-    if helps(effects.rate) {
-        tunings.extend([2, 4, 10, 20].map(|factor| base.faster(factor)));
+    if helps(effects.rate) || cause == Cause::CollisionRate {
+        tunings.extend([2, 4, 10, 20, 40].map(|factor| base.faster(factor)));
     }
     for solver in [Solver::Auto, Solver::Direct].into_iter().filter(|&solver| solver != base.solver) {
         let other = Tuning { solver, ..base };
@@ -83,8 +83,8 @@ impl Search<'_> {
 
     /// The cheapest settings that cure a run and, if they change the solver, the cheapest that do not; or if they keep the
     /// iterative one, the cheapest that leave it, which hold with far more to spare.
-    pub fn settings(&mut self, sick: &Outcome, effects: &Effects) -> [Option<Outcome>; 2] {
-        let mut tunings = ranked(stronger(sick.tuning, effects), sick);
+    pub fn settings(&mut self, sick: &Outcome, effects: &Effects, cause: Cause) -> [Option<Outcome>; 2] {
+        let mut tunings = ranked(stronger(sick.tuning, effects, cause), sick);
         let Some((place, best)) = self.first(&sick.case, &tunings, |_| true) else { return [None, None] };
         tunings.drain(..=place);
         let (own, keeps) = (sick.tuning.solver, best.tuning.solver == sick.tuning.solver);

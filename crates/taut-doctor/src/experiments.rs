@@ -14,6 +14,8 @@ const SUBSTEP_FACTOR: u32 = 8;
 /// The most plain runs that each of the first two may cost, and each of the others.
 const GATE_ALLOWANCE: f64 = 11.0;
 const ALLOWANCE: f64 = 4.0;
+/// All shrink as needed to keep a diagnosis within this many, which leaves one for the steps that end them.
+const MOST_RUNS: f64 = 39.0;
 /// A change lessens a symptom if it leaves at most this share of it.
 const LESSENED: f64 = 1.0 / 3.0;
 /// The multiple of its limit that tunnelling and the like count as.
@@ -36,13 +38,14 @@ impl Effects {
     }
 }
 
-/// `plain` is the work of a plain run.
-pub(crate) fn run(lab: &Lab, sick: &Outcome, symptom: &Reading, plain: f64) -> Effects {
+/// `plain` is the work of a plain run, and `spent` that of the diagnosis so far.
+pub(crate) fn run(lab: &Lab, sick: &Outcome, symptom: &Reading, plain: f64, spent: f64) -> Effects {
+    let share = ((MOST_RUNS - spent / plain) / (1.0 + 2.0 * (GATE_ALLOWANCE + ALLOWANCE))).clamp(0.0, 1.0);
     let (base, from) = (sick.tuning, sick.chart.snapshot.as_deref());
     let until = lab.duration.min(symptom.seen + AFTERMATH);
     let (mut experiments, mut work) = (Vec::new(), 0.0);
     let window = |lab: &Lab, tuning, allowance: f64| {
-        lab.run(&sick.case, tuning, Purpose::Window { from, until, allowance: allowance * plain }).chart
+        lab.run(&sick.case, tuning, Purpose::Window { from, until, allowance: share * allowance * plain }).chart
     };
     let control = window(lab, base, 1.0);
     let (untreated, control_work) = (control.log.severity(EVENT), control.work);

@@ -50,6 +50,7 @@ pub(crate) fn examine(patient: &Patient, lab: Lab) -> Result<Diagnosis, Error> {
     let case = &patient.case;
     let (mut inquiry, first) = Inquiry::open(patient, lab);
     let hair = hair::examine(case, &inquiry.lab)?;
+    inquiry.work += inquiry.plain * hair.simulated / lab.duration;
     inquiry.repair(&hair, &first);
     let mut remedies = inquiry.treat(&first, &hair);
     if !(inquiry.is_sound && hair.settles) {
@@ -127,7 +128,7 @@ impl<'a> Inquiry<'a> {
                 self.convict(suspect, &symptom, first);
                 continue;
             }
-            let effects = experiments::run(&self.lab, &self.current, &symptom, self.plain);
+            let effects = experiments::run(&self.lab, &self.current, &symptom, self.plain, self.work);
             self.work += effects.work;
             self.experiments.extend_from_slice(&effects.experiments);
             // No fight is settled by solving it better.
@@ -136,12 +137,12 @@ impl<'a> Inquiry<'a> {
             };
             let cause = proven.iter().map(|proven| &proven.0).find(stands).cloned();
             let cause = cause.unwrap_or_else(|| causes::explain(&self.current, &symptom, &effects, &self.warnings));
-            let is_burdened = cause.finding.cause == Cause::MassRatio;
+            let kind = cause.finding.cause;
             if !self.lab.clock.has_run_out() {
                 self.convict(cause, &symptom, first);
             }
             self.lab.clock.begin(Stage::Cures, 4.0 * steps);
-            return self.cure(&symptom, &effects, proven, is_burdened);
+            return self.cure(&symptom, &effects, proven, kind);
         }
         self.lab.clock.begin(Stage::Cures, 2.0 * steps);
         if self.is_sound && self.current.chart.is_healthy() { self.improve(hair) } else { Remedies::default() }
@@ -174,15 +175,9 @@ impl<'a> Inquiry<'a> {
         self.faults.insert(if leads { 0 } else { self.faults.len() }, suspect.fault());
     }
 
-    fn cure(
-        &self,
-        symptom: &Reading,
-        effects: &Effects,
-        proven: Vec<(Suspect, Outcome)>,
-        is_burdened: bool,
-    ) -> Remedies {
+    fn cure(&self, symptom: &Reading, effects: &Effects, proven: Vec<(Suspect, Outcome)>, cause: Cause) -> Remedies {
         let (case, mut search) = (&self.current.case, Search { lab: &self.lab, work: 0.0 });
-        let faithful = search.settings(&self.current, effects).into_iter().flatten().collect();
+        let faithful = search.settings(&self.current, effects, cause).into_iter().flatten().collect();
         let mut remedies = Remedies { faithful, ..Remedies::default() };
         for (suspect, run) in proven.into_iter().filter(|(_, run)| run.chart.is_healthy()) {
             let is_faithful = suspect.change.is_some_and(|change| change.faithful);
@@ -193,7 +188,7 @@ impl<'a> Inquiry<'a> {
             let (word, shares) = if gives { ("stiffer", STIFFER) } else { ("softer", SOFTER) };
             remedies.others.extend(search.edits(case, springs::restiffened(case, word, shares).as_slice(), &[1]));
         }
-        if let Some(burden) = loads::at(case, symptom).filter(|_| is_burdened) {
+        if let Some(burden) = loads::at(case, symptom).filter(|_| cause == Cause::MassRatio) {
             remedies.others.extend(search.edits(case, &load_edits::changes(case, &burden, &symptom.group), &[1, 4]));
         }
         Remedies { work: search.work, ..remedies }
@@ -284,10 +279,7 @@ impl<'a> Inquiry<'a> {
             same_solver,
             alternatives,
             cheapest: remedies.cheapest.filter(|_| healthy).map(as_cure),
-            cost: Cost {
-                diagnosis: self.work / self.plain + hair.simulated / self.lab.duration,
-                confirming: remedies.work / self.plain,
-            },
+            cost: Cost { diagnosis: self.work / self.plain, confirming: remedies.work / self.plain },
             notes,
             culprits: culprits
                 .into_iter()

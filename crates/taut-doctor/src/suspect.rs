@@ -50,7 +50,7 @@ impl Suspect {
         let ends =
             joints.iter().flat_map(|&joint| [Some(case.scene.joints[joint].child), case.scene.joints[joint].parent]);
         let bodies = distinct(bodies.iter().copied().chain(ends.flatten()));
-        let subjects = [case.joint_names(&distinct(joints.iter().copied())), case.body_names(&bodies)].concat();
+        let subjects = case.subjects(joints, &bodies);
         Self { finding: Finding { cause, severity: Severity::Warning, subjects, message }, bodies, change: None }
     }
 

@@ -82,24 +82,25 @@ fn suspect(case: &Case, entries: &[&Entry]) -> Option<Suspect> {
     let (name, factor) = (case.name(worst.body), number(worst.factor));
     let [a, b, c] = moments(case.anatomy.parts[worst.body].own.inertia).map(number);
     let (what, cure) = match worst.flaw {
-        Flaw::TooSmall if worst.factor.is_infinite() => ("which are not all above zero".to_owned(), "its shape's"),
+        Flaw::TooSmall if worst.factor.is_infinite() => ("which are not all above zero".to_owned(), "the shape's"),
         Flaw::TooSmall => {
-            (format!("{factor} times less than its shape has"), "its shape's, or a touch will set it spinning")
+            (format!("{factor} times less than its shape has"), "the shape's, or a touch may set it spinning")
         }
         Flaw::Impossible => {
             ("of which one passes the sum of the others, as no real body's does".to_owned(), "a real one")
         }
         Flaw::TooLarge => {
-            (format!("{factor} times what its shape has"), "its shape's, unless it is meant to turn slowly")
+            (format!("{factor} times what its shape has"), "the shape's, unless it is meant to turn slowly")
         }
     };
-    let message = format!("`{name}` has moments of inertia of {a}, {b} and {c} kg·m², {what}{more}. Give it {cure}");
+    let message = format!("`{name}` has moments of inertia of {a}, {b} and {c} kg·m², {what}{more}. Use {cure}");
     let tensors: Vec<(usize, Mat3)> = entries.iter().map(|entry| (entry.body, entry.better)).collect();
     let bodies: Vec<usize> = tensors.iter().map(|tensor| tensor.0).collect();
     let (names, [a, b, c]) = (case.body_names(&bodies), moments(worst.better).map(number));
     let kind =
         if worst.flaw == Flaw::Impossible { "the least possible inertia" } else { "the inertia of a uniform solid" };
-    let description = format!("give {} {kind}: {a}, {b} and {c} kg·m² for `{name}`", list(&names));
+    let whose = if names.len() > 1 { format!(" for `{name}`") } else { String::new() };
+    let description = format!("give {} {kind}: {a}, {b} and {c} kg·m²{whose}", list(&names));
     let change = Change::new(names, description, move |scene| {
         for &(body, tensor) in &tensors {
             scene.bodies[body].inertial.iter_mut().for_each(|inertial| inertial.inertia = tensor);

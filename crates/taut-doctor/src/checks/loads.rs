@@ -11,9 +11,9 @@ use crate::watch::Reading;
 use crate::words::number;
 
 /// From this ratio, masses may explain a symptom. It is ten, less rounding.
-pub(crate) const UNEVEN: f64 = 9.99;
+const UNEVEN: f64 = 9.99;
 /// From this ratio, they are a risk for the iterative solver even where no symptom shows.
-const RISKY: f64 = 30.0;
+pub(crate) const RISKY: f64 = 30.0;
 /// A body is on the move at this many of its lengths in a second.
 const MOVING: f64 = 0.1;
 

@@ -53,7 +53,6 @@ pub(super) fn settle(case: &Case, lab: &Lab) -> Settled {
         return settled;
     };
     let tuning = crate::Tuning::new(DT, engine.settings(), case.tuning.precision);
-    let thinnest = case.anatomy.movers().map(|(_, part)| part.width).fold(f64::INFINITY, f64::min);
     let mut last = f64::INFINITY;
     for spell in 0..SPELLS {
         if !(0..SPELL).all(|_| lab.clock.allows_step() && engine.step(DT).is_ok()) {
@@ -63,7 +62,7 @@ pub(super) fn settle(case: &Case, lab: &Lab) -> Settled {
         let depths: f64 = engine.contacts().iter().map(|contact| contact.depth.max(0.0)).sum();
         let error = depths + engine.report().joint_error;
         // A joint that is only turned wrongly shows no error here, and is given a second spell.
-        settled.stalled = spell > 0 && (error > STALLED * last || error < MENDED * thinnest);
+        settled.stalled = spell > 0 && (error > STALLED * last || error < MENDED * case.anatomy.thinnest);
         if settled.stalled {
             break;
         }

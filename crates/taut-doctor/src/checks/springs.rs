@@ -100,7 +100,7 @@ fn suspect(case: &Case, cause: Cause, sites: Vec<(Site, f64)>, trouble: impl Fn(
         _ => format!("leave {what} to the engine, which is as stiff as it can hold{rest}"),
     };
     let is_global = matches!(site, Site::Contacts | Site::Joints);
-    let subjects = if is_global { Vec::new() } else { [case.joint_names(&joints), case.body_names(&bodies)].concat() };
+    let subjects = if is_global { Vec::new() } else { case.subjects(&joints, &bodies) };
     Some(suspect.cured_by(Change::new(subjects, description, move |scene| {
         sites.iter().for_each(|&site| relax(scene, site, aim))
     })))

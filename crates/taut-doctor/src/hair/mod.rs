@@ -58,7 +58,7 @@ pub(crate) fn examine(case: &Case, lab: &Lab) -> Result<HairReport, Error> {
     }
     report.settles = trial.jitter == 0.0;
     report.warnings = edits::from_checks(&scene);
-    if !report.settles && report.faults.is_empty() {
+    if !report.settles && report.faults.is_empty() && !lab.clock.has_run_out() {
         let message = "the hair flickers on a still head, and no change that was tried calms it".to_owned();
         report.faults.push(edits::suspect(&scene, Cause::Unexplained, trial.wearer, message).fault());
     }

@@ -16,11 +16,11 @@ impl Diagnosis {
         let before = self.record(&self.case, self.tuning)?;
         let mut lines = vec![self.verdict()];
         lines.extend(self.findings.iter().map(ToString::to_string));
-        lines.extend(self.symptoms.iter().map(ToString::to_string));
+        lines.extend(self.symptoms.first().map(ToString::to_string));
         lines.extend(self.healthy.then(|| self.worst_seen()));
         lines.extend_from_slice(&self.notes);
         let run = |recording, label: &str, lines: Vec<String>| {
-            Run::new(recording).label(label).caption(lines.join("\n")).highlight(self.culprits.iter().copied())
+            Run::new(recording).label(label).caption(lines.join("\n\n")).highlight(self.culprits.iter().copied())
         };
         let cure = self.cure.as_ref().map(|cure| (cure, "After"));
         let cure = cure.or(self.cheapest.as_ref().map(|cure| (cure, "Cheapest")));

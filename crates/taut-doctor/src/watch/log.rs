@@ -34,7 +34,7 @@ pub(crate) struct Reading {
 
 impl Reading {
     pub fn symptom(&self, case: &Case) -> Symptom {
-        let subjects = [case.joint_names(self.joint.as_slice()), case.body_names(&self.bodies)].concat();
+        let subjects = case.subjects(self.joint.as_slice(), &self.bodies);
         let Self { kind, time, position, worst, worst_time, limit, .. } = *self;
         Symptom { kind, subjects, time, position, worst, worst_time, limit }
     }

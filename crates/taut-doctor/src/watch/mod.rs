@@ -133,7 +133,7 @@ impl Watcher {
             case.anatomy.parts.iter().enumerate().filter(|(_, part)| part.kind != taut_scene::BodyKind::Fixed)
         {
             let state = engine.body_state(body);
-            self.hurried |= state.linear_velocity.length() * dt > 0.5 * passage::FAST * part.width;
+            self.hurried |= part.surface_speed(&state) * dt > 0.5 * passage::FAST * case.anatomy.thinnest;
             let strayed = (state.pose.position - case.scene.bodies[body].pose.position).length();
             self.log.strayed[body] = self.log.strayed[body].max(strayed / part.width);
             self.states[body] = state;

@@ -27,7 +27,7 @@ impl Overlap {
                 *known = Some(contact);
             }
         }
-        let frames = (patience / frame).round() as usize + 1;
+        let frames = ((patience / frame).round() + 1.0) as usize;
         let (mut peak, mut worst) = (0.0, None::<(f64, usize, &Contact)>);
         for (body, (recent, contact)) in self.recent.iter_mut().zip(deepest).enumerate() {
             let Some(contact) = contact else {

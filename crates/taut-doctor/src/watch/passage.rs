@@ -1,6 +1,6 @@
 //! What a fast body met in one step, against what lay in its way: tunnelling and ghost hits.
 
-use taut_scene::{BodyKind, BodyState, Ccd, Contact, Pose, Quat, Vec3};
+use taut_scene::{BodyKind, BodyState, Ccd, Contact, Filter, Pose, Quat, Vec3};
 
 use super::{Sighting, pushing};
 use crate::case::Case;
@@ -8,6 +8,10 @@ use crate::engine::Engine;
 
 /// A body is fast if it moves by more than this share of its width in a step.
 pub(super) const FAST: f64 = 0.5;
+/// Slow bodies are tested against at most this many fast ones, which keeps the cost linear.
+const MOST_RUSHING: usize = 16;
+/// An arc is tested in straight pieces of this angle, in rad.
+const ARC: f64 = 0.1;
 /// A path misses if it stays this share of the body's width clear.
 const CLEARANCE: f64 = 0.05;
 /// A hit counts if it changes the velocity by this share.
@@ -25,28 +29,66 @@ pub(super) struct Step<'a> {
 }
 
 impl Step<'_> {
-    /// A fast body whose middle entered something solid.
+    /// A body whose middle entered something solid, because one of the two was fast.
     pub fn tunnelling(&self) -> Option<Sighting> {
-        let (scene, anatomy) = (&self.case.scene, &self.case.anatomy);
+        let (scene, anatomy, rushing) = (&self.case.scene, &self.case.anatomy, self.rushing());
         for (body, part) in anatomy.movers() {
             let poses = [self.before[body].pose, self.after[body].pose];
-            if (poses[1].position - poses[0].position).length() <= FAST * part.width {
+            let is_fast = (poses[1].position - poses[0].position).length() > FAST * part.width;
+            if !is_fast && rushing.is_empty() {
                 continue;
             }
             for &(core, filter) in &part.cores {
-                let [from, to] = poses.map(|pose| pose.transform_point(core));
-                let entered = |from| self.engine.entered([from, to], filter, scene.filter_rule);
-                // The line must enter it in its own frame too, since it may only have moved in behind.
-                let carried =
-                    |other: usize| (self.after[other].pose * self.before[other].pose.inverse()).transform_point(from);
-                let is_real =
-                    |&other: &usize| anatomy.may_touch(scene, body, other) && entered(carried(other)).contains(&other);
-                if let Some(other) = entered(from).into_iter().find(is_real) {
-                    return Some(Sighting { position: from, ..Sighting::at(1.0, vec![body, other], self.after) });
+                let line = poses.map(|pose| pose.transform_point(core));
+                let ahead = if is_fast { self.engine.entered(line, filter, scene.filter_rule) } else { Vec::new() };
+                let nearby = rushing.iter().filter(|&&(other, travel, reach)| {
+                    travel > FAST * part.width && (line[1] - self.after[other].pose.position).length() < reach + travel
+                });
+                let mut others = ahead.into_iter().chain(nearby.map(|rushing| rushing.0));
+                if let Some(other) =
+                    others.find(|&other| anatomy.may_touch(scene, body, other) && self.enters(line, filter, other))
+                {
+                    return Some(Sighting { position: line[0], ..Sighting::at(1.0, vec![body, other], self.after) });
                 }
             }
         }
         None
+    }
+
+    /// The largest bodies that are fast for some other: each with how far its surface moved, and its reach.
+    fn rushing(&self) -> Vec<(usize, f64, f64)> {
+        let anatomy = &self.case.anatomy;
+        let moving = anatomy.parts.iter().enumerate().filter(|(_, part)| part.kind != BodyKind::Fixed);
+        let travels = moving.map(|(body, part)| (body, part.surface_speed(&self.before[body]) * self.dt, part.reach));
+        let mut rushing: Vec<_> = travels.filter(|rushing| rushing.1 > FAST * anatomy.thinnest).collect();
+        rushing.sort_by(|a, b| b.2.total_cmp(&a.2));
+        rushing.truncate(MOST_RUSHING);
+        rushing
+    }
+
+    /// Whether a point that moved along a line entered a body, in that body's own moving frame, where the line is an arc.
+    fn enters(&self, [from, to]: [Vec3; 2], filter: Filter, other: usize) -> bool {
+        let (start, end, part) = (self.before[other].pose, self.after[other].pose, &self.case.anatomy.parts[other]);
+        // Past half a turn, the two poses no longer tell which way it went.
+        if self.before[other].angular_velocity.length() * self.dt > std::f64::consts::PI {
+            return false;
+        }
+        let pivot = if part.is_dynamic() { part.whole.center } else { Vec3::ZERO };
+        let pivots = [start, end].map(|pose| pose.transform_point(pivot));
+        let turn = (end.rotation * start.rotation.inverse()).to_rotation_vector();
+        let pieces = (turn.length() / ARC).ceil().max(1.0);
+        let seen_at_the_end = |piece: u32| {
+            let share = f64::from(piece) / pieces;
+            let arm = (from - pivots[0]) * (1.0 - share) + (to - pivots[1]) * share;
+            let rest = turn
+                .normalized()
+                .map_or(Quat::IDENTITY, |axis| Quat::from_axis_angle(axis, turn.length() * (1.0 - share)));
+            pivots[1] + rest.rotate(arm)
+        };
+        (0..pieces as u32).any(|piece| {
+            let line = [piece, piece + 1].map(seen_at_the_end);
+            self.engine.entered(line, filter, self.case.scene.filter_rule).contains(&other)
+        })
     }
 
     /// An unswept body that was pushed by one thing alone, which its path would have missed.

@@ -224,6 +224,19 @@ pub const FAULTS: &[Fault] = &[
         scene.add_body(shot);
         scene
     }),
+    ("ball in a fast drum", Cause::CollisionRate, Some("ball"), |dice| {
+        let mut scene = yard(dice);
+        let mut drum = Body::new("drum", taut_scene::BodyKind::Kinematic).at([0.0, 0.0, 3.0]);
+        drum.angular_velocity = Vec3::Y * dice.range(8.0, 14.0);
+        for side in 0..4 {
+            let turn = Quat::from_axis_angle(Vec3::Y, f64::from(side) * PI / 2.0);
+            let wall = taut_scene::Collider::new(Geometry::cuboid([2.1, 2.0, 0.1]));
+            drum.colliders.push(wall.with_pose(Pose::new(turn.rotate(Vec3::Z), turn)));
+        }
+        scene.add_body(drum);
+        scene.add_body(ball("ball", dice.range(0.1, 0.2), [dice.range(-0.3, 0.3), 0.0, 2.4], 1.0));
+        scene
+    }),
     ("near miss with a wide margin", Cause::GhostContact, Some("shot"), |dice| {
         let (mut scene, speed, radius) = (yard(dice), dice.range(100.0, 200.0), dice.range(0.1, 0.2));
         // Along an axis of the world, their bounding boxes would not meet.

@@ -7,7 +7,7 @@ use taut_formats::LoadOptions;
 use taut_scene::Scene;
 
 use crate::scenes::{Dice, FAULTS, SOUND};
-use crate::support::{cures, examine, examine_by, saved};
+use crate::support::{cures, examine, saved};
 
 /// The most plain runs that a diagnosis may cost.
 const MOST_RUNS: f64 = 40.0;
@@ -135,12 +135,13 @@ fn files(folder: &Path, found: &mut Vec<PathBuf>) {
 }
 
 /// Examines each scene file in a folder, and prints a line on it.
-fn examine_files(folder: &Path, prepare: impl Fn(&Path, &mut Scene) -> Doctor) -> Vec<Diagnosis> {
+fn examine_files(folder: &Path, prepare: impl Fn(&Path, &mut Scene)) -> Vec<Diagnosis> {
     let mut paths = Vec::new();
     files(folder, &mut paths);
     let diagnoses = paths.iter().map(|path| {
         let mut scene = taut_formats::load(path, &LoadOptions::default()).unwrap().scene;
-        let diagnosis = examine_by(&prepare(path, &mut scene).threads(1), &scene);
+        prepare(path, &mut scene);
+        let diagnosis = examine(&scene);
         let causes =
             diagnosis.findings.iter().map(|finding| format!("{} ({})", finding.cause.name(), finding.severity.name()));
         let (name, causes) = (path.strip_prefix(folder).unwrap().display(), causes.collect::<Vec<_>>().join(", "));
@@ -161,7 +162,7 @@ fn examine_files(folder: &Path, prepare: impl Fn(&Path, &mut Scene) -> Doctor) -
 #[test]
 #[ignore = "part of the whole study"]
 fn examples() {
-    let diagnoses = examine_files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples"), |_, _| Doctor::new());
+    let diagnoses = examine_files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples"), |_, _| {});
     assert!(diagnoses.len() >= 12 && diagnoses.iter().all(|diagnosis| diagnosis.healthy));
 }
 
@@ -173,7 +174,6 @@ fn corpus_robots() {
         if taut_formats::extension(path) == "urdf" {
             scene.add_ground();
         }
-        Doctor::new().duration(2.0)
     });
     for diagnosis in diagnoses {
         let has_fault = diagnosis.findings.first().is_some_and(|first| first.severity == Severity::Fault);

@@ -199,3 +199,25 @@ fn planks_that_shake_under_a_rolling_load_are_not_at_rest() {
     let scene = taut_formats::load(path, &Default::default()).unwrap().scene;
     assert_eq!(examine_by(&Doctor::new().duration(1.6), &scene).figures.jitter, 0.0);
 }
+
+#[test]
+fn fast_blade_is_blamed_only_for_a_resting_ball_that_it_passes_through() {
+    for (distance, passes) in [(0.8, true), (1.08, false)] {
+        let mut scene = floor();
+        let mut blade = Body::new("blade", BodyKind::Kinematic)
+            .at([0.0, 0.0, 0.05])
+            .with_collider(Geometry::cuboid([2.0, 0.02, 0.08]));
+        let mut target = ball("ball", 0.05, [0.0, distance, 0.05], 1.0);
+        blade.angular_velocity = Vec3::Z * 70.0;
+        for body in [&mut blade, &mut target] {
+            (body.ccd, body.max_margin) = (taut_scene::Ccd::Discrete, Some(0.0));
+        }
+        scene.bodies.extend([blade, target]);
+        let diagnosis = examine_by(&Doctor::new().duration(0.1), &scene);
+        assert_eq!(
+            diagnosis.symptoms.iter().any(|symptom| symptom.kind == SymptomKind::Tunnelling),
+            passes,
+            "{diagnosis}"
+        );
+    }
+}
