@@ -151,8 +151,9 @@ pub(crate) fn explain(sick: &Outcome, symptom: &Reading, effects: &Effects, warn
     if helped {
         let (count, more) =
             (symptom.group.len(), if effects.iterations == Effect::Removes { "iterations" } else { "substeps" });
-        let what = format!("the solver does not converge on the {count} bodies around `{name}`");
-        let message = format!("{what}: their loads are too great, or change too fast. It needs more {more}");
+        let around = if count > 1 { format!("the {count} bodies around ") } else { String::new() };
+        let what = format!("the solver does not converge on {around}`{name}`");
+        let message = format!("{what}: the loads are too great, or change too fast. It needs more {more}");
         return with_budget(here(Cause::SlowConvergence, message));
     }
     let what = "neither a higher step rate nor the direct solver helps, so the scene is at fault";

@@ -460,9 +460,10 @@ pub const SOUND: &[(&str, Maker)] = &[
     ("wound spring", |dice| {
         let mut scene = yard(dice);
         let body = scene.add_body(cube("weight", 0.3, [0.0, 0.0, 3.0], dice.scale(0.5, 20.0)));
+        // A faster hinge would whirl its weight hard enough to open.
+        let (kind, fastest) = [(JointKind::Slider, 20.0), (JointKind::Hinge, 5.0)][dice.count(0, 1)];
         let stiffness =
-            Stiffness::Tuned(Softness { frequency: dice.scale(1.0, 20.0), damping_ratio: dice.range(0.0, 0.1) });
-        let kind = [JointKind::Slider, JointKind::Hinge][dice.count(0, 1)];
+            Stiffness::Tuned(Softness { frequency: dice.scale(1.0, fastest), damping_ratio: dice.range(0.0, 0.1) });
         scene.join("spring", kind, None, body, Pose::at([0.2, 0.0, 3.0])).axes[0].spring =
             Some(Spring { rest: dice.range(0.1, 1.0), stiffness });
         scene
@@ -481,9 +482,8 @@ pub const SOUND: &[(&str, Maker)] = &[
         scene
     }),
     ("hair", |dice| {
-        let settings =
-            HairSettings::recipe(HairModel::ALL[dice.count(0, 1)], HairSettings::RECIPES[dice.count(0, 4)]).unwrap();
-        let length = dice.range(0.2, 0.4);
-        head(dice, Geometry::Sphere { radius: 0.1 }, length, settings)
+        let (model, recipe) = (HairModel::ALL[dice.count(0, 1)], HairSettings::RECIPES[dice.count(0, 4)]);
+        let length = dice.range(0.2, 0.4) * if recipe == "fur" { 0.25 } else { 1.0 };
+        head(dice, Geometry::Sphere { radius: 0.1 }, length, HairSettings::recipe(model, recipe).unwrap())
     }),
 ];
