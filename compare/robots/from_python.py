@@ -1,6 +1,7 @@
 """Times taut's Python package against MuJoCo's: a batch of ANYmals on all cores, and one step of a one-body world.
 
-Each engine keeps its default step and solver settings, and neither sleeps. Exits with 1 if taut is the slower in any.
+Each engine keeps its default step and solver settings, and neither sleeps. MuJoCo's servos are springs; taut's are
+timed with the same gains, and rigid, as they are by default. Exits with 1 if taut is the slower in any.
 """
 
 import argparse
@@ -19,7 +20,7 @@ import numpy as np
 import taut
 from numpy.typing import NDArray
 
-from standing import BASE, STANCE, mujoco_model, mujoco_stance
+from standing import BASE, DAMPING_NMS_PER_RAD, STANCE, STIFFNESS_NM_PER_RAD, mujoco_model, mujoco_stance
 
 Floats: TypeAlias = NDArray[np.float64]
 # Does the work once, and returns its wall time in s.
@@ -39,16 +40,18 @@ def targets(copies: int, seconds: float, dt: float, depth: float) -> Floats:
 
 
 def require_standing(engine: str, heights: Floats) -> None:
-    """`heights` are the bases', as copies × steps."""
+    """`heights` are the bases' above the floor, as copies × steps."""
     if not (heights[:, -1] > STANDING_SHARE * heights[:, 0]).all():
         sys.exit(f"a robot fell in {engine}")
 
 
-def taut_batch(urdf: Path, copies: int, seconds: float, depth: float, threads: int) -> Trial:
+def taut_batch(urdf: Path, copies: int, seconds: float, depth: float, threads: int, rigid: bool) -> Trial:
     """Resets, and then writes targets and reads the whole state at each step, as MuJoCo's rollout does."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", taut.SceneWarning)
         world = taut.World(taut.load(urdf, ground=True, joints=STANCE), sleep=False)
+    if not rigid:
+        world.set_gains(stiffness=STIFFNESS_NM_PER_RAD, damping=DAMPING_NMS_PER_RAD)
     batch, joints = taut.Batch(world, copies, threads=threads), list(STANCE)
     controls = targets(copies, seconds, world.dt, depth)
 
@@ -61,7 +64,7 @@ def taut_batch(urdf: Path, copies: int, seconds: float, depth: float, threads: i
             base = [read(BASE) for read in (batch.positions, batch.orientations, batch.velocities)]
             states.append([*base, batch.angular_velocities(BASE), batch.joint_positions(), batch.joint_velocities()])
         elapsed = time.perf_counter() - began
-        require_standing("taut", np.stack([state[0][:, 2] for state in states], axis=1))
+        require_standing("taut", np.stack([state[0][:, 2] for state in states], axis=1) - world.positions("ground")[2])
         return elapsed
 
     return trial
@@ -124,7 +127,7 @@ def compare(name: str, ours: Trial, theirs: Trial, repeats: int, figure: Callabl
     turns = [(ours(), theirs()) for _ in range(repeats)]
     ratios = [their_time / our_time for our_time, their_time in turns]
     medians = "".join(f"{figure(statistics.median(times)):10.2f}" for times in zip(*turns, strict=True))
-    print(f"{name:44}{medians}{statistics.median(ratios):8.2f}  ({min(ratios):.2f} to {max(ratios):.2f})", flush=True)
+    print(f"{name:56}{medians}{statistics.median(ratios):8.2f}  ({min(ratios):.2f} to {max(ratios):.2f})", flush=True)
     return statistics.median(ratios)
 
 
@@ -140,14 +143,14 @@ def main() -> int:
     if not args.urdf.is_file() or min(args.copies, args.seconds, args.threads, args.repeats) < 1:
         parser.error("give the robot's file, and numbers of at least 1")
 
-    print(f"{f'MuJoCo {mujoco.__version__}, {args.threads} threads':44}{'taut':>10}{'MuJoCo':>10}   taut's speed")
+    print(f"{f'MuJoCo {mujoco.__version__}, {args.threads} threads':56}{'taut':>10}{'MuJoCo':>10}   taut's speed")
     ratios, simulated = [], args.copies * args.seconds
-    for name, depth in (("stand", 0.0), ("squat", 0.5)):
-        ours, theirs = (
-            make(args.urdf, args.copies, args.seconds, depth, args.threads) for make in (taut_batch, mujoco_batch)
-        )
-        label = f"{args.copies} ANYmals {name}, simulated s per s"
-        ratios.append(compare(label, ours, theirs, args.repeats, lambda wall: simulated / wall))
+    for servos, rigid in (("same gains", False), ("rigid servos", True)):
+        for name, depth in (("stand", 0.0), ("squat", 0.5)):
+            work = args.urdf, args.copies, args.seconds, depth, args.threads
+            label = f"{args.copies} ANYmals {name}, {servos}, simulated s per s"
+            ours, theirs = taut_batch(*work, rigid), mujoco_batch(*work)
+            ratios.append(compare(label, ours, theirs, args.repeats, lambda wall: simulated / wall))
     for name, resting in (("falls", False), ("rests", True)):
         label = f"one ball {name}, µs per step"
         ours, theirs = taut_ball(resting), mujoco_ball(resting)

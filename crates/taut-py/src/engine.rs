@@ -37,8 +37,8 @@ pub trait Engine: Simulator + Send + Sync {
     fn just_diverged(&self) -> bool;
     /// Whether a joint of the scene joins two of the engine's bodies, and has not broken.
     fn holds(&self, joint: usize) -> bool;
-    /// `None` if the joint has broken.
-    fn effort(&self, axis: JointAxis) -> Option<f64>;
+    /// The axis's position, velocity or effort; `None` if the joint has broken.
+    fn read(&self, axis: JointAxis, what: &str) -> Option<f64>;
     /// Makes a servo a spring of this stiffness and damping.
     fn set_gains(&mut self, axis: JointAxis, gains: [f64; 2]) -> Result<(), SimError>;
     /// Has the joint count its turns from where it now is. It reads a jump of over half a turn as one the other way.
@@ -95,8 +95,12 @@ macro_rules! engine {
                     self.joint_id(joint).is_some_and(|id| self.world().joint(id).is_ok())
                 }
 
-                fn effort(&self, axis: JointAxis) -> Option<f64> {
-                    find(self, axis).map(|(joint, axis)| joint.effort(axis) as f64)
+                fn read(&self, axis: JointAxis, what: &str) -> Option<f64> {
+                    find(self, axis).map(|(joint, axis)| match what {
+                        "position" => joint.position(axis),
+                        "velocity" => joint.velocity(axis) as f64,
+                        _ => joint.effort(axis) as f64,
+                    })
                 }
 
                 fn set_gains(&mut self, axis: JointAxis, gains: [f64; 2]) -> Result<(), SimError> {

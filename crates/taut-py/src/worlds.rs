@@ -137,6 +137,15 @@ impl Worlds {
         Ok(false)
     }
 
+    /// Steps, and spends the pushes.
+    fn step_pushed(&mut self, py: Python<'_>, copies: &[usize], steps: u64) -> PyResult<bool> {
+        let diverged = self.advance_in_slices(py, copies, steps);
+        if steps > 0 {
+            copies.iter().for_each(|&copy| self.members[copy].pushes.clear());
+        }
+        diverged
+    }
+
     fn advance_in_slices(&mut self, py: Python<'_>, copies: &[usize], mut left: u64) -> PyResult<bool> {
         while left > 1 {
             let (steps, began) = (left.min(self.pace), Instant::now());
@@ -212,13 +221,13 @@ impl Worlds {
         self.members[0].engine.made_up().to_vec()
     }
 
-    /// Returns whether a lone world stopped because it diverged.
-    fn step(&mut self, py: Python<'_>, copies: Vec<usize>, steps: u64) -> PyResult<bool> {
-        let diverged = self.advance_in_slices(py, &copies, steps);
-        if steps > 0 {
-            copies.into_iter().for_each(|copy| self.members[copy].pushes.clear());
-        }
-        diverged
+    fn step(&mut self, py: Python<'_>, copies: Vec<usize>, steps: u64) -> PyResult<()> {
+        self.step_pushed(py, &copies, steps).map(drop)
+    }
+
+    /// Returns whether the world stopped because it diverged.
+    fn step_alone(&mut self, py: Python<'_>, steps: u64) -> PyResult<bool> {
+        self.step_pushed(py, &[0], steps)
     }
 
     fn times(&self, copies: Vec<usize>) -> Vec<f64> {
@@ -263,12 +272,7 @@ impl Worlds {
         what: &str,
     ) -> PyResult<Flat<'py>> {
         self.read(py, &copies, |Member { engine, model, .. }| {
-            let numbers = joints.iter().map(|&joint| model.get().axes[joint]).map(|axis| match what {
-                "position" => engine.joint_state(axis.id).map(|state| state.position),
-                "velocity" => engine.joint_state(axis.id).map(|state| state.velocity),
-                _ => engine.effort(axis),
-            });
-            numbers.map(|number| number.unwrap_or(f64::NAN)).collect()
+            joints.iter().map(|&joint| engine.read(model.get().axes[joint], what).unwrap_or(f64::NAN)).collect()
         })
     }
 

@@ -102,7 +102,7 @@ class World(State):
         It stops and raises `DivergenceError` after a step in which a body turns non-finite.
         """
         try:
-            diverged = self._worlds.step(self._copies, steps)
+            diverged = self._worlds.step_alone(steps)
         except (TypeError, OverflowError):
             check_steps(steps)
             raise
