@@ -18,7 +18,7 @@ export MYPY_CACHE_DIR=$target/mypy
 site=$(mktemp -d)
 trap 'rm -rf "$site"' EXIT
 cp -R "$py/python/taut" "$site"
-ln -s "$target/debug/libtaut_py.so" "$site/taut/_native.abi3.so"
+ln -sf "$target/debug/libtaut_py.so" "$site/taut/_native.abi3.so"
 export PYTHONPATH=$site
 MYPYPATH=$py/python "$venv/bin/python" -m mypy.stubtest taut._native
 "$venv/bin/python" -m pytest --quiet -rs -p no:cacheprovider

@@ -1,5 +1,8 @@
 //! One face for the engine in both precisions.
 
+use std::collections::BTreeMap;
+
+use taut_doctor::Patient;
 use taut_scene::{Scene, SimError, Simulator, Vec3};
 
 /// One axis of one of the scene's joints.
@@ -32,6 +35,8 @@ pub trait Engine: Simulator + Send + Sync {
     fn duplicate(&self) -> Box<dyn Engine>;
     fn to_bytes(&self) -> Vec<u8>;
     fn restore(&mut self, bytes: &[u8]) -> Result<(), SimError>;
+    /// A copy for the doctor, with the scene's names. Bodies that are welded together take the first one's.
+    fn patient(&self, scene: &Scene, dt: f64) -> Result<Patient, SimError>;
     fn made_up(&self) -> &[String];
     /// Whether a body diverged in the last step.
     fn just_diverged(&self) -> bool;
@@ -55,7 +60,7 @@ pub fn start(scene: &Scene, double: bool) -> Result<Box<dyn Engine>, SimError> {
 }
 
 macro_rules! engine {
-    ($module:ident, $taut:ident) => {
+    ($module:ident, $taut:ident, $patient:path) => {
         // A cast between `Real` and `f64` is needed in one precision and idle in the other.
         #[allow(clippy::unnecessary_cast)]
         mod $module {
@@ -81,6 +86,17 @@ macro_rules! engine {
                 fn restore(&mut self, bytes: &[u8]) -> Result<(), SimError> {
                     self.world_mut().restore(&Snapshot::from_bytes(bytes)?);
                     Ok(())
+                }
+
+                fn patient(&self, scene: &Scene, dt: f64) -> Result<Patient, SimError> {
+                    let mut names = BTreeMap::new();
+                    for (index, body) in scene.bodies.iter().enumerate().rev() {
+                        names.extend(self.body_id(index).map(|id| (id.to_string(), body.name.clone())));
+                    }
+                    for (index, joint) in scene.joints.iter().enumerate() {
+                        names.extend(self.joint_id(index).map(|id| (id.to_string(), joint.name.clone())));
+                    }
+                    $patient(self.world(), dt)?.rename(|name| names.remove(name))
                 }
 
                 fn made_up(&self) -> &[String] {
@@ -151,5 +167,5 @@ macro_rules! engine {
     };
 }
 
-engine!(single, taut);
-engine!(double, taut_f64);
+engine!(single, taut, Patient::world);
+engine!(double, taut_f64, Patient::world_f64);

@@ -1,6 +1,7 @@
 //! The module `taut._native`. The package around it resolves names, checks shapes and documents the API, so that
 //! here there are only indices and flat arrays.
 
+mod doctor;
 mod engine;
 mod hair;
 mod linkage;
@@ -58,6 +59,7 @@ fn bench_worlds(names: Vec<String>) -> PyResult<Vec<String>> {
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
     module.add("Error", module.py().get_type::<Error>())?;
+    module.add_class::<doctor::Diagnosis>()?;
     module.add_class::<model::Model>()?;
     module.add_class::<replay::Tape>()?;
     module.add_class::<scene::Scene>()?;

@@ -14,7 +14,7 @@ use crate::{refused, texts};
 pub struct Scene {
     pub scene: Arc<taut_scene::Scene>,
     #[pyo3(get)]
-    warnings: Vec<String>,
+    pub warnings: Vec<String>,
 }
 
 /// The keyword arguments of `taut.load`.

@@ -56,6 +56,12 @@ impl Worlds {
         Self { members: Vec::new(), team, alone, threads, hair: None, recorders: Vec::new(), pace: 1 }
     }
 
+    /// The first world as it now is, for the doctor.
+    pub fn patient(&self) -> Result<taut_doctor::Patient, SimError> {
+        let Member { engine, model, .. } = &self.members[0];
+        engine.patient(&model.get().scene, model.get().dt)
+    }
+
     fn threads_of_each(&self) -> usize {
         if self.alone { self.threads } else { 1 }
     }

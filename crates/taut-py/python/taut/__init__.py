@@ -5,6 +5,7 @@ quaternions are w, x, y, z, and vectors are in the world frame.
 """
 
 from ._batch import Batch
+from ._doctor import Diagnosis, doctor
 from ._errors import DivergenceError, Error, SceneWarning, SweepError
 from ._native import VERSION, examples
 from ._replay import Replay
@@ -18,6 +19,7 @@ __version__ = VERSION
 __all__ = [
     "Batch",
     "Contacts",
+    "Diagnosis",
     "DivergenceError",
     "Error",
     "Hits",
@@ -29,6 +31,7 @@ __all__ = [
     "Trajectories",
     "World",
     "bench",
+    "doctor",
     "examples",
     "load",
     "rollout",

@@ -43,6 +43,12 @@ class Scene:
         scene._check()
         return scene
 
+    @classmethod
+    def _of(cls, checked: _native.Scene) -> Scene:
+        scene = cls()
+        scene._parts, scene._checked = [], checked
+        return scene
+
     def add_body(self, name: str | None = None, **keys: object) -> Scene:
         """Adds a `[[body]]`, and returns this scene."""
         return self._add("body", {"name": name} | keys)
@@ -134,7 +140,6 @@ def load(
         "decompose": decompose,
         "search_path": [search_path] if isinstance(search_path, str | os.PathLike) else list(search_path),
     }
-    scene = Scene()
-    scene._parts, scene._checked = [], _native.Scene.load(os.path.expanduser(path), reading)
-    warn(scene._checked.warnings)
-    return scene
+    loaded = _native.Scene.load(os.path.expanduser(path), reading)
+    warn(loaded.warnings)
+    return Scene._of(loaded)
