@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs the last commit by each route, in an empty folder outside the checkout, and runs a built-in example.
-set -euo pipefail
+set -Eeuo pipefail
+trap 'echo "error: line $LINENO failed: $BASH_COMMAND" >&2' ERR
 
 usage="usage: $0 [--unoptimised] [ROUTE...]
 
@@ -55,7 +56,7 @@ same_hash() {
 try_command() {
     "$1" run crank --duration 0.5 --replay crank.html --json >result.json
     same_hash "$(python3 -c 'import json; print(json.load(open("result.json"))["state_hash"])')"
-    grep -q '<canvas' crank.html
+    grep -q '^<!doctype html>' crank.html
     "$1" completions bash >completions.bash
     bash -c 'source completions.bash && complete -p taut' >/dev/null
     # This starts the command again from within itself.

@@ -20,7 +20,7 @@ def test_a_mass_ratio_is_named_and_the_cured_world_holds(precision):
     diagnosis = taut.doctor(sick if precision else scene, duration=1)
     finding = diagnosis.details["findings"][0]
     assert not diagnosis.healthy and sick.time == 0
-    assert finding["cause"] == "mass_ratio" and {"link", "load"} <= set(finding["subjects"])
+    assert finding["cause"] == "mass-ratio" and {"link", "load"} <= set(finding["subjects"])
     assert "load" in str(diagnosis)
     cured = diagnosis.cured()
     for world in (sick, cured):

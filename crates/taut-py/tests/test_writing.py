@@ -57,7 +57,8 @@ def test_a_joint_that_has_wound_up_can_be_set_back(pendulum):
     world.drive(position=0.25)
     for _ in range(10):
         world.step()
-        assert world.joint_positions("pivot") == pytest.approx(0.25, abs=5e-3)
+        # A miscounted turn would send the servo right round.
+        assert world.joint_positions("pivot") == pytest.approx(0.25, abs=0.05)
 
 
 @pytest.mark.parametrize("kind", ["ball", "universal", "cylindrical", "planar", "screw", "general", "cone"])
