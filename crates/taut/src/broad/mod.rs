@@ -33,6 +33,8 @@ impl Sieve {
 
 const MOVING: usize = 0;
 const FIXED: usize = 1;
+/// Once more than one in this many items has moved, it is cheaper to treat them all as moved.
+const BULK: usize = 5;
 
 #[derive(Clone, Copy, Default)]
 struct Entry {
@@ -49,6 +51,8 @@ pub(crate) struct BroadPhase {
     trees: [Tree; 2],
     entries: Vec<Entry>,
     moved: Vec<u32>,
+    /// Whether all items of the moving tree count as moved, listed or not.
+    in_bulk: bool,
     scratch: search::Scratch,
 }
 
@@ -116,7 +120,7 @@ impl BroadPhase {
 
     /// Moves an item in constant time. Queries miss the move until [`settle`](Self::settle).
     #[inline]
-    pub fn update(&mut self, item: u32, fat: Aabb) {
+    fn update(&mut self, item: u32, fat: Aabb) {
         let entry = &mut self.entries[item as usize];
         entry.fat = fat;
         self.trees[usize::from(entry.fixed)].update(item, &fat);
@@ -129,8 +133,22 @@ impl BroadPhase {
         self.trees.iter_mut().for_each(Tree::repair);
     }
 
+    /// Moves this many items, and leaves queries exact.
+    pub fn update_many(&mut self, team: &mut Team, count: usize, boxes: impl Iterator<Item = (u32, Aabb)>) {
+        let in_bulk = count * BULK > self.trees[MOVING].len();
+        boxes.for_each(|(item, fat)| match &mut self.entries[item as usize] {
+            entry if in_bulk && !entry.fixed => entry.fat = fat,
+            _ => self.update(item, fat),
+        });
+        if in_bulk {
+            self.in_bulk = true;
+            self.trees[MOVING].update_all(team, |item| self.entries[item as usize].fat);
+        }
+        self.settle();
+    }
+
     /// Makes queries exact after updates.
-    pub fn settle(&mut self, _team: &mut Team) {
+    fn settle(&mut self) {
         self.trees.iter_mut().for_each(Tree::settle);
     }
 
@@ -148,8 +166,12 @@ impl BroadPhase {
         accept: &(impl Fn(u32, u32) -> bool + Sync),
         out: &mut Vec<(u32, u32)>,
     ) {
-        self.settle(team);
+        self.settle();
+        self.in_bulk |= self.moved.len() * BULK > self.trees[MOVING].len();
         self.search(team, level, accept, out);
+        if std::mem::take(&mut self.in_bulk) {
+            self.trees[MOVING].remember_all(team);
+        }
         for item in self.moved.drain(..) {
             let entry = &mut self.entries[item as usize];
             entry.listed = false;

@@ -10,8 +10,6 @@ use crate::with_lanes;
 
 /// Enough work, at about half a microsecond a party, to be worth handing to another thread.
 const PARTIES_PER_TASK: usize = 64;
-/// A search from every item is the cheaper one once more than one in this many has moved.
-const BULK: usize = 5;
 
 #[derive(Clone, Default)]
 pub(super) struct Scratch {
@@ -19,8 +17,6 @@ pub(super) struct Scratch {
     moved_lanes: [Vec<u8>; 2],
     /// The trees and nodes that have such lanes.
     parties: Vec<(u32, u32)>,
-    /// Whether all items of the moving tree count as moved.
-    in_bulk: bool,
     found: Vec<Found>,
 }
 
@@ -81,21 +77,17 @@ impl BroadPhase {
     }
 
     fn form_parties(&mut self) {
-        let Scratch { moved_lanes, parties, in_bulk, .. } = &mut self.scratch;
+        let Scratch { moved_lanes, parties, .. } = &mut self.scratch;
         for (lanes, tree) in moved_lanes.iter_mut().zip(&self.trees) {
             lanes.resize(tree.capacity(), 0);
         }
         parties.reserve(moved_lanes[MOVING].len());
-        *in_bulk = self.moved.len() * BULK > self.trees[MOVING].len();
-        if *in_bulk {
-            for (index, node) in self.trees[MOVING].nodes().iter().enumerate().filter(|(_, node)| node.items != 0) {
-                moved_lanes[MOVING][index] = node.items;
-                parties.push((MOVING as u32, index as u32));
-            }
+        if self.in_bulk {
+            parties.extend((0..self.trees[MOVING].nodes().len() as u32).map(|node| (MOVING as u32, node)));
         }
         for &item in &self.moved {
             let entry = &self.entries[item as usize];
-            if entry.present && (entry.fixed || !*in_bulk) {
+            if entry.present && (entry.fixed || !self.in_bulk) {
                 let tree = usize::from(entry.fixed);
                 let (node, lane) = self.trees[tree].place(item);
                 if moved_lanes[tree][node] == 0 {
@@ -107,13 +99,26 @@ impl BroadPhase {
     }
 
     #[inline(always)]
+    fn moved_lanes(&self, tree: usize, node: usize) -> u8 {
+        if self.in_bulk && tree == MOVING {
+            self.trees[tree].nodes()[node].items
+        } else {
+            self.scratch.moved_lanes[tree][node]
+        }
+    }
+
+    #[inline(always)]
     fn search_from<S: Simd>(&self, s: S, parties: &[(u32, u32)], report: &mut dyn FnMut(u32, u32)) {
         let (mut party, mut stack) = (Party::default(), [0; 2 * STACK]);
         for &(tree, node) in parties {
+            let sieve = self.trees[tree as usize].node_sieve(node as usize);
+            if sieve.collides_with == 0 || self.moved_lanes(tree as usize, node as usize) == 0 {
+                continue;
+            }
             self.gather(tree as usize, node as usize, &mut party);
             for target in MOVING..FIXED + 1 - party.tree {
                 stack[0] = 0;
-                let waiting = if self.scratch.in_bulk && target == party.tree {
+                let waiting = if self.in_bulk && target == party.tree {
                     self.later_branches(s, &party, &mut stack)
                 } else {
                     usize::from(self.trees[target].len() > 0)
@@ -128,7 +133,7 @@ impl BroadPhase {
         (party.count, party.tree, party.node) = (0, tree, node);
         (party.bounds, party.sieve) = (Aabb::EMPTY, Sieve::default());
         let (lanes, mut reported) = (&self.trees[tree].nodes()[node], 0);
-        for lane in Bits(self.scratch.moved_lanes[tree][node]) {
+        for lane in Bits(self.moved_lanes(tree, node)) {
             let (item, now) = (lanes.children[lane], lanes.boxes.lane(lane));
             let sieve = self.trees[tree].item_sieve(item);
             let before = self.trees[tree].before(node).lane(lane);
@@ -166,8 +171,8 @@ impl BroadPhase {
         mut waiting: usize,
         report: &mut dyn FnMut(u32, u32),
     ) {
-        let (tree, moved_lanes) = (&self.trees[target], &self.scratch.moved_lanes[target]);
-        let ordered = self.scratch.in_bulk && party.tree == MOVING;
+        let tree = &self.trees[target];
+        let ordered = self.in_bulk && party.tree == MOVING;
         while waiting > 0 {
             waiting -= 1;
             let index = stack[waiting] as usize;
@@ -182,7 +187,7 @@ impl BroadPhase {
             }
             // Of two items that both moved, the one in the earlier place reports the pair.
             let (here, home) = ((target, index), (party.tree, party.node));
-            let open = hits & node.items & !(if !ordered && here < home { moved_lanes[index] } else { 0 });
+            let open = hits & node.items & !(if !ordered && here < home { self.moved_lanes(target, index) } else { 0 });
             if open == 0 {
                 continue;
             }

@@ -38,11 +38,16 @@ impl Twin {
         }
     }
 
+    fn nudge(&mut self, index: usize, reach: f64) -> Option<(u32, Aabb)> {
+        let item = self.items[index].as_mut()?;
+        item.centre += self.dice.point(reach);
+        item.fat = self.dice.box_at(item.centre, 1.0);
+        Some((index as u32, item.fat))
+    }
+
     fn shift(&mut self, index: usize, reach: f64, now: bool) {
-        if let Some(item) = &mut self.items[index] {
-            item.centre += self.dice.point(reach);
-            item.fat = self.dice.box_at(item.centre, 1.0);
-            (if now { BroadPhase::update_now } else { BroadPhase::update })(&mut self.broad, index as u32, item.fat);
+        if let Some((item, fat)) = self.nudge(index, reach) {
+            (if now { BroadPhase::update_now } else { BroadPhase::update })(&mut self.broad, item, fat);
         }
     }
 
@@ -94,11 +99,15 @@ fn new_pairs_and_queries_agree_with_brute_force_through_random_edits() {
                 }
             }
             let stride = if round % 3 == 0 { 1 } else { 101 };
-            (round % stride..count).step_by(stride).for_each(|index| twin.shift(index, 0.4, false));
+            let moved = (round % stride..count).step_by(stride);
             if round % 2 == 0 {
-                twin.broad.settle(&mut team);
+                let boxes: Vec<_> = moved.filter_map(|index| twin.nudge(index, 0.4)).collect();
+                twin.broad.update_many(&mut team, boxes.len(), boxes.into_iter());
                 twin.check_query();
             } else {
+                moved.for_each(|index| twin.shift(index, 0.4, false));
+            }
+            if round % 4 != 0 {
                 twin.toggle(round % count);
             }
             twin.check_pairs(&mut team, level);

@@ -55,13 +55,11 @@ impl World {
     }
 
     pub(super) fn move_boxes(&mut self) {
-        let mut moved = false;
-        for (collider, fat) in self.work.workshop.outboxes.iter_mut().flat_map(|outbox| outbox.boxes.drain(..)) {
-            self.broad.update(collider, fat);
-            moved = true;
-        }
-        if moved {
-            self.broad.settle(&mut self.work.team);
+        let outboxes = &mut self.work.workshop.outboxes;
+        let count = outboxes.iter().map(|outbox| outbox.boxes.len()).sum();
+        if count > 0 {
+            let boxes = outboxes.iter_mut().flat_map(|outbox| outbox.boxes.drain(..));
+            self.broad.update_many(&mut self.work.team, count, boxes);
         }
     }
 

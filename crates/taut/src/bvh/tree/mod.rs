@@ -3,6 +3,8 @@
 //! Moves refit it, single edits repair it as an R-tree does (Guttman, 1984), and it is rebuilt once the searches lost to
 //! its decay would have paid for that.
 
+mod bulk;
+
 use super::build::{self, Leaf};
 use super::{Aabb, Bits, Boxes, Bvh, MOST_DEPTH, Node};
 use crate::broad::Sieve;
@@ -38,7 +40,7 @@ struct Slot {
     /// Eight times the node, plus the lane.
     place: u32,
     sieve: Sieve,
-    /// The box as last remembered.
+    /// Holds the remembered box while the item moves to another lane.
     before: Aabb,
 }
 
@@ -62,10 +64,17 @@ pub(crate) struct Tree {
     debt: f32,
     leaves: Vec<Leaf>,
     strays: Vec<u32>,
+    changes: Vec<bulk::Change>,
 }
 
 fn split_place(place: u32) -> (usize, usize) {
     (place as usize / LANES, place as usize % LANES)
+}
+
+/// The searches lost when the items in these lanes have moved, and their node's area has grown by this factor.
+fn wear(lanes: u8, growth: f32) -> f32 {
+    // `max` drops the NaN of a node without area.
+    lanes.count_ones() as f32 * (growth.max(1.0).at_most(100.0) - 1.0 + WEAR)
 }
 
 impl Tree {
@@ -113,10 +122,16 @@ impl Tree {
 
     #[inline]
     pub fn remember(&mut self, item: u32, bounds: &Aabb) {
-        let slot = &mut self.slots[item as usize];
-        let (node, lane) = split_place(slot.place);
-        slot.before = *bounds;
+        let (node, lane) = self.place(item);
         self.before[node].set_lane(lane, bounds);
+    }
+
+    /// Copies the remembered boxes of a node's items to their slots, before the items change places.
+    fn stash(&mut self, index: usize) {
+        let node = &self.bvh.nodes[index];
+        for lane in Bits(node.items) {
+            self.slots[node.children[lane] as usize].before = self.before[index].lane(lane);
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -166,8 +181,7 @@ impl Tree {
             if few && growth > OVERGROWN {
                 strays.extend(Bits(note.touched).map(|lane| node.children[lane]));
             } else {
-                // `max` drops the NaN of a node without area.
-                self.debt += note.touched.count_ones() as f32 * (growth.max(1.0).at_most(100.0) - 1.0 + WEAR);
+                self.debt += wear(note.touched, growth);
             }
         }
         self.refit();
@@ -201,11 +215,16 @@ impl Tree {
     fn touch(&mut self, place: u32, bounds: &Aabb) {
         let (node, lane) = split_place(place);
         self.bvh.nodes[node].boxes.set_lane(lane, bounds);
+        self.mark(node, 1 << lane);
+    }
+
+    #[inline]
+    fn mark(&mut self, node: usize, lanes: u8) {
         let touched = &mut self.notes[node].touched;
         if *touched == 0 {
             self.stale.push(node as u32);
         }
-        *touched |= 1 << lane;
+        *touched |= lanes;
     }
 
     /// Carries the boxes of stale nodes upwards, as far as they change anything.
@@ -228,6 +247,7 @@ impl Tree {
 
     fn rebuild(&mut self) {
         self.leaves.clear();
+        (0..self.notes.len()).for_each(|index| self.stash(index));
         for node in &self.bvh.nodes {
             self.leaves.extend(Bits(node.items).map(|lane| Leaf::new(node.children[lane], node.boxes.lane(lane))));
         }
@@ -295,6 +315,7 @@ impl Tree {
 
     /// Adds to a node whose ancestors' boxes hold the child already. A full node splits in two.
     fn add_child(&mut self, index: usize, child: Child) {
+        self.stash(index);
         let node = &mut self.bvh.nodes[index];
         if let Some(lane) = Bits(!node.used()).next() {
             node.fill(lane, child.index, child.is_item, &child.bounds);
@@ -334,6 +355,7 @@ impl Tree {
         let mut place = std::mem::replace(&mut self.slots[item as usize].place, NOWHERE);
         let (node, lane) = split_place(place);
         let bounds = self.bvh.nodes[node].boxes.lane(lane);
+        self.slots[item as usize].before = self.before[node].lane(lane);
         loop {
             let (node, lane) = split_place(place);
             self.bvh.nodes[node].clear(lane);
