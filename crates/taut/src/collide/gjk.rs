@@ -128,11 +128,22 @@ impl Simplex {
 
 /// The pieces' nearest or deepest points, or a lower bound on their gap if it is over `margin`. Neither is a plane.
 pub(super) fn nearest(a: &Convex, b: &Convex, margin: Real, polytope: &mut Polytope) -> Result<Nearest, Real> {
+    nearest_from(a, b, None, margin, polytope).map_err(|(gap, _)| gap)
+}
+
+/// The same from a guess at the normal. A bound comes with the direction along which it holds.
+pub(super) fn nearest_from(
+    a: &Convex,
+    b: &Convex,
+    guess: Option<Vec3>,
+    margin: Real,
+    polytope: &mut Polytope,
+) -> Result<Nearest, (Real, Vec3)> {
     let size = (a.core.reach() + a.radius).min(b.core.reach() + b.radius) as f64;
     let difference = Difference { a, b, tolerance: TOLERANCE * size };
     let radii = a.radius + b.radius;
     let on_a = a.centre().to_f64();
-    let mut best = Vertex { at: b.centre().to_f64() - on_a, on_a };
+    let mut best = Vertex { at: guess.map_or_else(|| b.centre().to_f64() - on_a, |guess| guess.to_f64() * size), on_a };
     if best.at.length() <= difference.tolerance {
         best.at = Vec3::new(0.0, 0.0, 1.0);
     }
@@ -143,7 +154,7 @@ pub(super) fn nearest(a: &Convex, b: &Convex, margin: Real, polytope: &mut Polyt
         let vertex = difference.support(-normal);
         let bound = vertex.at.dot(normal);
         if bound as Real - radii > margin {
-            return Err(bound as Real - radii);
+            return Err((bound as Real - radii, normal.to_real()));
         }
         if step > 0 && distance - bound <= difference.tolerance {
             break;
@@ -167,7 +178,11 @@ pub(super) fn nearest(a: &Convex, b: &Convex, margin: Real, polytope: &mut Polyt
     }
     let gap = best.at.length();
     let found = Nearest { normal: (best.at / gap).to_real(), on_a: best.on_a.to_real(), gap: gap as Real };
-    if found.gap - radii > margin { Err(found.gap - radii) } else { Ok(found.rounded(a.radius, b.radius)) }
+    if found.gap - radii > margin {
+        Err((found.gap - radii, found.normal))
+    } else {
+        Ok(found.rounded(a.radius, b.radius))
+    }
 }
 
 /// The same for pieces that overlapped a little along `normal` when last seen, or None if that no longer holds.
@@ -176,7 +191,7 @@ pub(super) fn nearest(a: &Convex, b: &Convex, margin: Real, polytope: &mut Polyt
 pub(super) fn nearest_again(a: &Convex, b: &Convex, normal: Vec3, polytope: &mut Polytope) -> Option<Nearest> {
     let lift = SHALLOW * a.thickness().min(b.thickness()).min(a.core.reach()).min(b.core.reach());
     let lifted = Convex { frame: Frame { origin: b.frame.origin + normal * lift, ..b.frame }, ..*b };
-    let found = nearest(a, &lifted, 1.2 * lift, polytope).ok()?;
+    let found = nearest_from(a, &lifted, Some(normal), 1.2 * lift, polytope).ok()?;
     let cosine = found.normal.dot(normal);
     (found.gap > 0.0 && cosine > TOGETHER).then_some(Nearest { gap: found.gap - lift * cosine, ..found })
 }

@@ -142,6 +142,10 @@ pub(crate) fn find_patches(
     out: &mut Vec<Patch>,
 ) -> Real {
     out.clear();
+    let between_balls = (b.pose.position - a.pose.position).length() - (a.extent.reach + b.extent.reach);
+    if between_balls > search.margin {
+        return between_balls;
+    }
     let (Some(piece_a), Some(piece_b)) = (a.shape.convex(Frame::new(a.pose)), b.shape.convex(Frame::new(b.pose)))
     else {
         if b.shape.is_convex() || (!a.shape.is_convex() && a.extent.reach >= b.extent.reach) {

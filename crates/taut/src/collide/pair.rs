@@ -81,14 +81,25 @@ fn is_small(piece: &Convex) -> bool {
     }
 }
 
-/// A unit normal in ten bits an axis, under a bit that no other use of the cache sets.
-fn pack(normal: Vec3) -> u32 {
-    normal.to_array().into_iter().fold(2, |bits, part| bits << 10 | (part * 511.0 + 512.5) as u32)
+/// The normal along which the general search last ended, and whether the pieces overlapped.
+#[derive(Clone, Copy)]
+struct Heading {
+    normal: Vec3,
+    overlaps: bool,
 }
 
-fn unpack(cache: u32) -> Option<Vec3> {
-    let part = |shift: u32| (cache >> shift & 1023) as Real - 512.0;
-    (cache >> 31 == 1).then(|| Vec3::new(part(20), part(10), part(0)).normalized())
+impl Heading {
+    /// Ten bits an axis, under a bit that no other use of the cache sets.
+    fn pack(self) -> u32 {
+        let parts = self.normal.to_array().into_iter();
+        parts.fold(2 | u32::from(!self.overlaps), |bits, part| bits << 10 | (part * 511.0 + 512.5) as u32)
+    }
+
+    fn unpack(cache: u32) -> Option<Self> {
+        let part = |shift: u32| (cache >> shift & 1023) as Real - 512.0;
+        let normal = || Vec3::new(part(20), part(10), part(0)).normalized();
+        (cache >> 31 == 1).then(|| Self { normal: normal(), overlaps: cache >> 30 & 1 == 0 })
+    }
 }
 
 /// Finds the points of contact with a gap under `margin`.
@@ -121,12 +132,17 @@ pub(super) fn touch(a: &Convex, b: &Convex, margin: Real, cache: &mut u32, scrat
     if !settled {
         // A pair with a test of its own keeps its cache for that.
         let general = b.radius == 0.0 && !(is_small(a) && is_small(b));
-        let last = unpack(*cache).filter(|_| general);
-        let found = last.and_then(|normal| gjk::nearest_again(a, b, normal, &mut scratch.polytope));
-        let found = found.map_or_else(|| gjk::nearest(a, b, margin, &mut scratch.polytope), Ok);
+        let (last, polytope) = (Heading::unpack(*cache).filter(|_| general), &mut scratch.polytope);
+        let found = last.filter(|last| last.overlaps).and_then(|last| gjk::nearest_again(a, b, last.normal, polytope));
+        let found = found.map_or_else(|| gjk::nearest_from(a, b, last.map(|last| last.normal), margin, polytope), Ok);
         if general {
-            *cache = found.ok().filter(|nearest| nearest.gap <= 0.0).map_or(0, |nearest| pack(nearest.normal));
+            *cache = match found {
+                Ok(Nearest { normal, gap, .. }) => Heading { normal, overlaps: gap <= 0.0 },
+                Err((_, normal)) => Heading { normal, overlaps: false },
+            }
+            .pack();
         }
+        let found = found.map_err(|(gap, _)| gap);
         match found.and_then(|nearest| if nearest.gap > margin { Err(nearest.gap) } else { Ok(nearest) }) {
             Ok(nearest) => clip::spread(a, b, nearest, margin, &mut scratch.outlines, out),
             Err(gap) => out.apart(gap),

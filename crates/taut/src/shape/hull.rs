@@ -4,17 +4,18 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use super::mass::MassProperties;
-use super::measure::{Extent, span};
+use super::measure::Extent;
 use super::quickhull::{self, Facet, NOISE};
+use crate::lanes::{LANES, Lanes, Level, Wide};
 use crate::math::{Mat3, Num};
-use crate::{Error, Real, Vec3};
+use crate::{Error, Real, Vec3, with_lanes};
 
 /// Triangles merge if they are within this part of the hull's thickness of one plane...
 const MERGE_HEIGHT: f64 = 2e-3;
 /// ...and within this cosine (one degree) of its normal.
 const MERGE_COSINE: f64 = 0.999_85;
 /// Up to this many vertices, trying them all is quicker than climbing from one to the next.
-const FEW_VERTICES: usize = 32;
+const FEW_VERTICES: usize = 128;
 /// A hull of more points than this keeps those that stand out most. On a sphere that loses 0.2 % of the radius.
 const MOST_VERTICES: usize = 4096;
 
@@ -66,8 +67,8 @@ pub(crate) struct Hull {
     pub rings: Lists,
     /// The surface before merging, from which everything else follows.
     pub(super) triangles: Vec<[u16; 3]>,
-    /// The x, y and z of four vertices at a time, which the compiler turns into vector code.
-    columns: Vec<[[Real; 4]; 3]>,
+    /// The vertices in lanes. Spare lanes repeat the first of their eight.
+    columns: Vec<Vec3<Lanes>>,
     neighbours: Lists,
     faces_at: Lists,
     /// The farthest vertex along the middle of each octant, from which to climb.
@@ -186,10 +187,7 @@ impl Hull {
             edges,
             rings: Lists::new(members.into_iter().zip(&normals).map(|(all, &n)| ring(&points, all, n)).collect()),
             triangles: facets.iter().map(|facet| facet.corners.map(|corner| corner as u16)).collect(),
-            columns: vertices
-                .chunks(4)
-                .map(|four| [0, 1, 2].map(|axis| [0, 1, 2, 3].map(|k| four[k % four.len()][axis])))
-                .collect(),
+            columns: vertices.chunks(LANES).map(in_lanes).collect(),
             neighbours: Lists::new(neighbours),
             faces_at: Lists::new(faces_at),
             octants: std::array::from_fn(|octant| farthest(&vertices, diagonal(octant)) as u16),
@@ -203,7 +201,20 @@ impl Hull {
     /// The farthest vertex along `direction`.
     #[inline]
     pub fn support(&self, direction: Vec3) -> usize {
-        if self.vertices.len() <= FEW_VERTICES { farthest(&self.vertices, direction) } else { self.climb(direction) }
+        if self.vertices.len() > FEW_VERTICES {
+            return self.climb(direction);
+        }
+        with_lanes!(Level::detect(), s => {
+            let (direction, mut first) = (direction.in_every_lane(s), Wide::splat(s, 0.0));
+            let (mut highest, mut best) = (Wide::splat(s, Real::MIN), first);
+            for column in &self.columns {
+                let height = column.load(s).dot(direction);
+                (best, highest) = (Wide::select(height.above(highest), first, best), highest.at_least(height));
+                first += Wide::splat(s, LANES as Real);
+            }
+            let lane = (!highest.below(Wide::splat(s, greatest(highest.store())))).bits().trailing_zeros() as usize;
+            best.store().0[lane % LANES] as u32 as usize + lane
+        })
     }
 
     /// How far the hull reaches along `direction`.
@@ -212,13 +223,14 @@ impl Hull {
         if self.vertices.len() > FEW_VERTICES {
             return self.vertices[self.climb(direction)].dot(direction);
         }
-        let mut highest = [Real::MIN; 4];
-        for [x, y, z] in &self.columns {
-            for k in 0..4 {
-                highest[k] = (x[k] * direction.x + y[k] * direction.y + z[k] * direction.z).at_least(highest[k]);
+        // The compiler turns this into vector code, and it is too short to be worth a call.
+        let mut highest = Lanes([Real::MIN; LANES]);
+        for column in &self.columns {
+            for k in 0..LANES {
+                highest.0[k] = column.lane(k).dot(direction).at_least(highest.0[k]);
             }
         }
-        highest[0].at_least(highest[2]).at_least(highest[1].at_least(highest[3]))
+        greatest(highest)
     }
 
     fn climb(&self, direction: Vec3) -> usize {
@@ -259,16 +271,22 @@ impl Hull {
     }
 
     pub(super) fn bounds(&self, axes: &Mat3) -> (Vec3, Vec3) {
-        if self.vertices.len() <= 4 * FEW_VERTICES {
-            return span(self.vertices.iter().map(|&vertex| *axes * vertex));
-        }
         let rows = [Vec3::X, Vec3::Y, Vec3::Z].map(|axis| axes.transposed_times(axis));
-        let side = |sign: Real| rows.map(|row| self.vertices[self.climb(row * sign)].dot(row)).into();
-        (side(-1.0), side(1.0))
+        (rows.map(|row| -self.height(-row)).into(), rows.map(|row| self.height(row)).into())
     }
 }
 
+fn in_lanes(vertices: &[Vec3]) -> Vec3<Lanes> {
+    let mut column = Vec3::<Lanes>::default();
+    (0..LANES).for_each(|lane| column.set_lane(lane, *vertices.get(lane).unwrap_or(&vertices[0])));
+    column
+}
+
 #[inline(always)]
+fn greatest(Lanes([a, b, c, d, e, f, g, h]): Lanes) -> Real {
+    a.at_least(e).at_least(c.at_least(g)).at_least(b.at_least(f).at_least(d.at_least(h)))
+}
+
 fn farthest(vertices: &[Vec3], direction: Vec3) -> usize {
     let (mut best, mut highest) = (0, Real::MIN);
     for (index, vertex) in vertices.iter().enumerate() {
