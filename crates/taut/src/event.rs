@@ -102,6 +102,15 @@ pub struct StageTimes {
     pub solve: Duration,
     /// Bounding boxes, sweeps, sleep and events.
     pub finish: Duration,
+    /// The part of all those in which the work was shared among threads.
+    pub shared: Duration,
+}
+
+impl StageTimes {
+    /// The whole step.
+    pub fn total(&self) -> Duration {
+        self.pairs + self.contacts + self.islands + self.solve + self.finish
+    }
 }
 
 /// How one island of touching or jointed bodies fared in the last step.

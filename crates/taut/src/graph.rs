@@ -16,12 +16,14 @@ pub(crate) enum Class {
     Joint,
     Relation,
     Contact,
+    /// A contact of one point.
+    Point,
     /// A contact that bounces, resists rolling, has a moving surface or has its own stiffness.
     RichContact,
 }
 
 impl Class {
-    pub const COUNT: usize = 5;
+    pub const COUNT: usize = 6;
 
     pub fn is_contact(self) -> bool {
         self >= Self::Contact

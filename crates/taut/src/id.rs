@@ -77,6 +77,7 @@ impl<T> Default for Arena<T> {
 impl<T> Arena<T> {
     pub fn insert(&mut self, item: T) -> u32 {
         let Some(slot) = self.free.pop() else {
+            self.reserve(1);
             self.items.push(item);
             self.generations.push(1);
             return self.items.len() as u32 - 1;
@@ -84,6 +85,16 @@ impl<T> Arena<T> {
         self[slot] = item;
         self.renew(slot);
         slot
+    }
+
+    /// Makes room for more items. Aligned items are copied to grow, which for a moment doubles their memory, so they
+    /// grow seldom. Room that is never touched takes none.
+    pub fn reserve(&mut self, more: usize) {
+        let wanted = self.len() + more;
+        if wanted > self.items.capacity() {
+            let factor = if wanted * size_of::<T>() < 16 << 20 { 4 } else { 2 };
+            self.items.reserve_exact(factor * wanted - self.items.len());
+        }
     }
 
     /// Frees the slot. Its item stays readable until the slot is reused.

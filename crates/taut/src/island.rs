@@ -9,6 +9,7 @@ use crate::graph::{Class, Graph, Link};
 use crate::id::{Arena, NONE};
 use crate::joint::Joint;
 use crate::roster::{Part, Roster};
+use crate::team::Team;
 use crate::{Real, Solver};
 
 /// The constraints in a group of small islands: enough to fill the lanes of every colour, and few enough to stay in a
@@ -22,6 +23,20 @@ const TOLERATED_SAG: Real = 0.004;
 const MOST_REFINEMENT: u8 = 3;
 /// Thicknesses are counted by how often they go into this length, in m.
 const THINNESS_UNIT: Real = 1e3;
+
+/// The bodies that one task sums up.
+const TASK_BODIES: usize = 512;
+
+/// What choosing an island's solver needs of a body, gathered on all threads since one may have to read them all.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Gist {
+    pub inverse_mass: Real,
+    pub thickness: Real,
+    /// Whole numbers add up alike in any order, and the order of bodies depends on other islands.
+    thinness: u32,
+    /// Whether it keeps its island with the direct solver.
+    pub held: bool,
+}
 
 /// Dynamic bodies that constraints tie together.
 #[derive(Clone, Debug, Default)]
@@ -66,6 +81,8 @@ pub(crate) struct Plan {
     pub bodies: Vec<u32>,
     /// The island of each of those.
     pub island_of: Vec<u32>,
+    /// For each of those that has a constraint, as of when the plan was made.
+    pub gists: Vec<Gist>,
     /// For each place in the roster, the body's index in `bodies`.
     pub seats: Vec<u32>,
     /// The awake constraints, island by island.
@@ -77,22 +94,45 @@ pub(crate) struct Plan {
     holders: Vec<u32>,
     /// For each roster place, its island.
     labels: Vec<u32>,
+    /// For each root, its island's links.
+    counts: Vec<u32>,
     driven: Vec<u32>,
 }
 
 impl Plan {
-    pub fn make(&mut self, roster: &Roster, graph: &Graph, bodies: &Arena<Body>, joints: &Arena<Joint>) {
+    pub fn make(
+        &mut self,
+        roster: &Roster,
+        graph: &Graph,
+        bodies: &Arena<Body>,
+        joints: &Arena<Joint>,
+        team: &mut Team,
+    ) {
         self.join(roster, graph, joints);
         self.label(roster.dynamic.len());
         self.sort(roster, graph);
-        for island in self.islands.iter_mut().take_while(|island| !island.links.is_empty()) {
-            // Whole numbers add up alike in any order, and the order of bodies depends on other islands.
-            let thinness =
-                self.bodies[island.bodies.clone()].iter().map(|&slot| (THINNESS_UNIT / bodies[slot].thickness) as u32);
-            island.thickness =
-                THINNESS_UNIT * island.bodies.len() as Real / thinness.map(u64::from).sum::<u64>() as Real;
-        }
+        self.weigh(bodies, team);
         self.made = true;
+    }
+
+    fn weigh(&mut self, bodies: &Arena<Body>, team: &mut Team) {
+        let tied = self.islands.partition_point(|island| !island.links.is_empty());
+        self.gists.resize(self.islands[..tied].last().map_or(0, |island| island.bodies.end), Gist::default());
+        team.chunks(&mut self.gists, TASK_BODIES, |first, gists| {
+            for (gist, &slot) in gists.iter_mut().zip(&self.bodies[first..]) {
+                let Body { inverse_mass, thickness, direct, .. } = bodies[slot];
+                *gist = Gist {
+                    inverse_mass,
+                    thickness,
+                    thinness: (THINNESS_UNIT / thickness) as u32,
+                    held: direct.hold > 0,
+                };
+            }
+        });
+        for island in &mut self.islands[..tied] {
+            let thinness: u64 = self.gists[island.bodies.clone()].iter().map(|gist| u64::from(gist.thinness)).sum();
+            island.thickness = THINNESS_UNIT * island.bodies.len() as Real / thinness as Real;
+        }
     }
 
     /// Gives islands of small bodies shorter substeps, so that they sag no more for their size than large ones.
@@ -114,24 +154,17 @@ impl Plan {
         self.parents.extend(0..roster.dynamic.len() as u32);
         self.holders.clear();
         self.driven.clear();
-        for link in &graph.links {
-            let (mut root, mut driven) = (NONE, false);
-            let mut tie = |body| match roster.part(body) {
-                Part::Dynamic(place) => root = unite(&mut self.parents, root, place),
-                Part::Kinematic => driven = true,
-                Part::Still => {}
-            };
-            if link.class == Class::Relation {
-                joints[link.item].body_slots().for_each(tie);
-            } else {
-                tie(link.bodies[0]);
-                tie(link.bodies[1]);
+        let (parents, driven) = (&mut self.parents[..], &mut self.driven);
+        self.holders.extend(graph.links.iter().map(|link| match link.bodies.map(|body| roster.part(body)) {
+            _ if link.class == Class::Relation => {
+                tie(parents, driven, joints[link.item].body_slots().map(|body| roster.part(body)))
             }
-            self.holders.push(root);
-            if driven {
-                self.driven.push(root);
+            [Part::Dynamic(a), Part::Dynamic(b)] => {
+                unite(parents, a, b);
+                a
             }
-        }
+            parts => tie(parents, driven, parts.into_iter()),
+        }));
     }
 
     /// Numbers the islands and counts their bodies and links into the ends of their ranges.
@@ -140,25 +173,28 @@ impl Plan {
         for place in 0..bodies {
             self.parents[place] = self.parents[self.parents[place] as usize];
         }
-        self.labels.clear();
+        self.counts.clear();
+        self.counts.resize(bodies, 0);
+        self.holders.iter().for_each(|&holder| self.counts[holder as usize] += 1);
         self.labels.resize(bodies, NONE);
         self.islands.clear();
-        let islands = &mut self.islands;
-        let mut island_of = |place: u32| {
-            let label = &mut self.labels[self.parents[place as usize] as usize];
-            if *label == NONE {
-                *label = islands.len() as u32;
-                islands.push(Island::default());
-            }
-            *label
-        };
-        self.holders.iter_mut().for_each(|holder| *holder = island_of(*holder));
-        (0..bodies as u32).for_each(|place| _ = island_of(place));
-        for place in 0..bodies {
-            self.labels[place] = self.labels[self.parents[place] as usize];
-            self.islands[self.labels[place] as usize].bodies.end += 1;
+        for place in (0..bodies).rev() {
+            let count = std::mem::take(&mut self.counts[place]);
+            self.counts[self.parents[place] as usize] += count;
         }
-        self.holders.iter().for_each(|&island| self.islands[island as usize].links.end += 1);
+        for tied in [true, false] {
+            for (place, &root) in self.parents.iter().enumerate() {
+                if (self.counts[root as usize] > 0) != tied {
+                    continue;
+                }
+                if root as usize == place {
+                    self.labels[place] = self.islands.len() as u32;
+                    self.islands.push(Island { links: 0..self.counts[place] as usize, ..Island::default() });
+                }
+                self.labels[place] = self.labels[root as usize];
+                self.islands[self.labels[place] as usize].bodies.end += 1;
+            }
+        }
         self.driven.iter().for_each(|&place| self.islands[self.labels[place as usize] as usize].driven = true);
     }
 
@@ -179,8 +215,8 @@ impl Plan {
             (self.bodies[*next], self.island_of[*next], *seat) = (body, island, *next as u32);
             *next += 1;
         }
-        for (link, &island) in graph.links.iter().zip(&self.holders) {
-            let next = &mut self.islands[island as usize].links.end;
+        for (link, &holder) in graph.links.iter().zip(&self.holders) {
+            let next = &mut self.islands[self.labels[holder as usize] as usize].links.end;
             self.links[*next] = *link;
             *next += 1;
         }
@@ -212,16 +248,32 @@ impl Plan {
     }
 }
 
-/// Joins the set of `place` to that whose root is `root`, if there is one, and returns the new root.
+/// Joins the dynamic bodies of one link, and returns the place of one. Adds it to `driven` if another is kinematic.
+#[inline]
+fn tie(parents: &mut [u32], driven: &mut Vec<u32>, parts: impl Iterator<Item = Part>) -> u32 {
+    let (mut holder, mut is_driven) = (NONE, false);
+    for part in parts {
+        match part {
+            Part::Dynamic(place) if holder == NONE => holder = place,
+            Part::Dynamic(place) => unite(parents, holder, place),
+            Part::Kinematic => is_driven = true,
+            Part::Still => {}
+        }
+    }
+    driven.extend(is_driven.then_some(holder));
+    holder
+}
+
+/// Rem's algorithm (Patwary, Blair and Manne, "Experiments on Union-Find Algorithms", 2010).
 #[inline(always)]
-fn unite(parents: &mut [u32], root: u32, mut place: u32) -> u32 {
-    while parents[place as usize] != place {
-        let grandparent = parents[parents[place as usize] as usize];
-        parents[place as usize] = grandparent;
-        place = grandparent;
+fn unite(parents: &mut [u32], mut a: u32, mut b: u32) {
+    loop {
+        let (above_a, above_b) = (parents[a as usize], parents[b as usize]);
+        if above_a == above_b {
+            return;
+        }
+        let (later, earlier) = if above_a > above_b { (a, b) } else { (b, a) };
+        parents[later as usize] = above_a.min(above_b);
+        (a, b) = (above_a.max(above_b), earlier);
     }
-    if root != NONE {
-        parents[root.max(place) as usize] = root.min(place);
-    }
-    root.min(place)
 }

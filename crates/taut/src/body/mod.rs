@@ -41,7 +41,7 @@ pub enum Ccd {
 
 /// What a step reads and writes comes first, to share cache lines.
 #[derive(Clone, Debug)]
-#[repr(C)]
+#[repr(C, align(64))]
 pub(crate) struct Body {
     /// The centre of mass.
     pub position: Vec3<f64>,
@@ -76,15 +76,15 @@ pub(crate) struct Body {
     pub can_sleep: bool,
     /// Whether its last step was free flight.
     pub flying: bool,
+    pub direct: crate::direct::Memory,
+    pub group: Option<u32>,
+    pub first_pair: u32,
     /// What rounding left out of the position and the velocity in free flight.
     pub residue: [Vec3; 2],
-    pub direct: crate::direct::Memory,
     /// Its angular momentum since it began to tumble freely, or zero. Working it out afresh each step would let it drift.
     pub momentum: Vec3<f64>,
     /// The user's frame within the inner one.
     pub frame: Pose,
-    pub group: Option<u32>,
-    pub first_pair: u32,
     /// The sleeping island that it belongs to.
     pub bed: u32,
     /// Whether it is on the world's list of bodies whose path must be predicted again.
@@ -98,6 +98,9 @@ pub(crate) struct Body {
 }
 
 impl Body {
+    /// The 64-byte lines that a step uses of a body that is not in flight.
+    pub const HOT_LINES: usize = std::mem::offset_of!(Self, residue).div_ceil(64);
+
     pub fn is_dynamic(&self) -> bool {
         self.kind == BodyKind::Dynamic
     }

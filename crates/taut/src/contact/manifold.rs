@@ -148,7 +148,11 @@ impl Manifold {
     }
 
     pub fn class(&self) -> Class {
-        if self.extras == Extras::default() { Class::Contact } else { Class::RichContact }
+        match (self.extras == Extras::default(), self.count) {
+            (false, _) => Class::RichContact,
+            (true, 1) => Class::Point,
+            (true, _) => Class::Contact,
+        }
     }
 
     /// The normal and the two tangents.

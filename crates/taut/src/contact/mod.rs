@@ -6,7 +6,7 @@ mod refresh;
 
 pub(crate) use doubt::{Doubt, IN_DOUBT};
 pub(crate) use manifold::{ABSENT, Arms, Extras, Face, Grip, Loads, Manifold, Points, Spots, Surfaces};
-pub(crate) use refresh::{Change, RESTING_MARGIN, Refresher, Scratch, Side, reuse_distance, succeed};
+pub(crate) use refresh::{Change, RESTING_MARGIN, Refresher, Scratch, Side, TASK_PAIRS, reuse_distance, succeed};
 
 use crate::Real;
 use crate::collider::Role;

@@ -9,6 +9,7 @@ use crate::body::{Body, Motion};
 use crate::broad::BroadPhase;
 use crate::collide::{self, Cover, Moving, Patch, Search};
 use crate::collider::Collider;
+use crate::graph::Link;
 use crate::id::{NONE, chain};
 use crate::math::Num;
 use crate::team::{Shared, prefetch};
@@ -21,8 +22,13 @@ const FULL_REUSE_STEP: Real = 1.0 / 60.0;
 /// The least margin, as such a share. It exceeds `REUSE`, so no point can arrive unseen while a manifold is reused.
 pub(crate) const RESTING_MARGIN: Real = 0.03;
 
+/// Past about 45 degrees, an old manifold's forces would push the wrong way.
+const LEAST_LIKENESS: Real = 0.7;
+
 /// How many pairs ahead memory is asked for.
-const AHEAD: usize = 2;
+const AHEAD: usize = 3;
+/// Pairs in one task. Most take a few nanoseconds, and those that are rebuilt some hundreds.
+pub(crate) const TASK_PAIRS: usize = 256;
 
 /// What a pair needs done that cannot be done on several threads at once.
 #[derive(Clone, Debug)]
@@ -31,7 +37,7 @@ pub(crate) enum Change {
     Remove,
     /// Neither body is awake.
     Retire,
-    /// It has gained or lost manifolds, or they changed class. The new ones are this range of the thread's list.
+    /// It has gained or lost manifolds. The new ones are this range of the thread's list.
     Replace(std::ops::Range<usize>),
 }
 
@@ -41,11 +47,12 @@ pub(crate) struct Scratch {
     pub collide: collide::Scratch,
     pub patches: Vec<Patch>,
     pub manifolds: Vec<Manifold>,
-    pub changes: Vec<(u32, Change)>,
+    /// Each with its pair's colliders and slot.
+    pub changes: Vec<([u32; 2], u32, Change)>,
+    /// Whether a link has changed class.
+    pub reclassed: bool,
     /// Pairs that events or edits concern.
     pub watched: Vec<u32>,
-    /// Pairs to rebuild, and their travel.
-    due: Vec<(u32, Real)>,
     pub doubts: Vec<Doubt>,
     pub neighbours: Vec<u32>,
     pub covers: [Vec<Cover>; 2],
@@ -58,6 +65,7 @@ pub(crate) struct Refresher<'a> {
     pub broad: &'a BroadPhase,
     pub pairs: Shared<'a, Pair>,
     pub manifolds: Shared<'a, Manifold>,
+    pub links: Shared<'a, Link>,
     pub gravity: Vec3,
     pub dt: Real,
 }
@@ -96,51 +104,85 @@ impl<'a> Side<'a> {
     }
 }
 
+/// Up to a task's pairs, each with its travel in the coming step, and whether that takes it past its slack.
+struct Shortlist {
+    entries: [(u32, Real, bool); TASK_PAIRS],
+    count: usize,
+}
+
+impl Shortlist {
+    /// Adds without a branch, which would be mispredicted.
+    #[inline(always)]
+    fn add_if(&mut self, wanted: bool, entry: (u32, Real, bool)) {
+        self.entries[self.count % TASK_PAIRS] = entry;
+        self.count += usize::from(wanted);
+    }
+}
+
 impl Refresher<'_> {
+    /// Brings up to `TASK_PAIRS` pairs up to date. Slots that hold no awake pair are passed over.
     #[inline]
-    pub fn visit(&self, slot: u32, scratch: &mut Scratch) {
+    pub fn refresh(&self, slots: impl Iterator<Item = u32>, scratch: &mut Scratch) {
+        let mut list = Shortlist { entries: [(0, 0.0, false); TASK_PAIRS], count: 0 };
+        slots.for_each(|slot| self.glance(slot, &mut list));
+        for index in 0..std::mem::take(&mut list.count) {
+            let entry @ (slot, _, due) = list.entries[index];
+            list.add_if(self.stays(slot, scratch) & due, entry);
+        }
+        self.rebuild_all(&list.entries[..list.count], scratch);
+    }
+
+    /// Spends a pair's slack, and lists it if anything more is to be done.
+    #[inline(always)]
+    fn glance(&self, slot: u32, list: &mut Shortlist) {
+        self.pairs.prefetch(slot as usize + 24, 0..1);
+        let pair = self.pairs.own(slot as usize);
+        if pair.place == NONE {
+            return;
+        }
+        let (a, b) = (&self.motions[pair.bodies[0] as usize], &self.motions[pair.bodies[1] as usize]);
+        pair.slack -= a.past.relative_to(&b.past);
+        let travel = a.ahead.relative_to(&b.ahead);
+        let spent = pair.new | a.stale | b.stale | pair.role.editable | (pair.slack <= travel);
+        let due = spent & !(pair.muted | pair.role.sensor);
+        let watched = pair.role.sensor | pair.role.reports;
+        list.add_if(due | watched | pair.new | a.refitted | b.refitted | !(a.awake | b.awake), (slot, travel, due));
+    }
+
+    /// Whether a pair is still there and awake.
+    #[inline(always)]
+    fn stays(&self, slot: u32, scratch: &mut Scratch) -> bool {
         let pair = self.pairs.own(slot as usize);
         let (a, b) = (&self.motions[pair.bodies[0] as usize], &self.motions[pair.bodies[1] as usize]);
-        if (a.refitted | b.refitted) && !self.broad.fat(pair.colliders[0]).overlaps(self.broad.fat(pair.colliders[1])) {
-            return scratch.changes.push((slot, Change::Remove));
+        let parted = !self.broad.fat(pair.colliders[0]).overlaps(self.broad.fat(pair.colliders[1]));
+        if parted | !(a.awake | b.awake | pair.new) {
+            scratch.changes.push((pair.colliders, slot, if parted { Change::Remove } else { Change::Retire }));
+            return false;
         }
-        if !(a.awake | b.awake | pair.new) {
-            return scratch.changes.push((slot, Change::Retire));
-        }
-        let new = std::mem::take(&mut pair.new);
+        pair.new = false;
         if pair.role != Default::default() {
             scratch.watched.push(slot);
         }
-        if pair.muted | pair.role.sensor {
-            return;
-        }
-        pair.slack -= a.past.relative_to(&b.past);
-        let travel = a.ahead.relative_to(&b.ahead);
-        if new | a.stale | b.stale | pair.role.editable || pair.slack <= travel {
-            scratch.due.push((slot, travel));
-        }
+        true
     }
 
-    /// Rebuilds the pairs that `visit` found due. Most of the wait would be for memory, so it asks for that ahead.
-    pub fn rebuild_due(&self, scratch: &mut Scratch) {
-        let due = std::mem::take(&mut scratch.due);
+    /// Most of the wait would be for memory, so it asks for that ahead.
+    fn rebuild_all(&self, due: &[(u32, Real, bool)], scratch: &mut Scratch) {
         for index in 0..due.len() + AHEAD {
-            if let Some(&(slot, _)) = due.get(index) {
+            if let Some(&(slot, ..)) = due.get(index) {
                 let pair = self.pairs.read(slot as usize);
                 for side in 0..2 {
-                    prefetch(&self.bodies[pair.bodies[side] as usize], 0..4);
+                    prefetch(&self.bodies[pair.bodies[side] as usize], 0..Body::HOT_LINES);
                     prefetch(&self.colliders[pair.colliders[side] as usize], 0..3);
                 }
                 if pair.first_manifold != NONE {
-                    self.manifolds.prefetch(pair.first_manifold as usize, 0..size_of::<Manifold>() / 64);
+                    self.manifolds.prefetch(pair.first_manifold as usize, 0..self.manifolds.lines());
                 }
             }
-            if let Some(&(slot, travel)) = due.get(index.wrapping_sub(AHEAD)) {
+            if let Some(&(slot, travel, _)) = due.get(index.wrapping_sub(AHEAD)) {
                 self.rebuild(slot, self.pairs.own(slot as usize), travel, scratch);
             }
         }
-        scratch.due = due;
-        scratch.due.clear();
     }
 
     #[inline(never)]
@@ -187,6 +229,12 @@ impl Refresher<'_> {
 
     /// Turns the patches into manifolds: in place if the graph need not change, else for the world to swap in.
     fn keep(&self, slot: u32, pair: &Pair, surfaces: &Surfaces, scratch: &mut Scratch) {
+        if let ([patch], true) = (&scratch.patches[..], pair.first_manifold != NONE) {
+            let old = self.manifolds.own(pair.first_manifold as usize);
+            if old.next == NONE && likeness(old, patch) > LEAST_LIKENESS {
+                return self.renew(Manifold::new(patch, surfaces, Some(old)), old, &mut scratch.reclassed);
+            }
+        }
         let old_slots = || chain(pair.first_manifold, |slot| self.manifolds.read(slot as usize).next);
         let start = scratch.manifolds.len();
         succeed(
@@ -197,15 +245,20 @@ impl Refresher<'_> {
             &mut scratch.manifolds,
         );
         let made = &scratch.manifolds[start..];
-        let fits =
-            |made: &Manifold| made.link != NONE && self.manifolds.read(made.link as usize).class() == made.class();
-        if made.len() != old_slots().count() || !made.iter().all(fits) {
-            return scratch.changes.push((slot, Change::Replace(start..scratch.manifolds.len())));
+        if made.len() != old_slots().count() || made.iter().any(|made| made.link == NONE) {
+            return scratch.changes.push((pair.colliders, slot, Change::Replace(start..scratch.manifolds.len())));
         }
         for made in scratch.manifolds.drain(start..) {
-            let old = self.manifolds.own(made.link as usize);
-            *old = Manifold { pair: old.pair, next: old.next, link: old.link, colour: old.colour, ..made };
+            self.renew(made, self.manifolds.own(made.link as usize), &mut scratch.reclassed);
         }
+    }
+
+    #[inline(always)]
+    fn renew(&self, made: Manifold, old: &mut Manifold, reclassed: &mut bool) {
+        if made.class() != old.class() && old.link != NONE {
+            (self.links.own(old.link as usize).class, *reclassed) = (made.class(), true);
+        }
+        *old = Manifold { pair: old.pair, next: old.next, link: old.link, colour: old.colour, ..made };
     }
 }
 
@@ -224,6 +277,12 @@ pub(crate) fn reuse_distance(thickness: Real, dt: Real) -> Real {
     REUSE * thickness * (dt / FULL_REUSE_STEP).at_most(1.0)
 }
 
+/// The cosine between the normals, and a little for coming from the same part.
+#[inline(always)]
+fn likeness(old: &Manifold, patch: &Patch) -> Real {
+    old.axes()[0].dot(patch.normal) + if old.part == patch.part { 0.05 } else { 0.0 }
+}
+
 /// Adds to `made` a manifold for each patch. Until it is placed, its `link` names the old one that it succeeds.
 #[inline(always)]
 pub(crate) fn succeed<'m, Slots: Iterator<Item = u32>>(
@@ -235,11 +294,9 @@ pub(crate) fn succeed<'m, Slots: Iterator<Item = u32>>(
 ) {
     let start = made.len();
     for patch in patches {
-        // Past about 45 degrees, the old forces would push the wrong way.
-        let (mut link, mut best) = (NONE, 0.7);
+        let (mut link, mut best) = (NONE, LEAST_LIKENESS);
         for slot in old_slots() {
-            let likeness =
-                old(slot).axes()[0].dot(patch.normal) + if old(slot).part == patch.part { 0.05 } else { 0.0 };
+            let likeness = likeness(old(slot), patch);
             if likeness > best && !made[start..].iter().any(|made| made.link == slot) {
                 (link, best) = (slot, likeness);
             }

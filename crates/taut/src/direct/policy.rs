@@ -87,11 +87,11 @@ impl Case {
         let (bodies, links) = (island.bodies.len(), island.links.len());
         let mut case = Self { leader: u32::MAX, bodies, links, thinnest: Real::INFINITY, ..Self::default() };
         let (mut heaviest, mut lightest) = (Real::INFINITY, 0.0);
-        for &slot in &step.plan.bodies[island.bodies.clone()] {
-            let body = step.bodies.read(slot as usize);
+        for (&slot, body) in step.plan.bodies[island.bodies.clone()].iter().zip(&step.plan.gists[island.bodies.clone()])
+        {
             (heaviest, lightest) = (heaviest.at_most(body.inverse_mass), lightest.at_least(body.inverse_mass));
             (case.leader, case.thinnest) = (case.leader.min(slot), case.thinnest.at_most(body.thickness));
-            case.held |= body.direct.hold > 0;
+            case.held |= body.held;
         }
         case.contrast = lightest / heaviest;
         for link in step.plan.links[island.links.clone()].iter().filter(|link| !link.class.is_contact()) {

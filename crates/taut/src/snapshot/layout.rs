@@ -82,7 +82,7 @@ structs! {
 
 enums! {
     Solver { 0 Auto, 1 Iterative, 2 Direct }
-    Class { 0 Ball, 1 Joint, 2 Relation, 3 Contact, 4 RichContact }
+    Class { 0 Ball, 1 Joint, 2 Relation, 3 Contact, 4 RichContact, 5 Point }
     BodyKind { 0 Dynamic, 1 Kinematic, 2 Fixed }
     Ccd { 0 Continuous, 1 Passive, 2 Discrete }
     Combine { 0 Average, 1 GeometricMean, 2 Min, 3 Multiply, 4 Max }

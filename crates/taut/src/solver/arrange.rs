@@ -8,6 +8,12 @@ use crate::island::{Group, Plan};
 use crate::joint::Joint;
 use crate::lanes::LANES;
 use crate::roster::{Part, Roster};
+use crate::team::Team;
+
+/// Marks the slot of a kinematic body, in place of the row that it has yet to be given.
+const GUEST: u32 = 1 << 31;
+/// The batches that one task fills.
+const TASK_BATCHES: usize = 64;
 
 /// One body of each of eight constraints, by its row in the group.
 pub(super) type Ends = [u32; LANES];
@@ -23,6 +29,8 @@ pub(super) struct Seats {
     pub batch: u32,
     /// The place of its first driven axis, or of its rich contact data.
     pub extra: u32,
+    /// The place of its first link among the sorted ones.
+    first: u32,
     pub count: u8,
     pub class: Class,
 }
@@ -50,6 +58,7 @@ pub(super) struct Counts {
     pub axes: u32,
     pub relations: u32,
     pub contacts: u32,
+    pub points: u32,
     pub rich: u32,
 }
 
@@ -77,7 +86,7 @@ pub(super) struct Usher<'a> {
 }
 
 impl Usher<'_> {
-    pub fn arrange(&self, group: &Group, into: &mut Arrangement, sorted: &mut Vec<Link>) {
+    pub fn arrange(&self, group: &Group, into: &mut Arrangement, sorted: &mut Vec<Link>, team: &mut Team) {
         into.seats.clear();
         into.stages.clear();
         into.guests.clear();
@@ -89,51 +98,65 @@ impl Usher<'_> {
         let ends = sort_by_bucket(&self.plan.links[group.links.clone()], sorted);
         let (mut start, mut colour) = (0, None);
         for end in ends.map(|end| end as usize) {
-            let links = &mut sorted[std::mem::replace(&mut start, end)..end];
+            let offset = std::mem::replace(&mut start, end);
+            let links = &mut sorted[offset..end];
             let Some(&first) = links.first() else { continue };
             let serial = first.colour == OVERFLOW;
             if colour.replace(first.colour) != Some(first.colour) {
                 into.stages.push(Stage { seats: into.seats.len()..0, classes: 0, serial });
             }
-            self.seat_all(links, group, into);
+            self.batch_all(links, offset, group, into);
             if let Some(stage) = into.stages.last_mut() {
                 (stage.seats.end, stage.classes) = (into.seats.len(), stage.classes | 1 << first.class as u8);
             }
         }
+        team.chunks(&mut into.seats, TASK_BATCHES, |_, batches| {
+            batches.iter_mut().for_each(|seats| self.seat(sorted, group, seats));
+        });
+        if self.plan.islands[group.islands.clone()].iter().any(|island| island.driven) {
+            into.admit_guests(group.bodies.len() as u32);
+        }
         debug_assert!(into.colours_hold(group.bodies.len()));
     }
 
-    /// Seats links of one colour and class.
-    fn seat_all(&self, links: &mut [Link], group: &Group, into: &mut Arrangement) {
+    /// Cuts links of one colour and class into batches. `first` is their place among the sorted ones.
+    fn batch_all(&self, links: &mut [Link], mut first: usize, group: &Group, into: &mut Arrangement) {
         let layout = |link: &Link| self.joints[link.item].layout;
+        let mut add = |batch: &[Link]| {
+            self.add_batch(batch, first as u32, group, into);
+            first += batch.len();
+        };
         if links[0].colour == OVERFLOW {
             // Here order matters, so it must not depend on what other islands did to the list.
             links.sort_unstable_by_key(|link| (link.bodies, link.item));
-            links.chunks(1).for_each(|link| self.seat(link, group, into));
+            links.chunks(1).for_each(add);
         } else if links[0].class == Class::Joint {
             links.sort_unstable_by_key(layout);
-            let batches = links.chunk_by(|a, b| layout(a) == layout(b)).flat_map(|alike| alike.chunks(LANES));
-            batches.for_each(|batch| self.seat(batch, group, into));
+            links.chunk_by(|a, b| layout(a) == layout(b)).flat_map(|alike| alike.chunks(LANES)).for_each(add);
         } else {
-            links.chunks(LANES).for_each(|batch| self.seat(batch, group, into));
+            links.chunks(LANES).for_each(&mut add);
         }
     }
 
-    fn seat(&self, links: &[Link], group: &Group, into: &mut Arrangement) {
-        let (still, first) = (group.bodies.len() as u32, links[0]);
-        let guests = &mut into.guests;
-        let mut row = |body: u32| match self.roster.part(body) {
+    #[inline(always)]
+    fn row(&self, body: u32, group: &Group) -> u32 {
+        match self.roster.part(body) {
             Part::Dynamic(place) => self.plan.seats[place as usize] - group.bodies.start as u32,
-            Part::Still => still,
-            Part::Kinematic => {
-                guests.push(body);
-                still + guests.len() as u32
-            }
-        };
-        let (mut ends, mut items) = ([[still; LANES]; 2], [first.item; LANES]);
-        for (lane, link) in links.iter().enumerate() {
-            (items[lane], ends[0][lane], ends[1][lane]) = (link.item, row(link.bodies[0]), row(link.bodies[1]));
+            Part::Still => group.bodies.len() as u32,
+            Part::Kinematic => GUEST | body,
         }
+    }
+
+    fn seat(&self, sorted: &[Link], group: &Group, seats: &mut Seats) {
+        for (lane, link) in (0..LANES).zip(&sorted[seats.first as usize..][..seats.count as usize]) {
+            seats.items[lane] = link.item;
+            [seats.ends[0][lane], seats.ends[1][lane]] = link.bodies.map(|body| self.row(body, group));
+        }
+    }
+
+    /// Adds a batch whose lanes are all idle as yet.
+    fn add_batch(&self, links: &[Link], place_of_first: u32, group: &Group, into: &mut Arrangement) {
+        let (still, first) = (group.bodies.len() as u32, links[0]);
         let take = |count: &mut u32, more: u32| std::mem::replace(count, *count + more);
         let counts = &mut into.counts;
         let (batch, extra) = match first.class {
@@ -146,16 +169,25 @@ impl Usher<'_> {
                 let mut more = [[still; LANES]; 2];
                 for (lane, link) in links.iter().enumerate() {
                     let others = self.joints[link.item].body_slots().skip(2);
-                    more.iter_mut().zip(others).for_each(|(ends, body)| ends[lane] = row(body));
+                    more.iter_mut().zip(others).for_each(|(ends, body)| ends[lane] = self.row(body, group));
                 }
                 into.more_ends.push(more);
                 (take(&mut counts.relations, 1), 0)
             }
             Class::Contact => (take(&mut counts.contacts, 1), 0),
+            Class::Point => (take(&mut counts.points, 1), 0),
             Class::RichContact => (take(&mut counts.contacts, 1), take(&mut counts.rich, 1)),
         };
-        let place = into.seats.len() as u32;
-        into.seats.push(Seats { ends, items, place, batch, extra, count: links.len() as u8, class: first.class });
+        into.seats.push(Seats {
+            ends: [[still; LANES]; 2],
+            items: [first.item; LANES],
+            place: into.seats.len() as u32,
+            batch,
+            extra,
+            first: place_of_first,
+            count: links.len() as u8,
+            class: first.class,
+        });
     }
 }
 
@@ -173,6 +205,14 @@ fn sort_by_bucket(links: &[Link], sorted: &mut Vec<Link>) -> [u32; BUCKETS] {
 }
 
 impl Arrangement {
+    fn admit_guests(&mut self, still: u32) {
+        let ends = self.seats.iter_mut().map(|seats| &mut seats.ends).chain(&mut self.more_ends);
+        for row in ends.flat_map(|ends| ends.as_flattened_mut()).filter(|row| **row >= GUEST) {
+            self.guests.push(*row - GUEST);
+            *row = still + self.guests.len() as u32;
+        }
+    }
+
     /// The rule that lets threads share the rows: within a stage, no dynamic body appears twice.
     fn colours_hold(&self, dynamic: usize) -> bool {
         let mut last_stage = vec![usize::MAX; dynamic];

@@ -23,7 +23,6 @@ pub(super) struct BallBatch {
     mass: Sym3<Lanes>,
     impulse: Vec3<Lanes>,
     sum: Vec3<Lanes>,
-    pub gap: Lanes,
 }
 
 impl BallBatch {
@@ -77,8 +76,8 @@ impl BallBatch {
     }
 
     #[inline(always)]
-    pub fn measure<S: Simd>(&mut self, s: S, seats: &Seats, rows: &Rows) {
-        self.gap = self.mount.locate(s, rows.places(s, seats)).1.length().store();
+    pub fn gap<S: Simd>(&self, s: S, seats: &Seats, rows: &Rows) -> Wide<S> {
+        self.mount.locate(s, rows.places(s, seats)).1.length()
     }
 
     #[inline(always)]

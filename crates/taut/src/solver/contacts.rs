@@ -13,9 +13,9 @@ use crate::math::{Mat3, Num, Sym3};
 use crate::team::Shared;
 use crate::{Real, Vec3};
 
-const MOST_ROUNDS: usize = 4;
+pub(super) const MOST_ROUNDS: usize = 4;
 /// Friction that changes the speed along the normal by this share of the push-out speed calls for another round.
-const SPOILT: Real = 0.1;
+pub(super) const SPOILT: Real = 0.1;
 const MOST_SWEEPS: usize = 8;
 /// A sweep that changes speeds by less than this share of the push-out speed is the last.
 const SETTLED: Real = 0.01;
@@ -63,7 +63,6 @@ pub(super) struct ContactBatch {
     lightness: [Lightness<Lanes>; 2],
     /// Over the whole step.
     pub sum: Loads<Lanes>,
-    pub least_gap: Lanes,
 }
 
 macro_rules! gather_manifolds {
@@ -75,6 +74,7 @@ macro_rules! gather_manifolds {
         )
     };
 }
+pub(super) use gather_manifolds;
 
 impl ContactBatch {
     /// Takes in the manifolds. Returns their rolling impulses.
@@ -108,9 +108,7 @@ impl ContactBatch {
             (self.point_mass.0[i], self.impulse.0[i]) = (lightness.reciprocal_or_zero().store(), impulse.store());
             held += impulse * lightness;
         }
-        // A contact gives way to a load that lasts, and hardly at all to an impact, which would sink in and spring back.
-        let lasting = held * (LOAD_GROWTH * timing.contact.leak) + arms.push_speed * LEAST_GIVE;
-        self.leak_cap = lasting.at_most(arms.push_speed).store();
+        self.leak_cap = leak_cap(held, arms.push_speed, timing).store();
         let grip: Grip<_> = gather_manifolds!(s, manifolds, seats, grip);
         let unscale =
             Vec3::new(scale.x.reciprocal_or_zero(), scale.y.reciprocal_or_zero(), scale.z.reciprocal_or_zero());
@@ -195,11 +193,14 @@ impl ContactBatch {
         Six { press, slide: self.friction.load(s).scaled(self.scale.load(s)) }
     }
 
-    /// Each point's gap, after the bodies' motion in the substeps so far.
+    /// Each point's gap, after the bodies' motion in the substeps so far, if they have `moved`.
     #[inline(always)]
-    pub fn gaps<S: Simd>(&self, s: S, seats: &Seats, rows: &Rows) -> [Wide<S>; 4] {
-        let moved = self.relative(s, rows.moved(s, &seats.ends[0]), rows.moved(s, &seats.ends[1])).press;
+    pub fn gaps<S: Simd>(&self, s: S, seats: &Seats, rows: &Rows, moved: bool) -> [Wide<S>; 4] {
         let mut gaps = self.separation.load(s).0;
+        if !moved {
+            return gaps;
+        }
+        let moved = self.relative(s, rows.moved(s, &seats.ends[0]), rows.moved(s, &seats.ends[1])).press;
         for (i, gap) in gaps.iter_mut().enumerate() {
             *gap += self.lever(s, i).dot(moved);
         }
@@ -234,7 +235,7 @@ impl ContactBatch {
                 moved += (new - old).abs();
             }
             let has_several = self.separation.0[1].load(s).below(Wide::splat(s, 0.5 * ABSENT));
-            let struck = has_several & self.was_struck(s, total.x);
+            let struck = has_several & was_struck(total.x, self.load(s));
             let unsettled = struck & (moved * press.diagonal.x).above(self.push_speed.load(s) * SETTLED);
             if !unsettled.any() {
                 break;
@@ -273,9 +274,8 @@ impl ContactBatch {
 
     /// One pass of a batch with no extras.
     #[inline(always)]
-    pub fn solve<S: Simd>(&mut self, s: S, seats: &Seats, rows: &Rows, spring: Spring<Wide<S>>) {
-        let (gaps, caps) = (self.gaps(s, seats, rows), self.caps(s));
-        self.note_gaps(gaps);
+    pub fn solve<S: Simd>(&mut self, s: S, seats: &Seats, rows: &Rows, gaps: [Wide<S>; 4], spring: Spring<Wide<S>>) {
+        let caps = self.caps(s);
         self.act(
             s,
             seats,
@@ -314,7 +314,7 @@ impl ContactBatch {
             let [kick_a, kick_b] = self.kicks(s, change);
             (a, b, pushed) = (a.plus(kick_a), b.plus(kick_b), pushed + change.press.x);
             let spoilt = self.drag.x.load(s).dot(change.slide).abs().above(self.push_speed.load(s) * SPOILT);
-            let again = spoilt & self.was_struck(s, pushed);
+            let again = spoilt & was_struck(pushed, self.load(s));
             if !again.any() {
                 break;
             }
@@ -322,17 +322,6 @@ impl ContactBatch {
         }
         rows.set_velocity(s, &seats.ends[0], a);
         rows.set_velocity(s, &seats.ends[1], b);
-    }
-
-    /// Where the load has just changed by much of what it now is.
-    #[inline(always)]
-    fn was_struck<S: Simd>(&self, s: S, change: Wide<S>) -> Mask<S> {
-        change.abs().above(self.load(s) * 0.25)
-    }
-
-    #[inline(always)]
-    pub fn note_gaps<S: Simd>(&mut self, gaps: [Wide<S>; 4]) {
-        self.least_gap = gaps[0].at_most(gaps[1]).at_most(gaps[2].at_most(gaps[3])).store();
     }
 
     /// Adds this substep's impulses to the step's.
@@ -350,8 +339,8 @@ impl ContactBatch {
         &mut self,
         s: S,
         seats: &Seats,
-        rows: &Rows,
         manifolds: Shared<Manifold>,
+        gaps: [Wide<S>; 4],
         roll: [Wide<S>; 2],
         timing: &Timing,
     ) {
@@ -362,7 +351,7 @@ impl ContactBatch {
             (force.0[i], normal.0[i]) = ((force.0[i] * rate).flushed(), normal.0[i] * mean);
         }
         let friction = (self.friction.load(s).scaled(scale) * rate).flushed();
-        let points = rows_of(s, Points { separation: Four(self.gaps(s, seats, rows)), force });
+        let points = rows_of(s, Points { separation: Four(gaps), force });
         let grip =
             rows_of(s, Grip { friction, roll_x: (roll[0] * rate).flushed(), roll_y: (roll[1] * rate).flushed() });
         let loads = rows_of(s, Loads { normal, friction: self.sum.friction.load(s).scaled(scale) * mean });
@@ -374,9 +363,26 @@ impl ContactBatch {
     }
 }
 
+/// The fastest that a contact gives way, when its last impulses amount to the speed `held`. It gives way to a load that
+/// lasts, and hardly at all to an impact, which would sink in and spring back.
+#[inline(always)]
+pub(super) fn leak_cap<S: Simd>(held: Wide<S>, push_speed: Wide<S>, timing: &Timing) -> Wide<S> {
+    (held * (LOAD_GROWTH * timing.contact.leak) + push_speed * LEAST_GIVE).at_most(push_speed)
+}
+
+/// Where the load has just changed by much of what it now is.
+#[inline(always)]
+pub(super) fn was_struck<S: Simd>(change: Wide<S>, load: Wide<S>) -> Mask<S> {
+    change.abs().above(load * 0.25)
+}
+
 /// For a unit push along an axis: its levers on the two bodies, the spins that it gives them, and their relative spin.
 #[inline(always)]
-fn lever_and_spin<T: Num>(axis: Vec3<T>, arms: Both<T>, bodies: [Lightness<T>; 2]) -> (Both<T>, Both<T>, Vec3<T>) {
+pub(super) fn lever_and_spin<T: Num>(
+    axis: Vec3<T>,
+    arms: Both<T>,
+    bodies: [Lightness<T>; 2],
+) -> (Both<T>, Both<T>, Vec3<T>) {
     let levers = [arms[0].cross(axis), arms[1].cross(axis)];
     let spins = [bodies[0].inertia * levers[0], bodies[1].inertia * levers[1]];
     (levers, spins, spins[0] + spins[1])
@@ -386,7 +392,7 @@ fn lever_and_spin<T: Num>(axis: Vec3<T>, arms: Both<T>, bodies: [Lightness<T>; 2
 type Both<T> = [Vec3<T>; 2];
 
 #[inline(always)]
-fn both<T: Num>(x: Both<T>, y: Both<T>) -> T {
+pub(super) fn both<T: Num>(x: Both<T>, y: Both<T>) -> T {
     x[0].dot(y[0]) + x[1].dot(y[1])
 }
 

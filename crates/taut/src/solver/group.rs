@@ -8,6 +8,7 @@ use super::contacts::ContactBatch;
 use super::joints::{AxisBatch, JointBatch};
 use super::landing::{Landing, Outbox};
 use super::passes::{Kernels, Pass};
+use super::points::PointBatch;
 use super::relations::RelationBatch;
 use super::rich::RichBatch;
 use super::rows::{Bouncing, Moving, Posed, Rows, Twist};
@@ -22,6 +23,8 @@ use crate::{Real, Solver, with_lanes};
 const TASK_BATCHES: usize = 8;
 const TASK_BODY_BATCHES: usize = 32;
 const TASK_BODIES: usize = 128;
+/// How many bodies ahead memory is asked for.
+const BODIES_AHEAD: usize = 8;
 
 /// One thread's working space. It grows to fit the largest group and is then reused, so it stays in the cache.
 #[derive(Default)]
@@ -31,19 +34,22 @@ pub(super) struct Workspace {
     posed: Vec<Posed>,
     bouncing: Vec<Bouncing>,
     contacts: Vec<ContactBatch>,
+    points: Vec<PointBatch>,
     rich: Vec<RichBatch>,
     balls: Vec<BallBatch>,
     joints: Vec<JointBatch>,
     axes: Vec<AxisBatch>,
     relations: Vec<RelationBatch>,
+    errors: Vec<Lanes>,
 }
 
 fn fit<T: Default + Clone>(pool: &mut Vec<T>, count: usize) -> Shared<'_, T> {
-    if pool.len() < count {
-        // Doubling would waste too much for the largest islands.
-        pool.reserve_exact(count + count / 8 - pool.len());
-        pool.resize(pool.capacity(), T::default());
+    if pool.capacity() < count {
+        // Nothing in it is worth copying, and room that is never touched takes no memory.
+        *pool = Vec::new();
+        pool.reserve_exact(3 * count);
     }
+    pool.resize(count.max(pool.len()), T::default());
     Shared::new(&mut pool[..count])
 }
 
@@ -71,17 +77,19 @@ impl<'a> GroupSolver<'a> {
             arrangement,
             rows,
             contacts: fit(&mut space.contacts, counts.contacts as usize),
+            points: fit(&mut space.points, counts.points as usize),
             rich: fit(&mut space.rich, counts.rich as usize),
             balls: fit(&mut space.balls, counts.balls as usize),
             joints: fit(&mut space.joints, counts.joints as usize),
             axes: fit(&mut space.axes, counts.axes as usize),
             relations: fit(&mut space.relations, counts.relations as usize),
+            errors: fit(&mut space.errors, arrangement.seats.len()),
         };
         Self { kernels, group, bodies: fit(&mut space.bodies, body_batches), body_batches, needs }
     }
 
-    /// Works out the step and each island's outcome. Nothing else in the world changes until [`Self::commit`].
-    pub fn attempt(&self, team: &mut Team) {
+    /// Works out the step, the constraints' forces and each island's outcome.
+    pub fn solve(&self, team: &mut Team) {
         let step = self.kernels.step;
         self.load(team);
         self.pass(team, Pass::Prepare);
@@ -91,7 +99,7 @@ impl<'a> GroupSolver<'a> {
             }
             for iteration in 0..step.settings.iterations(substep) {
                 self.pass(team, Pass::Tighten);
-                self.pass(team, Pass::Solve { opens: substep > 0 && iteration == 0 });
+                self.pass(team, Pass::Solve { moved: substep > 0, opens: substep > 0 && iteration == 0 });
             }
             let more = substep + 1 < step.timing.substeps;
             if self.needs.bounces {
@@ -102,16 +110,17 @@ impl<'a> GroupSolver<'a> {
                 self.move_bodies(team, true, more);
             }
         }
-        self.pass(team, Pass::Relax);
+        self.pass(team, Pass::Finish);
         self.judge();
     }
 
-    pub fn commit(&self, team: &mut Team, outboxes: &mut [Outbox]) {
-        let (step, seats) = (self.kernels.step, &self.kernels.arrangement.seats);
-        share(team, seats, |seats| self.kernels.run(Pass::Store, seats));
+    /// Moves the bodies to where the step ended.
+    pub fn land(&self, team: &mut Team, outboxes: &mut [Outbox]) {
+        let step = self.kernels.step;
         team.ranges_with(self.group.bodies.len(), TASK_BODIES, outboxes, |rows, outbox| {
             for row in rows {
                 let seat = self.group.bodies.start + row;
+                step.fetch_body(seat + BODIES_AHEAD);
                 if step.bodies.read(step.plan.bodies[seat] as usize).direct.apart {
                     continue;
                 }
@@ -159,6 +168,7 @@ impl<'a> GroupSolver<'a> {
         };
         self.each_mover(team, |movers| {
             with_lanes!(step.level, s => for mut mover in movers {
+                (0..LANES).for_each(|lane| step.fetch_body(self.group.bodies.start + mover.first + LANES + lane));
                 mover.load(s, std::array::from_fn(|lane| body(mover.first + lane)), step.settings.gravity, &step.timing);
             })
         });
@@ -193,22 +203,20 @@ impl<'a> GroupSolver<'a> {
             let pushed = rows.any(|row| self.bodies.read(row / LANES).pushed.0[row % LANES] != 0.0);
             *outcome = Outcome { solver: Solver::Iterative, pushed, ..Outcome::default() };
         }
-        for seats in &kernels.arrangement.seats {
-            let batch = seats.batch as usize;
-            let errors: &Lanes = match seats.class {
-                Class::Ball => &kernels.balls.read(batch).gap,
-                Class::Joint => &kernels.joints.read(batch).gap,
-                Class::Relation => continue,
-                Class::Contact | Class::RichContact => &kernels.contacts.read(batch).least_gap,
+        for seats in kernels.arrangement.seats.iter().filter(|seats| seats.class != Class::Relation) {
+            let errors = &kernels.errors.read(seats.place as usize).0[..seats.count as usize];
+            let mut note = |island: usize, error: Real| {
+                let Outcome { penetration, joint_error, .. } = &mut outcomes[island];
+                let worst = if seats.class.is_contact() { penetration } else { joint_error };
+                *worst = worst.at_least(error);
             };
-            for (lane, &error) in errors.0[..seats.count as usize].iter().enumerate() {
+            if self.group.islands.len() == 1 {
+                note(0, errors.iter().fold(0.0, |worst, &error| worst.at_least(error)));
+                continue;
+            }
+            for (lane, &error) in errors.iter().enumerate() {
                 let island = islands[seats.ends[0][lane].min(seats.ends[1][lane]) as usize];
-                let outcome = &mut outcomes[island as usize - self.group.islands.start];
-                if seats.class.is_contact() {
-                    outcome.penetration = outcome.penetration.at_least(-error);
-                } else {
-                    outcome.joint_error = outcome.joint_error.at_least(error);
-                }
+                note(island as usize - self.group.islands.start, error);
             }
         }
     }

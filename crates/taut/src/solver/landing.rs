@@ -41,7 +41,9 @@ impl Step<'_> {
     /// Ends the step of a body that constraints pushed.
     pub fn land(&self, slot: u32, landing: Landing, outbox: &mut Outbox) {
         let body = self.bodies.own(slot as usize);
-        (body.flying, body.residue, body.momentum) = (false, [Vec3::ZERO; 2], Vec3::default());
+        if std::mem::take(&mut body.flying) {
+            (body.residue, body.momentum) = ([Vec3::ZERO; 2], Vec3::default());
+        }
         self.settle(slot, landing, outbox);
     }
 

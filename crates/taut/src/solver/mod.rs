@@ -14,6 +14,7 @@ mod joints;
 mod landing;
 mod mount;
 mod passes;
+mod points;
 mod relations;
 mod rich;
 mod rows;
@@ -58,6 +59,16 @@ pub(crate) struct Step<'a> {
     pub outcomes: Shared<'a, Outcome>,
 }
 
+impl Step<'_> {
+    /// Hints that the body at this place in the plan, if there is one, will soon be used.
+    #[inline(always)]
+    fn fetch_body(&self, seat: usize) {
+        if let Some(&slot) = self.plan.bodies.get(seat) {
+            self.bodies.prefetch(slot as usize, 0..Body::HOT_LINES);
+        }
+    }
+}
+
 #[derive(Default)]
 struct Desk {
     space: Workspace,
@@ -85,15 +96,22 @@ impl Workshop {
             self.arrangements.resize_with(plan.groups.len(), Arrangement::default);
         }
         let usher = Usher { plan, roster, joints };
-        team.chunks_with(&mut self.arrangements[..plan.groups.len()], 1, &mut self.desks, |index, into, desk| {
-            usher.arrange(&plan.groups[index], &mut into[0], &mut desk.sorted);
+        let (arrangements, threads) = (&mut self.arrangements[..plan.groups.len()], team.threads());
+        for (group, into) in plan.groups.iter().zip(&mut *arrangements) {
+            if is_shared(group, plan, threads) {
+                usher.arrange(group, into, &mut self.desks[0].sorted, team);
+            }
+        }
+        team.chunks_with(arrangements, 1, &mut self.desks, |index, into, desk| {
+            if !is_shared(&plan.groups[index], plan, threads) {
+                usher.arrange(&plan.groups[index], &mut into[0], &mut desk.sorted, &mut Team::new(1));
+            }
         });
     }
 
     pub fn solve(&mut self, step: &Step, team: &mut Team) {
         let (groups, arrangements, threads) = (&step.plan.groups, &self.arrangements, team.threads());
-        // An island is shared only if it would otherwise keep the other threads waiting.
-        let shared = |group: &Group| group.links.len() >= SHARED_LINKS.max(step.plan.links.len() / (2 * threads));
+        let shared = |group: &Group| is_shared(group, step.plan, threads);
         for (group, arrangement) in groups.iter().zip(arrangements).filter(|(group, _)| shared(group)) {
             solve_group(step, group, arrangement, &mut self.desks[0].space, team, &mut self.outboxes);
         }
@@ -111,6 +129,11 @@ impl Workshop {
     }
 }
 
+/// An island is shared among threads only if it would otherwise keep the others waiting.
+fn is_shared(group: &Group, plan: &Plan, threads: usize) -> bool {
+    group.links.len() >= SHARED_LINKS.max(plan.links.len() / (2 * threads))
+}
+
 fn solve_group(
     step: &Step,
     group: &Group,
@@ -121,10 +144,13 @@ fn solve_group(
 ) {
     if group.links.is_empty() {
         step.outcomes.run(group.islands.clone()).fill(Outcome { solver: Solver::Iterative, ..Outcome::default() });
-        return step.plan.bodies[group.bodies.clone()].iter().for_each(|&body| step.fly(body, &mut outboxes[0]));
+        return group.bodies.clone().for_each(|seat| {
+            step.fetch_body(seat + 4);
+            step.fly(step.plan.bodies[seat], &mut outboxes[0]);
+        });
     }
     let step = &Step { timing: step.timing.refined(group.refinement, step.settings), ..*step };
     let solver = GroupSolver::new(step, group, arrangement, space);
-    solver.attempt(team);
-    solver.commit(team, outboxes);
+    solver.solve(team);
+    solver.land(team, outboxes);
 }

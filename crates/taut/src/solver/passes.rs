@@ -5,11 +5,13 @@ use super::arrange::{Arrangement, Seats};
 use super::balls::BallBatch;
 use super::contacts::{ContactBatch, Spring};
 use super::joints::{AxisBatch, JointBatch};
+use super::points::PointBatch;
 use super::relations::RelationBatch;
 use super::rich::RichBatch;
 use super::rows::Rows;
 use crate::graph::Class;
-use crate::lanes::{LANES, Wide};
+use crate::lanes::{LANES, Lanes, Simd, Wide};
+use crate::math::Num;
 use crate::team::Shared;
 use crate::{Real, with_lanes};
 
@@ -19,17 +21,17 @@ pub(super) enum Pass {
     Prepare,
     /// Turns joints' rows to the bodies' new places.
     Aim,
-    /// `opens` marks the first pass of any substep but the first.
+    /// `moved` marks every substep but the first, and `opens` the first pass of those.
     Solve {
+        moved: bool,
         opens: bool,
     },
     /// One more pass over the joints alone.
     Tighten,
     Bounce,
-    /// Takes back the speed with which contacts pushed overlap out, and measures the errors.
-    Relax,
-    /// Hands the results to the manifolds and the joints.
-    Store,
+    /// Takes back the speed with which contacts pushed overlap out, measures the errors, and hands the results to the
+    /// manifolds and the joints.
+    Finish,
 }
 
 impl Pass {
@@ -41,6 +43,16 @@ impl Pass {
             _ => u8::MAX,
         }
     }
+
+    #[inline(always)]
+    fn follows_motion(self) -> bool {
+        !matches!(self, Self::Solve { moved: false, .. })
+    }
+
+    #[inline(always)]
+    fn opens_substep(self) -> bool {
+        matches!(self, Self::Solve { opens: true, .. })
+    }
 }
 
 /// A group's batches, open to all the threads that solve it.
@@ -50,23 +62,31 @@ pub(super) struct Kernels<'a> {
     pub arrangement: &'a Arrangement,
     pub rows: Rows<'a>,
     pub contacts: Shared<'a, ContactBatch>,
+    pub points: Shared<'a, PointBatch>,
     pub rich: Shared<'a, RichBatch>,
     pub balls: Shared<'a, BallBatch>,
     pub joints: Shared<'a, JointBatch>,
     pub axes: Shared<'a, AxisBatch>,
     pub relations: Shared<'a, RelationBatch>,
+    /// For each batch, its joints' gaps or its contacts' depths at the end of the step.
+    pub errors: Shared<'a, Lanes>,
 }
 
-/// How much of the next batch is asked for while one is solved. A large island's batches do not fit in the cache.
+/// A group of more batches than this does not stay in a core's own cache, so each is asked for ahead.
+const CACHED_BATCHES: usize = 200;
+/// How much of the next batch is asked for while one is solved.
 const FETCHED_LINES: usize = 10 * size_of::<Real>();
 
 /// Runs `$body` in lanes for each batch of a run.
 macro_rules! each {
     ($kernels:ident . $pool:ident, $run:ident, |$s:ident, $batch:ident, $seats:ident, $rows:ident| $body:expr) => {
         with_lanes!($kernels.step.level, $s => {
-            let (pool, $rows) = ($kernels.$pool, &{ $kernels.rows });
+            let (pool, $rows, all) = ($kernels.$pool, &{ $kernels.rows }, &$kernels.arrangement.seats[..]);
             for $seats in $run {
-                pool.prefetch($seats.batch as usize + 1, 0..pool.lines().min(FETCHED_LINES));
+                if let Some(next) = all.get($seats.place as usize + 1).filter(|_| all.len() > CACHED_BATCHES) {
+                    pool.prefetch($seats.batch as usize + 1, 0..pool.lines().min(FETCHED_LINES));
+                    $rows.fetch(&next.ends);
+                }
                 let $batch = pool.own($seats.batch as usize);
                 $body;
             }
@@ -82,6 +102,7 @@ impl Kernels<'_> {
                 Class::Ball => self.balls(pass, run),
                 Class::Joint => self.joints(pass, run),
                 Class::Relation => self.relations(pass, run),
+                Class::Point => self.points(pass, run),
                 Class::Contact | Class::RichContact => self.contacts(pass, run),
             }
         }
@@ -90,7 +111,6 @@ impl Kernels<'_> {
     fn contacts(&self, pass: Pass, run: &[Seats]) {
         let (timing, manifolds) = (&self.step.timing, self.step.manifolds);
         let rich = |seats: &Seats| (seats.class == Class::RichContact).then(|| self.rich.own(seats.extra as usize));
-        let opens = pass == Pass::Solve { opens: true };
         match pass {
             Pass::Prepare => each!(self.contacts, run, |s, batch, seats, rows| {
                 self.fetch_ahead(seats, manifolds, 0..3);
@@ -106,28 +126,61 @@ impl Kernels<'_> {
                 rows.add_velocity(s, &seats.ends[0], kick_a);
                 rows.add_velocity(s, &seats.ends[1], kick_b);
             }),
-            Pass::Store => each!(self.contacts, run, |s, batch, seats, rows| {
-                self.fetch_ahead(seats, manifolds, 1..3);
-                let roll = if let Some(rich) = rich(seats) { rich.roll(s) } else { [Wide::splat(s, 0.0); 2] };
-                batch.store(s, seats, rows, manifolds, roll, timing)
-            }),
             Pass::Bounce => each!(self.contacts, run, |s, batch, seats, rows| {
                 self.rich.own(seats.extra as usize).bounce(s, batch, seats, rows, timing.h)
             }),
-            _ if run[0].class == Class::RichContact => each!(self.contacts, run, |s, batch, seats, rows| {
-                if opens {
-                    batch.close_substep(s);
-                }
-                self.rich.own(seats.extra as usize).solve(s, batch, seats, rows, timing.h, pass == Pass::Relax)
-            }),
             _ => each!(self.contacts, run, |s, batch, seats, rows| {
-                if opens {
+                if pass.opens_substep() {
                     batch.close_substep(s);
                 }
-                let (speed, leak) = (Wide::splat(s, timing.contact.speed), Wide::splat(s, timing.contact.leak));
-                batch.solve(s, seats, rows, Spring::new(speed, leak, timing.h, pass == Pass::Relax))
+                let (gaps, mut roll) = (batch.gaps(s, seats, rows, pass.follows_motion()), [Wide::splat(s, 0.0); 2]);
+                if let Some(rich) = rich(seats) {
+                    rich.solve(s, batch, seats, rows, gaps, timing.h, pass == Pass::Finish);
+                    roll = rich.roll(s);
+                } else {
+                    batch.solve(s, seats, rows, gaps, self.spring(s, pass));
+                }
+                if pass == Pass::Finish {
+                    self.fetch_ahead(seats, manifolds, 1..3);
+                    batch.store(s, seats, manifolds, gaps, roll, timing);
+                    self.note_error(seats, (-gaps[0].at_most(gaps[1]).at_most(gaps[2].at_most(gaps[3]))).store());
+                }
             }),
         }
+    }
+
+    fn points(&self, pass: Pass, run: &[Seats]) {
+        let (timing, manifolds) = (&self.step.timing, self.step.manifolds);
+        match pass {
+            Pass::Prepare => each!(self.points, run, |s, batch, seats, rows| {
+                self.fetch_ahead(seats, manifolds, 0..3);
+                batch.prepare(s, seats, rows, manifolds, timing)
+            }),
+            _ => each!(self.points, run, |s, batch, seats, rows| {
+                if pass.opens_substep() {
+                    batch.close_substep(s);
+                }
+                let gap = batch.gap(s, seats, rows, pass.follows_motion());
+                batch.solve(s, seats, rows, gap, self.spring(s, pass));
+                if pass == Pass::Finish {
+                    self.fetch_ahead(seats, manifolds, 1..3);
+                    batch.store(s, seats, manifolds, gap, timing);
+                    self.note_error(seats, (-gap).store());
+                }
+            }),
+        }
+    }
+
+    #[inline(always)]
+    fn spring<S: Simd>(&self, s: S, pass: Pass) -> Spring<Wide<S>> {
+        let timing = &self.step.timing;
+        let (speed, leak) = (Wide::splat(s, timing.contact.speed), Wide::splat(s, timing.contact.leak));
+        Spring::new(speed, leak, timing.h, pass == Pass::Finish)
+    }
+
+    #[inline(always)]
+    fn note_error(&self, seats: &Seats, errors: Lanes) {
+        *self.errors.own(seats.place as usize) = errors;
     }
 
     /// Asks for these 64-byte lines of the items of the batch after next. Colours scatter a batch's items through memory.
@@ -162,8 +215,11 @@ impl Kernels<'_> {
                 }
                 batch.aim(s, seats, rows, pass == Pass::Prepare)
             }),
-            Pass::Relax => each!(self.balls, run, |s, batch, seats, rows| batch.measure(s, seats, rows)),
-            Pass::Store => each!(self.balls, run, |s, batch, seats, _rows| batch.store(s, seats, *joints, timing)),
+            Pass::Finish => each!(self.balls, run, |s, batch, seats, rows| {
+                self.fetch_ahead(seats, *joints, 1..2);
+                self.note_error(seats, batch.gap(s, seats, rows).store());
+                batch.store(s, seats, *joints, timing)
+            }),
             _ => each!(self.balls, run, |s, batch, seats, rows| batch.solve(s, seats, rows)),
         }
     }
@@ -174,16 +230,23 @@ impl Kernels<'_> {
             self.axes.run(seats.extra as usize..seats.extra as usize + batch.driven_axes())
         };
         match pass {
-            Pass::Prepare | Pass::Aim | Pass::Relax => each!(self.joints, run, |s, batch, seats, rows| {
+            Pass::Prepare | Pass::Aim | Pass::Finish => each!(self.joints, run, |s, batch, seats, rows| {
                 if pass == Pass::Prepare {
                     batch.admit(seats, rows, *joints, *bodies, self.axes, timing);
                     batch.weigh(s, seats, rows);
                 }
-                batch.aim(s, seats, rows, driven(batch, seats), [pass == Pass::Prepare, pass == Pass::Relax], timing.h)
-            }),
-            Pass::Store => run.iter().for_each(|seats| {
-                let batch = self.joints.read(seats.batch as usize);
-                batch.store(seats, *joints, driven(batch, seats), timing);
+                batch.aim(
+                    s,
+                    seats,
+                    rows,
+                    driven(batch, seats),
+                    [pass == Pass::Prepare, pass == Pass::Finish],
+                    timing.h,
+                );
+                if pass == Pass::Finish {
+                    self.note_error(seats, batch.gap);
+                    batch.store(seats, *joints, driven(batch, seats), timing);
+                }
             }),
             _ => each!(self.joints, run, |s, batch, seats, rows| batch.solve(s, seats, rows, driven(batch, seats))),
         }
@@ -199,8 +262,7 @@ impl Kernels<'_> {
                 batch.measure(seats, rows, *joints, *bodies, timing);
                 batch.aim(s, rows, pass == Pass::Prepare)
             }),
-            Pass::Relax => {}
-            Pass::Store => {
+            Pass::Finish => {
                 run.iter().for_each(|seats| self.relations.read(seats.batch as usize).store(seats, *joints, timing))
             }
             _ => each!(self.relations, run, |s, batch, seats, rows| batch.solve(s, rows)),

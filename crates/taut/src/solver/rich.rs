@@ -57,17 +57,19 @@ impl RichBatch {
 
     /// One pass. A relaxing pass takes back the speed of pushing out, but leaves springs their due.
     #[inline(always)]
+    #[allow(clippy::too_many_arguments)]
     pub fn solve<S: Simd>(
         &mut self,
         s: S,
         batch: &mut ContactBatch,
         seats: &Seats,
         rows: &Rows,
+        gaps: [Wide<S>; 4],
         h: Real,
         relaxing: bool,
     ) {
         let (zero, one, endless) = (Wide::splat(s, 0.0), Wide::splat(s, 1.0), Wide::splat(s, 1e15));
-        let (gaps, springy) = (batch.gaps(s, seats, rows), self.springy.load(s).above(zero));
+        let springy = self.springy.load(s).above(zero);
         let firm = if relaxing { zero } else { one };
         let spring = Spring::new(self.speed.load(s), self.leak.load(s), h, relaxing);
         let [leak_cap, push_cap] = batch.caps(s);
@@ -93,7 +95,6 @@ impl RichBatch {
                 }
             },
         );
-        batch.note_gaps(gaps);
         self.gaps = Four(gaps).store();
     }
 
@@ -125,7 +126,8 @@ impl RichBatch {
             return;
         }
         let before = batch.relative(s, rows.before(s, &seats.ends[0]), rows.before(s, &seats.ends[1])).press;
-        let (mut biases, mut bounced, closing) = (batch.gaps(s, seats, rows), struck & !struck, self.closing.load(s));
+        let (mut biases, mut bounced, closing) =
+            (batch.gaps(s, seats, rows, true), struck & !struck, self.closing.load(s));
         for (i, bias) in biases.iter_mut().enumerate() {
             let (approach, gap) = (-batch.lever(s, i).dot(before), self.gaps.0[i].load(s).at_least(zero));
             let landed = gap.below((approach + closing.at_least(zero) * h) * (1.001 * h));

@@ -104,6 +104,14 @@ impl Rows<'_> {
     gatherer!(place: posed.place -> Place);
     gatherer!(before: bouncing.before -> Twist);
 
+    /// Hints that these bodies' velocities will soon be used.
+    #[inline(always)]
+    pub fn fetch(&self, ends: &[Ends; 2]) {
+        for &row in ends.as_flattened() {
+            self.moving.prefetch(row as usize, 0..self.moving.lines());
+        }
+    }
+
     #[inline(always)]
     pub fn set_velocity<S: Simd>(&self, s: S, ends: &Ends, velocity: Twist<Wide<S>>) {
         let moving = self.moving;

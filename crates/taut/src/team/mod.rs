@@ -9,6 +9,7 @@ mod shared;
 
 use std::sync::Arc;
 use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
 
 use board::Board;
 pub(crate) use shared::{Shared, prefetch};
@@ -18,13 +19,15 @@ pub struct Team {
     threads: usize,
     board: Option<Arc<Board>>,
     helpers: Vec<JoinHandle<()>>,
+    /// The wall time of the stages that were shared out, since this was last taken.
+    pub(crate) shared: Duration,
 }
 
 impl Team {
     /// A team of `threads`, the caller included. Zero means one for each core.
     pub fn new(threads: usize) -> Self {
         let threads = if threads == 0 { std::thread::available_parallelism().map_or(1, usize::from) } else { threads };
-        Self { threads, board: None, helpers: Vec::new() }
+        Self { threads, board: None, helpers: Vec::new(), shared: Duration::ZERO }
     }
 
     /// How many threads may work at once.
@@ -47,7 +50,9 @@ impl Team {
             }));
             board
         });
+        let start = Instant::now();
         board.lead(count, task, &self.helpers);
+        self.shared += start.elapsed();
     }
 
     /// Calls `task(start, chunk)` for each run of `size` items, where `start` is the run's first index.

@@ -2,14 +2,14 @@
 
 use super::World;
 use crate::collider::{Collider, Role};
-use crate::contact::{Change, Manifold, Pair, Refresher};
+use crate::contact::{Change, Manifold, Pair, Refresher, TASK_PAIRS};
 use crate::graph::Link;
 use crate::id::{NONE, chain};
-use crate::team::Shared;
+use crate::team::{Shared, prefetch};
 use crate::{BodyKind, Real};
 
-/// Pairs in one task. Most take a few nanoseconds, and those that are rebuilt some hundreds.
-const TASK_PAIRS: usize = 256;
+/// How many changes ahead memory is asked for.
+const AHEAD: usize = 4;
 /// The room for new manifolds that a thread always keeps. A first step needs far more than later ones, and gives it back.
 const KEPT_MANIFOLDS: usize = 1024;
 
@@ -135,7 +135,10 @@ impl World {
     }
 
     pub(super) fn update_contacts(&mut self, dt: Real) {
-        let slots = self.pairs.items.len();
+        let (slots, new) = (self.pairs.items.len(), self.work.new_pairs.len());
+        if new > KEPT_MANIFOLDS.max(self.manifolds.len()) {
+            self.work.narrow.iter_mut().for_each(|scratch| scratch.manifolds.reserve(new));
+        }
         let refresher = Refresher {
             bodies: &self.bodies.items,
             motions: &self.motions,
@@ -143,6 +146,7 @@ impl World {
             broad: &self.broad,
             pairs: Shared::new(&mut self.pairs.items),
             manifolds: Shared::new(&mut self.manifolds.items),
+            links: Shared::new(&mut self.graph.links),
             gravity: self.settings.gravity,
             dt,
         };
@@ -150,12 +154,7 @@ impl World {
         let (awake, in_place) = (&self.awake_pairs, 2 * self.awake_pairs.len() > slots);
         let count = if in_place { slots } else { awake.len() };
         self.work.team.ranges_with(count, TASK_PAIRS, &mut self.work.narrow, |places, scratch| {
-            for slot in places.map(|place| if in_place { place as u32 } else { awake[place] }) {
-                if refresher.pairs.read(slot as usize).place != NONE {
-                    refresher.visit(slot, scratch);
-                }
-            }
-            refresher.rebuild_due(scratch);
+            refresher.refresh(places.map(|place| if in_place { place as u32 } else { awake[place] }), scratch);
         });
         self.apply_changes();
         self.settle_doubts(dt);
@@ -165,26 +164,37 @@ impl World {
     fn apply_changes(&mut self) {
         let (mut narrow, mut order) = (std::mem::take(&mut self.work.narrow), std::mem::take(&mut self.work.changes));
         for (thread, scratch) in (0..).zip(&narrow) {
-            order.extend(
-                (0..).zip(&scratch.changes).map(|(index, (slot, _))| (self.pairs[*slot].colliders, thread, index)),
-            );
+            order.extend((0..).zip(&scratch.changes).map(|(index, (colliders, ..))| (*colliders, thread, index)));
         }
         let made: usize = narrow.iter().map(|scratch| scratch.manifolds.len()).sum();
-        self.manifolds.items.reserve(made.saturating_sub(self.manifolds.free.len()));
+        self.manifolds.reserve(made);
         order.sort_unstable_by_key(|([a, b], ..)| u64::from(*a) << 32 | u64::from(*b));
-        for (_, thread, index) in order.drain(..) {
-            let scratch = &narrow[thread as usize];
-            match scratch.changes[index as usize].clone() {
+        let change = |place: usize| {
+            let &(_, thread, index) = order.get(place)?;
+            let (_, slot, change) = narrow[thread as usize].changes[index as usize].clone();
+            Some((slot, change, &narrow[thread as usize].manifolds))
+        };
+        for place in 0.. {
+            if let Some((slot, ..)) = change(place + 2 * AHEAD) {
+                prefetch(&self.pairs[slot], 0..2);
+            }
+            if let Some((slot, change, made)) = change(place + AHEAD) {
+                self.fetch_for(slot, change, made);
+            }
+            let Some((slot, change, manifolds)) = change(place) else { break };
+            match (slot, change) {
                 (slot, Change::Remove) => self.remove_pair(slot),
-                (slot, Change::Replace(made)) => self.replace_manifolds(slot, &scratch.manifolds[made]),
+                (slot, Change::Replace(made)) => self.replace_manifolds(slot, &manifolds[made]),
                 // An earlier change may have woken it.
                 (slot, Change::Retire)
                     if self.pairs[slot].bodies.iter().any(|&body| self.motions[body as usize].awake) => {}
                 (slot, Change::Retire) => self.retire_pair(slot),
             }
         }
+        order.clear();
         self.work.watched.clear();
         for scratch in &mut narrow {
+            self.graph.changed |= std::mem::take(&mut scratch.reclassed);
             self.work.watched.append(&mut scratch.watched);
             scratch.changes.clear();
             scratch.manifolds.clear();
@@ -192,6 +202,24 @@ impl World {
         }
         self.work.watched.sort_unstable_by_key(|&slot| self.pairs[slot].colliders);
         (self.work.narrow, self.work.changes) = (narrow, order);
+    }
+
+    /// Asks for the memory that a change will use. One thread applies them all, and would mostly wait.
+    fn fetch_for(&self, slot: u32, change: Change, made: &[Manifold]) {
+        let (pair, lines) = (&self.pairs[slot], 0..size_of::<Manifold>() / 64);
+        if let Change::Replace(range) = change {
+            made[range].iter().for_each(|made| prefetch(made, lines.clone()));
+            pair.bodies.into_iter().for_each(|body| prefetch(&self.bodies[body].kind, 0..1));
+            self.manifolds
+                .items
+                .get(pair.first_manifold as usize)
+                .into_iter()
+                .for_each(|old| prefetch(old, lines.clone()));
+        } else {
+            let neighbours =
+                pair.next.iter().chain(&pair.previous).filter_map(|&slot| self.pairs.items.get(slot as usize));
+            neighbours.for_each(|neighbour| prefetch(neighbour, 0..1));
+        }
     }
 
     /// Each of `made` names in `link` the manifold that it succeeds, whose slot and colour it keeps.

@@ -45,6 +45,7 @@ impl World {
         self.events.clear();
         std::mem::swap(&mut self.events, &mut self.pending);
         self.report.times.finish = watch.lap();
+        self.report.times.shared = std::mem::take(&mut self.work.team.shared);
         Ok(&self.report)
     }
 
@@ -53,7 +54,7 @@ impl World {
         let work = &mut self.work;
         let outdated = std::mem::take(&mut self.graph.changed) || !work.plan.made;
         if outdated {
-            work.plan.make(&self.roster, &self.graph, &self.bodies, &self.joints);
+            work.plan.make(&self.roster, &self.graph, &self.bodies, &self.joints, &mut work.team);
             work.outcomes.resize(work.plan.islands.len(), Default::default());
         }
         outdated
