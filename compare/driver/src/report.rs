@@ -118,12 +118,15 @@ fn leads(results: &[SceneResult]) -> Table {
 }
 
 fn thread_gains(results: &[SceneResult]) -> Table {
-    let mut table = Table::new("Speed against the same engine on one thread", ["scene"]);
+    let title = "Speed against the same engine on one thread, and the share of that step which stays serial";
+    let mut table = Table::new(title, ["scene"]);
     for (scene, entries) in results {
         let with_serial = |entry: &Entry| {
-            let serial = entries.iter().find(|other| other.engine == entry.engine && other.settings.threads == 1)?;
-            let gain = serial.summary().zip(entry.summary()).map(|(serial, threaded)| serial.mean / threaded.mean);
-            Some((name(entry), ratio(gain)))
+            let alone = entries.iter().find(|other| other.engine == entry.engine && other.settings.threads == 1)?;
+            let both = alone.summary().zip(entry.summary());
+            let gain = ratio(both.map(|(alone, threaded)| alone.mean / threaded.mean));
+            let share = both.and_then(|(alone, threaded)| Some(100.0 * threaded.serial? / alone.mean));
+            Some((name(entry), share.map_or(gain.clone(), |share| format!("{gain}, {share:.1}%"))))
         };
         let threaded = entries.iter().filter(|entry| entry.settings.threads > 1);
         let (names, gains): (Vec<_>, Vec<_>) = threaded.filter_map(with_serial).unzip();
@@ -199,6 +202,6 @@ mod tests {
     #[test]
     fn threads_are_compared_with_the_same_engine() {
         let entries = vec![entry("taut", 1, 9.0, 0.0), entry("jolt", 1, 20.0, 0.0), entry("taut", 2, 5.0, 0.0)];
-        assert_eq!(thread_gains(&[("pile".into(), entries)]).rows, [["pile", "1.80"]]);
+        assert_eq!(thread_gains(&[("pile".into(), entries)]).rows, [["pile", "1.80, 5.0%"]]);
     }
 }

@@ -43,6 +43,7 @@ pub struct Summary {
     pub p99: f64,
     pub worst: f64,
     pub first: f64,
+    pub serial: Option<f64>,
     pub megabytes: Option<f64>,
     /// From a run that broke a limit, if any did.
     pub figures: Vec<Figure>,
@@ -53,6 +54,7 @@ impl Summary {
         let each = |figure: fn(&Measurement) -> f64| runs.iter().map(figure).collect::<Vec<_>>();
         let means = each(|run| mean(&run.steps));
         let megabytes: Option<Vec<_>> = runs.iter().map(|run| Some(run.memory? as f64 / 1e6)).collect();
+        let serial: Option<Vec<_>> = runs.iter().map(|run| run.serial).collect();
         let judged = runs.iter().find(|run| !run.figures.iter().all(Figure::holds)).unwrap_or(&runs[0]);
         Self {
             mean: median(&means),
@@ -60,6 +62,7 @@ impl Summary {
             p99: median(&each(|run| percentile(&run.steps, 99))),
             worst: median(&each(|run| percentile(&run.steps, 100))),
             first: median(&each(|run| run.first_step)),
+            serial: serial.as_deref().map(median),
             megabytes: megabytes.as_deref().map(median),
             figures: judged.figures.clone(),
         }
@@ -92,7 +95,7 @@ pub mod tests {
 
     fn run(steps: Vec<f64>, drift: f64) -> Measurement {
         let figures = vec![Figure { label: "drift cm".into(), value: Some(drift), limit: Some(30.0) }];
-        Measurement { first_step: 1.0, steps, memory: Some(2_000_000), figures }
+        Measurement { first_step: 1.0, steps, serial: Some(0.45), memory: Some(2_000_000), figures }
     }
 
     pub fn entry(engine: &str, threads: usize, step: f64, drift: f64) -> Entry {

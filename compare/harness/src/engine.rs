@@ -31,6 +31,11 @@ pub trait Engine: Sized {
     /// Advances by `dt` seconds.
     fn step(&mut self, dt: f64) -> Result<()>;
 
+    /// The time, in ms, for which the last step ran on one thread alone, if the engine tells.
+    fn serial_time(&self) -> Option<f64> {
+        None
+    }
+
     /// The pose of the body's frame.
     fn pose(&self, body: Self::BodyId) -> Pose;
 

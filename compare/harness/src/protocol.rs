@@ -42,6 +42,8 @@ pub struct Measurement {
     pub first_step: f64,
     /// Each timed step or pass of rays, in ms.
     pub steps: Vec<f64>,
+    /// The mean time, in ms, for which a timed step ran on one thread alone, if the engine tells.
+    pub serial: Option<f64>,
     /// The peak of resident memory above its level before the engine was made, in bytes.
     pub memory: Option<u64>,
     /// The judge's figures, one for each of the scene's checks.

@@ -57,7 +57,7 @@ fn measure<E: Engine>(scene: &str, settings: &Settings, give_up_at_stretch: Opti
     let mut judge = Judge::new(&scene);
     let mut states = judge.starting_states();
     let mut hits = vec![None; scene.rays.len()];
-    let mut steps = Vec::with_capacity(scene.steps);
+    let (mut steps, mut serial) = (Vec::with_capacity(scene.steps), Some(0.0));
 
     let memory = PeakMemory::start();
     let mut simulation = Simulation::<E>::load(&scene, settings)?;
@@ -71,6 +71,7 @@ fn measure<E: Engine>(scene: &str, settings: &Settings, give_up_at_stretch: Opti
         } else {
             milliseconds(|| cast_rays(&simulation.engine, &scene, &mut hits))?
         });
+        serial = serial.zip(simulation.engine.serial_time()).map(|(sum, time)| sum + time);
         // Reading every body disturbs the engine's caches, so it is done only where a figure needs it.
         if judge.is_due(steps.len()) {
             simulation.read(&mut states);
@@ -80,7 +81,8 @@ fn measure<E: Engine>(scene: &str, settings: &Settings, give_up_at_stretch: Opti
     let memory = memory.bytes();
 
     simulation.read(&mut states);
-    Ok(Measurement { first_step, steps, memory, figures: judge.finish(&states, &hits) })
+    let serial = serial.map(|sum| sum / steps.len().max(1) as f64);
+    Ok(Measurement { first_step, steps, serial, memory, figures: judge.finish(&states, &hits) })
 }
 
 fn is_stretched_beyond(judge: &Judge, limit: Option<f64>) -> bool {

@@ -99,6 +99,11 @@ impl<const ITERATIVE: bool> Engine for Taut<ITERATIVE> {
         if diverged { Err("a body turned non-finite".into()) } else { Ok(()) }
     }
 
+    fn serial_time(&self) -> Option<f64> {
+        let times = self.world.report().times;
+        Some((times.total() - times.shared).as_secs_f64() * 1e3)
+    }
+
     fn pose(&self, body: BodyId) -> scene::Pose {
         let Pose { position, rotation: Quat { w, x, y, z } } =
             self.world.body(body).expect("a body that was added").pose();
