@@ -26,10 +26,13 @@ pub use diagnostic::{Diagnostic, Result};
 pub use groom::{
     parse_groom, parse_groom_skin, parse_skinned_mesh, read_groom, read_groom_skin, read_skinned_mesh, write_groom,
 };
+// Shared with taut's sibling crates. Not part of the API.
+#[doc(hidden)]
 pub use input::{LineIndex, MAX_FILE_BYTES, decode_text, extension, parse_number, read_bytes, read_text};
 pub use load::{LoadOptions, Loaded, load};
 pub use mesh::read_mesh;
 pub use output::{OutputFile, write_file};
 pub use sdf::write_sdf;
+#[doc(hidden)]
 pub use suggest::suggest;
 pub use toml_scene::{from_toml, to_toml};

@@ -19,6 +19,7 @@ pub enum BodyKind {
 
 /// How a fast body is kept from passing through others.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Ccd {
     /// Swept whenever it is fast for its size.
     #[default]

@@ -6,6 +6,7 @@ use crate::{Pose, Vec3};
 
 /// A shape in its own frame. Lengths are in m, sizes are full extents, and a clone shares any large data.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Geometry {
     /// A ball about the origin.
     Sphere {

@@ -3,8 +3,8 @@
 //! Numbers are `f64` in SI units, quaternions are w, x, y, z, and bodies and joints are known by their index in the
 //! [`Scene`]. An engine runs a scene by implementing [`Simulator`].
 //!
-//! Structs that may gain fields are made by a constructor and then edited in place. The enums are exhaustive on
-//! purpose: a new shape or joint must fail to compile in a program that would otherwise drop it silently.
+//! Structs that may gain fields are made by a constructor and then edited in place. Shapes, joints and other
+//! enums may gain variants: an engine should answer one that it does not know with [`SimError::unsupported`].
 //!
 //! ```
 //! use taut_scene::{Body, Geometry, Scene};
@@ -45,3 +45,11 @@ pub use recording::{Activity, BodyFrame, ContactMark, Frame, Recording, Strands}
 pub use scene::{Scene, Settings, Solver};
 pub use simulator::{BodyState, Contact, Drag, IslandReport, JointState, SimError, Simulator, StepReport};
 pub use surface::{Combine, Filter, FilterRule, Grain, Material, Softness, Stiffness};
+
+/// Ends a match in one of taut's own crates. They pin this crate's exact version, and so list every variant.
+#[doc(hidden)]
+#[cold]
+#[track_caller]
+pub fn unlisted() -> ! {
+    unreachable!("a variant of taut-scene is missing from this match")
+}

@@ -41,6 +41,7 @@ pub struct BodyState {
 
 /// Where one axis of a joint is and how it moves.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct JointState {
     /// In m, or in rad counted on past a full turn.
     pub position: f64,
@@ -48,8 +49,16 @@ pub struct JointState {
     pub velocity: f64,
 }
 
+impl JointState {
+    /// An axis at this position and velocity.
+    pub fn new(position: f64, velocity: f64) -> Self {
+        Self { position, velocity }
+    }
+}
+
 /// One point where two bodies touched during the last step.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Contact {
     /// The index of the first body.
     pub body_a: usize,
@@ -63,6 +72,13 @@ pub struct Contact {
     pub depth: f64,
     /// The mean force on the first body over the step, friction included, in N.
     pub force: Vec3,
+}
+
+impl Contact {
+    /// A contact between two bodies that has no depth or force yet.
+    pub fn new([body_a, body_b]: [usize; 2], point: Vec3, normal: Vec3) -> Self {
+        Self { body_a, body_b, point, normal, ..Self::default() }
+    }
 }
 
 /// How one island of touching or jointed bodies was solved.
@@ -101,6 +117,7 @@ pub struct StepReport {
 
 /// Pulls a point of a body towards a point in the world, as a mouse does.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Drag {
     /// The body's index.
     pub body: usize,
@@ -108,6 +125,13 @@ pub struct Drag {
     pub local_point: Vec3,
     /// Where it is pulled, in m in the world frame.
     pub target: Vec3,
+}
+
+impl Drag {
+    /// Pulls the body's `local_point` towards `target`.
+    pub fn new(body: usize, local_point: Vec3, target: Vec3) -> Self {
+        Self { body, local_point, target }
+    }
 }
 
 /// A running [`Scene`](crate::Scene). Bodies and joints keep the scene's indices.

@@ -4,6 +4,7 @@ use crate::Vec3;
 
 /// How two surfaces' values make the pair's. When their rules differ, the later one in this list wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Combine {
     /// The arithmetic mean.
     #[default]

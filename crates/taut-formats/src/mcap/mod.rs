@@ -7,6 +7,9 @@ mod foxglove;
 mod foxglove_messages;
 mod protobuf;
 
+// For taut-bench, which has the API to these logs.
+#[doc(hidden)]
 pub use benchmark::{BenchmarkLog, BoxesLog, Foot, TriballLog, TriballModel, TriballSample};
+#[doc(hidden)]
 pub use container::is_mcap;
 pub use foxglove::FoxgloveLog;

@@ -155,6 +155,7 @@ fn axis(axis: &Axis, turns: f64) -> Fields {
         Target::Position(position) => field("target_position", plain(position)),
         Target::Velocity(velocity) => field("target_velocity", plain(velocity)),
         Target::Force(force) => field("target_force", plain(force)),
+        _ => taut_scene::unlisted(),
     });
     field("limits", plain([axis.lower, axis.upper]))
         .and(target.unwrap_or_default())
@@ -270,6 +271,7 @@ impl Shapes {
             Geometry::Compound(ref parts) => {
                 field(kind, rows(parts.iter().map(|part| self.shape(&part.geometry).and(pose(part.pose)).inline())))
             }
+            _ => taut_scene::unlisted(),
         }
     }
 }

@@ -13,6 +13,7 @@ const TRIES_PER_STRAND: usize = 2000;
 
 /// What hair grows on.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Scalp {
     /// A ball of this radius about the origin, in m. Strands are kept outside it.
     Sphere(f64),

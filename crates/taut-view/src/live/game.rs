@@ -93,7 +93,7 @@ impl Game {
     pub fn drag(&mut self, body: usize, local_point: Vec3, target: Vec3) -> Result<(), SimError> {
         // The body may have gone since the page chose it, if the file was reloaded.
         let movable = self.scene.bodies.get(body).is_some_and(|body| body.kind == BodyKind::Dynamic);
-        self.simulator.drag(movable.then(|| Drag { body, local_point, target: self.placement.transform_point(target) }))
+        self.simulator.drag(movable.then(|| Drag::new(body, local_point, self.placement.transform_point(target))))
     }
 
     pub fn throw(&mut self, from: Vec3, at: Vec3) -> Result<(), SimError> {

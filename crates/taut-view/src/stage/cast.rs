@@ -217,6 +217,7 @@ impl Cast {
             Geometry::Mesh(mesh) => limited(mesh),
             Geometry::HeightField(field) => limited(&surface::terrain(field)),
             Geometry::Compound(_) => Model::default(),
+            _ => taut_scene::unlisted(),
         }
     }
 

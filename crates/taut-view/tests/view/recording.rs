@@ -43,8 +43,12 @@ fn memory_stays_bounded_and_the_slowest_step_is_not_lost() {
 fn contacts_come_strongest_first_and_push_the_body_that_can_move() {
     let scene = falling_ball();
     let mut toy = Toy::new(&scene);
-    let on_floor = |force| Contact { body_a: 0, body_b: 1, force: Vec3::Z * force, ..Contact::default() };
-    toy.contacts = vec![on_floor(-1.0), on_floor(-5.0), Contact { depth: -0.01, ..on_floor(0.0) }];
+    let on_floor = |force, depth| {
+        let mut contact = Contact::new([0, 1], Vec3::ZERO, Vec3::ZERO);
+        (contact.force, contact.depth) = (Vec3::Z * force, depth);
+        contact
+    };
+    toy.contacts = vec![on_floor(-1.0, 0.0), on_floor(-5.0, 0.0), on_floor(0.0, -0.01)];
     let forces: Vec<f32> = Frame::capture(&scene, &toy, 0.0).contacts.iter().map(|mark| mark.force[2]).collect();
     assert_eq!(forces, [5.0, 1.0]);
 }

@@ -79,6 +79,7 @@ pub(super) fn ccd(ccd: plain::Ccd) -> Ccd {
         plain::Ccd::Continuous => Ccd::Continuous,
         plain::Ccd::Passive => Ccd::Passive,
         plain::Ccd::Discrete => Ccd::Discrete,
+        _ => taut_scene::unlisted(),
     }
 }
 
@@ -104,6 +105,7 @@ fn combine(rule: plain::Combine) -> Combine {
         plain::Combine::Min => Combine::Min,
         plain::Combine::Multiply => Combine::Multiply,
         plain::Combine::Max => Combine::Max,
+        _ => taut_scene::unlisted(),
     }
 }
 
@@ -155,6 +157,7 @@ fn solver(solver: plain::Solver) -> Solver {
         plain::Solver::Auto => Solver::Auto,
         plain::Solver::Iterative => Solver::Iterative,
         plain::Solver::Direct => Solver::Direct,
+        _ => taut_scene::unlisted(),
     }
 }
 

@@ -94,10 +94,10 @@ impl Simulator for Simulation {
 
     fn joint_state(&self, id: AxisId) -> Option<JointState> {
         match self.joints.get(id.joint)? {
-            SceneJoint::Merged(positions) => Some(JointState { position: *positions.get(id.axis)?, velocity: 0.0 }),
+            SceneJoint::Merged(positions) => Some(JointState::new(*positions.get(id.axis)?, 0.0)),
             SceneJoint::Live(joint, axes) => {
                 let (joint, axis) = (self.world.joint(*joint).ok()?, *axes.get(id.axis)?);
-                Some(JointState { position: joint.position(axis), velocity: joint.velocity(axis) as f64 })
+                Some(JointState::new(joint.position(axis), joint.velocity(axis) as f64))
             }
         }
     }
@@ -111,13 +111,11 @@ impl Simulator for Simulation {
         let mut contacts = Vec::new();
         for patch in self.world.contacts() {
             let [Some(body_a), Some(body_b)] = patch.colliders.map(owner) else { continue };
-            contacts.extend(patch.points().iter().map(|point| plain::Contact {
-                body_a,
-                body_b,
-                point: plain_point(point.position),
-                normal: plain_vector(patch.normal),
-                depth: -point.separation as f64,
-                force: plain_vector(point.force),
+            contacts.extend(patch.points().iter().map(|point| {
+                let mut contact =
+                    plain::Contact::new([body_a, body_b], plain_point(point.position), plain_vector(patch.normal));
+                (contact.depth, contact.force) = (-point.separation as f64, plain_vector(point.force));
+                contact
             }));
         }
         contacts

@@ -54,7 +54,7 @@ fn dragged_point_comes_to_the_hand_and_is_let_go() {
     let mut simulation = dumbbell();
     let local_point = Vec3::new(0.5, 0.0, 0.0);
     for target in [[2.0, 0.0, 1.0], [2.0, 1.0, 2.0]] {
-        simulation.drag(Some(Drag { body: 1, local_point, target: target.into() })).unwrap();
+        simulation.drag(Some(Drag::new(1, local_point, target.into()))).unwrap();
         run(&mut simulation, 90);
         assert_near(simulation.body_state(1).pose.transform_point(local_point), target, 0.02);
     }

@@ -137,5 +137,6 @@ fn type_name(joint: &Joint) -> Result<&'static str> {
             let error = Diagnostic::new("SDFormat has no joint of this kind").field(format!("joint {:?}", joint.name));
             Err(error.value(joint.kind.name()).cure("build it from hinges and sliders, or write a .toml file"))
         }
+        _ => taut_scene::unlisted(),
     }
 }
