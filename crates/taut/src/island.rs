@@ -59,6 +59,8 @@ pub(crate) struct Outcome {
     pub solver: Solver,
     /// Whether any constraint pushed. If none did, its bodies are in free flight.
     pub pushed: bool,
+    /// Whether its bodies accelerated steadily through the step.
+    pub steady: bool,
     pub over_budget: bool,
     pub joint_error: Real,
     pub penetration: Real,

@@ -89,7 +89,7 @@ impl Transfer {
                 step.fly(slot, outbox);
             }
         }
-        Outcome { solver: Solver::Direct, pushed, over_budget, joint_error, penetration }
+        Outcome { solver: Solver::Direct, pushed, steady: false, over_budget, joint_error, penetration }
     }
 }
 

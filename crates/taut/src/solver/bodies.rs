@@ -149,6 +149,13 @@ impl Mover<'_> {
 }
 
 impl BodyBatch {
+    /// What forces and constraints added in the last substep to a body that ends it at `velocity`.
+    pub fn last_gain(&self, lane: usize, velocity: Twist<Real>) -> Twist<Real> {
+        let of_lane =
+            |twist: &Twist<Lanes>| Twist { linear: twist.linear.lane(lane), angular: twist.angular.lane(lane) };
+        velocity.minus(of_lane(&self.free)).plus(of_lane(&self.kick))
+    }
+
     /// Leaves the angular kick as an impulse, for `load` to finish.
     #[inline(always)]
     fn admit(&mut self, lane: usize, body: &Body, gravity: Vec3, h: Real) {

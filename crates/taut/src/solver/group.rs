@@ -121,13 +121,13 @@ impl<'a> GroupSolver<'a> {
             for row in rows {
                 let seat = self.group.bodies.start + row;
                 step.fetch_body(seat + BODIES_AHEAD);
-                if step.bodies.read(step.plan.bodies[seat] as usize).direct.apart {
-                    continue;
-                }
-                if self.outcome(row as u32).pushed {
-                    step.land(step.plan.bodies[seat], self.landing(row), outbox);
-                } else {
-                    step.fly(step.plan.bodies[seat], outbox);
+                let (slot, outcome) = (step.plan.bodies[seat], self.outcome(row as u32));
+                let body = step.bodies.read(slot as usize);
+                match outcome {
+                    _ if body.direct.apart => {}
+                    Outcome { pushed: false, .. } => step.fly(slot, outbox),
+                    Outcome { steady: false, .. } => step.land(slot, self.landing(row), outbox),
+                    _ => step.land(slot, self.landing(row).without_overshoot(body, step.timing.h), outbox),
                 }
             }
         });
@@ -201,7 +201,13 @@ impl<'a> GroupSolver<'a> {
             let mut rows = island.bodies.clone().map(|seat| seat - self.group.bodies.start);
             // A NaN counts as a push, so that it reaches the check for bodies that are lost.
             let pushed = rows.any(|row| self.bodies.read(row / LANES).pushed.0[row % LANES] != 0.0);
-            *outcome = Outcome { solver: Solver::Iterative, pushed, ..Outcome::default() };
+            let steady = pushed
+                && step.is_steady(island, |seat| {
+                    let row = seat - self.group.bodies.start;
+                    let velocity = kernels.rows.moving.read(row).velocity.unpack();
+                    [velocity, self.bodies.read(row / LANES).last_gain(row % LANES, velocity)]
+                });
+            *outcome = Outcome { solver: Solver::Iterative, pushed, steady, ..Outcome::default() };
         }
         for seats in kernels.arrangement.seats.iter().filter(|seats| seats.class != Class::Relation) {
             let errors = &kernels.errors.read(seats.place as usize).0[..seats.count as usize];

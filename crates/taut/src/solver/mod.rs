@@ -18,6 +18,7 @@ mod points;
 mod relations;
 mod rich;
 mod rows;
+mod steady;
 mod timing;
 
 use arrange::{Arrangement, Usher};

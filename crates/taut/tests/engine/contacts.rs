@@ -27,8 +27,31 @@ fn a_puck_stops_where_coulomb_says_at_any_heading() {
             let puck = add(&mut world, start, ColliderDef::cuboid([0.4, 0.4, 0.1]));
             run(&mut world, 1.5);
             let exact = 9.0 / (2.0 * 0.6 * G);
-            assert_near(position(&world, puck).dot(along), exact, 0.01 * exact);
+            let share = if world.settings().solver() == taut::Solver::Direct { 0.01 } else { 0.002 };
+            assert_near(position(&world, puck).dot(along), exact, share * exact);
             assert_near(position(&world, puck).cross(along).z, 0.0, 1e-3);
+        }
+    }
+}
+
+#[test]
+fn a_steady_slide_or_roll_follows_the_parabola() {
+    let (down, pressing) = (5.0, 7.0);
+    let cases = [
+        (ColliderDef::cuboid([0.8, 0.8, 0.2]), 0.1, down - 0.6 * pressing),
+        (ColliderDef::sphere(0.3), 0.3, down * 5.0 / 7.0),
+    ];
+    for (collider, height, acceleration) in cases {
+        for substeps in [2, 3, 4] {
+            let mut world = world(awake().with_substeps(substeps).with_gravity([down as Real, 0.0, -pressing as Real]));
+            floor(&mut world);
+            let body = add(&mut world, BodyDef::dynamic().at([0.0, 0.0, height]), collider.clone());
+            run(&mut world, 0.5);
+            let (start, speed) = (position(&world, body).x, velocity(&world, body).x);
+            run(&mut world, 1.0);
+            // Substeps alone would overshoot by h Δv / 2.
+            let overshoot = 0.5 * acceleration / (60.0 * f64::from(substeps));
+            assert_near(position(&world, body).x - start, speed + 0.5 * acceleration, 0.05 * overshoot);
         }
     }
 }
