@@ -96,6 +96,8 @@ pub(crate) struct Plan {
     holders: Vec<u32>,
     /// For each roster place, its island.
     labels: Vec<u32>,
+    /// For each roster place, the links that it holds, and then where they go.
+    held: Vec<u32>,
     /// For each root, its island's links.
     counts: Vec<u32>,
     driven: Vec<u32>,
@@ -163,7 +165,7 @@ impl Plan {
             }
             [Part::Dynamic(a), Part::Dynamic(b)] => {
                 unite(parents, a, b);
-                a
+                a.min(b)
             }
             parts => tie(parents, driven, parts.into_iter()),
         }));
@@ -175,15 +177,14 @@ impl Plan {
         for place in 0..bodies {
             self.parents[place] = self.parents[self.parents[place] as usize];
         }
-        self.counts.clear();
-        self.counts.resize(bodies, 0);
-        self.holders.iter().for_each(|&holder| self.counts[holder as usize] += 1);
+        for list in [&mut self.held, &mut self.counts] {
+            list.clear();
+            list.resize(bodies, 0);
+        }
+        self.holders.iter().for_each(|&holder| self.held[holder as usize] += 1);
+        self.parents.iter().zip(&self.held).for_each(|(&root, &held)| self.counts[root as usize] += held);
         self.labels.resize(bodies, NONE);
         self.islands.clear();
-        for place in (0..bodies).rev() {
-            let count = std::mem::take(&mut self.counts[place]);
-            self.counts[self.parents[place] as usize] += count;
-        }
         for tied in [true, false] {
             for (place, &root) in self.parents.iter().enumerate() {
                 if (self.counts[root as usize] > 0) != tied {
@@ -200,7 +201,7 @@ impl Plan {
         self.driven.iter().for_each(|&place| self.islands[self.labels[place as usize] as usize].driven = true);
     }
 
-    /// A counting sort of the bodies and the links by island.
+    /// A counting sort of the bodies by island, and of the links by body, so that neighbours in a colour share cache lines.
     fn sort(&mut self, roster: &Roster, graph: &Graph) {
         let (mut bodies, mut links) = (0, 0);
         for island in &mut self.islands {
@@ -212,14 +213,15 @@ impl Plan {
             list.resize(bodies, 0);
         }
         self.links.resize(links, Link::default());
-        for ((&body, &island), seat) in roster.dynamic.iter().zip(&self.labels).zip(&mut self.seats) {
-            let next = &mut self.islands[island as usize].bodies.end;
-            (self.bodies[*next], self.island_of[*next], *seat) = (body, island, *next as u32);
-            *next += 1;
+        for (place, (&body, &label)) in roster.dynamic.iter().zip(&self.labels).enumerate() {
+            let Island { bodies, links, .. } = &mut self.islands[label as usize];
+            (self.bodies[bodies.end], self.island_of[bodies.end], self.seats[place]) = (body, label, bodies.end as u32);
+            bodies.end += 1;
+            links.end += std::mem::replace(&mut self.held[place], links.end as u32) as usize;
         }
         for (link, &holder) in graph.links.iter().zip(&self.holders) {
-            let next = &mut self.islands[self.labels[holder as usize] as usize].links.end;
-            self.links[*next] = *link;
+            let next = &mut self.held[holder as usize];
+            self.links[*next as usize] = *link;
             *next += 1;
         }
     }
