@@ -19,10 +19,10 @@ use crate::math::Num;
 use crate::team::{Shared, Team};
 use crate::{Real, Solver, with_lanes};
 
-/// Batches in one task: about a microsecond's work, against some tens of nanoseconds to claim it.
-const TASK_BATCHES: usize = 8;
-const TASK_BODY_BATCHES: usize = 32;
-const TASK_BODIES: usize = 128;
+/// Batches in one task: about half a microsecond's work, against some tens of nanoseconds to claim it.
+const TASK_BATCHES: usize = 4;
+const TASK_BODY_BATCHES: usize = 8;
+const TASK_BODIES: usize = 64;
 /// How many bodies ahead memory is asked for.
 const BODIES_AHEAD: usize = 8;
 
@@ -147,8 +147,9 @@ impl<'a> GroupSolver<'a> {
 
     fn each_mover(&self, team: &mut Team, task: impl Fn(&mut dyn Iterator<Item = Mover>) + Sync) {
         let (rows, needs, h) = (self.kernels.rows, self.needs, self.kernels.step.timing.h);
-        team.each(self.body_batches.div_ceil(TASK_BODY_BATCHES), &|index, _| {
-            let batches = index * TASK_BODY_BATCHES..self.body_batches.min((index + 1) * TASK_BODY_BATCHES);
+        let size = if team.threads() == 1 { self.body_batches } else { TASK_BODY_BATCHES };
+        team.each(self.body_batches.div_ceil(size), &|index, _| {
+            let batches = index * size..self.body_batches.min((index + 1) * size);
             task(&mut batches.map(|index| Mover {
                 batch: self.bodies.own(index),
                 rows,

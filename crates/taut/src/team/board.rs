@@ -10,6 +10,9 @@ type Task<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
 /// Polls before a waiting thread offers its core to others.
 const POLLS_PER_YIELD: u32 = 256;
+/// Polls before a waiting thread takes another's last task: a few microseconds. The owner, who has that task's data in
+/// its cache, would most often finish it sooner.
+const POLLS_BEFORE_ROBBING: u32 = 64;
 /// Polls before an idle helper sleeps: about a millisecond, longer than the serial parts of a step.
 const POLLS_BEFORE_SLEEP: u32 = 40_000;
 
@@ -50,10 +53,13 @@ impl Board {
         if self.sleepers.0.load(Relaxed) > 0 {
             helpers.iter().for_each(|helper| helper.thread().unpark());
         }
-        self.work(0);
+        self.work(0, false);
         let mut polls = 0;
         while self.unfinished.0.load(Acquire) > 0 {
             pause(&mut polls);
+            if polls == POLLS_BEFORE_ROBBING {
+                self.work(0, true);
+            }
         }
         if self.panicked.swap(false, Relaxed)
             && let Some(panic) = self.panic.lock().unwrap_or_else(PoisonError::into_inner).take()
@@ -66,14 +72,14 @@ impl Board {
     pub fn serve(&self, thread: usize) {
         let mut polls = 0;
         while !self.closed.load(Acquire) {
-            if self.work(thread) {
+            if self.work(thread, polls == POLLS_BEFORE_ROBBING) {
                 polls = 0;
             } else if polls < POLLS_BEFORE_SLEEP {
                 pause(&mut polls);
             } else {
                 self.sleepers.0.fetch_add(1, SeqCst);
                 fence(SeqCst);
-                if !self.work(thread) {
+                if !self.work(thread, false) {
                     std::thread::park();
                 }
                 self.sleepers.0.fetch_sub(1, SeqCst);
@@ -86,11 +92,13 @@ impl Board {
         self.closed.store(true, Release);
     }
 
-    /// Runs tasks until none is left to claim, and says whether it ran any.
-    fn work(&self, thread: usize) -> bool {
+    /// Runs tasks until none is left to claim, and says whether it ran any. Unless it `robs`, it leaves each other
+    /// thread its last.
+    fn work(&self, thread: usize, robs: bool) -> bool {
         let mut done = 0;
         for owner in (thread..self.shares.len()).chain(0..thread) {
-            while let Some(index) = claim(&self.shares[owner].0, owner == thread) {
+            let spared = u64::from(owner != thread && !robs);
+            while let Some(index) = claim(&self.shares[owner].0, owner == thread, spared) {
                 // SAFETY: the claim acquired the leader's store of the pointer, and the leader keeps the task alive
                 // until `unfinished` is zero, which it cannot be before this thread counts the claim below.
                 let task = unsafe { *self.task.0.load(Relaxed).cast::<Task>() };
@@ -108,9 +116,11 @@ impl Board {
     }
 }
 
-fn claim(share: &AtomicU64, from_front: bool) -> Option<usize> {
+fn claim(share: &AtomicU64, from_front: bool, spared: u64) -> Option<usize> {
     let ends = |share: u64| (share >> 32, share & u64::from(u32::MAX));
-    let take = |share| (ends(share).0 < ends(share).1).then(|| if from_front { share + (1 << 32) } else { share - 1 });
+    let take = |share| {
+        (ends(share).0 + spared < ends(share).1).then(|| if from_front { share + (1 << 32) } else { share - 1 })
+    };
     let (next, end) = ends(share.fetch_update(Acquire, Relaxed, take).ok()?);
     Some(if from_front { next } else { end - 1 } as usize)
 }

@@ -153,7 +153,10 @@ impl World {
         // The order of the visits changes nothing, so when most pairs are awake they are taken as they lie in memory.
         let (awake, in_place) = (&self.awake_pairs, 2 * self.awake_pairs.len() > slots);
         let count = if in_place { slots } else { awake.len() };
-        self.work.team.ranges_with(count, TASK_PAIRS, &mut self.work.narrow, |places, scratch| {
+        // Some pairs cost a hundred times more than others, so the last task must be a small part of the whole.
+        let many = self.work.team.threads() > 1 && count > TASK_PAIRS;
+        let size = if many { (count / (64 * self.work.team.threads())).clamp(32, TASK_PAIRS) } else { TASK_PAIRS };
+        self.work.team.ranges_with(count, size, &mut self.work.narrow, |places, scratch| {
             refresher.refresh(places.map(|place| if in_place { place as u32 } else { awake[place] }), scratch);
         });
         self.apply_changes();
