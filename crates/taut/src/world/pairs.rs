@@ -10,7 +10,7 @@ use crate::{BodyKind, Real};
 
 /// How many changes ahead memory is asked for.
 const AHEAD: usize = 4;
-/// The room for new manifolds that a thread always keeps. A first step needs far more than later ones, and gives it back.
+/// The room for changes and new manifolds that a thread always keeps. A first step needs far more than later ones, and gives it back.
 const KEPT_MANIFOLDS: usize = 1024;
 
 impl World {
@@ -194,14 +194,17 @@ impl World {
                 (slot, Change::Retire) => self.retire_pair(slot),
             }
         }
+        let room = KEPT_MANIFOLDS.max(self.manifolds.len() / 4);
         order.clear();
+        order.shrink_to(room);
         self.work.watched.clear();
         for scratch in &mut narrow {
             self.graph.changed |= std::mem::take(&mut scratch.reclassed);
             self.work.watched.append(&mut scratch.watched);
             scratch.changes.clear();
             scratch.manifolds.clear();
-            scratch.manifolds.shrink_to(KEPT_MANIFOLDS.max(self.manifolds.len() / 4));
+            scratch.changes.shrink_to(room);
+            scratch.manifolds.shrink_to(room);
         }
         self.work.watched.sort_unstable_by_key(|&slot| self.pairs[slot].colliders);
         (self.work.narrow, self.work.changes) = (narrow, order);
