@@ -17,6 +17,7 @@ pub(crate) fn locked_part(kind: JointKind, offset: Vec3) -> Vec3 {
         }
         JointKind::Planar => Vec3::Z * offset.z,
         JointKind::General | JointKind::Distance => Vec3::ZERO,
+        _ => taut_scene::unlisted(),
     }
 }
 
@@ -42,6 +43,7 @@ pub(crate) fn tilt(joint: &Joint, offset: Pose) -> f64 {
         JointKind::Universal => (from_z(Vec3::X) - std::f64::consts::FRAC_PI_2).abs(),
         JointKind::Cone { swing } => (from_z(Vec3::Z) - swing).max(0.0),
         JointKind::Ball | JointKind::PointOnLine | JointKind::Distance | JointKind::General => 0.0,
+        _ => taut_scene::unlisted(),
     }
 }
 
