@@ -66,6 +66,7 @@ pub struct Finding {
 
 /// How much a finding matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Severity {
     /// It causes a symptom, or the scene as it is written cannot be right.
     Fault,
@@ -223,6 +224,7 @@ pub struct Experiment {
 
 /// What an experiment did to a symptom.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Effect {
     /// Little or nothing.
     None,

@@ -4,6 +4,7 @@ use taut_scene::{Scene, Settings, Solver};
 
 /// Which build of the engine runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Precision {
     /// The crate `taut`.
     #[default]

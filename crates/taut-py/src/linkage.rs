@@ -264,9 +264,8 @@ impl Linkage {
             let joint = &self.assembly.scene.joints[index];
             for stride in (0..strides as u32).rev() {
                 let left = f64::from(stride) / strides;
-                let between = |(from, to): (&JointState, &JointState)| JointState {
-                    position: to.position + (from.position - to.position) * left,
-                    velocity: to.velocity,
+                let between = |(from, to): (&JointState, &JointState)| {
+                    JointState::new(to.position + (from.position - to.position) * left, to.velocity)
                 };
                 let states: Vec<_> = from.iter().zip(&to).map(between).collect();
                 let parent = joint.parent.map_or_else(Moving::default, |parent| self.read(engine, parent));
