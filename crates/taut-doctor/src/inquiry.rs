@@ -18,7 +18,7 @@ use crate::{
 const ROUNDS: usize = 3;
 /// A live world that is already in trouble has this long to recover, in s, or a third of the duration.
 const RECOVERY: f64 = 2.0;
-/// The frequencies of contacts and joints that are tried, as shares of the substep rate. The engine's are 0.16 and 0.25.
+/// The frequencies of contacts and joints that are tried, as shares of the substep rate. The engine's are 0.16 to 0.25.
 const STIFFER: [f64; 2] = [0.22, 0.35];
 const SOFTER: [f64; 2] = [0.08, 0.125];
 

@@ -5,6 +5,7 @@ import pickle
 import signal
 import threading
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -169,6 +170,17 @@ def test_copies_and_pickles_go_on_to_the_bit(name, precision):
     for each in [world, *twins]:
         each.step(15)
     assert {(twin.state_hash(), twin.time) for twin in twins} == {(world.state_hash(), world.time)}
+
+
+def test_the_stored_pickle_of_version_1_goes_on():
+    """A ball at 2 m, a pendulum and their scene, alone and as a batch of two, after ten steps."""
+    scene, world, batch = pickle.loads((Path(__file__).parent / "samples" / "version1.pickle").read_bytes())
+    fresh = taut.World(scene)
+    fresh.step(20)
+    for each in [world, batch]:
+        each.step(10)
+        assert_allclose(each.positions("ball")[..., 2], 2 - 9.81 / 18, atol=1e-5)
+        assert_allclose(each.joint_positions("pivot"), fresh.joint_positions("pivot"), atol=1e-3)
 
 
 def test_a_damaged_pickle_is_refused(ball):

@@ -112,7 +112,7 @@ fn unseal(Label(magic, name): Label, bytes: &[u8]) -> Result<&[u8], Error> {
     if version != VERSION {
         return refuse(
             format!("of version {version}"),
-            &format!("this release reads version {VERSION}, so use the one that saved it"),
+            &format!("this release reads version {VERSION}, so use the one that saved it, or a later one"),
         );
     }
     if length != bytes.len() as u64 || bytes.len() < HEADER + CHECKSUM {

@@ -38,7 +38,7 @@ impl BallBatch {
     ) {
         for lane in 0..LANES {
             let joint = joints.read(seats.items[lane] as usize);
-            self.mount.admit(lane, joint, rows.still(seats, lane), bodies, timing);
+            self.mount.admit(lane, joint, rows.still(seats, lane), bodies, timing.ball, timing.h);
             self.impulse.set_lane(lane, Vec3::new(joint.forces[0], joint.forces[1], joint.forces[2]) * timing.h);
         }
         self.mount.weigh(s, seats, rows);

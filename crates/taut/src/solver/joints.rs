@@ -83,7 +83,7 @@ impl JointBatch {
         driven.iter_mut().for_each(|axis| axis.present = 0);
         for lane in 0..LANES {
             let (joint, still) = (joints.read(seats.items[lane] as usize), rows.still(seats, lane));
-            self.mount.admit(lane, joint, still, bodies, timing);
+            self.mount.admit(lane, joint, still, bodies, timing.joint, timing.h);
             for (side, attitude) in joint.attitudes.into_iter().enumerate() {
                 let turned = || bodies.read(joint.bodies[side] as usize).rotation * attitude;
                 self.attitudes[side].set_lane(lane, if still[side] { turned() } else { attitude });

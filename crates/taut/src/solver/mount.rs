@@ -2,12 +2,12 @@
 
 use super::arrange::Seats;
 use super::rows::{Lightness, Place, Rows};
-use super::timing::{Firmness, Timing};
-use crate::Vec3;
+use super::timing::Firmness;
 use crate::body::Body;
 use crate::joint::Joint;
 use crate::lanes::{Lanes, Simd, Wide};
 use crate::team::Shared;
+use crate::{Real, Vec3};
 
 #[derive(Clone, Default)]
 pub(super) struct Mount {
@@ -22,7 +22,15 @@ pub(super) struct Mount {
 
 impl Mount {
     #[inline(always)]
-    pub fn admit(&mut self, lane: usize, joint: &Joint, still: [bool; 2], bodies: Shared<Body>, timing: &Timing) {
+    pub fn admit(
+        &mut self,
+        lane: usize,
+        joint: &Joint,
+        still: [bool; 2],
+        bodies: Shared<Body>,
+        usual: Firmness,
+        h: Real,
+    ) {
         let mut origins = [Vec3::default(); 2];
         for side in 0..2 {
             let (body, anchor) = (bodies.read(joint.bodies[side] as usize), joint.anchors[side]);
@@ -30,7 +38,7 @@ impl Mount {
             self.anchors[side].set_lane(lane, if still[side] { Vec3::ZERO } else { anchor.to_real() });
         }
         self.offset.set_lane(lane, (origins[1] - origins[0]).to_real());
-        let firmness = joint.softness.map_or(timing.joint, |softness| Firmness::new(softness, timing.h));
+        let firmness = joint.softness.map_or(usual, |softness| Firmness::new(softness, h));
         (self.speed.0[lane], self.leak.0[lane]) = (firmness.speed, firmness.leak);
     }
 

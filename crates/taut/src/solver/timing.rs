@@ -5,9 +5,11 @@ use crate::precision::PI;
 use crate::{Error, Real, Settings, Softness};
 
 /// The default frequencies, as shares of the substep rate. Warm starting makes n passes stable up to about 0.17 √n, and
-/// joints get two passes for each one over the contacts.
+/// joints get two passes for each one over the contacts. But a joint that bears torque leans on contacts as often as on
+/// other joints: any stiffer, and a cart shakes on its wheels.
 const CONTACT_SHARE: Real = 0.16;
-const JOINT_SHARE: Real = 0.25;
+const BALL_SHARE: Real = 0.25;
+const JOINT_SHARE: Real = CONTACT_SHARE;
 /// More damping makes a contact more rigid within a substep, and tall stacks then slip and lean while they settle.
 const CONTACT_DAMPING: Real = 3.0;
 const JOINT_DAMPING: Real = 2.0;
@@ -40,6 +42,8 @@ pub(crate) struct Timing {
     /// The substep length that the default stiffness is that of. It follows `h` slowly, so that a change causes no jolt.
     pub eased_h: Real,
     pub contact: Firmness,
+    /// Of ball joints with nothing on their axes.
+    pub ball: Firmness,
     pub joint: Firmness,
 }
 
@@ -81,6 +85,7 @@ impl Timing {
         };
         let contact = firmness(settings.contact_softness, CONTACT_SHARE, CONTACT_DAMPING);
         let joint = firmness(settings.joint_softness, JOINT_SHARE, JOINT_DAMPING);
-        Self { dt, substeps, h, eased_h, contact, joint }
+        let ball = firmness(settings.joint_softness, BALL_SHARE, JOINT_DAMPING);
+        Self { dt, substeps, h, eased_h, contact, ball, joint }
     }
 }

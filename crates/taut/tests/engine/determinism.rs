@@ -5,7 +5,7 @@ use taut::{Axis, BodyDef, BodyId, ColliderDef, Drive, JointDef, Material, Real, 
 use crate::support::*;
 
 /// Changes whenever the arithmetic does. A change that is meant to keep results must not need a new one.
-const PINNED: u64 = if size_of::<Real>() == 4 { 0x36bc_5cae_ea3c_97d4 } else { 0xa14d_3a0e_e952_3dcf };
+const PINNED: u64 = if size_of::<Real>() == 4 { 0x11c2_cee2_d955_a0cb } else { 0xd4ae_d0b8_9d96_7f38 };
 
 /// Small islands of every kind of shape and joint.
 fn add_variety(world: &mut World, y: f64) -> Vec<BodyId> {

@@ -279,3 +279,27 @@ fn a_pendulum_far_from_the_origin_swings_the_same() {
     });
     assert_near((near - far).length(), 0.0, 1e-4);
 }
+
+#[test]
+fn a_cart_comes_to_rest_on_its_wheels() {
+    for chassis_mass in [10.0, 33.0, 70.0] {
+        let mut world = world(awake());
+        floor(&mut world);
+        let moments = Vec3::new(0.018, 0.052, 0.06) * chassis_mass;
+        let chassis =
+            world.add_body(BodyDef::dynamic().at([-0.08, 0.0, 0.23]).mass(Mass::new(chassis_mass, moments))).unwrap();
+        let wheels = [[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]].map(|[x, y]| {
+            let hub = [0.256 * x, 0.285 * y, 0.181];
+            let start = BodyDef::dynamic().at(hub).mass(Mass::new(2.6, [0.025, 0.044, 0.025]));
+            let wheel = add(&mut world, start, taut::ColliderDef::sphere(0.18));
+            world.add_joint(JointDef::hinge(chassis, wheel).at(hub).axis(Vec3::Y)).unwrap();
+            wheel
+        });
+        run(&mut world, 6.0);
+        for wheel in wheels {
+            // It is free to roll, but not to shake.
+            let (velocity, spin) = (velocity(&world, wheel), spin(&world, wheel));
+            assert_near(Vec3::new(spin.x * 0.18, velocity.y, velocity.z).length(), 0.0, 1e-3);
+        }
+    }
+}

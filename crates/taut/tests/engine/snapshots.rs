@@ -45,8 +45,17 @@ fn a_rollback_in_the_middle_of_an_impact_repeats_every_bit() {
     assert!(elsewhere.snapshot().to_bytes() == world.snapshot().to_bytes());
 }
 
+/// The stored sample of this kind. With `TAUT_WRITE_SAMPLES` set, `fresh` replaces it.
+fn sample(kind: &str, fresh: &[u8]) -> Vec<u8> {
+    let path = format!("{}/../taut/tests/samples/f{}.{kind}", env!("CARGO_MANIFEST_DIR"), 8 * size_of::<taut::Real>());
+    if std::env::var_os("TAUT_WRITE_SAMPLES").is_some() {
+        std::fs::write(&path, fresh).unwrap();
+    }
+    std::fs::read(path).unwrap()
+}
+
 #[test]
-fn a_saved_game_goes_on_exactly_with_its_vehicle_and_its_passenger() {
+fn a_saved_game_and_its_stored_sample_go_on_with_the_vehicle_and_its_passenger() {
     let mut world = world(awake());
     floor(&mut world);
     let truck = add(&mut world, BodyDef::dynamic().at([0.0, 0.0, 0.6]), ColliderDef::cuboid([4.0, 2.0, 0.4]));
@@ -66,6 +75,13 @@ fn a_saved_game_goes_on_exactly_with_its_vehicle_and_its_passenger() {
         [world.snapshot().to_bytes(), car.to_bytes(), hero.to_bytes()]
     };
     let saved = play(&mut world, &mut car, &mut hero);
+    let stored =
+        [("game.snapshot", 0), ("vehicle", 1), ("character", 2)].map(|(kind, index)| sample(kind, &saved[index]));
+    let (mut old_car, mut old_hero) =
+        (Vehicle::from_bytes(&stored[1]).unwrap(), Character::from_bytes(&stored[2]).unwrap());
+    play(&mut Snapshot::from_bytes(&stored[0]).unwrap().into_world(), &mut old_car, &mut old_hero);
+    assert!(old_hero.position().x > 4.0);
+
     let (mut loaded_car, mut loaded_hero) =
         (Vehicle::from_bytes(&saved[1]).unwrap(), Character::from_bytes(&saved[2]).unwrap());
     let mut loaded = Snapshot::from_bytes(&saved[0]).unwrap().into_world();
