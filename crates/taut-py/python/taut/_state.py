@@ -49,7 +49,9 @@ def pack(worlds: _native.Worlds, copies: list[int]) -> list[tuple[Any, ...]]:
 def unpack(version: int, packed: list[tuple[Any, ...]], *, alone: bool, threads: int) -> _native.Worlds:
     """The opposite of `pack`."""
     if version != PICKLE_VERSION:
-        raise Error(f"the pickle is of version {version}, not {PICKLE_VERSION}; use the release that saved it, or a later one")
+        raise Error(
+            f"the pickle is of version {version}, not {PICKLE_VERSION}; use the release that saved it, or a later one"
+        )
     unchanged = dict.fromkeys(("dt", "substeps", "iterations", "solver", "sleep"))
     scenes = {scene for scene, *_ in packed}
     models = {scene: _native.Model(_native.Scene.parse(scene[0], ""), scene[1], unchanged) for scene in scenes}
