@@ -39,6 +39,7 @@ struct Cli {
 ///
 /// `itself` is the program, with any first arguments, that starts the command again in another process; it is empty if
 /// that is the running executable. The command may take over Ctrl-C, so the process should end when this returns.
+#[doc(hidden)]
 pub fn run(itself: &[OsString], arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let cli = Cli::parse_from(std::iter::once("taut".into()).chain(arguments));
     outcome::exit_status(cli.command.run(itself))

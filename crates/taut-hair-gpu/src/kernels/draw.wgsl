@@ -21,17 +21,13 @@ struct Look {
 
 // Hangs the shape of `behind` steps ago from the present root. A rod's segments keep their lengths on the way.
 @compute @workgroup_size(TILE)
-fn draw(
-    @builtin(workgroup_id) tile: vec3u,
-    @builtin(num_workgroups) tiles: vec3u,
-    @builtin(local_invocation_index) lane: u32,
-) {
-    let strand = find_strand(workgroup_number(tile, tiles), lane);
+fn draw(thread: Thread) {
+    let strand = strand_of(thread);
     if strand.count == 0u {
         return;
     }
     let root = compose(groom.head, root_pose(strand, 0u));
-    let placing = placings[strand.number * tiles.z + tile.z];
+    let placing = placings[strand.number * thread.tiles.z + thread.tile.z];
     let offset = bitcast<vec3f>(placing.xyz) * groom.follow_radius;
     var last = vec3f();
     var laid = vec3f();

@@ -3,12 +3,8 @@
 @group(0) @binding(4) var<storage, read_write> volume: array<atomic<i32>>;
 
 @compute @workgroup_size(TILE)
-fn gather(
-    @builtin(workgroup_id) tile: vec3u,
-    @builtin(num_workgroups) tiles: vec3u,
-    @builtin(local_invocation_index) lane: u32,
-) {
-    let strand = find_strand(workgroup_number(tile, tiles), lane);
+fn gather(thread: Thread) {
+    let strand = strand_of(thread);
     if strand.count == 0u {
         return;
     }

@@ -62,12 +62,8 @@ fn reset(strand: Strand) {
 }
 
 @compute @workgroup_size(TILE)
-fn step_strands(
-    @builtin(workgroup_id) tile: vec3u,
-    @builtin(num_workgroups) tiles: vec3u,
-    @builtin(local_invocation_index) lane: u32,
-) {
-    let strand = find_strand(workgroup_number(tile, tiles), lane);
+fn step_strands(thread: Thread) {
+    let strand = strand_of(thread);
     if strand.count == 0u {
         return;
     }

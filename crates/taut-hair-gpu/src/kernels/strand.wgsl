@@ -97,3 +97,14 @@ fn root_pose(strand: Strand, first_bone: u32) -> Pose {
     }
     return Pose(blend.position, normalize(blend.rotation));
 }
+
+// Where a thread is in a dispatch that has one for each strand.
+struct Thread {
+    @builtin(workgroup_id) tile: vec3u,
+    @builtin(num_workgroups) tiles: vec3u,
+    @builtin(local_invocation_index) lane: u32,
+}
+
+fn strand_of(thread: Thread) -> Strand {
+    return find_strand(workgroup_number(thread.tile, thread.tiles), thread.lane);
+}

@@ -1,10 +1,14 @@
 //! The adapter, and one head kept on both back ends.
 
+#[path = "../../../taut-hair/tests/hair/heads.rs"]
+mod heads;
+
+pub use heads::*;
 use std::f64::consts::{PI, TAU};
 use std::io::Write;
 use std::sync::OnceLock;
 
-use taut::{Pose, Quat, Shape, Vec3};
+use taut::{Pose, Shape, Vec3};
 use taut_hair::{Collider, Groom, GroomId, Growth, HairModel, HairSettings, Mesh, Scalp, Skin};
 use taut_hair_gpu::{Error, Gpu};
 
@@ -143,23 +147,6 @@ pub fn skinned_mane(strands: usize) -> Groom {
     let mut groom = mane(strands);
     groom.skin = Some(left_and_right((0..strands).map(|strand| groom.strand(strand)[0][0])));
     groom
-}
-
-pub fn turned(vector: [f64; 3]) -> Pose<f64> {
-    Pose::new([0.0; 3], Quat::from_rotation_vector(vector.into()))
-}
-
-pub fn at(position: [f64; 3]) -> Pose<f64> {
-    Pose::new(position, Quat::IDENTITY.to_f64())
-}
-
-pub fn still(_: f64) -> Pose<f64> {
-    at([0.0; 3])
-}
-
-pub fn nod(time: f64) -> Pose<f64> {
-    let u = time.min(1.0);
-    turned([-70f64.to_radians() * u * u * (3.0 - 2.0 * u), 0.0, 0.0])
 }
 
 /// A ball of 24 bands from pole to pole along z, or only its first few.

@@ -1,8 +1,12 @@
 //! Grooms, motions and measures that the tests share.
 
+#[path = "heads.rs"]
+mod heads;
+
+pub use heads::*;
 use std::f64::consts::PI;
 
-use taut::{Pose, Quat, Shape, Vec3};
+use taut::{Pose, Shape, Vec3};
 use taut_hair::{Collider, Groom, Growth, Hair, HairModel, HairSettings, JitterCheck, Mesh, Scalp};
 
 pub const SKULL: f32 = 0.1;
@@ -44,23 +48,6 @@ pub fn on_skull(groom: &Groom, settings: HairSettings) -> Hair {
     let mut hair = wearing(groom, settings);
     hair.add_collider(Collider::shape(Shape::sphere(SKULL).unwrap()).worn()).unwrap();
     hair
-}
-
-pub fn turned(vector: [f64; 3]) -> Pose<f64> {
-    Pose::new([0.0; 3], Quat::from_rotation_vector(vector.into()))
-}
-
-pub fn at(position: [f64; 3]) -> Pose<f64> {
-    Pose::new(position, Quat::IDENTITY.to_f64())
-}
-
-pub fn still(_: f64) -> Pose<f64> {
-    at([0.0; 3])
-}
-
-pub fn nod(time: f64) -> Pose<f64> {
-    let u = time.min(1.0);
-    turned([-70f64.to_radians() * u * u * (3.0 - 2.0 * u), 0.0, 0.0])
 }
 
 pub fn shake(time: f64) -> Pose<f64> {

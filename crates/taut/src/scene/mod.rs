@@ -29,6 +29,7 @@ use taut_scene as plain;
 use taut_scene::{Assembly, AxisId, FilterRule, Link, Scene, SimError, Simulator, Target};
 
 use self::bodies::Shapes;
+#[doc(hidden)]
 pub use self::export::geometry;
 #[doc(hidden)]
 pub use self::joints::axes;
