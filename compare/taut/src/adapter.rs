@@ -50,7 +50,7 @@ impl<const ITERATIVE: bool> Engine for Taut<ITERATIVE> {
         if let Some(scene::Mass { mass, centre, inertia }) = body.mass {
             let [x, y, z] = [inertia.x_axis, inertia.y_axis, inertia.z_axis].map(vector);
             def = def.mass(
-                Mass::new(mass as Real, [x.x, y.y, z.z]).with_products(x.y, x.z, y.z).centered_at(vector(centre)),
+                Mass::new(mass as Real, [x.x, y.y, z.z]).with_products(x.y, x.z, y.z).with_center(vector(centre)),
             );
         }
         let id = self.world.add_body(def)?;
@@ -81,7 +81,7 @@ impl<const ITERATIVE: bool> Engine for Taut<ITERATIVE> {
             }
             JointKind::Hinge { limits, motor } => {
                 let limited =
-                    limits.map_or(Drive::FREE, |[lower, upper]| Drive::FREE.limits(lower as Real, upper as Real));
+                    limits.map_or(Drive::FREE, |[lower, upper]| Drive::FREE.with_limits(lower as Real, upper as Real));
                 let drive = motor
                     .map_or(limited, |motor| limited.velocity(motor.speed as Real).max_force(motor.max_torque as Real));
                 JointDef::hinge(a, b).drive(Axis::AboutZ, drive)

@@ -120,10 +120,10 @@ impl Pictures<'_> {
     pub fn write_beside(self, label: &str, other: Option<Run>) -> Result<(), Error> {
         let Self { recording, args } = self;
         if let Some(file) = &args.replay {
-            let mut page = Page::new(&recording.scene.name).run(Run::new(&recording).label(label));
-            page = other.into_iter().fold(page, Page::run);
-            page = args.camera.into_iter().fold(page, Page::viewpoint);
-            let page = page.max_bytes(args.replay_limit.unwrap_or(Page::DEFAULT_MAX_BYTES)).html()?;
+            let mut page = Page::new(&recording.scene.name).with_run(Run::new(&recording).with_label(label));
+            page = other.into_iter().fold(page, Page::with_run);
+            page = args.camera.into_iter().fold(page, Page::with_viewpoint);
+            let page = page.with_max_bytes(args.replay_limit.unwrap_or(Page::DEFAULT_MAX_BYTES)).html()?;
             print::warnings(page.notes.iter().map(|note| format!("{note} (--replay-limit sets the size)")));
             write_file(file, page.content)?;
         }
@@ -150,9 +150,9 @@ impl PictureArgs {
             late.map(|time| format!("--png-at {time} is after the run's end, so the picture shows {end:.3} s")),
         );
         let picture =
-            self.png_size.into_iter().fold(Picture::new(recording), |p, (width, height)| p.size(width, height));
-        let picture = self.png_at.into_iter().fold(picture, Picture::at);
-        self.camera.into_iter().fold(picture, Picture::viewpoint)
+            self.png_size.into_iter().fold(Picture::new(recording), |p, (width, height)| p.with_size(width, height));
+        let picture = self.png_at.into_iter().fold(picture, Picture::with_time);
+        self.camera.into_iter().fold(picture, Picture::with_viewpoint)
     }
 }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use godot::classes::Mesh as GodotMesh;
 use godot::prelude::*;
 use taut::{Pose, Quat, Shape};
-use taut_hair::{Collider, HairSettings, Mesh, Skin};
+use taut_hair::{HairColliderDef, HairSettings, Mesh, Skin};
 
 use crate::engine::{self, Warnings, Watch};
 use crate::files::{self, FileWatch};
@@ -86,13 +86,13 @@ pub struct Solid {
 }
 
 impl Solid {
-    pub fn collider(&self) -> Collider {
+    pub fn collider(&self) -> HairColliderDef {
         let collider = match (&self.shape, &self.skin) {
-            (Some(shape), _) => Collider::shape(shape.clone()),
-            (None, Some(skin)) => Collider::skinned_mesh(self.mesh.clone(), skin.clone()),
-            (None, None) => Collider::mesh(self.mesh.clone()),
+            (Some(shape), _) => HairColliderDef::shape(shape.clone()),
+            (None, Some(skin)) => HairColliderDef::skinned_mesh(self.mesh.clone(), skin.clone()),
+            (None, None) => HairColliderDef::mesh(self.mesh.clone()),
         };
-        if self.worn { collider.worn() } else { collider }.tuned(&self.settings)
+        if self.worn { collider.worn() } else { collider }.settings(&self.settings)
     }
 
     /// The pose of its [`collider`](Self::collider) in the node's frame. Godot's shapes stand along y, and taut's along z.

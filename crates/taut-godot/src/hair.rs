@@ -190,7 +190,7 @@ impl TautHair {
     /// The number of guides that the last step moved.
     #[func]
     fn get_awake_guide_count(&mut self) -> u32 {
-        self.with_simulation(|simulation| simulation.active_guides() as u32)
+        self.with_simulation(|simulation| simulation.awake_guides() as u32)
     }
 
     /// The number of guides and followers that are drawn.

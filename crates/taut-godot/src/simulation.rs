@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use godot::prelude::*;
 use taut::Pose;
-use taut_hair::{ColliderId, Drawing, Groom, GroomId, Hair, HairSettings, JitterCheck, View};
+use taut_hair::{Drawing, Groom, GroomId, Hair, HairColliderId, HairSettings, JitterCheck, View};
 
 use crate::collider::Solid;
 use crate::mount::{Mount, Placement};
@@ -26,7 +26,7 @@ pub struct Frame {
 struct Link {
     solid: Rc<Solid>,
     /// Or why taut refused it.
-    id: std::result::Result<ColliderId, String>,
+    id: std::result::Result<HairColliderId, String>,
     bones: Vec<usize>,
 }
 
@@ -88,8 +88,8 @@ impl Simulation {
         self.hair.guides(self.groom)
     }
 
-    pub fn active_guides(&self) -> usize {
-        self.hair.active_guides()
+    pub fn awake_guides(&self) -> usize {
+        self.hair.awake_guides()
     }
 
     pub fn drawn_strands(&self) -> usize {
@@ -163,7 +163,7 @@ impl Simulation {
     fn draw(&mut self, node: &Gd<Node3D>, view: Option<View>) {
         let Some(placement) = &self.placement else { return };
         let own = engine::drawn_transform(node);
-        let at_rest = self.hair.active_guides() == 0;
+        let at_rest = self.hair.awake_guides() == 0;
         let state = at_rest.then(|| (placement.clone(), own, view.filter(|_| self.settings.lod_enabled)));
         if !node.is_visible_in_tree() || (at_rest && state == self.drawn) {
             return;

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use taut::{Pose, Quat};
-use taut_hair::{Collider, Growth, HairModel, HairSettings, Mesh, Scalp, Skin};
+use taut_hair::{Growth, HairColliderDef, HairModel, HairSettings, Mesh, Scalp, Skin};
 use taut_hair_gpu::{Gpu, Hair, wgpu};
 use taut_scene::Vec3;
 
@@ -66,7 +66,7 @@ fn creature(gpu: &Gpu, model: HairModel, volume: f64) -> Result<Hair> {
     let hand = |x| (limb(Vec3::new(x, 0.1, 0.0), 0.05, 0.2, 25), 30);
     for (mesh, cells) in [(body, 80), hand(-0.3), hand(0.3)] {
         let skin = spine(mesh.vertices.iter().map(|vertex| vertex.y));
-        hair.add_collider(Collider::skinned_mesh(mesh, skin).num_cells_x(cells).push_limit(0.25))?;
+        hair.add_collider(HairColliderDef::skinned_mesh(mesh, skin).num_cells_x(cells).push_limit(0.25))?;
     }
     hair.prepare()?;
     Ok(hair)

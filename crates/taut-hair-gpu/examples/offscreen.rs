@@ -6,7 +6,7 @@ use std::error::Error;
 use std::fs::File;
 
 use taut::Shape;
-use taut_hair::{Collider, Growth, HairModel, HairSettings, Scalp};
+use taut_hair::{Growth, HairColliderDef, HairModel, HairSettings, Scalp};
 use taut_hair_gpu::{DrawBuffers, Gpu, Hair, wgpu};
 use wgpu::{TextureFormat, TextureUsages};
 
@@ -27,7 +27,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let gpu = Gpu::new()?;
     let mut hair = Hair::new(&gpu)?;
     let mane = hair.add_groom(&growth.grow()?, settings)?;
-    hair.add_collider(Collider::shape(Shape::sphere(0.1)?).worn())?;
+    hair.add_collider(HairColliderDef::shape(Shape::sphere(0.1)?).worn())?;
     for _ in 0..60 {
         hair.update(1.0 / 60.0)?;
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use taut::{Pose, Vec3};
 use taut_hair::backend::{self, BRICK, Lattice, Obstacle, Solid};
-use taut_hair::{ColliderId, Field};
+use taut_hair::{Field, HairColliderId};
 use wgpu::{Buffer, ComputePass};
 
 use crate::gpu::Purpose;
@@ -37,7 +37,7 @@ pub struct Fields {
     builds: Buffer,
     bones: Buffer,
     fine_counts: Buffer,
-    residents: BTreeMap<ColliderId, Resident>,
+    residents: BTreeMap<HairColliderId, Resident>,
     /// Whether every field has its place in the buffers.
     is_arranged: bool,
 }
@@ -137,7 +137,7 @@ impl Fields {
     }
 
     /// Says in a collider's record where its field is.
-    pub fn describe(&self, id: ColliderId, record: &mut records::Obstacle) {
+    pub fn describe(&self, id: HairColliderId, record: &mut records::Obstacle) {
         let Resident { build, bounds: (low, high), .. } = self.residents[&id];
         (record.kind, record.size, record.counts, record.first) = (FIELD, build.low, build.counts, build.bricks);
         (record.cell, record.bounds) = (build.cell, item((low + high) * 0.5, 0.5 * (high - low).length() + build.cell));

@@ -2,7 +2,7 @@
 
 use taut::{BodyId, Pose, QueryFilter, Vec3, World};
 use taut_hair::backend::{self, inside};
-use taut_hair::{Collider, ColliderId, Drawing, Finding, Groom, GroomId, HairSettings, View};
+use taut_hair::{Drawing, Finding, Groom, GroomId, HairColliderDef, HairColliderId, HairSettings, View};
 
 use crate::step::OnDevice;
 use crate::strands::Newest;
@@ -59,8 +59,8 @@ impl Hair {
         fn set_pose(&mut self, pose: Pose<f64>);
         fn teleport(&mut self, pose: Pose<f64>);
         fn set_bone(&mut self, bone: usize, pose: Pose<f64>);
-        fn set_collider_pose(&mut self, collider: ColliderId, pose: Pose<f64>);
-        fn remove_collider(&mut self, collider: ColliderId);
+        fn set_collider_pose(&mut self, collider: HairColliderId, pose: Pose<f64>);
+        fn remove_collider(&mut self, collider: HairColliderId);
         fn set_view(&mut self, view: Option<View>);
         fn follow(&mut self, world: &World, head: BodyId, filter: QueryFilter);
     }
@@ -81,7 +81,7 @@ impl Hair {
     }
 
     /// See [`taut_hair::Hair::add_collider`]. One that is too large for the device is refused, and changes nothing.
-    pub fn add_collider(&mut self, collider: Collider) -> Result<ColliderId, Error> {
+    pub fn add_collider(&mut self, collider: HairColliderDef) -> Result<HairColliderId, Error> {
         self.add(|host| host.add_collider(collider))
     }
 
@@ -171,9 +171,9 @@ impl Hair {
         self.read_back().map(|host| host.draw(groom, origin, drawing))
     }
 
-    /// [`taut_hair::Hair::active_guides`], after [`read_back`](Self::read_back).
-    pub fn active_guides(&mut self) -> Result<usize, Error> {
-        self.read_back().map(taut_hair::Hair::active_guides)
+    /// [`taut_hair::Hair::awake_guides`], after [`read_back`](Self::read_back).
+    pub fn awake_guides(&mut self) -> Result<usize, Error> {
+        self.read_back().map(taut_hair::Hair::awake_guides)
     }
 
     /// Has the passes for fields, strands and drawing write their start and end to six timestamps.

@@ -5,7 +5,7 @@ use std::f32::consts::{PI, TAU};
 
 use taut::internal::{Outline, Primitive, is_same_shape, outlines};
 use taut::{Pose, Shape, Vec3};
-use taut_hair::ColliderId;
+use taut_hair::HairColliderId;
 use taut_hair::backend::{Obstacle, Solid};
 use wgpu::Buffer;
 
@@ -40,7 +40,7 @@ pub fn constants() -> [(&'static str, String); 8] {
 
 pub struct Shapes {
     pub buffer: Buffer,
-    residents: BTreeMap<ColliderId, Resident>,
+    residents: BTreeMap<HairColliderId, Resident>,
     /// Shapes are appended until the buffer is full, so one that comes near does not cost another's upload.
     used: usize,
 }
@@ -87,7 +87,7 @@ impl Shapes {
     }
 
     /// Says in a collider's record where its shape is.
-    pub fn describe(&self, id: ColliderId, record: &mut records::Obstacle) {
+    pub fn describe(&self, id: HairColliderId, record: &mut records::Obstacle) {
         let resident = &self.residents[&id];
         (record.kind, record.counts[0], record.first) =
             (SHAPE, resident.parts as u32, resident.first.unwrap_or(0) as u32);

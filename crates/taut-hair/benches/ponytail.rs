@@ -10,7 +10,7 @@ use std::time::Instant;
 use taut::internal::sin_cos;
 use taut::{Pose, Quat, Shape, Vec3};
 use taut_formats::{read_groom, read_groom_skin, read_skinned_mesh};
-use taut_hair::{Collider, Field, Hair, HairModel, HairSettings, View};
+use taut_hair::{Field, Hair, HairColliderDef, HairModel, HairSettings, View};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -36,7 +36,7 @@ fn ponytail(grooms: &Path, model: HairModel, copies: usize, edit: fn(&mut HairSe
     ];
     for (shape, position, axis, cells) in colliders {
         let pose = Pose::new(position, Quat::from_arc(Vec3::Z, axis)).to_f64();
-        hair.add_collider(Collider::shape(shape).pose(pose).worn().num_cells_x(cells))?;
+        hair.add_collider(HairColliderDef::shape(shape).pose(pose).worn().num_cells_x(cells))?;
     }
     hair.prepare();
     Ok(hair)
@@ -100,7 +100,7 @@ fn ratboy(folder: &Path) -> Result<()> {
     groom.skin = Some(read_groom_skin(folder.join("Ratboy_mohawk.tfxbone"))?);
     hair.set_threads(1);
     hair.add_groom(&groom, HairSettings::recipe(HairModel::Rod, "spikes")?)?;
-    hair.add_collider(Collider::skinned_mesh(mesh, skin).num_cells_x(80))?;
+    hair.add_collider(HairColliderDef::skinned_mesh(mesh, skin).num_cells_x(80))?;
     hair.prepare();
     let head = hair.bones().iter().position(|name| name.contains("head")).ok_or("RatBoy has no head bone")?;
     let heads = [hair];

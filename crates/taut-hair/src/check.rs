@@ -7,7 +7,7 @@ use taut_scene::{Groom, HairModel};
 
 use crate::collider::{Obstacle, Solid};
 use crate::part::Part;
-use crate::{ColliderId, GroomId, Hair, rod};
+use crate::{GroomId, Hair, HairColliderId, rod};
 
 /// No wearer's median strand is longer, or whole groom larger, in m.
 const LONGEST_LIKELY: (f64, f64) = (2.5, 30.0);
@@ -63,7 +63,7 @@ pub struct Finding {
     /// The groom concerned.
     pub groom: Option<GroomId>,
     /// The collider concerned.
-    pub collider: Option<ColliderId>,
+    pub collider: Option<HairColliderId>,
     /// What is wrong, and what to do.
     pub message: String,
     /// A setting to try, and its value.

@@ -13,7 +13,7 @@ use crate::skeleton::Skeleton;
 use crate::step::{Scratch, Width};
 use crate::track::{Track, checked};
 use crate::volume::Volume;
-use crate::{Collider, ColliderId, Error, Field, View};
+use crate::{Error, Field, HairColliderDef, HairColliderId, View};
 
 /// More threads than any machine has cores.
 const MOST_THREADS: usize = 1024;
@@ -34,7 +34,7 @@ pub struct Hair {
     pub(crate) obstacles: Vec<Obstacle>,
     next_collider: u64,
     /// The colliders that stand for those of a world, by the world's own keys.
-    pub(crate) mirrored: BTreeMap<u64, ColliderId>,
+    pub(crate) mirrored: BTreeMap<u64, HairColliderId>,
     pub(crate) head: Track,
     pub(crate) skeleton: Skeleton,
     pub(crate) down: Vec3<f64>,
@@ -215,15 +215,15 @@ impl Hair {
     }
 
     /// Adds something for all the grooms to collide with.
-    pub fn add_collider(&mut self, collider: Collider) -> Result<ColliderId, Error> {
-        let id = ColliderId(self.next_collider);
+    pub fn add_collider(&mut self, collider: HairColliderDef) -> Result<HairColliderId, Error> {
+        let id = HairColliderId(self.next_collider);
         self.obstacles.push(Obstacle::new(id, collider, &mut self.skeleton)?);
         (self.next_collider, self.disturbed) = (id.0 + 1, true);
         Ok(id)
     }
 
     /// Takes a collider away.
-    pub fn remove_collider(&mut self, collider: ColliderId) -> Result<(), Error> {
+    pub fn remove_collider(&mut self, collider: HairColliderId) -> Result<(), Error> {
         if self.obstacles.remove(self.find(collider)?).tolerant == Some(true) {
             self.forget_allowances();
         }
@@ -232,28 +232,29 @@ impl Hair {
     }
 
     /// Says where a collider will be at the end of the next [`update`](Self::update), in the frame that it was given in.
-    pub fn set_collider_pose(&mut self, collider: ColliderId, pose: Pose<f64>) -> Result<(), Error> {
+    pub fn set_collider_pose(&mut self, collider: HairColliderId, pose: Pose<f64>) -> Result<(), Error> {
         let index = self.find(collider)?;
         self.obstacles[index].track.asked = checked("a collider", pose)?;
         Ok(())
     }
 
     /// The field of a collider that is a mesh.
-    pub fn field(&self, collider: ColliderId) -> Option<&Field> {
+    #[doc(hidden)]
+    pub fn field(&self, collider: HairColliderId) -> Option<&Field> {
         match &self.obstacles[self.find(collider).ok()?].solid {
             Solid::Field(field) => Some(field),
             _ => None,
         }
     }
 
-    pub(crate) fn find(&self, collider: ColliderId) -> Result<usize, Error> {
+    pub(crate) fn find(&self, collider: HairColliderId) -> Result<usize, Error> {
         self.obstacles.binary_search_by_key(&collider, |obstacle| obstacle.id).map_err(|_| {
             Error::new(format!("collider {} is gone: it was removed, or belongs to another head", collider.0))
         })
     }
 
     /// The number of guides that the last step moved: those not asleep, dropped for distance or out of view.
-    pub fn active_guides(&self) -> usize {
+    pub fn awake_guides(&self) -> usize {
         self.batches.iter().filter(|batch| !batch.idle).map(|batch| batch.live).sum()
     }
 }

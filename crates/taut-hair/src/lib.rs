@@ -4,12 +4,12 @@
 //!
 //! ```
 //! use taut::{Pose, Quat, Shape};
-//! use taut_hair::{Collider, Growth, Hair, HairModel, HairSettings, Scalp};
+//! use taut_hair::{HairColliderDef, Growth, Hair, HairModel, HairSettings, Scalp};
 //!
 //! let groom = Growth::new(Scalp::Sphere(0.1), 200, 0.2).grow()?;
 //! let mut hair = Hair::new();
 //! let mane = hair.add_groom(&groom, HairSettings::recipe(HairModel::Rod, "long")?)?;
-//! hair.add_collider(Collider::shape(Shape::sphere(0.1)?).worn())?;
+//! hair.add_collider(HairColliderDef::shape(Shape::sphere(0.1)?).worn())?;
 //! for frame in 1..=144 {
 //!     let nod = Quat::from_axis_angle([1.0, 0.0, 0.0], frame as f32 / 144.0);
 //!     hair.set_pose(Pose::new([0.0; 3], nod).to_f64())?;
@@ -47,8 +47,9 @@ mod volume;
 mod world;
 
 pub use check::{Cause, Finding, JitterCheck};
-pub use collider::{Collider, ColliderId};
+pub use collider::{HairColliderDef, HairColliderId};
 pub use detail::View;
+#[doc(hidden)]
 pub use field::Field;
 pub use hair::{GroomId, Hair};
 pub use output::{Drawing, DrawnStrand};

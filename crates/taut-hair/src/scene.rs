@@ -10,7 +10,7 @@ use taut_scene::{
 };
 
 use crate::world::Neighbour;
-use crate::{Collider, Drawing, Error, GroomId, Hair};
+use crate::{Drawing, Error, GroomId, Hair, HairColliderDef};
 
 /// A [`Simulator`] that adds a scene's hair to another, which moves the bodies.
 pub struct SceneHair {
@@ -55,7 +55,7 @@ fn pieces(bodies: &[Body], first: usize) -> Result<Vec<Piece>, Error> {
     Ok(pieces.collect())
 }
 
-impl Collider {
+impl HairColliderDef {
     /// A collider for a scene's shape. A mesh becomes a field.
     pub fn geometry(geometry: &Geometry, pose: taut_scene::Pose) -> Result<Self, Error> {
         let collider = match geometry {
@@ -103,7 +103,7 @@ impl SceneHair {
         for Head { body, hair } in &mut heads {
             let own = body.iter().flat_map(|&body| solid_colliders(&scene.bodies[body]));
             for mesh in own.filter(|collider| matches!(collider.geometry, Geometry::Mesh(_))) {
-                hair.add_tuned(Collider::geometry(&mesh.geometry, mesh.pose)?.worn())?;
+                hair.add_tuned(HairColliderDef::geometry(&mesh.geometry, mesh.pose)?.worn())?;
             }
         }
         let mut all = Self { bodies, heads, patches, pieces: pieces(&scene.bodies, 0)? };

@@ -4,7 +4,7 @@ use taut::internal::bounding_ball;
 use taut::{BodyId, Pose, QueryFilter, Shape, World};
 
 use crate::collider::Solid;
-use crate::{Collider, ColliderId, Error, Hair};
+use crate::{Error, Hair, HairColliderDef, HairColliderId};
 
 /// Colliders are taken in while they are within this many times the hair's own reach, so before they can touch it.
 const NOTICE: f64 = 2.0;
@@ -67,7 +67,7 @@ impl Hair {
                     known.id
                 }
                 None if self.mirrored.contains_key(&key) => continue,
-                None => self.add_tuned(Collider { worn, ..Collider::shape(shape.clone()).pose(pose) })?,
+                None => self.add_tuned(HairColliderDef { worn, ..HairColliderDef::shape(shape.clone()).pose(pose) })?,
             };
             self.mirrored.insert(key, id);
         }
@@ -75,9 +75,9 @@ impl Hair {
     }
 
     /// Adds a collider with the first groom's cells, margin and push limit.
-    pub(crate) fn add_tuned(&mut self, collider: Collider) -> Result<ColliderId, Error> {
+    pub(crate) fn add_tuned(&mut self, collider: HairColliderDef) -> Result<HairColliderId, Error> {
         self.add_collider(
-            self.parts.first().into_iter().fold(collider, |collider, part| collider.tuned(&part.settings)),
+            self.parts.first().into_iter().fold(collider, |collider, part| collider.settings(&part.settings)),
         )
     }
 }

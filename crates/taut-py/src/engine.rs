@@ -122,7 +122,7 @@ macro_rules! engine {
                 fn set_gains(&mut self, axis: JointAxis, gains: [f64; 2]) -> Result<(), SimError> {
                     let Some((joint, axis)) = find(self, axis) else { return Ok(()) };
                     let [stiffness, damping] = gains.map(|gain| gain as Real);
-                    let drive = joint.drive(axis).servo_stiffness(Stiffness::Physical { stiffness, damping });
+                    let drive = joint.drive(axis).with_servo_stiffness(Stiffness::Physical { stiffness, damping });
                     let id = joint.id();
                     Ok(self.world_mut().set_drive(id, axis, drive)?)
                 }
@@ -131,7 +131,7 @@ macro_rules! engine {
                     let Some((joint, axis)) = find(self, axis) else { return Ok(()) };
                     let (id, drive) = (joint.id(), joint.drive(axis));
                     // Any change of drive does it, and also drops the motor's force from the old pose.
-                    for drive in [drive.force(0.0), drive.no_motor(), drive] {
+                    for drive in [drive.with_force(0.0), drive.without_motor(), drive] {
                         self.world_mut().set_drive(id, axis, drive)?;
                     }
                     Ok(())
@@ -151,7 +151,7 @@ macro_rules! engine {
                         unseen.sort_unstable();
                     }
                     let (seen, mut hits) = (|collider| unseen.binary_search(&collider).is_err(), Vec::new());
-                    self.world_mut().cast_rays(&rays, QueryFilter::SOLID.only(&seen), &mut hits);
+                    self.world_mut().cast_rays(&rays, QueryFilter::SOLID.with_test(&seen), &mut hits);
                     let plain = |hit: $taut::Hit| {
                         Some(Hit {
                             distance: hit.distance as f64,

@@ -83,7 +83,9 @@ impl Tape {
         py.detach(|| {
             let recording = &locked(&self.0).recording;
             let title = Some(recording.scene.name.as_str()).filter(|name| !name.is_empty()).unwrap_or("taut");
-            let page = viewpoint(camera)?.into_iter().fold(Page::new(title).run(Run::new(recording)), Page::viewpoint);
+            let page = viewpoint(camera)?
+                .into_iter()
+                .fold(Page::new(title).with_run(Run::new(recording)), Page::with_viewpoint);
             page.html().map(|page| (page.content, page.notes)).map_err(refused)
         })
     }
@@ -91,8 +93,8 @@ impl Tape {
     fn png(&self, py: Python<'_>, camera: Camera, size: (u32, u32), time: Option<f64>) -> PyResult<Vec<u8>> {
         py.detach(|| {
             let recording = &locked(&self.0).recording;
-            let picture = time.into_iter().fold(Picture::new(recording).size(size.0, size.1), Picture::at);
-            viewpoint(camera)?.into_iter().fold(picture, Picture::viewpoint).png().map_err(refused)
+            let picture = time.into_iter().fold(Picture::new(recording).with_size(size.0, size.1), Picture::with_time);
+            viewpoint(camera)?.into_iter().fold(picture, Picture::with_viewpoint).png().map_err(refused)
         })
     }
 

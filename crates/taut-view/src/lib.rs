@@ -12,9 +12,9 @@
 //! let mut recording = Recording::new(scene);
 //! recording.push(Frame::at(0.0));
 //!
-//! let page = Page::new("A ball").run(Run::new(&recording)).html()?;
+//! let page = Page::new("A ball").with_run(Run::new(&recording)).html()?;
 //! assert!(page.content.starts_with("<!doctype html>"));
-//! let png = Picture::new(&recording).size(32, 18).png()?;
+//! let png = Picture::new(&recording).with_size(32, 18).png()?;
 //! assert!(png.starts_with(b"\x89PNG"));
 //! # Ok::<(), taut_view::Error>(())
 //! ```

@@ -6,7 +6,7 @@ use taut::{
 
 fn car(world: &mut World) -> Result<Vehicle, Error> {
     // A low centre of mass makes it slide before it rolls over.
-    let mass = Mass::new(1200.0, [450.0, 1700.0, 1900.0]).centered_at([0.1, 0.0, -0.15]);
+    let mass = Mass::new(1200.0, [450.0, 1700.0, 1900.0]).with_center([0.1, 0.0, -0.15]);
     let chassis = world.add_body(BodyDef::dynamic().at([0.0, 0.0, 0.6]).mass(mass))?;
     world.add_collider(chassis, ColliderDef::cuboid([4.0, 1.8, 0.5]))?;
     let def = VehicleDef::new(Vec3::X, Vec3::Z)

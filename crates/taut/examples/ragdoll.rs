@@ -12,7 +12,7 @@ fn bone(world: &mut World, from: Vec3, to: Vec3, radius: f32) -> Result<BodyId, 
 
 /// A shoulder, hip, neck or waist at `at`, which swings and twists about the line to `towards`.
 fn socket(world: &mut World, bodies: [BodyId; 2], at: Vec3, towards: Vec3, swing: f32) -> Result<(), Error> {
-    let twist = Drive::FREE.limits(-0.5, 0.5).friction(0.5);
+    let twist = Drive::FREE.with_limits(-0.5, 0.5).with_friction(0.5);
     let joint = JointDef::cone(bodies[0], bodies[1], swing).at(at.to_f64()).axis(towards - at);
     world.add_joint(joint.drive(Axis::AboutZ, twist)).map(drop)
 }
@@ -28,7 +28,7 @@ fn limb(
     let (upper, lower) = (bone(world, root, middle, radius)?, bone(world, middle, tip, 0.8 * radius)?);
     socket(world, [trunk, upper], root, middle, 1.3)?;
     let hinge = JointDef::hinge(upper, lower).at(middle.to_f64()).axis(bend);
-    world.add_joint(hinge.drive(Axis::AboutZ, Drive::FREE.limits(0.0, 2.4).friction(0.5))).map(drop)
+    world.add_joint(hinge.drive(Axis::AboutZ, Drive::FREE.with_limits(0.0, 2.4).with_friction(0.5))).map(drop)
 }
 
 /// Stands a figure that faces along x on `feet`, and returns its chest.

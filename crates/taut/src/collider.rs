@@ -25,7 +25,7 @@ impl Filter {
     }
 
     /// Between two filters with this mark, it is enough that one wants the other, as in SDFormat.
-    pub const fn either_way(self) -> Self {
+    pub const fn with_either_way(self) -> Self {
         Self { either_way: true, ..self }
     }
 
@@ -119,12 +119,12 @@ impl ColliderDef {
 
     /// Sets the surface's coefficient of friction.
     pub fn friction(self, friction: Real) -> Self {
-        Self { material: self.material.friction(friction), ..self }
+        Self { material: self.material.with_friction(friction), ..self }
     }
 
     /// Sets the share of the approach speed that a bounce returns, from 0 to 1.
     pub fn restitution(self, restitution: Real) -> Self {
-        Self { material: self.material.restitution(restitution), ..self }
+        Self { material: self.material.with_restitution(restitution), ..self }
     }
 
     /// Sets what it touches.

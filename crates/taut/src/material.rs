@@ -67,53 +67,53 @@ impl Default for Material {
 
 impl Material {
     /// Sets Coulomb's coefficient of friction.
-    pub fn friction(self, friction: Real) -> Self {
+    pub fn with_friction(self, friction: Real) -> Self {
         Self { friction, ..self }
     }
 
     /// Sets the share of the approach speed that a bounce returns, from 0 to 1.
-    pub fn restitution(self, restitution: Real) -> Self {
+    pub fn with_restitution(self, restitution: Real) -> Self {
         Self { restitution, ..self }
     }
 
     /// Sets the approach speed, in m/s, below which nothing bounces. A pair uses the greater of those given.
     /// By default it is the speed that gravity adds in two steps.
-    pub fn restitution_threshold(self, speed: Real) -> Self {
+    pub fn with_restitution_threshold(self, speed: Real) -> Self {
         Self { restitution_threshold: Some(speed), ..self }
     }
 
     /// Sets how a pair's friction is found.
-    pub fn friction_combine(self, friction_combine: Combine) -> Self {
+    pub fn with_friction_combine(self, friction_combine: Combine) -> Self {
         Self { friction_combine, ..self }
     }
 
     /// Sets how a pair's restitution is found.
-    pub fn restitution_combine(self, restitution_combine: Combine) -> Self {
+    pub fn with_restitution_combine(self, restitution_combine: Combine) -> Self {
         Self { restitution_combine, ..self }
     }
 
     /// Sets the torque against rolling, as a share of load × radius. A pair uses the greater value.
-    pub fn rolling_resistance(self, rolling_resistance: Real) -> Self {
+    pub fn with_rolling_resistance(self, rolling_resistance: Real) -> Self {
         Self { rolling_resistance, ..self }
     }
 
     /// Sets the torque against spinning about the normal, as a share of load × radius. A pair uses the greater value.
-    pub fn spinning_resistance(self, spinning_resistance: Real) -> Self {
+    pub fn with_spinning_resistance(self, spinning_resistance: Real) -> Self {
         Self { spinning_resistance, ..self }
     }
 
     /// Gives the surface another coefficient of friction along one direction of the collider's frame, as on a ski.
-    pub fn friction_along(self, direction: impl Into<Vec3>, friction: Real) -> Self {
+    pub fn with_friction_along(self, direction: impl Into<Vec3>, friction: Real) -> Self {
         Self { grain: Some((direction.into(), friction)), ..self }
     }
 
     /// Makes the surface move, as a conveyor's does, in m/s in the collider's frame.
-    pub fn surface_velocity(self, velocity: impl Into<Vec3>) -> Self {
+    pub fn with_surface_velocity(self, velocity: impl Into<Vec3>) -> Self {
         Self { surface_velocity: velocity.into(), ..self }
     }
 
     /// Makes contacts springy. A pair uses the lower frequency.
-    pub fn softness(self, softness: Softness) -> Self {
+    pub fn with_softness(self, softness: Softness) -> Self {
         Self { softness: Some(softness), ..self }
     }
 

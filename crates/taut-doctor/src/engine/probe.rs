@@ -56,8 +56,8 @@ impl Engine for Simulation {
     fn entered(&self, [from, to]: [Vec3; 2], filter: plain::Filter, rule: FilterRule) -> Vec<usize> {
         let Ok(ray) = Ray::between(from.to_array(), to.to_array()) else { return Vec::new() };
         let filter = Filter::new(filter.category, filter.mask);
-        let filter = if rule == FilterRule::Either { filter.either_way() } else { filter };
-        let hits = self.world().cast_ray_all(ray, QueryFilter::SOLID.touching(filter));
+        let filter = if rule == FilterRule::Either { filter.with_either_way() } else { filter };
+        let hits = self.world().cast_ray_all(ray, QueryFilter::SOLID.with_filter(filter));
         hits.iter().filter(|hit| hit.distance > 0.0).filter_map(|hit| owner(self, hit)).collect()
     }
 
@@ -65,7 +65,7 @@ impl Engine for Simulation {
         let Some(carrier) = self.body_id(body).and_then(|id| self.world().body(id).ok()) else { return Vec::new() };
         let (now, itself, mut found) = (pose(self.body_state(body).pose), [carrier.id()], Vec::new());
         for collider in carrier.colliders().filter(|own| own.user_data() == body as u64 && !own.is_sensor()) {
-            let filter = QueryFilter::SOLID.touching(collider.filter()).without(&itself);
+            let filter = QueryFilter::SOLID.with_filter(collider.filter()).without(&itself);
             let placed = pose(at) * collider.pose().relative_to(now);
             let hits = self.world().near_shape(collider.shape(), placed, within as Real, filter).unwrap_or_default();
             found.extend(hits.iter().filter_map(|hit| {

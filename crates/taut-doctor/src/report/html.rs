@@ -20,14 +20,17 @@ impl Diagnosis {
         lines.extend(self.healthy.then(|| self.worst_seen()));
         lines.extend_from_slice(&self.notes);
         let run = |recording, label: &str, lines: Vec<String>| {
-            Run::new(recording).label(label).caption(lines.join("\n\n")).highlight(self.culprits.iter().copied())
+            Run::new(recording)
+                .with_label(label)
+                .with_caption(lines.join("\n\n"))
+                .with_highlight(self.culprits.iter().copied())
         };
         let cure = self.cure.as_ref().map(|cure| (cure, "After"));
         let cure = cure.or(self.cheapest.as_ref().map(|cure| (cure, "Cheapest")));
         let after = cure.map(|(cure, _)| self.record(&cure.case, cure.tuning)).transpose()?;
-        let mut page = Page::new(title).run(run(&before, "Before", lines));
+        let mut page = Page::new(title).with_run(run(&before, "Before", lines));
         if let Some(((cure, label), after)) = cure.zip(after.as_ref()) {
-            page = page.run(run(after, label, self.cure_lines(cure)));
+            page = page.with_run(run(after, label, self.cure_lines(cure)));
         }
         page.html().map(|page| page.content).map_err(|error| Error::new(error.to_string()))
     }

@@ -112,9 +112,9 @@ fn menagerie() -> World {
         Shape::sphere(0.3),
         Shape::cuboid([0.3; 3]),
     ];
-    let spring = Drive::FREE.spring(0.1, Softness::new(1.0, 0.2));
+    let spring = Drive::FREE.with_spring(0.1, Softness::new(1.0, 0.2));
     let joints: [&dyn Fn(BodyId, BodyId) -> JointDef; 11] = [
-        &|a, b| JointDef::hinge(a, b).drive(Axis::AboutZ, Drive::FREE.velocity(9.0).max_force(500.0)),
+        &|a, b| JointDef::hinge(a, b).drive(Axis::AboutZ, Drive::FREE.with_velocity(9.0).with_max_force(500.0)),
         &|a, b| JointDef::hinge(a, b).limits(-0.4, 0.4),
         &|a, b| JointDef::slider(a, b).drive(Axis::Z, spring),
         &JointDef::ball,

@@ -1,7 +1,7 @@
 //! Every kind of collider.
 
 use taut::{BodyDef, BodyId, ColliderDef, Pose, QueryFilter, Shape, Vec3, World};
-use taut_hair::{Collider, Groom, HairModel, Mesh};
+use taut_hair::{Groom, HairColliderDef, HairModel, Mesh};
 use taut_hair_gpu::Gpu;
 
 use crate::support::*;
@@ -31,14 +31,14 @@ fn assert_pushed_alike(name: &str, (mut twins, groom): (Twins, Groom), tolerance
     assert!(moved > 20 && strayed <= strays, "{name}: {moved} probes moved, and {strayed} not as on the CPU");
 }
 
-fn probed(gpu: &Gpu, collider: Collider) -> (Twins, Groom) {
+fn probed(gpu: &Gpu, collider: HairColliderDef) -> (Twins, Groom) {
     let (mut twins, groom) = probes(gpu);
     both!(twins.add_collider(collider.clone().push_limit(1e3)));
     (twins, groom)
 }
 
-fn tilted(shape: Result<Shape, taut::Error>) -> Collider {
-    Collider::shape(shape.unwrap()).pose(at([0.01, 0.0, -0.02]) * turned([0.3, 0.2, 0.1])).collision_margin(2.0)
+fn tilted(shape: Result<Shape, taut::Error>) -> HairColliderDef {
+    HairColliderDef::shape(shape.unwrap()).pose(at([0.01, 0.0, -0.02]) * turned([0.3, 0.2, 0.1])).collision_margin(2.0)
 }
 
 #[test]
@@ -81,7 +81,7 @@ fn hulls_meshes_terrain_and_compounds_push_as_on_the_cpu() {
 #[test]
 fn cones_and_ellipsoids_put_probes_on_their_surface_within_their_facets() {
     for shape in [Shape::cone(0.1, 0.2).unwrap(), Shape::ellipsoid([0.06, 0.1, 0.13]).unwrap()] {
-        let (mut twins, groom) = probed(gpu!(), Collider::shape(shape));
+        let (mut twins, groom) = probed(gpu!(), HairColliderDef::shape(shape));
         twins.run(1, still);
         let pushes =
             [points(&twins.cpu), twins.gpu_points()].map(|found| distances(&found, &authored(&groom, still(0.0))));
@@ -98,7 +98,7 @@ fn fields_of_closed_open_and_flat_meshes_push_as_on_the_cpu() {
         Mesh { triangles: vec![[0, 1, 2]], vertices: cube.triangles[0].map(|at| cube.vertices[at as usize]).into() };
     // The lattice's rays run through the globe's vertices and along the cube's diagonals.
     for (name, mesh) in [("globe", globe(0.12, 24)), ("bowl", globe(0.12, 17)), ("cube", cube), ("sheet", sheet)] {
-        let collider = Collider::mesh(mesh).num_cells_x(24).collision_margin(0.5);
+        let collider = HairColliderDef::mesh(mesh).num_cells_x(24).collision_margin(0.5);
         assert_pushed_alike(name, probed(gpu!(), collider), 1e-4, 3);
     }
 }
@@ -109,7 +109,7 @@ fn skinned_fields_follow_their_bones_beyond_their_first_grids() {
     for (bands, cells) in [(24, 16), (15, 12)] {
         let mesh = globe(0.04, bands);
         let skin = left_and_right(mesh.vertices.iter().map(|vertex| 2.0 * vertex.x as f32));
-        let collider = Collider::skinned_mesh(mesh, skin).at([0.0, if bands == 24 { 0.07 } else { -0.07 }, 0.0]);
+        let collider = HairColliderDef::skinned_mesh(mesh, skin).at([0.0, if bands == 24 { 0.07 } else { -0.07 }, 0.0]);
         both!(twins.add_collider(collider.clone().num_cells_x(cells).push_limit(1e3)));
     }
     twins.run(1, still);
@@ -123,7 +123,7 @@ fn rods_slide_over_a_field_that_bends_in_every_step() {
     let (mut twins, _) = Twins::wearing(gpu!(), &skinned_mane(80), &settings(HairModel::Rod, &[]));
     let skull = globe(SKULL.into(), 24);
     let skin = left_and_right(skull.vertices.iter().map(|vertex| vertex.x as f32));
-    both!(twins.add_collider(Collider::skinned_mesh(skull.clone(), skin.clone()).num_cells_x(12)));
+    both!(twins.add_collider(HairColliderDef::skinned_mesh(skull.clone(), skin.clone()).num_cells_x(12)));
     twins.run_with(30, 60.0, |twins, time| {
         both!(twins.set_pose(nod(time)));
         both!(twins.set_bone(1, turned([0.0, 0.0, 0.5 * time])));
@@ -136,9 +136,9 @@ fn rods_slide_over_a_field_that_bends_in_every_step() {
 fn a_moving_collider_wakes_hair_and_drags_it() {
     for model in HairModel::ALL {
         let (mut twins, _) = Twins::wearing(gpu!(), &mane(80), &settings(model, &[("sleep", 1.0), ("preload", 1.0)]));
-        let hand = both!(twins.add_collider(Collider::shape(Shape::sphere(0.08).unwrap()).at([0.4, -0.1, 0.0])));
+        let hand = both!(twins.add_collider(HairColliderDef::shape(Shape::sphere(0.08).unwrap()).at([0.4, -0.1, 0.0])));
         twins.run(40, still);
-        assert_eq!(twins.gpu.active_guides().unwrap(), 0);
+        assert_eq!(twins.gpu.awake_guides().unwrap(), 0);
         twins.run_with(30, 60.0, |twins, time| {
             both!(twins.set_collider_pose(hand, at([0.4 - 0.6 * (time - 40.0 / 60.0), -0.1, 0.0])));
         });

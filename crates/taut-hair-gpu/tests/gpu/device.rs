@@ -1,6 +1,6 @@
 //! A device's limits, and its loss.
 
-use taut_hair::{Collider, HairModel};
+use taut_hair::{HairColliderDef, HairModel};
 use taut_hair_gpu::{Error, Gpu, Hair, wgpu};
 
 use crate::support::*;
@@ -45,7 +45,7 @@ fn what_outgrows_a_small_device_is_refused_and_the_rest_goes_on() {
     let (mut twins, id) = Twins::wearing(&own_device(limits).unwrap(), &mane(300), &tressfx);
     twins.run(10, nod);
     assert_says(twins.gpu.add_groom(&skinned_mane(1000), tressfx), "split it");
-    assert_says(twins.gpu.add_collider(Collider::mesh(globe(0.1, 24))), "lower num_cells_x");
+    assert_says(twins.gpu.add_collider(HairColliderDef::mesh(globe(0.1, 24))), "lower num_cells_x");
     assert_says(twins.gpu.set_settings(id, settings(HairModel::Rod, &[])), "hold 0.5 MB");
     assert_says(twins.gpu.draw_buffers(id, [0.0; 3]), "lower num_follow_hairs");
     assert_eq!((twins.gpu.grooms().len(), twins.gpu.bones().len()), (1, 0));

@@ -61,7 +61,7 @@ fn the_buffers_hold_what_the_cpu_draws_near_and_far() {
             assert!(
                 segments.iter().map(|segment| segment[0]).eq(shown.iter().flat_map(|strand| strand[0]..strand[0] + 15))
             );
-            assert_eq!(twins.gpu.active_guides().unwrap(), if frames == 0 { 0 } else { guides });
+            assert_eq!(twins.gpu.awake_guides().unwrap(), if frames == 0 { 0 } else { guides });
         }
     }
 }
@@ -72,7 +72,7 @@ fn hair_out_of_view_keeps_its_shape_and_goes_on_when_seen() {
     for visible in [true, false, true] {
         both!(twins.set_view(Some(View::new([0.0, 0.0, 1.0], visible))));
         twins.run(15, nod);
-        assert_eq!(twins.gpu.active_guides().unwrap(), if visible { 30 } else { 0 });
+        assert_eq!(twins.gpu.awake_guides().unwrap(), if visible { 30 } else { 0 });
         twins.assert_agree(1e-5);
     }
 }

@@ -1,7 +1,7 @@
 //! Changes to a head while its hair moves.
 
 use taut::Shape;
-use taut_hair::{Collider, Groom, HairModel};
+use taut_hair::{Groom, HairColliderDef, HairModel};
 use taut_hair_gpu::Hair;
 
 use crate::support::*;
@@ -15,7 +15,7 @@ fn grooms_settings_and_colliders_change_in_mid_swing_without_a_read() {
     twins.run(5, nod);
     both!(twins.set_settings(first, settings(HairModel::Rod, &[("stiffness", 8.0), ("step_rate", 90.0)])));
     // It holds the roots, so the hair may stay as deep in it as it was authored.
-    let hat = both!(twins.add_collider(Collider::shape(Shape::sphere(1.1 * SKULL).unwrap()).worn()));
+    let hat = both!(twins.add_collider(HairColliderDef::shape(Shape::sphere(1.1 * SKULL).unwrap()).worn()));
     twins.run(5, nod);
     both!(twins.set_settings(second, settings(HairModel::Rod, &[])));
     both!(twins.set_down([0.3, -1.0, 0.0]));

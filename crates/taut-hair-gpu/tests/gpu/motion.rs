@@ -51,9 +51,9 @@ fn rods_keep_their_lengths_settle_outside_the_head_sleep_and_wake() {
     assert!(jitter.largest() < 1e-5);
     // The last strands creep over the skull for a long time.
     twins.run(1200, nod);
-    assert_eq!(twins.gpu.active_guides().unwrap(), 0);
+    assert_eq!(twins.gpu.awake_guides().unwrap(), 0);
     twins.run(1, |_| nod(0.98));
-    assert_eq!(twins.gpu.active_guides().unwrap(), 100);
+    assert_eq!(twins.gpu.awake_guides().unwrap(), 100);
 }
 
 #[test]

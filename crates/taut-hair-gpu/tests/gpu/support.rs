@@ -9,7 +9,7 @@ use std::io::Write;
 use std::sync::OnceLock;
 
 use taut::{Pose, Shape, Vec3};
-use taut_hair::{Collider, Groom, GroomId, Growth, HairModel, HairSettings, Mesh, Scalp, Skin};
+use taut_hair::{Groom, GroomId, Growth, HairColliderDef, HairModel, HairSettings, Mesh, Scalp, Skin};
 use taut_hair_gpu::{Error, Gpu};
 
 pub const SKULL: f32 = 0.1;
@@ -65,7 +65,7 @@ impl Twins {
 
     pub fn on_skull(gpu: &Gpu, groom: &Groom, settings: &HairSettings) -> (Self, GroomId) {
         let (mut twins, id) = Self::wearing(gpu, groom, settings);
-        both!(twins.add_collider(Collider::shape(Shape::sphere(SKULL).unwrap()).worn()));
+        both!(twins.add_collider(HairColliderDef::shape(Shape::sphere(SKULL).unwrap()).worn()));
         (twins, id)
     }
 

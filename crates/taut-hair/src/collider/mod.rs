@@ -11,7 +11,7 @@ pub(crate) use walk::Walk;
 
 /// Names a collider of one [`Hair`](crate::Hair). It is never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ColliderId(pub(crate) u64);
+pub struct HairColliderId(pub(crate) u64);
 
 #[derive(Clone, Debug)]
 pub(crate) enum Source {
@@ -19,16 +19,17 @@ pub(crate) enum Source {
     Mesh(Mesh, Option<Skin>),
 }
 
-/// A description of a collider. It stands in the world unless it is [`worn`](Self::worn).
+/// Describes a collider for [`Hair::add_collider`](crate::Hair::add_collider), which checks it.
+/// It stands in the world unless it is [`worn`](Self::worn).
 ///
 /// ```
-/// # use taut_hair::Collider;
-/// let skull = Collider::shape(taut::Shape::sphere(0.1)?).at([0.0, 1.6, 0.0]).worn();
+/// # use taut_hair::HairColliderDef;
+/// let skull = HairColliderDef::shape(taut::Shape::sphere(0.1)?).at([0.0, 1.6, 0.0]).worn();
 /// # Ok::<(), taut::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Collider {
+pub struct HairColliderDef {
     pub(crate) source: Source,
     pub(crate) pose: Pose<f64>,
     pub(crate) worn: bool,
@@ -37,7 +38,7 @@ pub struct Collider {
     pub(crate) settings: HairSettings,
 }
 
-impl Collider {
+impl HairColliderDef {
     fn new(source: Source) -> Self {
         Self { source, pose: Pose::IDENTITY.to_f64(), worn: false, bone: None, settings: HairSettings::default() }
     }
@@ -47,7 +48,7 @@ impl Collider {
         Self::new(Source::Shape(shape))
     }
 
-    /// The solid inside a mesh, through a [`Field`](crate::Field). The mesh may have holes, and be wound either way.
+    /// The solid inside a mesh, through a distance field. The mesh may have holes, and be wound either way.
     pub fn mesh(mesh: Mesh) -> Self {
         Self::new(Source::Mesh(mesh, None))
     }
@@ -97,7 +98,7 @@ impl Collider {
     }
 
     /// Takes those three from a groom's settings.
-    pub fn tuned(self, settings: &HairSettings) -> Self {
+    pub fn settings(self, settings: &HairSettings) -> Self {
         self.num_cells_x(settings.num_cells_x)
             .collision_margin(settings.collision_margin)
             .push_limit(settings.push_limit)

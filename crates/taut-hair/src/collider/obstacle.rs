@@ -3,7 +3,7 @@
 use taut::internal::{Num, Primitive, bounding_ball, primitive};
 use taut::{Pose, Shape, Vec3};
 
-use super::{Collider, ColliderId, Source};
+use super::{HairColliderDef, HairColliderId, Source};
 use crate::batch::{Point, Weights, skinned_point};
 use crate::pack::Pack;
 use crate::skeleton::Skeleton;
@@ -45,7 +45,7 @@ pub struct Flesh {
 
 #[derive(Clone)]
 pub struct Obstacle {
-    pub id: ColliderId,
+    pub id: HairColliderId,
     pub solid: Solid,
     pub anchor: Anchor,
     pub track: Track,
@@ -68,8 +68,8 @@ pub struct Obstacle {
 }
 
 impl Obstacle {
-    pub fn new(id: ColliderId, collider: Collider, skeleton: &mut Skeleton) -> Result<Self, Error> {
-        let Collider { source, pose, worn, bone, settings } = collider;
+    pub fn new(id: HairColliderId, collider: HairColliderDef, skeleton: &mut Skeleton) -> Result<Self, Error> {
+        let HairColliderDef { source, pose, worn, bone, settings } = collider;
         settings.validate()?;
         let track = Track::new(checked("a collider", pose)?);
         let (solid, bounds, cell, flesh) = match source {

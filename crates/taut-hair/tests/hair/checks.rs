@@ -1,7 +1,7 @@
 //! Bad input, and the checks that need no run.
 
 use taut::Shape;
-use taut_hair::{Cause, Collider, Groom, Hair, HairModel, HairSettings, JitterCheck, Mesh};
+use taut_hair::{Cause, Groom, Hair, HairColliderDef, HairModel, HairSettings, JitterCheck, Mesh};
 
 use crate::support::*;
 
@@ -29,14 +29,18 @@ fn each_fault_is_found_and_its_cure_removes_it() {
         (Cause::TooSoft, tressfx(&[("gravity", 9.81)]), None),
         (Cause::TooSoft, rod(&[("stiffness", 0.0)]), None),
         (Cause::Undamped, rod(&[("damping", 0.0), ("air_drag", 0.0)]), None),
-        (Cause::CoarseField, rod(&[("num_cells_x", 4.0)]), Some(Collider::mesh(ball_mesh(0.5)).at([0.0, -0.8, 0.0]))),
-        (Cause::HighPushLimit, tressfx(&[("push_limit", 50.0)]), Some(Collider::mesh(ball_mesh(0.1)))),
+        (
+            Cause::CoarseField,
+            rod(&[("num_cells_x", 4.0)]),
+            Some(HairColliderDef::mesh(ball_mesh(0.5)).at([0.0, -0.8, 0.0])),
+        ),
+        (Cause::HighPushLimit, tressfx(&[("push_limit", 50.0)]), Some(HairColliderDef::mesh(ball_mesh(0.1)))),
     ];
     for (cause, mut settings, collider) in faults {
         let build = |settings: &HairSettings| {
             let mut hair = wearing(&mane(32), settings.clone());
             if let Some(collider) = &collider {
-                hair.add_collider(collider.clone().tuned(settings)).unwrap();
+                hair.add_collider(collider.clone().settings(settings)).unwrap();
             }
             hair
         };
@@ -51,7 +55,7 @@ fn each_fault_is_found_and_its_cure_removes_it() {
 fn buried_strands_and_open_meshes_are_found() {
     let (mut hair, mut open) = (wearing(&mane(32), rod(&[])), ball_mesh(0.13));
     open.triangles.pop();
-    hair.add_collider(Collider::mesh(open).worn()).unwrap();
+    hair.add_collider(HairColliderDef::mesh(open).worn()).unwrap();
     assert_eq!(causes(&hair), [Cause::StartsInside, Cause::OpenMesh]);
 }
 
@@ -72,7 +76,7 @@ fn bad_input_is_refused_by_name_and_changes_nothing() {
     let mut hair = wearing(&mane(4), rod(&[]));
     let mut settings = rod(&[]);
     settings.damping = f64::NAN;
-    let gone = hair.add_collider(Collider::shape(Shape::plane())).unwrap();
+    let gone = hair.add_collider(HairColliderDef::shape(Shape::plane())).unwrap();
     hair.remove_collider(gone).unwrap();
     let torn = Mesh { triangles: vec![[0, 1, 999]], ..ball_mesh(1.0) };
     let refusals = [
@@ -82,9 +86,9 @@ fn bad_input_is_refused_by_name_and_changes_nothing() {
         (hair.set_down([0.0; 3]), "gravity"),
         (hair.add_groom(&mane(1), settings).map(drop), "damping is NaN"),
         (hair.remove_collider(gone), "is gone"),
-        (hair.add_collider(Collider::mesh(torn)).map(drop), "vertex 999"),
-        (hair.add_collider(Collider::mesh(Mesh::default())).map(drop), "no triangle"),
-        (hair.add_collider(Collider::mesh(ball_mesh(1.0)).num_cells_x(100_000)).map(drop), "num_cells_x"),
+        (hair.add_collider(HairColliderDef::mesh(torn)).map(drop), "vertex 999"),
+        (hair.add_collider(HairColliderDef::mesh(Mesh::default())).map(drop), "no triangle"),
+        (hair.add_collider(HairColliderDef::mesh(ball_mesh(1.0)).num_cells_x(100_000)).map(drop), "num_cells_x"),
         (Groom::default().add_strand([[f32::INFINITY; 3]], 1), "strand 0"),
     ];
     for (result, words) in refusals {

@@ -1,7 +1,7 @@
 //! Hair against things.
 
 use taut::{BodyDef, ColliderDef, Pose, Quat, QueryFilter, Shape, Vec3, World};
-use taut_hair::{Collider, Growth, Hair, HairModel, Mesh, Scalp, Skin};
+use taut_hair::{Growth, Hair, HairColliderDef, HairModel, Mesh, Scalp, Skin};
 
 use crate::support::*;
 
@@ -13,7 +13,8 @@ fn depth_in_skull(points: &[Vec3]) -> f32 {
 fn hair_settles_on_a_ball_and_on_its_field_without_jitter() {
     let groom = mane(200);
     for (stiffness, collider) in [2.0, 0.0].into_iter().flat_map(|stiffness| {
-        [Collider::shape(Shape::sphere(SKULL).unwrap()), Collider::mesh(ball_mesh(0.101))].map(|c| (stiffness, c))
+        [HairColliderDef::shape(Shape::sphere(SKULL).unwrap()), HairColliderDef::mesh(ball_mesh(0.101))]
+            .map(|c| (stiffness, c))
     }) {
         let mut hair = wearing(&groom, rod(&[("stiffness", stiffness)]));
         hair.add_collider(collider.worn()).unwrap();
@@ -25,7 +26,7 @@ fn hair_settles_on_a_ball_and_on_its_field_without_jitter() {
 }
 
 /// Shapes whose tops are at y = -0.05, under a level strand.
-fn tables() -> Vec<Collider> {
+fn tables() -> Vec<HairColliderDef> {
     let upright = |y: f32| Pose::new([0.2, y, 0.0], Quat::from_arc(Vec3::Z, Vec3::Y)).to_f64();
     let corners = (0..8).map(|i| [i & 1, i >> 1 & 1, i >> 2].map(|bit| bit as f32 - 0.5));
     let square = [[-1.0, -1.0, 0.0], [1.0, -1.0, 0.0], [1.0, 1.0, 0.0], [-1.0, 1.0, 0.0]];
@@ -37,7 +38,7 @@ fn tables() -> Vec<Collider> {
         (Shape::mesh(square, [[0, 1, 2], [0, 2, 3]]).unwrap(), -0.05),
         (Shape::height_field(3, [2.0, 2.0], [0.0; 9]).unwrap(), -0.05),
     ];
-    shapes.into_iter().map(|(shape, y)| Collider::shape(shape).pose(upright(y))).collect()
+    shapes.into_iter().map(|(shape, y)| HairColliderDef::shape(shape).pose(upright(y))).collect()
 }
 
 #[test]
@@ -47,7 +48,7 @@ fn a_strand_falls_onto_any_shape_and_rests_at_its_margin() {
         settings(HairModel::Tressfx, &[("gravity", 3.0), ("local_stiffness", 0.1)]),
     ];
     for settings in limp {
-        let lowest = |table: Collider| {
+        let lowest = |table: HairColliderDef| {
             let mut hair = wearing(&strand([0.3, 0.0, 0.0], 16, 2), settings.clone());
             hair.add_collider(table).unwrap();
             greatest(run(&mut hair, 3.0, still).iter().map(|point| -point.y))
@@ -65,7 +66,7 @@ fn friction_holds_hair_on_a_slope_only_above_its_tangent() {
             rod(&[("stiffness", 0.0), ("preload", 0.0), ("friction", friction)]),
         );
         hair.add_collider(
-            Collider::shape(Shape::plane()).pose(Pose::new([0.0; 3], Quat::from_arc(Vec3::Z, Vec3::Y)).to_f64()),
+            HairColliderDef::shape(Shape::plane()).pose(Pose::new([0.0; 3], Quat::from_arc(Vec3::Z, Vec3::Y)).to_f64()),
         )
         .unwrap();
         run(&mut hair, 0.5, still);
@@ -81,7 +82,7 @@ fn roots_inside_a_collider_do_not_raise_the_hair() {
     let groom = mane(64);
     for (model, worn) in HairModel::ALL.into_iter().flat_map(|model| [(model, true), (model, false)]) {
         let (mut hair, too_big) =
-            (wearing(&groom, settings(model, &[])), Collider::shape(Shape::sphere(0.115).unwrap()));
+            (wearing(&groom, settings(model, &[])), HairColliderDef::shape(Shape::sphere(0.115).unwrap()));
         hair.add_collider(if worn { too_big.worn() } else { too_big }).unwrap();
         let bare = run(&mut wearing(&groom, settings(model, &[])), 2.0, still);
         assert_below(farthest(&run(&mut hair, 2.0, still), &bare), 2e-3);
@@ -102,7 +103,7 @@ fn a_world_s_ball_wakes_sleeping_hair_and_sweeps_it_aside() {
         world.step(1.0 / 60.0).unwrap();
         hair.follow(&world, head, QueryFilter::SOLID).unwrap();
         hair.update(1.0 / 60.0).unwrap();
-        assert!(step != 60 || hair.active_guides() == 0);
+        assert!(step != 60 || hair.awake_guides() == 0);
         let centre = world.body(ball).unwrap().position().to_real();
         assert_below(greatest(points(&hair).iter().map(|&point| 0.08 - (point - centre).length())), 0.01);
         swing = swing.max(points(&hair)[15].x);
@@ -117,7 +118,7 @@ fn a_skinned_field_is_rebuilt_only_when_it_bends() {
     let skin = Skin { bones: vec!["trunk".into(), "nose".into()], weights };
     let mut hair = Hair::new();
     hair.add_groom_at(&strand([0.0, -0.4, 0.0], 32, 2), at([0.14, 0.3, 0.0]), rod(&[])).unwrap();
-    let body = hair.add_collider(Collider::skinned_mesh(mesh, skin).num_cells_x(20)).unwrap();
+    let body = hair.add_collider(HairColliderDef::skinned_mesh(mesh, skin).num_cells_x(20)).unwrap();
     let mut pose_bones = |poses: &dyn Fn(f64) -> [Pose<f64>; 2]| {
         for frame in 1..=90 {
             (0..2).for_each(|bone| hair.set_bone(bone, poses(f64::from(frame.min(30)) / 30.0)[bone]).unwrap());
@@ -136,7 +137,7 @@ fn fur_grows_on_a_mesh_and_stays_out_of_it() {
     let groom = Growth::new(Scalp::Mesh(mesh.clone().into()), 200, 0.05).grow().unwrap();
     (0..200).for_each(|strand| assert_near(Vec3::from(groom.strand(strand)[0]).length(), 0.1, 0.01));
     let mut hair = wearing(&groom, rod(&[("stiffness", 0.3), ("preload", 0.0)]));
-    hair.add_collider(Collider::mesh(mesh).worn()).unwrap();
+    hair.add_collider(HairColliderDef::mesh(mesh).worn()).unwrap();
     let depth = depth_in_skull(&run(&mut hair, 3.0, still));
     assert!((0.0..0.002).contains(&depth), "{depth}");
 }

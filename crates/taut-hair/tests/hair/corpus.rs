@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use taut::{Pose, Shape, Vec3};
 use taut_formats::{read_groom, read_groom_skin, read_skinned_mesh};
-use taut_hair::{Collider, Groom, HairModel, HairSettings};
+use taut_hair::{Groom, HairColliderDef, HairModel, HairSettings};
 
 use crate::support::*;
 
@@ -32,7 +32,7 @@ fn the_ponytail_keeps_its_style_then_moves_and_settles_outside_the_head() {
         let Some(groom) = ponytail_part(name) else { return };
         let (centre, rest) = (Vec3::new(0.0, 0.83, 0.14), authored(&groom, still(0.0)));
         let mut start = wearing(&groom, rod(&[]));
-        start.add_collider(Collider::shape(Shape::sphere(0.22).unwrap()).at(centre.to_f64()).worn()).unwrap();
+        start.add_collider(HairColliderDef::shape(Shape::sphere(0.22).unwrap()).at(centre.to_f64()).worn()).unwrap();
         assert_below(farthest(&run(&mut start, 2.0, still), &rest), 1e-4);
         for motion in [nod, shake] {
             let (mut hair, motion) = (start.clone(), about(0.83, motion));
@@ -57,7 +57,7 @@ fn the_mohawk_stands_and_settles_on_its_skinned_body() {
     }
     let (mut hair, (mesh, skin)) =
         (wearing(&groom, rod(&[])), read_skinned_mesh(folder.join("Ratboy_body.tfxmesh")).unwrap());
-    let body = hair.add_collider(Collider::skinned_mesh(mesh, skin)).unwrap();
+    let body = hair.add_collider(HairColliderDef::skinned_mesh(mesh, skin)).unwrap();
     run(&mut hair, 5.0, about(0.5, nod));
     assert_below(jitter(&mut hair), 1e-3);
     assert_eq!((hair.field(body).unwrap().holes(), hair.field(body).unwrap().rebuilds()), (0, 0));

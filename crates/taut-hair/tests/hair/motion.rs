@@ -45,7 +45,9 @@ fn threads_and_lanes_give_the_same_bits() {
     for model in HairModel::ALL {
         let mut start =
             on_skull(&mane(300), settings(model, &[("volume", 1.0), ("hair_friction", 0.1), ("wind_magnitude", 3.0)]));
-        start.add_collider(taut_hair::Collider::mesh(ball_mesh(0.12)).at([0.1, -0.3, 0.0]).num_cells_x(16)).unwrap();
+        start
+            .add_collider(taut_hair::HairColliderDef::mesh(ball_mesh(0.12)).at([0.1, -0.3, 0.0]).num_cells_x(16))
+            .unwrap();
         let changes: [fn(&mut Hair); 3] = [|_| (), |hair| hair.set_threads(3), Hair::use_scalar_step];
         let [plain, threaded, scalar] = changes.map(|change| {
             let mut hair = start.clone();
@@ -99,10 +101,10 @@ fn settled_hair_sleeps_until_the_head_moves() {
     for model in HairModel::ALL {
         let mut hair = on_skull(&mane(64), settings(model, &[("sleep", 1.0)]));
         let asleep = run(&mut hair, 20.0, nod);
-        assert_eq!(hair.active_guides(), 0);
+        assert_eq!(hair.awake_guides(), 0);
         assert_eq!(run(&mut hair, 0.2, |_| nod(1.0)), asleep);
         run(&mut hair, 0.1, |time| nod(1.0 - time));
-        assert_eq!(hair.active_guides(), 64);
+        assert_eq!(hair.awake_guides(), 64);
     }
 }
 
@@ -132,7 +134,7 @@ fn distance_thins_and_widens_the_hair_and_cuts_its_cost() {
     for (distance, visible, drawn, simulated) in cases {
         hair.set_view(Some(View::new([distance, 0.0, 0.0], visible))).unwrap();
         run(&mut hair, 0.1, nod);
-        assert_eq!((drawing(&hair).strands.len(), hair.active_guides()), (drawn, simulated));
+        assert_eq!((drawing(&hair).strands.len(), hair.awake_guides()), (drawn, simulated));
         assert!(distance < 5.0 || drawing(&hair).strands[0].radius == 0.002);
     }
 }

@@ -7,7 +7,7 @@ pub use heads::*;
 use std::f64::consts::PI;
 
 use taut::{Pose, Shape, Vec3};
-use taut_hair::{Collider, Groom, Growth, Hair, HairModel, HairSettings, JitterCheck, Mesh, Scalp};
+use taut_hair::{Groom, Growth, Hair, HairColliderDef, HairModel, HairSettings, JitterCheck, Mesh, Scalp};
 
 pub const SKULL: f32 = 0.1;
 
@@ -46,7 +46,7 @@ pub fn wearing(groom: &Groom, settings: HairSettings) -> Hair {
 
 pub fn on_skull(groom: &Groom, settings: HairSettings) -> Hair {
     let mut hair = wearing(groom, settings);
-    hair.add_collider(Collider::shape(Shape::sphere(SKULL).unwrap()).worn()).unwrap();
+    hair.add_collider(HairColliderDef::shape(Shape::sphere(SKULL).unwrap()).worn()).unwrap();
     hair
 }
 

@@ -38,17 +38,17 @@ impl<'a> Run<'a> {
     }
 
     /// Sets the few words that tell it from the other runs.
-    pub fn label(self, label: impl Into<String>) -> Self {
+    pub fn with_label(self, label: impl Into<String>) -> Self {
         Self { label: label.into(), ..self }
     }
 
     /// Sets plain text to show under the label. Its line breaks are kept.
-    pub fn caption(self, caption: impl Into<String>) -> Self {
+    pub fn with_caption(self, caption: impl Into<String>) -> Self {
         Self { caption: caption.into(), ..self }
     }
 
     /// Paints the bodies with these indices red, and the others grey.
-    pub fn highlight(mut self, bodies: impl IntoIterator<Item = usize>) -> Self {
+    pub fn with_highlight(mut self, bodies: impl IntoIterator<Item = usize>) -> Self {
         self.highlighted.extend(bodies);
         self
     }
@@ -83,18 +83,18 @@ impl<'a> Page<'a> {
     }
 
     /// Adds a run, to the right of the others.
-    pub fn run(mut self, run: Run<'a>) -> Self {
+    pub fn with_run(mut self, run: Run<'a>) -> Self {
         self.runs.push(run);
         self
     }
 
     /// Sets the direction that the page first looks from.
-    pub fn viewpoint(self, viewpoint: Viewpoint) -> Self {
+    pub fn with_viewpoint(self, viewpoint: Viewpoint) -> Self {
         Self { viewpoint: Some(viewpoint), ..self }
     }
 
     /// Sets the size, in bytes, that the recordings are thinned to fit.
-    pub fn max_bytes(self, max_bytes: usize) -> Self {
+    pub fn with_max_bytes(self, max_bytes: usize) -> Self {
         Self { max_bytes, ..self }
     }
 

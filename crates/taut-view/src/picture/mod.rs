@@ -57,17 +57,17 @@ impl<'a> Picture<'a> {
     }
 
     /// Sets the size in pixels, from 1 to 8,192 each way.
-    pub fn size(self, width: u32, height: u32) -> Self {
+    pub fn with_size(self, width: u32, height: u32) -> Self {
         Self { size: [width, height], ..self }
     }
 
     /// Shows the frame that is nearest to this time, in s.
-    pub fn at(self, time: f64) -> Self {
+    pub fn with_time(self, time: f64) -> Self {
         Self { time: Some(time), ..self }
     }
 
     /// Sets the direction to look from.
-    pub fn viewpoint(self, viewpoint: Viewpoint) -> Self {
+    pub fn with_viewpoint(self, viewpoint: Viewpoint) -> Self {
         Self { viewpoint: Some(viewpoint), ..self }
     }
 

@@ -42,8 +42,11 @@ fn names_and_captions_stay_text() {
     let mut scene = falling_ball();
     scene.bodies[1].name = NAME.into();
     let recording = record(&scene, 2, 0.1);
-    let html =
-        Page::new("</title><b>&amp;").run(Run::new(&recording).label(NAME).caption(NAME)).html().unwrap().content;
+    let html = Page::new("</title><b>&amp;")
+        .with_run(Run::new(&recording).with_label(NAME).with_caption(NAME))
+        .html()
+        .unwrap()
+        .content;
     assert!(!html.contains("<b>") && !html.contains("<!--"));
     assert!(html.contains("<title>&lt;/title&gt;&lt;b&gt;&amp;amp;</title>"));
     let run = &runs(&html)[0];
@@ -53,7 +56,7 @@ fn names_and_captions_stay_text() {
 
 #[test]
 fn a_page_names_no_address_and_forbids_requests() {
-    let page = Page::new("").run(Run::new(&record(&falling_ball(), 2, 0.1))).html().unwrap();
+    let page = Page::new("").with_run(Run::new(&record(&falling_ball(), 2, 0.1))).html().unwrap();
     assert!(!page.content.contains("://") && !page.content.contains("connect-src"));
     assert!(page.content.contains("default-src 'none'"));
     assert_eq!(page.notes, [""; 0]);
@@ -61,7 +64,7 @@ fn a_page_names_no_address_and_forbids_requests() {
 
 #[test]
 fn every_module_is_in_the_page() {
-    let html = Page::new("").run(Run::new(&record(&Scene::default(), 0, 0.1))).html().unwrap().content;
+    let html = Page::new("").with_run(Run::new(&record(&Scene::default(), 0, 0.1))).html().unwrap().content;
     for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/web")).unwrap() {
         let name = entry.unwrap().file_name().into_string().unwrap();
         assert!(!name.ends_with(".js") || html.contains(&format!("\"taut/{name}\":")), "{name} is missing");
@@ -72,13 +75,13 @@ fn every_module_is_in_the_page() {
 fn a_large_recording_is_thinned_to_fit_least_missed_first() {
     let recording = chaos(50, 0, 201);
     let thinned = |limit| {
-        let page = Page::new("").run(Run::new(&recording)).max_bytes(limit).html().unwrap();
+        let page = Page::new("").with_run(Run::new(&recording)).with_max_bytes(limit).html().unwrap();
         assert!(page.content.len() <= limit, "{} bytes for {limit}", page.content.len());
         let run = runs(&page.content)[0].take();
         assert_eq!(run["note"], page.notes[0]);
         (page.notes.concat(), run["track"].clone())
     };
-    let shell = Page::new("").run(Run::new(&record(&Scene::default(), 0, 0.1))).html().unwrap().content.len();
+    let shell = Page::new("").with_run(Run::new(&record(&Scene::default(), 0, 0.1))).html().unwrap().content.len();
     let (note, _) = thinned(shell + 250_000);
     assert!(note.contains("contacts") && !note.contains("velocities") && !note.contains("frames"), "{note}");
     let (note, _) = thinned(shell + 160_000);
@@ -91,13 +94,13 @@ fn a_large_recording_is_thinned_to_fit_least_missed_first() {
 
 #[test]
 fn hair_is_thinned_by_strands() {
-    let page = Page::new("").run(Run::new(&chaos(0, 200, 41))).max_bytes(200_000).html().unwrap();
+    let page = Page::new("").with_run(Run::new(&chaos(0, 200, 41))).with_max_bytes(200_000).html().unwrap();
     assert!(page.content.len() <= 200_000 && page.notes[0].contains("of its 200 strands"), "{:?}", page.notes);
 }
 
 #[test]
 fn a_limit_that_cannot_be_met_is_owned_up_to() {
-    let page = Page::new("").run(Run::new(&chaos(3, 3, 5))).max_bytes(1).html().unwrap();
+    let page = Page::new("").with_run(Run::new(&chaos(3, 3, 5))).with_max_bytes(1).html().unwrap();
     assert!(page.notes[1].contains("cannot be thinned further"), "{:?}", page.notes);
 }
 
@@ -106,7 +109,9 @@ fn two_runs_share_one_view() {
     let mut elsewhere = falling_ball();
     elsewhere.bodies[1].pose.position.x = 40.0;
     let (left, right) = (record(&falling_ball(), 2, 0.1), record(&elsewhere, 3, 0.1));
-    let runs = runs(&Page::new("").run(Run::new(&left)).run(Run::new(&right).highlight([1])).html().unwrap().content);
+    let runs = runs(
+        &Page::new("").with_run(Run::new(&left)).with_run(Run::new(&right).with_highlight([1])).html().unwrap().content,
+    );
     let [a, b] =
         [0, 1].map(|run| serde_json::from_slice::<Value>(&inflated(&runs[run]["set"]["description"])).unwrap());
     assert_eq!((&a["origin"], &a["outline"]), (&b["origin"], &b["outline"]));
@@ -118,7 +123,7 @@ fn nonsense_is_refused_with_its_value() {
     let mut recording = record(&falling_ball(), 1, 0.1);
     let refusal = |page: Page| page.html().unwrap_err().to_string();
     assert!(refusal(Page::new("")).contains("0 runs"));
-    assert!(refusal(Page::new("").run(Run::new(&recording).highlight([7]))).contains("body 7"));
+    assert!(refusal(Page::new("").with_run(Run::new(&recording).with_highlight([7]))).contains("body 7"));
     recording.push(Frame::at(0.05));
-    assert!(refusal(Page::new("").run(Run::new(&recording))).contains("0.05 s"));
+    assert!(refusal(Page::new("").with_run(Run::new(&recording))).contains("0.05 s"));
 }

@@ -9,7 +9,7 @@ const SIDE: u32 = 32;
 
 fn draw(recording: &Recording, azimuth: f64, elevation: f64) -> Vec<u8> {
     let viewpoint = Viewpoint::new(azimuth, elevation, 1.0).unwrap();
-    Picture::new(recording).size(SIDE, SIDE).viewpoint(viewpoint).pixels().unwrap()
+    Picture::new(recording).with_size(SIDE, SIDE).with_viewpoint(viewpoint).pixels().unwrap()
 }
 
 fn still(scene: &Scene) -> Recording {
@@ -128,7 +128,7 @@ fn a_strand_is_drawn_along_its_points() {
 #[test]
 fn the_nearest_frame_is_drawn_and_always_alike() {
     let recording = record(&falling_ball(), 4, 0.1);
-    let at = |time| Picture::new(&recording).size(16, 12).at(time).png().unwrap();
+    let at = |time| Picture::new(&recording).with_size(16, 12).with_time(time).png().unwrap();
     assert_eq!(at(0.1), at(0.14));
     assert_ne!(at(0.1), at(0.16));
     let decoded = png::Decoder::new(std::io::Cursor::new(at(9.0))).read_info().unwrap();
@@ -144,8 +144,8 @@ fn an_empty_scene_is_a_backdrop() {
 fn nonsense_is_refused_with_its_value() {
     let recording = still(&falling_ball());
     let refusal = |picture: Picture| picture.png().unwrap_err().to_string();
-    assert!(refusal(Picture::new(&recording).size(0, 9)).contains("0x9"));
-    assert!(refusal(Picture::new(&recording).at(f64::NAN)).contains("NaN"));
+    assert!(refusal(Picture::new(&recording).with_size(0, 9)).contains("0x9"));
+    assert!(refusal(Picture::new(&recording).with_time(f64::NAN)).contains("NaN"));
     assert!(refusal(Picture::new(&Recording::new(falling_ball()))).contains("no frames"));
     assert!(Viewpoint::new(0.0, 91.0, 1.0).unwrap_err().to_string().contains("91"));
     let mut hairy = recording.clone();

@@ -27,7 +27,7 @@ impl Mass {
     }
 
     /// Moves the centre of mass, in m. The moments are about it.
-    pub fn centered_at(self, center: impl Into<Vec3>) -> Self {
+    pub fn with_center(self, center: impl Into<Vec3>) -> Self {
         Self { center: center.into().to_f64(), ..self }
     }
 

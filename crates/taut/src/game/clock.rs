@@ -3,7 +3,7 @@
 use crate::{BodyId, Error, Pose, Quat, Real, World, error};
 
 /// Enough for a game at 60 steps a second to keep real time down to 7.5 frames a second.
-const MOST_STEPS: u32 = 8;
+const MAX_STEPS: u32 = 8;
 
 /// Turns frames of any length into steps of one length, and gives poses between the last two steps to draw with.
 ///
@@ -20,7 +20,7 @@ const MOST_STEPS: u32 = 8;
 #[derive(Clone, Debug)]
 pub struct FixedStep {
     dt: Real,
-    most_steps: u32,
+    max_steps: u32,
     /// Time that has passed and is not yet simulated, in steps.
     owed: f64,
     /// By slot, each body's generation and pose before the last step.
@@ -31,13 +31,13 @@ impl FixedStep {
     /// A clock whose steps are `dt` seconds long.
     pub fn new(dt: Real) -> Result<Self, Error> {
         error::positive("time step", dt, "s")?;
-        Ok(Self { dt, most_steps: MOST_STEPS, owed: 0.0, before: Vec::new() })
+        Ok(Self { dt, max_steps: MAX_STEPS, owed: 0.0, before: Vec::new() })
     }
 
     /// Caps the steps in one frame, at 1 or more; the default is 8. Time beyond the cap is dropped, so that a slow frame
     /// cannot cause a slower one.
-    pub fn with_most_steps(self, most_steps: u32) -> Self {
-        Self { most_steps: most_steps.max(1), ..self }
+    pub fn with_max_steps(self, max_steps: u32) -> Self {
+        Self { max_steps: max_steps.max(1), ..self }
     }
 
     /// The length of a step, in s.
@@ -58,7 +58,7 @@ impl FixedStep {
         // A frame that is one step long but for rounding gets its step.
         let due = (self.owed + 1e-4).floor();
         self.owed -= due;
-        let steps = (due as u32).min(self.most_steps);
+        let steps = (due as u32).min(self.max_steps);
         for index in 1..=steps {
             if index == steps {
                 let poses = world.bodies.items.iter().map(|body| body.pose());

@@ -111,7 +111,7 @@ impl JointDef {
     pub fn cone(a: BodyId, b: BodyId, swing: Real) -> Self {
         let cone = Self::of(&[a, b], Slides::Frame, Turns::Cone, SLIDES, Axis::AboutZ);
         cone.requiring(error::positive("swing", swing, "rad"))
-            .drive(Axis::AboutX, Drive::FREE.limits(Real::NEG_INFINITY, swing))
+            .drive(Axis::AboutX, Drive::FREE.with_limits(Real::NEG_INFINITY, swing))
     }
 
     /// Turns about z and slides along it by `pitch` metres for each radian; positive is a right-handed thread.
@@ -140,7 +140,8 @@ impl JointDef {
     /// axis. Move that frame with [`World::set_joint_frame`](crate::World::set_joint_frame). To hold the attitude too,
     /// give the three turns servos.
     pub fn grab(body: BodyId, max_force: Real) -> Self {
-        let servo = Drive::FREE.position(0.0).max_force(max_force).servo_stiffness(Softness::new(8.0, 1.0));
+        let servo =
+            Drive::FREE.with_position(0.0).with_max_force(max_force).with_servo_stiffness(Softness::new(8.0, 1.0));
         let grab = Self::of(&[BodyId::WORLD, body], Slides::Frame, Turns::Vector, 0, Axis::Z).collide(true);
         grab.drive(Axis::X, servo).drive(Axis::Y, servo).drive(Axis::Z, servo)
     }
@@ -224,7 +225,7 @@ impl JointDef {
     pub fn limits(self, lower: Real, upper: Real) -> Self {
         let axis = self.main_axis;
         let drive = self.joint.drives.as_ref().map_or(Drive::FREE, |drives| drives.axes[axis as usize]);
-        self.drive(axis, drive.limits(lower, upper))
+        self.drive(axis, drive.with_limits(lower, upper))
     }
 
     /// Holds an axis at zero.

@@ -80,57 +80,57 @@ impl Drive {
     };
 
     /// Keeps the position between two limits. Either may be infinite; equal ones lock the axis.
-    pub fn limits(self, lower: Real, upper: Real) -> Self {
+    pub fn with_limits(self, lower: Real, upper: Real) -> Self {
         Self { lower, upper, ..self }
     }
 
     /// Makes the motor hold this velocity, per second.
-    pub fn velocity(self, target: Real) -> Self {
+    pub fn with_velocity(self, target: Real) -> Self {
         Self { motor: Motor::Velocity(target), ..self }
     }
 
     /// Makes the motor a servo that goes to this position.
-    pub fn position(self, target: Real) -> Self {
+    pub fn with_position(self, target: Real) -> Self {
         Self { motor: Motor::Position(target), ..self }
     }
 
     /// Makes the motor push with this steady force or torque.
-    pub fn force(self, force: Real) -> Self {
+    pub fn with_force(self, force: Real) -> Self {
         Self { motor: Motor::Force(force), ..self }
     }
 
     /// Switches the motor off.
-    pub fn no_motor(self) -> Self {
+    pub fn without_motor(self) -> Self {
         Self { motor: Motor::Off, ..self }
     }
 
     /// Caps the motor's force or torque. By default there is no cap.
-    pub fn max_force(self, max_force: Real) -> Self {
+    pub fn with_max_force(self, max_force: Real) -> Self {
         Self { max_force, ..self }
     }
 
     /// Caps the speed at which the motor moves the axis, per second. By default there is no cap.
-    pub fn max_speed(self, max_speed: Real) -> Self {
+    pub fn with_max_speed(self, max_speed: Real) -> Self {
         Self { max_speed, ..self }
     }
 
     /// Makes the servo springy. By default it is as stiff as a joint.
-    pub fn servo_stiffness(self, stiffness: impl Into<Stiffness>) -> Self {
+    pub fn with_servo_stiffness(self, stiffness: impl Into<Stiffness>) -> Self {
         Self { servo: Some(stiffness.into()), ..self }
     }
 
     /// Adds a spring that is slack at `rest`.
-    pub fn spring(self, rest: Real, stiffness: impl Into<Stiffness>) -> Self {
+    pub fn with_spring(self, rest: Real, stiffness: impl Into<Stiffness>) -> Self {
         Self { spring: Some((rest, stiffness.into())), ..self }
     }
 
     /// Adds viscous damping, in N·s/m or N·m·s/rad.
-    pub fn damping(self, damping: Real) -> Self {
+    pub fn with_damping(self, damping: Real) -> Self {
         Self { damping, ..self }
     }
 
     /// Adds dry friction of this force or torque.
-    pub fn friction(self, friction: Real) -> Self {
+    pub fn with_friction(self, friction: Real) -> Self {
         Self { friction, ..self }
     }
 

@@ -22,12 +22,12 @@ impl<'a> QueryFilter<'a> {
         Self { layers: None, touching: None, without: &[], hidden_kinds: 0, sensors: false, test: None };
 
     /// Sees only colliders that are members of one of these layers, one to a bit.
-    pub fn layers(self, layers: u32) -> Self {
+    pub fn with_layers(self, layers: u32) -> Self {
         Self { layers: Some(layers), ..self }
     }
 
     /// Sees only what a collider with this filter would touch.
-    pub fn touching(self, filter: Filter) -> Self {
+    pub fn with_filter(self, filter: Filter) -> Self {
         Self { touching: Some(filter), ..self }
     }
 
@@ -47,7 +47,7 @@ impl<'a> QueryFilter<'a> {
     }
 
     /// Sees only the colliders that pass a test of your own. It is called in no set order, and by a batch on any thread.
-    pub fn only(self, test: &'a (dyn Fn(ColliderId) -> bool + Sync)) -> Self {
+    pub fn with_test(self, test: &'a (dyn Fn(ColliderId) -> bool + Sync)) -> Self {
         Self { test: Some(test), ..self }
     }
 

@@ -54,7 +54,7 @@ impl Shapes {
             .at(vector(collider.pose.position))
             .rotation(convert::rotation(collider.pose.rotation))
             .material(convert::material(&collider.material))
-            .filter(if rule == FilterRule::Either { filter.either_way() } else { filter });
+            .filter(if rule == FilterRule::Either { filter.with_either_way() } else { filter });
         Ok(if collider.sensor { def.sensor() } else { def })
     }
 }

@@ -95,7 +95,7 @@ pub(super) fn mass(inertial: plain::Inertial) -> Mass {
     let [x, y, z] = inertial.inertia.0.map(|row| row.map(|entry| entry as Real));
     Mass::new(inertial.mass as Real, [x[0], y[1], z[2]])
         .with_products(x[1], x[2], y[2])
-        .centered_at(vector(inertial.center))
+        .with_center(vector(inertial.center))
 }
 
 fn combine(rule: plain::Combine) -> Combine {
@@ -111,20 +111,20 @@ fn combine(rule: plain::Combine) -> Combine {
 
 pub(super) fn material(given: &plain::Material) -> Material {
     let mut material = Material::default()
-        .friction(given.friction as Real)
-        .restitution(given.restitution as Real)
-        .friction_combine(combine(given.friction_combine))
-        .restitution_combine(combine(given.restitution_combine))
-        .rolling_resistance(given.rolling_resistance as Real)
-        .spinning_resistance(given.spinning_resistance as Real)
-        .surface_velocity(vector(given.surface_velocity));
+        .with_friction(given.friction as Real)
+        .with_restitution(given.restitution as Real)
+        .with_friction_combine(combine(given.friction_combine))
+        .with_restitution_combine(combine(given.restitution_combine))
+        .with_rolling_resistance(given.rolling_resistance as Real)
+        .with_spinning_resistance(given.spinning_resistance as Real)
+        .with_surface_velocity(vector(given.surface_velocity));
     if let Some(speed) = given.restitution_threshold {
-        material = material.restitution_threshold(speed as Real);
+        material = material.with_restitution_threshold(speed as Real);
     }
     if let Some(grain) = given.grain {
-        material = material.friction_along(vector(grain.direction), grain.friction as Real);
+        material = material.with_friction_along(vector(grain.direction), grain.friction as Real);
     }
-    given.softness.map(softness).map_or(material, |softness| material.softness(softness))
+    given.softness.map(softness).map_or(material, |softness| material.with_softness(softness))
 }
 
 fn plain_combine(rule: Combine) -> plain::Combine {

@@ -23,25 +23,25 @@ pub fn axes(kind: JointKind) -> &'static [Axis] {
 
 pub(super) fn aimed(drive: Drive, target: Option<Target>) -> Drive {
     match target {
-        None => drive.no_motor(),
-        Some(Target::Position(position)) => drive.position(position as Real),
-        Some(Target::Velocity(velocity)) => drive.velocity(velocity as Real),
-        Some(Target::Force(force)) => drive.force(force as Real),
+        None => drive.without_motor(),
+        Some(Target::Position(position)) => drive.with_position(position as Real),
+        Some(Target::Velocity(velocity)) => drive.with_velocity(velocity as Real),
+        Some(Target::Force(force)) => drive.with_force(force as Real),
         Some(_) => taut_scene::unlisted(),
     }
 }
 
 fn drive(axis: &plain::Axis) -> Drive {
     let mut drive = aimed(Drive::FREE, axis.target)
-        .limits(axis.lower as Real, axis.upper as Real)
-        .max_force(axis.max_force as Real)
-        .max_speed(axis.max_speed as Real)
-        .damping(axis.damping as Real)
-        .friction(axis.friction as Real);
+        .with_limits(axis.lower as Real, axis.upper as Real)
+        .with_max_force(axis.max_force as Real)
+        .with_max_speed(axis.max_speed as Real)
+        .with_damping(axis.damping as Real)
+        .with_friction(axis.friction as Real);
     if let Some(servo) = axis.servo {
-        drive = drive.servo_stiffness(convert::stiffness(servo));
+        drive = drive.with_servo_stiffness(convert::stiffness(servo));
     }
-    axis.spring.map_or(drive, |spring| drive.spring(spring.rest as Real, convert::stiffness(spring.stiffness)))
+    axis.spring.map_or(drive, |spring| drive.with_spring(spring.rest as Real, convert::stiffness(spring.stiffness)))
 }
 
 pub(super) fn joint_def(joint: &plain::Joint, a: BodyId, b: BodyId) -> JointDef {

@@ -34,7 +34,7 @@ impl Simulation {
         }
         let (mass, held) = (body.mass(), convert::point(link.frame.transform_point(drag.local_point)));
         let least_moment = (0..3).map(|axis| mass.inertia()[axis][axis]).fold(Real::INFINITY, Real::min);
-        let calm = Drive::FREE.damping(DRAG_SPIN_DECAY * least_moment);
+        let calm = Drive::FREE.with_damping(DRAG_SPIN_DECAY * least_moment);
         let frames = [
             Pose::new(convert::point(drag.target), Quat::IDENTITY.to_f64()),
             Pose::new(held, body.pose().rotation.inverse()),

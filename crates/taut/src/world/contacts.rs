@@ -47,7 +47,8 @@ impl ContactEdit<'_> {
 
     /// Sets the share of the approach speed that a bounce returns, from 0 to 1.
     pub fn set_restitution(&mut self, restitution: Real) -> Result<(), Error> {
-        self.manifold.extras.restitution = crate::Material::default().restitution(restitution).checked()?.restitution;
+        self.manifold.extras.restitution =
+            crate::Material::default().with_restitution(restitution).checked()?.restitution;
         Ok(())
     }
 

@@ -169,7 +169,7 @@ fn a_limp_figure_stays_iterative_until_its_joints_are_given_servos() {
         assert_eq!(solver_of(&world, figure.last), Solver::Iterative);
     }
     for &joint in &figure.joints[1..] {
-        world.set_drive(joint, Axis::AboutZ, Drive::FREE.position(0.1).max_force(20.0)).unwrap();
+        world.set_drive(joint, Axis::AboutZ, Drive::FREE.with_position(0.1).with_max_force(20.0)).unwrap();
     }
     run(&mut world, 0.3);
     assert_eq!(solver_of(&world, figure.last), Solver::Direct);

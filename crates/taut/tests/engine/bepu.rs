@@ -62,11 +62,11 @@ fn driven(joint: JointDef, axes: [Axis; 3], drive: impl Fn(Real) -> Drive, targe
 }
 
 fn motor(speed: Real) -> Drive {
-    Drive::FREE.velocity(speed)
+    Drive::FREE.with_velocity(speed)
 }
 
 fn servo(goal: Real) -> Drive {
-    Drive::FREE.position(goal).max_speed(2.0)
+    Drive::FREE.with_position(goal).with_max_speed(2.0)
 }
 
 /// Leaves only what the joint does to turns.
@@ -178,9 +178,12 @@ fn angular_servo() {
 
 #[test]
 fn angular_axis_motor() {
-    for rig in
-        rigs(|a, b| turns_only(JointDef::ball(a, b)).drive(Axis::AboutX, motor(50.0).max_force(0.4)), STILL, STILL, 0.5)
-    {
+    for rig in rigs(
+        |a, b| turns_only(JointDef::ball(a, b)).drive(Axis::AboutX, motor(50.0).with_max_force(0.4)),
+        STILL,
+        STILL,
+        0.5,
+    ) {
         rig.assert_spins([-2.0, 0.0, 0.0], [2.0, 0.0, 0.0]);
     }
 }
@@ -229,9 +232,12 @@ fn twist_servo() {
 
 #[test]
 fn linear_axis_limit() {
-    for rig in
-        rigs(|a, b| JointDef::general(a, b).drive(Axis::Z, Drive::FREE.limits(-1.0, 0.3)), [0.0, 0.0, 2.0], STILL, 0.3)
-    {
+    for rig in rigs(
+        |a, b| JointDef::general(a, b).drive(Axis::Z, Drive::FREE.with_limits(-1.0, 0.3)),
+        [0.0, 0.0, 2.0],
+        STILL,
+        0.3,
+    ) {
         assert_near(rig.at(Axis::Z), 0.3, 0.005);
         rig.assert_velocities([0.0, 0.0, 1.0], [0.0, 0.0, 1.0]);
     }
@@ -239,7 +245,7 @@ fn linear_axis_limit() {
 
 #[test]
 fn linear_axis_motor() {
-    for rig in rigs(|a, b| JointDef::general(a, b).drive(Axis::Z, motor(9.0).max_force(4.0)), STILL, STILL, 0.5) {
+    for rig in rigs(|a, b| JointDef::general(a, b).drive(Axis::Z, motor(9.0).with_max_force(4.0)), STILL, STILL, 0.5) {
         rig.assert_velocities([0.0, 0.0, -1.0], [0.0, 0.0, 1.0]);
     }
 }
@@ -263,7 +269,7 @@ fn distance_limit() {
 
 #[test]
 fn distance_servo() {
-    let springy = servo(1.1).servo_stiffness(Softness::new(1.0, 1.0));
+    let springy = servo(1.1).with_servo_stiffness(Softness::new(1.0, 1.0));
     for rig in rigs(|a, b| apart(JointDef::distance(a, b)).drive(Axis::Z, springy), STILL, STILL, 0.25) {
         // Critical damping: the error is (1 + ωt) e^−ωt of what it was.
         assert_near(rig.at(Axis::Z), 1.1 - 0.1 * (1.0 + TAU / 4.0) * (-TAU / 4.0).exp(), 1e-3);

@@ -161,7 +161,7 @@ fn it_rides_a_turntable_and_a_conveyor_and_keeps_their_speed_in_a_jump() {
     assert_eq!(game.walk([0.0, 0.0], 5.0), 0);
     game.assert_at([3.0 * 5.0_f64.cos(), 3.0 * 5.0_f64.sin(), SKIN], 2e-3);
 
-    let belt = slab().material(Material::default().surface_velocity([2.0, 0.0, 0.0]));
+    let belt = slab().material(Material::default().with_surface_velocity([2.0, 0.0, 0.0]));
     let mut game = Game::new([0.0; 3], |world| _ = add(world, BodyDef::fixed(), belt));
     game.walk([0.0, 0.0], 1.0);
     game.hero.jump(4.0).unwrap();
@@ -207,7 +207,8 @@ fn it_weighs_on_a_sprung_floor() {
             BodyDef::dynamic().gravity_scale(0.0),
             ColliderDef::cuboid([2.0, 2.0, 0.1]).at([0.0, 0.0, -0.05]).density(100.0),
         );
-        let spring = taut::Drive::FREE.spring(0.0, taut::Stiffness::Physical { stiffness: 4000.0, damping: 500.0 });
+        let spring =
+            taut::Drive::FREE.with_spring(0.0, taut::Stiffness::Physical { stiffness: 4000.0, damping: 500.0 });
         world.add_joint(taut::JointDef::slider(BodyId::WORLD, deck).drive(taut::Axis::Z, spring)).unwrap();
     });
     assert_eq!(game.walk([0.0, 0.0], 6.0), 0);

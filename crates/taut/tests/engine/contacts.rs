@@ -161,7 +161,11 @@ fn combine_rules_set_the_pairs_friction() {
     ];
     for (rule, friction) in rules {
         let mut world = world(awake());
-        add(&mut world, BodyDef::fixed(), slab().material(Material::default().friction(0.2).friction_combine(rule)));
+        add(
+            &mut world,
+            BodyDef::fixed(),
+            slab().material(Material::default().with_friction(0.2).with_friction_combine(rule)),
+        );
         let start = BodyDef::dynamic().at([0.0, 0.0, 0.05]).linear_velocity([6.0, 0.0, 0.0]);
         let puck = add(&mut world, start, ColliderDef::cuboid([0.4, 0.4, 0.1]).friction(0.8));
         run(&mut world, 0.5);
@@ -172,7 +176,7 @@ fn combine_rules_set_the_pairs_friction() {
 #[test]
 fn a_conveyor_brings_a_box_up_to_its_speed() {
     for mut world in both_solvers(awake()) {
-        let belt = slab().material(Material::default().surface_velocity([2.0, 0.0, 0.0]));
+        let belt = slab().material(Material::default().with_surface_velocity([2.0, 0.0, 0.0]));
         add(&mut world, BodyDef::fixed().rotation(Quat::from_axis_angle(Vec3::Z, 0.5)), belt);
         let block = add(&mut world, BodyDef::dynamic().at([0.0, 0.0, 0.05]), ColliderDef::cuboid([0.4, 0.4, 0.1]));
         run(&mut world, 0.2);
@@ -185,7 +189,7 @@ fn a_conveyor_brings_a_box_up_to_its_speed() {
 #[test]
 fn a_soft_surface_sags_by_g_over_omega_squared() {
     for mut world in both_solvers(awake()) {
-        add(&mut world, BodyDef::fixed(), slab().material(Material::default().softness(Softness::new(3.0, 1.0))));
+        add(&mut world, BodyDef::fixed(), slab().material(Material::default().with_softness(Softness::new(3.0, 1.0))));
         let ball = add(&mut world, BodyDef::dynamic().at([0.0, 0.0, 0.5]), ColliderDef::sphere(0.5));
         run(&mut world, 3.0);
         assert_near(0.5 - position(&world, ball).z, G / (6.0 * std::f64::consts::PI).powi(2), 3e-4);
@@ -225,7 +229,7 @@ fn filters_and_groups_decide_what_touches() {
     let cases = [
         (one, one, None, true),
         (one, two, None, false),
-        (one.either_way(), two.either_way(), None, true),
+        (one.with_either_way(), two.with_either_way(), None, true),
         (one, one, Some(7), false),
     ];
     for (ground, falling, group, lands) in cases {

@@ -19,7 +19,8 @@ fn add_variety(world: &mut World, y: f64) -> Vec<BodyId> {
         Ok(hull),
     ];
     let joints = [JointDef::ball, JointDef::weld, JointDef::universal, |a, b| {
-        JointDef::hinge(a, b).drive(Axis::AboutZ, Drive::FREE.limits(-0.5, 0.5).velocity(1.0).max_force(20.0))
+        JointDef::hinge(a, b)
+            .drive(Axis::AboutZ, Drive::FREE.with_limits(-0.5, 0.5).with_velocity(1.0).with_max_force(20.0))
     }];
     let mut bodies: Vec<BodyId> = Vec::new();
     for i in 0..40 {
@@ -27,7 +28,7 @@ fn add_variety(world: &mut World, y: f64) -> Vec<BodyId> {
             .at([f64::from(i % 8), y, 0.6 + f64::from(i / 8)])
             .angular_velocity(random.vector(-3.0, 3.0));
         let surface = if i % 3 == 0 {
-            Material::default().restitution(0.7).rolling_resistance(0.05)
+            Material::default().with_restitution(0.7).with_rolling_resistance(0.05)
         } else {
             Material::default()
         };

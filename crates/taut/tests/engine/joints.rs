@@ -110,7 +110,9 @@ fn a_spring_has_hookes_period_and_rest() {
     {
         for mut world in both_solvers(awake()) {
             let bob = point(&mut world, BodyDef::dynamic());
-            world.add_joint(JointDef::slider(WORLD, bob).drive(Axis::Z, Drive::FREE.spring(0.5, stiffness))).unwrap();
+            world
+                .add_joint(JointDef::slider(WORLD, bob).drive(Axis::Z, Drive::FREE.with_spring(0.5, stiffness)))
+                .unwrap();
             let rest = 0.5 - G / (TAU * TAU);
             assert_near(period(&mut world, 6.0, |world| position(world, bob).z - rest), 1.0, 0.003);
         }
@@ -120,9 +122,9 @@ fn a_spring_has_hookes_period_and_rest() {
 #[test]
 fn damping_and_dry_friction_slow_a_wheel() {
     for (drive, left) in [
-        (Drive::FREE.damping(0.05), 10.0 * (-0.5_f64).exp()),
-        (Drive::FREE.friction(0.4), 6.0),
-        (Drive::FREE.friction(2.0), 0.0),
+        (Drive::FREE.with_damping(0.05), 10.0 * (-0.5_f64).exp()),
+        (Drive::FREE.with_friction(0.4), 6.0),
+        (Drive::FREE.with_friction(2.0), 0.0),
     ] {
         for mut world in weightless() {
             let wheel = point(&mut world, BodyDef::dynamic().angular_velocity([0.0, 0.0, 10.0]));
@@ -135,9 +137,11 @@ fn damping_and_dry_friction_slow_a_wheel() {
 
 #[test]
 fn a_motor_turns_a_long_arm_with_its_capped_torque() {
-    for drive in
-        [Drive::FREE.velocity(100.0).max_force(4.2), Drive::FREE.force(4.2), Drive::FREE.position(50.0).max_force(4.2)]
-    {
+    for drive in [
+        Drive::FREE.with_velocity(100.0).with_max_force(4.2),
+        Drive::FREE.with_force(4.2),
+        Drive::FREE.with_position(50.0).with_max_force(4.2),
+    ] {
         for mut world in weightless() {
             let arm = point(&mut world, BodyDef::dynamic().at([1.0, 0.0, 0.0]));
             let joint = world.add_joint(JointDef::hinge(WORLD, arm).at([0.0; 3]).drive(Axis::AboutZ, drive)).unwrap();
@@ -152,7 +156,7 @@ fn a_motor_turns_a_long_arm_with_its_capped_torque() {
 fn a_servo_keeps_to_its_speed_cap_and_does_not_overshoot() {
     for mut world in weightless() {
         let slide = point(&mut world, BodyDef::dynamic());
-        let servo = Drive::FREE.position(1.0).max_speed(0.8).max_force(10.0);
+        let servo = Drive::FREE.with_position(1.0).with_max_speed(0.8).with_max_force(10.0);
         world.add_joint(JointDef::slider(WORLD, slide).drive(Axis::Z, servo)).unwrap();
         for _ in 0..150 {
             world.step(DT).unwrap();

@@ -148,12 +148,12 @@ fn filters_choose_by_layer_kind_body_sensor_and_test() {
     for (filter, expected) in [
         (SOLID, ghost),
         (SOLID.with_sensors(), sensor),
-        (SOLID.layers(2), blue),
-        (SOLID.touching(Filter::new(4, 3)), blue),
+        (SOLID.with_layers(2), blue),
+        (SOLID.with_filter(Filter::new(4, 3)), blue),
         (SOLID.without(&both), blue),
         (SOLID.without_kind(BodyKind::Dynamic), red),
         (SOLID.without_kind(BodyKind::Dynamic).without_kind(BodyKind::Kinematic), blue),
-        (SOLID.only(&marked), blue),
+        (SOLID.with_test(&marked), blue),
     ] {
         let (ray, probe) = (down_from([0.0, 0.0, 9.0]), Shape::sphere(0.1).unwrap());
         assert_eq!(world.cast_ray(ray, filter).unwrap().body, expected);

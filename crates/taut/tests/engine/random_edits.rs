@@ -130,11 +130,13 @@ impl Editor {
             16 => world.set_velocity(body, push * 0.3, push),
             17 => world.apply_force_at(body, push * if push.x > 1.5 { 1e20 } else { 100.0 }, place),
             18 => world.set_filter(collider, Filter::new(1 + u32::from(push.x > 0.0), 2 + u32::from(push.y > 0.0))),
-            19 => world.set_material(collider, Material::default().friction(push.x).rolling_resistance(0.05)),
-            20 => world.set_mass(body, (push.x > 0.0).then(|| Mass::new(90.0, [9.0; 3]).centered_at(push * 0.1))),
-            21 => {
-                world.set_drive(joint, axis, Drive::FREE.position(push.x).max_force(1e3).limits(push.y.min(0.0), 0.0))
-            }
+            19 => world.set_material(collider, Material::default().with_friction(push.x).with_rolling_resistance(0.05)),
+            20 => world.set_mass(body, (push.x > 0.0).then(|| Mass::new(90.0, [9.0; 3]).with_center(push * 0.1))),
+            21 => world.set_drive(
+                joint,
+                axis,
+                Drive::FREE.with_position(push.x).with_max_force(1e3).with_limits(push.y.min(0.0), 0.0),
+            ),
             22 => world.set_joint_frame(joint, body, push.to_f64() * 0.2, rotation),
             23 => world.set_linear_velocity(body, [Real::NAN; 3]),
             24 => world.wake(body),
@@ -198,7 +200,7 @@ impl Editor {
         for collider in live() {
             let id = collider.id();
             let itself = move |other| other == id;
-            let (pose, own) = (collider.pose(), all.only(&itself));
+            let (pose, own) = (collider.pose(), all.with_test(&itself));
             for direction in [Vec3::X, -Vec3::X, Vec3::Y, -Vec3::Y, Vec3::Z, -Vec3::Z] {
                 let far =
                     self.world.closest_point(pose.position + direction.to_f64() * 50.0, 99.0, own).unwrap().unwrap();

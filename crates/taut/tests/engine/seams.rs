@@ -162,7 +162,7 @@ fn a_box_pressed_into_a_hollow_corner_stays_there() {
         add(
             &mut world,
             BodyDef::fixed().at((size * 0.5 - axis * 0.1).to_f64()),
-            ColliderDef::cuboid(size).material(Material::default().friction(0.0)),
+            ColliderDef::cuboid(size).material(Material::default().with_friction(0.0)),
         );
     }
     let turn = Quat::from_axis_angle([1.0, -1.0, 0.3], 0.3);

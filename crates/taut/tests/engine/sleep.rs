@@ -89,7 +89,7 @@ fn a_motor_target_wakes_its_wheel_and_keeps_it_awake() {
         let axle = world.add_joint(JointDef::hinge(BodyId::WORLD, wheel)).unwrap();
         run(&mut world, 1.0);
         assert!(asleep(&world, wheel));
-        world.set_drive(axle, Axis::AboutZ, Drive::FREE.velocity(speed).max_force(10.0)).unwrap();
+        world.set_drive(axle, Axis::AboutZ, Drive::FREE.with_velocity(speed).with_max_force(10.0)).unwrap();
         for seconds in [0.1, 2.0] {
             run(&mut world, seconds);
             assert_near(spin(&world, wheel).z, speed as f64, 1e-5);
@@ -119,7 +119,7 @@ fn a_fixed_body_put_inside_a_sleeper_wakes_it() {
 fn a_belt_that_starts_wakes_its_load() {
     let (mut world, _, block) = sleeping_cube();
     let belt = first_collider(&world);
-    world.set_material(belt, taut::Material::default().surface_velocity([0.005, 0.0, 0.0])).unwrap();
+    world.set_material(belt, taut::Material::default().with_surface_velocity([0.005, 0.0, 0.0])).unwrap();
     run(&mut world, 4.0);
     assert_near(position(&world, block).x, 0.02, 1e-3);
 }

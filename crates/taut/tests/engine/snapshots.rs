@@ -143,7 +143,7 @@ fn sampler() -> World {
         add(&mut world, body.at(at).user_data(index as u64), ColliderDef::new(shape.unwrap()).report_contacts());
     }
     world.add_collider(BodyId::WORLD, ColliderDef::new(Shape::plane()).sensor()).unwrap();
-    let hinges = [(0.0, Drive::FREE.velocity(1.0)), (3.0, Drive::FREE)].map(|(x, drive)| {
+    let hinges = [(0.0, Drive::FREE.with_velocity(1.0)), (3.0, Drive::FREE)].map(|(x, drive)| {
         let wheel = cube(&mut world, [x, 5.0, 3.0]);
         (world.add_joint(JointDef::hinge(BodyId::WORLD, wheel).drive(Axis::AboutZ, drive)).unwrap(), Axis::AboutZ)
     });

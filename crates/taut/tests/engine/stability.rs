@@ -238,7 +238,7 @@ fn two_pads_grip_a_block_for_a_minute() {
     let held = add(&mut world, BodyDef::dynamic(), rough([0.04; 3]).density(0.05 / 0.04 / 0.04 / 0.04));
     for side in [-1.0, 1.0] {
         let pad = add(&mut world, BodyDef::dynamic().at([0.025 * side, 0.0, 0.0]), rough([0.01, 0.05, 0.05]));
-        let push = Drive::FREE.force(-10.0 * side as Real);
+        let push = Drive::FREE.with_force(-10.0 * side as Real);
         world.add_joint(JointDef::slider(BodyId::WORLD, pad).axis(Vec3::X).drive(Axis::Z, push)).unwrap();
     }
     assert!(peaks(&mut world, 60.0, |world| [position(world, held).z.abs()])[0] < 1e-4);
@@ -247,7 +247,7 @@ fn two_pads_grip_a_block_for_a_minute() {
 #[test]
 fn servos_bring_a_loaded_arm_to_its_goal_without_overshoot_or_excess_torque() {
     let (mut world, mut arm) = (world(awake()), Chain::new([0.0; 3], LINK));
-    let servo = Drive::FREE.position(-0.6).max_force(1500.0);
+    let servo = Drive::FREE.with_position(-0.6).with_max_force(1500.0);
     arm.extend(&mut world, &[0.0; 4], |a, b| JointDef::hinge(a, b).drive(Axis::AboutZ, servo));
     let load = ball(&mut world, pitched(arm.end, 0.0), 0.2, 20.0);
     arm.attach(&mut world, load, JointDef::weld);
@@ -279,7 +279,7 @@ fn a_heavy_sledge_on_a_light_runner_stops_where_coulomb_says() {
 fn a_heavy_ball_bounces_off_a_light_plate() {
     let mut world = floored(awake());
     block(&mut world, BodyDef::dynamic().at([0.0, 0.0, 0.1]), [2.0, 2.0, 0.2], 1.0);
-    let lively = taut::Material::default().restitution(0.8).restitution_combine(taut::Combine::Max);
+    let lively = taut::Material::default().with_restitution(0.8).with_restitution_combine(taut::Combine::Max);
     let heavy =
         add(&mut world, BodyDef::dynamic().at([0.0, 0.0, 2.7]), ColliderDef::sphere(0.5).density(2e4).material(lively));
     run(&mut world, 0.8);

@@ -6,7 +6,8 @@ use crate::support::*;
 
 #[test]
 fn a_ski_slides_farther_along_its_length_at_any_yaw() {
-    let ski = Material::default().friction(0.8).friction_along(Vec3::X, 0.1).friction_combine(Combine::Min);
+    let ski =
+        Material::default().with_friction(0.8).with_friction_along(Vec3::X, 0.1).with_friction_combine(Combine::Min);
     for yaw in [0.0, 0.5, 2.2] {
         for (heading, distance) in [(Vec3::X, 2.039), (Vec3::Y, 0.255)] {
             let mut world = world(awake());
@@ -25,7 +26,7 @@ fn a_ski_slides_farther_along_its_length_at_any_yaw() {
 fn rolling_resistance_stops_a_ball_and_leaves_flight_alone() {
     let mut world = world(awake());
     floor(&mut world);
-    let ball = ColliderDef::sphere(0.1).material(Material::default().rolling_resistance(0.02));
+    let ball = ColliderDef::sphere(0.1).material(Material::default().with_rolling_resistance(0.02));
     let start = BodyDef::dynamic().linear_velocity([2.0, 0.0, 0.0]).angular_velocity([0.0, 20.0, 0.0]);
     let rolling = add(&mut world, start.clone().at([0.0, 0.0, 0.1]), ball.clone());
     let flying = add(&mut world, start.at([0.0, 5.0, 2000.0]), ball);
@@ -39,7 +40,7 @@ fn rolling_resistance_stops_a_ball_and_leaves_flight_alone() {
 fn spinning_resistance_slows_a_top_at_a_steady_rate() {
     let mut world = world(awake());
     floor(&mut world);
-    let ball = ColliderDef::sphere(0.1).material(Material::default().spinning_resistance(0.02));
+    let ball = ColliderDef::sphere(0.1).material(Material::default().with_spinning_resistance(0.02));
     let top = add(&mut world, BodyDef::dynamic().at([0.0, 0.0, 0.1]).angular_velocity([0.0, 0.0, 20.0]), ball);
     run(&mut world, 2.0);
     assert_near(spin(&world, top).z, 20.0 - 2.0 * 0.02 * G / (0.4 * 0.1), 0.2);
@@ -48,7 +49,8 @@ fn spinning_resistance_slows_a_top_at_a_steady_rate() {
 #[test]
 fn a_conveyor_of_flush_sections_carries_a_box_at_its_own_speed() {
     let mut world = world(Default::default());
-    let belt = ColliderDef::cuboid([1.0, 2.0, 0.2]).material(Material::default().surface_velocity([1.5, 0.0, 0.0]));
+    let belt =
+        ColliderDef::cuboid([1.0, 2.0, 0.2]).material(Material::default().with_surface_velocity([1.5, 0.0, 0.0]));
     for k in 0..8 {
         add(&mut world, BodyDef::fixed().at([k as f64, 0.0, -0.1]), belt.clone());
     }
@@ -65,7 +67,7 @@ fn a_soft_surface_sags_as_its_frequency_says() {
         add(
             &mut world,
             BodyDef::fixed(),
-            slab().material(Material::default().softness(Softness::new(frequency as Real, 1.0))),
+            slab().material(Material::default().with_softness(Softness::new(frequency as Real, 1.0))),
         );
         let ball = add(&mut world, BodyDef::dynamic().at([0.0, 0.0, 0.5]), ColliderDef::sphere(0.5));
         run(&mut world, 3.0);

@@ -31,7 +31,7 @@ fn drawn_poses_move_evenly_at_any_frame_rate() {
 
 #[test]
 fn the_clock_gives_one_step_for_each_matching_frame_and_drops_a_long_stall() {
-    let (mut world, mut clock) = (world(awake()), FixedStep::new(DT).unwrap().with_most_steps(5));
+    let (mut world, mut clock) = (world(awake()), FixedStep::new(DT).unwrap().with_max_steps(5));
     assert!((0..600).all(|_| clock.advance(&mut world, 1.0 / 60.0, step) == Ok(1)));
     assert_eq!(clock.advance(&mut world, 1e6, step), Ok(5));
     assert!(clock.advance(&mut world, 1.0 / 60.0, step).unwrap() <= 1);

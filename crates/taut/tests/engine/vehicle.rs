@@ -24,7 +24,7 @@ impl Road {
         let (mut world, tilt) =
             (world(Settings::default().with_threads(1)), Quat::from_axis_angle(-Vec3::Y, degrees.to_radians() as Real));
         let ground = add(&mut world, ground.rotation(tilt), ColliderDef::new(Shape::plane()).friction(friction));
-        let mass = Mass::new(MASS as Real, [400.0, 1700.0, 1900.0]).centered_at([0.26, 0.0, -0.1]);
+        let mass = Mass::new(MASS as Real, [400.0, 1700.0, 1900.0]).with_center([0.26, 0.0, -0.1]);
         let chassis = BodyDef::dynamic().at(tilt.rotate(Vec3::Z * 0.6).to_f64()).rotation(tilt).mass(mass);
         let chassis = add(&mut world, chassis, ColliderDef::cuboid([4.0, 1.8, 0.5]));
         let wheel = |x: Real| WheelDef::new([x, 0.8, -0.25], RADIUS as Real);

@@ -154,7 +154,7 @@ impl Args {
         let guides: usize = hair.grooms().map(|groom| hair.groom(groom).strand_count()).sum();
         let vertices: usize = hair.grooms().map(|groom| hair.groom(groom).points().len()).sum();
         let (percent, largest, step_ms) = (100.0 * jitter.share(), 1e3 * jitter.largest(), times.json());
-        let (model, awake) = (self.setup.model.name(), hair.active_guides());
+        let (model, awake) = (self.setup.model.name(), hair.awake_guides());
         if self.json {
             let mut result = json!({
                 "model": model, "guides": guides, "vertices": vertices, "frames": frames, "step_ms": step_ms,

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use taut_formats::{Diagnostic, extension, read_groom, read_mesh, read_skinned_mesh, suggest, write_groom};
-use taut_hair::{Cause, Collider, Hair, HairModel, HairSettings};
+use taut_hair::{Cause, Hair, HairColliderDef, HairModel, HairSettings};
 use taut_scene::{Body, Geometry, Pose, Quat, Scene, Vec3};
 
 use crate::numbers;
@@ -68,7 +68,8 @@ impl SetupArgs {
         let (settings, mut ids) = (self.settings(0)?, Vec::new());
         for given in &self.collider {
             let (geometry, pose) = collider(given, self.scale * settings.import_scale)?;
-            let added = Collider::geometry(&geometry, pose).and_then(|c| hair.add_collider(c.worn().tuned(&settings)));
+            let added = HairColliderDef::geometry(&geometry, pose)
+                .and_then(|c| hair.add_collider(c.worn().settings(&settings)));
             ids.push(added.map_err(|error| Diagnostic::from(error).in_file(given))?);
             head = head.with_collider(taut_scene::Collider::new(geometry).with_pose(pose));
         }

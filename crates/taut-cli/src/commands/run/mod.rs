@@ -86,7 +86,8 @@ pub fn run(args: &Args) -> Outcome {
         pictures.recording.finish(simulator.as_ref(), steps as f64 * dt);
         match other.as_ref().zip(args.versus.as_ref()) {
             Some((other, Versus { label, .. })) => {
-                pictures.write_beside(&versus::describe(simulator.as_ref()), Some(Run::new(other).label(label)))?;
+                pictures
+                    .write_beside(&versus::describe(simulator.as_ref()), Some(Run::new(other).with_label(label)))?;
             }
             None => pictures.write()?,
         }

@@ -47,7 +47,7 @@ impl<'a> Mover<'a> {
                 radius: def.radius + (1.0 - HAIR) * skin,
                 frame: Frame::new(Pose::new(up * (0.5 * def.height), Quat::from_arc(Vec3::Z, up))),
             },
-            filter: QueryFilter::SOLID.touching(def.filter),
+            filter: QueryFilter::SOLID.with_filter(def.filter),
             unseen: [character.body; 2],
             up,
             skin,

@@ -226,7 +226,7 @@ impl Vehicle {
     /// Steers the wheels and casts their rays. Returns whether anything has changed that should wake the vehicle.
     fn find_ground(&mut self, world: &World, pose: Pose<f64>) -> bool {
         let (up, unseen, mut disturbed) = (pose.rotation.to_real().rotate(self.up), [self.chassis], false);
-        let filter = QueryFilter::SOLID.touching(self.filter).without(&unseen);
+        let filter = QueryFilter::SOLID.with_filter(self.filter).without(&unseen);
         for index in 0..self.wheels.len() {
             let (steering, wheel) = (self.steering_of(&self.wheels[index].def), &mut self.wheels[index]);
             let (travel, radius) = (wheel.travel(), wheel.def.radius);
