@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use taut::{Pose, Quat};
 use taut_hair::{Growth, HairColliderDef, HairModel, HairSettings, Mesh, Scalp, Skin};
-use taut_hair_gpu::{Gpu, Hair, wgpu};
+use taut_hair_gpu::wgpu31::{Gpu, Hair, wgpu};
 use taut_scene::Vec3;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;

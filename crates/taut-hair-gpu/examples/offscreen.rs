@@ -7,7 +7,7 @@ use std::fs::File;
 
 use taut::Shape;
 use taut_hair::{Growth, HairColliderDef, HairModel, HairSettings, Scalp};
-use taut_hair_gpu::{DrawBuffers, Gpu, Hair, wgpu};
+use taut_hair_gpu::wgpu31::{DrawBuffers, Gpu, Hair, wgpu};
 use wgpu::{TextureFormat, TextureUsages};
 
 /// In pixels. A row of them is a multiple of 256 bytes, as a copy needs.

@@ -12,7 +12,7 @@ use crate::kernel::{Kernels, MOST_STORAGE_BUFFERS, SKIN_THREADS};
 /// No buffer is smaller, so that an empty list can still be bound.
 const LEAST_BYTES: usize = 256;
 
-/// A device and the kernels compiled for it. Clones share them, as any number of [`Hair`](crate::Hair)s may.
+/// A device and the kernels compiled for it. Clones share them, as any number of [`Hair`](crate::wgpu31::Hair)s may.
 #[derive(Clone)]
 pub struct Gpu {
     device: wgpu::Device,

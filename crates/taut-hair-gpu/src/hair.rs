@@ -124,8 +124,8 @@ impl Hair {
     /// Advances by `dt` seconds, to the poses that were last set. Returns the number of fixed steps taken.
     ///
     /// It submits the steps and reads nothing back. It waits only if the device has fallen 64 steps behind.
-    pub fn update(&mut self, dt: f64) -> Result<usize, Error> {
-        let Self { host, device } = self;
+    pub fn update(&mut self, dt: impl Into<f64>) -> Result<usize, Error> {
+        let (Self { host, device }, dt) = (self, dt.into());
         device.gpu.clone().guarded(|| backend::update(host, dt, |head, stride| device.step(head, stride)))
     }
 

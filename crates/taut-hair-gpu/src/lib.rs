@@ -1,11 +1,14 @@
-//! [`taut_hair`] on a GPU, through [`wgpu`]: the same models, settings and methods.
+//! [`taut_hair`] on a GPU, through wgpu: the same models, settings and methods.
 //!
 //! The strands stay on the device. An update sends poses and returns without waiting, and
-//! [`draw_buffers`](Hair::draw_buffers) gives buffers that a renderer on the same device can draw from.
+//! [`draw_buffers`](wgpu31::Hair::draw_buffers) gives buffers that a renderer on the same device can draw from.
+//!
+//! Devices and buffers cannot pass between versions of wgpu, so all that touches them is in a module that is named for
+//! its version. [`wgpu31`] stays on wgpu 31, and a later wgpu will get a module and a feature of its own.
 //!
 //! ```no_run
 //! use taut_hair::{HairColliderDef, Growth, HairSettings, Scalp};
-//! use taut_hair_gpu::{Gpu, Hair};
+//! use taut_hair_gpu::wgpu31::{Gpu, Hair};
 //!
 //! let mut hair = Hair::new(&Gpu::new()?)?;
 //! let fur = hair.add_groom(&Growth::new(Scalp::Sphere(0.1), 40_000, 0.05).grow()?, HairSettings::default())?;
@@ -14,6 +17,7 @@
 //! let buffers = hair.draw_buffers(fur, [0.0; 3])?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+#![cfg(feature = "wgpu31")]
 
 mod drawing;
 mod fields;
@@ -26,8 +30,15 @@ mod step;
 mod strands;
 mod tree;
 
-pub use drawing::DrawBuffers;
-pub use gpu::Gpu;
-pub use hair::Hair;
 pub use taut_hair::Error;
-pub use wgpu;
+
+use self::wgpu31::{DrawBuffers, Gpu};
+
+/// Hair on a device of wgpu 31. It needs the feature of the same name, which is on by default.
+pub mod wgpu31 {
+    pub use wgpu;
+
+    pub use crate::drawing::DrawBuffers;
+    pub use crate::gpu::Gpu;
+    pub use crate::hair::Hair;
+}

@@ -54,7 +54,7 @@ fn without_an_adapter_the_gpu_back_end_names_the_cpu_s_and_writes_nothing() {
 
 #[test]
 fn the_gpu_dumps_what_the_cpu_does() {
-    if let Err(error) = taut_hair_gpu::Gpu::new() {
+    if let Err(error) = taut_hair_gpu::wgpu31::Gpu::new() {
         assert!(std::env::var_os("TAUT_REQUIRE_GPU").is_none(), "TAUT_REQUIRE_GPU is set, but {error}");
         return std::io::stderr().write_all(format!("skipped the GPU's dump: {error}\n").as_bytes()).unwrap();
     }

@@ -2,7 +2,7 @@
 
 use taut::{BodyDef, BodyId, ColliderDef, Pose, QueryFilter, Shape, Vec3, World};
 use taut_hair::{Groom, HairColliderDef, HairModel, Mesh};
-use taut_hair_gpu::Gpu;
+use taut_hair_gpu::wgpu31::Gpu;
 
 use crate::support::*;
 

@@ -1,7 +1,8 @@
 //! A device's limits, and its loss.
 
 use taut_hair::{HairColliderDef, HairModel};
-use taut_hair_gpu::{Error, Gpu, Hair, wgpu};
+use taut_hair_gpu::Error;
+use taut_hair_gpu::wgpu31::{Gpu, Hair, wgpu};
 
 use crate::support::*;
 

@@ -2,7 +2,7 @@
 
 use taut::Vec3;
 use taut_hair::{Drawing, HairModel, View};
-use taut_hair_gpu::{Gpu, wgpu};
+use taut_hair_gpu::wgpu31::{Gpu, wgpu};
 
 use crate::support::*;
 

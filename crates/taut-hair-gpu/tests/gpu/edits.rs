@@ -2,7 +2,7 @@
 
 use taut::Shape;
 use taut_hair::{Groom, HairColliderDef, HairModel};
-use taut_hair_gpu::Hair;
+use taut_hair_gpu::wgpu31::Hair;
 
 use crate::support::*;
 

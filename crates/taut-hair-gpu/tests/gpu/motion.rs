@@ -69,7 +69,13 @@ fn roots_follow_blended_bones() {
 }
 
 /// The mean distance between two settings' hair on the GPU, each of which must agree with the CPU's.
-fn effect_of(gpu: &taut_hair_gpu::Gpu, model: HairModel, groom: &Groom, changes: &[(&str, f64)], mean: f32) -> f32 {
+fn effect_of(
+    gpu: &taut_hair_gpu::wgpu31::Gpu,
+    model: HairModel,
+    groom: &Groom,
+    changes: &[(&str, f64)],
+    mean: f32,
+) -> f32 {
     let [with, without] = [changes, &[]].map(|changes| {
         let (mut twins, _) = Twins::wearing(gpu, groom, &settings(model, changes));
         twins.run(40, nod);

@@ -10,7 +10,8 @@ use std::sync::OnceLock;
 
 use taut::{Pose, Shape, Vec3};
 use taut_hair::{Groom, GroomId, Growth, HairColliderDef, HairModel, HairSettings, Mesh, Scalp, Skin};
-use taut_hair_gpu::{Error, Gpu};
+use taut_hair_gpu::Error;
+use taut_hair_gpu::wgpu31::Gpu;
 
 pub const SKULL: f32 = 0.1;
 
@@ -46,7 +47,7 @@ macro_rules! both {
 
 pub struct Twins {
     pub cpu: taut_hair::Hair,
-    pub gpu: taut_hair_gpu::Hair,
+    pub gpu: taut_hair_gpu::wgpu31::Hair,
     time: f64,
 }
 
@@ -54,7 +55,7 @@ impl Twins {
     pub fn bald(gpu: &Gpu) -> Self {
         let mut cpu = taut_hair::Hair::new();
         cpu.set_threads(1);
-        Self { gpu: taut_hair_gpu::Hair::from_cpu(gpu, cpu.clone()).unwrap(), cpu, time: 0.0 }
+        Self { gpu: taut_hair_gpu::wgpu31::Hair::from_cpu(gpu, cpu.clone()).unwrap(), cpu, time: 0.0 }
     }
 
     pub fn wearing(gpu: &Gpu, groom: &Groom, settings: &HairSettings) -> (Self, GroomId) {

@@ -2,8 +2,9 @@
 
 use taut::Pose;
 use taut_hair::Hair;
-use taut_hair_gpu::wgpu::DeviceType;
-use taut_hair_gpu::{Error, Gpu};
+use taut_hair_gpu::Error;
+use taut_hair_gpu::wgpu31::Gpu;
+use taut_hair_gpu::wgpu31::wgpu::DeviceType;
 
 #[derive(clap::ValueEnum, Clone, Copy, Default, PartialEq)]
 pub enum Backend {
@@ -17,7 +18,7 @@ pub enum Backend {
 pub enum Head {
     Cpu(Box<Hair>),
     /// With its adapter's name.
-    Gpu(Box<taut_hair_gpu::Hair>, String),
+    Gpu(Box<taut_hair_gpu::wgpu31::Hair>, String),
 }
 
 /// The library's messages offer the CPU back end; here it has a flag.
@@ -36,7 +37,7 @@ impl Head {
             let name = &adapter.name;
             warnings.push(format!("{name} is a software adapter, so its times are no GPU's; --backend cpu is faster"));
         }
-        let mut hair = taut_hair_gpu::Hair::from_cpu(&gpu, hair).map_err(on_gpu)?;
+        let mut hair = taut_hair_gpu::wgpu31::Hair::from_cpu(&gpu, hair).map_err(on_gpu)?;
         hair.prepare().map_err(on_gpu)?;
         Ok(Self::Gpu(Box::new(hair), adapter.name))
     }
