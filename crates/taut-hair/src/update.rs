@@ -28,8 +28,8 @@ const ROWS_PER_TASK: usize = 256;
 
 impl Hair {
     /// Advances by `dt` seconds, to the poses that were last set. Returns the number of fixed steps taken.
-    pub fn update(&mut self, dt: f64) -> Result<usize, Error> {
-        self.update_with(dt, &mut |hair| {
+    pub fn update(&mut self, dt: impl Into<f64>) -> Result<usize, Error> {
+        self.update_with(dt.into(), &mut |hair| {
             hair.step();
             Ok(())
         })

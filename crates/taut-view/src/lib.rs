@@ -42,6 +42,7 @@ pub enum Error {
     Invalid(String),
     /// The sandbox could not open its port.
     #[error("cannot listen on 127.0.0.1:{port}: {cause}; choose another port")]
+    #[non_exhaustive]
     Listen {
         /// The port that was asked for.
         port: u16,

@@ -29,6 +29,16 @@ impl Filter {
         Self { either_way: true, ..self }
     }
 
+    /// The layers that the collider belongs to.
+    pub const fn member_of(self) -> u32 {
+        self.member_of
+    }
+
+    /// The layers that it wants to touch.
+    pub const fn collides_with(self) -> u32 {
+        self.collides_with
+    }
+
     /// Whether colliders with these two filters touch.
     pub fn touches(self, other: Self) -> bool {
         let (wants, wanted) = (self.collides_with & other.member_of != 0, other.collides_with & self.member_of != 0);
@@ -90,6 +100,16 @@ impl ColliderDef {
         Self::of(Shape::capsule(radius, length))
     }
 
+    /// A cylinder along z, of this radius and full length, in m.
+    pub fn cylinder(radius: Real, length: Real) -> Self {
+        Self::of(Shape::cylinder(radius, length))
+    }
+
+    /// Endless ground, solid below z = 0.
+    pub fn plane() -> Self {
+        Self::new(Shape::plane())
+    }
+
     fn of(shape: Result<Shape, Error>) -> Self {
         let (material, filter, role) = Default::default();
         Self { shape, pose: Pose::IDENTITY, density: 1000.0, material, filter, role, user_data: 0 }
@@ -105,6 +125,26 @@ impl ColliderDef {
     pub fn rotation(mut self, rotation: impl Into<Quat>) -> Self {
         self.pose.rotation = rotation.into();
         self
+    }
+
+    /// Sets the attitude so that the shape's z points along this direction of the body's frame. That is the length of
+    /// a capsule, a cylinder or a cone, and the up of a plane or a height field.
+    pub fn axis(self, direction: impl Into<Vec3>) -> Self {
+        match error::direction("collider axis", direction.into()) {
+            Ok(direction) => self.rotation(Quat::from_arc(Vec3::Z, direction)),
+            Err(error) => Self { shape: self.shape.and(Err(error)), ..self },
+        }
+    }
+
+    /// Sets the density that gives it this mass, in kg.
+    pub fn mass(self, mass: Real) -> Self {
+        let volume = self.shape.as_ref().map_or(0.0, Shape::volume);
+        let usable = error::not_negative("collider mass", mass, "kg").and_then(|()| {
+            let cure = "give a solid shape, or give the body its mass with BodyDef::mass";
+            if volume > 0.0 { Ok(()) } else { Err(Error::invalid("the volume of a collider with a mass", 0, cure)) }
+        });
+        let shape = self.shape.and_then(|shape| usable.map(|()| shape));
+        Self { shape, density: (mass as f64 / volume) as Real, ..self }
     }
 
     /// Sets the density, in kg/m³. It is unused if the body's mass is given outright.

@@ -1,15 +1,14 @@
 //! What the engine says when it refuses input.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 
 use crate::{Quat, Real, Vec3, math::Num};
 
 /// Why a call was refused. A refused call changes nothing.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Error {
     /// A value that the engine cannot use.
-    #[error("{field} is {value}; {cure}")]
     #[non_exhaustive]
     Invalid {
         /// What the value was meant for.
@@ -20,13 +19,25 @@ pub enum Error {
         cure: String,
     },
     /// An id whose object was removed.
-    #[error("{id} is gone: it was removed, or belongs to another world; use the id of one that exists")]
     #[non_exhaustive]
     Gone {
         /// The kind of object and its number.
         id: String,
     },
 }
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Invalid { field, value, cure } => write!(f, "{field} is {value}; {cure}"),
+            Self::Gone { id } => {
+                write!(f, "{id} is gone: it was removed, or belongs to another world; use the id of one that exists")
+            }
+        }
+    }
+}
+
+impl std::error::Error for Error {}
 
 impl Error {
     #[cold]

@@ -117,6 +117,16 @@ impl Material {
         Self { softness: Some(softness), ..self }
     }
 
+    /// Coulomb's coefficient of friction.
+    pub fn friction(&self) -> Real {
+        self.friction
+    }
+
+    /// The share of the approach speed that a bounce returns.
+    pub fn restitution(&self) -> Real {
+        self.restitution
+    }
+
     pub(crate) fn checked(mut self) -> Result<Self, Error> {
         error::not_negative("friction", self.friction, "")?;
         if !(0.0..=1.0).contains(&self.restitution) {

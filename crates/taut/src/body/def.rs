@@ -92,7 +92,8 @@ impl BodyDef {
         self.with(|body| body.angular = velocity.into())
     }
 
-    /// Gives its mass outright, in place of that from its colliders' density.
+    /// Gives its mass outright, in place of that from its colliders' density. To give only the kilograms, use
+    /// [`ColliderDef::mass`](crate::ColliderDef::mass).
     pub fn mass(self, mass: Mass) -> Self {
         self.with(|body| body.given_mass = Some(Box::new(mass)))
     }

@@ -50,9 +50,10 @@ impl FixedStep {
     pub fn advance<E: From<Error>>(
         &mut self,
         world: &mut World,
-        seconds: f64,
+        seconds: impl Into<f64>,
         mut step: impl FnMut(&mut World, Real) -> Result<(), E>,
     ) -> Result<u32, E> {
+        let seconds = seconds.into();
         error::not_negative("frame time", seconds as Real, "s")?;
         self.owed += seconds / self.dt as f64;
         // A frame that is one step long but for rounding gets its step.

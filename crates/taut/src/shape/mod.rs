@@ -12,6 +12,7 @@ mod pieces;
 pub(crate) mod probe;
 mod quickhull;
 
+use std::borrow::Borrow;
 use std::sync::Arc;
 
 pub(crate) use bytes::{ShapeReader, ShapeWriter};
@@ -132,9 +133,10 @@ impl Shape {
     /// that it encloses; an open one has none.
     pub fn mesh(
         vertices: impl IntoIterator<Item = impl Into<Vec3>>,
-        triangles: impl IntoIterator<Item = [u32; 3]>,
+        triangles: impl IntoIterator<Item = impl Borrow<[u32; 3]>>,
     ) -> Result<Self, Error> {
-        let mut mesh = Mesh::new(vertices.into_iter().map(Into::into).collect(), triangles.into_iter().collect())?;
+        let triangles = triangles.into_iter().map(|triangle| *triangle.borrow()).collect();
+        let mut mesh = Mesh::new(vertices.into_iter().map(Into::into).collect(), triangles)?;
         mesh.find_inside();
         Ok(Self(Kind::Mesh(Arc::new(mesh))))
     }
@@ -144,9 +146,10 @@ impl Shape {
     pub fn height_field(
         columns: usize,
         size: [Real; 2],
-        heights: impl IntoIterator<Item = Real>,
+        heights: impl IntoIterator<Item = impl Borrow<Real>>,
     ) -> Result<Self, Error> {
-        Ok(Self(Kind::HeightField(Arc::new(HeightField::new(columns, size, heights.into_iter().collect())?))))
+        let heights = heights.into_iter().map(|height| *height.borrow()).collect();
+        Ok(Self(Kind::HeightField(Arc::new(HeightField::new(columns, size, heights)?))))
     }
 
     /// Any number of shapes that act as one, each with its pose. A part may be any shape but a plane. Where parts

@@ -71,6 +71,17 @@ impl World {
         self.edit_collider(collider, |collider| collider.pose = Pose { position, rotation })
     }
 
+    /// Gives a collider another size of the same kind of shape. Its pairs stay, so it does not leave the sensors it is in.
+    pub(crate) fn resize_collider(&mut self, collider: ColliderId, shape: Shape, pose: Pose) -> Result<(), Error> {
+        let (slot, body) = (collider.find(&self.colliders)?, self.collider(collider)?.body());
+        let (resized, state) = (&mut self.colliders[slot], &self.bodies[body.slot]);
+        (resized.extent, resized.shape, resized.pose, resized.local) =
+            (shape.extent(), shape, pose, state.frame * pose);
+        let place = state.pose();
+        self.update_mass(body.slot);
+        self.set_pose(body, place.position, place.rotation.to_real())
+    }
+
     /// Changes what a collider touches.
     pub fn set_filter(&mut self, collider: ColliderId, filter: Filter) -> Result<(), Error> {
         self.edit_collider(collider, |collider| collider.filter = filter)

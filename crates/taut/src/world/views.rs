@@ -10,7 +10,7 @@ use crate::{
 };
 
 macro_rules! view {
-    ($(#[$doc:meta])* $view:ident, $id:ident, $arena:ident) => {
+    ($(#[$doc:meta])* $view:ident, $id:ident, $arena:ident, $set_user_data:ident) => {
         $(#[$doc])*
         #[derive(Clone, Copy)]
         pub struct $view<'a> {
@@ -24,9 +24,18 @@ macro_rules! view {
                 $id::at(&self.world.$arena, self.slot)
             }
 
-            /// The number that it was given when it was added.
+            /// The number of your own that is attached to it.
             pub fn user_data(&self) -> u64 {
                 self.world.$arena[self.slot].user_data
+            }
+        }
+
+        impl World {
+            #[doc = concat!("Changes the number that [`", stringify!($view), "::user_data`] gives.")]
+            pub fn $set_user_data(&mut self, id: $id, user_data: u64) -> Result<(), Error> {
+                let slot = id.find(&self.$arena)?;
+                self.$arena[slot].user_data = user_data;
+                Ok(())
             }
         }
 
@@ -40,15 +49,15 @@ macro_rules! view {
 
 view!(
     /// A body, for reading.
-    BodyRef, BodyId, bodies
+    BodyRef, BodyId, bodies, set_user_data
 );
 view!(
     /// A collider, for reading.
-    ColliderRef, ColliderId, colliders
+    ColliderRef, ColliderId, colliders, set_collider_user_data
 );
 view!(
     /// A joint, for reading.
-    JointRef, JointId, joints
+    JointRef, JointId, joints, set_joint_user_data
 );
 
 impl World {

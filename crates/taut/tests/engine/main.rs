@@ -11,6 +11,7 @@ mod determinism;
 mod events;
 mod fast;
 mod flight;
+mod game;
 mod joints;
 mod queries;
 mod random_edits;

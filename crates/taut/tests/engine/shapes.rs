@@ -36,7 +36,7 @@ fn a_broken_mesh_is_refused_or_repaired() {
     assert_refused(Shape::mesh(corners(1.0), [[0, 1, 2], [0, 1, 8]]), "mesh triangle 1");
     assert_refused(Shape::mesh([[0.0; 3], [1.0; 3], [Real::INFINITY; 3]], [[0, 1, 2]]), "mesh vertex 2");
     assert_refused(Shape::mesh(corners(1.0), [[0, 1, 1]]), "without area");
-    assert_refused(Shape::mesh(corners(1.0), []), "0 triangles");
+    assert_refused(Shape::mesh(corners(1.0), [[0; 3]; 0]), "0 triangles");
     assert_refused(Shape::height_field(3, [1.0; 2], [0.0; 7]), "7 heights");
     assert_refused(Shape::height_field(2, [1.0; 2], [0.0, 0.0, 0.0, Real::NAN]), "row 1, column 1");
     assert_refused(Shape::compound([(Pose::IDENTITY, Shape::plane())]), "compound part 0");

@@ -89,24 +89,42 @@ fn lines_tell_contacts_joints_and_sleep_apart() {
     assert_eq!(counts, [42, 0, 12, 12, 0, 4, 8, 24]);
 }
 
-#[cfg(feature = "glam")]
-#[test]
-fn glam_values_go_in_and_come_out_meaning_the_same() {
-    let (turn, place, mut world) = (glam::Quat::from_rotation_y(0.7), glam::vec3(1.0, 2.0, 3.0), World::new());
-    let body = world.add_body(BodyDef::dynamic().at(place).rotation(turn).linear_velocity(place)).unwrap();
-    let body = world.body(body).unwrap();
-    assert_eq!(glam::DVec3::from(body.linear_velocity()), place.as_dvec3());
-    for moved in [glam::Affine3A::from(body.pose()).transform_point3(place), body.pose().transform(place.into()).into()]
-    {
-        assert!(moved.abs_diff_eq(turn * place + place, 1e-5));
-    }
+#[cfg(any(feature = "glam033", feature = "glam034"))]
+macro_rules! glam_test {
+    ($name:ident, $glam:ident) => {
+        #[test]
+        fn $name() {
+            use $glam as glam;
+            let (turn, place, mut world) = (glam::Quat::from_rotation_y(0.7), glam::vec3(1.0, 2.0, 3.0), World::new());
+            let body = world.add_body(BodyDef::dynamic().at(place).rotation(turn).linear_velocity(place)).unwrap();
+            let body = world.body(body).unwrap();
+            assert_eq!(glam::DVec3::from(body.linear_velocity()), place.as_dvec3());
+            assert_eq!(glam::Vec3A::from(body.position()), place.into());
+            for moved in [
+                glam::Affine3A::from(body.pose()).transform_point3(place),
+                glam::Mat4::from(body.pose()).transform_point3(place),
+                body.pose().transform(place.into()).into(),
+            ] {
+                assert!(moved.abs_diff_eq(turn * place + place, 1e-5));
+            }
+            let corners = [glam::Vec3::ZERO, glam::Vec3::X, glam::Vec3::Y, glam::Vec3::Z];
+            assert_near(Shape::hull(corners.iter()).unwrap().volume(), 1.0 / 6.0, 1e-6);
+        }
+    };
 }
+
+#[cfg(feature = "glam033")]
+glam_test!(glam_0_33_values_go_in_and_come_out_meaning_the_same, glam033);
+#[cfg(feature = "glam034")]
+glam_test!(glam_0_34_values_go_in_and_come_out_meaning_the_same, glam034);
 
 #[cfg(feature = "mint")]
 #[test]
 fn mint_values_go_in_and_come_out_meaning_the_same() {
     let turn = Quat::from_axis_angle(Vec3::Y, 0.7);
-    let theirs = mint::Quaternion::from(turn);
+    let theirs = mint::Quaternion::<taut::Real>::from(turn);
     assert_eq!((theirs.s, theirs.v.y, Quat::from(theirs)), (turn.w, turn.y, turn));
-    assert_eq!(Vec3::from(mint::Point3::from(Vec3::Y)), Vec3::from(mint::Vector3 { x: 0.0, y: 1.0, z: 0.0 }));
+    let (place, mut world) = (mint::Point3::<f32> { x: 1.0, y: 2.0, z: 3.0 }, World::new());
+    let body = world.add_body(BodyDef::dynamic().at(place)).unwrap();
+    assert_eq!(mint::Vector3::<f32>::from(world.body(body).unwrap().position()), place.into());
 }

@@ -9,7 +9,7 @@ use mover::Mover;
 use super::across;
 use crate::math::Num;
 use crate::snapshot::{self, Label, structs};
-use crate::{BodyDef, BodyId, ColliderDef, ColliderId, Error, Hit, Quat, Real, Shape, Vec3, World, error};
+use crate::{BodyDef, BodyId, ColliderDef, ColliderId, Error, Hit, Pose, Quat, Real, Shape, Vec3, World, error};
 
 /// The gap that a character keeps from everything, as a share of its radius.
 const SKIN: Real = 0.03;
@@ -71,9 +71,10 @@ impl Character {
         let gravity = world.settings().gravity();
         let up = def.up.unwrap_or(if gravity == Vec3::ZERO { Vec3::Z } else { -gravity });
         let up = error::direction("the character's up", up)?;
-        let collider = collider_of(&def, up)?;
+        let (shape, pose) = capsule(&def, up)?;
+        let collider = ColliderDef::new(shape).at(pose.position).rotation(pose.rotation);
         let body = world.add_body(BodyDef::kinematic().at(def.position))?;
-        let collider = world.add_collider(body, collider)?;
+        let collider = world.add_collider(body, collider.filter(def.filter).friction(0.0))?;
         let (position, velocity, flight) = (def.position, Vec3::ZERO, Vec3::ZERO);
         let mut character =
             Self { def, up, body, collider, position, velocity, flight, footing: None, bumps: Vec::new() };
@@ -132,8 +133,10 @@ impl Character {
         {
             return Ok(false);
         }
-        let collider = world.add_collider(self.body, collider_of(&def, self.up)?)?;
-        world.remove_collider(std::mem::replace(&mut self.collider, collider))?;
+        if height != self.def.height {
+            let (shape, pose) = capsule(&def, self.up)?;
+            world.resize_collider(self.collider, shape, pose)?;
+        }
         self.def = def;
         Ok(true)
     }
@@ -152,6 +155,16 @@ impl Character {
     /// The kinematic body that stands in for it. Its origin is at the feet.
     pub fn body(&self) -> BodyId {
         self.body
+    }
+
+    /// That body's capsule, as events and hits name it.
+    pub fn collider(&self) -> ColliderId {
+        self.collider
+    }
+
+    /// Its full height, in m.
+    pub fn height(&self) -> Real {
+        self.def.height
     }
 
     /// The position of its feet, in m. They stay about 3 % of its radius off the ground.
@@ -286,9 +299,9 @@ impl Character {
     }
 }
 
-fn collider_of(def: &CharacterDef, up: Vec3) -> Result<ColliderDef, Error> {
+fn capsule(def: &CharacterDef, up: Vec3) -> Result<(Shape, Pose), Error> {
     let span = def.height - CLEARANCE * def.radius;
     let radius = def.radius.at_most(0.5 * span);
-    let capsule = ColliderDef::new(Shape::capsule(radius, span - 2.0 * radius)?).rotation(Quat::from_arc(Vec3::Z, up));
-    Ok(capsule.at(up * (def.height - 0.5 * span)).filter(def.filter).friction(0.0))
+    let pose = Pose::new(up * (def.height - 0.5 * span), Quat::from_arc(Vec3::Z, up));
+    Ok((Shape::capsule(radius, span - 2.0 * radius)?, pose))
 }
