@@ -168,7 +168,7 @@ impl Body {
     }
 
     fn to_scene(&self, material: Material) -> scene::Body {
-        let mut body = scene::Body::dynamic(&self.name).at(self.position);
+        let mut body = scene::Body::dynamic(&self.name).with_position(self.position);
         body.inertial = Some(Inertial { mass: self.mass, center: Vec3::ZERO, inertia: Mat3::diagonal(self.inertia) });
         (body.linear_velocity, body.angular_velocity) = (self.linear_velocity.into(), self.angular_velocity.into());
         body.can_sleep = false;

@@ -74,6 +74,7 @@ pub(crate) fn frequency(stiffness: Stiffness, mass: f64) -> f64 {
     match stiffness {
         Stiffness::Tuned(Softness { frequency, .. }) => frequency,
         Stiffness::Physical { stiffness, .. } => (stiffness / mass).sqrt() / std::f64::consts::TAU,
+        _ => taut_scene::unlisted(),
     }
 }
 
@@ -82,6 +83,7 @@ pub(crate) fn stored_energy(stiffness: Stiffness, mass: f64, strain: f64) -> f64
     let stiffness = match stiffness {
         Stiffness::Tuned(tuned) => mass * (std::f64::consts::TAU * tuned.frequency).powi(2),
         Stiffness::Physical { stiffness, .. } => stiffness,
+        _ => taut_scene::unlisted(),
     };
     if strain == 0.0 { 0.0 } else { 0.5 * stiffness * strain * strain }
 }

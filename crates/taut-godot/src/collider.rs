@@ -231,7 +231,7 @@ impl TautHairCollider {
         let shape = resource.filter(|_| is_even).and_then(|mesh| meshes::exact_shape(mesh, size));
         // Colliders and grooms may be bound differently to bones of one name, so each has its own.
         let own = |name: &String| format!("{}/{name}", self.node().instance_id());
-        let skin = skin.map(|skin| Skin { bones: skin.bones.iter().map(own).collect(), ..skin });
+        let skin = skin.map(|skin| Skin::new(skin.bones.iter().map(own).collect(), skin.weights));
         let (name, worn) = (self.base().get_name().to_string(), self.worn || skin.is_some());
         Ok((Solid { name, mesh, shape, skin, worn, settings }, mount))
     }
@@ -242,7 +242,7 @@ impl TautHairCollider {
             Some(resource) => {
                 let (mesh, weights) = meshes::triangles(resource)?;
                 let binds = skeleton.into_iter().flat_map(|skeleton| rig::skin_binds(skeleton, Some(resource)));
-                (mesh, Skin { bones: binds.map(|(name, _)| name).collect(), weights })
+                (mesh, Skin::new(binds.map(|(name, _)| name).collect(), weights))
             }
             None if self.tfxmesh_path.is_empty() => return Err("it has no shape; set mesh or tfxmesh_path".into()),
             None => files::read(&self.tfxmesh_path, taut_formats::parse_skinned_mesh)?,

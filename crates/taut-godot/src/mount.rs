@@ -126,7 +126,7 @@ fn skinned(skeleton: &Gd<Node3D>, skin: &Skin, mesh: Option<&Gd<Mesh>>) -> (Carr
 
 /// The same weights over only the bones that have any, each named once; `None` if none has. It must have been checked.
 pub fn trimmed(skin: Skin) -> Option<Skin> {
-    let (Skin { bones: names, mut weights }, mut bones) = (skin, Vec::new());
+    let (Skin { bones: names, mut weights, .. }, mut bones) = (skin, Vec::new());
     let mut renumbered = std::collections::BTreeMap::new();
     for (bone, weight) in weights.as_flattened_mut() {
         let number = (*weight > 0.0).then(|| &names[*bone as usize]).map(|name| {
@@ -137,5 +137,5 @@ pub fn trimmed(skin: Skin) -> Option<Skin> {
         });
         *bone = number.unwrap_or(0);
     }
-    (!bones.is_empty()).then_some(Skin { bones, weights })
+    (!bones.is_empty()).then_some(Skin::new(bones, weights))
 }

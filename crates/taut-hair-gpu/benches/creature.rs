@@ -34,10 +34,7 @@ fn limb(centre: Vec3, radius: f64, height: f64, rings: u32) -> Mesh {
         let b = a / around * around + (a + 1) % around;
         [[a, b, a + around], [b, b + around, a + around]]
     };
-    Mesh {
-        vertices: (0..around * (rings + 1)).map(vertex).collect(),
-        triangles: (0..around * rings).flat_map(quad).collect(),
-    }
+    Mesh::new((0..around * (rings + 1)).map(vertex).collect(), (0..around * rings).flat_map(quad).collect())
 }
 
 /// Weights on the four nearest bones of a spine.
@@ -47,7 +44,7 @@ fn spine(heights: impl Iterator<Item = f64>) -> Skin {
         let first = (place - 1.0).clamp(0.0, (BONES - 4) as f64) as u32;
         [0, 1, 2, 3].map(|k| (first + k, (-(place - f64::from(first + k)).powi(2)).exp() as f32))
     };
-    Skin { bones: (0..BONES).map(|bone| format!("spine {bone}")).collect(), weights: heights.map(weights).collect() }
+    Skin::new((0..BONES).map(|bone| format!("spine {bone}")).collect(), heights.map(weights).collect())
 }
 
 fn creature(gpu: &Gpu, model: HairModel, volume: f64) -> Result<Hair> {

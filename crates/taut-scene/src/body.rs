@@ -7,6 +7,7 @@ pub type Color = [f32; 4];
 
 /// What moves a body.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum BodyKind {
     /// Forces.
     #[default]
@@ -191,7 +192,7 @@ impl Body {
     }
 
     /// Sets the position, in m.
-    pub fn at(mut self, position: impl Into<Vec3>) -> Self {
+    pub fn with_position(mut self, position: impl Into<Vec3>) -> Self {
         self.pose.position = position.into();
         self
     }

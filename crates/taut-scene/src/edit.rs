@@ -48,7 +48,7 @@ impl Scene {
         let bounds = shapes.or_else(|| Bounds::around(self.bodies.iter().map(|body| body.pose.position)));
         let height = bounds.map_or(0.0, |bounds| bounds.min.z - GROUND_GAP);
         let name = unused_name("ground", |name| self.body_index(name).is_some());
-        self.add_body(Body::fixed(name).at([0.0, 0.0, height]).with_collider(Geometry::Plane));
+        self.add_body(Body::fixed(name).with_position([0.0, 0.0, height]).with_collider(Geometry::Plane));
     }
 
     /// Leaves the textbook mechanism: no contacts, damping, joint friction, limits, springs or couplings.
@@ -116,11 +116,13 @@ impl Scene {
     }
 
     /// A collision group above every one in use.
+    #[doc(hidden)]
     pub fn unused_group(&self) -> u32 {
         self.bodies.iter().filter_map(|body| body.group).max().map_or(0, |group| group.wrapping_add(1))
     }
 
     /// Rewrites the filters so that the same pairs touch under [`FilterRule::Both`].
+    #[doc(hidden)]
     pub fn use_filter_rule_both(&mut self) -> Result<(), SimError> {
         let colliders = || self.bodies.iter().flat_map(|body| &body.colliders);
         // Where each category equals its mask, the two rules agree.

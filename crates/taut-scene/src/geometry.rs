@@ -83,6 +83,7 @@ impl Geometry {
     }
 
     /// The address of the shared data, if the shape has any: a key for caching work per distinct shape.
+    #[doc(hidden)]
     pub fn shared_address(&self) -> Option<usize> {
         match self {
             Self::Hull(points) => Some(Arc::as_ptr(points).addr()),
@@ -96,6 +97,7 @@ impl Geometry {
 
 /// Triangles that share vertices.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Mesh {
     /// The corners, in m.
     pub vertices: Vec<Vec3>,
@@ -103,8 +105,16 @@ pub struct Mesh {
     pub triangles: Vec<[u32; 3]>,
 }
 
+impl Mesh {
+    /// Triangles by the indices of their corners.
+    pub const fn new(vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Self {
+        Self { vertices, triangles }
+    }
+}
+
 /// Heights along z over a regular grid that is centred on the origin.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct HeightField {
     /// The number of samples along x, at least 2.
     pub columns: usize,
@@ -117,6 +127,11 @@ pub struct HeightField {
 }
 
 impl HeightField {
+    /// A grid of `columns` × `rows` heights over these extents, in m.
+    pub const fn new(columns: usize, rows: usize, size: [f64; 2], heights: Vec<f64>) -> Self {
+        Self { columns, rows, size, heights }
+    }
+
     /// The position of a sample, in m.
     pub fn point(&self, column: usize, row: usize) -> Vec3 {
         let along = |index: usize, count: usize| index as f64 / (count - 1) as f64 - 0.5;
@@ -127,9 +142,17 @@ impl HeightField {
 
 /// One shape of a compound.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Part {
     /// Where it lies in the compound's frame.
     pub pose: Pose,
     /// Its shape.
     pub geometry: Geometry,
+}
+
+impl Part {
+    /// A shape at a pose in the compound's frame.
+    pub const fn new(pose: Pose, geometry: Geometry) -> Self {
+        Self { pose, geometry }
+    }
 }

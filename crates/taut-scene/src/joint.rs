@@ -94,11 +94,19 @@ pub enum Target {
 
 /// A spring along an axis.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Spring {
     /// The position where it is slack, in m or rad.
     pub rest: f64,
     /// Its strength.
     pub stiffness: Stiffness,
+}
+
+impl Spring {
+    /// A spring that is slack at `rest`, in m or rad.
+    pub const fn new(rest: f64, stiffness: Stiffness) -> Self {
+        Self { rest, stiffness }
+    }
 }
 
 /// What acts on one free axis of a joint. Units are m and N for a slide, rad and N·m for a turn.
@@ -220,6 +228,7 @@ pub struct AxisId {
 
 /// A gear, a rack or a mimic: follower = ratio × leader + offset. Force passes both ways.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Coupling {
     /// The axis on the right of the equation.
     pub leader: AxisId,
@@ -232,6 +241,11 @@ pub struct Coupling {
 }
 
 impl Coupling {
+    /// Keeps follower = ratio × leader + offset.
+    pub const fn new(leader: AxisId, follower: AxisId, ratio: f64, offset: f64) -> Self {
+        Self { leader, follower, ratio, offset }
+    }
+
     /// Given the position of one of its axes, the other axis and the position that this forces on it.
     pub(crate) fn other_side(&self, axis: AxisId, position: f64) -> Option<(AxisId, f64)> {
         if axis == self.leader {

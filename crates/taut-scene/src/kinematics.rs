@@ -32,11 +32,13 @@ fn turn_by(vector: Vec3) -> Quat {
 
 impl Joint {
     /// The child's joint frame as seen from the parent's, when the two bodies have these poses.
+    #[doc(hidden)]
     pub fn offset(&self, parent: Pose, child: Pose) -> Pose {
         self.parent_frame.to_local(parent.to_local(child) * self.child_frame)
     }
 
     /// The position of each axis, in m or rad, at an [`offset`](Self::offset). Spare entries are zero.
+    #[doc(hidden)]
     pub fn positions(&self, offset: Pose) -> [f64; 6] {
         let Pose { position: p, rotation: q } = offset;
         let mut positions = [0.0; 6];

@@ -3,15 +3,16 @@
 //! Numbers are `f64` in SI units, quaternions are w, x, y, z, and bodies and joints are known by their index in the
 //! [`Scene`]. An engine runs a scene by implementing [`Simulator`].
 //!
-//! Structs that may gain fields are made by a constructor and then edited in place. Shapes, joints and other
-//! enums may gain variants: an engine should answer one that it does not know with [`SimError::unsupported`].
+//! Structs that may gain fields are made by a constructor and then edited in place. Those that can be written as
+//! literals, such as [`Pose`], [`Inertial`] and [`BodyState`], are complete. Enums may gain variants:
+//! an engine should answer one that it does not know with [`SimError::unsupported`].
 //!
 //! ```
 //! use taut_scene::{Body, Geometry, Scene};
 //!
 //! let mut scene = Scene::default();
 //! scene.add_body(Body::fixed("floor").with_collider(Geometry::Plane));
-//! scene.add_body(Body::dynamic("ball").at([0.0, 0.0, 2.0]).with_collider(Geometry::Sphere { radius: 0.5 }));
+//! scene.add_body(Body::dynamic("ball").with_position([0.0, 0.0, 2.0]).with_collider(Geometry::Sphere { radius: 0.5 }));
 //! assert_eq!(scene.body_index("ball"), Some(1));
 //! ```
 
@@ -33,6 +34,8 @@ mod simulator;
 mod surface;
 mod validate;
 
+// Shared with taut's sibling crates. Not part of the API.
+#[doc(hidden)]
 pub use assembly::{Assembly, Link};
 pub use body::{Body, BodyKind, Ccd, Collider, Color, Inertial, Visual};
 pub use bounds::Bounds;

@@ -50,11 +50,19 @@ impl From<BodyState> for BodyFrame {
 
 /// A contact, as far as a picture needs it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct ContactMark {
     /// In m in the world frame.
     pub point: Vec3,
     /// The force on the upper of the two bodies, or on the only one that can move, in N.
     pub force: [f32; 3],
+}
+
+impl ContactMark {
+    /// A force in N at a point in m.
+    pub const fn new(point: Vec3, force: [f32; 3]) -> Self {
+        Self { point, force }
+    }
 }
 
 /// Strands of hair that look alike. Their points are in each [`Frame`].

@@ -17,6 +17,7 @@ pub enum Solver {
 
 impl Solver {
     /// Every solver.
+    #[doc(hidden)]
     pub const ALL: [Self; 3] = [Self::Auto, Self::Iterative, Self::Direct];
 
     /// The name that files and flags use.

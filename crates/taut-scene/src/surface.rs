@@ -30,6 +30,7 @@ pub struct Softness {
 
 /// The strength of a spring or a servo.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Stiffness {
     /// By how it oscillates, whatever the masses.
     Tuned(Softness),
@@ -44,11 +45,19 @@ pub enum Stiffness {
 
 /// Friction that differs along one direction, as on a ski.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Grain {
     /// A unit vector in the collider's frame.
     pub direction: Vec3,
     /// The coefficient along `direction`. [`Material::friction`] holds across it.
     pub friction: f64,
+}
+
+impl Grain {
+    /// This coefficient along a unit vector in the collider's frame.
+    pub const fn new(direction: Vec3, friction: f64) -> Self {
+        Self { direction, friction }
+    }
 }
 
 /// A collider's surface.
@@ -104,6 +113,7 @@ impl Default for Material {
 
 /// Which colliders a collider touches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub struct Filter {
     /// The layers that it belongs to, one to a bit.
     pub category: u32,
@@ -113,6 +123,7 @@ pub struct Filter {
 
 /// Whose mask decides whether two colliders touch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum FilterRule {
     /// Each must want the other, as in game engines.
     #[default]
@@ -126,6 +137,11 @@ impl Filter {
     pub const ALL: Self = Self { category: u32::MAX, mask: u32::MAX };
     /// Touching nothing.
     pub const NONE: Self = Self { category: 0, mask: 0 };
+
+    /// In the layers of `category`, and wanting to touch those of `mask`.
+    pub const fn new(category: u32, mask: u32) -> Self {
+        Self { category, mask }
+    }
 
     /// Whether colliders with these two filters touch.
     pub fn touches(self, other: Self, rule: FilterRule) -> bool {

@@ -193,8 +193,10 @@ fn assert_picks_up_a_cube(mut scene: Scene, tip: &str, [raised, lowered]: [&[(&s
     let place = scene.bodies[tip].pose.position;
     start_at(&mut scene, raised);
     let lift = scene.bodies[tip].pose.position - place;
-    let cube = scene.add_body(Body::dynamic("cube").at(place).with_collider(Geometry::cuboid([SIDE; 3])));
-    scene.add_body(Body::fixed("table").at(place - Vec3::Z * SIDE).with_collider(Geometry::cuboid([0.3, 0.3, SIDE])));
+    let cube = scene.add_body(Body::dynamic("cube").with_position(place).with_collider(Geometry::cuboid([SIDE; 3])));
+    scene.add_body(
+        Body::fixed("table").with_position(place - Vec3::Z * SIDE).with_collider(Geometry::cuboid([0.3, 0.3, SIDE])),
+    );
     let [gripping, carrying] =
         [lowered, raised].map(|pose| [&pose[..pose.len() - 1], &[(pose[pose.len() - 1].0, 0.0)]].concat());
 

@@ -59,9 +59,8 @@ impl Hulls {
             Geometry::Compound(parts) => {
                 let simpler: Vec<_> = parts.iter().map(|part| self.simpler(&part.geometry)).collect();
                 let count = simpler.iter().flatten().map(|simpler| simpler.0).max()?;
-                let parts = parts.iter().zip(simpler).map(|(part, simpler)| Part {
-                    pose: part.pose,
-                    geometry: simpler.map_or_else(|| part.geometry.clone(), |simpler| simpler.1),
+                let parts = parts.iter().zip(simpler).map(|(part, simpler)| {
+                    Part::new(part.pose, simpler.map_or_else(|| part.geometry.clone(), |simpler| simpler.1))
                 });
                 Some((count, Geometry::Compound(parts.collect())))
             }

@@ -63,6 +63,7 @@ fn retune(axis: &mut Axis, factor: f64) {
             Stiffness::Physical { stiffness, damping } => {
                 (*stiffness, *damping) = (*stiffness * factor * factor, *damping * factor)
             }
+            _ => taut_scene::unlisted(),
         }
     }
 }

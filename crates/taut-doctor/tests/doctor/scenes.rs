@@ -38,11 +38,11 @@ pub fn weighing(mut body: Body, mass: f64) -> Body {
 }
 
 pub fn cube(name: &str, side: f64, at: [f64; 3], mass: f64) -> Body {
-    weighing(Body::dynamic(name).at(at).with_collider(Geometry::cuboid([side; 3])), mass)
+    weighing(Body::dynamic(name).with_position(at).with_collider(Geometry::cuboid([side; 3])), mass)
 }
 
 pub fn ball(name: &str, radius: f64, at: [f64; 3], mass: f64) -> Body {
-    weighing(Body::dynamic(name).at(at).with_collider(Geometry::Sphere { radius }), mass)
+    weighing(Body::dynamic(name).with_position(at).with_collider(Geometry::Sphere { radius }), mass)
 }
 
 /// A floor, to be watched for 3 s.
@@ -78,7 +78,7 @@ pub fn rope(scene: &mut Scene, kind: JointKind, links: usize, length: f64, pitch
             ball("load", 0.5 * length, at, load)
         } else {
             let shape = Geometry::cuboid([length, 0.2 * length, 0.2 * length]);
-            weighing(Body::dynamic(format!("link{link}")).at(at).with_collider(shape), 1.0)
+            weighing(Body::dynamic(format!("link{link}")).with_position(at).with_collider(shape), 1.0)
         };
         (body.pose.rotation, body.group) = (rotation, Some(0));
         let child = scene.add_body(body);
@@ -115,7 +115,7 @@ fn pebble(count: usize, radii: Vec3) -> Vec<Vec3> {
 /// A head of 0.1 m with a few strands.
 pub fn head(dice: &mut Dice, shape: Geometry, length: f64, settings: HairSettings) -> Scene {
     let mut scene = floor();
-    let head = scene.add_body(Body::fixed("head").at([0.0, 0.0, 2.0]).with_collider(shape));
+    let head = scene.add_body(Body::fixed("head").with_position([0.0, 0.0, 2.0]).with_collider(shape));
     let mut growth = Growth::new(Scalp::Sphere(0.1), 24, length);
     (growth.crown, growth.spread, growth.comb) = (Vec3::Z, 1.2, Vec3::new(0.0, 0.0, -dice.range(10.0, 30.0)));
     growth.seed = dice.count(0, 1000) as u64;
@@ -199,7 +199,7 @@ pub const FAULTS: &[Fault] = &[
         let stiffness =
             Stiffness::Physical { stiffness: mass * (TAU * dice.scale(130.0, 2000.0)).powi(2), damping: 0.0 };
         scene.join("spring", JointKind::Slider, None, body, Pose::at([0.0, 0.0, 2.0])).axes[0].spring =
-            Some(Spring { rest: 0.0, stiffness });
+            Some(Spring::new(0.0, stiffness));
         scene
     }),
     ("soft surface", Cause::TooSoft, Some("box0"), |dice| {
@@ -214,7 +214,7 @@ pub const FAULTS: &[Fault] = &[
         let (mut scene, speed) = (yard(dice), dice.range(40.0, 120.0));
         // It meets the wall in the middle of a step.
         let wall = speed / 60.0 * (dice.count(2, 6) as f64 + dice.range(0.35, 0.65));
-        scene.add_body(Body::fixed("wall").at([wall, 0.0, 2.0]).with_collider(Geometry::cuboid([
+        scene.add_body(Body::fixed("wall").with_position([wall, 0.0, 2.0]).with_collider(Geometry::cuboid([
             dice.range(0.02, 0.1),
             4.0,
             4.0,
@@ -226,7 +226,7 @@ pub const FAULTS: &[Fault] = &[
     }),
     ("ball in a fast drum", Cause::CollisionRate, Some("ball"), |dice| {
         let mut scene = yard(dice);
-        let mut drum = Body::new("drum", taut_scene::BodyKind::Kinematic).at([0.0, 0.0, 3.0]);
+        let mut drum = Body::new("drum", taut_scene::BodyKind::Kinematic).with_position([0.0, 0.0, 3.0]);
         drum.angular_velocity = Vec3::Y * dice.range(8.0, 14.0);
         for side in 0..4 {
             let turn = Quat::from_axis_angle(Vec3::Y, f64::from(side) * PI / 2.0);
@@ -243,7 +243,9 @@ pub const FAULTS: &[Fault] = &[
         let aim = Quat::from_axis_angle(Vec3::Z, dice.range(0.5, 1.0));
         let post =
             [speed / 60.0 * (dice.count(1, 3) as f64 + dice.range(0.6, 0.9)), 2.0 * radius * dice.range(1.2, 1.5), 3.0];
-        scene.add_body(Body::fixed("post").at(aim.rotate(post.into())).with_collider(Geometry::Sphere { radius }));
+        scene.add_body(
+            Body::fixed("post").with_position(aim.rotate(post.into())).with_collider(Geometry::Sphere { radius }),
+        );
         let mut shot = ball("shot", radius, [0.0, 0.0, 3.0], 1.0);
         (shot.linear_velocity, shot.ccd) = (aim.rotate(Vec3::X * speed), Ccd::Passive);
         scene.add_body(shot);
@@ -264,8 +266,9 @@ pub const FAULTS: &[Fault] = &[
     }),
     ("two joints disagree", Cause::FightingConstraints, Some("right"), |dice| {
         let (mut scene, length) = (yard(dice), dice.range(1.0, 3.0));
-        let beam = scene
-            .add_body(Body::dynamic("beam").at([0.0, 0.0, 3.0]).with_collider(Geometry::cuboid([length, 0.2, 0.2])));
+        let beam = scene.add_body(
+            Body::dynamic("beam").with_position([0.0, 0.0, 3.0]).with_collider(Geometry::cuboid([length, 0.2, 0.2])),
+        );
         scene.join("left", JointKind::Ball, None, beam, Pose::at([-0.5 * length, 0.0, 3.0]));
         scene.join("right", JointKind::Ball, None, beam, Pose::at([0.5 * length, 0.0, 3.0])).parent_frame.position.x +=
             length * dice.range(0.05, 0.3);
@@ -323,7 +326,9 @@ pub const FAULTS: &[Fault] = &[
         let (mut scene, radii) =
             (yard(dice), Vec3::new(dice.range(0.4, 0.6), dice.range(0.3, 0.5), dice.range(0.2, 0.3)));
         let hull = Geometry::Hull(pebble(dice.count(150, 300), radii).into());
-        scene.add_body(Body::dynamic("rock").at([0.0, 0.0, radii.z + dice.range(0.0, 0.3)]).with_collider(hull));
+        scene.add_body(
+            Body::dynamic("rock").with_position([0.0, 0.0, radii.z + dice.range(0.0, 0.3)]).with_collider(hull),
+        );
         scene
     }),
     ("wrong units", Cause::Units, None, |dice| {
@@ -416,7 +421,7 @@ pub const SOUND: &[(&str, Maker)] = &[
                 Geometry::Cylinder { radius: 0.5 * size, length: size },
                 Geometry::Hull(pebble(12, Vec3::splat(0.6 * size)).into()),
             ];
-            let mut body = Body::dynamic(format!("piece{index}")).at([
+            let mut body = Body::dynamic(format!("piece{index}")).with_position([
                 dice.range(-0.3, 0.3),
                 dice.range(-0.3, 0.3),
                 0.6 + index as f64,
@@ -435,7 +440,9 @@ pub const SOUND: &[(&str, Maker)] = &[
     ("swept shot", |dice| {
         let mut scene = yard(dice);
         scene.add_body(
-            Body::fixed("wall").at([dice.range(3.0, 9.0), 0.0, 2.0]).with_collider(Geometry::cuboid([0.02, 4.0, 4.0])),
+            Body::fixed("wall")
+                .with_position([dice.range(3.0, 9.0), 0.0, 2.0])
+                .with_collider(Geometry::cuboid([0.02, 4.0, 4.0])),
         );
         let mut shot = ball("shot", dice.range(0.03, 0.2), [0.0, 0.0, 2.0], 1.0);
         shot.linear_velocity = Vec3::new(dice.range(40.0, 300.0), dice.range(-10.0, 10.0), 0.0);
@@ -465,7 +472,7 @@ pub const SOUND: &[(&str, Maker)] = &[
         let stiffness =
             Stiffness::Tuned(Softness { frequency: dice.scale(1.0, fastest), damping_ratio: dice.range(0.0, 0.1) });
         scene.join("spring", kind, None, body, Pose::at([0.2, 0.0, 3.0])).axes[0].spring =
-            Some(Spring { rest: dice.range(0.1, 1.0), stiffness });
+            Some(Spring::new(dice.range(0.1, 1.0), stiffness));
         scene
     }),
     ("conveyor or lift", |dice| {
@@ -475,7 +482,7 @@ pub const SOUND: &[(&str, Maker)] = &[
             scene.bodies[0].colliders[0].material.surface_velocity = Vec3::X * dice.range(0.2, 1.0);
         } else {
             scene.bodies[0] = Body::new("lift", taut_scene::BodyKind::Kinematic)
-                .at([0.0, 0.0, -0.1])
+                .with_position([0.0, 0.0, -0.1])
                 .with_collider(Geometry::cuboid([2.0, 2.0, 0.2]));
             scene.bodies[0].linear_velocity = Vec3::Z * dice.range(0.2, 1.0);
         }

@@ -146,7 +146,9 @@ fn body_in_a_closing_vice_has_no_cure_and_the_scene_is_blamed() {
     let mut scene = floor();
     scene.add_body(cube("victim", 1.0, [0.0, 0.0, 0.5], 1.0));
     let jaw = scene.add_body(
-        Body::new("jaw", BodyKind::Kinematic).at([0.0, 0.0, 1.5]).with_collider(Geometry::cuboid([9.0, 9.0, 1.0])),
+        Body::new("jaw", BodyKind::Kinematic)
+            .with_position([0.0, 0.0, 1.5])
+            .with_collider(Geometry::cuboid([9.0, 9.0, 1.0])),
     );
     scene.bodies[jaw].linear_velocity = Vec3::Z * -0.15;
     let diagnosis = examine(&scene);
@@ -205,7 +207,7 @@ fn fast_blade_is_blamed_only_for_a_resting_ball_that_it_passes_through() {
     for (distance, passes) in [(0.8, true), (1.08, false)] {
         let mut scene = floor();
         let mut blade = Body::new("blade", BodyKind::Kinematic)
-            .at([0.0, 0.0, 0.05])
+            .with_position([0.0, 0.0, 0.05])
             .with_collider(Geometry::cuboid([2.0, 0.02, 0.08]));
         let mut target = ball("ball", 0.05, [0.0, distance, 0.05], 1.0);
         blade.angular_velocity = Vec3::Z * 70.0;

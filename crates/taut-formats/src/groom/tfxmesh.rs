@@ -30,7 +30,7 @@ pub(super) fn read(text: &str) -> Result<(Mesh, Skin)> {
         return Err(problem.cure("remove it, or correct numOfTriangles"));
     }
     let (vertices, weights) = vertices.into_iter().unzip();
-    Ok((Mesh { vertices, triangles }, Skin { bones, weights }))
+    Ok((Mesh::new(vertices, triangles), Skin::new(bones, weights)))
 }
 
 /// A heading with a count, and that many lines.

@@ -123,9 +123,7 @@ impl Painter<'_> {
                 self.ellipsoid(lifted(length / 2.0), Vec3::splat(radius));
                 self.ellipsoid(lifted(-length / 2.0), Vec3::splat(radius));
             }
-            Geometry::Triangle(corners) => {
-                self.mesh(pose, &Mesh { vertices: corners.into(), triangles: vec![[0, 1, 2]] })
-            }
+            Geometry::Triangle(corners) => self.mesh(pose, &Mesh::new(corners.into(), vec![[0, 1, 2]])),
             Geometry::Hull(ref points) => self.mesh(pose, &convex_hull(points)),
             Geometry::Mesh(ref mesh) => self.mesh(pose, mesh),
             Geometry::HeightField(ref field) => self.mesh(pose, &terrain(field)),
@@ -169,8 +167,8 @@ fn terrain(field: &HeightField) -> Mesh {
         let [near, far] = [row, row + 1].map(|row| (row * field.columns + column) as u32);
         [[near, near + 1, far + 1], [near, far + 1, far]]
     };
-    Mesh {
-        vertices: grid(field.columns, field.rows).map(|(column, row)| field.point(column, row)).collect(),
-        triangles: grid(field.columns - 1, field.rows - 1).flat_map(cell).collect(),
-    }
+    Mesh::new(
+        grid(field.columns, field.rows).map(|(column, row)| field.point(column, row)).collect(),
+        grid(field.columns - 1, field.rows - 1).flat_map(cell).collect(),
+    )
 }

@@ -98,9 +98,7 @@ pub(crate) fn read_friction(node: Node, tags: [&str; 3], material: &mut Material
         return Ok(());
     }
     match (direction.map(|field| field.vector()).transpose()?.and_then(Vec3::normalized), second) {
-        (Some(direction), _) => {
-            (material.friction, material.grain) = (across, Some(Grain { direction, friction: along }))
-        }
+        (Some(direction), _) => (material.friction, material.grain) = (across, Some(Grain::new(direction, along))),
         (None, Some(second)) => context.warn_once("second friction", || {
             let problem = format!("ignored, as no direction is given: <{}> holds in every direction", tags[0]);
             second.error(problem).cure("add <fdir1> for friction that differs along one")

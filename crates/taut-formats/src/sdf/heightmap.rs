@@ -37,5 +37,5 @@ fn decode(bytes: &[u8], size: Vec3) -> Result<HeightField> {
         lines.flat_map(|line| line.chunks(depth * frame.color_type.samples()).map(level)).collect();
     let brightest = heights.iter().copied().fold(1.0, f64::max);
     heights.iter_mut().for_each(|height| *height = *height / brightest * size.z);
-    Ok(HeightField { columns, rows, size: [size.x, size.y], heights })
+    Ok(HeightField::new(columns, rows, [size.x, size.y], heights))
 }

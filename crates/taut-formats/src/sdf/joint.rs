@@ -161,8 +161,8 @@ impl Reader<'_, '_> {
             (axis.damping, axis.friction) = (amount("damping")?, amount("friction")?);
             let rest = dynamics.field("spring_reference").parse_or(0.0, Field::number)?;
             let stiffness = amount("spring_stiffness")?;
-            axis.spring = (stiffness > 0.0)
-                .then_some(Spring { rest, stiffness: Stiffness::Physical { stiffness, damping: 0.0 } });
+            axis.spring =
+                (stiffness > 0.0).then_some(Spring::new(rest, Stiffness::Physical { stiffness, damping: 0.0 }));
         }
         Ok(axis)
     }
@@ -232,5 +232,5 @@ fn read_mimic(node: Node, follower: AxisId, model: &Model) -> Result<Coupling> {
     }
     let number = |tag, default| node.field(tag).parse_or(default, Field::number);
     let ratio = number("multiplier", 1.0)?;
-    Ok(Coupling { leader, follower, ratio, offset: number("offset", 0.0)? - ratio * number("reference", 0.0)? })
+    Ok(Coupling::new(leader, follower, ratio, number("offset", 0.0)? - ratio * number("reference", 0.0)?))
 }

@@ -124,12 +124,7 @@ fn couple_gears(scene: &mut Scene, gearboxes: Vec<Gearbox>) -> Result<()> {
         let [Some((leader, leader_sign)), Some((follower, follower_sign))] = gearbox.wheels.map(hinge) else {
             return Err(gearbox.unhinged);
         };
-        scene.couplings.push(Coupling {
-            leader,
-            follower,
-            ratio: -gearbox.ratio * leader_sign * follower_sign,
-            offset: 0.0,
-        });
+        scene.couplings.push(Coupling::new(leader, follower, -gearbox.ratio * leader_sign * follower_sign, 0.0));
     }
     Ok(())
 }

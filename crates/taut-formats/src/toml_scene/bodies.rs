@@ -69,7 +69,7 @@ pub(super) fn softness(value: Value) -> Result<Softness> {
 
 fn grain(value: Value) -> Result<Grain> {
     let table = value.table(&[&["direction", "friction"]])?;
-    Ok(Grain { direction: table.need("direction")?.direction()?, friction: table.need("friction")?.at_least_zero()? })
+    Ok(Grain::new(table.need("direction")?.direction()?, table.need("friction")?.at_least_zero()?))
 }
 
 pub(super) fn apply_material(table: &Table, collider: &mut Collider) -> Result<()> {

@@ -110,7 +110,7 @@ fn apply_axis(table: &Table, axis: &mut Axis, slack: f64) -> Result<()> {
     table.set("servo", &mut axis.servo, |servo| stiffness(&servo.table(&[STIFFNESS_KEYS])?))?;
     table.set("spring", &mut axis.spring, |spring| {
         let spring = spring.table(&[&["rest"], STIFFNESS_KEYS])?;
-        Ok(Spring { rest: spring.read("rest", Value::number)?.unwrap_or(slack), stiffness: stiffness(&spring)? })
+        Ok(Spring::new(spring.read("rest", Value::number)?.unwrap_or(slack), stiffness(&spring)?))
     })?;
     table.set("damping", &mut axis.damping, Value::at_least_zero)?;
     table.set("friction", &mut axis.friction, Value::at_least_zero)?;
@@ -242,7 +242,7 @@ impl<'a> Reader<'a> {
         }
         let ratio = table.read("ratio", Value::number)?.unwrap_or(1.0);
         let offset = table.read("offset", Value::number)?.unwrap_or(0.0);
-        self.loaded.scene.couplings.push(Coupling { leader, follower, ratio, offset });
+        self.loaded.scene.couplings.push(Coupling::new(leader, follower, ratio, offset));
         Ok(())
     }
 }

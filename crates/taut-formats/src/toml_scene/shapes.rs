@@ -130,11 +130,9 @@ impl<'a> Reader<'a> {
             match self.needed_shape(&table)? {
                 Geometry::Compound(inner) => {
                     self.spend(inner.len(), item)?;
-                    parts.extend(
-                        inner.iter().map(|part| Part { pose: pose * part.pose, geometry: part.geometry.clone() }),
-                    );
+                    parts.extend(inner.iter().map(|part| Part::new(pose * part.pose, part.geometry.clone())));
                 }
-                geometry => parts.push(Part { pose, geometry }),
+                geometry => parts.push(Part::new(pose, geometry)),
             }
         }
         if parts.is_empty() {
@@ -151,13 +149,13 @@ fn listed_mesh(table: &Table) -> Result<Mesh> {
     if vertices.is_empty() || triangles.is_empty() {
         return Err(listed.error("the mesh is empty", "give at least three vertices and one triangle"));
     }
-    Ok(Mesh { vertices, triangles })
+    Ok(Mesh::new(vertices, triangles))
 }
 
 fn height_field(value: Value) -> Result<Geometry> {
     let table = value.table(&[&["size", "heights"]])?;
     let listed = table.need("heights")?;
-    let mut field = HeightField { size: table.need("size")?.array(Value::positive)?, ..HeightField::default() };
+    let mut field = HeightField::new(0, 0, table.need("size")?.array(Value::positive)?, Vec::new());
     for row in listed.items()? {
         let heights = row.list(Value::number)?;
         if field.rows > 0 && heights.len() != field.columns {

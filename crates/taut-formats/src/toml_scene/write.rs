@@ -92,6 +92,7 @@ fn stiffness(stiffness: Stiffness) -> Fields {
         Stiffness::Physical { stiffness, damping } => {
             field("stiffness", plain(stiffness)).with("damping", plain(damping))
         }
+        _ => taut_scene::unlisted(),
     }
 }
 

@@ -106,7 +106,7 @@ pub(super) fn read_mimics(scene: &mut Scene, nodes: &[Node], names: &Names, cont
         match (scene.joints[leader].axes.len(), &mut scene.joints[follower].axes[..]) {
             (1, [_]) => {
                 let [leader, follower] = [leader, follower].map(|joint| AxisId { joint, axis: 0 });
-                scene.couplings.push(Coupling { leader, follower, ratio, offset });
+                scene.couplings.push(Coupling::new(leader, follower, ratio, offset));
             }
             (0, [axis]) => {
                 (axis.lower, axis.upper) = (offset, offset);

@@ -137,7 +137,8 @@ fn names_that_sdformat_forbids_are_made_legal_and_markup_stays_text() {
 #[test]
 fn a_fixed_body_in_a_linkage_stays_fixed() {
     let mut scene = Scene::default();
-    let post = scene.add_body(Body::fixed("post").at([0.0, 0.0, 1.0]).with_collider(Geometry::cuboid([1.0; 3])));
+    let post =
+        scene.add_body(Body::fixed("post").with_position([0.0, 0.0, 1.0]).with_collider(Geometry::cuboid([1.0; 3])));
     let door = scene.add_body(Body::dynamic("door").with_collider(Geometry::cuboid([1.0; 3])));
     scene.join("hinge", JointKind::Hinge, Some(post), door, Pose::IDENTITY);
     let assembled = Assembly::new(&through_sdf(&scene).0).unwrap().scene;
@@ -149,7 +150,7 @@ fn a_fixed_body_in_a_linkage_stays_fixed() {
 
 #[test]
 fn a_height_field_reads_back_to_sixteen_bits() {
-    let field = HeightField { columns: 3, rows: 2, size: [4.0, 2.0], heights: vec![-1.0, 0.3, 2.0, 0.0, 0.7, 1.1] };
+    let field = HeightField::new(3, 2, [4.0, 2.0], vec![-1.0, 0.3, 2.0, 0.0, 0.7, 1.1]);
     let mut scene = Scene::default();
     scene.add_body(Body::fixed("land").with_collider(Geometry::HeightField(Arc::new(field.clone()))));
     let collider = through_sdf(&scene).0.bodies[0].colliders[0].clone();

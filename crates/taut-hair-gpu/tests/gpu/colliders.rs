@@ -94,8 +94,7 @@ fn cones_and_ellipsoids_put_probes_on_their_surface_within_their_facets() {
 fn fields_of_closed_open_and_flat_meshes_push_as_on_the_cpu() {
     let corners = (0..8).map(|bits: usize| [0, 1, 2].map(|axis| if bits >> axis & 1 == 0 { -0.1 } else { 0.1 }).into());
     let cube = taut_scene::convex_hull(&corners.collect::<Vec<_>>());
-    let sheet =
-        Mesh { triangles: vec![[0, 1, 2]], vertices: cube.triangles[0].map(|at| cube.vertices[at as usize]).into() };
+    let sheet = Mesh::new(cube.triangles[0].map(|at| cube.vertices[at as usize]).into(), vec![[0, 1, 2]]);
     // The lattice's rays run through the globe's vertices and along the cube's diagonals.
     for (name, mesh) in [("globe", globe(0.12, 24)), ("bowl", globe(0.12, 17)), ("cube", cube), ("sheet", sheet)] {
         let collider = HairColliderDef::mesh(mesh).num_cells_x(24).collision_margin(0.5);

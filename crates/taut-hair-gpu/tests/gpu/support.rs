@@ -141,7 +141,7 @@ pub fn mane(strands: usize) -> Groom {
 pub fn left_and_right(xs: impl Iterator<Item = f32>) -> Skin {
     let weights =
         xs.map(|x| (0.5 + 10.0 * x).clamp(0.0, 1.0)).map(|right| [(0, 1.0 - right), (1, right), (0, 0.0), (0, 0.0)]);
-    Skin { bones: vec!["left".into(), "right".into()], weights: weights.collect() }
+    Skin::new(vec!["left".into(), "right".into()], weights.collect())
 }
 
 pub fn skinned_mane(strands: usize) -> Groom {
@@ -163,8 +163,5 @@ pub fn globe(radius: f64, bands: u32) -> Mesh {
         let b = a / AROUND * AROUND + (a + 1) % AROUND;
         [[a, a + AROUND, b], [b, a + AROUND, b + AROUND]]
     };
-    Mesh {
-        vertices: (0..AROUND * (bands + 1)).map(vertex).collect(),
-        triangles: (0..AROUND * bands).flat_map(quad).collect(),
-    }
+    Mesh::new((0..AROUND * (bands + 1)).map(vertex).collect(), (0..AROUND * bands).flat_map(quad).collect())
 }

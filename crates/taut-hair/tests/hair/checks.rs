@@ -11,7 +11,8 @@ fn causes(hair: &Hair) -> Vec<Cause> {
 
 #[test]
 fn sound_hair_raises_no_finding() {
-    for (model, recipe) in HairModel::ALL.into_iter().flat_map(|model| HairSettings::RECIPES.map(|name| (model, name)))
+    for (model, recipe) in
+        HairModel::ALL.into_iter().flat_map(|model| HairSettings::RECIPES.iter().map(move |&name| (model, name)))
     {
         assert_eq!(
             causes(&on_skull(&mane(64), HairSettings::recipe(model, recipe).unwrap())),
@@ -78,7 +79,7 @@ fn bad_input_is_refused_by_name_and_changes_nothing() {
     settings.damping = f64::NAN;
     let gone = hair.add_collider(HairColliderDef::shape(Shape::plane())).unwrap();
     hair.remove_collider(gone).unwrap();
-    let torn = Mesh { triangles: vec![[0, 1, 999]], ..ball_mesh(1.0) };
+    let torn = Mesh::new(ball_mesh(1.0).vertices, vec![[0, 1, 999]]);
     let refusals = [
         (hair.update(-1.0).map(drop), "frame time"),
         (hair.set_pose(at([f64::NAN; 3])), "pose of the head"),

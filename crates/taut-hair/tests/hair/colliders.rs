@@ -115,7 +115,7 @@ fn a_world_s_ball_wakes_sleeping_hair_and_sweeps_it_aside() {
 fn a_skinned_field_is_rebuilt_only_when_it_bends() {
     let mesh = ball_mesh(0.1);
     let weights = mesh.vertices.iter().map(|v| [(u32::from(v.x > 0.05), 1.0), (0, 0.0), (0, 0.0), (0, 0.0)]).collect();
-    let skin = Skin { bones: vec!["trunk".into(), "nose".into()], weights };
+    let skin = Skin::new(vec!["trunk".into(), "nose".into()], weights);
     let mut hair = Hair::new();
     hair.add_groom_at(&strand([0.0, -0.4, 0.0], 32, 2), at([0.14, 0.3, 0.0]), rod(&[])).unwrap();
     let body = hair.add_collider(HairColliderDef::skinned_mesh(mesh, skin).num_cells_x(20)).unwrap();

@@ -30,7 +30,7 @@ fn holes_loose_triangles_and_any_winding_give_the_same_solid() {
     mesh.triangles.iter_mut().step_by(3).for_each(|triangle| triangle.swap(0, 1));
     let vertices: Vec<_> = mesh.triangles.as_flattened().iter().map(|&i| mesh.vertices[i as usize]).collect();
     let triangles = (0..mesh.triangles.len() as u32).map(|i| [3 * i, 3 * i + 1, 3 * i + 2]).collect();
-    let soup = Mesh { vertices, triangles };
+    let soup = Mesh::new(vertices, triangles);
     assert_is_the_unit_ball(&soup);
     let field = Field::new(&soup, 40).unwrap();
     assert!(field.holes() == 1 && field.distance([0.0, 0.8, 0.0]).0 < 0.0 && field.distance([0.0, 1.1, 0.0]).0 > 0.0);
@@ -50,7 +50,7 @@ fn a_box_whose_edges_lie_on_the_grid_has_the_right_sign_everywhere() {
 #[test]
 fn a_sheet_becomes_a_shell() {
     let vertices = [[0.0, 0.01, 0.0], [1.0, 0.01, 0.0], [1.0, 0.01, 1.0], [0.0, 0.01, 1.0]].map(Into::into).to_vec();
-    let field = Field::new(&Mesh { vertices, triangles: vec![[0, 1, 2], [0, 2, 3]] }, 50).unwrap();
+    let field = Field::new(&Mesh::new(vertices, vec![[0, 1, 2], [0, 2, 3]]), 50).unwrap();
     assert!(field.distance([0.5, 0.01, 0.5]).0 < 0.0);
     assert!(field.distance([0.5, 0.06, 0.5]).1.y > 0.99 && field.distance([0.5, -0.04, 0.5]).1.y < -0.99);
 }

@@ -82,7 +82,7 @@ fn a_teleport_keeps_the_shape_whether_announced_or_not() {
 fn bones_move_hair_as_the_head_does_and_weights_blend_them() {
     let (plain, mut boned) = (mane(16), mane(16));
     let weights = |pair: [f32; 2]| vec![[(1, pair[1]), (0, pair[0]), (0, 0.0), (0, 0.0)]; 16];
-    boned.skin = Some(Skin { bones: vec!["neck".into(), "head".into()], weights: weights([0.0, 0.8]) });
+    boned.skin = Some(Skin::new(vec!["neck".into(), "head".into()], weights([0.0, 0.8])));
     let mut hair = wearing(&boned, rod(&[]));
     for frame in 1..=40 {
         hair.set_bone(hair.bone("head").unwrap(), nod(f64::from(frame) / 60.0)).unwrap();

@@ -42,7 +42,7 @@ fn every_recipe_moves_as_the_plain_passes_do() {
     groom.pin(0, 1);
     // The head waits for a moment, since hair takes on the velocity of the first step.
     let motion = |time: f64| shake((time - 0.1).max(0.0)) * nod((time - 0.1).max(0.0));
-    for recipe in HairSettings::RECIPES {
+    for &recipe in HairSettings::RECIPES {
         let mut settings = HairSettings::recipe(HairModel::Tressfx, recipe).unwrap();
         (settings.sleep, settings.preload) = (false, 0.0);
         let (mut x, mut p) = (authored(&groom, still(0.0)), authored(&groom, still(0.0)));

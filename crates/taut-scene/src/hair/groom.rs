@@ -6,6 +6,7 @@ use crate::{SimError, Vec3};
 
 /// Which bones move each strand of a groom, or each vertex of a mesh.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Skin {
     /// The bones' names.
     pub bones: Vec<String>,
@@ -14,7 +15,13 @@ pub struct Skin {
 }
 
 impl Skin {
+    /// Named bones, and four weighted ones for each strand or vertex.
+    pub const fn new(bones: Vec<String>, weights: Vec<[(u32, f32); 4]>) -> Self {
+        Self { bones, weights }
+    }
+
     /// Checks that there are `count` sets of weights, and that each names bones that exist.
+    #[doc(hidden)]
     pub fn check(&self, count: usize) -> Result<(), SimError> {
         if self.weights.len() != count {
             let found = self.weights.len();

@@ -15,6 +15,7 @@ pub enum HairModel {
 
 impl HairModel {
     /// Every model.
+    #[doc(hidden)]
     pub const ALL: [Self; 2] = [Self::Rod, Self::Tressfx];
 
     /// The name that files and flags use.
@@ -272,7 +273,7 @@ const OTHER_NAMES: [(&str, &str); 7] = [
 
 impl HairSettings {
     /// The names that [`recipe`](Self::recipe) takes.
-    pub const RECIPES: [&str; 5] = [RECIPES[0].0, RECIPES[1].0, RECIPES[2].0, RECIPES[3].0, RECIPES[4].0];
+    pub const RECIPES: &[&str] = &[RECIPES[0].0, RECIPES[1].0, RECIPES[2].0, RECIPES[3].0, RECIPES[4].0];
 
     /// A model's defaults.
     pub fn new(model: HairModel) -> Self {

@@ -88,7 +88,7 @@ fn only_a_link_that_is_massless_after_merging_gets_a_stated_mass() {
 #[test]
 fn locking_a_leader_locks_its_follower() {
     let mut scene = arm(2);
-    scene.couplings.push(Coupling { leader: main_axis(0), follower: main_axis(1), ratio: 2.0, offset: 0.0 });
+    scene.couplings.push(Coupling::new(main_axis(0), main_axis(1), 2.0, 0.0));
     scene.set_joint_position(main_axis(0), 0.25).unwrap();
     scene.lock_joint(0);
     let axis = Assembly::new(&scene).unwrap().scene.joints[0].axes[0];

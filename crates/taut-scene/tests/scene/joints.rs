@@ -8,7 +8,9 @@ pub fn arm(links: usize) -> Scene {
     for index in 0..links {
         let x = index as f64 + 1.0;
         scene.add_body(
-            Body::dynamic(format!("link{index}")).at([x, 0.0, 0.0]).with_collider(Geometry::Sphere { radius: 0.1 }),
+            Body::dynamic(format!("link{index}"))
+                .with_position([x, 0.0, 0.0])
+                .with_collider(Geometry::Sphere { radius: 0.1 }),
         );
         scene.join(
             format!("hinge{index}"),
@@ -62,7 +64,7 @@ fn start_is_counted_past_a_full_turn() {
 #[test]
 fn coupled_joint_follows_in_either_direction() {
     let mut scene = arm(2);
-    scene.couplings.push(Coupling { leader: main_axis(0), follower: main_axis(1), ratio: -2.0, offset: 0.1 });
+    scene.couplings.push(Coupling::new(main_axis(0), main_axis(1), -2.0, 0.1));
     scene.set_joint_position(main_axis(0), 0.3).unwrap();
     assert!((scene.joint_position(main_axis(1)).unwrap() + 0.5).abs() < 1e-14);
     scene.set_joint_position(main_axis(1), 0.5).unwrap();
@@ -103,7 +105,7 @@ fn rewritten_filters_let_the_same_pairs_touch() {
     let mut scene = arm(16);
     scene.filter_rule = FilterRule::Either;
     for (body, bits) in scene.bodies.iter_mut().zip(0..) {
-        body.colliders[0].filter = Filter { category: bits % 4, mask: bits / 4 };
+        body.colliders[0].filter = Filter::new(bits % 4, bits / 4);
     }
     let pairs = |scene: &Scene| -> Vec<bool> {
         let filters = || scene.bodies.iter().map(|body| body.colliders[0].filter);

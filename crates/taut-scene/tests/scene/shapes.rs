@@ -59,7 +59,7 @@ fn round_shapes_weigh_and_reach_as_their_fine_hulls() {
 
 #[test]
 fn two_halves_weigh_as_the_whole() {
-    let half = |x| Part { pose: Pose::at([x, 0.0, 0.0]), geometry: Geometry::cuboid([1.0, 3.0, 4.0]) };
+    let half = |x| Part::new(Pose::at([x, 0.0, 0.0]), Geometry::cuboid([1.0, 3.0, 4.0]));
     let halves = Geometry::Compound([half(-0.5), half(0.5)].into());
     let whole = Geometry::cuboid([2.0, 3.0, 4.0]).inertial(1.0);
     assert_eq!((whole.mass, whole.inertia.0[0][0]), (24.0, 50.0));

@@ -107,7 +107,7 @@ impl Game {
             collider.density = BALL_WEIGHT * mass / (4.0 / 3.0 * std::f64::consts::PI * radius.powi(3));
         }
         let name = format!("thrown ball {}", self.scene.bodies.len() - self.own_bodies + 1);
-        let mut ball = Body::dynamic(name).at(from).with_collider(collider);
+        let mut ball = Body::dynamic(name).with_position(from).with_collider(collider);
         ball.linear_velocity = (at - from) / flight - self.scene.gravity * (flight / 2.0);
         self.simulator.add_body(&ball)?;
         self.scene.add_body(ball);

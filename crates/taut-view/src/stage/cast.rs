@@ -213,7 +213,7 @@ impl Cast {
             Geometry::Cone { radius, length } => Model::cone(*radius, *length, self.steps),
             Geometry::Ellipsoid { radii } => Model::ellipsoid(*radii, self.steps),
             Geometry::Hull(points) => surface::shaded(&convex_hull(points), usize::MAX),
-            Geometry::Triangle(corners) => limited(&Mesh { vertices: corners.to_vec(), triangles: vec![[0, 1, 2]] }),
+            Geometry::Triangle(corners) => limited(&Mesh::new(corners.to_vec(), vec![[0, 1, 2]])),
             Geometry::Mesh(mesh) => limited(mesh),
             Geometry::HeightField(field) => limited(&surface::terrain(field)),
             Geometry::Compound(_) => Model::default(),

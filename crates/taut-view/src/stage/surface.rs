@@ -21,10 +21,10 @@ pub fn terrain(field: &HeightField) -> Mesh {
     }
     let at = |column: usize, row: usize| (row * field.columns + column) as u32;
     let halves = |(i, j)| [[at(i, j), at(i + 1, j), at(i + 1, j + 1)], [at(i, j), at(i + 1, j + 1), at(i, j + 1)]];
-    Mesh {
-        vertices: cells(field.columns, field.rows).map(|(column, row)| field.point(column, row)).collect(),
-        triangles: cells(field.columns - 1, field.rows - 1).flat_map(halves).collect(),
-    }
+    Mesh::new(
+        cells(field.columns, field.rows).map(|(column, row)| field.point(column, row)).collect(),
+        cells(field.columns - 1, field.rows - 1).flat_map(halves).collect(),
+    )
 }
 
 /// A model of the mesh with at most `max_triangles`.
@@ -59,7 +59,8 @@ fn clustered(mesh: &Mesh, cells: f64) -> Mesh {
         let [a, b, c] = triangle.map(|index| renamed.get(index as usize).copied().flatten());
         Some([a?, b?, c?]).filter(|&triangle| area_vector(&vertices, triangle).normalized().is_some())
     });
-    Mesh { triangles: surviving.collect(), vertices }
+    let triangles = surviving.collect();
+    Mesh::new(vertices, triangles)
 }
 
 fn area_vector(vertices: &[Vec3], triangle: [u32; 3]) -> Vec3 {

@@ -28,7 +28,7 @@ fn chaos(bodies: usize, strands: usize, frames: u32) -> Recording {
         frame.bodies.clone_from(&start);
         for body in &mut frame.bodies {
             (body.state.pose.position, body.state.linear_velocity) = (random(), random());
-            frame.contacts.push(ContactMark { point: random(), force: [0.0, 0.0, 1.0] });
+            frame.contacts.push(ContactMark::new(random(), [0.0, 0.0, 1.0]));
         }
         frame.strand_points = (0..8 * strands).map(|_| random().to_array().map(|c| c as f32)).collect();
         frame.joint_error = if index == 1 { 0.5 } else { 0.0 };

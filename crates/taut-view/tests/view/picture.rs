@@ -35,9 +35,9 @@ fn every_shape_is_drawn_and_framed() {
         Geometry::Cone { radius: 0.5, length: 1.0 },
         Geometry::Ellipsoid { radii: Vec3::new(0.3, 0.5, 0.4) },
         Geometry::Triangle([Vec3::X, Vec3::Z, Vec3::Y]),
-        Geometry::Mesh(Arc::new(Mesh { vertices: corners.into(), triangles: vec![[1, 2, 3], [0, 0, 1], [0, 1, 9]] })),
-        Geometry::HeightField(Arc::new(HeightField { columns: 2, rows: 2, size: [1.0, 1.0], heights })),
-        Geometry::Compound([Part { pose: Pose::at([9.0, 0.0, 0.0]), geometry: Geometry::cuboid([1.0; 3]) }].into()),
+        Geometry::Mesh(Arc::new(Mesh::new(corners.into(), vec![[1, 2, 3], [0, 0, 1], [0, 1, 9]]))),
+        Geometry::HeightField(Arc::new(HeightField::new(2, 2, [1.0, 1.0], heights))),
+        Geometry::Compound([Part::new(Pose::at([9.0, 0.0, 0.0]), Geometry::cuboid([1.0; 3]))].into()),
     ];
     for shape in shapes {
         let name = shape.kind_name();
@@ -56,7 +56,8 @@ fn a_cube_seen_face_on_fills_its_share_of_the_picture() {
 #[test]
 fn up_is_up_and_the_picture_is_not_mirrored() {
     let cube = Geometry::cuboid([1.0; 3]);
-    let scene = scene_of([red("red", cube.clone()).at([2.0, 0.0, 2.0]), Body::fixed("grey").with_collider(cube)]);
+    let scene =
+        scene_of([red("red", cube.clone()).with_position([2.0, 0.0, 2.0]), Body::fixed("grey").with_collider(cube)]);
     let covered = red_pixels(&draw(&still(&scene), -90.0, 0.0));
     assert!(!covered.is_empty() && covered.iter().all(|&(x, y)| x > SIDE / 2 && y < SIDE / 2));
 }

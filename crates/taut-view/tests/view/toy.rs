@@ -94,7 +94,7 @@ pub fn scene_of(bodies: impl IntoIterator<Item = Body>) -> Scene {
 
 /// A ball 2 m above a floor.
 pub fn falling_ball() -> Scene {
-    let ball = red("ball", Geometry::Sphere { radius: 0.5 }).at([0.0, 0.0, 2.0]);
+    let ball = red("ball", Geometry::Sphere { radius: 0.5 }).with_position([0.0, 0.0, 2.0]);
     scene_of([Body::fixed("floor").with_collider(Geometry::Plane), ball])
 }
 

@@ -46,6 +46,7 @@ pub(super) fn stiffness(stiffness: plain::Stiffness) -> Stiffness {
         plain::Stiffness::Physical { stiffness, damping } => {
             Stiffness::Physical { stiffness: stiffness as Real, damping: damping as Real }
         }
+        _ => plain::unlisted(),
     }
 }
 
@@ -63,6 +64,7 @@ pub(super) fn body_kind(kind: plain::BodyKind) -> BodyKind {
         plain::BodyKind::Dynamic => BodyKind::Dynamic,
         plain::BodyKind::Kinematic => BodyKind::Kinematic,
         plain::BodyKind::Fixed => BodyKind::Fixed,
+        _ => plain::unlisted(),
     }
 }
 
@@ -145,8 +147,7 @@ pub(super) fn plain_material(given: &Material) -> plain::Material {
     material.restitution_combine = plain_combine(given.restitution_combine);
     material.rolling_resistance = given.rolling_resistance as f64;
     material.spinning_resistance = given.spinning_resistance as f64;
-    material.grain =
-        given.grain.map(|(along, friction)| plain::Grain { direction: plain_vector(along), friction: friction as f64 });
+    material.grain = given.grain.map(|(along, friction)| plain::Grain::new(plain_vector(along), friction as f64));
     material.surface_velocity = plain_vector(given.surface_velocity);
     material.softness = given.softness.map(plain_softness);
     material

@@ -46,19 +46,19 @@ impl Geometries {
             Kind::Plane => Geometry::Plane,
             Kind::Triangle(corners) => Geometry::Triangle(corners.map(plain_vector)),
             Kind::Hull(hull) => Geometry::Hull(hull.vertices.iter().copied().map(plain_vector).collect()),
-            Kind::Mesh(mesh) => Geometry::Mesh(Arc::new(plain::Mesh {
-                vertices: mesh.vertices.iter().copied().map(plain_vector).collect(),
-                triangles: mesh.triangles.clone(),
-            })),
-            Kind::HeightField(field) => Geometry::HeightField(Arc::new(plain::HeightField {
-                columns: field.columns,
-                rows: field.heights.len() / field.columns,
-                size: field.size.map(|side| side as f64),
-                heights: field.heights.iter().map(|&height| height as f64).collect(),
-            })),
+            Kind::Mesh(mesh) => Geometry::Mesh(Arc::new(plain::Mesh::new(
+                mesh.vertices.iter().copied().map(plain_vector).collect(),
+                mesh.triangles.clone(),
+            ))),
+            Kind::HeightField(field) => Geometry::HeightField(Arc::new(plain::HeightField::new(
+                field.columns,
+                field.heights.len() / field.columns,
+                field.size.map(|side| side as f64),
+                field.heights.iter().map(|&height| height as f64).collect(),
+            ))),
             Kind::Compound(compound) => {
                 let parts = compound.parts.iter().map(|part| (pose(part.pose.to_f64()), self.geometry(&part.shape)));
-                Geometry::Compound(parts.map(|(pose, geometry)| plain::Part { pose, geometry }).collect())
+                Geometry::Compound(parts.map(|(pose, geometry)| plain::Part::new(pose, geometry)).collect())
             }
         }
     }
@@ -193,7 +193,7 @@ impl Export<'_> {
             let axis = joints::axes(self.scene.joints.get(joint)?.kind).iter().position(|&other| other == which)?;
             Some(AxisId { joint, axis })
         });
-        Some(plain::Coupling { leader: leader?, follower: follower?, ratio: ratio as f64, offset: offset as f64 })
+        Some(plain::Coupling::new(leader?, follower?, ratio as f64, offset as f64))
     }
 }
 
@@ -219,7 +219,7 @@ fn collider(world: &World, view: ColliderRef, shapes: &mut Geometries) -> plain:
     let mut collider = plain::Collider::new(shapes.geometry(view.shape()))
         .with_pose(pose(view.local_pose().to_f64()))
         .with_material(convert::plain_material(&view.material()));
-    collider.filter = plain::Filter { category: view.filter().member_of, mask: view.filter().collides_with };
+    collider.filter = plain::Filter::new(view.filter().member_of, view.filter().collides_with);
     (collider.density, collider.sensor) = (world.colliders[view.id().slot].density as f64, view.is_sensor());
     collider
 }
@@ -254,9 +254,8 @@ fn axis(drive: Drive) -> plain::Axis {
     };
     (axis.max_force, axis.max_speed) = (drive.max_force as f64, drive.max_speed as f64);
     axis.servo = drive.servo.map(convert::plain_stiffness);
-    axis.spring = drive
-        .spring
-        .map(|(rest, stiffness)| plain::Spring { rest: rest as f64, stiffness: convert::plain_stiffness(stiffness) });
+    axis.spring =
+        drive.spring.map(|(rest, stiffness)| plain::Spring::new(rest as f64, convert::plain_stiffness(stiffness)));
     (axis.damping, axis.friction) = (drive.damping as f64, drive.friction as f64);
     axis
 }

@@ -5,7 +5,7 @@ use taut_scene::{Body, BodyState, Drag, Geometry, JointKind, Pose, Scene, Settin
 
 /// A cube of 1 m and 1,000 kg.
 fn cube(name: &str, position: [f64; 3]) -> Body {
-    Body::dynamic(name).at(position).with_collider(Geometry::cuboid([1.0; 3]))
+    Body::dynamic(name).with_position(position).with_collider(Geometry::cuboid([1.0; 3]))
 }
 
 /// Two cubes at x = ±1, welded together, without gravity.

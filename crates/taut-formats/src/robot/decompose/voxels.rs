@@ -34,7 +34,7 @@ pub(super) fn split(mesh: &Mesh, how: Decomposition) -> Vec<Part> {
         clouds.map(|cloud| Piece::around(cloud.iter().map(|p| Vec3::from(p.to_array()) * size + center).collect()));
     let negligible = NEGLIGIBLE_SHARE * Piece::around(mesh.vertices.clone()).volume;
     let merged = merge(pieces.collect(), parameters.max_convex_hulls as usize, negligible);
-    merged.map(|piece| Part { pose: Pose::IDENTITY, geometry: Geometry::Hull(piece.corners.into()) }).collect()
+    merged.map(|piece| Part::new(Pose::IDENTITY, Geometry::Hull(piece.corners.into()))).collect()
 }
 
 struct Piece {

@@ -120,9 +120,7 @@ impl Writer<'_> {
         match *geometry {
             Geometry::Hull(ref points) => mesh(&[("optimization", "convex_hull")], &|| convex_hull(points))?,
             Geometry::Mesh(ref triangles) => mesh(concave, &|| Mesh::clone(triangles))?,
-            Geometry::Triangle(corners) => {
-                mesh(concave, &|| Mesh { vertices: corners.into(), triangles: vec![[0, 1, 2]] })?
-            }
+            Geometry::Triangle(corners) => mesh(concave, &|| Mesh::new(corners.into(), vec![[0, 1, 2]]))?,
             Geometry::Sphere { radius } => _ = xml.open("sphere", &[]).number("radius", radius),
             Geometry::Box { size } => _ = xml.open("box", &[]).leaf("size", numbers(size.to_array())),
             Geometry::Ellipsoid { radii } => _ = xml.open("ellipsoid", &[]).leaf("radii", numbers(radii.to_array())),
@@ -193,7 +191,7 @@ impl Writer<'_> {
     }
 
     fn contact(&mut self, collider: &Collider, subject: &str) {
-        let Filter { category, mask } = collider.filter;
+        let Filter { category, mask, .. } = collider.filter;
         let is_one_sided = self.scene.filter_rule == FilterRule::Both && category != mask;
         self.losses.note(
             is_one_sided,
