@@ -14,8 +14,7 @@ pub const JOB_FILE: &str = "job.json";
 pub const RESULT_FILE: &str = "result.json";
 
 /// How an engine is set up.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Setting {
     /// As it comes.
@@ -44,6 +43,30 @@ impl Setting {
     }
 }
 
+/// Deriving serde's traits for [`Setting`] would make them part of the API.
+mod by_name {
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    use super::Setting;
+
+    pub fn serialize<S: Serializer>(setting: &Setting, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_str(setting.name())
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Setting, D::Error> {
+        let name = String::deserialize(from)?;
+        let setting = Setting::ALL.iter().find(|setting| setting.name() == name);
+        setting.copied().ok_or_else(|| D::Error::custom(format!("there is no setting `{name}`")))
+    }
+}
+
+/// The one field that every version of a job has.
+#[derive(Deserialize)]
+struct Header {
+    protocol: u32,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Job {
     pub protocol: u32,
@@ -51,6 +74,7 @@ pub struct Job {
     /// Tells a world's variants apart; empty if it has only one.
     pub case: String,
     pub engine: String,
+    #[serde(with = "by_name")]
     pub setting: Setting,
     pub dt: f64,
     pub steps: usize,
@@ -218,11 +242,12 @@ impl Job {
 
     pub fn read(folder: &Path) -> Result<Self> {
         let path = folder.join(JOB_FILE);
-        let job: Self = read_json(&path)?;
+        let Header { protocol } = read_json(&path)?;
         let fault = |message: &str| Diagnostic::new(message).in_file(&path);
-        if job.protocol != PROTOCOL {
-            return Err(fault("this taut reads only 1").field("protocol").value(job.protocol).cure("update taut"));
+        if protocol != PROTOCOL {
+            return Err(fault("this taut reads only 1").field("protocol").value(protocol).cure("update taut"));
         }
+        let job: Self = read_json(&path)?;
         let joined = job.joints.iter().flat_map(|joint| joint.parent.into_iter().chain([joint.child]));
         if joined.max().is_some_and(|body| body >= job.bodies.len()) {
             return Err(fault("a joint names a body that is not there").cure("run the sweep again"));

@@ -8,7 +8,7 @@
 //! ```
 //! let pendulum = taut_bench::World::named("pendulum")?;
 //! assert!(pendulum.exact_answer().contains("sin"));
-//! # Ok::<(), taut_formats::Diagnostic>(())
+//! # Ok::<(), taut_bench::Diagnostic>(())
 //! ```
 
 mod integrate;
@@ -25,8 +25,9 @@ mod worlds;
 pub use job::Setting;
 pub use logs::convert;
 pub use report::Report;
-pub use row::{Row, to_csv};
+pub use row::{Row, to_csv, to_json};
 pub use score::{SpinFrame, score};
 pub use serve::{Started, serve};
 pub use sweep::{Engine, Progress, Sweep};
+pub use taut_formats::Diagnostic;
 pub use worlds::{Size, World};

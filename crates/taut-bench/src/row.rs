@@ -1,6 +1,6 @@
 //! Rows of results.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// One result: values by column name, in order. A value that does not apply is null.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -21,8 +21,12 @@ impl Row {
         other.0.into_iter().fold(self, |row, (column, value)| row.with(column, value))
     }
 
-    /// The columns and their values, in order.
-    pub fn cells(&self) -> impl Iterator<Item = (&str, &Value)> {
+    /// The names of its columns, in order.
+    pub fn columns(&self) -> impl Iterator<Item = &str> {
+        self.cells().map(|(column, _)| column)
+    }
+
+    pub(crate) fn cells(&self) -> impl Iterator<Item = (&str, &Value)> {
         self.0.iter().map(|(column, value)| (column.as_str(), value))
     }
 
@@ -40,10 +44,16 @@ impl Row {
         self.get(column).and_then(Value::as_str).unwrap_or_default()
     }
 
-    /// The row as a JSON object.
-    pub fn to_json(&self) -> Value {
-        Value::Object(self.0.iter().cloned().collect())
+    /// A column's truth value, if it has one.
+    pub fn flag(&self, column: &str) -> Option<bool> {
+        self.get(column).and_then(Value::as_bool)
     }
+}
+
+/// Rows as one JSON object, whose `rows` has an object for each.
+pub fn to_json(rows: &[Row]) -> String {
+    let rows: Value = rows.iter().map(|row| Value::Object(row.0.iter().cloned().collect())).collect();
+    json!({ "rows": rows }).to_string()
 }
 
 /// Keeps a spreadsheet from running text as a formula.
@@ -68,7 +78,7 @@ pub fn boolean(value: bool) -> String {
 /// Rows as CSV, with every column that any of them has.
 pub fn to_csv(rows: &[Row]) -> String {
     let mut columns: Vec<&str> = Vec::new();
-    for (column, _) in rows.iter().flat_map(Row::cells) {
+    for column in rows.iter().flat_map(Row::columns) {
         if !columns.contains(&column) {
             columns.push(column);
         }

@@ -52,7 +52,8 @@ pub fn engine_name(logged: &str) -> &str {
 /// Scores a boxes or triball log in MCAP or CSV, or the folder of one run of a [`Sweep`](crate::Sweep).
 ///
 /// There is a row for each logged model, or one for a world whose bodies are judged together.
-pub fn score(path: &Path, frame: SpinFrame) -> Result<Vec<Row>> {
+pub fn score(path: impl AsRef<Path>, frame: SpinFrame) -> Result<Vec<Row>> {
+    let path = path.as_ref();
     let folder = if path.ends_with(STATES_FILE) { path.parent().unwrap_or(path) } else { path };
     let rows = if folder.join(JOB_FILE).is_file() {
         let job = Job::read(folder)?;

@@ -25,7 +25,8 @@ impl Started {
 }
 
 /// Does the job in `folder` with the engine that `start` makes, and writes its logs there.
-pub fn serve(folder: &Path, start: impl FnOnce(&Scene, Setting) -> Result<Started>) -> Result<()> {
+pub fn serve(folder: impl AsRef<Path>, start: impl FnOnce(&Scene, Setting) -> Result<Started>) -> Result<()> {
+    let folder = folder.as_ref();
     let job = Job::read(folder)?;
     let scene = job.to_scene();
     let Started { mut simulator, answer } = start(&scene, job.setting)?;

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use taut_formats::{LoadOptions, Loaded, suggest};
-use taut_scene::{AxisId, Scene};
+use taut_formats::{LoadOptions, Loaded, fits, suggest};
+use taut_scene::{AxisId, Joint, Scene};
 
 use crate::examples::Example;
 use crate::numbers;
@@ -13,10 +13,10 @@ use crate::outcome::Error;
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Scene")]
 pub struct SceneArgs {
-    /// Start a joint at this position, in m or rad, or as in elbow=90deg (repeats)
+    /// Start a joint at this position, in m or rad, or as in elbow=90deg; * in NAME stands for any text (repeats)
     #[arg(long, value_name = "NAME=VALUE", value_parser = joint_position)]
     pub joint: Vec<(String, f64)>,
-    /// Weld a joint where it starts (repeats)
+    /// Weld a joint where it starts; * in NAME stands for any text (repeats)
     #[arg(long, value_name = "NAME")]
     pub lock: Vec<String>,
     /// Weld a robot's root to the world
@@ -57,6 +57,21 @@ fn find_joint(scene: &Scene, flag: &str, name: &str) -> Result<usize, String> {
     }
 }
 
+/// The joint of this name, or all those with axes that fit it as a pattern, with or without their scope.
+fn find_joints(scene: &Scene, flag: &str, name: &str) -> Result<Vec<usize>, String> {
+    if !name.contains('*') || scene.joint_index(name).is_some() {
+        return Ok(vec![find_joint(scene, flag, name)?]);
+    }
+    let scoped = format!("*::{name}");
+    let is_meant = |joint: &Joint| !joint.axes.is_empty() && (fits(name, &joint.name) || fits(&scoped, &joint.name));
+    let found: Vec<usize> = (0..scene.joints.len()).filter(|&index| is_meant(&scene.joints[index])).collect();
+    if found.is_empty() {
+        let cure = suggest(name, scene.joints.iter().map(|joint| joint.name.as_str()));
+        return Err(format!("{flag} {name}: this fits no joint that can move; {cure}"));
+    }
+    Ok(found)
+}
+
 impl SceneArgs {
     /// Reads a file, or the built-in example of that name, and applies the flags. The caller prints the warnings.
     pub fn load(&self, scene: &Path) -> Result<Loaded, Error> {
@@ -73,7 +88,7 @@ impl SceneArgs {
             return Ok(example.load()?);
         }
         let mut options = LoadOptions::default();
-        options.search_paths.clone_from(&self.search_path);
+        options.search_path.clone_from(&self.search_path);
         options.self_collide = self.self_collide;
         options.decompose = self.decompose;
         Ok(taut_formats::load(scene, &options)?)
@@ -85,10 +100,12 @@ impl SceneArgs {
             scene.make_ideal();
         }
         for (name, position) in &self.joint {
-            scene.set_joint_position(AxisId { joint: find_joint(scene, "--joint", name)?, axis: 0 }, *position)?;
+            for joint in find_joints(scene, "--joint", name)? {
+                scene.set_joint_position(AxisId { joint, axis: 0 }, *position)?;
+            }
         }
         for name in &self.lock {
-            scene.lock_joint(find_joint(scene, "--lock", name)?);
+            find_joints(scene, "--lock", name)?.into_iter().for_each(|joint| scene.lock_joint(joint));
         }
         if self.fixed_base {
             scene.fix_bases();

@@ -53,22 +53,22 @@ impl Doctor {
     }
 
     /// Sets the simulated time that it watches, in s. The default is the scene's duration, or else 10 s.
-    pub fn duration(self, seconds: f64) -> Self {
+    pub fn with_duration(self, seconds: f64) -> Self {
         Self { duration: Some(seconds), ..self }
     }
 
     /// Sets what counts as unhealthy.
-    pub fn limits(self, limits: Limits) -> Self {
+    pub fn with_limits(self, limits: Limits) -> Self {
         Self { limits, ..self }
     }
 
     /// Sets the wall time after which it reports what it has found so far.
-    pub fn time_limit(self, limit: Duration) -> Self {
+    pub fn with_time_limit(self, limit: Duration) -> Self {
         Self { time_limit: Some(limit), ..self }
     }
 
     /// Sets how many experiments run at once. The default, 0, is one for each core.
-    pub fn threads(self, threads: usize) -> Self {
+    pub fn with_threads(self, threads: usize) -> Self {
         Self { threads, ..self }
     }
 

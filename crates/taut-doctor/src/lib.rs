@@ -15,7 +15,7 @@
 //! world.add_joint(JointDef::ball(BodyId::WORLD, link).at([0.0, 0.0, 0.0]))?;
 //! world.add_joint(JointDef::ball(link, load).at([0.0, 0.0, -0.5]))?;
 //!
-//! let diagnosis = Doctor::new().duration(2.0).examine(&Patient::world(&world, 1.0 / 60.0)?)?;
+//! let diagnosis = Doctor::new().with_duration(2.0).examine(&Patient::world(&world, 1.0 / 60.0)?)?;
 //! assert_eq!(diagnosis.findings[0].cause, Cause::MassRatio);
 //! assert!(diagnosis.cure.as_ref().is_some_and(|cure| cure.after.stretch < 0.01));
 //! println!("{diagnosis}");

@@ -25,7 +25,7 @@ impl Patient {
 
     /// A live world from this moment on, in steps of `dt` seconds, with no input. To examine a snapshot, restore it.
     ///
-    /// Its bodies and joints are named as their ids print, such as `body 3`, until you [`rename`](Self::rename) them.
+    /// Its bodies and joints are named as their ids print, such as `body 3`, unless [`with_names`](Self::with_names) names them.
     pub fn world(world: &taut::World, dt: f64) -> Result<Self, Error> {
         let (scene, simulation) = taut::scene::Simulation::from_world(world.clone());
         Self::live(scene, simulation.warnings().to_vec(), Box::new(simulation), dt, Precision::F32)
@@ -39,7 +39,7 @@ impl Patient {
     }
 
     /// Offers `new_name` the name of each body and joint, and takes any that it returns. Names must stay distinct.
-    pub fn rename(mut self, mut new_name: impl FnMut(&str) -> Option<String>) -> Result<Self, Error> {
+    pub fn with_names(mut self, mut new_name: impl FnMut(&str) -> Option<String>) -> Result<Self, Error> {
         let scene = Arc::make_mut(&mut self.case.scene);
         let bodies = scene.bodies.iter_mut().map(|body| &mut body.name);
         for name in bodies.chain(scene.joints.iter_mut().map(|joint| &mut joint.name)) {

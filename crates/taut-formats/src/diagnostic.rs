@@ -10,16 +10,6 @@ pub type Result<T> = std::result::Result<T, Diagnostic>;
 const SHOWN_VALUE_CHARS: usize = 80;
 
 /// An error or a warning about a file. It prints as `file:line: field = value: message; cure`.
-///
-/// ```
-/// let error = taut_formats::Diagnostic::new("a radius cannot be negative")
-///     .in_file("ball.toml")
-///     .at_line(3)
-///     .field("sphere")
-///     .value(-0.5)
-///     .cure("give a length above zero");
-/// assert_eq!(error.to_string(), "ball.toml:3: sphere = -0.5: a radius cannot be negative; give a length above zero");
-/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic(Box<Details>);
 
@@ -40,24 +30,28 @@ impl Diagnostic {
     }
 
     /// Names the file, unless one is named already: the innermost of nested files is the one at fault.
+    #[doc(hidden)]
     pub fn in_file(mut self, file: impl AsRef<Path>) -> Self {
         self.0.file.get_or_insert_with(|| file.as_ref().to_owned());
         self
     }
 
     /// Names the line, counted from 1.
+    #[doc(hidden)]
     pub fn at_line(mut self, line: usize) -> Self {
         self.0.line = Some(line);
         self
     }
 
     /// Names the key, element or flag.
+    #[doc(hidden)]
     pub fn field(mut self, field: impl Into<String>) -> Self {
         self.0.field = Some(field.into());
         self
     }
 
     /// Shows the value that was found.
+    #[doc(hidden)]
     pub fn value(mut self, value: impl fmt::Display) -> Self {
         let whole = value.to_string();
         let words = whole.split_whitespace().flat_map(|word| " ".chars().chain(word.chars())).skip(1);
@@ -69,6 +63,17 @@ impl Diagnostic {
     }
 
     /// Says what to do about it.
+    ///
+    /// ```
+    /// let error = taut_formats::Diagnostic::new("a radius cannot be negative")
+    ///     .in_file("ball.toml")
+    ///     .at_line(3)
+    ///     .field("sphere")
+    ///     .value(-0.5)
+    ///     .cure("give a length above zero");
+    /// assert_eq!(error.to_string(), "ball.toml:3: sphere = -0.5: a radius cannot be negative; give a length above zero");
+    /// ```
+    #[doc(hidden)]
     pub fn cure(mut self, cure: impl Into<String>) -> Self {
         self.0.cure = Some(cure.into());
         self

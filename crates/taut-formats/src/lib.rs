@@ -31,8 +31,9 @@ pub use groom::{
 pub use input::{LineIndex, MAX_FILE_BYTES, decode_text, extension, parse_number, read_bytes, read_text};
 pub use load::{LoadOptions, Loaded, load};
 pub use mesh::read_mesh;
+#[doc(hidden)]
 pub use output::{OutputFile, write_file};
 pub use sdf::write_sdf;
 #[doc(hidden)]
-pub use suggest::suggest;
+pub use suggest::{fits, suggest};
 pub use toml_scene::{from_toml, to_toml};

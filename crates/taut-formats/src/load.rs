@@ -11,7 +11,7 @@ use crate::{Diagnostic, Result, extension};
 #[non_exhaustive]
 pub struct LoadOptions {
     /// Folders searched for `package://` and `model://` addresses.
-    pub search_paths: Vec<PathBuf>,
+    pub search_path: Vec<PathBuf>,
     /// Whether the links of a URDF robot touch each other.
     pub self_collide: bool,
     /// Whether the meshes of moving links are split into convex parts, rather than replaced by their hulls.
@@ -27,6 +27,7 @@ pub struct Loaded {
     /// Whatever was ignored, assumed or repaired.
     pub warnings: Vec<Diagnostic>,
     /// For a URDF or SDFormat file, the type of each joint as the file spells it; otherwise empty.
+    #[doc(hidden)]
     pub joint_types: Vec<&'static str>,
 }
 

@@ -1,5 +1,13 @@
 //! Answers a mistyped name with the nearest known one.
 
+/// Whether a name fits a pattern in which `*` stands for any text.
+pub fn fits(pattern: &str, name: &str) -> bool {
+    let Some((head, tail)) = pattern.split_once('*') else { return pattern == name };
+    let (middle, end) = tail.rsplit_once('*').unwrap_or(("", tail));
+    let inner = name.strip_prefix(head).and_then(|rest| rest.strip_suffix(end));
+    inner.and_then(|inner| middle.split('*').try_fold(inner, |rest, piece| Some(rest.split_once(piece)?.1))).is_some()
+}
+
 /// With more choices than this, a list of them all would hide the message.
 const MOST_LISTED: usize = 14;
 

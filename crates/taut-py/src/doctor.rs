@@ -56,8 +56,8 @@ impl Diagnosis {
         };
         let (patient, mut interrupt) = (patient.map_err(refused)?, Ok(()));
         let time_limit = Duration::try_from_secs_f64(time_limit).unwrap_or(Duration::MAX);
-        let doctor = Doctor::new().limits(self::limits(limits)?).time_limit(time_limit);
-        let doctor = duration.into_iter().fold(doctor, Doctor::duration);
+        let doctor = Doctor::new().with_limits(self::limits(limits)?).with_time_limit(time_limit);
+        let doctor = duration.into_iter().fold(doctor, Doctor::with_duration);
         let diagnosis = py.detach(|| {
             doctor.examine_with(&patient, |_| {
                 if interrupt.is_ok() {

@@ -96,7 +96,7 @@ macro_rules! engine {
                     for (index, joint) in scene.joints.iter().enumerate() {
                         names.extend(self.joint_id(index).map(|id| (id.to_string(), joint.name.clone())));
                     }
-                    $patient(self.world(), dt)?.rename(|name| names.remove(name))
+                    $patient(self.world(), dt)?.with_names(|name| names.remove(name))
                 }
 
                 fn made_up(&self) -> &[String] {

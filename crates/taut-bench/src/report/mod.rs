@@ -24,7 +24,8 @@ pub struct Report {
 
 impl Report {
     /// Gathers the rows of every run in a sweep's folder, finished or not.
-    pub fn read(folder: &Path) -> Result<Self> {
+    pub fn read(folder: impl AsRef<Path>) -> Result<Self> {
+        let folder = folder.as_ref();
         let mut files = Vec::new();
         find_scores(&folder.join(RUNS_FOLDER), 3, &mut files);
         if files.is_empty() {
@@ -42,7 +43,8 @@ impl Report {
     }
 
     /// Adds a result file of Gazebo's benchmark, in either of its layouts.
-    pub fn add_published(&mut self, path: &Path) -> Result<()> {
+    pub fn add_published(&mut self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
         self.rows.extend(published::read(path).map_err(|error| error.in_file(path))?);
         Ok(())
     }

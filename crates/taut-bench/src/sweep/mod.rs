@@ -61,7 +61,7 @@ pub struct Sweep {
     /// Which cases and steps.
     pub size: Size,
     /// Time steps in s that replace the size's, if there are any.
-    pub steps: Vec<f64>,
+    pub dts: Vec<f64>,
     /// The interpreter of the shipped adapters.
     pub python: PathBuf,
     /// The wall time after which a run counts as hung.
@@ -82,7 +82,7 @@ impl Sweep {
             worlds: World::ALL.to_vec(),
             settings: Setting::ALL.to_vec(),
             size: Size::default(),
-            steps: Vec::new(),
+            dts: Vec::new(),
             python: "python3".into(),
             timeout: Duration::from_secs(600),
             fresh: false,
@@ -96,15 +96,16 @@ impl Sweep {
             let settings = [Setting::Default, Setting::Accurate].into_iter().chain(other_friction);
             for setting in settings.filter(|setting| self.settings.contains(setting)) {
                 let own = |job| Job { engine: engine.name().into(), setting, ..job };
-                jobs.extend(world.jobs(self.size, &self.steps).into_iter().map(own));
+                jobs.extend(world.jobs(self.size, &self.dts).into_iter().map(own));
             }
         }
         jobs
     }
 
     /// Runs everything into `folder`, and returns the rows. An engine's failure is a row, not an error.
-    pub fn run(&self, folder: &Path, mut tell: impl FnMut(&Progress)) -> Result<Vec<Row>> {
-        if let Some(dt) = self.steps.iter().find(|dt| !STEP_RANGE.contains(dt)) {
+    pub fn run(&self, folder: impl AsRef<Path>, mut tell: impl FnMut(&Progress)) -> Result<Vec<Row>> {
+        let folder = folder.as_ref();
+        if let Some(dt) = self.dts.iter().find(|dt| !STEP_RANGE.contains(dt)) {
             return Err(Diagnostic::new("the step is out of range")
                 .field("dt")
                 .value(dt)

@@ -23,7 +23,7 @@ pub fn block_at(name: &str, x: &str, steps: u32) -> Engine {
 /// One world at 10 ms, at the default setting.
 pub fn sweep_of(engines: Vec<Engine>, world: &str) -> Sweep {
     let mut sweep = Sweep::new(engines);
-    (sweep.worlds, sweep.steps, sweep.settings) =
+    (sweep.worlds, sweep.dts, sweep.settings) =
         (vec![World::named(world).unwrap()], vec![0.01], vec![Setting::Default]);
     sweep
 }

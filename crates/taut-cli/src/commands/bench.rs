@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::ValueEnum;
-use serde_json::{Value, json};
-use taut_bench::{Engine, Progress, Report, Row, Setting, Size, SpinFrame, Started, Sweep, World, to_csv};
+use taut_bench::{Engine, Progress, Report, Row, Setting, Size, SpinFrame, Started, Sweep, World, to_csv, to_json};
 use taut_formats::write_file;
 
 use crate::engine::{self, Precision};
@@ -204,7 +203,7 @@ fn run(args: RunArgs, itself: &[OsString]) -> Outcome {
         SweepSize::Standard => Size::Standard,
         SweepSize::Full => Size::Full,
     };
-    (sweep.steps, sweep.python, sweep.timeout, sweep.fresh) = (args.dt, args.python, args.timeout, args.fresh);
+    (sweep.dts, sweep.python, sweep.timeout, sweep.fresh) = (args.dt, args.python, args.timeout, args.fresh);
     let mut runs = Vec::new();
     let rows = sweep.run(&args.out, |progress| {
         show(progress);
@@ -234,7 +233,7 @@ fn show(Progress { done, total, folder, status, note, resumed, .. }: &Progress) 
 }
 
 fn print_rows(rows: &[Row]) -> Result<(), Error> {
-    print::json(&json!({ "rows": rows.iter().map(Row::to_json).collect::<Vec<Value>>() }))
+    print::line(to_json(rows))
 }
 
 fn score(args: &ScoreArgs) -> Result<(), Error> {

@@ -123,10 +123,10 @@ pub fn run(args: &Args) -> Outcome {
 impl Args {
     fn doctor(&self) -> Doctor {
         let doctor = Doctor::new()
-            .limits(self.limits.limits())
-            .threads(self.settings.threads.map_or(0, usize::from))
-            .time_limit(Duration::try_from_secs_f64(self.time_limit).unwrap_or(Duration::MAX));
-        self.duration.into_iter().fold(doctor, Doctor::duration)
+            .with_limits(self.limits.limits())
+            .with_threads(self.settings.threads.map_or(0, usize::from))
+            .with_time_limit(Duration::try_from_secs_f64(self.time_limit).unwrap_or(Duration::MAX));
+        self.duration.into_iter().fold(doctor, Doctor::with_duration)
     }
 
     fn title(&self) -> String {

@@ -13,7 +13,7 @@ use crate::scene_args::SceneArgs;
 /// The arguments of `taut info`.
 #[derive(clap::Args)]
 pub struct Args {
-    /// A .toml, .sdf, .world or .urdf file, or a Gazebo model's folder
+    /// A .toml, .sdf, .world or .urdf file, a Gazebo model's folder, or the name of a built-in example
     file: PathBuf,
     /// Print one JSON object
     #[arg(long)]
@@ -58,8 +58,8 @@ fn to_json(loaded: &Loaded, masses: &[Inertial]) -> Value {
             "axis": axis(scene, joint).map(Vec3::to_array),
             "lower": first.map(|axis| axis.lower),
             "upper": first.map(|axis| axis.upper),
-            "effort": first.map(|axis| axis.max_force),
-            "velocity": first.map(|axis| axis.max_speed),
+            "max_force": first.map(|axis| axis.max_force),
+            "max_speed": first.map(|axis| axis.max_speed),
         });
         (joint.name.clone(), described)
     });
@@ -90,6 +90,8 @@ fn to_text(loaded: &Loaded, masses: &[Inertial]) -> String {
             scene.bodies[joint.child].name.clone(),
             axis(scene, joint).map(vector).unwrap_or_default(),
             limited.map(|axis| format!("{} to {}", number(axis.lower), number(axis.upper))).unwrap_or_default(),
+            cap(joint.axes.first().map(|axis| axis.max_force)),
+            cap(joint.axes.first().map(|axis| axis.max_speed)),
         ]
     });
     let couplings = scene.couplings.iter().map(|coupling| {
@@ -100,7 +102,7 @@ fn to_text(loaded: &Loaded, masses: &[Inertial]) -> String {
     let (link_count, joint_count, mass) = (scene.bodies.len(), scene.joints.len(), number(total_mass(masses)));
     format!("{}: {link_count} links, {joint_count} joints, {mass} kg", printable(title))
         + &table(["link", "kind", "kg", "colliders", "position (m)"], links)
-        + &table(["joint", "type", "parent", "child", "axis", "range"], joints)
+        + &table(["joint", "type", "parent", "child", "axis", "range", "max force", "max speed"], joints)
         + &table(["follower", "leader", "ratio", "offset"], couplings)
 }
 
@@ -125,6 +127,10 @@ fn axis(scene: &Scene, joint: &Joint) -> Option<Vec3> {
 /// Six decimals at most, which keeps a milligram and drops rounding noise.
 fn number(value: f64) -> String {
     ((value * 1e6).round() / 1e6 + 0.0).to_string()
+}
+
+fn cap(value: Option<f64>) -> String {
+    value.filter(|value| value.is_finite()).map(number).unwrap_or_default()
 }
 
 fn vector(vector: Vec3) -> String {

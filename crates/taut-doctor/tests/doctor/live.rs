@@ -16,7 +16,7 @@ fn step(world: &mut World, steps: usize) {
 }
 
 fn examine(world: &World) -> Diagnosis {
-    Doctor::new().duration(4.0).threads(1).examine(&Patient::world(world, 1.0 / 60.0).unwrap()).unwrap()
+    Doctor::new().with_duration(4.0).with_threads(1).examine(&Patient::world(world, 1.0 / 60.0).unwrap()).unwrap()
 }
 
 /// A level chain of ten links of 1 kg with a load on its end, for the iterative solver.
@@ -43,8 +43,8 @@ fn stored_snapshot_from_before_the_trouble_is_diagnosed_and_its_cure_holds_in_th
     step(&mut world, 3);
     let mut world = Snapshot::from_bytes(&world.snapshot().to_bytes()).unwrap().into_world();
     let patient = Patient::world(&world, 1.0 / 60.0).unwrap();
-    let patient = patient.rename(|name| (name == load.to_string()).then(|| "anvil".to_owned())).unwrap();
-    let diagnosis = Doctor::new().duration(3.0).examine(&patient).unwrap();
+    let patient = patient.with_names(|name| (name == load.to_string()).then(|| "anvil".to_owned())).unwrap();
+    let diagnosis = Doctor::new().with_duration(3.0).examine(&patient).unwrap();
     assert_eq!((diagnosis.findings[0].cause, diagnosis.findings[0].subjects[0].as_str()), (Cause::MassRatio, "anvil"));
 
     let mut tunings = cures(&diagnosis).filter(|cure| cure.edits.is_empty()).map(|cure| cure.tuning);
@@ -173,7 +173,7 @@ fn world_in_double_precision_is_examined_in_it() {
     let mut world = taut_f64::World::new();
     let body = world.add_body(taut_f64::BodyDef::dynamic().mass(taut_f64::Mass::new(5.0, [1e-9; 3]))).unwrap();
     world.add_collider(body, taut_f64::ColliderDef::sphere(0.5)).unwrap();
-    let diagnosis = Doctor::new().duration(0.5).examine(&Patient::world_f64(&world, 0.01).unwrap()).unwrap();
+    let diagnosis = Doctor::new().with_duration(0.5).examine(&Patient::world_f64(&world, 0.01).unwrap()).unwrap();
     assert_eq!(diagnosis.findings[0].cause, Cause::BadInertia);
     assert_eq!(diagnosis.cure.unwrap().tuning.precision, taut_doctor::Precision::F64);
 }

@@ -18,13 +18,13 @@ fn heavy_rope() -> Scene {
 
 #[test]
 fn diagnosis_is_the_same_on_any_number_of_threads() {
-    let [one, three] = [1, 3].map(|threads| examine_by(&Doctor::new().threads(threads), &heavy_rope()).json());
+    let [one, three] = [1, 3].map(|threads| examine_by(&Doctor::new().with_threads(threads), &heavy_rope()).json());
     assert_eq!(one, three);
 }
 
 #[test]
 fn examination_that_runs_out_of_time_claims_nothing() {
-    let diagnosis = examine_by(&Doctor::new().time_limit(Duration::ZERO), &heavy_rope());
+    let diagnosis = examine_by(&Doctor::new().with_time_limit(Duration::ZERO), &heavy_rope());
     assert!(!diagnosis.complete && !diagnosis.healthy && diagnosis.cure.is_none() && diagnosis.watched == 0.0);
     assert!(diagnosis.to_string().starts_with("Undecided") && diagnosis.notes[0].contains("time ran out"));
 }
@@ -33,7 +33,7 @@ fn examination_that_runs_out_of_time_claims_nothing() {
 fn progress_comes_on_the_callers_thread_and_can_stop_the_examination() {
     let (patient, caller) = (Patient::scene(&heavy_rope(), Precision::F32).unwrap(), std::thread::current().id());
     let mut shares = Vec::new();
-    let diagnosis = Doctor::new().duration(1e6).examine_with(&patient, |progress| {
+    let diagnosis = Doctor::new().with_duration(1e6).examine_with(&patient, |progress| {
         assert_eq!(std::thread::current().id(), caller);
         shares.push(progress.share);
         if shares.len() < 3 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
@@ -47,14 +47,14 @@ fn bad_options_are_refused_by_name() {
     let mut limits = Limits::default();
     limits.energy = f64::NAN;
     for (doctor, words) in [
-        (Doctor::new().duration(0.0), "the duration is 0.0"),
-        (Doctor::new().duration(f64::INFINITY), "the duration is inf"),
-        (Doctor::new().limits(limits), "the limit on energy is NaN"),
+        (Doctor::new().with_duration(0.0), "the duration is 0.0"),
+        (Doctor::new().with_duration(f64::INFINITY), "the duration is inf"),
+        (Doctor::new().with_limits(limits), "the limit on energy is NaN"),
     ] {
         assert!(doctor.examine(&patient).unwrap_err().to_string().contains(words));
     }
     assert!(Patient::world(&taut::World::new(), -1.0).unwrap_err().to_string().contains("time step"));
-    assert!(patient.rename(|_| Some("twin".to_owned())).unwrap_err().to_string().contains("repeated"));
+    assert!(patient.with_names(|_| Some("twin".to_owned())).unwrap_err().to_string().contains("repeated"));
 }
 
 #[test]

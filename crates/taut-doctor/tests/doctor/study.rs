@@ -38,7 +38,7 @@ impl Tally {
         self.costs.push([diagnosis.cost.diagnosis, diagnosis.cost.confirming]);
         for cure in cures(diagnosis) {
             let again = Doctor::new()
-                .threads(1)
+                .with_threads(1)
                 .examine(&Patient::scene(&saved(cure), cure.tuning.precision).unwrap())
                 .unwrap();
             if !again.healthy {

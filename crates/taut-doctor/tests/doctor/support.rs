@@ -9,7 +9,7 @@ pub fn examine_by(doctor: &Doctor, scene: &Scene) -> Diagnosis {
 }
 
 pub fn examine(scene: &Scene) -> Diagnosis {
-    examine_by(&Doctor::new().threads(1), scene)
+    examine_by(&Doctor::new().with_threads(1), scene)
 }
 
 pub fn cures(diagnosis: &Diagnosis) -> impl Iterator<Item = &Cure> {

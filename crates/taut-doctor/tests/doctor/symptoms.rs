@@ -46,7 +46,7 @@ fn stretch_of_a_soft_joint_is_its_sag_over_its_span() {
 fn stretch_that_is_meant_passes_under_a_wider_limit() {
     let mut limits = Limits::default();
     limits.stretch = 0.13;
-    assert!(examine_by(&Doctor::new().limits(limits), &bungee()).healthy);
+    assert!(examine_by(&Doctor::new().with_limits(limits), &bungee()).healthy);
 }
 
 #[test]
@@ -185,7 +185,7 @@ fn column_on_contacts_that_are_too_stiff_jitters_until_it_is_cured() {
     scene.settings.contact_softness = Some(Softness { frequency: 100.0, damping_ratio: 2.0 });
     let mut limits = Limits::default();
     (limits.energy, limits.jitter) = (f64::INFINITY, 3e-4);
-    let diagnosis = examine_by(&Doctor::new().limits(limits), &scene);
+    let diagnosis = examine_by(&Doctor::new().with_limits(limits), &scene);
     assert!(symptom(&diagnosis, SymptomKind::Jitter).time < 2.0 && diagnosis.findings[0].cause == Cause::TooStiff);
     let last_speed = |scene: &Scene| {
         let mut speeds = Vec::new();
@@ -199,7 +199,7 @@ fn column_on_contacts_that_are_too_stiff_jitters_until_it_is_cured() {
 fn planks_that_shake_under_a_rolling_load_are_not_at_rest() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/bridge.toml");
     let scene = taut_formats::load(path, &Default::default()).unwrap().scene;
-    assert_eq!(examine_by(&Doctor::new().duration(1.6), &scene).figures.jitter, 0.0);
+    assert_eq!(examine_by(&Doctor::new().with_duration(1.6), &scene).figures.jitter, 0.0);
 }
 
 #[test]
@@ -215,7 +215,7 @@ fn fast_blade_is_blamed_only_for_a_resting_ball_that_it_passes_through() {
             (body.ccd, body.max_margin) = (taut_scene::Ccd::Discrete, Some(0.0));
         }
         scene.bodies.extend([blade, target]);
-        let diagnosis = examine_by(&Doctor::new().duration(0.1), &scene);
+        let diagnosis = examine_by(&Doctor::new().with_duration(0.1), &scene);
         assert_eq!(
             diagnosis.symptoms.iter().any(|symptom| symptom.kind == SymptomKind::Tunnelling),
             passes,

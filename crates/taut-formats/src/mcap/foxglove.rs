@@ -32,10 +32,16 @@ pub struct FoxgloveLog {
     moving: Vec<(usize, String)>,
 }
 
+impl std::fmt::Debug for FoxgloveLog {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("FoxgloveLog").finish_non_exhaustive()
+    }
+}
+
 impl FoxgloveLog {
     /// Starts a log. Nothing is at `path` until [`commit`](Self::commit).
-    pub fn create(path: &Path, scene: &Scene) -> Result<Self> {
-        let mut writer = Writer::create(path)?;
+    pub fn create(path: impl AsRef<Path>, scene: &Scene) -> Result<Self> {
+        let mut writer = Writer::create(path.as_ref())?;
         let shapes = writer.topic::<SceneUpdate>("/scene")?;
         writer.write(shapes, 0, &SceneUpdate { entities: scene.bodies.iter().map(entity).collect() })?;
         let moving = scene.bodies.iter().enumerate().filter(|(_, body)| body.kind != BodyKind::Fixed);

@@ -34,7 +34,7 @@ pub(crate) struct Locator {
 }
 
 impl Locator {
-    pub fn new(search_paths: &[PathBuf]) -> Self {
+    pub fn new(search_path: &[PathBuf]) -> Self {
         let mut from_environment = Vec::new();
         for (variable, subfolder) in PATH_VARIABLES {
             let list = env::var_os(variable).unwrap_or_default();
@@ -42,7 +42,7 @@ impl Locator {
             from_environment.extend(folders.map(|folder| folder.join(subfolder)));
         }
         from_environment.extend(env::home_dir().map(|home| home.join(".gazebo/models")).filter(|dir| dir.is_dir()));
-        Self { given: search_paths.to_vec(), from_environment, packages: OnceCell::new() }
+        Self { given: search_path.to_vec(), from_environment, packages: OnceCell::new() }
     }
 
     /// The file or folder that `address` names. The error lists the places searched.

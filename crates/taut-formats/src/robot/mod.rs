@@ -47,7 +47,7 @@ pub(crate) struct Context<'o> {
 
 impl<'o> Context<'o> {
     fn new(options: &'o LoadOptions) -> Self {
-        let locator = locate::Locator::new(&options.search_paths);
+        let locator = locate::Locator::new(&options.search_path);
         Self { options, locator, meshes: Default::default(), warnings: Vec::new(), topics: HashSet::new() }
     }
 

@@ -11,7 +11,7 @@ use super::joints::{
 use super::shapes::{POSE_KEYS, pose};
 use super::value::{Keys, Table, Value};
 use super::{Reader, read_nested};
-use crate::{Loaded, Result, extension, load, suggest};
+use crate::{Loaded, Result, extension, fits, load, suggest};
 
 const INCLUDE_KEYS: Keys = &["file", "name", "fixed_base", "self_collide", "decompose", "search_path", "joints"];
 
@@ -20,14 +20,6 @@ const MAX_DEPTH: usize = 16;
 
 /// Files that each include the next several times would otherwise take exponential time.
 const MAX_INCLUDES: usize = 10_000;
-
-/// Whether a name fits a pattern in which `*` stands for any text.
-fn fits(pattern: &str, name: &str) -> bool {
-    let Some((head, tail)) = pattern.split_once('*') else { return pattern == name };
-    let (middle, end) = tail.rsplit_once('*').unwrap_or(("", tail));
-    let inner = name.strip_prefix(head).and_then(|rest| rest.strip_suffix(end));
-    inner.and_then(|inner| middle.split('*').try_fold(inner, |rest, piece| Some(rest.split_once(piece)?.1))).is_some()
-}
 
 /// The joints that an entry's key names. A pattern passes over welds.
 fn chosen_joints(scene: &Scene, entry: Value) -> Result<Vec<usize>> {
@@ -119,7 +111,7 @@ impl<'a> Reader<'a> {
         table.set("decompose", &mut options.decompose, Value::flag)?;
         let folders: Option<Vec<PathBuf>> =
             table.read("search_path", |all| all.list(|one| Ok(self.resolve(one.text()?))))?;
-        options.search_paths.extend(folders.unwrap_or_default());
+        options.search_path.extend(folders.unwrap_or_default());
         self.nesting.includes += 1;
         if self.nesting.includes > MAX_INCLUDES || self.nesting.open_files.len() >= MAX_DEPTH {
             let problem = format!("a scene may include {MAX_INCLUDES} files, at most {MAX_DEPTH} deep");

@@ -151,7 +151,7 @@ fn a_package_is_found_by_its_manifest_in_a_workspace_or_in_another_case() {
     assert_eq!(folder.load("my robots/arm-main/urdf/a.urdf").scene.bodies[0].colliders.len(), 1);
     assert_says(&folder.refusal("elsewhere/b.urdf"), &["not found"]);
     let mut options = LoadOptions::default();
-    options.search_paths.push(folder.path(""));
+    options.search_path.push(folder.path(""));
     assert_eq!(load(folder.path("elsewhere/b.urdf"), &options).unwrap().scene.bodies[0].colliders.len(), 1);
 }
 
