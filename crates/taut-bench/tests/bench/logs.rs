@@ -10,7 +10,7 @@ use crate::{assert_near, rows_of, sample};
 fn score_bytes(name: &str, bytes: impl AsRef<[u8]>) -> Result<Vec<Row>, String> {
     let folder = tempdir().unwrap();
     fs::write(folder.path().join(name), bytes).unwrap();
-    score(&folder.path().join(name), SpinFrame::Body).map_err(|error| error.to_string())
+    score(folder.path().join(name), SpinFrame::Body).map_err(|error| error.to_string())
 }
 
 fn boxes_text() -> String {
@@ -32,7 +32,7 @@ fn logs_survive_conversion_both_ways() {
     let folder = tempdir().unwrap();
     let [first, binary, second] = ["first.csv", "a log.MCAP", "second.csv"].map(|name| folder.path().join(name));
     for name in ["boxes", "triball"] {
-        convert(&sample(&format!("{name}.mcap")), &first).unwrap();
+        convert(sample(&format!("{name}.mcap")), &first).unwrap();
         convert(&first, &binary).unwrap();
         convert(&binary, &second).unwrap();
         assert_eq!(fs::read(&first).unwrap(), fs::read(&second).unwrap());

@@ -1,10 +1,13 @@
 //! Sweeps with adapters that are a line of shell.
 
 use std::fs;
+use std::process::Command;
 use std::time::Duration;
 
-use taut_bench::{Engine, Setting, Sweep, World};
+use taut_bench::{Engine, Report, Setting, SpinFrame, Sweep, World, score};
 use tempfile::tempdir;
+
+use crate::{assert_near, rows_of, sample};
 
 /// An adapter that passes its check and then runs `script` in the job's folder.
 pub fn shell(name: &str, script: &str) -> Engine {
@@ -72,6 +75,34 @@ fn sweep_repeats_only_the_run_that_was_interrupted() {
     assert_eq!(run(&sweep), (rows.clone(), vec![true, false]));
     sweep.fresh = true;
     assert_eq!(run(&sweep), (rows, vec![false, false]));
+}
+
+/// The sample is three runs of an engine named `taut`, at 100 ms.
+#[test]
+fn stored_sweep_of_protocol_1_is_reported_scored_and_resumed() {
+    let (stored, out) = (sample("sweep1"), tempdir().unwrap());
+    let rows = Report::read(&stored).unwrap().rows().to_vec();
+    assert!(Command::new("cp").arg("-R").arg(stored.join("runs")).arg(out.path()).status().unwrap().success());
+    let mut sweep = sweep_of(vec![shell("taut", "exit 1")], "incline-stick");
+    sweep.worlds.extend(["pendulum", "slide-to-roll"].map(|name| World::named(name).unwrap()));
+    sweep.dts = vec![0.1];
+    let resumed = sweep.run(out.path(), |run| assert!(run.resumed)).unwrap();
+    assert_eq!((rows.len(), resumed.len()), (3, 3));
+    let errors = ["drift_maxAbs", "angleErr_maxAbs", "linPositionErr_maxAbs"];
+    for ((stored_row, resumed), error) in rows.iter().zip(&resumed).zip(errors) {
+        let run = stored.join(format!("runs/taut/default/{}_100ms", stored_row.text("world")));
+        for row in [resumed, &rows_of(&run)[0]] {
+            assert_near(row, error, stored_row.number(error).unwrap(), 1e-9);
+        }
+    }
+}
+
+#[test]
+fn job_of_a_later_protocol_is_refused_by_its_number() {
+    let run = tempdir().unwrap();
+    fs::write(run.path().join("job.json"), r#"{"protocol": 2, "world": {}}"#).unwrap();
+    let error = score(run.path(), SpinFrame::Body).unwrap_err().to_string();
+    assert!(error.contains("protocol = 2") && error.contains("update taut"), "{error}");
 }
 
 #[test]
