@@ -2,12 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use taut_formats::{LoadOptions, Loaded, fits, suggest};
-use taut_scene::{AxisId, Joint, Scene};
+use taut_formats::{Diagnostic, LoadOptions, Loaded, fits, suggest};
+use taut_scene::{Axis, AxisId, Joint, Scene};
 
 use crate::examples::Example;
 use crate::numbers;
 use crate::outcome::Error;
+
+/// Files round their limits, as 1.57 for a right angle. In m or rad.
+const LIMIT_ROUNDING: f64 = 2e-3;
 
 /// How a scene is read and altered before use.
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -72,11 +75,20 @@ fn find_joints(scene: &Scene, flag: &str, name: &str) -> Result<Vec<usize>, Stri
     Ok(found)
 }
 
+/// The usual reason is a number of degrees without its unit.
+fn past_limits(joint: &Joint, position: f64) -> Option<Diagnostic> {
+    let Axis { lower, upper, .. } = *joint.axes.first()?;
+    let problem = format!("joint `{}` starts at {position}, past its limits of {lower} to {upper}", joint.name);
+    let excess = (lower - position).max(position - upper);
+    (excess > LIMIT_ROUNDING).then(|| Diagnostic::new(problem).cure("give m or rad, or degrees as in 90deg"))
+}
+
 impl SceneArgs {
     /// Reads a file, or the built-in example of that name, and applies the flags. The caller prints the warnings.
     pub fn load(&self, scene: &Path) -> Result<Loaded, Error> {
         let mut loaded = self.read(scene)?;
-        self.alter(&mut loaded.scene).map_err(|error| format!("{}: {error}", scene.display()))?;
+        let warnings = self.alter(&mut loaded.scene).map_err(|error| format!("{}: {error}", scene.display()))?;
+        loaded.warnings.extend(warnings.into_iter().map(|warning| warning.in_file(scene)));
         Ok(loaded)
     }
 
@@ -94,7 +106,8 @@ impl SceneArgs {
         Ok(taut_formats::load(scene, &options)?)
     }
 
-    fn alter(&self, scene: &mut Scene) -> Result<(), Error> {
+    fn alter(&self, scene: &mut Scene) -> Result<Vec<Diagnostic>, Error> {
+        let mut warnings = Vec::new();
         // First, so that a coupling that is to be removed moves no other joint.
         if self.ideal {
             scene.make_ideal();
@@ -102,6 +115,7 @@ impl SceneArgs {
         for (name, position) in &self.joint {
             for joint in find_joints(scene, "--joint", name)? {
                 scene.set_joint_position(AxisId { joint, axis: 0 }, *position)?;
+                warnings.extend(past_limits(&scene.joints[joint], *position));
             }
         }
         for name in &self.lock {
@@ -113,6 +127,6 @@ impl SceneArgs {
         if self.ground {
             scene.add_ground();
         }
-        Ok(())
+        Ok(warnings)
     }
 }

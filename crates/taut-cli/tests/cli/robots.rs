@@ -56,6 +56,30 @@ fn info_lists_links_joints_and_warnings() {
 }
 
 #[test]
+fn flags_choose_joints_by_pattern_and_info_shows_their_caps() {
+    let hinge = "<limit lower='-2' upper='2' effort='7' velocity='3'/>";
+    let mut parts = vec![link("base", 1.0, 1.0, "")];
+    for (kind, name) in [("revolute", "l_knee"), ("revolute", "r_knee"), ("revolute", "neck"), ("fixed", "l_eye")] {
+        parts.extend([link(name, 1.0, 1.0, ""), joint(kind, "base", name, hinge)]);
+    }
+    let folder = robot(&parts, "", "");
+    folder.exits(0, "convert robot.urdf robot.sdf");
+    for (file, scope, suffix) in [("robot.urdf", "", ""), ("robot.sdf", "robot::", "_joint")] {
+        let joints = &folder.json(&format!("info {file} --joint *_knee*=0.5 --lock l_*"))["joints"];
+        let of = |name: &str, key: &str| number(&joints[format!("{scope}{name}{suffix}")][key]);
+        assert_close(of("l_knee", "lower"), 0.5, 1e-12);
+        assert_eq!([of("r_knee", "lower"), of("neck", "max_force"), of("neck", "max_speed")], [-2.0, 7.0, 3.0]);
+    }
+    let joints = &folder.json("run robot.urdf --joint *_knee=0.5 --duration 0.1")["joints"];
+    for (name, position) in [("l_knee", 0.5), ("r_knee", 0.5), ("neck", 0.0)] {
+        assert_close(number(&joints[name]["position"]), position, 1e-4);
+    }
+    let warnings = |flag: &str| folder.json(&format!("info robot.urdf --joint neck={flag}"))["warnings"].to_string();
+    assert!(warnings("90").contains("past its limits of -2 to 2") && !warnings("90deg").contains("past"));
+    assert!(folder.refusal("info robot.urdf --lock *_eye").contains("fits no joint that can move"));
+}
+
+#[test]
 fn a_package_is_found_through_the_environment_or_the_search_path() {
     let (folder, packages) = (Folder::empty(), tempfile::tempdir().unwrap());
     let meshes = packages.path().join("share/kit");
