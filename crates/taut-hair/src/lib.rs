@@ -28,6 +28,7 @@ mod collider;
 mod detail;
 mod field;
 mod hair;
+mod motion;
 mod output;
 mod pack;
 #[doc(hidden)]

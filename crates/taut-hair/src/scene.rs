@@ -9,6 +9,7 @@ use taut_scene::{
     Strands, Target,
 };
 
+use crate::motion::{LAYOUT, Stored, Tape, misfit};
 use crate::world::Neighbour;
 use crate::{Drawing, Error, GroomId, Hair, HairColliderDef};
 
@@ -21,12 +22,14 @@ pub struct SceneHair {
     pieces: Vec<Piece>,
 }
 
+#[derive(Clone)]
 struct Head {
     body: Option<usize>,
     hair: Hair,
 }
 
 /// One collider of one body.
+#[derive(Clone)]
 struct Piece {
     body: usize,
     pose: Pose<f64>,
@@ -134,6 +137,44 @@ impl SceneHair {
             }))?;
         }
         Ok(())
+    }
+}
+
+/// Shared with the Python package. Not part of the API.
+#[doc(hidden)]
+impl SceneHair {
+    /// A copy of the hair that goes on from this moment on other bodies, which lie as these do.
+    pub fn copied_onto(&self, bodies: Box<dyn Simulator>, threads: usize) -> Self {
+        let mut heads = self.heads.clone();
+        heads.iter_mut().for_each(|head| head.hair.set_threads(threads));
+        Self { bodies, heads, patches: self.patches.clone(), pieces: self.pieces.clone() }
+    }
+
+    /// All that has changed in the hair since it was made.
+    pub fn motion(&mut self) -> Result<Vec<u8>, Error> {
+        let mut bytes = Vec::new();
+        self.exchange(&mut Tape::Writing(&mut bytes)).map(|()| bytes)
+    }
+
+    /// Takes on the [`motion`](Self::motion) of the same scene's hair. After an error it is of no further use.
+    pub fn set_motion(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        let mut tape = Tape::Reading(bytes);
+        self.exchange(&mut tape)?;
+        if matches!(tape, Tape::Reading([])) { Ok(()) } else { Err(misfit()) }
+    }
+
+    fn exchange(&mut self, tape: &mut Tape) -> Result<(), Error> {
+        let mut layout = LAYOUT;
+        layout.exchange(tape)?;
+        if layout != LAYOUT {
+            return Err(Error::new(format!("the stored hair is of version {layout}, not {LAYOUT}; update taut")));
+        }
+        self.heads.iter_mut().try_for_each(|Head { body, hair }| {
+            hair.exchange_motion(tape, |key| {
+                let piece = self.pieces.get(key as usize)?;
+                Some(Neighbour { key, shape: &piece.shape, pose: piece.pose, worn: Some(piece.body) == *body })
+            })
+        })
     }
 }
 

@@ -19,11 +19,11 @@ pub struct Track {
     /// At the start and the end of the last step.
     pub stepped: [Pose<f64>; 2],
     /// The time that the frame takes.
-    dt: f64,
+    pub dt: f64,
     /// Over the frame: the velocity of the centre, and the angular velocity.
-    rates: [Vec3<f64>; 2],
+    pub rates: [Vec3<f64>; 2],
     /// How fast those change.
-    accelerations: [Vec3<f64>; 2],
+    pub accelerations: [Vec3<f64>; 2],
 }
 
 impl Track {

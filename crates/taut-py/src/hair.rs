@@ -64,6 +64,22 @@ impl Mane {
         Ok(Some(Self { hair: SceneHair::new(&scene, Box::new(puppet.clone()))?, puppet }))
     }
 
+    /// A copy that goes on from this moment.
+    pub fn duplicate(&self, threads: usize) -> Self {
+        let puppet = Puppet(Arc::new(Mutex::new(self.puppet.states().clone())));
+        Self { hair: self.hair.copied_onto(Box::new(puppet.clone()), threads), puppet }
+    }
+
+    /// All that moves in it.
+    pub fn motion(&mut self) -> Result<Vec<u8>, SimError> {
+        self.hair.motion()
+    }
+
+    /// Takes on the motion of the same scene's hair.
+    pub fn set_motion(&mut self, bytes: &[u8]) -> Result<(), SimError> {
+        self.hair.set_motion(bytes)
+    }
+
     /// Catches up with bodies that have just stepped by `dt` seconds.
     pub fn follow(&mut self, bodies: &dyn Simulator, dt: f64) -> Result<(), SimError> {
         self.puppet.post(bodies);

@@ -5,6 +5,7 @@ mod doctor;
 mod engine;
 mod hair;
 mod linkage;
+mod logs;
 mod member;
 mod model;
 mod replay;
@@ -46,6 +47,12 @@ fn suggest(given: &str, known: Vec<String>) -> String {
     taut_formats::suggest(given, known.iter().map(String::as_str))
 }
 
+/// A number, a fraction or an angle, as scene files and flags spell them.
+#[pyfunction]
+fn parse_number(text: &str) -> Option<f64> {
+    taut_formats::parse_number(text)
+}
+
 /// The accuracy benchmark's worlds that have one of these names or families, or all of them for none.
 #[pyfunction]
 fn bench_worlds(names: Vec<String>) -> PyResult<Vec<String>> {
@@ -67,6 +74,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(bench_worlds, module)?)?;
     module.add_function(wrap_pyfunction!(command, module)?)?;
     module.add_function(wrap_pyfunction!(examples, module)?)?;
+    module.add_function(wrap_pyfunction!(parse_number, module)?)?;
     module.add_function(wrap_pyfunction!(replay::write_file, module)?)?;
     module.add_function(wrap_pyfunction!(suggest, module)?)
 }

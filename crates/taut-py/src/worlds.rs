@@ -1,5 +1,7 @@
 //! The worlds behind a `World` or a `Batch`. Arrays are flat, with one row for each of the chosen `copies`.
 
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArrayDyn};
@@ -10,6 +12,7 @@ use taut_scene::{BodyState, Quat, SimError, Target, Vec3};
 use crate::engine::{Hit, Rays};
 use crate::hair::Mane;
 use crate::linkage::AxisChange;
+use crate::logs::Logs;
 use crate::member::{Member, Push};
 use crate::model::Model;
 use crate::refused;
@@ -35,6 +38,8 @@ pub struct Worlds {
     threads: usize,
     hair: Option<Mane>,
     recorders: Vec<Recorder>,
+    /// The mutex is never locked. It lends the compressor the `Sync` that a Python class needs.
+    logs: Mutex<Option<Logs>>,
     /// The number of steps that fit in a [`SLICE`], as far as is known.
     pace: u64,
 }
@@ -53,7 +58,16 @@ impl Worlds {
     fn empty(alone: bool, threads: usize) -> Self {
         let threads = Team::new(threads).threads();
         let team = Team::new(if alone { 1 } else { threads });
-        Self { members: Vec::new(), team, alone, threads, hair: None, recorders: Vec::new(), pace: 1 }
+        Self {
+            members: Vec::new(),
+            team,
+            alone,
+            threads,
+            hair: None,
+            recorders: Vec::new(),
+            logs: Mutex::default(),
+            pace: 1,
+        }
     }
 
     /// The first world as it now is, for the doctor.
@@ -73,6 +87,15 @@ impl Worlds {
     fn restart_hair(&mut self) -> PyResult<()> {
         if let (true, [world]) = (self.alone, &self.members[..]) {
             self.hair = Mane::new(&world.model.get().scene, world.engine.as_ref(), self.threads).map_err(refused)?;
+        }
+        Ok(())
+    }
+
+    /// A lone world takes the hair of the one that it copies. A batch has none to give, so then it starts in its style.
+    fn take_hair(&mut self, source: Option<&Mane>) -> PyResult<()> {
+        match source.filter(|_| self.alone) {
+            Some(hair) => self.hair = Some(hair.duplicate(self.threads)),
+            None => self.restart_hair()?,
         }
         Ok(())
     }
@@ -136,6 +159,9 @@ impl Worlds {
             if let Some(step_time) = began.map(|began| began.elapsed()) {
                 self.recorders.retain(|recorder| recorder.observe(world, self.hair.as_ref(), step_time));
             }
+            if let Some(logs) = self.logs.get_mut().unwrap_or_else(PoisonError::into_inner) {
+                logs.observe(world).map_err(refused)?;
+            }
             if diverged {
                 return Ok(true);
             }
@@ -184,11 +210,11 @@ impl Worlds {
     #[staticmethod]
     fn gather(py: Python<'_>, sources: Vec<(PyRef<'_, Self>, usize)>, alone: bool, threads: usize) -> PyResult<Self> {
         let mut all = Self::empty(alone, threads);
-        for (source, index) in sources {
-            all.members.push(source.members[index].duplicate(py, all.threads_of_each()).map_err(refused)?);
+        for (source, index) in &sources {
+            all.members.push(source.members[*index].duplicate(py, all.threads_of_each()).map_err(refused)?);
             py.check_signals()?;
         }
-        all.restart_hair().map(|()| all)
+        all.take_hair(sources.first().and_then(|(source, _)| source.hair.as_ref())).map(|()| all)
     }
 
     /// Makes each of `copies` a copy of a member of another's.
@@ -196,7 +222,7 @@ impl Worlds {
         for (copy, index) in copies.into_iter().zip(indices) {
             self.members[copy] = source.members[index].duplicate(py, self.threads_of_each()).map_err(refused)?;
         }
-        self.restart_hair()
+        self.take_hair(source.hair.as_ref())
     }
 
     fn dump(&self, py: Python<'_>, copies: Vec<usize>) -> Vec<Stored> {
@@ -217,6 +243,14 @@ impl Worlds {
             all.members.push(member);
         }
         all.restart_hair().map(|()| all)
+    }
+
+    fn dump_hair(&mut self) -> PyResult<Option<Vec<u8>>> {
+        self.hair.as_mut().map(Mane::motion).transpose().map_err(refused)
+    }
+
+    fn load_hair(&mut self, motion: &[u8]) -> PyResult<()> {
+        self.hair.iter_mut().try_for_each(|hair| hair.set_motion(motion)).map_err(refused)
     }
 
     fn model(&self, py: Python<'_>, copy: usize) -> Py<Model> {
@@ -414,6 +448,20 @@ impl Worlds {
             patches.into_iter().map(|patch| (patch.name, patch.lengths)).collect(),
             points.into_flattened().into_pyarray(py),
         )
+    }
+
+    fn start_logs(&mut self, states: PathBuf, contacts: Option<PathBuf>) -> PyResult<()> {
+        let logs = self.logs.get_mut().unwrap_or_else(PoisonError::into_inner);
+        if logs.is_some() {
+            return Err(refused("this world is being logged already; end that log first"));
+        }
+        *logs = Some(Logs::start(&self.members[0], &states, contacts.as_deref()).map_err(refused)?);
+        Ok(())
+    }
+
+    fn end_logs(&mut self) -> PyResult<()> {
+        let logs = self.logs.get_mut().unwrap_or_else(PoisonError::into_inner).take();
+        logs.map_or(Ok(()), Logs::commit).map_err(refused)
     }
 
     fn record(&mut self) -> Tape {

@@ -108,7 +108,27 @@ def test_warnings_point_at_the_callers_code(urdf):
     urdf.write_text(URDF.replace('effort="5"', 'effort="0"'))
     with pytest.warns(taut.SceneWarning, match="effort") as caught:
         taut.load(urdf)
-    assert caught[0].filename == __file__
+        taut.World(taut.Scene().include(urdf))
+        taut.Scene().include(urdf).save(urdf.with_suffix(".toml"))
+    assert [warning.filename for warning in caught] == [__file__] * 3
+
+
+def test_loading_takes_the_text_that_flags_take_and_explains_slips(urdf, monkeypatch):
+    world = taut.World(taut.load(urdf, joints={"el*": "90 deg"}), dt="1/240")
+    assert (world.joint_positions("elbow"), world.dt) == (pytest.approx(np.pi / 2), 1 / 240)
+    with pytest.warns(taut.SceneWarning, match="past its limits"):
+        taut.load(urdf, joints={"elbow": 90})
+    for path, options, message in [
+        (urdf, {"joints": [0.5]}, "dict of positions"),
+        (urdf, {"joints": {"elbow": "bent"}}, "joint elbow is 'bent'"),
+        (urdf, {"ground": {"friction": 1}}, "True or False"),
+        (URDF, {}, "^the path is the text of an XML file; [^<]*$"),
+    ]:
+        with pytest.raises(taut.Error, match=message):
+            taut.load(path, **options)
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(urdf.parent))
+    assert taut.World(taut.Scene().include(f"~/{urdf.name}", search_path="~")).joint_names == ("elbow",)
 
 
 @pytest.mark.parametrize("name", ["ball.toml", "ball.SDF"])

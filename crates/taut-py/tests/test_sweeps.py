@@ -94,7 +94,7 @@ def test_a_run_that_raises_costs_no_other_its_result(request, ray):
 
 def test_the_benchmark_on_ray_scores_as_the_command_does_and_resumes(cluster, tmp_path):
     worlds, command = ["pendulum", "chain"], [sys.executable, "-m", "taut", "bench"]
-    options = {"engines": "taut-f64", "size": "quick", "settings": "default", "dts": [0.016]}
+    options = {"engines": "taut-f64", "sweep": "quick", "settings": "default", "dts": [0.016]}
     rows = taut.bench(tmp_path / "ray", worlds, ray=True, **options)
     assert [row["status"] for row in rows] == ["ok"] * len(rows) and len(rows) >= 2
     flags = ["--engine", "taut-f64", "--sweep", "quick", "--setting", "default", "--dt", "0.016", "--out"]

@@ -3,6 +3,8 @@
 import copy
 import pickle
 import signal
+import subprocess
+import sys
 import threading
 import time
 from pathlib import Path
@@ -113,6 +115,10 @@ def test_names_lists_and_patterns_shape_the_arrays(robot):
         (lambda world: world.drive("wrist", position=0), "no joint that can move"),
         (lambda world: world.drive([0.1, 0.2], position=0), "values by keyword"),
         (lambda world: world.drive(position=0, force=0), "exactly one of"),
+        (lambda world: world.drive({"reach": 1}), "no target was given"),
+        (lambda world: world.drive(position={"reach": 1}), "names as the first argument"),
+        (lambda world: world.reset(to=taut.Batch(world, 2)), "give a taut.World"),
+        (lambda world: taut.Batch(world, 2).reset([True, False]), r"batch\[done\]"),
         (lambda world: world.drive(position=[0, 0]), r"shape \(2,\); give \(5,\)"),
         (lambda world: world.drive(force=[1, 1, np.nan, 1, 1]), r"force\[2\] is nan"),
         (lambda world: world.set_bodies("base", position=1.0), r"give \(3,\)"),
@@ -136,6 +142,8 @@ def test_misuse_is_explained_and_changes_nothing(robot, misuse, message):
     ("settings", "message"),
     [
         ({"dt": -1}, "dt"),
+        ({"dt": "fast"}, "dt is 'fast'"),
+        ({"sleep": "no"}, "True or False"),
         ({"precision": "double"}, "f64"),
         ({"solver": "drect"}, "did you mean `direct`"),
         ({"substeps": 10**9}, "1 to 1,000"),
@@ -236,4 +244,72 @@ def test_hair_follows_its_body_and_keeps_its_length():
     lengths = [np.linalg.norm(np.diff(hair, axis=1), axis=2).sum() for hair in (before, after)]
     assert lengths[1] == pytest.approx(lengths[0], rel=0.02)
     assert np.abs(after - before - [0.25, 0, 0]).max() > 1e-3
-    assert_allclose(pickle.loads(pickle.dumps(world)).hair()["mane"], before + [0.25, 0, 0], atol=1e-4)
+
+
+def hairy_head(strands=24, **keys):
+    """A head that turns as it passes two posts, and meets the later one first."""
+    scene = taut.Scene().add_body("head", sphere=0.1, type="kinematic", velocity=[1, 0, 0], angular_velocity=[1, 2, 0])
+    for x in (1.2, 1.0):
+        scene.add_body(type="fixed", sphere=0.08, position=[x, 0.18, 0])
+    grow = {"sphere": 0.1, "strands": strands, "points": 5, "length": 0.2}
+    return scene.add("hair", name="mane", body="head", grow=grow, **keys)
+
+
+@pytest.mark.parametrize("keys", [{}, {"model": "tressfx"}, {"recipe": "long"}])
+@pytest.mark.parametrize("steps", [0, 75])
+def test_the_hair_of_copies_and_pickles_goes_on_to_the_bit(keys, steps):
+    world, restored = (taut.World(hairy_head(**keys), dt=1 / 70, threads=threads) for threads in (1, 2))
+    world.step(steps)
+    restored.reset(to=world)
+    twins = [world.copy(), pickle.loads(pickle.dumps(world)), restored]
+    for more in (0, 40):
+        for each in [world, *twins]:
+            each.step(more)
+        for twin in twins:
+            assert_array_equal(twin.hair()["mane"], world.hair()["mane"])
+    world.reset()
+    assert_array_equal(world.hair()["mane"], taut.World(hairy_head(**keys)).hair()["mane"])
+
+
+def test_the_stored_hair_of_version_1_goes_on():
+    """It is the last part of this world's pickle, stored apart because the rest has a version of its own."""
+    world = taut.World(hairy_head(strands=4))
+    world.step(50)
+    bodies, hair = world.__getstate__()[:3], (Path(__file__).parent / "samples" / "hair1.bin").read_bytes()
+    twin = taut.World.__new__(taut.World)
+    twin.__setstate__((*bodies, hair))
+    for each in (world, twin):
+        each.step(2)
+    assert_allclose(twin.hair()["mane"], world.hair()["mane"], atol=5e-3)
+    for wrong, message in [(hair[:-1], "damaged"), (hair + b"0", "damaged"), (b"\2" + hair[1:], "version 2")]:
+        with pytest.raises(taut.Error, match=message):
+            twin.__setstate__((*bodies, wrong))
+
+
+@pytest.mark.parametrize("states", ["states.csv", "states.mcap"])
+def test_logs_are_those_of_the_command(ball, tmp_path, monkeypatch, states):
+    monkeypatch.chdir(tmp_path)
+    ball.save("ball.toml")
+    flags = ["--duration", "1", "--log", f"run_{states}", "--contacts", "run_contacts.csv"]
+    subprocess.run([sys.executable, "-m", "taut", "run", "ball.toml", *flags], check=True)
+    world = taut.World(ball)
+    with world.log(states, contacts="contacts.csv"):
+        world.step(60)
+    world.step()
+    for name in (states, "contacts.csv"):
+        assert Path(name).read_bytes() == Path(f"run_{name}").read_bytes()
+
+
+def test_a_log_runs_on_through_a_reset_and_is_kept_after_an_error(ball, tmp_path):
+    world, path = taut.World(ball, dt=0.25), tmp_path / "states.csv"
+    with pytest.raises(taut.Error, match="already"), world.log(path):
+        world.step()
+        world.reset()
+        world.step()
+        with world.log(tmp_path / "second.csv"):
+            pass
+    assert_array_equal(np.loadtxt(path, delimiter=",", skiprows=1, usecols=0), [0, 0.25, 0.5])
+    for name, contacts, message in [("a.json", "b.csv", "mcap"), ("a.csv", "b.mcap", "csv"), ("a.csv", "a.csv", "own")]:
+        with pytest.raises(taut.Error, match=message), world.log(tmp_path / name, contacts=tmp_path / contacts):
+            pass
+    assert list(tmp_path.iterdir()) == [path]

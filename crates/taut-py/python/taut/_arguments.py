@@ -2,7 +2,7 @@
 
 import numbers
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
 import numpy as np
@@ -69,6 +69,8 @@ class Names:
 
 def floats(name: str, value: ArrayLike) -> Floats:
     """An array of finite numbers."""
+    if isinstance(value, Mapping):
+        raise Error(f"{name} is a dict; give its names as the first argument, and its values as {name}")
     try:
         array = np.asarray(value, dtype=np.float64)
     except (TypeError, ValueError) as error:
@@ -100,6 +102,23 @@ def whole_number(name: str, value: object, least: int, most: int) -> int:
     return int(value)
 
 
+def number(name: str, value: object) -> float:
+    """A number, or text that spells one as a scene file may."""
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value.item()
+    parsed = _native.parse_number(value) if isinstance(value, str) else value
+    if isinstance(parsed, bool) or not isinstance(parsed, numbers.Real):
+        raise Error(f"{name} is {value!r}; give a number, or text such as '1/240' or '90 deg'")
+    return float(parsed)
+
+
+def flag(name: str, value: object) -> bool:
+    """True or False."""
+    if not isinstance(value, bool | np.bool_):
+        raise Error(f"{name} is {value!r}; give True or False")
+    return bool(value)
+
+
 def thread_count(threads: int | None) -> int:
     """Zero stands for one on each core."""
     return 0 if threads is None else whole_number("threads", threads, 1, MOST_THREADS)
@@ -109,5 +128,6 @@ def only_one(**options: ArrayLike | None) -> tuple[str, ArrayLike]:
     """The one keyword that is not None, and its value."""
     given = [(name, value) for name, value in options.items() if value is not None]
     if len(given) != 1:
-        raise Error(f"{len(given)} kinds of target were given; give exactly one of {', '.join(options)}")
+        problem = f"{len(given)} kinds of target were given" if given else "no target was given"
+        raise Error(f"{problem}; give exactly one of {', '.join(f'{name}=' for name in options)}")
     return given[0]

@@ -12,7 +12,7 @@ from . import _native
 from ._arguments import Floats, thread_count, whole_number
 from ._errors import Error
 from ._state import PICKLE_VERSION, Layout, State, check_steps, pack, unpack
-from ._world import World
+from ._world import World, require_stand_in
 
 # A robot takes about 0.1 MB, so this many would fill a large machine.
 MOST_COPIES = 1_000_000
@@ -78,7 +78,7 @@ class Batch(State):
         if to is None:
             self._worlds.assign(self._copies, self._starts, [self._start_of[copy] for copy in self._copies])
         else:
-            self._layout.require_same(to._layout)
+            require_stand_in(self, to)
             self._worlds.assign(self._copies, to._worlds, [0] * len(self))
 
     def diverged(self) -> NDArray[np.bool_]:

@@ -1,5 +1,6 @@
 """Errors and warnings."""
 
+import sys
 import warnings
 from collections.abc import Iterable
 from typing import Any
@@ -22,7 +23,10 @@ class SceneWarning(UserWarning):
     """Something in a scene was ignored, assumed or repaired, or was left out of a file."""
 
 
-def warn(messages: Iterable[str], *, depth: int = 1) -> None:
-    """Blames the code that called the package, `depth` functions up from the caller of this."""
+def warn(messages: Iterable[str]) -> None:
+    """Blames the code that called the package."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__package__") == __package__:
+        frame, level = frame.f_back, level + 1
     for message in messages:
-        warnings.warn(message, SceneWarning, stacklevel=depth + 2)
+        warnings.warn(message, SceneWarning, stacklevel=level)

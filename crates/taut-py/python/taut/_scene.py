@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeAlias, get_args
 
 from . import _native, _toml
+from ._arguments import flag, number
 from ._errors import Error, warn
 
 StrPath: TypeAlias = str | os.PathLike[str]
@@ -19,6 +20,16 @@ Section: TypeAlias = Literal["body", "joint", "coupling", "hair", "include", "st
 def _caller(depth: int) -> str:
     frame = sys._getframe(depth + 1)
     return f"{frame.f_code.co_filename}:{frame.f_lineno}"
+
+
+def _expanded(path: StrPath) -> str:
+    if os.fspath(path).lstrip().startswith("<"):
+        raise Error("the path is the text of an XML file; write it to a .urdf or .sdf file, and name that")
+    return os.path.expanduser(path)
+
+
+def _folders(search_path: StrPath | Iterable[StrPath]) -> list[str]:
+    return [_expanded(each) for each in ([search_path] if isinstance(search_path, str | os.PathLike) else search_path)]
 
 
 class Scene:
@@ -57,9 +68,9 @@ class Scene:
         """Adds a `[[joint]]`, and returns this scene."""
         return self._add("joint", {"name": name} | keys)
 
-    def include(self, file: StrPath, **keys: object) -> Scene:
+    def include(self, file: StrPath, *, search_path: StrPath | Iterable[StrPath] = (), **keys: object) -> Scene:
         """Adds the contents of a URDF, SDFormat or TOML file, and returns this scene."""
-        return self._add("include", {"file": file} | keys)
+        return self._add("include", {"file": _expanded(file), "search_path": _folders(search_path) or None} | keys)
 
     def add(self, section: Section, **keys: object) -> Scene:
         """Adds any section of the scene format, such as a `"rope"` or `"hair"`, and returns this scene."""
@@ -89,7 +100,7 @@ class Scene:
                 self._checked = _native.Scene.parse("".join(text for text, _ in self._parts), self._folder)
             except Error as error:
                 raise Error(re.sub(r"^line (\d+)(?=: )", self._place, str(error))) from None
-            warn(self._checked.warnings, depth=2)
+            warn(self._checked.warnings)
         return self._checked
 
     def _place(self, found: re.Match[str]) -> str:
@@ -116,7 +127,7 @@ def load(
     *,
     ground: bool = False,
     fixed_base: bool = False,
-    joints: Mapping[str, float] | None = None,
+    joints: Mapping[str, float | str] | None = None,
     lock: str | Iterable[str] = (),
     ideal: bool = False,
     self_collide: bool = False,
@@ -126,20 +137,22 @@ def load(
     """Reads a .toml, .sdf, .world or .urdf file, or one of the `examples()` by name.
 
     The options are the command line's: `ground` lays a floor just under the scene, `fixed_base` welds a robot's root to
-    the world, `joints` gives starting positions by name, `lock` welds joints where they start, `ideal` removes
-    contacts, damping and limits, `self_collide` lets a URDF's links touch, `decompose` splits meshes into convex parts,
-    and `search_path` is where `package://` and `model://` addresses are sought.
+    the world, `joints` gives starting positions by name or pattern but drives nothing, `lock` welds joints where they
+    start, `ideal` removes contacts, damping and limits, `self_collide` lets a URDF's links touch, `decompose` splits
+    meshes into convex parts, and `search_path` is where `package://` and `model://` addresses are sought.
     """
+    if not isinstance(joints, Mapping | None):
+        raise Error(f"joints is {joints!r:.80}; give a dict of positions by name, or use World.set_joints")
     reading = {
-        "ground": ground,
-        "fixed_base": fixed_base,
-        "joints": list((joints or {}).items()),
+        "ground": flag("ground", ground),
+        "fixed_base": flag("fixed_base", fixed_base),
+        "joints": [(name, number(f"joint {name}", position)) for name, position in (joints or {}).items()],
         "lock": [lock] if isinstance(lock, str) else list(lock),
-        "ideal": ideal,
-        "self_collide": self_collide,
-        "decompose": decompose,
-        "search_path": [search_path] if isinstance(search_path, str | os.PathLike) else list(search_path),
+        "ideal": flag("ideal", ideal),
+        "self_collide": flag("self_collide", self_collide),
+        "decompose": flag("decompose", decompose),
+        "search_path": _folders(search_path),
     }
-    loaded = _native.Scene.load(os.path.expanduser(path), reading)
+    loaded = _native.Scene.load(_expanded(path), reading)
     warn(loaded.warnings)
     return Scene._of(loaded)

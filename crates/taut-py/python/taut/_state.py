@@ -1,6 +1,7 @@
 """Reads and writes the state of one world, or of many along a first axis."""
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,7 +14,8 @@ PICKLE_VERSION = 1
 MOST_STEPS = 10**12
 
 
-class Hits(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Hits:
     """What rays met first. A ray that met nothing has an infinite distance, the body -1, and NaN for the rest."""
 
     distances: Floats

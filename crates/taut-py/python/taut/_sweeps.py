@@ -31,7 +31,7 @@ ROLLOUTS_PER_RAY_TASK = 32
 ROLLOUTS_PER_BATCH = 1024
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Trajectories:
     """The states after each target of each rollout. The first two axes are the rollouts and the targets."""
 
@@ -153,7 +153,7 @@ def bench(
     worlds: str | Iterable[str] = (),
     *,
     engines: str | Iterable[str] = ("taut", "taut-f64"),
-    size: Literal["quick", "standard", "full"] = "standard",
+    sweep: Literal["quick", "standard", "full"] = "standard",
     settings: str | Iterable[str] = (),
     dts: Iterable[float] = (),
     ray: bool = False,
@@ -161,9 +161,9 @@ def bench(
     """Does what `taut bench run` does, with one task for each world in each engine, and returns the rows.
 
     Each task's logs and scores are written to the folder `out` as they arrive, ready for `taut bench report`. Calling
-    it again resumes. The defaults are all the worlds, all the settings and the size's own time steps.
+    it again resumes. The defaults are all the worlds, all the settings and the sweep's own time steps.
     """
-    flags = [f"--sweep={size}", *(f"--setting={name}" for name in _names(settings))]
+    flags = [f"--sweep={sweep}", *(f"--setting={name}" for name in _names(settings))]
     flags += [f"--dt={float(dt)!r}" for dt in _listed("dts", dts)]
     chosen = _native.bench_worlds(_names(worlds))
     parts = [[world, f"--engine={engine}", *flags] for engine in _names(engines) for world in chosen]

@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._arguments import Floats, thread_count, whole_number
+from ._arguments import Floats, flag, number, thread_count, whole_number
 from ._errors import DivergenceError, Error, warn
 from ._replay import Replay
-from ._scene import Scene
+from ._scene import Scene, StrPath
 from ._state import PICKLE_VERSION, Layout, State, check_steps, pack, unpack
 
 MOST_PASSES = 1000
 
 
-class Contacts(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Contacts:
     """The points where bodies touched in the last step, one to a row."""
 
     bodies: NDArray[np.int64]
@@ -54,21 +57,31 @@ def make_model(scene: Scene, precision: str, overrides: dict[str, Any]) -> _nati
     for name in ("substeps", "iterations"):
         if overrides[name] is not None:
             whole_number(name, overrides[name], 1, MOST_PASSES)
+    for name, check in (("dt", number), ("sleep", flag)):
+        if overrides[name] is not None:
+            overrides[name] = check(name, overrides[name])
     return _native.Model(scene._check(), precision == "f64", overrides)
+
+
+def require_stand_in(state: State, to: World) -> None:
+    """Refuses to reset to anything but a world with the same arrays."""
+    if not isinstance(to, World):
+        raise Error(f"to is {to!r:.80}; give a taut.World, and choose copies of a batch as in batch[done].reset()")
+    state._layout.require_same(to._layout)
 
 
 class World(State):
     """A scene that is being simulated. Settings that are not given are the scene's, or else the defaults.
 
     The same calls give the same bits on any machine and any number of `threads`. A copy or a pickle goes on exactly as
-    the original does, but for its hair, which starts again in its style.
+    the original does.
     """
 
     def __init__(
         self,
         scene: Scene,
         *,
-        dt: float | None = None,
+        dt: float | str | None = None,
         precision: Literal["f32", "f64"] = "f32",
         substeps: int | None = None,
         iterations: int | None = None,
@@ -121,7 +134,7 @@ class World(State):
                 self._start = _native.Worlds.gather([(_native.Worlds(model, 1), 0)], False, 1)
             self._worlds.assign(self._copies, self._start, [0])
         elif to is not self:
-            self._layout.require_same(to._layout)
+            require_stand_in(self, to)
             self._worlds.assign(self._copies, to._worlds, [0])
 
     def copy(self) -> World:
@@ -156,6 +169,18 @@ class World(State):
         """Starts a replay, which grows with each step until it is stopped or its `with` block ends."""
         return Replay(self._worlds.record())
 
+    @contextmanager
+    def log(self, path: StrPath, *, contacts: StrPath | None = None) -> Iterator[None]:
+        """Within a `with` block, logs the states to a .csv or .mcap file, and `contacts` to a .csv, as `taut run` does.
+
+        The files take their places when the block ends, even by an error. Their time runs on through a `reset`.
+        """
+        self._worlds.start_logs(path, contacts)
+        try:
+            yield
+        finally:
+            self._worlds.end_logs()
+
     def __copy__(self) -> World:
         return self.copy()
 
@@ -163,10 +188,13 @@ class World(State):
         return self.copy()
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return PICKLE_VERSION, pack(self._worlds, self._copies), self._threads
+        state, hair = (PICKLE_VERSION, pack(self._worlds, self._copies), self._threads), self._worlds.dump_hair()
+        return state if hair is None else (*state, hair)
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         worlds = unpack(state[0], state[1], alone=True, threads=state[2])
+        if len(state) > 3:
+            worlds.load_hair(state[3])
         self._adopt(worlds, state[2], Layout(worlds.model(0)))
 
     def __repr__(self) -> str:
