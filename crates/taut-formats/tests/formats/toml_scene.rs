@@ -30,7 +30,11 @@ fn assert_at(scene: &Scene, name: &str, expected: [f64; 3]) {
 #[test]
 fn version_one_sample_is_read() {
     let scene = read(SAMPLE);
-    assert_eq!((scene.dt, scene.bodies.len(), scene.joints.len()), (Some(1.0 / 120.0), 12, 8));
+    assert_eq!((scene.dt, scene.bodies.len(), scene.joints.len()), (Some(1.0 / 120.0), 22, 8));
+    assert_at(&scene, "wall_1_0", [0.0, 25.0, 0.76]);
+    let [mane, cord] = &scene.hair[..] else { panic!("{} patches of hair", scene.hair.len()) };
+    assert_eq!((mane.body, mane.groom.strand_count(), mane.settings.stiffness), (scene.body_index("c"), 3, 3.0));
+    assert_eq!(cord.groom.pinned(), [true, true, false, true]);
     let belt = &scene.bodies[1].colliders[0];
     assert_eq!((belt.material.friction, belt.density, belt.filter.mask), (0.4, 1200.0, 255));
     assert_eq!(belt.material.grain.unwrap().direction, Vec3::new(0.6, 0.8, 0.0));
