@@ -71,6 +71,9 @@ impl PictureArgs {
     ///
     /// A scene with no name is named after `source`.
     pub fn start(&self, source: &Path, record: impl FnOnce() -> Recording) -> Result<Option<Pictures<'_>>, Error> {
+        if self.camera.is_some() && self.replay.is_none() && self.png.is_none() {
+            return Err("--camera has nothing to aim; add --png FILE or --replay FILE.html".into());
+        }
         if self.replay.is_none() && self.png.is_none() && self.gltf.is_none() {
             return Ok(None);
         }

@@ -88,6 +88,7 @@ fn bad_input_is_refused_with_its_cure_and_writes_nothing() {
         ("a.tfx --recipe fur,long", "one for each"),
         ("a.tfx --collider sphere:0,0,1", "sphere:X,Y,Z,R"),
         ("a.tfx --collider sphere:0,0,0,-1", "radius"),
+        ("ponytail", "taut view ponytail"),
         ("a.tfx --dump-from 9", "after the end"),
         ("a.tfx --write a.tfx", "another file"),
     ];

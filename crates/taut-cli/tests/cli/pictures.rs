@@ -27,6 +27,7 @@ fn bad_picture_flags_are_refused_and_write_nothing() {
         ("--png a.png --png-size 0x9", "1 to 8192"),
         ("--png a.png --png-size big", "1920x1080"),
         ("--png a.png --png-at -1", "zero or more"),
+        ("--gltf a.glb --camera 10,10", "add --png"),
         ("--png a.png --camera 10", "two angles"),
         ("--png a.png --camera 10,200", "elevation is 200"),
         ("--png-at 1", "--png <FILE>"),

@@ -131,6 +131,14 @@ fn bad_input_is_named_and_leaves_the_earlier_log() {
 }
 
 #[test]
+fn flags_that_would_do_nothing_say_so() {
+    let folder = Folder::with_scene(DROP);
+    assert!(String::from_utf8_lossy(&folder.exits(0, "run scene.toml --dt 60").stderr).contains("1/60"));
+    assert!(folder.exits(0, "run scene.toml --duration 0").stderr.is_empty());
+    assert!(folder.refusal("run scene.toml --contacts a.csv --log-every 2").contains("--log <"));
+}
+
+#[test]
 fn diverged_body_is_named_and_the_rest_go_on() {
     let folder = Folder::with_scene(
         "body = [{ name = 'wild', sphere = 1, gravity_scale = 1e38 }, { sphere = 1, position = [9, 0, 0] }]",

@@ -7,7 +7,7 @@ use taut_scene::{Pose, Quat, Vec3};
 
 #[derive(clap::ValueEnum, Clone, Copy, Default, PartialEq)]
 pub enum Motion {
-    /// None
+    /// No motion
     #[default]
     Still,
     /// A bow of 70 degrees about x, in 1 s

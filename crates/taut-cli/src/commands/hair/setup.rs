@@ -7,6 +7,7 @@ use taut_formats::{Diagnostic, extension, read_groom, read_mesh, read_skinned_me
 use taut_hair::{Cause, Hair, HairColliderDef, HairModel, HairSettings};
 use taut_scene::{Body, Geometry, Pose, Quat, Scene, Vec3};
 
+use crate::examples::Example;
 use crate::numbers;
 use crate::outcome::Error;
 
@@ -61,6 +62,9 @@ impl SetupArgs {
         let (mut hair, mut head) = (Hair::new(), Body::dynamic("head"));
         hair.set_threads(self.threads.map_or(0, usize::from));
         for (index, path) in self.grooms.iter().enumerate() {
+            if let Some(name) = path.to_str().filter(|name| !path.exists() && Example::find(name).is_ok()) {
+                return Err(format!("{name} is a built-in scene, not a groom file; try `taut view {name}`").into());
+            }
             let (settings, mut groom) = (self.settings(index)?, read_groom(path)?);
             let added = groom.scale(self.scale).and_then(|()| hair.add_groom(&groom, settings));
             added.map_err(|error| Diagnostic::from(error).in_file(path))?;

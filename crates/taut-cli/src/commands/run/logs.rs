@@ -16,7 +16,8 @@ pub struct LogArgs {
     #[arg(long, value_name = "FILE.csv|.mcap")]
     log: Option<PathBuf>,
     /// Log the states of only every Nth step, and of the last
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "N", requires = "log", default_value_t = 1)]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..))]
     log_every: u64,
     /// Write each contact point and its mean force, after each step
     #[arg(long, value_name = "FILE.csv")]

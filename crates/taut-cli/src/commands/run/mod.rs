@@ -109,6 +109,11 @@ fn step_count(duration: f64, dt: f64) -> Result<u64, Error> {
         )
         .into());
     }
+    if steps == 0.0 && duration > 0.0 {
+        print::warnings([format!(
+            "a step of {dt} s does not fit in {duration} s, so none is taken; --dt is in seconds, as in 1/60"
+        )]);
+    }
     Ok(steps as u64)
 }
 
