@@ -1,5 +1,7 @@
 //! Shapes attached to bodies.
 
+use std::sync::Arc;
+
 use crate::broad::Sieve;
 use crate::id::NONE;
 use crate::shape::Extent;
@@ -195,14 +197,14 @@ impl ColliderDef {
         Self { user_data, ..self }
     }
 
-    pub(crate) fn build(self, body: u32) -> Result<Collider, Error> {
+    pub(crate) fn build(self, body: u32, recent: &mut RecentTraits) -> Result<Collider, Error> {
         let shape = self.shape?;
         error::finite_vector("collider position", self.pose.position, "m")?;
         error::not_negative("density", self.density, "kg/m³")?;
         let pose = Pose::new(self.pose.position, error::rotation("collider rotation", self.pose.rotation)?);
         let Self { density, filter, role, user_data, .. } = self;
-        let (extent, material) = (shape.extent(), self.material.checked()?);
-        Ok(Collider { shape, extent, local: pose, pose, body, next: NONE, density, material, filter, role, user_data })
+        let traits = recent.share(Traits { filter, role, material: self.material.checked()?, pose, density });
+        Ok(Collider { extent: shape.extent(), shape, local: traits.pose, body, next: NONE, traits, user_data })
     }
 }
 
@@ -222,13 +224,48 @@ pub(crate) struct Collider {
     pub body: u32,
     /// The body's next collider.
     pub next: u32,
+    pub traits: Arc<Traits>,
+    pub user_data: u64,
+}
+
+/// The larger half of a collider, which is mostly the same in many and so is shared.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Traits {
     pub filter: Filter,
     pub role: Role,
     pub material: Material,
     /// In the frame that the user gave the body.
     pub pose: Pose,
     pub density: Real,
-    pub user_data: u64,
+}
+
+/// The last few distinct [`Traits`]: enough for the parts of a ragdoll. Snapshots depend on their number.
+#[derive(Default)]
+pub(crate) struct RecentTraits {
+    ring: [Option<Arc<Traits>>; 16],
+    added: usize,
+}
+
+impl RecentTraits {
+    pub fn share(&mut self, mut traits: Traits) -> Arc<Traits> {
+        // The two zeros are equal, and which of them a collider has must not depend on other colliders.
+        let Pose { position, rotation: Quat { w, x, y, z } } = traits.pose;
+        traits.pose = Pose { position: position + Vec3::ZERO, rotation: Quat::new(w + 0.0, x + 0.0, y + 0.0, z + 0.0) };
+        self.find(&traits).and_then(|place| self.get(place)).unwrap_or_else(|| self.add(Arc::new(traits)))
+    }
+
+    pub fn find(&self, traits: &Traits) -> Option<u8> {
+        self.ring.iter().position(|known| known.as_deref() == Some(traits)).map(|place| place as u8)
+    }
+
+    pub fn get(&self, place: u8) -> Option<Arc<Traits>> {
+        self.ring.get(usize::from(place))?.clone()
+    }
+
+    pub fn add(&mut self, traits: Arc<Traits>) -> Arc<Traits> {
+        self.added += 1;
+        Arc::clone(self.ring[(self.added - 1) % self.ring.len()].insert(traits))
+    }
 }
 
 impl Collider {

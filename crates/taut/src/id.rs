@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::{Index, IndexMut};
 
 use crate::Error;
+use crate::aligned::AlignedVec;
 
 /// Stands for no slot.
 pub(crate) const NONE: u32 = u32::MAX;
@@ -63,21 +64,20 @@ impl BodyId {
 /// Items that keep their slots. A slot's generation is odd while it is in use.
 #[derive(Clone, Debug)]
 pub(crate) struct Arena<T> {
-    pub items: Vec<T>,
+    pub items: AlignedVec<T>,
     pub generations: Vec<u32>,
     pub free: Vec<u32>,
 }
 
 impl<T> Default for Arena<T> {
     fn default() -> Self {
-        Self { items: Vec::new(), generations: Vec::new(), free: Vec::new() }
+        Self { items: AlignedVec::default(), generations: Vec::new(), free: Vec::new() }
     }
 }
 
 impl<T> Arena<T> {
     pub fn insert(&mut self, item: T) -> u32 {
         let Some(slot) = self.free.pop() else {
-            self.reserve(1);
             self.items.push(item);
             self.generations.push(1);
             return self.items.len() as u32 - 1;
@@ -85,16 +85,6 @@ impl<T> Arena<T> {
         self[slot] = item;
         self.renew(slot);
         slot
-    }
-
-    /// Makes room for more items. Aligned items are copied to grow, which for a moment doubles their memory, so they
-    /// grow seldom. Room that is never touched takes none.
-    pub fn reserve(&mut self, more: usize) {
-        let wanted = self.len() + more;
-        if wanted > self.items.capacity() {
-            let factor = if wanted * size_of::<T>() < 16 << 20 { 4 } else { 2 };
-            self.items.reserve_exact(factor * wanted - self.items.len());
-        }
     }
 
     /// Frees the slot. Its item stays readable until the slot is reused.

@@ -14,6 +14,7 @@
 // A cast between `Real` and a fixed width is needed in one precision and idle in the other.
 #![allow(clippy::unnecessary_cast, clippy::excessive_precision)]
 
+mod aligned;
 mod body;
 mod broad;
 mod bvh;

@@ -85,11 +85,11 @@ pub(crate) struct MassSum(Option<Mass>);
 
 impl MassSum {
     pub fn add(&mut self, collider: &Collider) {
-        let (unit, density) = (collider.shape.mass_properties(), collider.density as f64);
-        if collider.role.sensor || unit.volume * density <= 0.0 {
+        let (unit, density) = (collider.shape.mass_properties(), collider.traits.density as f64);
+        if collider.traits.role.sensor || unit.volume * density <= 0.0 {
             return;
         }
-        let pose = collider.pose.to_f64();
+        let pose = collider.traits.pose.to_f64();
         let inertia = unit.inertia.scaled(density).rotated(pose.rotation);
         let part = Mass { total: unit.volume * density, center: pose.transform(unit.centre), inertia };
         self.0 = Some(self.0.map_or(part, |sum| join(sum, part)));

@@ -2,6 +2,7 @@
 //! Bounding Volume Hierarchies", 2007).
 
 use super::{Aabb, Node};
+use crate::aligned::AlignedVec;
 use crate::lanes::LANES;
 use crate::math::Num;
 
@@ -46,17 +47,20 @@ impl Span {
     }
 }
 
-/// An item to build over.
+/// An item to build over. Its number rides in the padding of its box.
 #[derive(Clone, Copy)]
 pub(crate) struct Leaf {
     bounds: Span,
-    item: u32,
 }
 
 impl Leaf {
     #[inline]
     pub fn new(item: u32, Aabb { low, high }: Aabb) -> Self {
-        Self { bounds: Span([[low[0], low[1], low[2], 0.0], [-high[0], -high[1], -high[2], 0.0]]), item }
+        Self { bounds: Span([[low[0], low[1], low[2], f32::from_bits(item)], [-high[0], -high[1], -high[2], 0.0]]) }
+    }
+
+    fn item(&self) -> u32 {
+        self.bounds.0[0][3].to_bits()
     }
 }
 
@@ -76,12 +80,12 @@ impl Group {
 }
 
 /// Replaces `nodes` with a tree whose root is first and whose parents precede their children. Returns its depth.
-pub(crate) fn build(leaves: &mut [Leaf], nodes: &mut Vec<Node>) -> usize {
+pub(crate) fn build(leaves: &mut [Leaf], nodes: &mut AlignedVec<Node>) -> usize {
     nodes.clear();
     if leaves.is_empty() { 0 } else { add_node(leaves, Group::around(leaves, 0, leaves.len()), 1, nodes) }
 }
 
-fn add_node(leaves: &mut [Leaf], all: Group, depth: usize, nodes: &mut Vec<Node>) -> usize {
+fn add_node(leaves: &mut [Leaf], all: Group, depth: usize, nodes: &mut AlignedVec<Node>) -> usize {
     let (mut groups, count) = divide(leaves, all, depth > FREE_DEPTH);
     // Spare lanes take the items of the smallest groups, which then need no node.
     groups[..count].sort_unstable_by_key(|group| (group.count, group.start));
@@ -91,7 +95,7 @@ fn add_node(leaves: &mut [Leaf], all: Group, depth: usize, nodes: &mut Vec<Node>
         if group.count <= spare + 1 {
             spare -= group.count - 1;
             for leaf in &leaves[group.start..group.start + group.count] {
-                nodes[index].fill(lane, leaf.item, true, &leaf.bounds.to_aabb());
+                nodes[index].fill(lane, leaf.item(), true, &leaf.bounds.to_aabb());
                 lane += 1;
             }
         } else {
@@ -134,7 +138,7 @@ fn split(leaves: &mut [Leaf], group: Group, halve: bool) -> (Group, Group) {
     };
     let Some(cut) = cut else {
         let middle = |leaf: &Leaf| leaf.bounds.middle(spread.axis);
-        run.select_nth_unstable_by(group.count / 2, |a, b| middle(a).total_cmp(&middle(b)).then(a.item.cmp(&b.item)));
+        run.select_nth_unstable_by(group.count / 2, |a, b| middle(a).total_cmp(&middle(b)).then(a.item().cmp(&b.item())));
         return cut_at(leaves, group, group.count / 2);
     };
     let mut first = 0;

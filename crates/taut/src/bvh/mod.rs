@@ -14,6 +14,7 @@ pub(crate) use node::{Bits, Boxes, Node};
 pub(crate) use tree::Tree;
 pub(crate) use walk::{STACK, Sweep};
 
+use crate::aligned::AlignedVec;
 use crate::{Real, Vec3};
 
 /// No tree is deeper, so searches keep their stacks in fixed arrays.
@@ -23,14 +24,14 @@ const MOST_DEPTH: usize = 22;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Bvh {
     /// The root is first.
-    nodes: Vec<Node>,
+    nodes: AlignedVec<Node>,
 }
 
 impl Bvh {
     /// A tree whose items are indices into `boxes`.
     pub fn build(boxes: &[Aabb]) -> Self {
         let mut leaves: Vec<_> = boxes.iter().zip(0..).map(|(&bounds, item)| Leaf::new(item, bounds)).collect();
-        let mut nodes = Vec::new();
+        let mut nodes = AlignedVec::default();
         build::build(&mut leaves, &mut nodes);
         nodes.shrink_to_fit();
         Self { nodes }

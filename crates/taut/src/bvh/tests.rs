@@ -88,6 +88,6 @@ fn equal_and_wildly_spaced_boxes_give_shallow_trees() {
         let places = std::iter::successors(Some(1e-18_f32), |place| Some(place * growth));
         let cube = |(place, item)| Leaf::new(item, Aabb { low: [place; 3], high: [place * 1.01; 3] });
         let mut leaves: Vec<_> = places.zip(0..4000).map(cube).collect();
-        assert!(build::build(&mut leaves, &mut Vec::new()) <= 14);
+        assert!(build::build(&mut leaves, &mut Default::default()) <= 14);
     }
 }

@@ -32,7 +32,7 @@ impl Side<'_> {
     /// Whether two colliders make one surface: they are on one body, or on bodies that nothing can push.
     pub fn is_one_with(self, other: Self) -> bool {
         let joined = self.collider.body == other.collider.body || !(self.body.is_dynamic() || other.body.is_dynamic());
-        joined && !other.collider.role.sensor
+        joined && !other.collider.traits.role.sensor
     }
 }
 

@@ -5,6 +5,7 @@
 
 use super::manifold::Surfaces;
 use super::{Doubt, IN_DOUBT, Manifold, Pair};
+use crate::aligned::AlignedVec;
 use crate::body::{Body, Motion};
 use crate::broad::BroadPhase;
 use crate::collide::{self, Cover, Moving, Patch, Search};
@@ -46,7 +47,7 @@ pub(crate) enum Change {
 pub(crate) struct Scratch {
     pub collide: collide::Scratch,
     pub patches: Vec<Patch>,
-    pub manifolds: Vec<Manifold>,
+    pub manifolds: AlignedVec<Manifold>,
     /// Each with its pair's colliders and slot.
     pub changes: Vec<([u32; 2], u32, Change)>,
     /// Whether a link has changed class.
@@ -173,7 +174,7 @@ impl Refresher<'_> {
                 let pair = self.pairs.read(slot as usize);
                 for side in 0..2 {
                     prefetch(&self.bodies[pair.bodies[side] as usize], 0..Body::HOT_LINES);
-                    prefetch(&self.colliders[pair.colliders[side] as usize], 0..3);
+                    prefetch(&self.colliders[pair.colliders[side] as usize], 0..2);
                 }
                 if pair.first_manifold != NONE {
                     self.manifolds.prefetch(pair.first_manifold as usize, 0..self.manifolds.lines());
@@ -266,7 +267,7 @@ impl<'a> Surfaces<'a> {
     #[inline(always)]
     pub fn of(sides: [Side<'a>; 2], [a, b]: [&Moving; 2]) -> Self {
         let (materials, rotations) =
-            ([&sides[0].collider.material, &sides[1].collider.material], [a.pose.rotation, b.pose.rotation]);
+            ([&sides[0].collider.traits.material, &sides[1].collider.traits.material], [a.pose.rotation, b.pose.rotation]);
         Self { materials, rotations, thickness: a.extent.thickness.at_most(b.extent.thickness) }
     }
 }
@@ -290,7 +291,7 @@ pub(crate) fn succeed<'m, Slots: Iterator<Item = u32>>(
     surfaces: &Surfaces,
     old_slots: impl Fn() -> Slots,
     old: impl Fn(u32) -> &'m Manifold,
-    made: &mut Vec<Manifold>,
+    made: &mut AlignedVec<Manifold>,
 ) {
     let start = made.len();
     for patch in patches {

@@ -88,7 +88,7 @@ impl World {
     fn draw_collider(&self, slot: u32, kinds: &[LineKind], draw: &mut dyn FnMut(LineKind, Point, Point)) {
         let (collider, pose) = (&self.colliders[slot], self.shape_pose(slot));
         let kind = match self.bodies[collider.body].kind {
-            _ if collider.role.sensor => LineKind::Sensor,
+            _ if collider.traits.role.sensor => LineKind::Sensor,
             BodyKind::Fixed => LineKind::Fixed,
             BodyKind::Kinematic => LineKind::Kinematic,
             BodyKind::Dynamic if self.motions[collider.body as usize].awake => LineKind::Awake,

@@ -220,7 +220,7 @@ fn collider(world: &World, view: ColliderRef, shapes: &mut Geometries) -> plain:
         .with_pose(pose(view.local_pose().to_f64()))
         .with_material(convert::plain_material(&view.material()));
     collider.filter = plain::Filter::new(view.filter().member_of, view.filter().collides_with);
-    (collider.density, collider.sensor) = (world.colliders[view.id().slot].density as f64, view.is_sensor());
+    (collider.density, collider.sensor) = (world.colliders[view.id().slot].traits.density as f64, view.is_sensor());
     collider
 }
 

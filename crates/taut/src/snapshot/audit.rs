@@ -127,7 +127,7 @@ impl World {
                     collider.body == owner,
                     record.is_some() != body.isolated,
                     record.is_none_or(|record| record.fixed == (body.kind == BodyKind::Fixed)),
-                    record.is_none_or(|record| record.sieve == collider.filter.sieve()),
+                    record.is_none_or(|record| record.sieve == collider.traits.filter.sieve()),
                 );
                 slot = collider.next;
             }

@@ -1,6 +1,10 @@
 //! Values as little-endian bytes, with no padding.
 
+use std::sync::Arc;
+
 use super::damaged;
+use crate::aligned::AlignedVec;
+use crate::collider::{RecentTraits, Traits};
 use crate::id::Arena;
 use crate::shape::{ShapeReader, ShapeWriter};
 use crate::{Error, Shape};
@@ -9,16 +13,18 @@ use crate::{Error, Shape};
 pub(crate) struct Writer {
     pub bytes: Vec<u8>,
     shapes: ShapeWriter,
+    traits: RecentTraits,
 }
 
 pub(crate) struct Reader<'a> {
     pub bytes: &'a [u8],
     shapes: ShapeReader,
+    traits: RecentTraits,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, shapes: ShapeReader::default() }
+        Self { bytes, shapes: ShapeReader::default(), traits: RecentTraits::default() }
     }
 }
 
@@ -167,22 +173,28 @@ impl<T: Stored + Copy, const N: usize> Stored for [T; N] {
     }
 }
 
-impl<T: Stored> Stored for Vec<T> {
-    fn put(&self, out: &mut Writer) {
-        self.len().put(out);
-        self.iter().for_each(|value| value.put(out));
-    }
+macro_rules! lists {
+    ($($type:ident),*) => {$(
+        impl<T: Stored> Stored for $type<T> {
+            fn put(&self, out: &mut Writer) {
+                self.len().put(out);
+                self.iter().for_each(|value| value.put(out));
+            }
 
-    fn take(from: &mut Reader) -> Result<Self, Error> {
-        let count = usize::take(from)?;
-        // A false count claims little more memory than the bytes themselves take.
-        let mut values = Vec::with_capacity(count.min(2 * from.bytes.len() / size_of::<T>()));
-        for _ in 0..count {
-            values.push(T::take(from)?);
+            fn take(from: &mut Reader) -> Result<Self, Error> {
+                let (count, mut values) = (usize::take(from)?, Self::default());
+                // A false count claims little more memory than the bytes themselves take.
+                values.reserve_exact(count.min(2 * from.bytes.len() / size_of::<T>()));
+                for _ in 0..count {
+                    values.push(T::take(from)?);
+                }
+                Ok(values)
+            }
         }
-        Ok(values)
-    }
+    )*};
 }
+
+lists!(Vec, AlignedVec);
 
 impl<T: Stored> Stored for Arena<T> {
     fn put(&self, out: &mut Writer) {
@@ -203,5 +215,24 @@ impl Stored for Shape {
 
     fn take(from: &mut Reader) -> Result<Self, Error> {
         from.shapes.read(&mut from.bytes)
+    }
+}
+
+/// Its place among the recent ones, or else itself.
+impl Stored for Arc<Traits> {
+    fn put(&self, out: &mut Writer) {
+        let place = out.traits.find(self);
+        place.put(out);
+        if place.is_none() {
+            Traits::put(self, out);
+            out.traits.add(Arc::clone(self));
+        }
+    }
+
+    fn take(from: &mut Reader) -> Result<Self, Error> {
+        match Stored::take(from)? {
+            Some(place) => from.traits.get(place).ok_or_else(|| damaged("inconsistent: a collider has no surface")),
+            None => Traits::take(from).map(|traits| from.traits.add(Arc::new(traits))),
+        }
     }
 }

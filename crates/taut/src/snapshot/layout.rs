@@ -4,7 +4,7 @@ use super::codec::{Reader, Stored, Writer, enums, structs};
 use crate::body::{Body, Motion, Travel};
 use crate::broad::{BroadPhase, Record, Sieve};
 use crate::bvh::Aabb;
-use crate::collider::{Collider, Role};
+use crate::collider::{Collider, Role, Traits};
 use crate::contact::{Extras, Manifold, Pair};
 use crate::direct::Memory;
 use crate::graph::{Class, Graph, Link};
@@ -41,7 +41,8 @@ structs! {
     Travel { shift, swing }
     Memory { tension, hold, wait, surveyed, strain, refused; apart: false }
 
-    Collider { shape, extent, local, body, next, filter, role, material, pose, density, user_data }
+    Collider { shape, extent, local, body, next, traits, user_data }
+    Traits { filter, role, material, pose, density }
     Extent { reach, swing, thickness, centre }
     Filter { member_of, collides_with, either_way }
     Role { sensor, reports, editable }

@@ -12,6 +12,7 @@ use super::points::PointBatch;
 use super::relations::RelationBatch;
 use super::rich::RichBatch;
 use super::rows::{Bouncing, Moving, Posed, Rows, Twist};
+use crate::aligned::AlignedVec;
 use crate::graph::Class;
 use crate::island::{Group, Outcome};
 use crate::lanes::{LANES, Lanes};
@@ -29,27 +30,27 @@ const BODIES_AHEAD: usize = 8;
 /// One thread's working space. It grows to fit the largest group and is then reused, so it stays in the cache.
 #[derive(Default)]
 pub(super) struct Workspace {
-    bodies: Vec<BodyBatch>,
-    moving: Vec<Moving>,
-    posed: Vec<Posed>,
-    bouncing: Vec<Bouncing>,
-    contacts: Vec<ContactBatch>,
-    points: Vec<PointBatch>,
-    rich: Vec<RichBatch>,
-    balls: Vec<BallBatch>,
-    joints: Vec<JointBatch>,
-    axes: Vec<AxisBatch>,
-    relations: Vec<RelationBatch>,
-    errors: Vec<Lanes>,
+    bodies: AlignedVec<BodyBatch>,
+    moving: AlignedVec<Moving>,
+    posed: AlignedVec<Posed>,
+    bouncing: AlignedVec<Bouncing>,
+    contacts: AlignedVec<ContactBatch>,
+    points: AlignedVec<PointBatch>,
+    rich: AlignedVec<RichBatch>,
+    balls: AlignedVec<BallBatch>,
+    joints: AlignedVec<JointBatch>,
+    axes: AlignedVec<AxisBatch>,
+    relations: AlignedVec<RelationBatch>,
+    errors: AlignedVec<Lanes>,
 }
 
-fn fit<T: Default + Clone>(pool: &mut Vec<T>, count: usize) -> Shared<'_, T> {
-    if pool.capacity() < count {
-        // Nothing in it is worth copying, and room that is never touched takes no memory.
-        *pool = Vec::new();
-        pool.reserve_exact(3 * count);
+fn fit<T: Default + Clone>(pool: &mut AlignedVec<T>, count: usize) -> Shared<'_, T> {
+    if pool.len() < count {
+        // Room that is never touched takes no memory, and spares later steps from allocating.
+        let more = if pool.capacity() < count { 3 * count - pool.len() } else { 0 };
+        pool.reserve(more);
+        pool.resize(count, T::default());
     }
-    pool.resize(count.max(pool.len()), T::default());
     Shared::new(&mut pool[..count])
 }
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use super::World;
 use crate::body::{Body, MassSum};
 use crate::broad::BroadPhase;
-use crate::collider::Collider;
+use crate::collider::{Collider, Traits};
 use crate::fit::first_box;
 use crate::id::{NONE, chain};
 use crate::math::Num;
@@ -14,7 +14,7 @@ use crate::{
 };
 
 pub(super) fn insert(broad: &mut BroadPhase, body: &Body, collider: &Collider, slot: u32) {
-    broad.insert(slot, first_box(body, collider), body.kind == BodyKind::Fixed, collider.filter.sieve());
+    broad.insert(slot, first_box(body, collider), body.kind == BodyKind::Fixed, collider.traits.filter.sieve());
 }
 
 impl World {
@@ -22,7 +22,7 @@ impl World {
     /// of mass is kept. For thousands of parts on one moving body, [`Shape::compound`] is faster.
     pub fn add_collider(&mut self, body: BodyId, def: impl Into<ColliderDef>) -> Result<ColliderId, Error> {
         let owner = body.find(&self.bodies)?;
-        let mut collider = def.into().build(owner)?;
+        let mut collider = def.into().build(owner, &mut self.work.traits)?;
         self.check_mass(owner, NONE, &collider)?;
         collider.next = self.bodies[owner].first_collider;
         let slot = self.colliders.insert(collider);
@@ -55,7 +55,7 @@ impl World {
 
     /// Gives a collider another shape.
     pub fn set_shape(&mut self, collider: ColliderId, shape: Shape) -> Result<(), Error> {
-        self.edit_collider(collider, |collider| (collider.extent, collider.shape) = (shape.extent(), shape))
+        self.edit_collider(collider, |collider, _| (collider.extent, collider.shape) = (shape.extent(), shape))
     }
 
     /// Moves a collider within its body's frame, in m.
@@ -68,7 +68,7 @@ impl World {
         let position = position.into();
         error::finite_vector("position", position, "m").map_err(|error| error.of(collider))?;
         let rotation = error::rotation("rotation", rotation.into()).map_err(|error| error.of(collider))?;
-        self.edit_collider(collider, |collider| collider.pose = Pose { position, rotation })
+        self.edit_collider(collider, |_, traits| traits.pose = Pose { position, rotation })
     }
 
     /// Gives a collider another size of the same kind of shape. Its pairs stay, so it does not leave the sensors it is in.
@@ -84,13 +84,14 @@ impl World {
 
     /// Changes what a collider touches.
     pub fn set_filter(&mut self, collider: ColliderId, filter: Filter) -> Result<(), Error> {
-        self.edit_collider(collider, |collider| collider.filter = filter)
+        self.edit_collider(collider, |_, traits| traits.filter = filter)
     }
 
     /// Changes a collider's surface, and wakes what it touches.
     pub fn set_material(&mut self, collider: ColliderId, material: Material) -> Result<(), Error> {
         let slot = collider.find(&self.colliders)?;
-        self.colliders[slot].material = material.checked().map_err(|error| error.of(collider))?;
+        let material = material.checked().map_err(|error| error.of(collider))?;
+        self.colliders[slot].traits = self.work.traits.share(Traits { material, ..*self.colliders[slot].traits });
         self.for_pairs_of(self.colliders[slot].body, |world, pair| {
             if world.pairs[pair].colliders.contains(&slot) && world.pairs[pair].first_manifold != NONE {
                 world.pairs[pair].slack = 0.0;
@@ -109,10 +110,11 @@ impl World {
         Ok(())
     }
 
-    fn edit_collider(&mut self, id: ColliderId, edit: impl FnOnce(&mut Collider)) -> Result<(), Error> {
+    fn edit_collider(&mut self, id: ColliderId, edit: impl FnOnce(&mut Collider, &mut Traits)) -> Result<(), Error> {
         let slot = id.find(&self.colliders)?;
-        let mut edited = self.colliders[slot].clone();
-        edit(&mut edited);
+        let (mut edited, mut traits) = (self.colliders[slot].clone(), *self.colliders[slot].traits);
+        edit(&mut edited, &mut traits);
+        edited.traits = self.work.traits.share(traits);
         self.check_mass(edited.body, slot, &edited)?;
         self.dismiss_collider(slot);
         self.colliders[slot] = edited;
@@ -124,7 +126,7 @@ impl World {
         let owner = self.colliders[slot].body;
         self.update_mass(owner);
         let (body, collider) = (&self.bodies[owner], &mut self.colliders[slot]);
-        collider.local = body.frame * collider.pose;
+        collider.local = body.frame * collider.traits.pose;
         if !body.isolated {
             insert(&mut self.broad, body, collider, slot);
         }
@@ -202,7 +204,7 @@ impl World {
         let mut next = body.first_collider;
         while next != NONE {
             let collider = &mut self.colliders[next];
-            (collider.local, next) = (frame * collider.pose, collider.next);
+            (collider.local, next) = (frame * collider.traits.pose, collider.next);
         }
     }
 
@@ -211,7 +213,7 @@ impl World {
         let body = &self.bodies[slot];
         let (mut reach, mut swing, mut thickness) = (0.0 as Real, 0.0 as Real, Real::INFINITY);
         for collider in self.colliders_of(slot).map(|collider| &self.colliders[collider]) {
-            let offset = body.frame.transform(collider.pose.position).length();
+            let offset = body.frame.transform(collider.traits.pose.position).length();
             reach = reach.at_least(offset + collider.extent.reach);
             swing = swing.at_least(offset + collider.extent.swing);
             thickness = thickness.at_most(collider.extent.thickness);

@@ -111,7 +111,7 @@ impl World {
     /// With the sensor first, if there is one.
     fn collider_ids(&self, pair: u32) -> [ColliderId; 2] {
         let [a, b] = self.pairs[pair].colliders;
-        if self.colliders[b].role.sensor { [b, a] } else { [a, b] }.map(|slot| ColliderId::at(&self.colliders, slot))
+        if self.colliders[b].traits.role.sensor { [b, a] } else { [a, b] }.map(|slot| ColliderId::at(&self.colliders, slot))
     }
 
     pub(super) fn offer_contacts(&mut self, edit: &mut dyn FnMut(&mut ContactEdit)) {

@@ -18,7 +18,7 @@ pub use views::{BodyRef, ColliderRef, JointRef};
 
 use crate::body::{Body, Motion};
 use crate::broad::BroadPhase;
-use crate::collider::Collider;
+use crate::collider::{Collider, RecentTraits};
 use crate::contact::{self, Manifold, Pair};
 use crate::graph::Graph;
 use crate::id::Arena;
@@ -77,6 +77,7 @@ pub(crate) struct Work {
     /// The pairs that events or edits concern, in order.
     pub watched: Vec<u32>,
     pub slots: Vec<u32>,
+    pub traits: RecentTraits,
 }
 
 impl Work {
@@ -96,6 +97,7 @@ impl Work {
             changes,
             watched,
             slots,
+            traits: RecentTraits::default(),
         }
     }
 

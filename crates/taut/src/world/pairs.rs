@@ -19,12 +19,12 @@ impl World {
         let accept = |a: u32, b: u32| {
             let (a, b) = (&colliders[a], &colliders[b]);
             let (body_a, body_b) = (&bodies[a.body], &bodies[b.body]);
-            let can_meet = match (a.role.sensor, b.role.sensor) {
+            let can_meet = match (a.traits.role.sensor, b.traits.role.sensor) {
                 (false, false) => body_a.is_dynamic() || body_b.is_dynamic(),
                 (first, second) => first != second,
             };
             a.body != b.body
-                && a.filter.touches(b.filter)
+                && a.traits.filter.touches(b.traits.filter)
                 && can_meet
                 && (body_a.group.is_none() || body_a.group != body_b.group)
         };
@@ -43,9 +43,9 @@ impl World {
         }
         let [a, b] = colliders.map(|slot| &self.colliders[slot]);
         let role = Role {
-            sensor: a.role.sensor | b.role.sensor,
-            reports: a.role.reports | b.role.reports,
-            editable: a.role.editable | b.role.editable,
+            sensor: a.traits.role.sensor | b.traits.role.sensor,
+            reports: a.traits.role.reports | b.traits.role.reports,
+            editable: a.traits.role.editable | b.traits.role.editable,
         };
         let bodies = [a.body, b.body];
         let next = bodies.map(|body| self.bodies[body].first_pair);
@@ -135,10 +135,7 @@ impl World {
     }
 
     pub(super) fn update_contacts(&mut self, dt: Real) {
-        let (slots, new) = (self.pairs.items.len(), self.work.new_pairs.len());
-        if new > KEPT_MANIFOLDS.max(self.manifolds.len()) {
-            self.work.narrow.iter_mut().for_each(|scratch| scratch.manifolds.reserve(new));
-        }
+        let slots = self.pairs.items.len();
         let refresher = Refresher {
             bodies: &self.bodies.items,
             motions: &self.motions,
@@ -169,8 +166,6 @@ impl World {
         for (thread, scratch) in (0..).zip(&narrow) {
             order.extend((0..).zip(&scratch.changes).map(|(index, (colliders, ..))| (*colliders, thread, index)));
         }
-        let made: usize = narrow.iter().map(|scratch| scratch.manifolds.len()).sum();
-        self.manifolds.reserve(made);
         order.sort_unstable_by_key(|([a, b], ..)| u64::from(*a) << 32 | u64::from(*b));
         let change = |place: usize| {
             let &(_, thread, index) = order.get(place)?;
@@ -195,16 +190,23 @@ impl World {
             }
         }
         let room = KEPT_MANIFOLDS.max(self.manifolds.len() / 4);
-        order.clear();
-        order.shrink_to(room);
+        // Room that has been given back and taken anew is untouched, and so takes no memory.
+        macro_rules! empty {
+            ($list:expr) => {
+                $list.clear();
+                if $list.capacity() > 2 * room {
+                    $list.shrink_to(KEPT_MANIFOLDS);
+                    $list.reserve(room);
+                }
+            };
+        }
+        empty!(order);
         self.work.watched.clear();
         for scratch in &mut narrow {
             self.graph.changed |= std::mem::take(&mut scratch.reclassed);
             self.work.watched.append(&mut scratch.watched);
-            scratch.changes.clear();
-            scratch.manifolds.clear();
-            scratch.changes.shrink_to(room);
-            scratch.manifolds.shrink_to(room);
+            empty!(scratch.changes);
+            empty!(scratch.manifolds);
         }
         self.work.watched.sort_unstable_by_key(|&slot| self.pairs[slot].colliders);
         (self.work.narrow, self.work.changes) = (narrow, order);

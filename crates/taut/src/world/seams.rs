@@ -75,7 +75,7 @@ impl World {
         for &slot in scratch.neighbours.iter().filter(|slot| !pair.colliders.contains(slot)) {
             let (collider, held) = (&self.colliders[slot], sides[1 - side].collider);
             let other = Side { body: &self.bodies[collider.body], collider };
-            if sides[side].is_one_with(other) && collider.filter.touches(held.filter) {
+            if sides[side].is_one_with(other) && collider.traits.filter.touches(held.traits.filter) {
                 let other = other.moving(sides[0].body.position, Vec3::ZERO, Vec3::ZERO);
                 scratch.covers[side].extend(Cover::adjoining(
                     &other,

@@ -34,7 +34,7 @@ impl World {
     /// The share of the step at which a collider's core first hits something, and how far it has gone since.
     fn first_hit(&self, slot: u32, scratch: &mut collide::Scratch) -> Option<(Real, Vec3)> {
         let collider = &self.colliders[slot];
-        if collider.role.sensor || collider.role.editable {
+        if collider.traits.role.sensor || collider.traits.role.editable {
             return None;
         }
         let (body, shift) = (&self.bodies[collider.body], self.motions[collider.body as usize].past.shift);
@@ -46,7 +46,7 @@ impl World {
             let other = &self.colliders[other_slot];
             let obstacle = &self.bodies[other.body];
             let kin = other.body == collider.body || (body.group.is_some() && body.group == obstacle.group);
-            let solid = !other.role.sensor && !other.role.editable && other.filter.touches(collider.filter);
+            let solid = !other.traits.role.sensor && !other.traits.role.editable && other.traits.filter.touches(collider.traits.filter);
             // Holding a link back for a loose body would tear its joints.
             let torn = !body.joints.is_empty() && obstacle.is_dynamic();
             if kin || torn || !solid || self.joint_keeps_apart([collider.body, other.body]) {

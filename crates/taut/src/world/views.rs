@@ -225,22 +225,22 @@ impl<'a> ColliderRef<'a> {
 
     /// Its frame within its body's.
     pub fn local_pose(&self) -> Pose {
-        self.state().pose
+        self.state().traits.pose
     }
 
     /// Its surface.
     pub fn material(&self) -> Material {
-        self.state().material
+        self.state().traits.material
     }
 
     /// What it touches.
     pub fn filter(&self) -> Filter {
-        self.state().filter
+        self.state().traits.filter
     }
 
     /// Whether it is a sensor.
     pub fn is_sensor(&self) -> bool {
-        self.state().role.sensor
+        self.state().traits.role.sensor
     }
 }
 

@@ -7,6 +7,7 @@ mod bulk;
 
 use super::build::{self, Leaf};
 use super::{Aabb, Bits, Boxes, Bvh, MOST_DEPTH, Node};
+use crate::aligned::AlignedVec;
 use crate::broad::Sieve;
 use crate::lanes::LANES;
 use crate::math::Num;
@@ -50,7 +51,7 @@ pub(crate) struct Tree {
     bvh: Bvh,
     notes: Vec<Note>,
     /// For each node, its items' remembered boxes.
-    before: Vec<Boxes>,
+    before: AlignedVec<Boxes>,
     slots: Vec<Slot>,
     free: Vec<u32>,
     /// The nodes with touched lanes.
@@ -248,7 +249,7 @@ impl Tree {
     fn rebuild(&mut self) {
         self.leaves.clear();
         (0..self.notes.len()).for_each(|index| self.stash(index));
-        for node in &self.bvh.nodes {
+        for node in self.bvh.nodes.iter() {
             self.leaves.extend(Bits(node.items).map(|lane| Leaf::new(node.children[lane], node.boxes.lane(lane))));
         }
         self.build();

@@ -246,7 +246,7 @@ impl Character {
 
     /// The velocity of a conveyor's surface.
     fn conveyed(&self, world: &World, hit: &Hit) -> Vec3 {
-        let belt = world.colliders[hit.collider.slot].material.surface_velocity;
+        let belt = world.colliders[hit.collider.slot].traits.material.surface_velocity;
         across(world.shape_pose(hit.collider.slot).rotation.to_real().rotate(belt), hit.normal)
     }
 

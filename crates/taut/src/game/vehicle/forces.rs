@@ -120,7 +120,7 @@ impl Vehicle {
         let axle = rotation.rotate(Quat::from_axis_angle(self.up, wheel.steering).rotate(self.up.cross(self.forward)));
         let left = across(axle, hit.normal).normalized();
         let axes = [hit.normal, left.cross(hit.normal), left];
-        let material = &world.colliders[hit.collider.slot].material;
+        let material = &world.colliders[hit.collider.slot].traits.material;
         let belt = world.shape_pose(hit.collider.slot).rotation.to_real().rotate(material.surface_velocity);
         let sharing =
             self.wheels.iter().filter(|other| other.ground.is_some_and(|other| other.body == hit.body)).count();
