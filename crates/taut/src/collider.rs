@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::broad::Sieve;
 use crate::id::NONE;
+use crate::recent::RecentTraits;
 use crate::shape::Extent;
 use crate::{Error, Material, Pose, Quat, Real, Shape, Vec3, error};
 
@@ -203,7 +204,7 @@ impl ColliderDef {
         error::not_negative("density", self.density, "kg/m³")?;
         let pose = Pose::new(self.pose.position, error::rotation("collider rotation", self.pose.rotation)?);
         let Self { density, filter, role, user_data, .. } = self;
-        let traits = recent.share(Traits { filter, role, material: self.material.checked()?, pose, density });
+        let traits = ColliderTraits { filter, role, material: self.material.checked()?, pose, density }.shared(recent);
         Ok(Collider { extent: shape.extent(), shape, local: traits.pose, body, next: NONE, traits, user_data })
     }
 }
@@ -224,13 +225,13 @@ pub(crate) struct Collider {
     pub body: u32,
     /// The body's next collider.
     pub next: u32,
-    pub traits: Arc<Traits>,
+    pub traits: Arc<ColliderTraits>,
     pub user_data: u64,
 }
 
 /// The larger half of a collider, which is mostly the same in many and so is shared.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Traits {
+pub(crate) struct ColliderTraits {
     pub filter: Filter,
     pub role: Role,
     pub material: Material,
@@ -239,32 +240,9 @@ pub(crate) struct Traits {
     pub density: Real,
 }
 
-/// The last few distinct [`Traits`]: enough for the parts of a ragdoll. Snapshots depend on their number.
-#[derive(Default)]
-pub(crate) struct RecentTraits {
-    ring: [Option<Arc<Traits>>; 16],
-    added: usize,
-}
-
-impl RecentTraits {
-    pub fn share(&mut self, mut traits: Traits) -> Arc<Traits> {
-        // The two zeros are equal, and which of them a collider has must not depend on other colliders.
-        let Pose { position, rotation: Quat { w, x, y, z } } = traits.pose;
-        traits.pose = Pose { position: position + Vec3::ZERO, rotation: Quat::new(w + 0.0, x + 0.0, y + 0.0, z + 0.0) };
-        self.find(&traits).and_then(|place| self.get(place)).unwrap_or_else(|| self.add(Arc::new(traits)))
-    }
-
-    pub fn find(&self, traits: &Traits) -> Option<u8> {
-        self.ring.iter().position(|known| known.as_deref() == Some(traits)).map(|place| place as u8)
-    }
-
-    pub fn get(&self, place: u8) -> Option<Arc<Traits>> {
-        self.ring.get(usize::from(place))?.clone()
-    }
-
-    pub fn add(&mut self, traits: Arc<Traits>) -> Arc<Traits> {
-        self.added += 1;
-        Arc::clone(self.ring[(self.added - 1) % self.ring.len()].insert(traits))
+impl ColliderTraits {
+    pub fn shared(self, recent: &mut RecentTraits) -> Arc<Self> {
+        recent.colliders.share(Self { pose: self.pose.with_plain_zeros(), ..self })
     }
 }
 

@@ -36,13 +36,13 @@ impl Fitter<'_> {
     #[inline(never)]
     fn refit(&self, body: &mut Body, motion: &mut Motion, boxes: &mut Vec<(u32, Aabb)>) {
         let (mut ahead, length) = (motion.ahead, motion.ahead.length());
-        if body.ccd == Ccd::Discrete && length > body.max_margin {
+        if body.ccd == Ccd::Discrete && length > body.traits.max_margin {
             ahead = Travel {
-                shift: ahead.shift * (body.max_margin / length),
-                swing: ahead.swing * (body.max_margin / length),
+                shift: ahead.shift * (body.traits.max_margin / length),
+                swing: ahead.swing * (body.traits.max_margin / length),
             };
         }
-        let fall = body.acceleration(self.gravity).length() * self.dt * self.dt + body.min_margin;
+        let fall = body.acceleration(self.gravity).length() * self.dt * self.dt + body.traits.min_margin;
         body.room = Real::INFINITY;
         for slot in chain(body.first_collider, |slot| self.colliders[slot].next) {
             let collider = &self.colliders[slot];

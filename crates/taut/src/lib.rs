@@ -35,6 +35,7 @@ mod material;
 mod math;
 mod precision;
 mod query;
+mod recent;
 mod roster;
 #[cfg(feature = "scene")]
 pub mod scene;

@@ -1,7 +1,10 @@
 //! Describes a body before it is added.
 
-use super::{Body, BodyKind, Ccd, Mass};
+use std::sync::Arc;
+
+use super::{Body, BodyKind, BodyTraits, Ccd, Mass};
 use crate::id::NONE;
+use crate::recent::RecentTraits;
 use crate::{Error, Pose, Quat, Real, Vec3, error};
 
 /// Describes a body for [`World::add_body`](crate::World::add_body), which checks it.
@@ -21,15 +24,11 @@ impl BodyDef {
             force: Vec3::ZERO,
             torque: Vec3::ZERO,
             gravity_scale: 1.0,
-            linear_damping: 0.0,
-            angular_damping: 0.0,
             reach: 0.0,
             swing: 0.0,
             thickness: 0.0,
             room: 0.0,
             rest_time: 0.0,
-            min_margin: 0.0,
-            max_margin: Real::INFINITY,
             first_collider: NONE,
             kind,
             ccd: Ccd::Continuous,
@@ -37,15 +36,21 @@ impl BodyDef {
             flying: false,
             residue: [Vec3::ZERO; 2],
             momentum: Vec3::default(),
-            frame: Pose::IDENTITY,
-            group: None,
             first_pair: NONE,
             bed: NONE,
             direct: Default::default(),
             edited: false,
             isolated: false,
-            locked_rotation: false,
-            given_mass: None,
+            traits: Arc::new(BodyTraits {
+                frame: Pose::IDENTITY,
+                linear_damping: 0.0,
+                angular_damping: 0.0,
+                min_margin: 0.0,
+                max_margin: Real::INFINITY,
+                group: None,
+                locked_rotation: false,
+                given_mass: None,
+            }),
             joints: Vec::new(),
             user_data: 0,
         })
@@ -72,6 +77,10 @@ impl BodyDef {
         self
     }
 
+    fn with_traits(self, edit: impl FnOnce(&mut BodyTraits)) -> Self {
+        self.with(|body| edit(Arc::make_mut(&mut body.traits)))
+    }
+
     /// Sets the position of its frame in the world, in m.
     pub fn at(self, position: impl Into<Vec3<f64>>) -> Self {
         self.with(|body| body.position = position.into())
@@ -95,12 +104,12 @@ impl BodyDef {
     /// Gives its mass outright, in place of that from its colliders' density. To give only the kilograms, use
     /// [`ColliderDef::mass`](crate::ColliderDef::mass).
     pub fn mass(self, mass: Mass) -> Self {
-        self.with(|body| body.given_mass = Some(Box::new(mass)))
+        self.with_traits(|traits| traits.given_mass = Some(mass))
     }
 
     /// Sets the rates at which its linear and angular velocities decay, in 1/s.
     pub fn damping(self, linear: Real, angular: Real) -> Self {
-        self.with(|body| (body.linear_damping, body.angular_damping) = (linear, angular))
+        self.with_traits(|traits| (traits.linear_damping, traits.angular_damping) = (linear, angular))
     }
 
     /// Multiplies the gravity that it feels.
@@ -110,7 +119,7 @@ impl BodyDef {
 
     /// Keeps torques, contacts and joints from turning it.
     pub fn lock_rotation(self) -> Self {
-        self.with(|body| body.locked_rotation = true)
+        self.with_traits(|traits| traits.locked_rotation = true)
     }
 
     /// Sets whether it may fall asleep. By default it may.
@@ -126,12 +135,12 @@ impl BodyDef {
     /// Bounds its speculative margin, in m: how far ahead contacts are sought on account of its speed.
     /// By default the bounds are zero and infinity.
     pub fn speculative_margin(self, least: Real, greatest: Real) -> Self {
-        self.with(|body| (body.min_margin, body.max_margin) = (least, greatest))
+        self.with_traits(|traits| (traits.min_margin, traits.max_margin) = (least, greatest))
     }
 
     /// Puts it in a group whose bodies never touch each other: the links of a robot, say.
     pub fn group(self, group: u32) -> Self {
-        self.with(|body| body.group = Some(group))
+        self.with_traits(|traits| traits.group = Some(group))
     }
 
     /// Attaches a number of your own.
@@ -139,25 +148,26 @@ impl BodyDef {
         self.with(|body| body.user_data = user_data)
     }
 
-    pub(crate) fn build(self) -> Result<Body, Error> {
+    pub(crate) fn build(self, recent: &mut RecentTraits) -> Result<Body, Error> {
         let mut body = self.0;
         error::position(body.position)?;
         body.rotation = error::rotation("rotation", body.rotation)?;
         error::finite_vector("linear velocity", body.linear, "m/s")?;
         error::finite_vector("angular velocity", body.angular, "rad/s")?;
-        error::not_negative("linear damping", body.linear_damping, "1/s")?;
-        error::not_negative("angular damping", body.angular_damping, "1/s")?;
+        error::not_negative("linear damping", body.traits.linear_damping, "1/s")?;
+        error::not_negative("angular damping", body.traits.angular_damping, "1/s")?;
         error::finite("gravity scale", body.gravity_scale, "")?;
-        error::not_negative("least speculative margin", body.min_margin, "m")?;
-        error::cap("greatest speculative margin", body.max_margin, "m")?;
-        if body.max_margin < body.min_margin {
-            let cure = format!("give at least the least margin, {} m", body.min_margin);
-            return Err(Error::invalid("greatest speculative margin", format_args!("{} m", body.max_margin), cure));
+        error::not_negative("least speculative margin", body.traits.min_margin, "m")?;
+        error::cap("greatest speculative margin", body.traits.max_margin, "m")?;
+        if body.traits.max_margin < body.traits.min_margin {
+            let cure = format!("give at least the least margin, {} m", body.traits.min_margin);
+            return Err(Error::invalid("greatest speculative margin", format_args!("{} m", body.traits.max_margin), cure));
         }
         if body.kind == BodyKind::Fixed && (body.linear != Vec3::ZERO || body.angular != Vec3::ZERO) {
             return Err(Error::invalid("velocity", "not zero, but the body is fixed", "make the body kinematic"));
         }
-        body.given_mass.as_deref().map_or(Ok(()), Mass::check)?;
+        body.traits.given_mass.as_ref().map_or(Ok(()), Mass::check)?;
+        body.traits = recent.bodies.share(*body.traits);
         Ok(body)
     }
 }

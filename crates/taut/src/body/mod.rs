@@ -10,7 +10,10 @@ pub use def::BodyDef;
 pub use mass::Mass;
 pub(crate) use mass::MassSum;
 
+use std::sync::Arc;
+
 use crate::math::{Mat3, Num, Sym3};
+use crate::recent::RecentTraits;
 use crate::{Pose, Quat, Real, Vec3};
 
 /// What moves a body.
@@ -56,8 +59,6 @@ pub(crate) struct Body {
     pub force: Vec3,
     pub torque: Vec3,
     pub gravity_scale: Real,
-    pub linear_damping: Real,
-    pub angular_damping: Real,
     /// The distance to its farthest point.
     pub reach: Real,
     /// How far its surface can move for each radian that it turns: zero for a centred sphere.
@@ -68,38 +69,52 @@ pub(crate) struct Body {
     pub room: Real,
     /// How long it has been slow enough to sleep.
     pub rest_time: Real,
-    pub min_margin: Real,
-    pub max_margin: Real,
     pub first_collider: u32,
     pub kind: BodyKind,
     pub ccd: Ccd,
     pub can_sleep: bool,
     /// Whether its last step was free flight.
     pub flying: bool,
+    pub traits: Arc<BodyTraits>,
     pub direct: crate::direct::Memory,
-    pub group: Option<u32>,
     pub first_pair: u32,
     /// What rounding left out of the position and the velocity in free flight.
     pub residue: [Vec3; 2],
     /// Its angular momentum since it began to tumble freely, or zero. Working it out afresh each step would let it drift.
     pub momentum: Vec3<f64>,
-    /// The user's frame within the inner one.
-    pub frame: Pose,
     /// The sleeping island that it belongs to.
     pub bed: u32,
     /// Whether it is on the world's list of bodies whose path must be predicted again.
     pub edited: bool,
     /// Whether it turned non-finite, and was taken out of the simulation.
     pub isolated: bool,
-    pub locked_rotation: bool,
-    pub given_mass: Option<Box<Mass>>,
     pub joints: Vec<u32>,
     pub user_data: u64,
+}
+
+/// What a step never changes, and is mostly the same in many bodies, which share it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct BodyTraits {
+    /// The user's frame within the inner one.
+    pub frame: Pose,
+    pub linear_damping: Real,
+    pub angular_damping: Real,
+    pub min_margin: Real,
+    pub max_margin: Real,
+    pub group: Option<u32>,
+    pub locked_rotation: bool,
+    pub given_mass: Option<Mass>,
 }
 
 impl Body {
     /// The 64-byte lines that a step uses of a body that is not in flight.
     pub const HOT_LINES: usize = std::mem::offset_of!(Self, residue).div_ceil(64);
+
+    pub fn edit(&mut self, recent: &mut RecentTraits, edit: impl FnOnce(&mut BodyTraits)) {
+        let mut traits = *self.traits;
+        edit(&mut traits);
+        self.traits = recent.bodies.share(traits);
+    }
 
     pub fn is_dynamic(&self) -> bool {
         self.kind == BodyKind::Dynamic
@@ -112,16 +127,16 @@ impl Body {
 
     /// The user's frame in the world.
     pub fn pose(&self) -> Pose<f64> {
-        if self.frame == Pose::IDENTITY { self.inner_pose() } else { self.inner_pose() * self.frame.to_f64() }
+        if self.traits.frame == Pose::IDENTITY { self.inner_pose() } else { self.inner_pose() * self.traits.frame.to_f64() }
     }
 
     pub fn set_pose(&mut self, pose: Pose<f64>) {
-        let rotation = if self.frame.rotation == Quat::IDENTITY {
+        let rotation = if self.traits.frame.rotation == Quat::IDENTITY {
             pose.rotation.to_real()
         } else {
-            (pose.rotation * self.frame.rotation.to_f64().inverse()).normalized().to_real()
+            (pose.rotation * self.traits.frame.rotation.to_f64().inverse()).normalized().to_real()
         };
-        self.position = pose.position - rotation.to_f64().rotate(self.frame.position.to_f64());
+        self.position = pose.position - rotation.to_f64().rotate(self.traits.frame.position.to_f64());
         self.rotation = rotation;
         self.residue[0] = Vec3::ZERO;
     }

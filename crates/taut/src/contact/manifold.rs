@@ -49,16 +49,19 @@ record! {
 }
 
 record! {
-    /// On B in the last substep: friction along the two tangents and about the normal; torque against rolling.
-    Grip<T> { friction: Vec3<T>, roll_x: T, roll_y: T }
+    /// Forces on B.
+    Grip<T> {
+        /// In the last substep: along the two tangents and about the normal.
+        friction: Vec3<T>,
+        /// In the last substep: the torque against rolling.
+        roll_x: T,
+        roll_y: T,
+        /// `friction`, over the last step.
+        mean_friction: Vec3<T>,
+    }
 }
 
-record! {
-    /// Mean forces on B over the last step, in the order of [`Points`] and [`Grip`].
-    Loads<T> { normal: Four<T>, friction: Vec3<T> }
-}
-
-/// What most contacts do without.
+/// What most contacts do without. The world keeps them apart from the manifolds, once any has some.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Extras {
     pub restitution: Real,
@@ -80,16 +83,26 @@ pub(crate) struct Manifold {
     pub spots: Lanes,
     pub points: Lanes,
     pub grip: Lanes,
-    pub loads: Lanes,
-    pub extras: Extras,
+    /// The points' mean forces over the last step.
+    pub loads: [Real; 4],
     pub pair: u32,
     /// The pair's next manifold.
     pub next: u32,
     /// Its place in the graph while it is awake.
     pub link: u32,
-    pub part: u32,
+    /// A digest of the patch's part.
+    pub part: u8,
     pub count: u8,
     pub colour: u8,
+    /// Whether it has [`Extras`].
+    pub rich: bool,
+}
+
+/// A manifold that has yet to be placed.
+#[derive(Clone, Copy)]
+pub(crate) struct Draft {
+    pub manifold: Manifold,
+    pub extras: Extras,
 }
 
 /// What a manifold needs to know of its two colliders.
@@ -100,9 +113,9 @@ pub(crate) struct Surfaces<'a> {
     pub thickness: Real,
 }
 
-impl Manifold {
+impl Draft {
     /// The manifold of a patch. It takes over the forces of `old`, so that the solver starts near its answer.
-    pub fn new(patch: &Patch, surfaces: &Surfaces, old: Option<&Self>) -> Self {
+    pub fn new(patch: &Patch, surfaces: &Surfaces, old: Option<&Manifold>) -> Self {
         let points = &patch.points[..patch.count];
         let force = old.map_or([0.0; 4], |old| old.forces_for(patch));
         let weights = pressure_shares(patch, force, surfaces.thickness);
@@ -130,28 +143,47 @@ impl Manifold {
             twist: 0.5 * (face.along + face.across) * radius + spinning,
             push_speed: PUSH_SPEED * surfaces.thickness.sqrt(),
         };
-        Self {
+        let extras = Extras { spinning, ..surfaces.extras([face.tangent, third], rolling_radius) };
+        let manifold = Manifold {
             face: Lanes::pack(face),
             arms: Lanes::pack(arms),
             spots: Lanes::pack(Spots { x: Four(x), y: Four(y) }),
             points: Lanes::pack(Points { separation: Four(separation), force: Four(force) }),
             grip: old.map_or(Lanes::ZERO, |old| old.grip_along(face.tangent, third)),
-            loads: Lanes::ZERO,
-            extras: Extras { spinning, ..surfaces.extras([face.tangent, third], rolling_radius) },
+            loads: [0.0; 4],
             pair: NONE,
             next: NONE,
             link: NONE,
-            part: patch.part,
+            part: digest(patch),
             count: patch.count as u8,
             colour: 0,
-        }
+            rich: extras != Extras::default(),
+        };
+        Self { manifold, extras }
+    }
+}
+
+fn digest(patch: &Patch) -> u8 {
+    patch.part.to_le_bytes().into_iter().fold(0, |digest, byte| digest ^ byte)
+}
+
+impl Manifold {
+    /// The cosine between its normal and a patch's, and a little for coming from the same part.
+    #[inline(always)]
+    pub fn likeness(&self, patch: &Patch) -> Real {
+        self.axes()[0].dot(patch.normal) + if self.part == digest(patch) { 0.05 } else { 0.0 }
+    }
+
+    /// Those of the manifold in this slot, given the world's.
+    pub fn extras(&self, slot: u32, all: &[Extras]) -> Extras {
+        if self.rich { all[slot as usize] } else { Extras::default() }
     }
 
     pub fn class(&self) -> Class {
-        match (self.extras == Extras::default(), self.count) {
-            (false, _) => Class::RichContact,
-            (true, 1) => Class::Point,
-            (true, _) => Class::Contact,
+        match (self.rich, self.count) {
+            (true, _) => Class::RichContact,
+            (false, 1) => Class::Point,
+            (false, _) => Class::Contact,
         }
     }
 
@@ -194,7 +226,7 @@ impl Manifold {
         let slide = old_tangent * grip.friction.x + old_third * grip.friction.y;
         let roll = old_tangent * grip.roll_x + old_third * grip.roll_y;
         let friction = Vec3::new(slide.dot(tangent), slide.dot(third), grip.friction.z);
-        Lanes::pack(Grip { friction, roll_x: roll.dot(tangent), roll_y: roll.dot(third) })
+        Lanes::pack(Grip { friction, roll_x: roll.dot(tangent), roll_y: roll.dot(third), mean_friction: Vec3::ZERO })
     }
 }
 

@@ -5,7 +5,7 @@ mod manifold;
 mod refresh;
 
 pub(crate) use doubt::{Doubt, IN_DOUBT};
-pub(crate) use manifold::{ABSENT, Arms, Extras, Face, Grip, Loads, Manifold, Points, Spots, Surfaces};
+pub(crate) use manifold::{ABSENT, Arms, Draft, Extras, Face, Grip, Manifold, Points, Spots, Surfaces};
 pub(crate) use refresh::{Change, RESTING_MARGIN, Refresher, Scratch, Side, TASK_PAIRS, reuse_distance, succeed};
 
 use crate::Real;

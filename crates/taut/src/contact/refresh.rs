@@ -4,7 +4,7 @@
 //! read: the solver has kept its separations current.
 
 use super::manifold::Surfaces;
-use super::{Doubt, IN_DOUBT, Manifold, Pair};
+use super::{Doubt, Draft, Extras, IN_DOUBT, Manifold, Pair};
 use crate::aligned::AlignedVec;
 use crate::body::{Body, Motion};
 use crate::broad::BroadPhase;
@@ -47,7 +47,7 @@ pub(crate) enum Change {
 pub(crate) struct Scratch {
     pub collide: collide::Scratch,
     pub patches: Vec<Patch>,
-    pub manifolds: AlignedVec<Manifold>,
+    pub drafts: AlignedVec<Draft>,
     /// Each with its pair's colliders and slot.
     pub changes: Vec<([u32; 2], u32, Change)>,
     /// Whether a link has changed class.
@@ -66,6 +66,7 @@ pub(crate) struct Refresher<'a> {
     pub broad: &'a BroadPhase,
     pub pairs: Shared<'a, Pair>,
     pub manifolds: Shared<'a, Manifold>,
+    pub extras: Shared<'a, Extras>,
     pub links: Shared<'a, Link>,
     pub gravity: Vec3,
     pub dt: Real,
@@ -223,7 +224,7 @@ impl Refresher<'_> {
         // Only a body that moves asks for a margin or a sweep.
         let asking = [a, b].into_iter().filter(|body| body.kind != crate::BodyKind::Fixed);
         let sweep = asking.clone().any(|body| body.ccd == Ccd::Continuous);
-        let (least, most) = asking.fold((0.0, 0.0), |sum, body| (sum.0 + body.min_margin, sum.1 + body.max_margin));
+        let (least, most) = asking.fold((0.0, 0.0), |sum, body| (sum.0 + body.traits.min_margin, sum.1 + body.traits.max_margin));
         let margin = if sweep { wanted } else { wanted.at_most(most) }.at_least(least);
         Search { dt: self.dt, margin: margin + RESTING_MARGIN * thickness, sweep }
     }
@@ -232,34 +233,40 @@ impl Refresher<'_> {
     fn keep(&self, slot: u32, pair: &Pair, surfaces: &Surfaces, scratch: &mut Scratch) {
         if let ([patch], true) = (&scratch.patches[..], pair.first_manifold != NONE) {
             let old = self.manifolds.own(pair.first_manifold as usize);
-            if old.next == NONE && likeness(old, patch) > LEAST_LIKENESS {
-                return self.renew(Manifold::new(patch, surfaces, Some(old)), old, &mut scratch.reclassed);
+            if old.next == NONE && old.likeness(patch) > LEAST_LIKENESS {
+                let made = Draft::new(patch, surfaces, Some(old));
+                if self.has_room_for(&made) {
+                    return self.renew(pair.first_manifold, &made, &mut scratch.reclassed);
+                }
             }
         }
         let old_slots = || chain(pair.first_manifold, |slot| self.manifolds.read(slot as usize).next);
-        let start = scratch.manifolds.len();
-        succeed(
-            &scratch.patches,
-            surfaces,
-            old_slots,
-            |slot| self.manifolds.read(slot as usize),
-            &mut scratch.manifolds,
-        );
-        let made = &scratch.manifolds[start..];
-        if made.len() != old_slots().count() || made.iter().any(|made| made.link == NONE) {
-            return scratch.changes.push((pair.colliders, slot, Change::Replace(start..scratch.manifolds.len())));
+        let start = scratch.drafts.len();
+        succeed(&scratch.patches, surfaces, old_slots, |slot| self.manifolds.read(slot as usize), &mut scratch.drafts);
+        let made = &scratch.drafts[start..];
+        let in_place = |made: &Draft| made.manifold.link != NONE && self.has_room_for(made);
+        if made.len() != old_slots().count() || !made.iter().all(in_place) {
+            return scratch.changes.push((pair.colliders, slot, Change::Replace(start..scratch.drafts.len())));
         }
-        for made in scratch.manifolds.drain(start..) {
-            self.renew(made, self.manifolds.own(made.link as usize), &mut scratch.reclassed);
-        }
+        made.iter().for_each(|made| self.renew(made.manifold.link, made, &mut scratch.reclassed));
+        scratch.drafts.truncate(start);
     }
 
     #[inline(always)]
-    fn renew(&self, made: Manifold, old: &mut Manifold, reclassed: &mut bool) {
+    fn has_room_for(&self, made: &Draft) -> bool {
+        !(made.manifold.rich && self.extras.is_empty())
+    }
+
+    #[inline(always)]
+    fn renew(&self, slot: u32, Draft { manifold: made, extras }: &Draft, reclassed: &mut bool) {
+        let old = self.manifolds.own(slot as usize);
         if made.class() != old.class() && old.link != NONE {
             (self.links.own(old.link as usize).class, *reclassed) = (made.class(), true);
         }
-        *old = Manifold { pair: old.pair, next: old.next, link: old.link, colour: old.colour, ..made };
+        *old = Manifold { pair: old.pair, next: old.next, link: old.link, colour: old.colour, ..*made };
+        if made.rich {
+            *self.extras.own(slot as usize) = *extras;
+        }
     }
 }
 
@@ -278,12 +285,6 @@ pub(crate) fn reuse_distance(thickness: Real, dt: Real) -> Real {
     REUSE * thickness * (dt / FULL_REUSE_STEP).at_most(1.0)
 }
 
-/// The cosine between the normals, and a little for coming from the same part.
-#[inline(always)]
-fn likeness(old: &Manifold, patch: &Patch) -> Real {
-    old.axes()[0].dot(patch.normal) + if old.part == patch.part { 0.05 } else { 0.0 }
-}
-
 /// Adds to `made` a manifold for each patch. Until it is placed, its `link` names the old one that it succeeds.
 #[inline(always)]
 pub(crate) fn succeed<'m, Slots: Iterator<Item = u32>>(
@@ -291,17 +292,19 @@ pub(crate) fn succeed<'m, Slots: Iterator<Item = u32>>(
     surfaces: &Surfaces,
     old_slots: impl Fn() -> Slots,
     old: impl Fn(u32) -> &'m Manifold,
-    made: &mut AlignedVec<Manifold>,
+    made: &mut AlignedVec<Draft>,
 ) {
     let start = made.len();
     for patch in patches {
         let (mut link, mut best) = (NONE, LEAST_LIKENESS);
         for slot in old_slots() {
-            let likeness = likeness(old(slot), patch);
-            if likeness > best && !made[start..].iter().any(|made| made.link == slot) {
+            let likeness = old(slot).likeness(patch);
+            if likeness > best && !made[start..].iter().any(|made| made.manifold.link == slot) {
                 (link, best) = (slot, likeness);
             }
         }
-        made.push(Manifold { link, ..Manifold::new(patch, surfaces, (link != NONE).then(|| old(link))) });
+        let mut draft = Draft::new(patch, surfaces, (link != NONE).then(|| old(link)));
+        draft.manifold.link = link;
+        made.push(draft);
     }
 }

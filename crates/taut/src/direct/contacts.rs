@@ -3,9 +3,9 @@
 use super::island::Island;
 use super::patch::{Patch, Point, Surface};
 use crate::body::Body;
-use crate::contact::{Arms, Face, Grip, Loads, Manifold, Points, Spots};
+use crate::contact::{Arms, Extras, Face, Grip, Manifold, Points, Spots};
 use crate::graph::Link;
-use crate::lanes::{Four, Lanes};
+use crate::lanes::Lanes;
 use crate::math::Num;
 use crate::solver::{Step, bounce_threshold};
 use crate::{Real, Vec3};
@@ -19,15 +19,16 @@ pub(super) fn load(island: &mut Island, step: &Step, link: &Link, places: [u32; 
         Point::new(spots.x.0[i] as f64, spots.y.0[i] as f64, state.separation.0[i] as f64, state.force.0[i] as f64)
     });
     let bodies = link.bodies.map(|slot| step.bodies.read(slot as usize));
-    let mut patch = Patch::new(&points[..manifold.count as usize], surface(step, manifold, bodies));
+    let extras = manifold.extras(link.item, step.extras);
+    let mut patch = Patch::new(&points[..manifold.count as usize], surface(step, manifold, &extras, bodies));
     let grip: Grip<Real> = manifold.grip.unpack();
     (patch.friction, patch.resistance) = (grip.friction.to_f64(), [-grip.roll_y as f64, grip.roll_x as f64]);
     island.add_patch(places, face.normal.to_f64(), face.tangent.to_f64(), [arms.a.to_f64(), arms.b.to_f64()], patch);
 }
 
-fn surface(step: &Step, manifold: &Manifold, bodies: [&Body; 2]) -> Surface {
+fn surface(step: &Step, manifold: &Manifold, extras: &Extras, bodies: [&Body; 2]) -> Surface {
     let (face, arms): (Face<Real>, Arms<Real>) = (manifold.face.unpack(), manifold.arms.unpack());
-    let (extras, gravity) = (&manifold.extras, step.settings.gravity);
+    let gravity = step.settings.gravity;
     let spring = extras.softness.or(step.settings.contact_softness).map(|softness| {
         let lightness = bodies.iter().zip([arms.a, arms.b]).map(|(body, arm)| {
             let lever = arm.cross(face.normal);
@@ -43,7 +44,7 @@ fn surface(step: &Step, manifold: &Manifold, bodies: [&Body; 2]) -> Surface {
         slip: extras.slip.map(|slip| slip as f64),
         restitution: extras.restitution as f64,
         threshold: if extras.restitution > 0.0 {
-            bounce_threshold(manifold, gravity, step.timing.dt) as f64
+            bounce_threshold(manifold, extras, gravity, step.timing.dt) as f64
         } else {
             0.0
         },
@@ -63,17 +64,17 @@ pub(super) fn store(manifold: &mut Manifold, patch: &Patch, dt: f64) -> Real {
     }
     let [roll_x, roll_y] = [patch.resistance[1], -patch.resistance[0]].map(|torque| (torque as Real).flushed());
     manifold.points = Lanes::pack(state);
-    manifold.grip = Lanes::pack(Grip { friction: patch.friction.to_real().flushed(), roll_x, roll_y });
-    manifold.loads = Lanes::pack(Loads { normal: Four(normal), friction: (patch.total_friction / dt).to_real() });
+    let (friction, mean_friction) = (patch.friction.to_real().flushed(), (patch.total_friction / dt).to_real());
+    (manifold.grip, manifold.loads) = (Lanes::pack(Grip { friction, roll_x, roll_y, mean_friction }), normal);
     deepest
 }
 
 /// The mean force and torque of the last step on each of a manifold's bodies.
 pub(super) fn mean_wrenches(manifold: &Manifold) -> [(Vec3, Vec3); 2] {
     let ([normal, tangent, third], arms): (_, Arms<Real>) = (manifold.axes(), manifold.arms.unpack());
-    let (loads, spots): (Loads<Real>, Spots<Real>) = (manifold.loads.unpack(), manifold.spots.unpack());
-    let (mut force, mut couple) = (tangent * loads.friction.x + third * loads.friction.y, normal * loads.friction.z);
-    for (i, &load) in loads.normal.0.iter().enumerate() {
+    let (Grip { mean_friction: friction, .. }, spots): (Grip<Real>, Spots<Real>) = (manifold.grip.unpack(), manifold.spots.unpack());
+    let (mut force, mut couple) = (tangent * friction.x + third * friction.y, normal * friction.z);
+    for (i, &load) in manifold.loads.iter().enumerate() {
         force += normal * load;
         couple += (tangent * spots.y.0[i] - third * spots.x.0[i]) * load;
     }

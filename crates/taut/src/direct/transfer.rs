@@ -124,7 +124,7 @@ fn movable(step: &Step, slot: u32) -> Body {
         size,
         acceleration: body.acceleration(step.settings.gravity).to_f64(),
         torque: body.torque.to_f64(),
-        damping: [body.linear_damping as f64, body.angular_damping as f64],
+        damping: [body.traits.linear_damping as f64, body.traits.angular_damping as f64],
         tension: body.direct.tension.to_f64(),
         ..immovable(step, slot)
     }

@@ -85,7 +85,7 @@ impl FixedStep {
             _ => return Ok(now),
         };
         // It is the centre of mass that moves in a line.
-        let centre = state.frame.inverse().position.to_f64();
+        let centre = state.traits.frame.inverse().position.to_f64();
         let turn = (now.rotation * before.rotation.inverse()).to_rotation_vector();
         let rotation = Quat::from_rotation_vector(turn * self.blend()) * before.rotation;
         let from = before.transform(centre);

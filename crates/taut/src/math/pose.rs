@@ -79,3 +79,11 @@ impl<T: Num> Mul for Pose<T> {
         Self { position: self.transform(inner.position), rotation: self.rotation * inner.rotation }
     }
 }
+
+impl Pose {
+    /// With no negative zero.
+    pub(crate) fn with_plain_zeros(self) -> Self {
+        let Self { position, rotation: Quat { w, x, y, z } } = self;
+        Self { position: position + Vec3::ZERO, rotation: Quat::new(w + 0.0, x + 0.0, y + 0.0, z + 0.0) }
+    }
+}

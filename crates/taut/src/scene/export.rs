@@ -140,7 +140,7 @@ impl Export<'_> {
         self.lose(either_way > 0 && !all_either, "filters of both rules", "the world");
         self.lose(world.settings.iterations.len() > 1, "a schedule of iterations", "the world");
         for view in self.carriers.iter().filter_map(|&id| world.body(id).ok()) {
-            self.lose(world.bodies[view.id().slot].locked_rotation, "a locked rotation", view.id());
+            self.lose(world.bodies[view.id().slot].traits.locked_rotation, "a locked rotation", view.id());
             let mut described = body(world, view);
             described.colliders = view.colliders().map(|view| collider(world, view, &mut shapes)).collect();
             described.colliders.reverse();
@@ -207,11 +207,11 @@ fn body(world: &World, view: BodyRef) -> plain::Body {
         center: convert::plain_point(mass.center),
         inertia: plain::Mat3(mass.inertia().map(|row| row.map(|entry| entry as f64))),
     });
-    (body.linear_damping, body.angular_damping) = (state.linear_damping as f64, state.angular_damping as f64);
-    (body.gravity_scale, body.can_sleep, body.group) = (state.gravity_scale as f64, state.can_sleep, state.group);
+    (body.linear_damping, body.angular_damping) = (state.traits.linear_damping as f64, state.traits.angular_damping as f64);
+    (body.gravity_scale, body.can_sleep, body.group) = (state.gravity_scale as f64, state.can_sleep, state.traits.group);
     body.ccd = convert::plain_ccd(state.ccd);
-    body.min_margin = Some(state.min_margin as f64).filter(|&margin| margin > 0.0);
-    body.max_margin = Some(state.max_margin as f64).filter(|margin| margin.is_finite());
+    body.min_margin = Some(state.traits.min_margin as f64).filter(|&margin| margin > 0.0);
+    body.max_margin = Some(state.traits.max_margin as f64).filter(|margin| margin.is_finite());
     body
 }
 

@@ -230,10 +230,11 @@ impl World {
             while slot != NONE {
                 require!("manifold", slot, self.manifolds.holds(slot), first_visit(&mut seen, slot));
                 let manifold = &self.manifolds[slot];
-                require!("manifold", slot, manifold.pair == pair, manifold.count <= 4);
+                require!("manifold", slot, manifold.pair == pair, manifold.count <= 4, !manifold.rich || !self.extras.is_empty());
                 slot = manifold.next;
             }
         }
+        require!("the list of", "extras", [0, seen.len()].contains(&self.extras.len()));
         require!("the list of", "manifolds", self.manifolds.slots().all(|slot| seen[slot as usize]));
         Ok(())
     }

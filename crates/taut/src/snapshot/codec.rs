@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use super::damaged;
 use crate::aligned::AlignedVec;
-use crate::collider::{RecentTraits, Traits};
+use crate::body::BodyTraits;
+use crate::collider::ColliderTraits;
 use crate::id::Arena;
+use crate::recent::RecentTraits;
 use crate::shape::{ShapeReader, ShapeWriter};
 use crate::{Error, Shape};
 
@@ -218,21 +220,27 @@ impl Stored for Shape {
     }
 }
 
-/// Its place among the recent ones, or else itself.
-impl Stored for Arc<Traits> {
-    fn put(&self, out: &mut Writer) {
-        let place = out.traits.find(self);
-        place.put(out);
-        if place.is_none() {
-            Traits::put(self, out);
-            out.traits.add(Arc::clone(self));
-        }
-    }
+/// Stores a shared value as its place among the recent ones, or else as itself.
+macro_rules! shared {
+    ($($type:ty: $recent:ident),*) => {$(
+        impl Stored for Arc<$type> {
+            fn put(&self, out: &mut Writer) {
+                let place = out.traits.$recent.find(self);
+                place.put(out);
+                if place.is_none() {
+                    <$type>::put(self, out);
+                    out.traits.$recent.add(Arc::clone(self));
+                }
+            }
 
-    fn take(from: &mut Reader) -> Result<Self, Error> {
-        match Stored::take(from)? {
-            Some(place) => from.traits.get(place).ok_or_else(|| damaged("inconsistent: a collider has no surface")),
-            None => Traits::take(from).map(|traits| from.traits.add(Arc::new(traits))),
+            fn take(from: &mut Reader) -> Result<Self, Error> {
+                match Stored::take(from)? {
+                    Some(place) => from.traits.$recent.get(place).ok_or_else(|| damaged("inconsistent: it repeats what it lacks")),
+                    None => Stored::take(from).map(|value| from.traits.$recent.add(Arc::new(value))),
+                }
+            }
         }
-    }
+    )*};
 }
+
+shared!(BodyTraits: bodies, ColliderTraits: colliders);

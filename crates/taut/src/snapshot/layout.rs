@@ -1,10 +1,10 @@
 //! What a snapshot's bytes hold, in order. A change here is a new version of the format.
 
 use super::codec::{Reader, Stored, Writer, enums, structs};
-use crate::body::{Body, Motion, Travel};
+use crate::body::{Body, BodyTraits, Motion, Travel};
 use crate::broad::{BroadPhase, Record, Sieve};
 use crate::bvh::Aabb;
-use crate::collider::{Collider, Role, Traits};
+use crate::collider::{Collider, Role, ColliderTraits};
 use crate::contact::{Extras, Manifold, Pair};
 use crate::direct::Memory;
 use crate::graph::{Class, Graph, Link};
@@ -18,8 +18,8 @@ use crate::*;
 
 structs! {
     World {
-        settings, bodies, motions, colliders, joints, pairs, manifolds, beds, roster, awake_pairs, graph, broad, edited,
-        pending, events, last_timing, breakable_joints;
+        settings, bodies, motions, colliders, joints, pairs, manifolds, extras, beds, roster, awake_pairs, graph, broad,
+        edited, pending, events, last_timing, breakable_joints;
         report: StepReport::default(), work: Work::new(0)
     }
     Settings {
@@ -31,18 +31,18 @@ structs! {
     Link { item, bodies, colour, class }
 
     Body {
-        position, rotation, linear, angular, inverse_mass, inverse_inertia, force, torque, gravity_scale, linear_damping,
-        angular_damping, reach, swing, thickness, room, rest_time, min_margin, max_margin, first_collider, kind, ccd,
-        can_sleep, flying, residue, momentum, direct, frame, group, first_pair, bed, edited, isolated, locked_rotation, given_mass, joints,
-        user_data
+        position, rotation, linear, angular, inverse_mass, inverse_inertia, force, torque, gravity_scale, reach, swing,
+        thickness, room, rest_time, first_collider, kind, ccd, can_sleep, flying, residue, momentum, direct, traits,
+        first_pair, bed, edited, isolated, joints, user_data
     }
+    BodyTraits { frame, linear_damping, angular_damping, min_margin, max_margin, group, locked_rotation, given_mass }
     Mass { total, center, inertia }
     Motion { past, ahead, stale, refitted, awake }
     Travel { shift, swing }
     Memory { tension, hold, wait, surveyed, strain, refused; apart: false }
 
     Collider { shape, extent, local, body, next, traits, user_data }
-    Traits { filter, role, material, pose, density }
+    ColliderTraits { filter, role, material, pose, density }
     Extent { reach, swing, thickness, centre }
     Filter { member_of, collides_with, either_way }
     Role { sensor, reports, editable }
@@ -64,7 +64,7 @@ structs! {
     Softness { frequency, damping_ratio }
 
     Pair { colliders, bodies, slack, first_manifold, cache, place, next, previous, role, muted, new, touching }
-    Manifold { face, arms, spots, points, grip, loads, extras, pair, next, link, part, count, colour }
+    Manifold { face, arms, spots, points, grip, loads, pair, next, link, part, count, colour, rich }
     Extras { restitution, threshold, rolling, spinning, slip, softness }
     Contact { colliders, bodies, normal, points, count }
     ContactPoint { position, separation, force }

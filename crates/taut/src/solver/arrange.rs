@@ -86,7 +86,7 @@ pub(super) struct Usher<'a> {
 }
 
 impl Usher<'_> {
-    pub fn arrange(&self, group: &Group, into: &mut Arrangement, sorted: &mut Vec<Link>, team: &mut Team) {
+    pub fn arrange(&self, group: &Group, into: &mut Arrangement, sorted: &mut Vec<u32>, team: &mut Team) {
         into.seats.clear();
         into.stages.clear();
         into.guests.clear();
@@ -95,12 +95,12 @@ impl Usher<'_> {
         if group.links.is_empty() {
             return;
         }
-        let ends = sort_by_bucket(&self.plan.links[group.links.clone()], sorted);
+        let ends = sort_by_bucket(&self.plan.links, group.links.clone(), sorted);
         let (mut start, mut colour) = (0, None);
         for end in ends.map(|end| end as usize) {
             let offset = std::mem::replace(&mut start, end);
             let links = &mut sorted[offset..end];
-            let Some(&first) = links.first() else { continue };
+            let Some(first) = links.first().map(|&place| self.link(place)) else { continue };
             let serial = first.colour == OVERFLOW;
             if colour.replace(first.colour) != Some(first.colour) {
                 into.stages.push(Stage { seats: into.seats.len()..0, classes: 0, serial });
@@ -119,18 +119,24 @@ impl Usher<'_> {
         debug_assert!(into.colours_hold(group.bodies.len()));
     }
 
+    #[inline(always)]
+    fn link(&self, place: u32) -> &Link {
+        &self.plan.links[place as usize]
+    }
+
     /// Cuts links of one colour and class into batches. `first` is their place among the sorted ones.
-    fn batch_all(&self, links: &mut [Link], mut first: usize, group: &Group, into: &mut Arrangement) {
-        let layout = |link: &Link| self.joints[link.item].layout;
-        let mut add = |batch: &[Link]| {
+    fn batch_all(&self, links: &mut [u32], mut first: usize, group: &Group, into: &mut Arrangement) {
+        let layout = |&place: &u32| self.joints[self.link(place).item].layout;
+        let mut add = |batch: &[u32]| {
             self.add_batch(batch, first as u32, group, into);
             first += batch.len();
         };
-        if links[0].colour == OVERFLOW {
+        let Link { colour, class, .. } = *self.link(links[0]);
+        if colour == OVERFLOW {
             // Here order matters, so it must not depend on what other islands did to the list.
-            links.sort_unstable_by_key(|link| (link.bodies, link.item));
+            links.sort_unstable_by_key(|&place| (self.link(place).bodies, self.link(place).item));
             links.chunks(1).for_each(add);
-        } else if links[0].class == Class::Joint {
+        } else if class == Class::Joint {
             links.sort_unstable_by_key(layout);
             links.chunk_by(|a, b| layout(a) == layout(b)).flat_map(|alike| alike.chunks(LANES)).for_each(add);
         } else {
@@ -147,16 +153,17 @@ impl Usher<'_> {
         }
     }
 
-    fn seat(&self, sorted: &[Link], group: &Group, seats: &mut Seats) {
-        for (lane, link) in (0..LANES).zip(&sorted[seats.first as usize..][..seats.count as usize]) {
+    fn seat(&self, sorted: &[u32], group: &Group, seats: &mut Seats) {
+        for (lane, &place) in (0..LANES).zip(&sorted[seats.first as usize..][..seats.count as usize]) {
+            let link = self.link(place);
             seats.items[lane] = link.item;
             [seats.ends[0][lane], seats.ends[1][lane]] = link.bodies.map(|body| self.row(body, group));
         }
     }
 
     /// Adds a batch whose lanes are all idle as yet.
-    fn add_batch(&self, links: &[Link], place_of_first: u32, group: &Group, into: &mut Arrangement) {
-        let (still, first) = (group.bodies.len() as u32, links[0]);
+    fn add_batch(&self, links: &[u32], place_of_first: u32, group: &Group, into: &mut Arrangement) {
+        let (still, first) = (group.bodies.len() as u32, self.link(links[0]));
         let take = |count: &mut u32, more: u32| std::mem::replace(count, *count + more);
         let counts = &mut into.counts;
         let (batch, extra) = match first.class {
@@ -167,8 +174,8 @@ impl Usher<'_> {
             ),
             Class::Relation => {
                 let mut more = [[still; LANES]; 2];
-                for (lane, link) in links.iter().enumerate() {
-                    let others = self.joints[link.item].body_slots().skip(2);
+                for (lane, &place) in links.iter().enumerate() {
+                    let others = self.joints[self.link(place).item].body_slots().skip(2);
                     more.iter_mut().zip(others).for_each(|(ends, body)| ends[lane] = self.row(body, group));
                 }
                 into.more_ends.push(more);
@@ -191,14 +198,14 @@ impl Usher<'_> {
     }
 }
 
-/// A counting sort. Returns where each bucket ends.
-fn sort_by_bucket(links: &[Link], sorted: &mut Vec<Link>) -> [u32; BUCKETS] {
-    let mut next = [0; BUCKETS];
+/// A counting sort of these places among the links. Returns where each bucket ends.
+fn sort_by_bucket(links: &[Link], places: Range<usize>, sorted: &mut Vec<u32>) -> [u32; BUCKETS] {
+    let (links, mut next) = (&links[places.clone()], [0; BUCKETS]);
     links.iter().for_each(|link| next[bucket(link)] += 1);
     next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-    sorted.resize(links.len(), Link::default());
-    for link in links {
-        sorted[next[bucket(link)] as usize] = *link;
+    sorted.resize(links.len(), 0);
+    for (place, link) in places.zip(links) {
+        sorted[next[bucket(link)] as usize] = place as u32;
         next[bucket(link)] += 1;
     }
     next

@@ -166,9 +166,9 @@ impl BodyBatch {
         }
         self.kick.linear.set_lane(lane, body.acceleration(gravity) * h);
         self.kick.angular.set_lane(lane, body.torque * h);
-        if body.linear_damping + body.angular_damping > 0.0 {
+        if body.traits.linear_damping + body.traits.angular_damping > 0.0 {
             (self.kept[0].0[lane], self.kept[1].0[lane]) =
-                (decay(body.linear_damping * h), decay(body.angular_damping * h));
+                (decay(body.traits.linear_damping * h), decay(body.traits.angular_damping * h));
         }
         if body.tumbles() {
             self.inertia.set_lane(lane, body.inverse_inertia);

@@ -7,7 +7,7 @@
 use super::arrange::Seats;
 use super::rows::{Lightness, Rows, Twist, add};
 use super::timing::Timing;
-use crate::contact::{ABSENT, Arms, Face, Grip, Loads, Manifold, Points, Spots};
+use crate::contact::{ABSENT, Arms, Face, Grip, Manifold, Points, Spots};
 use crate::lanes::{Four, Lanes, Mask, Simd, Wide, gather_record, rows_of};
 use crate::math::{Mat3, Num, Sym3};
 use crate::team::Shared;
@@ -61,8 +61,9 @@ pub(super) struct ContactBatch {
     /// Scaled.
     pub friction: Vec3<Lanes>,
     lightness: [Lightness<Lanes>; 2],
-    /// Over the whole step.
-    pub sum: Loads<Lanes>,
+    /// Of `impulse` and `friction`, over the whole step.
+    pub impulse_sum: Four<Lanes>,
+    pub friction_sum: Vec3<Lanes>,
 }
 
 macro_rules! gather_manifolds {
@@ -113,7 +114,7 @@ impl ContactBatch {
         let unscale =
             Vec3::new(scale.x.reciprocal_or_zero(), scale.y.reciprocal_or_zero(), scale.z.reciprocal_or_zero());
         self.friction = (grip.friction.scaled(unscale) * Wide::splat(s, h)).store();
-        self.sum = Loads::default();
+        (self.impulse_sum, self.friction_sum) = Default::default();
         [grip.roll_x * h, grip.roll_y * h]
     }
 
@@ -327,10 +328,10 @@ impl ContactBatch {
     /// Adds this substep's impulses to the step's.
     #[inline(always)]
     pub fn close_substep<S: Simd>(&mut self, s: S) {
-        for (sum, impulse) in self.sum.normal.0.iter_mut().zip(&self.impulse.0) {
+        for (sum, impulse) in self.impulse_sum.0.iter_mut().zip(&self.impulse.0) {
             add(s, sum, impulse.load(s));
         }
-        self.sum.friction = (self.sum.friction.load(s) + self.friction.load(s)).store();
+        self.friction_sum = (self.friction_sum.load(s) + self.friction.load(s)).store();
     }
 
     /// Gives the manifolds their new gaps and forces.
@@ -346,20 +347,30 @@ impl ContactBatch {
     ) {
         self.close_substep(s);
         let (rate, mean, scale) = (Wide::splat(s, 1.0 / timing.h), Wide::splat(s, 1.0 / timing.dt), self.scale.load(s));
-        let (mut force, mut normal) = (self.impulse.load(s), self.sum.normal.load(s));
+        let (mut force, mut normal) = (self.impulse.load(s), self.impulse_sum.load(s));
         for i in 0..4 {
             (force.0[i], normal.0[i]) = ((force.0[i] * rate).flushed(), normal.0[i] * mean);
         }
         let friction = (self.friction.load(s).scaled(scale) * rate).flushed();
-        let points = rows_of(s, Points { separation: Four(gaps), force });
-        let grip =
-            rows_of(s, Grip { friction, roll_x: (roll[0] * rate).flushed(), roll_y: (roll[1] * rate).flushed() });
-        let loads = rows_of(s, Loads { normal, friction: self.sum.friction.load(s).scaled(scale) * mean });
-        for (lane, &item) in seats.taken().iter().enumerate() {
-            let manifold = manifolds.own(item as usize);
-            (manifold.points, manifold.grip, manifold.loads) =
-                (points[lane].store(), grip[lane].store(), loads[lane].store());
-        }
+        let (roll_x, roll_y) = ((roll[0] * rate).flushed(), (roll[1] * rate).flushed());
+        let grip = Grip { friction, roll_x, roll_y, mean_friction: self.friction_sum.load(s).scaled(scale) * mean };
+        write_back(s, seats, manifolds, Points { separation: Four(gaps), force }, grip, normal);
+    }
+}
+
+#[inline(always)]
+pub(super) fn write_back<S: Simd>(
+    s: S,
+    seats: &Seats,
+    manifolds: Shared<Manifold>,
+    points: Points<Wide<S>>,
+    grip: Grip<Wide<S>>,
+    loads: Four<Wide<S>>,
+) {
+    let (points, grip, loads) = (rows_of(s, points), rows_of(s, grip), rows_of(s, loads));
+    for (lane, &item) in seats.taken().iter().enumerate() {
+        let (manifold, Lanes([a, b, c, d, ..])) = (manifolds.own(item as usize), loads[lane].store());
+        (manifold.points, manifold.grip, manifold.loads) = (points[lane].store(), grip[lane].store(), [a, b, c, d]);
     }
 }
 

@@ -30,7 +30,7 @@ const MOST_SLICES: f64 = 256.0;
 /// Where a body ends the step if nothing touches it. Updates what rounding has left over.
 pub(super) fn fly(body: &mut Body, gravity: Vec3, dt: Real) -> Landing {
     let (acceleration, dt) = (body.acceleration(gravity).to_f64(), dt as f64);
-    let rates = if body.is_dynamic() { [body.linear_damping, body.angular_damping] } else { [0.0; 2] };
+    let rates = if body.is_dynamic() { [body.traits.linear_damping, body.traits.angular_damping] } else { [0.0; 2] };
     let kept = rates.map(|rate| if rate > 0.0 { decay(0.5 * dt * rate as f64) } else { 1.0 });
 
     // Kahan's sums: what each addition loses is added to the next.

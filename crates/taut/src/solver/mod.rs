@@ -29,9 +29,8 @@ pub(crate) use rich::bounce_threshold;
 pub(crate) use timing::Timing;
 
 use crate::body::{Body, Motion};
-use crate::contact::{Manifold, Pair};
+use crate::contact::{Extras, Manifold, Pair};
 use crate::fit::Fitter;
-use crate::graph::Link;
 use crate::id::Arena;
 use crate::island::{Group, Outcome, Plan};
 use crate::joint::Joint;
@@ -51,6 +50,7 @@ pub(crate) struct Step<'a> {
     pub plan: &'a Plan,
     pub roster: &'a Roster,
     pub pairs: &'a Arena<Pair>,
+    pub extras: &'a [Extras],
     pub fitter: Fitter<'a>,
     pub bodies: Shared<'a, Body>,
     pub motions: Shared<'a, Motion>,
@@ -73,7 +73,7 @@ impl Step<'_> {
 #[derive(Default)]
 struct Desk {
     space: Workspace,
-    sorted: Vec<Link>,
+    sorted: Vec<u32>,
 }
 
 /// All that the solver keeps between steps. None of it affects a result.

@@ -201,7 +201,7 @@ impl Kernels<'_> {
             let manifold = step.manifolds.read(seats.items[lane] as usize);
             let [a, b] =
                 step.pairs[manifold.pair].bodies.map(|body| step.bodies.read(body as usize).acceleration(gravity));
-            rich.admit(lane, manifold, b - a, gravity, &step.timing);
+            rich.admit(lane, manifold, &step.extras[seats.items[lane] as usize], b - a, gravity, &step.timing);
         }
     }
 

@@ -5,13 +5,13 @@
 
 use super::arrange::Seats;
 use super::contacts::{
-    MOST_ROUNDS, SPOILT, Spring, both, gather_manifolds, leak_cap, lever_and_spin, shrink, was_struck,
+    MOST_ROUNDS, SPOILT, Spring, both, gather_manifolds, leak_cap, lever_and_spin, shrink, was_struck, write_back,
 };
 use super::rows::{Lightness, Rows, Twist};
 use super::timing::Timing;
 use crate::Vec3;
-use crate::contact::{ABSENT, Arms, Face, Grip, Loads, Manifold, Points};
-use crate::lanes::{Four, Lanes, Simd, Wide, gather_record, rows_of};
+use crate::contact::{ABSENT, Arms, Face, Grip, Manifold, Points};
+use crate::lanes::{Four, Lanes, Simd, Wide, gather_record};
 use crate::math::{Mat3, Num};
 use crate::team::Shared;
 
@@ -179,14 +179,9 @@ impl PointBatch {
         let force = (self.unscaled(s, impulse) * Wide::splat(s, 1.0 / timing.h)).flushed();
         let mean = self.unscaled(s, self.sum.load(s) + impulse) * Wide::splat(s, 1.0 / timing.dt);
         let separation = Four([gap, absent, absent, absent]);
-        let points = rows_of(s, Points { separation, force: Four([force.x, zero, zero, zero]) });
-        let grip = rows_of(s, Grip { friction: Vec3::new(force.y, force.z, zero), roll_x: zero, roll_y: zero });
-        let loads =
-            rows_of(s, Loads { normal: Four([mean.x, zero, zero, zero]), friction: Vec3::new(mean.y, mean.z, zero) });
-        for (lane, &item) in seats.taken().iter().enumerate() {
-            let manifold = manifolds.own(item as usize);
-            (manifold.points, manifold.grip, manifold.loads) =
-                (points[lane].store(), grip[lane].store(), loads[lane].store());
-        }
+        let (friction, mean_friction) = (Vec3::new(force.y, force.z, zero), Vec3::new(mean.y, mean.z, zero));
+        let points = Points { separation, force: Four([force.x, zero, zero, zero]) };
+        let grip = Grip { friction, roll_x: zero, roll_y: zero, mean_friction };
+        write_back(s, seats, manifolds, points, grip, Four([mean.x, zero, zero, zero]));
     }
 }

@@ -4,7 +4,7 @@ use super::arrange::Seats;
 use super::contacts::{ContactBatch, Six, Spring, shrink};
 use super::rows::Rows;
 use super::timing::{Firmness, Timing};
-use crate::contact::Manifold;
+use crate::contact::{Extras, Manifold};
 use crate::lanes::{Four, Lanes, Mask, Simd, Wide};
 use crate::math::Num;
 use crate::{Real, Vec3};
@@ -31,20 +31,19 @@ pub(super) struct RichBatch {
 
 /// The approach speed below which a contact does not bounce: what gravity adds in two steps, or a tenth of that for a
 /// contact that gravity does not close.
-pub(crate) fn bounce_threshold(manifold: &Manifold, gravity: Vec3, dt: Real) -> Real {
+pub(crate) fn bounce_threshold(manifold: &Manifold, extras: &Extras, gravity: Vec3, dt: Real) -> Real {
     let pull = gravity.dot(manifold.axes()[0]).abs().at_least(0.1 * gravity.length());
-    manifold.extras.threshold.unwrap_or(2.0 * pull * dt)
+    extras.threshold.unwrap_or(2.0 * pull * dt)
 }
 
 impl RichBatch {
     /// `pull` is B's acceleration less A's.
-    pub fn admit(&mut self, lane: usize, manifold: &Manifold, pull: Vec3, gravity: Vec3, timing: &Timing) {
-        let extras = &manifold.extras;
+    pub fn admit(&mut self, lane: usize, manifold: &Manifold, extras: &Extras, pull: Vec3, gravity: Vec3, timing: &Timing) {
         let firmness = extras.softness.map_or(timing.contact, |softness| Firmness::new(softness, timing.h));
         (self.speed.0[lane], self.leak.0[lane]) = (firmness.speed, firmness.leak);
         self.springy.0[lane] = if extras.softness.is_some() { 1.0 } else { 0.0 };
         self.restitution.0[lane] = extras.restitution;
-        self.threshold.0[lane] = bounce_threshold(manifold, gravity, timing.dt);
+        self.threshold.0[lane] = bounce_threshold(manifold, extras, gravity, timing.dt);
         self.closing.0[lane] = -pull.dot(manifold.axes()[0]);
         self.rolling.0[lane] = extras.rolling;
         self.slip.set_lane(lane, Vec3::new(extras.slip[0], extras.slip[1], 0.0));
@@ -177,11 +176,11 @@ impl RichBatch {
         let [kick_a, kick_b] = batch.kicks(s, Six { press: held.press * gone, slide: held.slide * gone });
         rows.forget(s, &seats.ends[0], kick_a);
         rows.forget(s, &seats.ends[1], kick_b);
-        for (sum, impulse) in batch.sum.normal.0.iter_mut().zip(&mut batch.impulse.0) {
+        for (sum, impulse) in batch.impulse_sum.0.iter_mut().zip(&mut batch.impulse.0) {
             super::rows::add(s, sum, impulse.load(s) * gone);
             *impulse = (impulse.load(s) * kept).store();
         }
-        batch.sum.friction = (batch.sum.friction.load(s) + batch.friction.load(s) * gone).store();
+        batch.friction_sum = (batch.friction_sum.load(s) + batch.friction.load(s) * gone).store();
         batch.friction = (batch.friction.load(s) * kept).store();
         self.roll = [(self.roll[0].load(s) * kept).store(), (self.roll[1].load(s) * kept).store()];
     }

@@ -25,7 +25,7 @@ impl Step<'_> {
             return false;
         }
         let is_firm = |class: Class, item: u32| match class {
-            Class::RichContact => self.manifolds.read(item as usize).extras.softness.is_none(),
+            Class::RichContact => self.extras[item as usize].softness.is_none(),
             _ => class.is_contact(),
         };
         if !self.plan.links[island.links.clone()].iter().all(|link| is_firm(link.class, link.item)) {

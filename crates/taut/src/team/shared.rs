@@ -31,6 +31,10 @@ impl<'a, T> Shared<'a, T> {
         Self { first: items.as_mut_ptr(), length: items.len(), borrow: PhantomData }
     }
 
+    pub fn is_empty(self) -> bool {
+        self.length == 0
+    }
+
     /// An item that no task is writing.
     #[inline(always)]
     pub fn read(self, index: usize) -> &'a T

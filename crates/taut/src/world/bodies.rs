@@ -9,7 +9,7 @@ use crate::{BodyDef, BodyId, BodyKind, Error, Pose, Quat, Real, Vec3, error};
 impl World {
     /// Adds a body, with no colliders yet.
     pub fn add_body(&mut self, def: BodyDef) -> Result<BodyId, Error> {
-        let slot = self.bodies.insert(def.build()?);
+        let slot = self.bodies.insert(def.build(&mut self.work.traits)?);
         if slot as usize == self.motions.len() {
             self.motions.push(Motion::default());
             self.roster.places.push(NONE);
@@ -133,7 +133,7 @@ impl World {
         let (now, position) = (&self.bodies[body.find(&self.bodies)?], position.into());
         error::position(position).and(error::positive("the time step", dt, "s")).map_err(|error| error.of(body))?;
         let rotation = error::rotation("rotation", rotation.into()).map_err(|error| error.of(body))?;
-        let goal = Pose::new(position, rotation.to_f64()) * now.frame.to_f64().inverse();
+        let goal = Pose::new(position, rotation.to_f64()) * now.traits.frame.to_f64().inverse();
         let turn = (goal.rotation * now.rotation.to_f64().inverse()).to_rotation_vector();
         self.set_velocity(body, (goal.position - now.position).to_real() / dt, turn.to_real() / dt)
     }
@@ -181,7 +181,7 @@ impl World {
             "1/s",
         ));
         checks.map_err(|error| error.of(body))?;
-        (self.bodies[slot].linear_damping, self.bodies[slot].angular_damping) = (linear, angular);
+        self.bodies[slot].edit(&mut self.work.traits, |traits| (traits.linear_damping, traits.angular_damping) = (linear, angular));
         Ok(())
     }
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use super::World;
 use crate::body::{Body, MassSum};
 use crate::broad::BroadPhase;
-use crate::collider::{Collider, Traits};
+use crate::collider::{Collider, ColliderTraits};
 use crate::fit::first_box;
 use crate::id::{NONE, chain};
 use crate::math::Num;
@@ -75,8 +75,8 @@ impl World {
     pub(crate) fn resize_collider(&mut self, collider: ColliderId, shape: Shape, pose: Pose) -> Result<(), Error> {
         let (slot, body) = (collider.find(&self.colliders)?, self.collider(collider)?.body());
         let (resized, state) = (&mut self.colliders[slot], &self.bodies[body.slot]);
-        (resized.extent, resized.shape, resized.pose, resized.local) =
-            (shape.extent(), shape, pose, state.frame * pose);
+        resized.traits = ColliderTraits { pose, ..*resized.traits }.shared(&mut self.work.traits);
+        (resized.extent, resized.shape, resized.local) = (shape.extent(), shape, state.traits.frame * pose);
         let place = state.pose();
         self.update_mass(body.slot);
         self.set_pose(body, place.position, place.rotation.to_real())
@@ -91,7 +91,7 @@ impl World {
     pub fn set_material(&mut self, collider: ColliderId, material: Material) -> Result<(), Error> {
         let slot = collider.find(&self.colliders)?;
         let material = material.checked().map_err(|error| error.of(collider))?;
-        self.colliders[slot].traits = self.work.traits.share(Traits { material, ..*self.colliders[slot].traits });
+        self.colliders[slot].traits = ColliderTraits { material, ..*self.colliders[slot].traits }.shared(&mut self.work.traits);
         self.for_pairs_of(self.colliders[slot].body, |world, pair| {
             if world.pairs[pair].colliders.contains(&slot) && world.pairs[pair].first_manifold != NONE {
                 world.pairs[pair].slack = 0.0;
@@ -105,16 +105,16 @@ impl World {
     pub fn set_mass(&mut self, body: BodyId, mass: impl Into<Option<Mass>>) -> Result<(), Error> {
         let (slot, mass) = (self.movable(body)?, mass.into());
         mass.unwrap_or_else(|| self.summed_mass(slot, NONE, None)).check().map_err(|error| error.of(body))?;
-        self.bodies[slot].given_mass = mass.map(Box::new);
+        self.bodies[slot].edit(&mut self.work.traits, |traits| traits.given_mass = mass);
         self.update_mass(slot);
         Ok(())
     }
 
-    fn edit_collider(&mut self, id: ColliderId, edit: impl FnOnce(&mut Collider, &mut Traits)) -> Result<(), Error> {
+    fn edit_collider(&mut self, id: ColliderId, edit: impl FnOnce(&mut Collider, &mut ColliderTraits)) -> Result<(), Error> {
         let slot = id.find(&self.colliders)?;
         let (mut edited, mut traits) = (self.colliders[slot].clone(), *self.colliders[slot].traits);
         edit(&mut edited, &mut traits);
-        edited.traits = self.work.traits.share(traits);
+        edited.traits = traits.shared(&mut self.work.traits);
         self.check_mass(edited.body, slot, &edited)?;
         self.dismiss_collider(slot);
         self.colliders[slot] = edited;
@@ -126,7 +126,7 @@ impl World {
         let owner = self.colliders[slot].body;
         self.update_mass(owner);
         let (body, collider) = (&self.bodies[owner], &mut self.colliders[slot]);
-        collider.local = body.frame * collider.traits.pose;
+        collider.local = body.traits.frame * collider.traits.pose;
         if !body.isolated {
             insert(&mut self.broad, body, collider, slot);
         }
@@ -157,7 +157,7 @@ impl World {
     }
 
     fn check_mass(&self, body: u32, without: u32, with: &Collider) -> Result<(), Error> {
-        if !self.bodies[body].is_dynamic() || self.bodies[body].given_mass.is_some() {
+        if !self.bodies[body].is_dynamic() || self.bodies[body].traits.given_mass.is_some() {
             return Ok(());
         }
         self.summed_mass(body, without, Some(with)).check().map_err(|error| error.of(BodyId::at(&self.bodies, body)))
@@ -168,11 +168,11 @@ impl World {
         let body = &self.bodies[slot];
         let (mut frame, mut inverse_mass, mut inverse_inertia) = (Pose::IDENTITY, 0.0, Vec3::ZERO);
         if body.is_dynamic() {
-            let mass = body.given_mass.as_deref().copied().unwrap_or_else(|| self.summed_mass(slot, NONE, None));
+            let mass = body.traits.given_mass.unwrap_or_else(|| self.summed_mass(slot, NONE, None));
             let mass = if mass.check().is_ok() { mass } else { Mass::STAND_IN };
             let (moments, axes) = mass.principal();
-            (frame, inverse_mass) = (Pose::new(mass.center, axes).inverse().to_real(), (1.0 / mass.total) as Real);
-            if !body.locked_rotation {
+            (frame, inverse_mass) = (Pose::new(mass.center, axes).inverse().to_real().with_plain_zeros(), (1.0 / mass.total) as Real);
+            if !body.traits.locked_rotation {
                 inverse_inertia = Vec3::from(moments.to_array().map(|moment| 1.0 / moment)).to_real();
             }
         }
@@ -180,7 +180,7 @@ impl World {
         // The choice of solver follows the masses and sizes.
         self.graph.changed = true;
         self.disturb(slot);
-        if frame != self.bodies[slot].frame {
+        if frame != self.bodies[slot].traits.frame {
             self.reframe(slot, frame);
         }
         if self.bodies[slot].kind != BodyKind::Fixed {
@@ -190,8 +190,8 @@ impl World {
 
     fn reframe(&mut self, slot: u32, frame: Pose) {
         let body = &mut self.bodies[slot];
-        let (pose, old_to_new) = (body.pose(), frame.to_f64() * body.frame.to_f64().inverse());
-        body.frame = frame;
+        let (pose, old_to_new) = (body.pose(), frame.to_f64() * body.traits.frame.to_f64().inverse());
+        body.edit(&mut self.work.traits, |traits| traits.frame = frame);
         body.set_pose(pose);
         self.motions[slot as usize].stale = self.motions[slot as usize].awake;
         for &joint in &body.joints {
@@ -213,7 +213,7 @@ impl World {
         let body = &self.bodies[slot];
         let (mut reach, mut swing, mut thickness) = (0.0 as Real, 0.0 as Real, Real::INFINITY);
         for collider in self.colliders_of(slot).map(|collider| &self.colliders[collider]) {
-            let offset = body.frame.transform(collider.traits.pose.position).length();
+            let offset = body.traits.frame.transform(collider.traits.pose.position).length();
             reach = reach.at_least(offset + collider.extent.reach);
             swing = swing.at_least(offset + collider.extent.swing);
             thickness = thickness.at_most(collider.extent.thickness);

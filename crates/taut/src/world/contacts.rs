@@ -2,7 +2,7 @@
 
 use super::World;
 use crate::collide::{self, Search};
-use crate::contact::{ABSENT, Arms, Face, Loads, Manifold, Points, Side};
+use crate::contact::{ABSENT, Arms, Extras, Face, Grip, Manifold, Points, Side};
 use crate::id::{NONE, chain};
 use crate::lanes::{Four, Lanes};
 use crate::math::Num;
@@ -16,6 +16,7 @@ pub struct ContactEdit<'a> {
     world: &'a World,
     contact: Contact,
     manifold: Manifold,
+    extras: Extras,
 }
 
 impl ContactEdit<'_> {
@@ -47,7 +48,7 @@ impl ContactEdit<'_> {
 
     /// Sets the share of the approach speed that a bounce returns, from 0 to 1.
     pub fn set_restitution(&mut self, restitution: Real) -> Result<(), Error> {
-        self.manifold.extras.restitution =
+        self.extras.restitution =
             crate::Material::default().with_restitution(restitution).checked()?.restitution;
         Ok(())
     }
@@ -56,7 +57,7 @@ impl ContactEdit<'_> {
     pub fn set_surface_velocity(&mut self, velocity: impl Into<Vec3>) -> Result<(), Error> {
         let (velocity, [_, tangent, third]) = (velocity.into(), self.manifold.axes());
         error::finite_vector("surface velocity", velocity, "m/s")?;
-        self.manifold.extras.slip = [velocity.dot(tangent), velocity.dot(third)];
+        self.extras.slip = [velocity.dot(tangent), velocity.dot(third)];
         Ok(())
     }
 }
@@ -86,13 +87,13 @@ impl World {
     fn contact(&self, manifold: &Manifold) -> Contact {
         let (pair, [normal, tangent, third]) = (&self.pairs[manifold.pair], manifold.axes());
         let (arms, centre) = (manifold.point_arms(), manifold.arms.unpack::<Arms<Real>>().a);
-        let (gaps, loads): (Points<Real>, Loads<Real>) = (manifold.points.unpack(), manifold.loads.unpack());
-        let (weights, offsets) = (loads.normal.0, arms.map(|arm| arm - centre));
+        let (gaps, grip): (Points<Real>, Grip<Real>) = (manifold.points.unpack(), manifold.grip.unpack());
+        let (weights, offsets) = (manifold.loads, arms.map(|arm| arm - centre));
         let total: Real = weights.iter().sum();
         let middle = (0..4).fold(Vec3::ZERO, |sum, i| sum + offsets[i] * weights[i]) * total.reciprocal_or_zero();
         let spread: Real = (0..4).map(|i| weights[i] * (offsets[i] - middle).length_squared()).sum();
-        let slide = (tangent * loads.friction.x + third * loads.friction.y) * total.reciprocal_or_zero();
-        let twist = if spread > 1e-6 * total * centre.length_squared() { loads.friction.z / spread } else { 0.0 };
+        let slide = (tangent * grip.mean_friction.x + third * grip.mean_friction.y) * total.reciprocal_or_zero();
+        let twist = if spread > 1e-6 * total * centre.length_squared() { grip.mean_friction.z / spread } else { 0.0 };
         let points = std::array::from_fn(|i| ContactPoint {
             position: self.bodies[pair.bodies[0]].position + arms[i].to_f64(),
             separation: gaps.separation.0[i],
@@ -120,9 +121,12 @@ impl World {
             if self.pairs[pair].role.editable {
                 self.for_manifolds_of(pair, |world, slot| {
                     let manifold = world.manifolds[slot];
-                    let mut offer = ContactEdit { world, contact: world.contact(&manifold), manifold };
+                    let extras = manifold.extras(slot, &world.extras);
+                    let mut offer = ContactEdit { world, contact: world.contact(&manifold), manifold, extras };
                     edit(&mut offer);
-                    world.manifolds[slot] = offer.manifold;
+                    let ContactEdit { manifold, extras, .. } = offer;
+                    world.manifolds[slot] = Manifold { rich: extras != Extras::default(), ..manifold };
+                    world.set_extras(slot, &extras);
                     world.reclass_manifold(slot);
                 });
             }
@@ -187,6 +191,6 @@ impl World {
 }
 
 fn touches(manifold: &Manifold, allowed_gap: Real) -> bool {
-    let (points, loads): (Points<Real>, Loads<Real>) = (manifold.points.unpack(), manifold.loads.unpack());
-    (0..manifold.count as usize).any(|i| loads.normal.0[i] > 0.0 || points.separation.0[i] <= allowed_gap)
+    let points: Points<Real> = manifold.points.unpack();
+    (0..manifold.count as usize).any(|i| manifold.loads[i] > 0.0 || points.separation.0[i] <= allowed_gap)
 }

@@ -34,7 +34,7 @@ impl World {
         let bodies = [0, 1].map(|side| &self.bodies[joint.bodies[side]]);
         for (side, body) in bodies.into_iter().enumerate() {
             let frame = match *placement {
-                Placement::OnBodies(frames) => body.frame.to_f64() * checked(frames[side])?,
+                Placement::OnBodies(frames) => body.traits.frame.to_f64() * checked(frames[side])?,
                 Placement::InWorld { points, attitude } => {
                     let point = points.map_or(bodies[1].pose().position, |points| points[side]);
                     checked(Pose::new(point, attitude.to_f64()))?.relative_to(body.inner_pose())
@@ -128,7 +128,7 @@ impl World {
     ) -> Result<(), Error> {
         let (slot, owner) = (id.find(&self.joints)?, body.find(&self.bodies)?);
         let frame = checked(Pose::new(position.into(), rotation.into().to_f64())).map_err(|error| error.of(id))?;
-        let (frame, joint) = (self.bodies[owner].frame.to_f64() * frame, &mut self.joints[slot]);
+        let (frame, joint) = (self.bodies[owner].traits.frame.to_f64() * frame, &mut self.joints[slot]);
         let Some(side) = joint.bodies[..2].iter().position(|&slot| slot == owner).filter(|_| joint.relation.is_none())
         else {
             return Err(Error::invalid("the body", body, "name one of the two that the joint has frames on").of(id));

@@ -18,12 +18,13 @@ pub use views::{BodyRef, ColliderRef, JointRef};
 
 use crate::body::{Body, Motion};
 use crate::broad::BroadPhase;
-use crate::collider::{Collider, RecentTraits};
-use crate::contact::{self, Manifold, Pair};
+use crate::collider::Collider;
+use crate::contact::{self, Extras, Manifold, Pair};
 use crate::graph::Graph;
 use crate::id::Arena;
 use crate::island::{Outcome, Plan};
 use crate::joint::Joint;
+use crate::recent::RecentTraits;
 use crate::roster::Roster;
 use crate::solver::Workshop;
 use crate::team::Team;
@@ -43,6 +44,8 @@ pub struct World {
     pub(crate) joints: Arena<Joint>,
     pub(crate) pairs: Arena<Pair>,
     pub(crate) manifolds: Arena<Manifold>,
+    /// One for each manifold slot, or none until a manifold is rich.
+    pub(crate) extras: Vec<Extras>,
     /// The bodies of each sleeping island.
     pub(crate) beds: Arena<Vec<u32>>,
     pub(crate) roster: Roster,
@@ -153,6 +156,7 @@ impl World {
             joints,
             pairs,
             manifolds,
+            extras: Vec::new(),
             beds,
             roster,
             awake_pairs,

@@ -2,7 +2,7 @@
 
 use super::World;
 use crate::collider::{Collider, Role};
-use crate::contact::{Change, Manifold, Pair, Refresher, TASK_PAIRS};
+use crate::contact::{Change, Draft, Extras, Manifold, Pair, Refresher, TASK_PAIRS};
 use crate::graph::Link;
 use crate::id::{NONE, chain};
 use crate::team::{Shared, prefetch};
@@ -26,7 +26,7 @@ impl World {
             a.body != b.body
                 && a.traits.filter.touches(b.traits.filter)
                 && can_meet
-                && (body_a.group.is_none() || body_a.group != body_b.group)
+                && (body_a.traits.group.is_none() || body_a.traits.group != body_b.traits.group)
         };
         let mut found = std::mem::take(&mut self.work.new_pairs);
         found.clear();
@@ -143,6 +143,7 @@ impl World {
             broad: &self.broad,
             pairs: Shared::new(&mut self.pairs.items),
             manifolds: Shared::new(&mut self.manifolds.items),
+            extras: Shared::new(&mut self.extras),
             links: Shared::new(&mut self.graph.links),
             gravity: self.settings.gravity,
             dt,
@@ -170,7 +171,7 @@ impl World {
         let change = |place: usize| {
             let &(_, thread, index) = order.get(place)?;
             let (_, slot, change) = narrow[thread as usize].changes[index as usize].clone();
-            Some((slot, change, &narrow[thread as usize].manifolds))
+            Some((slot, change, &narrow[thread as usize].drafts))
         };
         for place in 0.. {
             if let Some((slot, ..)) = change(place + 2 * AHEAD) {
@@ -206,14 +207,14 @@ impl World {
             self.graph.changed |= std::mem::take(&mut scratch.reclassed);
             self.work.watched.append(&mut scratch.watched);
             empty!(scratch.changes);
-            empty!(scratch.manifolds);
+            empty!(scratch.drafts);
         }
         self.work.watched.sort_unstable_by_key(|&slot| self.pairs[slot].colliders);
         (self.work.narrow, self.work.changes) = (narrow, order);
     }
 
     /// Asks for the memory that a change will use. One thread applies them all, and would mostly wait.
-    fn fetch_for(&self, slot: u32, change: Change, made: &[Manifold]) {
+    fn fetch_for(&self, slot: u32, change: Change, made: &[Draft]) {
         let (pair, lines) = (&self.pairs[slot], 0..size_of::<Manifold>() / 64);
         if let Change::Replace(range) = change {
             made[range].iter().for_each(|made| prefetch(made, lines.clone()));
@@ -231,16 +232,16 @@ impl World {
     }
 
     /// Each of `made` names in `link` the manifold that it succeeds, whose slot and colour it keeps.
-    pub(super) fn replace_manifolds(&mut self, pair: u32, made: &[Manifold]) {
+    pub(super) fn replace_manifolds(&mut self, pair: u32, made: &[Draft]) {
         let bodies = self.pairs[pair].bodies;
         self.wake_dynamic(bodies);
         self.for_manifolds_of(pair, |world, slot| {
-            if !made.iter().any(|made| made.link == slot) {
+            if !made.iter().any(|made| made.manifold.link == slot) {
                 world.remove_manifold(slot);
             }
         });
         let mut next = NONE;
-        for made in made.iter().rev() {
+        for Draft { manifold: made, extras } in made.iter().rev() {
             if made.link == NONE {
                 let dynamic = bodies.into_iter().filter(|&body| self.bodies[body].is_dynamic());
                 let colour = self.graph.take_colour(dynamic);
@@ -252,8 +253,16 @@ impl World {
                 next = made.link;
                 self.reclass_manifold(next);
             }
+            self.set_extras(next, extras);
         }
         self.pairs[pair].first_manifold = next;
+    }
+
+    pub(super) fn set_extras(&mut self, slot: u32, extras: &Extras) {
+        if self.manifolds[slot].rich || !self.extras.is_empty() {
+            self.extras.resize(self.manifolds.items.len(), Extras::default());
+            self.extras[slot as usize] = *extras;
+        }
     }
 
     /// Whatever rested on these manifolds wakes.

@@ -52,13 +52,13 @@ impl World {
         }
         let surfaces = Surfaces::of(sides, [&moving[0], &moving[1]]);
         let old = || chain(self.pairs[slot].first_manifold, |slot| self.manifolds[slot].next);
-        contact::succeed(&scratch.patches, &surfaces, old, |slot| &self.manifolds[slot], &mut scratch.manifolds);
-        let changes = !scratch.manifolds.is_empty() || old().next().is_some();
+        contact::succeed(&scratch.patches, &surfaces, old, |slot| &self.manifolds[slot], &mut scratch.drafts);
+        let changes = !scratch.drafts.is_empty() || old().next().is_some();
         self.pairs[slot].slack = contact::reuse_distance(surfaces.thickness, dt);
         if changes {
-            self.replace_manifolds(slot, &scratch.manifolds);
+            self.replace_manifolds(slot, &scratch.drafts);
         }
-        scratch.manifolds.clear();
+        scratch.drafts.clear();
     }
 
     /// Adds to the covers the faces of neighbours that run up to a patch.

@@ -133,7 +133,7 @@ impl World {
     fn runs(&self, link: &Link) -> bool {
         match link.class {
             Class::Joint => self.joints[link.item].drives.iter().flat_map(|drives| &drives.axes).any(Drive::runs),
-            Class::RichContact => self.manifolds[link.item].extras.slip != [0.0; 2],
+            Class::RichContact => self.extras[link.item as usize].slip != [0.0; 2],
             _ => false,
         }
     }

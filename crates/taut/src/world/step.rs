@@ -84,6 +84,7 @@ impl World {
             plan: &self.work.plan,
             roster: &self.roster,
             pairs: &self.pairs,
+            extras: &self.extras,
             fitter: Fitter {
                 colliders: &self.colliders,
                 broad: &self.broad,

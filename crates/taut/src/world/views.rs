@@ -164,7 +164,7 @@ impl<'a> BodyRef<'a> {
 
     /// The mass that it has while it is dynamic.
     pub fn mass(&self) -> Mass {
-        self.state().given_mass.as_deref().copied().unwrap_or_else(|| self.world.summed_mass(self.slot, NONE, None))
+        self.state().traits.given_mass.unwrap_or_else(|| self.world.summed_mass(self.slot, NONE, None))
     }
 
     /// About its centre of mass, in kg·m²/s along the world's axes. Zero unless it is dynamic.

@@ -138,7 +138,7 @@ impl Vehicle {
                 "give a direction that is not along its up",
             ));
         }
-        let (forward, centre) = (forward.normalized(), body.frame.inverse().position);
+        let (forward, centre) = (forward.normalized(), body.traits.frame.inverse().position);
         let shares = shares_of_weight(&def.wheels, centre, [forward, up.cross(forward)]);
         let wheels = def.wheels.iter().zip(shares).map(|(&def, share)| Wheel::new(def, share / body.inverse_mass));
         let gravity = world.settings().gravity().length() * body.gravity_scale.abs();
