@@ -161,7 +161,11 @@ impl BodyDef {
         error::cap("greatest speculative margin", body.traits.max_margin, "m")?;
         if body.traits.max_margin < body.traits.min_margin {
             let cure = format!("give at least the least margin, {} m", body.traits.min_margin);
-            return Err(Error::invalid("greatest speculative margin", format_args!("{} m", body.traits.max_margin), cure));
+            return Err(Error::invalid(
+                "greatest speculative margin",
+                format_args!("{} m", body.traits.max_margin),
+                cure,
+            ));
         }
         if body.kind == BodyKind::Fixed && (body.linear != Vec3::ZERO || body.angular != Vec3::ZERO) {
             return Err(Error::invalid("velocity", "not zero, but the body is fixed", "make the body kinematic"));

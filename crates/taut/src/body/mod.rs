@@ -127,7 +127,11 @@ impl Body {
 
     /// The user's frame in the world.
     pub fn pose(&self) -> Pose<f64> {
-        if self.traits.frame == Pose::IDENTITY { self.inner_pose() } else { self.inner_pose() * self.traits.frame.to_f64() }
+        if self.traits.frame == Pose::IDENTITY {
+            self.inner_pose()
+        } else {
+            self.inner_pose() * self.traits.frame.to_f64()
+        }
     }
 
     pub fn set_pose(&mut self, pose: Pose<f64>) {

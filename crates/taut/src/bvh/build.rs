@@ -138,7 +138,9 @@ fn split(leaves: &mut [Leaf], group: Group, halve: bool) -> (Group, Group) {
     };
     let Some(cut) = cut else {
         let middle = |leaf: &Leaf| leaf.bounds.middle(spread.axis);
-        run.select_nth_unstable_by(group.count / 2, |a, b| middle(a).total_cmp(&middle(b)).then(a.item().cmp(&b.item())));
+        run.select_nth_unstable_by(group.count / 2, |a, b| {
+            middle(a).total_cmp(&middle(b)).then(a.item().cmp(&b.item()))
+        });
         return cut_at(leaves, group, group.count / 2);
     };
     let mut first = 0;

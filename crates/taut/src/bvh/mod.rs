@@ -28,9 +28,9 @@ pub(crate) struct Bvh {
 }
 
 impl Bvh {
-    /// A tree whose items are indices into `boxes`.
-    pub fn build(boxes: &[Aabb]) -> Self {
-        let mut leaves: Vec<_> = boxes.iter().zip(0..).map(|(&bounds, item)| Leaf::new(item, bounds)).collect();
+    /// A tree whose items are places among `boxes`.
+    pub fn build(boxes: impl IntoIterator<Item = Aabb>) -> Self {
+        let mut leaves: Vec<_> = boxes.into_iter().zip(0..).map(|(bounds, item)| Leaf::new(item, bounds)).collect();
         let mut nodes = AlignedVec::default();
         build::build(&mut leaves, &mut nodes);
         nodes.shrink_to_fit();

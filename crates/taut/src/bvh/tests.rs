@@ -52,7 +52,7 @@ fn searches_agree_with_brute_force_near_and_far_from_the_origin() {
     for (count, far) in [(0, 0.0), (1, 0.0), (8, 0.0), (9, 0.0), (70, 1e6), (1500, 0.0), (1500, 1e6)] {
         let centre = Vec3::splat(far);
         let boxes = scatter(&mut dice, count, centre);
-        let tree = Bvh::build(&boxes);
+        let tree = Bvh::build(boxes.clone());
         for round in 0..100 {
             let origin = centre + dice.point(25.0);
             let (area, mut found) = (dice.box_at(origin, 8.0), Vec::new());
@@ -76,7 +76,7 @@ fn searches_agree_with_brute_force_near_and_far_from_the_origin() {
 
 #[test]
 fn a_ray_along_the_face_of_a_box_visits_it() {
-    let tree = Bvh::build(&[Aabb { low: [0.0; 3], high: [1.0; 3] }]);
+    let tree = Bvh::build([Aabb { low: [0.0; 3], high: [1.0; 3] }]);
     for y in [0.0, 1.0] {
         assert_eq!(tree.cast(Vec3::new(-1.0, y, 0.0), Vec3::X * 2.0, Vec3::ZERO, |_, _| 0.5), 0.5);
     }

@@ -224,7 +224,8 @@ impl Refresher<'_> {
         // Only a body that moves asks for a margin or a sweep.
         let asking = [a, b].into_iter().filter(|body| body.kind != crate::BodyKind::Fixed);
         let sweep = asking.clone().any(|body| body.ccd == Ccd::Continuous);
-        let (least, most) = asking.fold((0.0, 0.0), |sum, body| (sum.0 + body.traits.min_margin, sum.1 + body.traits.max_margin));
+        let (least, most) =
+            asking.fold((0.0, 0.0), |sum, body| (sum.0 + body.traits.min_margin, sum.1 + body.traits.max_margin));
         let margin = if sweep { wanted } else { wanted.at_most(most) }.at_least(least);
         Search { dt: self.dt, margin: margin + RESTING_MARGIN * thickness, sweep }
     }
@@ -273,8 +274,10 @@ impl Refresher<'_> {
 impl<'a> Surfaces<'a> {
     #[inline(always)]
     pub fn of(sides: [Side<'a>; 2], [a, b]: [&Moving; 2]) -> Self {
-        let (materials, rotations) =
-            ([&sides[0].collider.traits.material, &sides[1].collider.traits.material], [a.pose.rotation, b.pose.rotation]);
+        let (materials, rotations) = (
+            [&sides[0].collider.traits.material, &sides[1].collider.traits.material],
+            [a.pose.rotation, b.pose.rotation],
+        );
         Self { materials, rotations, thickness: a.extent.thickness.at_most(b.extent.thickness) }
     }
 }

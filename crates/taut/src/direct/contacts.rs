@@ -72,7 +72,8 @@ pub(super) fn store(manifold: &mut Manifold, patch: &Patch, dt: f64) -> Real {
 /// The mean force and torque of the last step on each of a manifold's bodies.
 pub(super) fn mean_wrenches(manifold: &Manifold) -> [(Vec3, Vec3); 2] {
     let ([normal, tangent, third], arms): (_, Arms<Real>) = (manifold.axes(), manifold.arms.unpack());
-    let (Grip { mean_friction: friction, .. }, spots): (Grip<Real>, Spots<Real>) = (manifold.grip.unpack(), manifold.spots.unpack());
+    let (Grip { mean_friction: friction, .. }, spots): (Grip<Real>, Spots<Real>) =
+        (manifold.grip.unpack(), manifold.spots.unpack());
     let (mut force, mut couple) = (tangent * friction.x + third * friction.y, normal * friction.z);
     for (i, &load) in manifold.loads.iter().enumerate() {
         force += normal * load;

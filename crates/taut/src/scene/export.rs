@@ -207,8 +207,10 @@ fn body(world: &World, view: BodyRef) -> plain::Body {
         center: convert::plain_point(mass.center),
         inertia: plain::Mat3(mass.inertia().map(|row| row.map(|entry| entry as f64))),
     });
-    (body.linear_damping, body.angular_damping) = (state.traits.linear_damping as f64, state.traits.angular_damping as f64);
-    (body.gravity_scale, body.can_sleep, body.group) = (state.gravity_scale as f64, state.can_sleep, state.traits.group);
+    (body.linear_damping, body.angular_damping) =
+        (state.traits.linear_damping as f64, state.traits.angular_damping as f64);
+    (body.gravity_scale, body.can_sleep, body.group) =
+        (state.gravity_scale as f64, state.can_sleep, state.traits.group);
     body.ccd = convert::plain_ccd(state.ccd);
     body.min_margin = Some(state.traits.min_margin as f64).filter(|&margin| margin > 0.0);
     body.max_margin = Some(state.traits.max_margin as f64).filter(|margin| margin.is_finite());

@@ -6,7 +6,7 @@ use super::mass::MassProperties;
 use super::measure::Extent;
 use super::mesh::{around, count};
 use super::{Convex, Frame, Kind, Shape, places};
-use crate::bvh::{Aabb, Bvh};
+use crate::bvh::Bvh;
 use crate::collide::{Scratch, nearest};
 use crate::error::{self, Error};
 use crate::{Pose, Real, Vec3};
@@ -64,7 +64,7 @@ impl Compound {
             let (low, high) = part.shape.bounds(part.pose.rotation);
             around([low + part.pose.position, high + part.pose.position].into_iter())
         };
-        let tree = Bvh::build(&parts.iter().map(bounds).collect::<Vec<Aabb>>());
+        let tree = Bvh::build(parts.iter().map(bounds));
         let mass = MassProperties::sum(parts.iter().map(|part| (part.pose, part.shape.mass_properties())));
         Ok(Self { extent: extent(&parts, mass.centre.to_real()), parts, pieces, tree, mass })
     }

@@ -50,7 +50,7 @@ impl Mesh {
         if usable.is_empty() {
             return Err(Error::invalid("mesh", "without area", "give a triangle whose corners are not on one line"));
         }
-        let boxes: Vec<Aabb> = usable.iter().map(|&triangle| around(corners(triangle).into_iter())).collect();
+        let tree = Bvh::build(usable.iter().map(|&triangle| around(corners(triangle).into_iter())));
         let mut extent = sheet(all().flatten());
         let (mut mass, mut outward) = MassProperties::enclosed(extent.centre, all());
         let area: f64 = all().map(|[a, b, c]| 0.5 * (b - a).to_f64().cross((c - a).to_f64()).length()).sum();
@@ -60,7 +60,7 @@ impl Mesh {
         } else {
             (mass, outward) = Default::default();
         }
-        Ok(Self { tree: Bvh::build(&boxes), vertices, triangles, usable, outward, extent, mass })
+        Ok(Self { tree, vertices, triangles, usable, outward, extent, mass })
     }
 
     /// The triangle that an item of the tree stands for.
@@ -174,9 +174,8 @@ impl HeightField {
         let mut field =
             Self { columns, size: extents, heights, rows, spacing, tree: Bvh::default(), extent: Extent::default() };
         let blocks = (columns - 1).div_ceil(BLOCK) * (rows - 1).div_ceil(BLOCK);
-        let boxes: Vec<Aabb> = (0..blocks).map(|block| around(field.samples(field.cells_of(block as u32)))).collect();
         field.extent = sheet(field.samples([[0, columns - 1], [0, rows - 1]]));
-        field.tree = Bvh::build(&boxes);
+        field.tree = Bvh::build((0..blocks).map(|block| around(field.samples(field.cells_of(block as u32)))));
         Ok(field)
     }
 

@@ -230,7 +230,13 @@ impl World {
             while slot != NONE {
                 require!("manifold", slot, self.manifolds.holds(slot), first_visit(&mut seen, slot));
                 let manifold = &self.manifolds[slot];
-                require!("manifold", slot, manifold.pair == pair, manifold.count <= 4, !manifold.rich || !self.extras.is_empty());
+                require!(
+                    "manifold",
+                    slot,
+                    manifold.pair == pair,
+                    manifold.count <= 4,
+                    !manifold.rich || !self.extras.is_empty()
+                );
                 slot = manifold.next;
             }
         }

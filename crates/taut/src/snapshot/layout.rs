@@ -4,7 +4,7 @@ use super::codec::{Reader, Stored, Writer, enums, structs};
 use crate::body::{Body, BodyTraits, Motion, Travel};
 use crate::broad::{BroadPhase, Record, Sieve};
 use crate::bvh::Aabb;
-use crate::collider::{Collider, Role, ColliderTraits};
+use crate::collider::{Collider, ColliderTraits, Role};
 use crate::contact::{Extras, Manifold, Pair};
 use crate::direct::Memory;
 use crate::graph::{Class, Graph, Link};

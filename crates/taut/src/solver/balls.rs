@@ -5,7 +5,7 @@
 
 use super::arrange::Seats;
 use super::mount::Mount;
-use super::rows::{Lightness, Rows};
+use super::rows::{Lightness, Rows, Twist};
 use super::timing::Timing;
 use crate::Vec3;
 use crate::body::Body;
@@ -17,15 +17,19 @@ use crate::team::Shared;
 #[derive(Clone, Default)]
 #[repr(C, align(64))]
 pub(super) struct BallBatch {
-    mount: Mount,
     arms: [Vec3<Lanes>; 2],
     bias: Vec3<Lanes>,
     mass: Sym3<Lanes>,
     impulse: Vec3<Lanes>,
+    mount: Mount,
     sum: Vec3<Lanes>,
 }
 
 impl BallBatch {
+    /// The 64-byte lines that `solve` uses.
+    pub const SOLVED_LINES: usize = std::mem::offset_of!(Self, mount.speed).div_ceil(64);
+
+    /// Takes in the joints, and applies their last forces.
     #[inline(always)]
     pub fn prepare<S: Simd>(
         &mut self,
@@ -42,30 +46,44 @@ impl BallBatch {
             self.impulse.set_lane(lane, Vec3::new(joint.forces[0], joint.forces[1], joint.forces[2]) * timing.h);
         }
         self.mount.weigh(s, seats, rows);
-        (self.arms, self.sum) = Default::default();
+        self.sum = Vec3::default();
+        let ([arm_a, arm_b], impulse) = (self.aim(s, seats, rows), self.impulse.load(s));
+        rows.add_velocity(s, &seats.ends[0], self.mount.lightness[0].load(s).kick(-impulse, impulse.cross(arm_a)));
+        rows.add_velocity(s, &seats.ends[1], self.mount.lightness[1].load(s).kick(impulse, arm_b.cross(impulse)));
     }
 
-    /// Turns the rows to the bodies' present attitudes, and with them the impulse that the substep starts from.
-    /// After the first substep the bodies have been given that impulse already, but at the old arms.
+    /// Opens a substep. The bodies have been given the impulse that it starts from, but at the old arms.
     #[inline(always)]
-    pub fn aim<S: Simd>(&mut self, s: S, seats: &Seats, rows: &Rows, first: bool) {
+    pub fn aim_and_solve<S: Simd>(&mut self, s: S, seats: &Seats, rows: &Rows) {
+        let (old, impulse) = ([self.arms[0].load(s), self.arms[1].load(s)], self.impulse.load(s));
+        self.sum = (self.sum.load(s) + impulse).store();
+        let new = self.aim(s, seats, rows);
+        let (mut a, mut b) = (rows.velocity(s, &seats.ends[0]), rows.velocity(s, &seats.ends[1]));
+        a.angular += self.mount.lightness[0].inertia.load(s) * impulse.cross(new[0] - old[0]);
+        b.angular += self.mount.lightness[1].inertia.load(s) * (new[1] - old[1]).cross(impulse);
+        self.pull(s, seats, rows, a, b);
+    }
+
+    /// Turns the rows to the bodies' present attitudes. Returns the arms.
+    #[inline(always)]
+    fn aim<S: Simd>(&mut self, s: S, seats: &Seats, rows: &Rows) -> [Vec3<Wide<S>>; 2] {
         let (arms, gap) = self.mount.locate(s, rows.places(s, seats));
-        let (impulse, zero) = (self.impulse.load(s), Vec3::ZERO.in_every_lane(s));
         let (a, b) = (self.mount.lightness[0].load(s), self.mount.lightness[1].load(s));
         let bias = gap * self.mount.speed.load(s);
-        let push = if first { impulse } else { zero };
-        rows.add_velocity(s, &seats.ends[0], a.kick(-push, impulse.cross(arms[0] - self.arms[0].load(s))));
-        rows.add_velocity(s, &seats.ends[1], b.kick(push, (arms[1] - self.arms[1].load(s)).cross(impulse)));
-        self.sum = (self.sum.load(s) + (impulse - push)).store();
         let mut lightness = swinging(a, arms[0]) + swinging(b, arms[1]);
         lightness.diagonal += Vec3::splat((a.mass + b.mass) * (self.mount.leak.load(s) + gap.x.constant(1.0)));
         (self.arms, self.bias, self.mass) =
             ([arms[0].store(), arms[1].store()], bias.store(), lightness.inverse().store());
+        arms
     }
 
     #[inline(always)]
     pub fn solve<S: Simd>(&mut self, s: S, seats: &Seats, rows: &Rows) {
-        let (a, b) = (rows.velocity(s, &seats.ends[0]), rows.velocity(s, &seats.ends[1]));
+        self.pull(s, seats, rows, rows.velocity(s, &seats.ends[0]), rows.velocity(s, &seats.ends[1]));
+    }
+
+    #[inline(always)]
+    fn pull<S: Simd>(&mut self, s: S, seats: &Seats, rows: &Rows, a: Twist<Wide<S>>, b: Twist<Wide<S>>) {
         let (light_a, light_b) = (self.mount.lightness[0].load(s), self.mount.lightness[1].load(s));
         let (arm_a, arm_b, old) = (self.arms[0].load(s), self.arms[1].load(s), self.impulse.load(s));
         let leak = old * ((light_a.mass + light_b.mass) * self.mount.leak.load(s));

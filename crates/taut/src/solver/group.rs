@@ -77,6 +77,7 @@ impl<'a> GroupSolver<'a> {
             step,
             arrangement,
             rows,
+            first_body: group.bodies.start,
             contacts: fit(&mut space.contacts, counts.contacts as usize),
             points: fit(&mut space.points, counts.points as usize),
             rich: fit(&mut space.rich, counts.rich as usize),
@@ -95,12 +96,10 @@ impl<'a> GroupSolver<'a> {
         self.load(team);
         self.pass(team, Pass::Prepare);
         for substep in 0..step.timing.substeps {
-            if substep > 0 {
-                self.pass(team, Pass::Aim);
-            }
             for iteration in 0..step.settings.iterations(substep) {
-                self.pass(team, Pass::Tighten);
-                self.pass(team, Pass::Solve { moved: substep > 0, opens: substep > 0 && iteration == 0 });
+                let opens = substep > 0 && iteration == 0;
+                self.pass(team, Pass::Tighten { opens });
+                self.pass(team, Pass::Solve { moved: substep > 0, opens });
             }
             let more = substep + 1 < step.timing.substeps;
             if self.needs.bounces {

@@ -10,14 +10,15 @@ use crate::team::Shared;
 use crate::{Real, Vec3};
 
 #[derive(Clone, Default)]
+#[repr(C)]
 pub(super) struct Mount {
+    pub lightness: [Lightness<Lanes>; 2],
+    pub leak: Lanes,
+    pub speed: Lanes,
     /// In each body's inner frame. For a still body it is zero, and `offset` reaches the anchor itself.
     anchors: [Vec3<Lanes>; 2],
     /// From A to B at the start of the step.
     offset: Vec3<Lanes>,
-    pub speed: Lanes,
-    pub leak: Lanes,
-    pub lightness: [Lightness<Lanes>; 2],
 }
 
 impl Mount {

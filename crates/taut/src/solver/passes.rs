@@ -19,15 +19,16 @@ use crate::{Real, with_lanes};
 pub(super) enum Pass {
     /// Takes in the constraints and applies the last step's forces.
     Prepare,
-    /// Turns joints' rows to the bodies' new places.
-    Aim,
     /// `moved` marks every substep but the first, and `opens` the first pass of those.
     Solve {
         moved: bool,
         opens: bool,
     },
-    /// One more pass over the joints alone.
-    Tighten,
+    /// One more pass over the joints alone. One that `opens` a substep first turns each joint's rows to the bodies' new
+    /// places, while the joint is in the cache.
+    Tighten {
+        opens: bool,
+    },
     Bounce,
     /// Takes back the speed with which contacts pushed overlap out, measures the errors, and hands the results to the
     /// manifolds and the joints.
@@ -38,7 +39,7 @@ impl Pass {
     /// One bit for each class that it concerns.
     pub fn classes(self) -> u8 {
         match self {
-            Self::Aim | Self::Tighten => (1 << Class::Contact as u8) - 1,
+            Self::Tighten { .. } => (1 << Class::Contact as u8) - 1,
             Self::Bounce => 1 << Class::RichContact as u8,
             _ => u8::MAX,
         }
@@ -47,6 +48,11 @@ impl Pass {
     #[inline(always)]
     fn follows_motion(self) -> bool {
         !matches!(self, Self::Solve { moved: false, .. })
+    }
+
+    #[inline(always)]
+    fn aims(self) -> bool {
+        matches!(self, Self::Prepare | Self::Tighten { opens: true })
     }
 
     #[inline(always)]
@@ -61,6 +67,8 @@ pub(super) struct Kernels<'a> {
     pub step: &'a Step<'a>,
     pub arrangement: &'a Arrangement,
     pub rows: Rows<'a>,
+    /// The place in the plan of the body in the first row.
+    pub first_body: usize,
     pub contacts: Shared<'a, ContactBatch>,
     pub points: Shared<'a, PointBatch>,
     pub rich: Shared<'a, RichBatch>,
@@ -77,15 +85,18 @@ const CACHED_BATCHES: usize = 200;
 /// How much of the next batch is asked for while one is solved.
 const FETCHED_LINES: usize = 10 * size_of::<Real>();
 
-/// Runs `$body` in lanes for each batch of a run.
+/// Runs `$body` in lanes for each batch of a run. It may name how many of a batch's lines it uses.
 macro_rules! each {
-    ($kernels:ident . $pool:ident, $run:ident, |$s:ident, $batch:ident, $seats:ident, $rows:ident| $body:expr) => {
+    ($kernels:ident . $pool:ident, $($rest:tt)*) => {
+        each!($kernels.$pool[..FETCHED_LINES], $($rest)*)
+    };
+    ($kernels:ident . $pool:ident[..$lines:expr], $run:ident, |$s:ident, $batch:ident, $seats:ident, $rows:ident| $body:expr) => {
         with_lanes!($kernels.step.level, $s => {
             let (pool, $rows, all) = ($kernels.$pool, &{ $kernels.rows }, &$kernels.arrangement.seats[..]);
             for $seats in $run {
                 if let Some(next) = all.get($seats.place as usize + 1).filter(|_| all.len() > CACHED_BATCHES) {
-                    pool.prefetch($seats.batch as usize + 1, 0..pool.lines().min(FETCHED_LINES));
-                    $rows.fetch(&next.ends);
+                    pool.prefetch($seats.batch as usize + 1, 0..pool.lines().min($lines));
+                    $rows.fetch(&next.ends, $seats.class);
                 }
                 let $batch = pool.own($seats.batch as usize);
                 $body;
@@ -194,6 +205,16 @@ impl Kernels<'_> {
         }
     }
 
+    /// Asks for the positions of the next batch's bodies.
+    #[inline(always)]
+    fn fetch_jointed_bodies(&self, seats: &Seats) {
+        let (next, step) = (self.arrangement.seats.get(seats.place as usize + 1), self.step);
+        let dynamic = &step.plan.bodies[self.first_body..][..self.rows.dynamic as usize];
+        for &row in next.map_or(&[][..], |next| next.ends.as_flattened()) {
+            dynamic.get(row as usize).into_iter().for_each(|&slot| step.bodies.prefetch(slot as usize, 0..1));
+        }
+    }
+
     #[inline(never)]
     fn admit_rich(&self, rich: &mut RichBatch, seats: &Seats) {
         let (step, gravity) = (self.step, self.step.settings.gravity);
@@ -208,19 +229,20 @@ impl Kernels<'_> {
     fn balls(&self, pass: Pass, run: &[Seats]) {
         let Step { timing, joints, bodies, .. } = self.step;
         match pass {
-            Pass::Prepare | Pass::Aim => each!(self.balls, run, |s, batch, seats, rows| {
-                if pass == Pass::Prepare {
-                    self.fetch_ahead(seats, *joints, 0..3);
-                    batch.prepare(s, seats, rows, *joints, *bodies, timing);
-                }
-                batch.aim(s, seats, rows, pass == Pass::Prepare)
+            Pass::Prepare => each!(self.balls, run, |s, batch, seats, rows| {
+                self.fetch_ahead(seats, *joints, 0..2);
+                self.fetch_jointed_bodies(seats);
+                batch.prepare(s, seats, rows, *joints, *bodies, timing)
             }),
+            Pass::Tighten { opens: true } => {
+                each!(self.balls, run, |s, batch, seats, rows| batch.aim_and_solve(s, seats, rows))
+            }
             Pass::Finish => each!(self.balls, run, |s, batch, seats, rows| {
                 self.fetch_ahead(seats, *joints, 1..2);
                 self.note_error(seats, batch.gap(s, seats, rows).store());
                 batch.store(s, seats, *joints, timing)
             }),
-            _ => each!(self.balls, run, |s, batch, seats, rows| batch.solve(s, seats, rows)),
+            _ => each!(self.balls[..BallBatch::SOLVED_LINES], run, |s, batch, seats, rows| batch.solve(s, seats, rows)),
         }
     }
 
@@ -229,43 +251,43 @@ impl Kernels<'_> {
         let driven = |batch: &JointBatch, seats: &Seats| {
             self.axes.run(seats.extra as usize..seats.extra as usize + batch.driven_axes())
         };
-        match pass {
-            Pass::Prepare | Pass::Aim | Pass::Finish => each!(self.joints, run, |s, batch, seats, rows| {
-                if pass == Pass::Prepare {
-                    batch.admit(seats, rows, *joints, *bodies, self.axes, timing);
-                    batch.weigh(s, seats, rows);
-                }
-                batch.aim(
-                    s,
-                    seats,
-                    rows,
-                    driven(batch, seats),
-                    [pass == Pass::Prepare, pass == Pass::Finish],
-                    timing.h,
-                );
-                if pass == Pass::Finish {
-                    self.note_error(seats, batch.gap);
-                    batch.store(seats, *joints, driven(batch, seats), timing);
-                }
-            }),
-            _ => each!(self.joints, run, |s, batch, seats, rows| batch.solve(s, seats, rows, driven(batch, seats))),
-        }
+        each!(self.joints, run, |s, batch, seats, rows| {
+            let (first, last) = (pass == Pass::Prepare, pass == Pass::Finish);
+            if first {
+                batch.admit(seats, rows, *joints, *bodies, self.axes, timing);
+                batch.weigh(s, seats, rows);
+            }
+            if pass.aims() || last {
+                batch.aim(s, seats, rows, driven(batch, seats), [first, last], timing.h);
+            }
+            if last {
+                self.note_error(seats, batch.gap);
+                batch.store(seats, *joints, driven(batch, seats), timing);
+            } else if !first {
+                batch.solve(s, seats, rows, driven(batch, seats));
+            }
+        })
     }
 
     fn relations(&self, pass: Pass, run: &[Seats]) {
         let Step { timing, joints, bodies, .. } = self.step;
-        match pass {
-            Pass::Prepare | Pass::Aim => each!(self.relations, run, |s, batch, seats, rows| {
-                if pass == Pass::Prepare {
-                    batch.admit(seats, &self.arrangement.more_ends[seats.batch as usize], *joints, timing.h);
-                }
-                batch.measure(seats, rows, *joints, *bodies, timing);
-                batch.aim(s, rows, pass == Pass::Prepare)
-            }),
-            Pass::Finish => {
-                run.iter().for_each(|seats| self.relations.read(seats.batch as usize).store(seats, *joints, timing))
-            }
-            _ => each!(self.relations, run, |s, batch, seats, rows| batch.solve(s, rows)),
+        if pass == Pass::Finish {
+            return run
+                .iter()
+                .for_each(|seats| self.relations.read(seats.batch as usize).store(seats, *joints, timing));
         }
+        each!(self.relations, run, |s, batch, seats, rows| {
+            let first = pass == Pass::Prepare;
+            if first {
+                batch.admit(seats, &self.arrangement.more_ends[seats.batch as usize], *joints, timing.h);
+            }
+            if pass.aims() {
+                batch.measure(seats, rows, *joints, *bodies, timing);
+                batch.aim(s, rows, first);
+            }
+            if !first {
+                batch.solve(s, rows);
+            }
+        })
     }
 }

@@ -38,7 +38,15 @@ pub(crate) fn bounce_threshold(manifold: &Manifold, extras: &Extras, gravity: Ve
 
 impl RichBatch {
     /// `pull` is B's acceleration less A's.
-    pub fn admit(&mut self, lane: usize, manifold: &Manifold, extras: &Extras, pull: Vec3, gravity: Vec3, timing: &Timing) {
+    pub fn admit(
+        &mut self,
+        lane: usize,
+        manifold: &Manifold,
+        extras: &Extras,
+        pull: Vec3,
+        gravity: Vec3,
+        timing: &Timing,
+    ) {
         let firmness = extras.softness.map_or(timing.contact, |softness| Firmness::new(softness, timing.h));
         (self.speed.0[lane], self.leak.0[lane]) = (firmness.speed, firmness.leak);
         self.springy.0[lane] = if extras.softness.is_some() { 1.0 } else { 0.0 };

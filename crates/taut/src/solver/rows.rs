@@ -1,6 +1,7 @@
 //! The bodies of a group as constraints see them: rows that are gathered into lanes and scattered back.
 
 use super::arrange::Ends;
+use crate::graph::Class;
 use crate::lanes::{Lanes, Part, Simd, Wide, gather_record, record, rows_of};
 use crate::math::{Num, Sym3};
 use crate::team::Shared;
@@ -106,9 +107,9 @@ impl Rows<'_> {
 
     /// Hints that these bodies' velocities will soon be used.
     #[inline(always)]
-    pub fn fetch(&self, ends: &[Ends; 2]) {
+    pub fn fetch(&self, ends: &[Ends; 2], class: Class) {
         for &row in ends.as_flattened() {
-            self.moving.prefetch(row as usize, 0..self.moving.lines());
+            self.moving.prefetch(row as usize, 0..if class.is_contact() { self.moving.lines() } else { 1 });
         }
     }
 

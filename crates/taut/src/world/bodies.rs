@@ -181,7 +181,8 @@ impl World {
             "1/s",
         ));
         checks.map_err(|error| error.of(body))?;
-        self.bodies[slot].edit(&mut self.work.traits, |traits| (traits.linear_damping, traits.angular_damping) = (linear, angular));
+        self.bodies[slot]
+            .edit(&mut self.work.traits, |traits| (traits.linear_damping, traits.angular_damping) = (linear, angular));
         Ok(())
     }
 

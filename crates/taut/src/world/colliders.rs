@@ -91,7 +91,8 @@ impl World {
     pub fn set_material(&mut self, collider: ColliderId, material: Material) -> Result<(), Error> {
         let slot = collider.find(&self.colliders)?;
         let material = material.checked().map_err(|error| error.of(collider))?;
-        self.colliders[slot].traits = ColliderTraits { material, ..*self.colliders[slot].traits }.shared(&mut self.work.traits);
+        self.colliders[slot].traits =
+            ColliderTraits { material, ..*self.colliders[slot].traits }.shared(&mut self.work.traits);
         self.for_pairs_of(self.colliders[slot].body, |world, pair| {
             if world.pairs[pair].colliders.contains(&slot) && world.pairs[pair].first_manifold != NONE {
                 world.pairs[pair].slack = 0.0;
@@ -110,7 +111,11 @@ impl World {
         Ok(())
     }
 
-    fn edit_collider(&mut self, id: ColliderId, edit: impl FnOnce(&mut Collider, &mut ColliderTraits)) -> Result<(), Error> {
+    fn edit_collider(
+        &mut self,
+        id: ColliderId,
+        edit: impl FnOnce(&mut Collider, &mut ColliderTraits),
+    ) -> Result<(), Error> {
         let slot = id.find(&self.colliders)?;
         let (mut edited, mut traits) = (self.colliders[slot].clone(), *self.colliders[slot].traits);
         edit(&mut edited, &mut traits);
@@ -171,7 +176,8 @@ impl World {
             let mass = body.traits.given_mass.unwrap_or_else(|| self.summed_mass(slot, NONE, None));
             let mass = if mass.check().is_ok() { mass } else { Mass::STAND_IN };
             let (moments, axes) = mass.principal();
-            (frame, inverse_mass) = (Pose::new(mass.center, axes).inverse().to_real().with_plain_zeros(), (1.0 / mass.total) as Real);
+            (frame, inverse_mass) =
+                (Pose::new(mass.center, axes).inverse().to_real().with_plain_zeros(), (1.0 / mass.total) as Real);
             if !body.traits.locked_rotation {
                 inverse_inertia = Vec3::from(moments.to_array().map(|moment| 1.0 / moment)).to_real();
             }

@@ -48,8 +48,7 @@ impl ContactEdit<'_> {
 
     /// Sets the share of the approach speed that a bounce returns, from 0 to 1.
     pub fn set_restitution(&mut self, restitution: Real) -> Result<(), Error> {
-        self.extras.restitution =
-            crate::Material::default().with_restitution(restitution).checked()?.restitution;
+        self.extras.restitution = crate::Material::default().with_restitution(restitution).checked()?.restitution;
         Ok(())
     }
 
@@ -112,7 +111,8 @@ impl World {
     /// With the sensor first, if there is one.
     fn collider_ids(&self, pair: u32) -> [ColliderId; 2] {
         let [a, b] = self.pairs[pair].colliders;
-        if self.colliders[b].traits.role.sensor { [b, a] } else { [a, b] }.map(|slot| ColliderId::at(&self.colliders, slot))
+        if self.colliders[b].traits.role.sensor { [b, a] } else { [a, b] }
+            .map(|slot| ColliderId::at(&self.colliders, slot))
     }
 
     pub(super) fn offer_contacts(&mut self, edit: &mut dyn FnMut(&mut ContactEdit)) {

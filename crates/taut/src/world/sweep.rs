@@ -45,8 +45,11 @@ impl World {
         self.broad.overlaps(&Aabb::outward(start.min(end) - padding, start.max(end) + padding), false, |other_slot| {
             let other = &self.colliders[other_slot];
             let obstacle = &self.bodies[other.body];
-            let kin = other.body == collider.body || (body.traits.group.is_some() && body.traits.group == obstacle.traits.group);
-            let solid = !other.traits.role.sensor && !other.traits.role.editable && other.traits.filter.touches(collider.traits.filter);
+            let kin = other.body == collider.body
+                || (body.traits.group.is_some() && body.traits.group == obstacle.traits.group);
+            let solid = !other.traits.role.sensor
+                && !other.traits.role.editable
+                && other.traits.filter.touches(collider.traits.filter);
             // Holding a link back for a loose body would tear its joints.
             let torn = !body.joints.is_empty() && obstacle.is_dynamic();
             if kin || torn || !solid || self.joint_keeps_apart([collider.body, other.body]) {
