@@ -20,7 +20,7 @@ pub(crate) enum Part {
 pub(crate) struct Roster {
     pub dynamic: Vec<u32>,
     pub kinematic: Vec<u32>,
-    /// For each body, its place in one of the lists.
+    /// For each body, its place in one of the lists. Those of dynamic bodies are the lowest numbers.
     pub places: Vec<u32>,
 }
 

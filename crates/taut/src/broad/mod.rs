@@ -9,7 +9,7 @@ mod tests;
 
 use crate::bvh::{Aabb, Tree};
 use crate::lanes::Level;
-use crate::team::Team;
+use crate::team::{Shared, Team};
 use crate::{Real, Vec3};
 
 /// Which items may pair up. Each must be a member of something that the other collides with.
@@ -35,6 +35,8 @@ const MOVING: usize = 0;
 const FIXED: usize = 1;
 /// Once more than one in this many items has moved, it is cheaper to treat them all as moved.
 const BULK: usize = 5;
+/// Fewer moves than this are not worth sharing among threads.
+const SHARED_MOVES: usize = 512;
 
 #[derive(Clone, Copy, Default)]
 struct Entry {
@@ -133,13 +135,25 @@ impl BroadPhase {
         self.trees.iter_mut().for_each(Tree::repair);
     }
 
-    /// Moves this many items, and leaves queries exact.
-    pub fn update_many(&mut self, team: &mut Team, count: usize, boxes: impl Iterator<Item = (u32, Aabb)>) {
+    /// Moves the items in these lists, none of which is there twice, and leaves queries exact and the lists empty.
+    pub fn update_many(&mut self, team: &mut Team, lists: &mut [impl AsMut<Vec<(u32, Aabb)>> + Send]) {
+        let count: usize = lists.iter_mut().map(|list| list.as_mut().len()).sum();
+        if count == 0 {
+            return;
+        }
         let in_bulk = count * BULK > self.trees[MOVING].len();
-        boxes.for_each(|(item, fat)| match &mut self.entries[item as usize] {
-            entry if in_bulk && !entry.fixed => entry.fat = fat,
-            _ => self.update(item, fat),
-        });
+        if in_bulk {
+            let entries = Shared::new(&mut self.entries);
+            team.chunks(lists, if count < SHARED_MOVES { lists.len() } else { 1 }, |_, lists| {
+                for list in lists {
+                    list.as_mut().retain(|&(item, fat)| {
+                        entries.own(item as usize).fat = fat;
+                        entries.read(item as usize).fixed
+                    });
+                }
+            });
+        }
+        lists.iter_mut().flat_map(|list| list.as_mut().drain(..)).for_each(|(item, fat)| self.update(item, fat));
         if in_bulk {
             self.in_bulk = true;
             self.trees[MOVING].update_all(team, |item| self.entries[item as usize].fat);

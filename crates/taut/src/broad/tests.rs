@@ -102,7 +102,7 @@ fn new_pairs_and_queries_agree_with_brute_force_through_random_edits() {
             let moved = (round % stride..count).step_by(stride);
             if round % 2 == 0 {
                 let boxes: Vec<_> = moved.filter_map(|index| twin.nudge(index, 0.4)).collect();
-                twin.broad.update_many(&mut team, boxes.len(), boxes.into_iter());
+                twin.broad.update_many(&mut team, &mut [boxes]);
                 twin.check_query();
             } else {
                 moved.for_each(|index| twin.shift(index, 0.4, false));

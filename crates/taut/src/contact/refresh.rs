@@ -42,8 +42,9 @@ pub(crate) enum Change {
     Replace(std::ops::Range<usize>),
 }
 
-/// One thread's working space and findings.
+/// One thread's working space and findings, on cache lines of its own.
 #[derive(Default)]
+#[repr(align(128))]
 pub(crate) struct Scratch {
     pub collide: collide::Scratch,
     pub patches: Vec<Patch>,

@@ -8,18 +8,20 @@ use crate::island::{Group, Plan};
 use crate::joint::Joint;
 use crate::lanes::LANES;
 use crate::roster::{Part, Roster};
-use crate::team::Team;
+use crate::team::{Shared, Team};
 
 /// Marks the slot of a kinematic body, in place of the row that it has yet to be given.
 const GUEST: u32 = 1 << 31;
 /// The batches that one task fills.
 const TASK_BATCHES: usize = 64;
+/// The links that are worth a thread to sort.
+const SORTED_LINKS: usize = 2048;
 
 /// One body of each of eight constraints, by its row in the group.
 pub(super) type Ends = [u32; LANES];
 
 /// Who sits in a batch. Idle lanes repeat the first item between two still bodies, and so do nothing.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Seats {
     pub ends: [Ends; 2],
     pub items: [u32; LANES],
@@ -29,8 +31,6 @@ pub(super) struct Seats {
     pub batch: u32,
     /// The place of its first driven axis, or of its rich contact data.
     pub extra: u32,
-    /// The place of its first link among the sorted ones.
-    first: u32,
     pub count: u8,
     pub class: Class,
 }
@@ -79,6 +79,31 @@ fn bucket(link: &Link) -> usize {
     link.colour as usize * Class::COUNT + link.class as usize
 }
 
+/// Consecutive batches of one colour, class and layout.
+struct Run {
+    /// Among the sorted ones.
+    links: Range<usize>,
+    /// The links in a full batch.
+    width: usize,
+    class: Class,
+    /// Those of its first batch.
+    place: usize,
+    batch: u32,
+    extra: u32,
+    /// What each batch takes of the pool that `extra` is in.
+    extras: u32,
+}
+
+/// One thread's working space.
+#[derive(Default)]
+pub(super) struct Sorter {
+    /// Places among the plan's links, bucket by bucket.
+    sorted: Vec<u32>,
+    /// For each share of the links, those in each bucket, and then where they go.
+    tallies: Vec<[u32; BUCKETS]>,
+    runs: Vec<Run>,
+}
+
 pub(super) struct Usher<'a> {
     pub plan: &'a Plan,
     pub roster: &'a Roster,
@@ -86,33 +111,28 @@ pub(super) struct Usher<'a> {
 }
 
 impl Usher<'_> {
-    pub fn arrange(&self, group: &Group, into: &mut Arrangement, sorted: &mut Vec<u32>, team: &mut Team) {
-        into.seats.clear();
+    pub fn arrange(&self, group: &Group, into: &mut Arrangement, sorter: &mut Sorter, team: &mut Team) {
         into.stages.clear();
         into.guests.clear();
-        into.more_ends.clear();
         into.counts = Counts::default();
         if group.links.is_empty() {
-            return;
+            return into.seats.clear();
         }
-        let ends = sort_by_bucket(&self.plan.links, group.links.clone(), sorted);
-        let (mut start, mut colour) = (0, None);
-        for end in ends.map(|end| end as usize) {
-            let offset = std::mem::replace(&mut start, end);
-            let links = &mut sorted[offset..end];
-            let Some(first) = links.first().map(|&place| self.link(place)) else { continue };
-            let serial = first.colour == OVERFLOW;
-            if colour.replace(first.colour) != Some(first.colour) {
-                into.stages.push(Stage { seats: into.seats.len()..0, classes: 0, serial });
+        sorter.sort(&self.plan.links, group.links.clone(), team);
+        self.cut_runs(sorter, into);
+        into.seats.resize(into.stages.last().map_or(0, |stage| stage.seats.end), Seats::default());
+        team.chunks(&mut into.seats, TASK_BATCHES, |first, batches| {
+            let mut runs = &sorter.runs[sorter.runs.partition_point(|run| run.place <= first) - 1..];
+            for (place, seats) in (first..).zip(batches) {
+                runs = &runs[usize::from(runs.get(1).is_some_and(|next| next.place == place))..];
+                *seats = self.seat(&sorter.sorted, group, &runs[0], place);
             }
-            self.batch_all(links, offset, group, into);
-            if let Some(stage) = into.stages.last_mut() {
-                (stage.seats.end, stage.classes) = (into.seats.len(), stage.classes | 1 << first.class as u8);
-            }
-        }
-        team.chunks(&mut into.seats, TASK_BATCHES, |_, batches| {
-            batches.iter_mut().for_each(|seats| self.seat(sorted, group, seats));
         });
+        into.more_ends.clear();
+        for run in sorter.runs.iter().filter(|run| run.class == Class::Relation) {
+            let batches = &into.seats[run.place..][..run.links.len().div_ceil(run.width)];
+            into.more_ends.extend(batches.iter().map(|seats| self.more_ends(seats, group)));
+        }
         if self.plan.islands[group.islands.clone()].iter().any(|island| island.driven) {
             into.admit_guests(group.bodies.len() as u32);
         }
@@ -124,23 +144,37 @@ impl Usher<'_> {
         &self.plan.links[place as usize]
     }
 
-    /// Cuts links of one colour and class into batches. `first` is their place among the sorted ones.
-    fn batch_all(&self, links: &mut [u32], mut first: usize, group: &Group, into: &mut Arrangement) {
-        let layout = |&place: &u32| self.joints[self.link(place).item].layout;
-        let mut add = |batch: &[u32]| {
-            self.add_batch(batch, first as u32, group, into);
-            first += batch.len();
-        };
-        let Link { colour, class, .. } = *self.link(links[0]);
-        if colour == OVERFLOW {
-            // Here order matters, so it must not depend on what other islands did to the list.
-            links.sort_unstable_by_key(|&place| (self.link(place).bodies, self.link(place).item));
-            links.chunks(1).for_each(add);
-        } else if class == Class::Joint {
-            links.sort_unstable_by_key(layout);
-            links.chunk_by(|a, b| layout(a) == layout(b)).flat_map(|alike| alike.chunks(LANES)).for_each(add);
-        } else {
-            links.chunks(LANES).for_each(&mut add);
+    /// Cuts the sorted links into runs, and the runs into stages.
+    fn cut_runs(&self, Sorter { sorted, tallies, runs }: &mut Sorter, into: &mut Arrangement) {
+        runs.clear();
+        let (mut start, mut last_colour) = (0, None);
+        for &end in tallies.last().into_iter().flatten() {
+            let links = &mut sorted[start..end as usize];
+            let Some(&Link { colour, class, .. }) = links.first().map(|&place| self.link(place)) else { continue };
+            let serial = colour == OVERFLOW;
+            if last_colour.replace(colour) != Some(colour) {
+                let first = into.stages.last().map_or(0, |stage| stage.seats.end);
+                into.stages.push(Stage { seats: first..first, classes: 0, serial });
+            }
+            let layout = |&place: &u32| self.joints[self.link(place).item].layout;
+            let mut add = |alike: &[u32]| {
+                let extras = match class {
+                    Class::Joint => layout(&alike[0]).driven.count_ones(),
+                    _ => u32::from(class == Class::RichContact),
+                };
+                runs.push(into.add_run(start..start + alike.len(), if serial { 1 } else { LANES }, class, extras));
+                start += alike.len();
+            };
+            if serial {
+                // Here order matters, so it must not depend on what other islands did to the list.
+                links.sort_unstable_by_key(|&place| (self.link(place).bodies, self.link(place).item));
+            } else if class == Class::Joint {
+                links.sort_unstable_by_key(layout);
+            }
+            match class {
+                Class::Joint => links.chunk_by(|a, b| layout(a) == layout(b)).for_each(add),
+                _ => add(links),
+            }
         }
     }
 
@@ -153,65 +187,80 @@ impl Usher<'_> {
         }
     }
 
-    fn seat(&self, sorted: &[u32], group: &Group, seats: &mut Seats) {
-        for (lane, &place) in (0..LANES).zip(&sorted[seats.first as usize..][..seats.count as usize]) {
+    fn seat(&self, sorted: &[u32], group: &Group, run: &Run, place: usize) -> Seats {
+        let rank = place - run.place;
+        let links = &sorted[run.links.start + rank * run.width..run.links.end];
+        let mut seats = Seats {
+            ends: [[group.bodies.len() as u32; LANES]; 2],
+            items: [self.link(links[0]).item; LANES],
+            place: place as u32,
+            batch: run.batch + rank as u32,
+            extra: run.extra + rank as u32 * run.extras,
+            count: links.len().min(run.width) as u8,
+            class: run.class,
+        };
+        for (lane, &place) in (0..LANES).zip(&links[..seats.count as usize]) {
             let link = self.link(place);
             seats.items[lane] = link.item;
             [seats.ends[0][lane], seats.ends[1][lane]] = link.bodies.map(|body| self.row(body, group));
         }
+        seats
     }
 
-    /// Adds a batch whose lanes are all idle as yet.
-    fn add_batch(&self, links: &[u32], place_of_first: u32, group: &Group, into: &mut Arrangement) {
-        let (still, first) = (group.bodies.len() as u32, self.link(links[0]));
-        let take = |count: &mut u32, more: u32| std::mem::replace(count, *count + more);
-        let counts = &mut into.counts;
-        let (batch, extra) = match first.class {
-            Class::Ball => (take(&mut counts.balls, 1), 0),
-            Class::Joint => (
-                take(&mut counts.joints, 1),
-                take(&mut counts.axes, self.joints[first.item].layout.driven.count_ones()),
-            ),
-            Class::Relation => {
-                let mut more = [[still; LANES]; 2];
-                for (lane, &place) in links.iter().enumerate() {
-                    let others = self.joints[self.link(place).item].body_slots().skip(2);
-                    more.iter_mut().zip(others).for_each(|(ends, body)| ends[lane] = self.row(body, group));
-                }
-                into.more_ends.push(more);
-                (take(&mut counts.relations, 1), 0)
+    fn more_ends(&self, seats: &Seats, group: &Group) -> [Ends; 2] {
+        let mut more = [[group.bodies.len() as u32; LANES]; 2];
+        for (lane, &item) in seats.taken().iter().enumerate() {
+            let others = self.joints[item].body_slots().skip(2);
+            more.iter_mut().zip(others).for_each(|(ends, body)| ends[lane] = self.row(body, group));
+        }
+        more
+    }
+}
+
+impl Sorter {
+    /// A counting sort of these places among the links. The last tally is left with where each bucket ends.
+    fn sort(&mut self, links: &[Link], places: Range<usize>, team: &mut Team) {
+        let shares = (places.len() / SORTED_LINKS).clamp(1, team.threads());
+        let edge = |share: usize| places.start + places.len() * share / shares;
+        self.tallies.resize(shares, [0; BUCKETS]);
+        team.chunks(&mut self.tallies, 1, |share, tally| {
+            tally[0] = [0; BUCKETS];
+            links[edge(share)..edge(share + 1)].iter().for_each(|link| tally[0][bucket(link)] += 1);
+        });
+        let mut start = 0;
+        for bucket in 0..BUCKETS {
+            self.tallies.iter_mut().for_each(|tally| start += std::mem::replace(&mut tally[bucket], start));
+        }
+        self.sorted.resize(places.len(), 0);
+        let sorted = Shared::new(&mut self.sorted);
+        team.chunks(&mut self.tallies, 1, |share, tally| {
+            for (place, link) in (edge(share) as u32..).zip(&links[edge(share)..edge(share + 1)]) {
+                let next = &mut tally[0][bucket(link)];
+                *sorted.own(*next as usize) = place;
+                *next += 1;
             }
-            Class::Contact => (take(&mut counts.contacts, 1), 0),
-            Class::Point => (take(&mut counts.points, 1), 0),
-            Class::RichContact => (take(&mut counts.contacts, 1), take(&mut counts.rich, 1)),
-        };
-        into.seats.push(Seats {
-            ends: [[still; LANES]; 2],
-            items: [first.item; LANES],
-            place: into.seats.len() as u32,
-            batch,
-            extra,
-            first: place_of_first,
-            count: links.len() as u8,
-            class: first.class,
         });
     }
 }
 
-/// A counting sort of these places among the links. Returns where each bucket ends.
-fn sort_by_bucket(links: &[Link], places: Range<usize>, sorted: &mut Vec<u32>) -> [u32; BUCKETS] {
-    let (links, mut next) = (&links[places.clone()], [0; BUCKETS]);
-    links.iter().for_each(|link| next[bucket(link)] += 1);
-    next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-    sorted.resize(links.len(), 0);
-    for (place, link) in places.zip(links) {
-        sorted[next[bucket(link)] as usize] = place as u32;
-        next[bucket(link)] += 1;
-    }
-    next
-}
-
 impl Arrangement {
+    /// Makes room for a run at the end of the last stage.
+    fn add_run(&mut self, links: Range<usize>, width: usize, class: Class, extras: u32) -> Run {
+        let (batches, counts) = (links.len().div_ceil(width), &mut self.counts);
+        let take = |count: &mut u32, each: u32| std::mem::replace(count, *count + each * batches as u32);
+        let (batch, extra) = match class {
+            Class::Ball => (take(&mut counts.balls, 1), 0),
+            Class::Joint => (take(&mut counts.joints, 1), take(&mut counts.axes, extras)),
+            Class::Relation => (take(&mut counts.relations, 1), 0),
+            Class::Point => (take(&mut counts.points, 1), 0),
+            Class::Contact | Class::RichContact => (take(&mut counts.contacts, 1), take(&mut counts.rich, extras)),
+        };
+        let last = self.stages.len() - 1;
+        let stage = &mut self.stages[last];
+        (stage.seats.end, stage.classes) = (stage.seats.end + batches, stage.classes | 1 << class as u8);
+        Run { links, width, class, place: stage.seats.end - batches, batch, extra, extras }
+    }
+
     fn admit_guests(&mut self, still: u32) {
         let ends = self.seats.iter_mut().map(|seats| &mut seats.ends).chain(&mut self.more_ends);
         for row in ends.flat_map(|ends| ends.as_flattened_mut()).filter(|row| **row >= GUEST) {

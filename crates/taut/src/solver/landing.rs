@@ -26,8 +26,9 @@ pub(crate) struct Landing {
     pub stale: bool,
 }
 
-/// What one thread leaves for the world to do.
+/// What one thread leaves for the world to do, on cache lines of its own.
 #[derive(Default)]
+#[repr(align(128))]
 pub(crate) struct Outbox {
     /// Colliders' new fat boxes.
     pub boxes: Vec<(u32, Aabb)>,
@@ -35,6 +36,12 @@ pub(crate) struct Outbox {
     pub strays: Vec<u32>,
     /// Bodies that turned non-finite. They keep their last pose.
     pub lost: Vec<u32>,
+}
+
+impl AsMut<Vec<(u32, Aabb)>> for Outbox {
+    fn as_mut(&mut self) -> &mut Vec<(u32, Aabb)> {
+        &mut self.boxes
+    }
 }
 
 impl Step<'_> {

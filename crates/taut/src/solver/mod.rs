@@ -21,7 +21,7 @@ mod rows;
 mod steady;
 mod timing;
 
-use arrange::{Arrangement, Usher};
+use arrange::{Arrangement, Sorter, Usher};
 pub(crate) use bodies::{decay, precess};
 use group::{GroupSolver, Workspace};
 pub(crate) use landing::{FASTEST, Landing, Outbox};
@@ -73,7 +73,7 @@ impl Step<'_> {
 #[derive(Default)]
 struct Desk {
     space: Workspace,
-    sorted: Vec<u32>,
+    sorter: Sorter,
 }
 
 /// All that the solver keeps between steps. None of it affects a result.
@@ -100,12 +100,12 @@ impl Workshop {
         let (arrangements, threads) = (&mut self.arrangements[..plan.groups.len()], team.threads());
         for (group, into) in plan.groups.iter().zip(&mut *arrangements) {
             if is_shared(group, plan, threads) {
-                usher.arrange(group, into, &mut self.desks[0].sorted, team);
+                usher.arrange(group, into, &mut self.desks[0].sorter, team);
             }
         }
         team.chunks_with(arrangements, 1, &mut self.desks, |index, into, desk| {
             if !is_shared(&plan.groups[index], plan, threads) {
-                usher.arrange(&plan.groups[index], &mut into[0], &mut desk.sorted, &mut Team::new(1));
+                usher.arrange(&plan.groups[index], &mut into[0], &mut desk.sorter, &mut Team::new(1));
             }
         });
     }

@@ -55,12 +55,7 @@ impl World {
     }
 
     pub(super) fn move_boxes(&mut self) {
-        let outboxes = &mut self.work.workshop.outboxes;
-        let count = outboxes.iter().map(|outbox| outbox.boxes.len()).sum();
-        if count > 0 {
-            let boxes = outboxes.iter_mut().flat_map(|outbox| outbox.boxes.drain(..));
-            self.broad.update_many(&mut self.work.team, count, boxes);
-        }
+        self.broad.update_many(&mut self.work.team, &mut self.work.workshop.outboxes);
     }
 
     pub(super) fn isolate_lost(&mut self) {

@@ -31,8 +31,25 @@ impl World {
         let mut found = std::mem::take(&mut self.work.new_pairs);
         found.clear();
         self.broad.find_new_pairs(&mut self.work.team, self.settings.level(), &accept, &mut found);
-        found.iter().for_each(|&(a, b)| self.add_pair([a, b]));
+        for (index, &(a, b)) in found.iter().enumerate() {
+            self.fetch_for_new(&found[index..]);
+            self.add_pair([a, b]);
+        }
         self.work.new_pairs = found;
+    }
+
+    /// Asks for the memory that pairs to come will use: for each, the next link in a chain of three.
+    fn fetch_for_new(&self, coming: &[(u32, u32)]) {
+        let colliders = |ahead: usize| {
+            coming.get(ahead * AHEAD).into_iter().flat_map(|&(a, b)| [&self.colliders[a], &self.colliders[b]])
+        };
+        colliders(3).for_each(|collider| prefetch(collider, 0..2));
+        colliders(2).for_each(|collider| prefetch(&self.bodies[collider.body].kind, 0..2));
+        let neighbours = colliders(1).map(|collider| self.bodies[collider.body].first_pair as usize);
+        neighbours
+            .chain(self.pairs.free.iter().rev().nth(AHEAD).map(|&slot| slot as usize))
+            .filter_map(|slot| self.pairs.items.get(slot))
+            .for_each(|pair| prefetch(pair, 0..2));
     }
 
     fn add_pair(&mut self, mut colliders: [u32; 2]) {

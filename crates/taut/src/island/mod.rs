@@ -2,13 +2,17 @@
 //!
 //! The plan is a function of the graph alone, and is made again only when the graph has changed.
 
+mod forest;
+
 use std::ops::Range;
 
+use forest::{Forest, Ties};
+
 use crate::body::Body;
-use crate::graph::{Class, Graph, Link};
+use crate::graph::{Graph, Link};
 use crate::id::{Arena, NONE};
 use crate::joint::Joint;
-use crate::roster::{Part, Roster};
+use crate::roster::Roster;
 use crate::team::Team;
 use crate::{Real, Solver};
 
@@ -91,16 +95,11 @@ pub(crate) struct Plan {
     pub links: Vec<Link>,
     pub islands: Vec<Island>,
     pub groups: Vec<Group>,
-    parents: Vec<u32>,
-    /// For each link, the roster place of one of its dynamic bodies.
-    holders: Vec<u32>,
+    forest: Forest,
     /// For each roster place, its island.
     labels: Vec<u32>,
-    /// For each roster place, the links that it holds, and then where they go.
-    held: Vec<u32>,
     /// For each root, its island's links.
     counts: Vec<u32>,
-    driven: Vec<u32>,
 }
 
 impl Plan {
@@ -112,9 +111,10 @@ impl Plan {
         joints: &Arena<Joint>,
         team: &mut Team,
     ) {
-        self.join(roster, graph, joints);
-        self.label(roster.dynamic.len());
-        self.sort(roster, graph);
+        let ties = Ties { links: &graph.links, roster, joints };
+        self.forest.grow(ties, team);
+        self.label();
+        self.sort(ties, team);
         self.weigh(bodies, team);
         self.made = true;
     }
@@ -152,41 +152,16 @@ impl Plan {
         changed
     }
 
-    /// Union-find over roster places. The lowest place of an island is its root.
-    fn join(&mut self, roster: &Roster, graph: &Graph, joints: &Arena<Joint>) {
-        self.parents.clear();
-        self.parents.extend(0..roster.dynamic.len() as u32);
-        self.holders.clear();
-        self.driven.clear();
-        let (parents, driven) = (&mut self.parents[..], &mut self.driven);
-        self.holders.extend(graph.links.iter().map(|link| match link.bodies.map(|body| roster.part(body)) {
-            _ if link.class == Class::Relation => {
-                tie(parents, driven, joints[link.item].body_slots().map(|body| roster.part(body)))
-            }
-            [Part::Dynamic(a), Part::Dynamic(b)] => {
-                unite(parents, a, b);
-                a.min(b)
-            }
-            parts => tie(parents, driven, parts.into_iter()),
-        }));
-    }
-
     /// Numbers the islands and counts their bodies and links into the ends of their ranges.
-    fn label(&mut self, bodies: usize) {
-        // A parent is never after its child, so one pass in order flattens the trees.
-        for place in 0..bodies {
-            self.parents[place] = self.parents[self.parents[place] as usize];
-        }
-        for list in [&mut self.held, &mut self.counts] {
-            list.clear();
-            list.resize(bodies, 0);
-        }
-        self.holders.iter().for_each(|&holder| self.held[holder as usize] += 1);
-        self.parents.iter().zip(&self.held).for_each(|(&root, &held)| self.counts[root as usize] += held);
-        self.labels.resize(bodies, NONE);
+    fn label(&mut self) {
+        let Forest { parents, held, .. } = &self.forest;
+        self.counts.clear();
+        self.counts.resize(parents.len(), 0);
+        parents.iter().zip(held).for_each(|(&root, &held)| self.counts[root as usize] += held);
+        self.labels.resize(parents.len(), NONE);
         self.islands.clear();
         for tied in [true, false] {
-            for (place, &root) in self.parents.iter().enumerate() {
+            for (place, &root) in parents.iter().enumerate() {
                 if (self.counts[root as usize] > 0) != tied {
                     continue;
                 }
@@ -198,11 +173,11 @@ impl Plan {
                 self.islands[self.labels[place] as usize].bodies.end += 1;
             }
         }
-        self.driven.iter().for_each(|&place| self.islands[self.labels[place as usize] as usize].driven = true);
+        self.forest.driven().for_each(|place| self.islands[self.labels[place as usize] as usize].driven = true);
     }
 
     /// A counting sort of the bodies by island, and of the links by body, so that neighbours in a colour share cache lines.
-    fn sort(&mut self, roster: &Roster, graph: &Graph) {
+    fn sort(&mut self, ties: Ties, team: &mut Team) {
         let (mut bodies, mut links) = (0, 0);
         for island in &mut self.islands {
             let counts = (island.bodies.end, island.links.end);
@@ -213,17 +188,13 @@ impl Plan {
             list.resize(bodies, 0);
         }
         self.links.resize(links, Link::default());
-        for (place, (&body, &label)) in roster.dynamic.iter().zip(&self.labels).enumerate() {
+        for (place, (&body, &label)) in ties.roster.dynamic.iter().zip(&self.labels).enumerate() {
             let Island { bodies, links, .. } = &mut self.islands[label as usize];
             (self.bodies[bodies.end], self.island_of[bodies.end], self.seats[place]) = (body, label, bodies.end as u32);
             bodies.end += 1;
-            links.end += std::mem::replace(&mut self.held[place], links.end as u32) as usize;
+            links.end += std::mem::replace(&mut self.forest.held[place], links.end as u32) as usize;
         }
-        for (link, &holder) in graph.links.iter().zip(&self.holders) {
-            let next = &mut self.held[holder as usize];
-            self.links[*next as usize] = *link;
-            *next += 1;
-        }
+        self.forest.deal(ties, &mut self.links, team);
     }
 
     /// Groups the islands that the direct solver has not taken.
@@ -249,35 +220,5 @@ impl Plan {
                 }),
             }
         }
-    }
-}
-
-/// Joins the dynamic bodies of one link, and returns the place of one. Adds it to `driven` if another is kinematic.
-#[inline]
-fn tie(parents: &mut [u32], driven: &mut Vec<u32>, parts: impl Iterator<Item = Part>) -> u32 {
-    let (mut holder, mut is_driven) = (NONE, false);
-    for part in parts {
-        match part {
-            Part::Dynamic(place) if holder == NONE => holder = place,
-            Part::Dynamic(place) => unite(parents, holder, place),
-            Part::Kinematic => is_driven = true,
-            Part::Still => {}
-        }
-    }
-    driven.extend(is_driven.then_some(holder));
-    holder
-}
-
-/// Rem's algorithm (Patwary, Blair and Manne, "Experiments on Union-Find Algorithms", 2010).
-#[inline(always)]
-fn unite(parents: &mut [u32], mut a: u32, mut b: u32) {
-    loop {
-        let (above_a, above_b) = (parents[a as usize], parents[b as usize]);
-        if above_a == above_b {
-            return;
-        }
-        let (later, earlier) = if above_a > above_b { (a, b) } else { (b, a) };
-        parents[later as usize] = above_a.min(above_b);
-        (a, b) = (above_a.max(above_b), earlier);
     }
 }
