@@ -227,7 +227,7 @@ pub const FAULTS: &[Fault] = &[
     ("ball in a fast drum", Cause::CollisionRate, Some("ball"), |dice| {
         let mut scene = yard(dice);
         let mut drum = Body::new("drum", taut_scene::BodyKind::Kinematic).with_position([0.0, 0.0, 3.0]);
-        drum.angular_velocity = Vec3::Y * dice.range(8.0, 14.0);
+        drum.angular_velocity = Vec3::Y * dice.range(22.0, 30.0);
         for side in 0..4 {
             let turn = Quat::from_axis_angle(Vec3::Y, f64::from(side) * PI / 2.0);
             let wall = taut_scene::Collider::new(Geometry::cuboid([2.1, 2.0, 0.1]));

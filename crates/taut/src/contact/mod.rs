@@ -1,10 +1,12 @@
 //! Pairs of colliders that are near each other, and their manifolds.
 
 mod doubt;
+mod hollow;
 mod manifold;
 mod refresh;
 
 pub(crate) use doubt::{Doubt, IN_DOUBT};
+pub(crate) use hollow::follow_hollow_wall;
 pub(crate) use manifold::{ABSENT, Arms, Draft, Extras, Face, Grip, Manifold, Points, Spots, Surfaces};
 pub(crate) use refresh::{Change, RESTING_MARGIN, Refresher, Scratch, Side, TASK_PAIRS, reuse_distance, succeed};
 

@@ -4,7 +4,7 @@
 //! read: the solver has kept its separations current.
 
 use super::manifold::Surfaces;
-use super::{Doubt, Draft, Extras, IN_DOUBT, Manifold, Pair};
+use super::{Doubt, Draft, Extras, IN_DOUBT, Manifold, Pair, follow_hollow_wall};
 use crate::aligned::AlignedVec;
 use crate::body::{Body, Motion};
 use crate::broad::BroadPhase;
@@ -209,6 +209,7 @@ impl Refresher<'_> {
             pair.slack = reuse;
         }
         if !scratch.patches.is_empty() || pair.first_manifold != NONE {
+            follow_hollow_wall(sides, self.dt, &mut scratch.patches);
             self.keep(slot, pair, &Surfaces::of(sides, [&a, &b]), scratch);
         }
     }

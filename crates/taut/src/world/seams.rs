@@ -50,6 +50,7 @@ impl World {
                 scratch.patches.extend(kept.then_some(patch));
             }
         }
+        contact::follow_hollow_wall(sides, dt, &mut scratch.patches);
         let surfaces = Surfaces::of(sides, [&moving[0], &moving[1]]);
         let old = || chain(self.pairs[slot].first_manifold, |slot| self.manifolds[slot].next);
         contact::succeed(&scratch.patches, &surfaces, old, |slot| &self.manifolds[slot], &mut scratch.drafts);

@@ -124,3 +124,21 @@ fn a_discrete_body_is_found_only_within_its_margin() {
         assert_eq!(position(&world, bullet).x > 0.0, passes);
     }
 }
+
+#[test]
+fn a_load_rides_inside_a_fast_drum() {
+    for solver in [taut::Solver::Iterative, taut::Solver::Direct] {
+        for load in [ColliderDef::sphere(0.15), ColliderDef::cuboid([0.3; 3])] {
+            let mut world = world(awake().with_solver(solver));
+            let drum = world.add_body(BodyDef::kinematic().angular_velocity(Vec3::Y * 12.0)).unwrap();
+            for side in [Vec3::X, Vec3::Z, -Vec3::X, -Vec3::Z] {
+                let size = if side.x == 0.0 { [2.1, 20.0, 0.1] } else { [0.1, 20.0, 2.1] };
+                world.add_collider(drum, ColliderDef::cuboid(size).at(side)).unwrap();
+            }
+            let load = add(&mut world, BodyDef::dynamic().at([0.1, 0.0, -0.6]), load);
+            run(&mut world, 3.0);
+            let inside = world.body(drum).unwrap().pose().rotation.inverse().rotate(position(&world, load));
+            assert_near(inside.x.abs().max(inside.z.abs()), 0.79, 0.02);
+        }
+    }
+}
