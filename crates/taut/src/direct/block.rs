@@ -63,6 +63,19 @@ pub(crate) fn add_product(sum: &mut Block, left: &[Six], right: &[Six]) {
     }
 }
 
+/// As [`add_product`], for rows whose linear parts are zero.
+#[inline(always)]
+pub(crate) fn add_angular_product(sum: &mut Block, left: &[Six], right: &[Six]) {
+    for (i, row) in sum.iter_mut().enumerate().skip(3) {
+        for (l, r) in left.iter().zip(right) {
+            // One zero comes along, to make a whole vector of four.
+            for j in 2..6 {
+                row[j] += l[i] * r[j];
+            }
+        }
+    }
+}
+
 /// Factors a symmetric block as `Uᵀ D U`, in place: `U` above the diagonal and `1 / D` on it.
 ///
 /// A pivot is raised to its `floor`, below which it would be rounding noise. That acts as a trace of extra inertia.

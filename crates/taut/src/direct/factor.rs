@@ -18,6 +18,7 @@ pub(crate) struct Factor {
 
 impl Factor {
     /// Starts a matrix with these blocks on its diagonal, one for each node.
+    #[inline(always)]
     pub fn start(&mut self, pattern: &Pattern, diagonal: impl Iterator<Item = Block>) {
         self.diagonal.resize(pattern.place.len(), ZERO_BLOCK);
         for (&place, block) in pattern.place.iter().zip(diagonal) {
@@ -45,10 +46,13 @@ impl Factor {
     }
 
     /// Factors the matrix.
+    #[inline(always)]
     pub fn decompose(&mut self, pattern: &Pattern) {
         self.floors.clear();
         self.floors.extend(self.diagonal.iter().map(|block| std::array::from_fn(|i| PIVOT_FLOOR * block[i][i])));
-        (0..self.diagonal.len()).for_each(|place| self.eliminate(pattern, place));
+        for place in 0..self.diagonal.len() {
+            self.eliminate(pattern, place);
+        }
     }
 
     #[inline(always)]
@@ -80,6 +84,7 @@ impl Factor {
     }
 
     /// Replaces a right-hand side by the solution. The factor's upper blocks are kept negated.
+    #[inline(always)]
     pub fn solve(&self, pattern: &Pattern, x: &mut [Six]) {
         for (place, pivot) in self.diagonal.iter().enumerate() {
             let reduced = block::forward(pivot, x[place]);

@@ -63,6 +63,12 @@ impl Friction {
         }
     }
 
+    /// Whether it slides, or nothing while it has no limit.
+    #[inline(always)]
+    pub fn piece(&self) -> Option<bool> {
+        (self.limit > 0.0).then_some(self.sliding)
+    }
+
     /// The impulse at this slip, in this iteration.
     #[inline(always)]
     pub fn impulse_at(&self, slip: V) -> V {

@@ -9,6 +9,7 @@ use super::step::Outcome;
 use super::sway::Sway;
 use super::system::{End, Mass, System};
 use super::tuning::Tuning;
+use crate::lanes::Level;
 use crate::math::{Num, Quat, Vec3};
 
 type V = Vec3<f64>;
@@ -59,6 +60,7 @@ pub(crate) struct Island {
     pub joints: Vec<Joint>,
     pub laws: Vec<Law>,
     pub patches: Vec<Patch>,
+    pub level: Level,
     pub(super) system: System,
     pub(super) tuning: Tuning,
     pub(super) outcome: Outcome,

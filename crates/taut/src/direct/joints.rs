@@ -19,6 +19,8 @@ use crate::{Pose, Quat, Real, Softness, Vec3};
 const MOTOR: usize = 2;
 const LOWER_LIMIT: usize = 3;
 const UPPER_LIMIT: usize = 4;
+/// A body that turns by much more than this in a substep, in rad, may be whipping, and its spin foretells nothing.
+const STEADY_TURN: f64 = 0.25;
 const UNBOUNDED: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
 
 /// What a joint needs during a step.
@@ -136,7 +138,7 @@ impl JointList {
 impl Entry {
     #[inline(always)]
     fn measure(&mut self, joint: &Joint, bodies: &[Body]) -> [Coordinate<f64>; 6] {
-        let poses = [0, 1].map(|side| pose_of(&bodies[self.places[side] as usize]));
+        let poses = [pose_of(&bodies[self.places[0] as usize]), pose_of(&bodies[self.places[1] as usize])];
         let found = joint.measure(poses, self.angles);
         for turn in (0..3).filter(|turn| joint.layout.locked & 8 << turn == 0) {
             self.angles[turn] = found[3 + turn].value;
@@ -187,12 +189,18 @@ impl Joints for Stater<'_> {
             ends[0].rows[row] = block::join(-coordinate.linear, -coordinate.on_a);
             ends[1].rows[row] = block::join(coordinate.linear, coordinate.on_b);
         }
+        let bend = if joint.layout.slides == Slides::World && softness.is_none() {
+            let of = |side: usize| bend(&bodies[entry.places[side] as usize], joint.anchors[side], tuning.h);
+            block::join(of(1) - of(0), Vec3::default())
+        } else {
+            [0.0; 6]
+        };
         for (law, (row, which)) in laws.iter_mut().zip(laws_of(joint)) {
             let (seat, position) = (Seat { row, turning: row >= 3, force: law.force }, found[row].value);
             let own_mass = || free_mass(bodies, ends, row);
             let soft = softness.map(|softness| spring(softness, own_mass(), tuning.h));
             let (Some(which), Some(drives)) = (which, &joint.drives) else {
-                *law = lock(tuning, seat, position - joint.rest(row) as f64, soft);
+                *law = lock(tuning, seat, position - joint.rest(row) as f64, soft).allowing_for(bend[row]);
                 continue;
             };
             let drive = &drives.axes[row];
@@ -209,14 +217,18 @@ impl Joints for Stater<'_> {
                         if drive.is_tuned() { own_mass() } else { 0.0 }
                     };
                     let hold = soft.unwrap_or(tuning.rigid(seat));
-                    let hold = Hold { speed: hold.rate, compliance: 1.0 / hold.weight };
+                    let is_paced = which == MOTOR && drive.seeks_stiffly() && soft.is_none();
+                    let share = if is_paced { tuning.servo_share } else { 1.0 };
+                    // The pace leaves alone the speed at which the servo bears its load, so that it rests quite still.
+                    let bearing = (1.0 - share) * seat.force * tuning.h / hold.weight;
+                    let hold = Hold { speed: share * hold.rate, compliance: 1.0 / hold.weight };
                     let stated = Terms::new(drive).to_f64().law(which, position, mass, hold, tuning.h);
                     let bounds = [stated.low, stated.high];
                     if stated.compliance > 0.0 {
                         tuning.law(
                             seat,
                             (1.0 / stated.compliance).at_most(tuning.rigid(seat).weight),
-                            stated.target,
+                            stated.target + bearing,
                             bounds,
                         )
                     } else {
@@ -257,6 +269,16 @@ impl Entry {
             None => tuning.scaled_lock(seat, found.value, gain),
         }
     }
+}
+
+/// The mean speed at which a substep's turn takes an anchor off its tangent, with θ = h |ω|:
+/// (1 − cos θ) / θ² · h ω × (ω × r) − (1 − sin θ / θ) ω × r. Without the second term a fast joint gains energy.
+#[inline(always)]
+fn bend(body: &Body, anchor: Vec3<f64>, h: f64) -> Vec3<f64> {
+    let (square, along) = (body.angular.length_squared() * (h * h), body.angular.cross(body.rotation.rotate(anchor)));
+    let trust = (2.0 - square * (1.0 / (STEADY_TURN * STEADY_TURN))).at_most(1.0).at_least(0.0);
+    let (inward, lag) = (0.5 - square * (1.0 / 24.0), square * (1.0 / 6.0 - square * (1.0 / 120.0)));
+    (body.angular.cross(along) * (h * inward) - along * lag) * trust
 }
 
 fn spring(softness: Softness, mass: f64, h: f64) -> Spring {

@@ -105,6 +105,11 @@ impl Law {
         Self { force, ..Self::default() }
     }
 
+    /// The same law on a coordinate that also changes at this speed of itself.
+    pub fn allowing_for(self, drift: f64) -> Self {
+        Self { aim: Aim { speed: self.aim.speed - drift, ..self.aim }, ..self }
+    }
+
     #[inline(always)]
     fn trial(&self, speed: f64) -> f64 {
         self.weight * (self.aim.speed - speed)
@@ -156,7 +161,7 @@ impl Law {
     pub(super) fn review(&mut self, speed: f64, tolerance: &Tolerance, mass: impl Fn() -> f64) -> bool {
         let (trial, applied) = (self.trial(speed), self.respond(speed).0);
         let wanted = trial.at_least(self.low).at_most(self.high);
-        self.force = applied.at_least(self.low).at_most(self.high) / tolerance.h;
+        self.force = applied.at_least(self.low).at_most(self.high) * tolerance.per_h;
         self.relief = if self.piece == Piece::Between { -self.weight * self.aim.mending } else { 0.0 };
         if applied == wanted && self.slope == 0.0 {
             return true;

@@ -12,8 +12,8 @@
 
 use super::block::{self, Six};
 use super::island::Island;
-use super::system::Response;
 use crate::math::Num;
+use crate::with_lanes;
 
 /// A speed is negligible under this share of the change that the substep makes.
 const NEGLIGIBLE_SPEED: f64 = 3e-3;
@@ -45,10 +45,13 @@ const CALM_SPEED: f64 = 0.01;
 const CALM_ERROR: f64 = 5.0;
 /// How often a substep may be solved again because a joint's force jumped.
 const MOST_SHOCKS: u32 = 4;
+/// How often the first iteration's factor may be used again.
+const MOST_AMENDMENTS: u32 = 3;
 
 /// When an iteration's result is good enough.
 pub(super) struct Tolerance {
     pub h: f64,
+    pub per_h: f64,
     /// The least error that matters, in m/s.
     pub speed: f64,
     /// A negligible share of a force's limit.
@@ -65,16 +68,22 @@ impl Island {
     pub(super) fn find_velocities(&mut self, most: u32, troubled: bool, taut: bool) -> bool {
         let (h, pace) = (self.tuning.h, self.pace());
         let mut doubt = FIRST_DOUBT * self.negligible_speed();
-        let (mut iteration, mut shocks) = (0, 0);
+        let (mut iteration, mut shocks, mut amendments, mut amend) = (0, 0, 0, false);
         while iteration < most + shocks {
-            iteration += 1;
-            if iteration > 1 || troubled {
-                self.drag_loaded_bodies(pace);
+            if std::mem::take(&mut amend) {
+                amendments += 1;
+                with_lanes!(self.level, _s => self.amend());
+            } else {
+                iteration += 1;
+                if iteration > 1 || troubled {
+                    self.drag_loaded_bodies(pace);
+                }
+                with_lanes!(self.level, _s => self.iterate(doubt.at_most(MOST_DOUBT * pace)));
             }
-            self.iterate(doubt.at_most(MOST_DOUBT * pace));
-            let loose = f64::from(if self.cost > CHEAP { iteration * iteration } else { iteration }).at_most(LOOSEST);
+            let loose = if self.cost > CHEAP { iteration * iteration } else { iteration + amendments };
+            let loose = f64::from(loose).at_most(LOOSEST);
             let (speed, share) = (loose * self.negligible_speed(), loose * NEGLIGIBLE_SHARE);
-            let tolerance = Tolerance { h, speed, share, cautious: iteration > 2, doubt: pace };
+            let tolerance = Tolerance { h, per_h: 1.0 / h, speed, share, cautious: iteration > 2, doubt: pace };
             let laws_settled = self.review_laws(&tolerance);
             let error = self.review_patches(&tolerance).at_least(if laws_settled { 0.0 } else { speed });
             self.measure_tension();
@@ -86,35 +95,54 @@ impl Island {
                 || (iteration == 1 && laws_settled && error < CALM_ERROR * speed && self.is_calm_pile(pace))
             {
                 return true;
+            } else if iteration == 1
+                && !troubled
+                && amendments < MOST_AMENDMENTS
+                && laws_settled
+                && self.patches.iter().all(|patch| patch.kept_its_pieces)
+            {
+                amend = true;
+                continue;
             }
             doubt = (DOUBT_DECAY * doubt).at_least(DOUBT_OF_ERROR * error.at_least(speed));
         }
         false
     }
 
+    #[inline(always)]
     fn iterate(&mut self, doubt: f64) {
         let system = &mut self.system;
         system.begin();
         for (link, joint) in self.joints.iter().enumerate() {
-            let mut response = Response::default();
+            let (speeds, mut impulses, mut weights) = (&system.links[link].speeds, [0.0; 6], [0.0; 6]);
             for law in &self.laws[joint.laws.clone()] {
-                let (impulse, weight) = law.respond(system.links[link].speeds[law.row]);
-                response.impulses[law.row] += impulse;
-                response.weights[law.row / 3].diagonal[law.row % 3] += weight;
+                let (impulse, weight) = law.respond(speeds[law.row]);
+                impulses[law.row] += impulse;
+                weights[law.row] += weight;
             }
             if let Some(sway) = &joint.sway {
-                sway.respond(&system.links[link].speeds, self.tuning.h, &mut response);
+                sway.respond(speeds, self.tuning.h, &mut impulses, &mut weights);
             }
-            system.add(link, &response);
+            system.add_joint(link, &impulses, &weights);
         }
         for (link, patch) in (self.joints.len()..).zip(&mut self.patches).filter(|(_, patch)| patch.is_active()) {
             let response = patch.respond(&system.links[link].speeds, self.tuning.h, doubt);
-            system.add(link, &response);
+            system.add_patch(link, &response);
         }
         system.decompose();
         self.outcome.iterations += 1;
         system.advance();
         system.measure();
+    }
+
+    /// An iteration with the last one's factor, for when no piece has changed: a sliding foot's friction follows its load.
+    #[inline(always)]
+    fn amend(&mut self) {
+        for (link, patch) in (self.joints.len()..).zip(&self.patches).filter(|(_, patch)| patch.is_active()) {
+            self.system.push(link, &patch.shortfall(&self.system.links[link].speeds, self.tuning.h));
+        }
+        self.system.advance();
+        self.system.measure();
     }
 
     /// Drags the bodies whose load is more than their own momentum, or the island's pace, could account for.

@@ -127,6 +127,8 @@ pub(crate) struct Patch {
     grip_weights: Sym3<f64>,
     sliding: Friction,
     rolling: Friction,
+    /// Whether the last review left its points and its grip as they were, so that the same slopes would serve again.
+    pub(super) kept_its_pieces: bool,
 }
 
 /// The rows of a patch on one body. `arm` reaches from the body's centre of mass; `sign` is −1 on the first body.
@@ -301,6 +303,17 @@ impl Patch {
         }
     }
 
+    /// What the last iteration's impulses lack, now that the forces have been reviewed.
+    #[inline(always)]
+    pub(super) fn shortfall(&self, speeds: &Six, h: f64) -> Six {
+        let (weight, mut normal) = (1.0 / (self.compliance + self.give), V::default());
+        for point in self.points().iter().filter(|point| point.active) {
+            let impulse = weight * (point.aim.speed - point.speed(speeds) + self.give * h * point.force);
+            normal += point.row() * (impulse - point.applied);
+        }
+        block::join(normal, self.wrench(self.sliding.impulse_at(self.slip(speeds))) - self.applied_friction)
+    }
+
     /// The impulses that take the mending back out.
     pub(super) fn relief(&self) -> Option<Six> {
         let mending = self.points().iter().filter(|point| point.was_active && point.aim.mending > 0.0);
@@ -351,6 +364,7 @@ impl Patch {
             }
         }
         self.applied_friction = V::default();
+        self.kept_its_pieces = self.points.iter().all(|point| point.active == point.was_active);
         if was_active {
             self.applied_friction = self.wrench(self.sliding.impulse_at(self.slip(speeds)));
             error = error.at_least(self.review_friction(speeds, load.at_least(0.0), slack, tolerance));
@@ -364,8 +378,10 @@ impl Patch {
     #[inline(always)]
     fn review_friction(&mut self, speeds: &Six, load: f64, slack: f64, tolerance: &Tolerance) -> f64 {
         let (limit, size) = (self.surface.grip() * load, self.surface.size);
+        let piece = self.sliding.piece();
         let mut error = self.sliding.review(self.slip(speeds), limit, slack, tolerance);
-        self.friction = self.wrench(self.sliding.impulse) * (1.0 / tolerance.h);
+        self.kept_its_pieces &= self.sliding.piece() == piece && self.surface.rolling == 0.0;
+        self.friction = self.wrench(self.sliding.impulse) * tolerance.per_h;
         if self.surface.rolling > 0.0 {
             let limit = self.surface.rolling / size * load;
             error = error.at_least(self.rolling.review(self.roll(speeds), limit, slack, tolerance));
@@ -378,7 +394,7 @@ impl Patch {
             let span = self.points().iter().fold(0.0, |most, point| most.at_least(point.x.abs() + point.y.abs()));
             if moved * used > CENTRE_TOLERANCE * span * limit {
                 self.set_pressure(new);
-                error = error.at_least(tolerance.speed);
+                (self.kept_its_pieces, error) = (false, error.at_least(tolerance.speed));
             }
         }
         error

@@ -52,6 +52,7 @@ impl Island {
             let most = |island: &Self| {
                 allowance.saturating_sub(island.outcome.iterations + RESERVE * left).clamp(RESERVE, MOST_ITERATIONS)
             };
+            self.tuning.pace_servos(substeps - 1 - left, substeps);
             self.start_substep(joints);
             solved = self.find_velocities(most(self), !solved, true);
             self.finish_substep(solved);
@@ -77,8 +78,8 @@ impl Island {
         let ([joint, contact], count) = (Tuning::springs(self.mass, dt, h), movable.len() as f64);
         let layers = count.at_most(0.5 * (high - low).length() * count / sizes);
         let (fastest_mending, gentle_mending) = (FASTEST_MENDING * (sizes / count).sqrt(), GENTLE_MENDING / layers);
-        self.tuning =
-            Tuning { h, joint, contact, extent: 0.5 * (high - low).length(), fastest_mending, gentle_mending };
+        let extent = 0.5 * (high - low).length();
+        self.tuning = Tuning { h, joint, contact, extent, fastest_mending, gentle_mending, servo_share: 1.0 };
     }
 
     fn start_substep(&mut self, joints: &mut impl Joints) {

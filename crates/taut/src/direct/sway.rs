@@ -4,7 +4,6 @@
 //! as fast as a link would wobble. So the joint itself resists changes of their sideways speed, with the mass `h² T / l`.
 
 use super::block::Six;
-use super::system::Response;
 use super::tension::{DAMPING, DECAY, SHOCK};
 use crate::math::Num;
 
@@ -37,11 +36,11 @@ impl Sway {
         (self.speeds, self.start_mass) = ([speeds[0], speeds[1]], self.added_mass(h));
     }
 
-    pub(super) fn respond(&self, speeds: &Six, h: f64, response: &mut Response) {
+    pub(super) fn respond(&self, speeds: &Six, h: f64, impulses: &mut Six, weights: &mut Six) {
         let (mass, kept) = (self.added_mass(h), (1.0 - DAMPING) * self.start_mass);
         for (row, before) in self.speeds.into_iter().enumerate() {
-            response.impulses[row] += kept * before - mass * speeds[row];
-            response.weights[0].diagonal[row] += mass;
+            impulses[row] += kept * before - mass * speeds[row];
+            weights[row] += mass;
         }
     }
 

@@ -11,7 +11,7 @@ use crate::math::{Sym3, Vec3};
 #[derive(Clone, Copy)]
 pub(crate) struct End {
     pub body: u32,
-    /// How fast each of the constraint's coordinates changes with the body's velocity.
+    /// How fast each of the constraint's coordinates changes with the body's velocity. Unused rows must be finite.
     pub rows: Block,
 }
 
@@ -24,7 +24,7 @@ pub(crate) struct Link {
     pub speeds: Six,
 }
 
-/// A link's impulses at the present velocities, and how they fall as its speeds rise: two independent triples.
+/// A patch's impulses at the present velocities, and how they fall as its speeds rise: two independent triples.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Response {
     pub impulses: Six,
@@ -116,7 +116,7 @@ impl System {
         let mut speeds = [0.0; 6];
         for end in &self.ends[link.ends.clone()] {
             let velocity = &self.velocities[end.body as usize];
-            for (speed, row) in speeds.iter_mut().zip(&end.rows[..link.rows]) {
+            for (speed, row) in speeds.iter_mut().zip(&end.rows) {
                 *speed += block::dot(row, velocity);
             }
         }
@@ -124,6 +124,7 @@ impl System {
     }
 
     /// Brings the links' speeds up to date.
+    #[inline(always)]
     pub fn measure(&mut self) {
         for link in 0..self.links.len() {
             self.links[link].speeds = self.speeds_of(&self.links[link]);
@@ -131,6 +132,7 @@ impl System {
     }
 
     /// Starts a step from the present velocities, with no link in it yet.
+    #[inline(always)]
     pub fn begin(&mut self) {
         let pattern = self.analyst.pattern();
         self.factor.start(pattern, self.masses.iter().map(Mass::block));
@@ -140,43 +142,80 @@ impl System {
         }
     }
 
-    /// Adds a link to the step.
-    #[inline]
-    pub fn add(&mut self, link: usize, response: &Response) {
+    /// Adds a patch to the step.
+    #[inline(always)]
+    pub fn add_patch(&mut self, link: usize, response: &Response) {
         self.push(link, &response.impulses);
+        self.add_weights(
+            link,
+            #[inline(always)]
+            |rows| weigh(&response.weights, rows),
+            #[inline(always)]
+            |sum, left, weighted| block::add_product(sum, left, weighted),
+        );
+    }
+
+    /// Adds a joint, whose coordinates have a weight each. The last three are turns, which have no linear parts.
+    #[inline(always)]
+    pub fn add_joint(&mut self, link: usize, impulses: &Six, weights: &Six) {
+        self.push(link, impulses);
+        let turns = self.links[link].rows > 3;
+        self.add_weights(
+            link,
+            #[inline(always)]
+            |rows| {
+                let mut weighted = *rows;
+                weighted.iter_mut().zip(weights).for_each(|(row, &weight)| *row = block::scaled(row, weight));
+                weighted
+            },
+            #[inline(always)]
+            |sum, left, weighted| {
+                block::add_product(sum, &left[..3], weighted);
+                if turns {
+                    block::add_angular_product(sum, &left[3..], &weighted[3..]);
+                }
+            },
+        );
+    }
+
+    /// Adds `Jᵀ W J`, given how to find `W J` and how to add a product.
+    #[inline(always)]
+    fn add_weights(&mut self, link: usize, weigh: impl Fn(&Block) -> Block, add: impl Fn(&mut Block, &Block, &Block)) {
         let (link, pattern) = (&self.links[link], self.analyst.pattern());
         let ends = &self.ends[link.ends.clone()];
         for right in ends {
             let Some(&column) = pattern.place.get(right.body as usize) else { continue };
-            let weighted = weigh(&response.weights, &right.rows);
+            let weighted = weigh(&right.rows);
             for left in ends {
                 let sum = match pattern.place.get(left.body as usize) {
                     Some(&row) if row == column => self.factor.diagonal_mut(row),
                     Some(&row) if row < column => self.factor.upper_mut(pattern.slot(row, column)),
                     _ => continue,
                 };
-                block::add_product(sum, &left.rows[..link.rows], &weighted);
+                add(sum, &left.rows, &weighted);
             }
         }
     }
 
     /// Adds impulses along a link's coordinates to the right-hand side.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, link: usize, impulses: &Six) {
         let (link, pattern) = (&self.links[link], self.analyst.pattern());
         for end in &self.ends[link.ends.clone()] {
             if let Some(&place) = pattern.place.get(end.body as usize) {
-                block::add_transposed(&mut self.change[place as usize], &end.rows[..link.rows], impulses);
+                block::add_transposed(&mut self.change[place as usize], &end.rows, impulses);
             }
         }
     }
 
     /// Factors the step's matrix.
+    #[inline(always)]
     pub fn decompose(&mut self) {
         self.factor.decompose(self.analyst.pattern());
     }
 
     /// Changes the velocities by the response to the right-hand side, which is left empty for another use of the factor.
+    #[inline(always)]
     pub fn advance(&mut self) {
         let pattern = self.analyst.pattern();
         self.factor.solve(pattern, &mut self.change);

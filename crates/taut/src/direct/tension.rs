@@ -32,16 +32,16 @@ impl Body {
     pub(super) fn mass_for(&self, before: V, h: f64) -> Mass {
         let (axes, inertia) = (Mat3::from_rotation(self.rotation), self.steady_inertia(h));
         let tumbles = self.inertia.min_part() < self.inertia.max_part();
-        let lightness = V::from(self.inertia.to_array().map(f64::recip));
+        let lightness = V::new(1.0 / self.inertia.x, 1.0 / self.inertia.y, 1.0 / self.inertia.z);
         let spin = if tumbles { precess(self.angular, self.rotation, lightness, h) } else { self.angular };
         let spin = axes.transposed_times(spin);
         let torque = axes.transposed_times(self.torque);
-        let turned = [0, 1, 2].map(|k| {
+        let turned = |k: usize| {
             let kept = 1.0 - DAMPING * (1.0 - self.inertia[k] / inertia[k]);
             (spin[k] * kept * before[k].at_most(inertia[k]) + h * torque[k]) / inertia[k]
-        });
+        };
         let linear = (self.linear + self.acceleration * h) * decay(h * self.damping[0]);
-        let angular = axes * V::from(turned) * decay(h * self.damping[1]);
+        let angular = axes * V::new(turned(0), turned(1), turned(2)) * decay(h * self.damping[1]);
         Mass { linear: self.mass, angular: axes.spread(inertia), free: block::join(linear, angular), drag: 0.0 }
     }
 }
@@ -62,13 +62,16 @@ impl Island {
         self.tensions.clear();
         self.tensions.resize(self.system.masses.len(), V::default());
         for (joint, link) in self.joints.iter().zip(&self.system.links) {
-            let mut forces = [0.0; 6];
-            self.laws[joint.laws.clone()].iter().for_each(|law| forces[law.row] += law.force);
-            for (end, &lever) in self.system.ends[link.ends.clone()].iter().zip(&joint.levers) {
-                let Some(tension) = self.tensions.get_mut(end.body as usize) else { continue };
-                let mut wrench = [0.0; 6];
-                block::add_transposed(&mut wrench, &end.rows[..link.rows], &forces);
-                *tension += lever * block::split(wrench).0.length();
+            // Only the slides bear a force, and it is the same on both ends.
+            let (ends, mut force) = (&self.system.ends[link.ends.clone()], V::default());
+            for law in self.laws[joint.laws.clone()].iter().take_while(|law| law.row < 3) {
+                force += block::split(ends[0].rows[law.row]).0 * law.force;
+            }
+            let force = force.length();
+            for (end, &lever) in ends.iter().zip(&joint.levers) {
+                if let Some(tension) = self.tensions.get_mut(end.body as usize) {
+                    *tension += lever * force;
+                }
             }
         }
     }

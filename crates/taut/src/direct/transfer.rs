@@ -31,6 +31,7 @@ impl Transfer {
     pub fn load(&mut self, step: &Step, most_work: u64) -> bool {
         let Self { subject, island, joints, guests } = self;
         island.clear();
+        island.level = step.level;
         joints.clear();
         guests.clear();
         for &slot in &subject.bodies {

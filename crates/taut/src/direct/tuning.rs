@@ -74,6 +74,8 @@ pub(crate) struct Tuning {
     pub fastest_mending: f64,
     /// The fastest that a shallow overlap is mended, in m/s.
     pub gentle_mending: f64,
+    /// The share of the joints' rate at which a rigid servo closes in, in this substep.
+    pub servo_share: f64,
 }
 
 impl Tuning {
@@ -81,5 +83,14 @@ impl Tuning {
     pub fn springs(mass: f64, dt: f64, h: f64) -> [Spring; 2] {
         let rate = (FEWEST_SUBSTEPS / dt).at_least(1.0 / h);
         [JOINT, CONTACT].map(|(cycles, damping_ratio)| Spring::tuned(mass, cycles * rate, damping_ratio, h))
+    }
+
+    /// A step at the joints' rate r would close the share α = 1 − (1 − r h)ⁿ of an error, fast at first and then slowly.
+    /// A servo that gets a new goal in every step would jerk, so it closes the same share at one speed: after k of n
+    /// substeps, its rate is α / (h (n − α k)).
+    pub fn pace_servos(&mut self, done: u32, substeps: u32) {
+        let each = self.joint.rate * self.h;
+        let closed = 1.0 - (0..substeps).fold(1.0, |left, _| left * (1.0 - each));
+        self.servo_share = closed / (each * (f64::from(substeps) - closed * f64::from(done)));
     }
 }

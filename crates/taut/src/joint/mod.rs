@@ -139,10 +139,11 @@ impl Joint {
 
     /// The coordinates, given the inner frames of the two bodies and turns that they were recently near.
     pub fn measure(&self, poses: [Pose<f64>; 2], near: [f64; 3]) -> [Coordinate<f64>; 6] {
-        let [a, b] = [0, 1].map(|side| Frame {
+        let frame = |side: usize| Frame {
             arm: poses[side].rotation.rotate(self.anchors[side]),
             attitude: poses[side].rotation * self.attitudes[side].to_f64(),
-        });
+        };
+        let (a, b) = (frame(0), frame(1));
         let gap = (poses[1].position - poses[0].position) + (b.arm - a.arm);
         coordinates(self.layout, a, b, gap, self.pitch as f64, near)
     }

@@ -29,6 +29,12 @@ impl Level {
     }
 }
 
+impl Default for Level {
+    fn default() -> Self {
+        Self::baseline()
+    }
+}
+
 /// `with_lanes!(level, s => body)` compiles `body` for each vector level and runs the one for `level`.
 #[cfg(target_arch = "x86_64")]
 #[doc(hidden)]

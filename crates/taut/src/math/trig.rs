@@ -48,10 +48,16 @@ pub fn atan2<T: Num>(y: T, x: T) -> T {
     let slanted = small.above(large.times(SQRT_2 - 1.0));
     let ratio =
         T::select(slanted, small - large, small) * T::select(slanted, small + large, large).reciprocal_or_zero();
-    let (square, mut sum) = (ratio * ratio, zero);
-    for term in (0..if T::DOUBLE { 20 } else { 8 }).rev() {
-        sum = x.constant(1.0 / (2 * term + 1) as f64) - square * sum;
+    // Σ (−ratio²)ⁿ / (2n + 1), as four sums that do not wait for each other.
+    let square = ratio * ratio;
+    let (fourth, mut sums) = (square * square, [zero; 4]);
+    let eighth = fourth * fourth;
+    for round in (0..if T::DOUBLE { 5 } else { 2 }).rev() {
+        for (term, sum) in (4 * round..).zip(&mut sums) {
+            *sum = x.constant(1.0 / (2 * term + 1) as f64) + eighth * *sum;
+        }
     }
+    let sum = (sums[0] - square * sums[1]) + fourth * (sums[2] - square * sums[3]);
     let octant = ratio * sum + T::select(slanted, x.constant(FRAC_PI_4), zero);
     let quadrant = T::select(across.above(along), x.constant(FRAC_PI_2) - octant, octant);
     let half = T::select(x.below(zero), x.constant(PI) - quadrant, quadrant);

@@ -5,7 +5,7 @@ use taut::{Axis, BodyDef, BodyId, ColliderDef, Drive, JointDef, Material, Real, 
 use crate::support::*;
 
 /// Changes whenever the arithmetic does. A change that is meant to keep results must not need a new one.
-const PINNED: u64 = if size_of::<Real>() == 4 { 0x11c2_cee2_d955_a0cb } else { 0xd4ae_d0b8_9d96_7f38 };
+const PINNED: u64 = if size_of::<Real>() == 4 { 0xa18c_c839_981e_43fc } else { 0xfc3e_a533_c43e_6ceb };
 
 /// Small islands of every kind of shape and joint.
 fn add_variety(world: &mut World, y: f64) -> Vec<BodyId> {

@@ -264,6 +264,35 @@ fn servos_bring_a_loaded_arm_to_its_goal_without_overshoot_or_excess_torque() {
     assert!(hinges(&world, &|joint| (joint.position(Axis::AboutZ) + 0.6).abs()) < 1e-4 && top_speed(&world) < 1e-3);
 }
 
+/// A ball on a hinge at the origin, 1 m away, under the direct solver and no gravity.
+fn flail(speed: Real, drive: Drive) -> (World, BodyId, JointId) {
+    let mut world = world(awake().with_solver(Solver::Direct).with_gravity(Vec3::ZERO));
+    let def = BodyDef::dynamic().at([1.0, 0.0, 0.0]).linear_velocity(Vec3::Y * speed).angular_velocity(Vec3::Z * speed);
+    let bob = ball(&mut world, def, 0.4, 10.0);
+    let hinge = JointDef::hinge(BodyId::WORLD, bob).between([0.0; 3], [0.0; 3]).drive(Axis::AboutZ, drive);
+    let hinge = world.add_joint(hinge).unwrap();
+    (world, bob, hinge)
+}
+
+#[test]
+fn a_hinge_that_whirls_stays_closed_and_keeps_its_speed() {
+    let (mut world, bob, _) = flail(20.0, Drive::FREE);
+    let [gap, spin] =
+        peaks(&mut world, 5.0, |world| [stretch(world), world.body(bob).unwrap().angular_velocity().z as f64]);
+    assert!(gap < 3e-4 && spin < 20.05, "{gap} {spin}");
+    assert_near(top_speed(&world), 20.0, 0.2);
+}
+
+#[test]
+fn a_rigid_servo_follows_a_goal_that_moves_in_every_step_at_an_even_speed() {
+    let (mut world, _, hinge) = flail(0.0, Drive::FREE);
+    for step in 1..=60 {
+        world.set_drive(hinge, Axis::AboutZ, Drive::FREE.with_position(step as Real / 60.0)).unwrap();
+        world.step(1.0 / 60.0).unwrap();
+    }
+    assert_near(world.joint(hinge).unwrap().velocity(Axis::AboutZ) as f64, 1.0, 1e-3);
+}
+
 #[test]
 fn a_heavy_sledge_on_a_light_runner_stops_where_coulomb_says() {
     let mut world = floored(awake());
