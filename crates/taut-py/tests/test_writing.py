@@ -58,7 +58,7 @@ def test_a_joint_that_has_wound_up_can_be_set_back(pendulum):
     for _ in range(10):
         world.step()
         # A miscounted turn would send the servo right round.
-        assert world.joint_positions("pivot") == pytest.approx(0.25, abs=0.05)
+        assert world.joint_positions("pivot") == pytest.approx(0.25, abs=0.001)
 
 
 @pytest.mark.parametrize("kind", ["ball", "universal", "cylindrical", "planar", "screw", "general", "cone"])

@@ -1,6 +1,7 @@
 //! Joints and relations as the direct solver's rows and laws, and back. The rows are those of the iterative solver.
 
 use super::block;
+use super::inertia::Ends;
 use super::island::{Body, Island, Joints};
 use super::law::{Law, Seat};
 use super::limbs::Limbs;
@@ -11,7 +12,7 @@ use super::tree::GROUND;
 use super::tuning::{Spring, Tuning};
 use crate::graph::Class;
 use crate::joint::{Coordinate, Frame, Hold, Joint, LAWS, Layout, Slides, Terms, coordinates};
-use crate::math::{Mat3, Num};
+use crate::math::Num;
 use crate::solver::Step;
 use crate::{Pose, Quat, Real, Softness, Vec3};
 
@@ -195,15 +196,16 @@ impl Joints for Stater<'_> {
         } else {
             [0.0; 6]
         };
+        let held = Ends { bodies, ends };
         for (law, (row, which)) in laws.iter_mut().zip(laws_of(joint)) {
             let (seat, position) = (Seat { row, turning: row >= 3, force: law.force }, found[row].value);
-            let own_mass = || free_mass(bodies, ends, row);
-            let soft = softness.map(|softness| spring(softness, own_mass(), tuning.h));
+            let moved_alone = || held.mass_moved(row, joint.layout.locked);
             let (Some(which), Some(drives)) = (which, &joint.drives) else {
+                let soft = softness.map(|softness| spring(softness, held.mass_locked(row, joint), tuning.h));
                 *law = lock(tuning, seat, position - joint.rest(row) as f64, soft).allowing_for(bend[row]);
                 continue;
             };
-            let drive = &drives.axes[row];
+            let (drive, soft) = (&drives.axes[row], softness.map(|softness| spring(softness, moved_alone(), tuning.h)));
             *law = match which {
                 LOWER_LIMIT if soft.is_none() => tuning.limit(seat, position - drive.lower as f64, 1.0),
                 UPPER_LIMIT if soft.is_none() => tuning.limit(seat, drive.upper as f64 - position, -1.0),
@@ -212,9 +214,9 @@ impl Joints for Stater<'_> {
                         let (limb, body) = (&self.list.limbs.beyond[index], &bodies[ends[1].body as usize]);
                         let pivot = body.position + body.rotation.rotate(joint.anchors[1]);
                         let moved = if seat.turning { limb.inertia_about(found[row].on_b, pivot) } else { limb.mass };
-                        moved.at_least(own_mass())
+                        moved.at_least(held.mass_moved(row, 0))
                     } else {
-                        if drive.is_tuned() { own_mass() } else { 0.0 }
+                        if drive.is_tuned() { moved_alone() } else { 0.0 }
                     };
                     let hold = soft.unwrap_or(tuning.rigid(seat));
                     let is_paced = which == MOTOR && drive.seeks_stiffly() && soft.is_none();
@@ -263,9 +265,12 @@ impl Entry {
         }
         let seat = Seat { row: 0, turning: false, force };
         match softness {
-            Some(softness) => {
-                lock(tuning, seat, found.value, Some(spring(softness, free_mass(bodies, ends, 0), tuning.h)))
-            }
+            Some(softness) => lock(
+                tuning,
+                seat,
+                found.value,
+                Some(spring(softness, Ends { bodies, ends }.mass_moved(0, 0), tuning.h)),
+            ),
             None => tuning.scaled_lock(seat, found.value, gain),
         }
     }
@@ -290,15 +295,4 @@ fn lock(tuning: &Tuning, seat: Seat, error: f64, soft: Option<Spring>) -> Law {
         Some(spring) => tuning.law(seat, spring.weight, -spring.rate * error, UNBOUNDED),
         None => tuning.lock(seat, error),
     }
-}
-
-/// The mass that a coordinate moves when only its own joint holds the bodies, as the iterative solver reckons it.
-fn free_mass(bodies: &[Body], ends: &[End], row: usize) -> f64 {
-    let movable = ends.iter().map(|end| (&bodies[end.body as usize], end)).filter(|(body, _)| body.mass > 0.0);
-    let lightness = movable.map(|(body, end)| {
-        let (linear, angular) = block::split(end.rows[row]);
-        let own: Vec3<f64> = Mat3::from_rotation(body.rotation).transposed_times(angular);
-        linear.length_squared() / body.mass + (0..3).map(|k| own[k] * own[k] / body.inertia[k]).sum::<f64>()
-    });
-    lightness.sum::<f64>().reciprocal_or_zero()
 }

@@ -17,6 +17,7 @@ mod excerpt;
 mod factor;
 mod friction;
 mod handover;
+mod inertia;
 mod island;
 mod joints;
 mod law;

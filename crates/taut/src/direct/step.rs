@@ -78,8 +78,17 @@ impl Island {
         let ([joint, contact], count) = (Tuning::springs(self.mass, dt, h), movable.len() as f64);
         let layers = count.at_most(0.5 * (high - low).length() * count / sizes);
         let (fastest_mending, gentle_mending) = (FASTEST_MENDING * (sizes / count).sqrt(), GENTLE_MENDING / layers);
-        let extent = 0.5 * (high - low).length();
+        let extent = (0.5 * (high - low).length()).at_least(self.longest_lever());
         self.tuning = Tuning { h, joint, contact, extent, fastest_mending, gentle_mending, servo_share: 1.0 };
+    }
+
+    /// The farthest that a movable body is from one of its joints.
+    fn longest_lever(&self) -> f64 {
+        let system = &self.system;
+        let joints = self.joints.iter().zip(&system.links);
+        let sides = joints.flat_map(|(joint, link)| joint.levers.iter().zip(&system.ends[link.ends.clone()]));
+        let movable = sides.filter(|(_, end)| (end.body as usize) < system.masses.len());
+        movable.fold(0.0, |longest, (levers, _)| levers.max_part().at_least(longest))
     }
 
     fn start_substep(&mut self, joints: &mut impl Joints) {

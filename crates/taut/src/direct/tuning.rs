@@ -68,7 +68,7 @@ pub(crate) struct Tuning {
     pub h: f64,
     pub joint: Spring,
     pub contact: Spring,
-    /// How far the island spreads, in m: the lever that turns a linear stiffness into an angular one.
+    /// How far the island and its joints spread, in m: the lever that turns a linear stiffness into an angular one.
     pub extent: f64,
     /// The fastest that an error of position is mended, in m/s.
     pub fastest_mending: f64,

@@ -41,6 +41,13 @@ pub(crate) struct Layout {
     pub driven: u8,
 }
 
+impl Layout {
+    /// Whether it holds or drives a slide, so that a turn swings the bodies about the joint.
+    pub fn has_pivot(self) -> bool {
+        (self.locked | self.driven) & 0b111 != 0
+    }
+}
+
 /// A joint's frame on one body, along the world's axes.
 #[derive(Clone, Copy)]
 pub(crate) struct Frame<T> {
@@ -59,6 +66,13 @@ pub(crate) struct Coordinate<T> {
 }
 
 crate::lanes::load_and_store!(Coordinate: value, linear, on_a, on_b);
+
+/// 1 / (I + m |arm × axis|²): one body's lightness in a turn about its joint. `own` is 1 / I, and `sliding` is 1 / m for the
+/// two bodies together. A locked turn's stiffness follows this, or a small body on a long arm would droop.
+#[inline(always)]
+pub(crate) fn lightness_about_joint<T: Num>(own: T, sliding: T, arm: Vec3<T>, axis: Vec3<T>) -> T {
+    own * sliding * (sliding + own * arm.cross(axis).length_squared()).reciprocal_or_zero()
+}
 
 /// `gap` runs from the first frame's origin to the second's. Turns are counted on from those in `near`.
 #[inline(always)]

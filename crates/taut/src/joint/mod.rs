@@ -10,7 +10,7 @@ mod drive;
 mod laws;
 mod relation;
 
-pub(crate) use coordinates::{Coordinate, Frame, Layout, Slides, Turns, coordinates};
+pub(crate) use coordinates::{Coordinate, Frame, Layout, Slides, Turns, coordinates, lightness_about_joint};
 pub use def::JointDef;
 pub(crate) use def::Placement;
 pub(crate) use drive::Motor;

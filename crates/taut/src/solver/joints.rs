@@ -8,7 +8,9 @@ use super::mount::Mount;
 use super::rows::{Rows, Twist, add};
 use super::timing::Timing;
 use crate::body::Body;
-use crate::joint::{Coordinate, FIRST_LIMIT, Frame, Hold, Joint, LAWS, Law, Layout, TERMS, Terms, coordinates};
+use crate::joint::{
+    Coordinate, FIRST_LIMIT, Frame, Hold, Joint, LAWS, Law, Layout, TERMS, Terms, coordinates, lightness_about_joint,
+};
 use crate::lanes::{LANES, Lanes, Simd, Wide};
 use crate::math::Num;
 use crate::team::Shared;
@@ -127,7 +129,7 @@ impl JointBatch {
                 |i| self.rows[i].impulse.load(s),
             )
         };
-        self.measure(s, seats, rows);
+        let arms = self.measure(s, seats, rows);
         if !first {
             self.rows[..self.used].iter_mut().for_each(
                 #[inline(always)]
@@ -145,7 +147,7 @@ impl JointBatch {
         let [kick_a, kick_b] = self.kicks(s, [new[0] - old[0], new[1] - old[1], new[2] - old[2]]);
         rows.add_velocity(s, &seats.ends[0], kick_a);
         rows.add_velocity(s, &seats.ends[1], kick_b);
-        self.factorise(s);
+        self.factorise(s, arms);
         for (axis, index) in driven.iter_mut().zip(self.locked..) {
             let (row, lightness) = (&self.rows[index], self.rows[index].factor[index].load(s));
             let hold = Hold { speed: self.mount.speed.load(s), compliance: self.mount.leak.load(s) * lightness };
@@ -153,8 +155,9 @@ impl JointBatch {
         }
     }
 
+    /// Returns the two arms.
     #[inline(always)]
-    fn measure<S: Simd>(&mut self, s: S, seats: &Seats, rows: &Rows) {
+    fn measure<S: Simd>(&mut self, s: S, seats: &Seats, rows: &Rows) -> [Vec3<Wide<S>>; 2] {
         let places = rows.places(s, seats);
         let (arms, gap) = self.mount.locate(s, places);
         let a = Frame { arm: arms[0], attitude: places[0].rotation * self.attitudes[0].load(s) };
@@ -174,10 +177,11 @@ impl JointBatch {
             }
         }
         self.gap = gap_squared.sqrt().store();
+        arms
     }
 
     #[inline(always)]
-    fn factorise<S: Simd>(&mut self, s: S) {
+    fn factorise<S: Simd>(&mut self, s: S, arms: [Vec3<Wide<S>>; 2]) {
         let (a, b) = (self.mount.lightness[0].load(s), self.mount.lightness[1].load(s));
         for i in 0..self.used {
             let own = self.rows[i].coordinate.load(s);
@@ -194,7 +198,16 @@ impl JointBatch {
                 scaled[j] = entry;
                 if j == i {
                     // Slides are as stiff as the two masses allow, however long their levers.
-                    let compliance = self.mount.leak.load(s) * if self.axes[i] < 3 { a.mass + b.mass } else { whole };
+                    let sliding = a.mass + b.mass;
+                    let lightness = if self.axes[i] < 3 {
+                        sliding
+                    } else if i < self.locked && self.layout.has_pivot() {
+                        lightness_about_joint(own.on_a.dot(response[1]), sliding, arms[0], own.on_a)
+                            + lightness_about_joint(own.on_b.dot(response[2]), sliding, arms[1], own.on_b)
+                    } else {
+                        whole
+                    };
+                    let compliance = self.mount.leak.load(s) * lightness;
                     entry = entry.at_least(whole.times(1e-6));
                     (self.rows[i].compliance, self.rows[i].mass) =
                         (compliance.store(), (entry + compliance).reciprocal_or_zero().store());

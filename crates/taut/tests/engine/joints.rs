@@ -119,6 +119,48 @@ fn a_spring_has_hookes_period_and_rest() {
     }
 }
 
+/// A ball of 2 kg and 2 cm across, a metre along x from the origin.
+fn small_bob(world: &mut World) -> BodyId {
+    world.add_body(BodyDef::dynamic().at([1.0, 0.0, 0.0]).mass(Mass::new(2.0, [8e-5; 3]))).unwrap()
+}
+
+#[test]
+fn a_small_body_on_a_long_arm_does_not_droop() {
+    let lift = |a, b| JointDef::slider(a, b).drive(Axis::Z, Drive::FREE.with_position(0.0));
+    for kind in [JointDef::hinge, JointDef::weld, lift] {
+        for mut world in both_solvers(awake()) {
+            let bob = small_bob(&mut world);
+            world.add_joint(kind(WORLD, bob).at([0.0; 3])).unwrap();
+            for _ in 0..120 {
+                world.step(DT).unwrap();
+                assert_near(position(&world, bob).z, 0.0, 1e-3);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_springs_frequency_holds_on_a_long_arm() {
+    // The iterative solver reckons the mass through its soft locks, and finds a sixth less.
+    for (mut world, tolerance) in weightless().into_iter().zip([0.1, 0.005]) {
+        let bob = small_bob(&mut world);
+        let spring = Drive::FREE.with_spring(0.1, Softness::new(1.0, 0.0));
+        world.add_joint(JointDef::hinge(WORLD, bob).at([0.0; 3]).drive(Axis::AboutZ, spring)).unwrap();
+        assert_near(period(&mut world, 6.0, |world| position(world, bob).y - 0.1), 1.0, tolerance);
+    }
+}
+
+#[test]
+fn a_soft_weld_on_a_long_arm_sags_alike_under_both_solvers() {
+    for mut world in both_solvers(awake()) {
+        let bob = small_bob(&mut world);
+        world.add_joint(JointDef::weld(WORLD, bob).at([0.0; 3]).softness(Softness::new(5.0, 1.0))).unwrap();
+        run(&mut world, 2.0);
+        // The slide and the turn each give by g / ω².
+        assert_near(position(&world, bob).z, -2.0 * G / (5.0 * TAU).powi(2), 2e-4);
+    }
+}
+
 #[test]
 fn damping_and_dry_friction_slow_a_wheel() {
     for (drive, left) in [
