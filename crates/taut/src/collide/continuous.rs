@@ -41,15 +41,30 @@ impl Motion {
         Self { pivot: collider.pivot, travel: collider.linear * dt, turn, arc }
     }
 
-    /// Where the piece is at `time`, as seen from an origin that has moved by `drift`.
-    fn carry<'a>(&self, piece: &Convex<'a>, time: Real, drift: Vec3) -> Convex<'a> {
-        let Frame { mut axes, mut origin } = piece.frame;
-        if self.turn != Vec3::ZERO {
-            let turn = Mat3::from_rotation(Quat::from_rotation_vector((self.turn * time).to_f64()).to_real());
-            axes = Mat3 { x: turn * axes.x, y: turn * axes.y, z: turn * axes.z };
-            origin = self.pivot + turn * (origin - self.pivot);
+    /// Where turning alone has taken the piece at `time`.
+    pub fn turned<'a>(&self, piece: &Convex<'a>, time: Real) -> Convex<'a> {
+        if self.turn == Vec3::ZERO {
+            return *piece;
         }
-        Convex { frame: Frame { axes, origin: origin + (self.travel * time - drift) }, ..*piece }
+        let Frame { axes, origin } = piece.frame;
+        let turn = Mat3::from_rotation(Quat::from_rotation_vector((self.turn * time).to_f64()).to_real());
+        let axes = Mat3 { x: turn * axes.x, y: turn * axes.y, z: turn * axes.z };
+        Convex { frame: Frame { axes, origin: self.pivot + turn * (origin - self.pivot) }, ..*piece }
+    }
+
+    /// The turned piece at `time`, as seen from an origin that has moved by `drift`.
+    fn carry<'a>(&self, turned: &Convex<'a>, time: Real, drift: Vec3) -> Convex<'a> {
+        let origin = turned.frame.origin + (self.travel * time - drift);
+        Convex { frame: Frame { origin, ..turned.frame }, ..*turned }
+    }
+
+    /// (h(t) - h(0)) / t ≤ (h(T) - h(0)) / T + ω² r T / 2, where h is the piece's height along `normal`, and the time T is
+    /// `left` between two of its turned places. It holds because h + ω² r t² / 2 is convex.
+    pub fn mean_rise(&self, now: &Convex, last: &Convex, normal: Vec3, left: Real) -> Real {
+        let height = |piece: &Convex| piece.core.height(piece.frame.axes.transposed_times(normal));
+        let rise = (last.frame.origin - now.frame.origin).dot(normal) + (height(last) - height(now));
+        let radius = (now.frame.origin - self.pivot).length() + now.core.reach();
+        rise / left + 0.5 * self.turn.length_squared() * radius * left
     }
 
     /// How far turning can move the piece's surface along `normal` in the step, counting no point beyond `within` of the pivot.
@@ -74,21 +89,24 @@ impl Motion {
     }
 }
 
-/// The most that turning can close the gap along `normal` in the step.
+/// The most that each piece's turning can close the gap along `normal` in the step.
 #[inline]
-fn swing([a, b]: [&Convex; 2], motions: &[Motion; 2], normal: Vec3) -> Real {
+fn swing([a, b]: [&Convex; 2], motions: &[Motion; 2], normal: Vec3) -> [Real; 2] {
     let span = (motions[1].pivot - motions[0].pivot).length() + (motions[1].travel - motions[0].travel).length();
     let reach = |piece: &Convex, motion: &Motion| {
         (piece.frame.origin - motion.pivot).length() + piece.core.reach() + piece.radius
     };
-    motions[0].swing(a, normal, span + reach(b, &motions[1]))
-        + motions[1].swing(b, normal, span + reach(a, &motions[0]))
+    [
+        motions[0].swing(a, normal, span + reach(b, &motions[1])),
+        motions[1].swing(b, normal, span + reach(a, &motions[0])),
+    ]
 }
 
 /// Whether the pair turns so far in the step that a patch cannot speak for it.
 #[inline]
 pub(super) fn swings(pieces: [&Convex; 2], motions: &[Motion; 2], normal: Vec3, thickness: Real) -> bool {
-    motions[0].arc + motions[1].arc >= SWING * thickness && swing(pieces, motions, normal) >= SWING * thickness
+    motions[0].arc + motions[1].arc >= SWING * thickness
+        && swing(pieces, motions, normal).iter().sum::<Real>() >= SWING * thickness
 }
 
 /// How far a patch's point opens in the step, by the solver's linear rule. The arms are from the pivots.
@@ -176,15 +194,26 @@ fn impact(
     let (tolerance, fine) = (TOUCHING * thickness, GRAZING * thickness + 8.0 * Real::EPSILON * travel.abs().max_part());
     let smaller = &motions[usize::from(pieces[1].core.reach() < pieces[0].core.reach())];
     let (mut touch, mut time) = (*start, 0.0);
+    let turned = |time: Real| [motions[0].turned(pieces[0], time), motions[1].turned(pieces[1], time)];
+    let (mut now, last) = (pieces.map(|piece| *piece), turned(1.0));
     for _ in 0..MOST_ADVANCES {
-        let closing = swing(pieces, motions, touch.patch.normal) - travel.dot(touch.patch.normal);
+        let normal = touch.patch.normal;
+        let mut rises = swing(pieces, motions, normal);
+        for (side, outward) in [(0, normal), (1, -normal)] {
+            if rises[side] > 0.0 && time < 1.0 && !pieces[side].is_plane() {
+                rises[side] =
+                    rises[side].at_most(motions[side].mean_rise(&now[side], &last[side], outward, 1.0 - time));
+            }
+        }
+        let closing = rises[0] + rises[1] - travel.dot(normal);
         if closing * (1.0 - time) <= touch.gap {
             return None;
         }
         time += (touch.gap - 0.5 * fine).at_least(0.0) / closing;
         touch.heading = travel * (1.0 - time);
         let drift = smaller.travel * time;
-        let (a, b) = (motions[0].carry(pieces[0], time, drift), motions[1].carry(pieces[1], time, drift));
+        now = turned(time);
+        let (a, b) = (motions[0].carry(&now[0], time, drift), motions[1].carry(&now[1], time, drift));
         pair::touch(&a, &b, margin.at_least(2.0 * (touch.gap + closing)), &mut cache, scratch, &mut touch);
         if touch.patch.count == 0 {
             return None;

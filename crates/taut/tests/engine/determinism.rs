@@ -5,7 +5,7 @@ use taut::{Axis, BodyDef, BodyId, ColliderDef, Drive, JointDef, Material, Real, 
 use crate::support::*;
 
 /// Changes whenever the arithmetic does. A change that is meant to keep results must not need a new one.
-const PINNED: u64 = if size_of::<Real>() == 4 { 0x773c_20c8_96d2_b5d6 } else { 0x434a_1eb6_29e7_f709 };
+const PINNED: u64 = if size_of::<Real>() == 4 { 0xa734_3ad7_7372_e41c } else { 0xca28_9428_f4f6_5a46 };
 
 /// Small islands of every kind of shape and joint.
 fn add_variety(world: &mut World, y: f64) -> Vec<BodyId> {

@@ -2,7 +2,8 @@
 
 use super::oracle::{KINDS, Solid, widest};
 use super::*;
-use crate::collide::sweep_ball;
+use crate::collide::{Motion, sweep_ball};
+use crate::shape::Frame;
 
 fn pose_at(body: &Body, time: Real) -> Pose {
     let turn = Quat::from_rotation_vector((body.angular * time).to_f64()).to_real();
@@ -42,6 +43,23 @@ fn a_fast_pair_is_stopped_when_the_oracle_says_it_hits_and_only_then() {
         }
     }
     assert!(faults.is_empty() && hits > 30, "{hits} hits, {} faults:\n{}", faults.len(), faults.join("\n"));
+}
+
+#[test]
+fn a_turning_piece_never_rises_faster_than_its_bound() {
+    let mut dice = Dice(3);
+    for case in 0..100 * KINDS {
+        let solid = Solid::random(case % KINDS, 1.0, &mut dice);
+        let piece = solid.shape.convex(Frame::new(Pose::new(dice.vector(-0.5, 0.5), dice.rotation()))).unwrap();
+        let turn = dice.direction() * dice.between(0.01, 2.0).powi(2);
+        let (motion, normal) = (Motion { pivot: Vec3::ZERO, travel: Vec3::ZERO, turn, arc: 0.0 }, dice.direction());
+        let (start, end) = (dice.between(0.0, 0.9), motion.turned(&piece, 1.0));
+        let bound = motion.mean_rise(&motion.turned(&piece, start), &end, normal, 1.0 - start);
+        let height = |time: Real| motion.turned(&piece, time).support(normal).dot(normal);
+        for later in (1..=10).map(|k| (1.0 - start) * k as Real / 10.0) {
+            assert!(height(start + later) - height(start) <= bound * later + 1e-5, "{case}: {:?}", solid.shape);
+        }
+    }
 }
 
 #[test]
