@@ -103,7 +103,8 @@ impl Settings {
         Self { sleep, ..self }
     }
 
-    /// Sets the number of threads, which never changes a result. The default, 0, is one for each core.
+    /// Sets the number of threads, which never changes a result. The default, 0, is one for each core, and
+    /// no more than that are ever started.
     pub fn with_threads(self, threads: usize) -> Self {
         Self { threads, ..self }
     }

@@ -10,8 +10,8 @@ type Task<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
 /// Polls before a waiting thread offers its core to others.
 const POLLS_PER_YIELD: u32 = 256;
-/// Polls before a waiting thread takes another's last task: a few microseconds. The owner, who has that task's data in
-/// its cache, would most often finish it sooner.
+/// Polls before a waiting thread takes others' tasks: a few microseconds. An owner has its tasks' data in its cache, and
+/// once robbed it must fetch that back, is late again, and is robbed again.
 const POLLS_BEFORE_ROBBING: u32 = 64;
 /// Polls before an idle helper sleeps: about a millisecond, longer than the serial parts of a step.
 const POLLS_BEFORE_SLEEP: u32 = 40_000;
@@ -92,13 +92,11 @@ impl Board {
         self.closed.store(true, Release);
     }
 
-    /// Runs tasks until none is left to claim, and says whether it ran any. Unless it `robs`, it leaves each other
-    /// thread its last.
+    /// Runs the thread's own tasks, and everyone's if it `robs`. Says whether it ran any.
     fn work(&self, thread: usize, robs: bool) -> bool {
-        let mut done = 0;
-        for owner in (thread..self.shares.len()).chain(0..thread) {
-            let spared = u64::from(owner != thread && !robs);
-            while let Some(index) = claim(&self.shares[owner].0, owner == thread, spared) {
+        let (mut done, threads) = (0, self.shares.len());
+        for owner in (thread..threads).chain(0..thread).take(if robs { threads } else { 1 }) {
+            while let Some(index) = claim(&self.shares[owner].0, owner == thread) {
                 // SAFETY: the claim acquired the leader's store of the pointer, and the leader keeps the task alive
                 // until `unfinished` is zero, which it cannot be before this thread counts the claim below.
                 let task = unsafe { *self.task.0.load(Relaxed).cast::<Task>() };
@@ -116,11 +114,9 @@ impl Board {
     }
 }
 
-fn claim(share: &AtomicU64, from_front: bool, spared: u64) -> Option<usize> {
+fn claim(share: &AtomicU64, from_front: bool) -> Option<usize> {
     let ends = |share: u64| (share >> 32, share & u64::from(u32::MAX));
-    let take = |share| {
-        (ends(share).0 + spared < ends(share).1).then(|| if from_front { share + (1 << 32) } else { share - 1 })
-    };
+    let take = |share| (ends(share).0 < ends(share).1).then(|| if from_front { share + (1 << 32) } else { share - 1 });
     let (next, end) = ends(share.fetch_update(Acquire, Relaxed, take).ok()?);
     Some(if from_front { next } else { end - 1 } as usize)
 }

@@ -26,7 +26,7 @@ pub struct Team {
 impl Team {
     /// A team of `threads`, the caller included. Zero means one for each core.
     pub fn new(threads: usize) -> Self {
-        let threads = if threads == 0 { std::thread::available_parallelism().map_or(1, usize::from) } else { threads };
+        let threads = if threads == 0 { cores() } else { threads };
         Self { threads, board: None, helpers: Vec::new(), shared: Duration::ZERO }
     }
 
@@ -41,18 +41,23 @@ impl Team {
         if count <= 1 || self.threads == 1 {
             return (0..count).for_each(|index| task(index, 0));
         }
-        let board = self.board.get_or_insert_with(|| {
-            let board = Arc::new(Board::new(self.threads));
-            // A helper that the system refuses to start only leaves its share to the others.
-            self.helpers.extend((1..self.threads).filter_map(|thread| {
-                let board = Arc::clone(&board);
-                std::thread::Builder::new().name(format!("taut-{thread}")).spawn(move || board.serve(thread)).ok()
-            }));
-            board
-        });
+        if self.board.is_none() {
+            // Threads beyond the cores would take turns, and each would find its data in another core's cache.
+            self.hire(self.threads.min(cores()));
+        }
         let start = Instant::now();
-        board.lead(count, task, &self.helpers);
+        self.board.iter().for_each(|board| board.lead(count, task, &self.helpers));
         self.shared += start.elapsed();
+    }
+
+    /// Starts enough helpers for `threads` to run, the caller included.
+    fn hire(&mut self, threads: usize) {
+        let board = self.board.insert(Arc::new(Board::new(threads)));
+        // A helper that the system refuses to start only leaves its share to the others.
+        self.helpers.extend((1..threads).filter_map(|thread| {
+            let board = Arc::clone(board);
+            std::thread::Builder::new().name(format!("taut-{thread}")).spawn(move || board.serve(thread)).ok()
+        }));
     }
 
     /// Calls `task(start, chunk)` for each run of `size` items, where `start` is the run's first index.
@@ -87,6 +92,10 @@ impl Team {
     }
 }
 
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
 /// Far above any real machine; it bounds what a mistyped setting can start.
 pub(crate) const MOST_THREADS: usize = 1024;
 
@@ -117,12 +126,20 @@ mod tests {
     #[test]
     fn every_item_is_visited_once_in_every_stage() {
         let (mut team, mut items) = (Team::new(5), vec![0; 103]);
+        team.hire(5);
         for stage in 0..500 {
             team.chunks(&mut items, 1 + stage % 17, |start, chunk| {
                 chunk.iter_mut().enumerate().for_each(|(i, item)| *item += start + i);
             });
         }
         assert_eq!(items, (0..103).map(|i| 500 * i).collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn no_more_threads_start_than_there_are_cores() {
+        let mut team = Team::new(cores() + 3);
+        team.each(64, &|_, thread| assert!(thread < cores()));
+        assert_eq!(team.helpers.len(), cores() - 1);
     }
 
     #[test]
