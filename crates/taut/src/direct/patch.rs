@@ -12,8 +12,9 @@ use crate::math::{Num, Sym3, Vec3};
 
 type V = Vec3<f64>;
 
-/// Overlap up to this share of the patch's size may be the iterative solver's sag, and is mended gently.
-const SHALLOW: f64 = 0.1;
+/// Overlap up to this share of the patch's size may be the iterative solver's sag, and is mended gently. A deeper one
+/// is mended fast to this depth and lingers there, so this must be too little to count as a fault.
+const SHALLOW: f64 = 0.06;
 /// A gap under this share of the patch's size counts as touching when guessing which points bear load.
 const TOUCHING: f64 = 1e-5;
 /// An overlap under this share may be rounding, and is no reason to expect a load.

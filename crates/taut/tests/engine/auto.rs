@@ -176,6 +176,14 @@ fn a_limp_figure_stays_iterative_until_its_joints_are_given_servos() {
 }
 
 #[test]
+fn a_deep_overlap_is_soon_a_small_one() {
+    let mut world = floored(awake().with_solver(Solver::Direct));
+    let sunk = cube(&mut world, [0.0, 0.0, 0.3]);
+    run(&mut world, 0.25);
+    assert_near(position(&world, sunk).z, 0.5, 0.035);
+}
+
+#[test]
 fn a_cube_leaves_an_overlap_without_a_hop_and_only_then_sleeps() {
     let mut world = floored(Settings::default().with_solver(Solver::Direct));
     let sunk = cube(&mut world, [0.0, 0.0, 0.2]);

@@ -5,7 +5,7 @@ use taut::{Axis, BodyDef, BodyId, ColliderDef, Drive, JointDef, Material, Real, 
 use crate::support::*;
 
 /// Changes whenever the arithmetic does. A change that is meant to keep results must not need a new one.
-const PINNED: u64 = if size_of::<Real>() == 4 { 0xa734_3ad7_7372_e41c } else { 0xca28_9428_f4f6_5a46 };
+const PINNED: u64 = if size_of::<Real>() == 4 { 0x31cb_1788_44dd_4c80 } else { 0xced5_ebec_9fee_4ebe };
 
 /// Small islands of every kind of shape and joint.
 fn add_variety(world: &mut World, y: f64) -> Vec<BodyId> {
