@@ -73,20 +73,23 @@ impl<'a> Inquiry<'a> {
         let (case, steps) = (&patient.case, lab.duration / patient.case.tuning.dt);
         // Forces that were applied to a live world act in its first step.
         lab.grace = if patient.live { 1.5 * case.tuning.dt } else { 0.0 };
-        let ((mut faults, mut work), warnings) = (checks::faults(case, &lab), checks::warnings(case, &lab));
+        let ((mut faults, mut work), mut warnings) = (checks::faults(case, &lab), checks::warnings(case, &lab));
         lab.clock.begin(Stage::Watching, steps / 2.0);
         let mut first = watch(&lab, case);
         work += first.chart.work;
 
         // What is wrong at the start of a live world is a symptom and not a cause, if the world does not get over it.
+        // If it does no harm at all, it may be an impact caught halfway.
         let is_passing = |fault: &Suspect| matches!(fault.finding.cause, Cause::InitialOverlap | Cause::ViolatedJoint);
-        if patient.live && faults.iter().any(is_passing) {
+        if patient.live && first.chart.is_healthy() {
+            warnings.splice(..0, faults.extract_if(.., |fault| is_passing(fault)).map(Suspect::warning));
+        } else if patient.live && faults.iter().any(is_passing) {
             let lenient = Lab { grace: RECOVERY.min(lab.duration / 3.0), ..lab };
-            let later = (!first.chart.is_healthy()).then(|| watch(&lenient, case));
-            work += later.as_ref().map_or(0.0, |later| later.chart.work);
-            if later.as_ref().is_none_or(|later| !later.chart.is_healthy()) {
+            let later = watch(&lenient, case);
+            work += later.chart.work;
+            if !later.chart.is_healthy() {
                 faults.retain(|fault| !is_passing(fault));
-                (lab, first) = later.map_or((lab, first), |later| (lenient, later));
+                (lab, first) = (lenient, later);
             }
         }
         let plain = first.chart.work.max(1.0) * lab.duration / first.chart.reached.max(case.tuning.dt);

@@ -59,6 +59,11 @@ impl Suspect {
         self
     }
 
+    pub fn warning(mut self) -> Self {
+        self.finding.severity = Severity::Warning;
+        self
+    }
+
     pub fn cured_by(self, change: impl Into<Option<Change>>) -> Self {
         Self { change: change.into(), ..self }
     }
