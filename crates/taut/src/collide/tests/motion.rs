@@ -51,7 +51,7 @@ fn a_turning_piece_never_rises_faster_than_its_bound() {
     for case in 0..100 * KINDS {
         let solid = Solid::random(case % KINDS, 1.0, &mut dice);
         let piece = solid.shape.convex(Frame::new(Pose::new(dice.vector(-0.5, 0.5), dice.rotation()))).unwrap();
-        let turn = dice.direction() * dice.between(0.01, 2.0).powi(2);
+        let turn = dice.direction() * (dice.between(0.01, 2.0) * dice.between(0.01, 2.0));
         let (motion, normal) = (Motion { pivot: Vec3::ZERO, travel: Vec3::ZERO, turn, arc: 0.0 }, dice.direction());
         let (start, end) = (dice.between(0.0, 0.9), motion.turned(&piece, 1.0));
         let bound = motion.mean_rise(&motion.turned(&piece, start), &end, normal, 1.0 - start);
