@@ -82,8 +82,9 @@ impl<const ITERATIVE: bool> Engine for Taut<ITERATIVE> {
             JointKind::Hinge { limits, motor } => {
                 let limited =
                     limits.map_or(Drive::FREE, |[lower, upper]| Drive::FREE.with_limits(lower as Real, upper as Real));
-                let drive = motor
-                    .map_or(limited, |motor| limited.with_velocity(motor.speed as Real).with_max_force(motor.max_torque as Real));
+                let drive = motor.map_or(limited, |motor| {
+                    limited.with_velocity(motor.speed as Real).with_max_force(motor.max_torque as Real)
+                });
                 JointDef::hinge(a, b).drive(Axis::AboutZ, drive)
             }
         };
