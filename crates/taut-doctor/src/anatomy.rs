@@ -170,6 +170,11 @@ fn visit_cores(geometry: &Geometry, pose: Pose, visit: &mut dyn FnMut(Vec3)) {
             let sum = points.iter().fold(Vec3::ZERO, |sum, &point| sum + point);
             visit(pose.transform_point(sum / points.len() as f64));
         }
-        _ => visit(pose.position),
+        Geometry::Sphere { .. }
+        | Geometry::Capsule { .. }
+        | Geometry::Box { .. }
+        | Geometry::Cylinder { .. }
+        | Geometry::Cone { .. }
+        | Geometry::Ellipsoid { .. } => visit(pose.position),
     }
 }

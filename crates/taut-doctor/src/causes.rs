@@ -94,7 +94,11 @@ fn overpowering_motors(case: &Case, symptom: &Reading) -> Option<Suspect> {
         let joint = &case.scene.joints[tie.joint];
         for (index, (axis, &turns)) in joint.axes.iter().zip(joint.kind.turning_axes()).enumerate() {
             let cap = MOTOR_WEIGHTS * mass * case.scene.gravity.length().max(9.81) * if turns { tie.span } else { 1.0 };
-            if matches!(axis.target, Some(Target::Position(_) | Target::Velocity(_))) && axis.max_force > 10.0 * cap {
+            let forces_motion = match axis.target {
+                Some(Target::Position(_) | Target::Velocity(_)) => true,
+                Some(Target::Force(_)) | None => false,
+            };
+            if forces_motion && axis.max_force > 10.0 * cap {
                 caps.push((tie.joint, index, cap, if turns { "N·m" } else { "N" }));
             }
         }

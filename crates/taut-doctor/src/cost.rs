@@ -46,7 +46,6 @@ impl Load {
             Solver::Auto if base.solver == Solver::Auto => self.direct,
             // It will take the troubled islands, and may leave some others.
             Solver::Auto => 0.9,
-            _ => taut_scene::unlisted(),
         };
         Self { direct, ..*self }.work(tuning) / tuning.dt
     }

@@ -17,7 +17,6 @@ pub(crate) fn locked_part(kind: JointKind, offset: Vec3) -> Vec3 {
         }
         JointKind::Planar => Vec3::Z * offset.z,
         JointKind::General | JointKind::Distance => Vec3::ZERO,
-        _ => taut_scene::unlisted(),
     }
 }
 
@@ -29,7 +28,12 @@ pub(crate) fn gap(joint: &Joint, offset: Vec3) -> f64 {
         JointKind::Planar => Vec3::new(over(0, offset.x), over(1, offset.y), 0.0),
         JointKind::General => Vec3::new(over(0, offset.x), over(1, offset.y), over(2, offset.z)),
         JointKind::Distance => return over(0, offset.length()),
-        _ => Vec3::ZERO,
+        JointKind::Weld
+        | JointKind::Hinge
+        | JointKind::Ball
+        | JointKind::Universal
+        | JointKind::Cone { .. }
+        | JointKind::Screw { .. } => Vec3::ZERO,
     };
     (locked_part(joint.kind, offset) + past_limits).length()
 }
@@ -43,7 +47,6 @@ pub(crate) fn tilt(joint: &Joint, offset: Pose) -> f64 {
         JointKind::Universal => (from_z(Vec3::X) - std::f64::consts::FRAC_PI_2).abs(),
         JointKind::Cone { swing } => (from_z(Vec3::Z) - swing).max(0.0),
         JointKind::Ball | JointKind::PointOnLine | JointKind::Distance | JointKind::General => 0.0,
-        _ => taut_scene::unlisted(),
     }
 }
 
@@ -52,7 +55,19 @@ fn direction(kind: JointKind, axis: usize) -> Vec3 {
     match (kind, axis) {
         (JointKind::Ball | JointKind::General, _) | (JointKind::Planar, 0 | 1) => [Vec3::X, Vec3::Y, Vec3::Z][axis % 3],
         (JointKind::Universal, 1) => Vec3::X,
-        _ => Vec3::Z,
+        (
+            JointKind::Weld
+            | JointKind::Hinge
+            | JointKind::Slider
+            | JointKind::Universal
+            | JointKind::Cylindrical
+            | JointKind::Planar
+            | JointKind::PointOnLine
+            | JointKind::Distance
+            | JointKind::Cone { .. }
+            | JointKind::Screw { .. },
+            _,
+        ) => Vec3::Z,
     }
 }
 
@@ -74,7 +89,6 @@ pub(crate) fn frequency(stiffness: Stiffness, mass: f64) -> f64 {
     match stiffness {
         Stiffness::Tuned(Softness { frequency, .. }) => frequency,
         Stiffness::Physical { stiffness, .. } => (stiffness / mass).sqrt() / std::f64::consts::TAU,
-        _ => taut_scene::unlisted(),
     }
 }
 
@@ -83,7 +97,6 @@ pub(crate) fn stored_energy(stiffness: Stiffness, mass: f64, strain: f64) -> f64
     let stiffness = match stiffness {
         Stiffness::Tuned(tuned) => mass * (std::f64::consts::TAU * tuned.frequency).powi(2),
         Stiffness::Physical { stiffness, .. } => stiffness,
-        _ => taut_scene::unlisted(),
     };
     if strain == 0.0 { 0.0 } else { 0.5 * stiffness * strain * strain }
 }

@@ -171,6 +171,5 @@ fn step_kernel(model: HairModel, shapes: &Shapes) -> Kernel {
         (HairModel::Rod, false) => Kernel::RodAmongShapes,
         (HairModel::Tressfx, true) => Kernel::Tressfx,
         (HairModel::Tressfx, false) => Kernel::TressfxAmongShapes,
-        _ => taut_scene::unlisted(),
     }
 }

@@ -42,7 +42,6 @@ impl Tuning {
         let (along, fan) = match settings.model {
             HairModel::Rod => (direction, Vec3::default()),
             HairModel::Tressfx => tressfx::wind(direction, time),
-            _ => taut_scene::unlisted(),
         };
         let [slow, quick] = GUST_RATES.map(|rate| sin_cos(rate * time));
         let gust = [0.6 * slow.0 + 0.4 * quick.0, 0.6 * slow.1 - 0.4 * quick.1];
@@ -211,7 +210,6 @@ impl Step<'_> {
         match part.settings.model {
             HairModel::Rod => rod::step(p, batch, part, &roots, self.obstacles, scratch),
             HairModel::Tressfx => tressfx::step(p, batch, part, &roots, self.obstacles, scratch),
-            _ => taut_scene::unlisted(),
         }
     }
 }

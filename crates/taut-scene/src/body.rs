@@ -7,7 +7,6 @@ pub type Color = [f32; 4];
 
 /// What moves a body.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum BodyKind {
     /// Forces.
     #[default]
@@ -20,7 +19,6 @@ pub enum BodyKind {
 
 /// How a fast body is kept from passing through others.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Ccd {
     /// Swept whenever it is fast for its size.
     #[default]

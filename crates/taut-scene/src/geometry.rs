@@ -6,7 +6,6 @@ use crate::{Pose, Vec3};
 
 /// A shape in its own frame. Lengths are in m, sizes are full extents, and a clone shares any large data.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Geometry {
     /// A ball about the origin.
     Sphere {
@@ -90,7 +89,14 @@ impl Geometry {
             Self::Mesh(mesh) => Some(Arc::as_ptr(mesh).addr()),
             Self::HeightField(field) => Some(Arc::as_ptr(field).addr()),
             Self::Compound(parts) => Some(Arc::as_ptr(parts).addr()),
-            _ => None,
+            Self::Sphere { .. }
+            | Self::Capsule { .. }
+            | Self::Box { .. }
+            | Self::Plane
+            | Self::Cylinder { .. }
+            | Self::Cone { .. }
+            | Self::Ellipsoid { .. }
+            | Self::Triangle(_) => None,
         }
     }
 }

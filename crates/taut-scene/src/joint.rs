@@ -6,7 +6,6 @@ use crate::{Pose, Softness, Stiffness};
 ///
 /// Positions are those of the child's frame as seen from the parent's, and are zero where the two coincide.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum JointKind {
     /// Nothing is free.
     Weld,
@@ -82,7 +81,6 @@ impl JointKind {
 
 /// What an axis's motor aims for.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Target {
     /// A servo's position, in m or rad.
     Position(f64),

@@ -4,8 +4,11 @@
 //! [`Scene`]. An engine runs a scene by implementing [`Simulator`].
 //!
 //! Structs that may gain fields are made by a constructor and then edited in place. Those that can be written as
-//! literals, such as [`Pose`], [`Inertial`] and [`BodyState`], are complete. Enums may gain variants:
-//! an engine should answer one that it does not know with [`SimError::unsupported`].
+//! literals, such as [`Pose`], [`Inertial`] and [`BodyState`], are complete.
+//!
+//! Enums may gain variants in any release, so end your matches on them with a wildcard arm. An engine should answer a
+//! variant that it does not know with [`SimError::unsupported`]. They are not `#[non_exhaustive]`, so that taut's own
+//! crates, which list every variant, fail to compile until each has dealt with a new one.
 //!
 //! ```
 //! use taut_scene::{Body, Geometry, Scene};
@@ -48,11 +51,3 @@ pub use recording::{Activity, BodyFrame, ContactMark, Frame, Recording, Strands}
 pub use scene::{Scene, Settings, Solver};
 pub use simulator::{BodyState, Contact, Drag, IslandReport, JointState, SimError, Simulator, StepReport};
 pub use surface::{Combine, Filter, FilterRule, Grain, Material, Softness, Stiffness};
-
-/// Ends a match in one of taut's own crates. They pin this crate's exact version, and so list every variant.
-#[doc(hidden)]
-#[cold]
-#[track_caller]
-pub fn unlisted() -> ! {
-    unreachable!("a variant of taut-scene is missing from this match")
-}

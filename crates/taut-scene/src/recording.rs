@@ -15,7 +15,6 @@ const MEMORY_LIMIT: usize = 1 << 30;
 
 /// What the engine was doing with a body.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Activity {
     /// Nothing more is known: it is fixed, or flies freely, or the engine reports no islands.
     #[default]

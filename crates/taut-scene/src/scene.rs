@@ -4,7 +4,6 @@ use crate::{Body, Coupling, FilterRule, HairPatch, Joint, JointKind, Pose, Softn
 
 /// Which solver handles an island of bodies.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Solver {
     /// Each island gets the one that it needs.
     #[default]

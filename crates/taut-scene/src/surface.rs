@@ -4,7 +4,6 @@ use crate::Vec3;
 
 /// How two surfaces' values make the pair's. When their rules differ, the later one in this list wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
 pub enum Combine {
     /// The arithmetic mean.
     #[default]
@@ -30,7 +29,6 @@ pub struct Softness {
 
 /// The strength of a spring or a servo.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Stiffness {
     /// By how it oscillates, whatever the masses.
     Tuned(Softness),
@@ -123,7 +121,6 @@ pub struct Filter {
 
 /// Whose mask decides whether two colliders touch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum FilterRule {
     /// Each must want the other, as in game engines.
     #[default]

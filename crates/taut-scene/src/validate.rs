@@ -76,8 +76,11 @@ fn material(material: &Material) -> Check {
 fn axis(axis: &Axis) -> Check {
     let ordered = axis.lower <= axis.upper && axis.lower < f64::INFINITY && axis.upper > f64::NEG_INFINITY;
     require(ordered, "the range", [axis.lower, axis.upper], "a lower limit that is at most the upper")?;
-    if let Some(Target::Position(target) | Target::Velocity(target) | Target::Force(target)) = axis.target {
-        finite("the target", target)?;
+    match axis.target {
+        Some(Target::Position(target) | Target::Velocity(target) | Target::Force(target)) => {
+            finite("the target", target)?
+        }
+        None => {}
     }
     cap("the motor's force", axis.max_force).and(cap("the motor's speed", axis.max_speed))?;
     stiffness(axis.servo).and(stiffness(axis.spring.map(|spring| spring.stiffness)))?;
@@ -207,7 +210,16 @@ impl Scene {
         match joint.kind {
             JointKind::Cone { swing } => at_least_zero("swing", swing)?,
             JointKind::Screw { pitch } => finite("pitch", pitch)?,
-            _ => {}
+            JointKind::Weld
+            | JointKind::Hinge
+            | JointKind::Slider
+            | JointKind::Ball
+            | JointKind::Universal
+            | JointKind::Cylindrical
+            | JointKind::Planar
+            | JointKind::PointOnLine
+            | JointKind::Distance
+            | JointKind::General => {}
         }
         cap("the breaking force", joint.break_force).and(cap("the breaking torque", joint.break_torque))?;
         softness(joint.softness).and(joint.axes.iter().try_for_each(axis))

@@ -96,7 +96,15 @@ fn refit(scene: &mut Scene, index: usize) {
     let offset = joint.offset(parent, child);
     let turn = match joint.kind {
         JointKind::Weld | JointKind::Slider | JointKind::Universal => offset.rotation,
-        _ => Quat::between(Vec3::Z, offset.rotation.rotate(Vec3::Z)),
+        JointKind::Hinge
+        | JointKind::Ball
+        | JointKind::Cylindrical
+        | JointKind::Planar
+        | JointKind::PointOnLine
+        | JointKind::Distance
+        | JointKind::Cone { .. }
+        | JointKind::Screw { .. }
+        | JointKind::General => Quat::between(Vec3::Z, offset.rotation.rotate(Vec3::Z)),
     };
     if joints::tilt(joint, offset) > 0.0 {
         joint.parent_frame.rotation = (joint.parent_frame.rotation * turn).normalized().unwrap_or_default();

@@ -1,6 +1,6 @@
 //! Softnesses and springs, against the rate of the substeps.
 
-use taut_scene::{Axis, Scene, Softness, Stiffness};
+use taut_scene::{Axis, Scene, Softness, Stiffness, Target};
 
 use crate::case::Case;
 use crate::suspect::{Change, Suspect};
@@ -34,7 +34,10 @@ fn frequencies(case: &Case) -> Vec<(Site, f64)> {
     for (tie, joint) in ties.iter().map(|tie| (tie, &scene.joints[tie.joint])) {
         for (index, axis) in joint.axes.iter().enumerate() {
             let frequency = |stiffness| joints::frequency(stiffness, joints::axis_mass(&case.anatomy, joint, index));
-            let servo = axis.servo.filter(|_| matches!(axis.target, Some(taut_scene::Target::Position(_))));
+            let servo = match axis.target {
+                Some(Target::Position(_)) => axis.servo,
+                Some(Target::Velocity(_) | Target::Force(_)) | None => None,
+            };
             let highest =
                 servo.into_iter().chain(axis.spring.map(|spring| spring.stiffness)).map(frequency).reduce(f64::max);
             found.extend(highest.map(|highest| (Site::Axis(tie.joint, index), highest)));
@@ -63,7 +66,6 @@ fn retune(axis: &mut Axis, factor: f64) {
             Stiffness::Physical { stiffness, damping } => {
                 (*stiffness, *damping) = (*stiffness * factor * factor, *damping * factor)
             }
-            _ => taut_scene::unlisted(),
         }
     }
 }

@@ -98,7 +98,6 @@ pub(super) fn guesses(scene: &Scene, wearer: Option<usize>) -> Vec<Suspect> {
     let softness = match now.model {
         HairModel::Tressfx => ("gravity", now.gravity / 4.0),
         HairModel::Rod => ("stiffness", now.stiffness * 4.0),
-        _ => taut_scene::unlisted(),
     };
     let guesses = [
         (HairCause::HighPushLimit, ("push_limit", now.push_limit / 4.0), "colliders throw its points back and forth"),

@@ -134,7 +134,6 @@ impl Painter<'_> {
             Geometry::Mesh(ref mesh) => self.mesh(pose, mesh),
             Geometry::HeightField(ref field) => self.mesh(pose, &terrain(field)),
             Geometry::Compound(ref parts) => parts.iter().for_each(|part| self.draw(&part.geometry, pose * part.pose)),
-            _ => taut_scene::unlisted(),
         }
     }
 

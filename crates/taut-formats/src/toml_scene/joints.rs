@@ -68,7 +68,17 @@ pub(super) fn kind(table: &Table, default: Option<JointKind>) -> Result<JointKin
     }
     match &mut kind {
         JointKind::Screw { pitch } => *pitch = table.need("pitch")?.number()?,
-        _ => table.forbid(&["pitch"], "only a screw joint has a pitch")?,
+        JointKind::Weld
+        | JointKind::Hinge
+        | JointKind::Slider
+        | JointKind::Ball
+        | JointKind::Universal
+        | JointKind::Cylindrical
+        | JointKind::Planar
+        | JointKind::PointOnLine
+        | JointKind::Distance
+        | JointKind::Cone { .. }
+        | JointKind::General => table.forbid(&["pitch"], "only a screw joint has a pitch")?,
     }
     Ok(kind)
 }

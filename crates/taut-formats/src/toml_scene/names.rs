@@ -29,6 +29,5 @@ pub(super) fn axis_names(kind: JointKind) -> &'static [&'static str] {
         JointKind::Cylindrical => &["z", "rz"],
         JointKind::Planar => &["x", "y", "rz"],
         JointKind::General => &["x", "y", "z", "rx", "ry", "rz"],
-        _ => taut_scene::unlisted(),
     }
 }

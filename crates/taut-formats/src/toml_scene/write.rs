@@ -92,7 +92,6 @@ fn stiffness(stiffness: Stiffness) -> Fields {
         Stiffness::Physical { stiffness, damping } => {
             field("stiffness", plain(stiffness)).with("damping", plain(damping))
         }
-        _ => taut_scene::unlisted(),
     }
 }
 
@@ -156,7 +155,6 @@ fn axis(axis: &Axis, turns: f64) -> Fields {
         Target::Position(position) => field("target_position", plain(position)),
         Target::Velocity(velocity) => field("target_velocity", plain(velocity)),
         Target::Force(force) => field("target_force", plain(force)),
-        _ => taut_scene::unlisted(),
     });
     field("limits", plain([axis.lower, axis.upper]))
         .and(target.unwrap_or_default())
@@ -214,7 +212,16 @@ fn joint(scene: &Scene, joint: &Joint) -> Fields {
     match joint.kind {
         JointKind::Cone { swing } => fields = fields.with("swing", plain(swing)),
         JointKind::Screw { pitch } => fields = fields.with("pitch", plain(pitch)),
-        _ => {}
+        JointKind::Weld
+        | JointKind::Hinge
+        | JointKind::Slider
+        | JointKind::Ball
+        | JointKind::Universal
+        | JointKind::Cylindrical
+        | JointKind::Planar
+        | JointKind::PointOnLine
+        | JointKind::Distance
+        | JointKind::General => {}
     }
     let positions = joint.positions(joint.offset(scene.pose_of(joint.parent), scene.bodies[joint.child].pose));
     for (index, name) in axis_names(joint.kind).iter().enumerate() {
@@ -272,7 +279,6 @@ impl Shapes {
             Geometry::Compound(ref parts) => {
                 field(kind, rows(parts.iter().map(|part| self.shape(&part.geometry).and(pose(part.pose)).inline())))
             }
-            _ => taut_scene::unlisted(),
         }
     }
 }

@@ -123,7 +123,6 @@ pub fn settings(model: HairModel, changes: &[(&str, f64)]) -> HairSettings {
     let mut settings = match model {
         HairModel::Rod => HairSettings::new(model),
         HairModel::Tressfx => HairSettings::recipe(model, "ponytail").unwrap(),
-        _ => taut_scene::unlisted(),
     };
     settings.sleep = false;
     changes.iter().for_each(|(key, value)| settings.set(key, &[*value]).unwrap());

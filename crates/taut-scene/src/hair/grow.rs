@@ -13,7 +13,6 @@ const TRIES_PER_STRAND: usize = 2000;
 
 /// What hair grows on.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Scalp {
     /// A ball of this radius about the origin, in m. Strands are kept outside it.
     Sphere(f64),
@@ -112,7 +111,7 @@ impl Growth {
             Scalp::Mesh(mesh) if mesh.triangles.as_flattened().iter().any(|&i| i as usize >= mesh.vertices.len()) => {
                 Err("a triangle of the scalp names a vertex that does not exist; repair the mesh".to_owned())
             }
-            _ => Ok(()),
+            Scalp::Sphere(_) | Scalp::Mesh(_) => Ok(()),
         }
     }
 
@@ -169,7 +168,7 @@ impl Growth {
             Scalp::Sphere(radius) if point.length() < radius + height => {
                 point.normalized().unwrap_or(Vec3::Z) * (radius + height)
             }
-            _ => point,
+            Scalp::Sphere(_) | Scalp::Mesh(_) => point,
         }
     }
 }

@@ -4,7 +4,6 @@ use crate::{SimError, Vec3};
 
 /// How strands move.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum HairModel {
     /// Rigid segments and elastic joints: exact lengths, and the authored style at rest under real gravity.
     #[default]

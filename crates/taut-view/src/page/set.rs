@@ -45,7 +45,6 @@ fn describe(stage: &Stage, viewpoint: Option<Viewpoint>) -> Value {
                 BodyKind::Dynamic => "dynamic",
                 BodyKind::Kinematic => "kinematic",
                 BodyKind::Fixed => "fixed",
-                _ => taut_scene::unlisted(),
             };
             json!({ "name": body.name, "kind": kind, "mass": short(mass.mass), "radius": short(extent.radius()) })
         });

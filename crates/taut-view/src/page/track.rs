@@ -108,7 +108,6 @@ fn status(body: BodyFrame) -> f64 {
         Activity::Iterative => 2.0,
         Activity::Direct => 3.0,
         Activity::Diverged => 4.0,
-        _ => taut_scene::unlisted(),
     };
     activity + body.island.map_or(0.0, |island| 8.0 * (f64::from(island) + 1.0))
 }

@@ -177,7 +177,9 @@ impl Cast {
             }
             Geometry::Cone { radius, length } => ModelKey::Cone([radius, length].map(f64::to_bits)),
             Geometry::Ellipsoid { radii } => ModelKey::Ellipsoid(radii.to_array().map(f64::to_bits)),
-            _ => geometry.shared_address().map_or(ModelKey::Single(self.pieces.len()), ModelKey::Shared),
+            Geometry::Hull(_) | Geometry::Triangle(_) | Geometry::Mesh(_) | Geometry::HeightField(_) => {
+                geometry.shared_address().map_or(ModelKey::Single(self.pieces.len()), ModelKey::Shared)
+            }
         };
         if !self.known.contains_key(&key) {
             let mut model = self.model(geometry);
@@ -217,7 +219,6 @@ impl Cast {
             Geometry::Mesh(mesh) => limited(mesh),
             Geometry::HeightField(field) => limited(&surface::terrain(field)),
             Geometry::Compound(_) => Model::default(),
-            _ => taut_scene::unlisted(),
         }
     }
 
@@ -266,7 +267,15 @@ fn count_triangles(geometry: &Geometry, counts: &mut HashMap<Option<usize>, usiz
         Geometry::Mesh(mesh) => mesh.triangles.len(),
         Geometry::HeightField(field) => 2 * field.heights.len(),
         Geometry::Compound(parts) => return parts.iter().for_each(|part| count_triangles(&part.geometry, counts)),
-        _ => return,
+        Geometry::Sphere { .. }
+        | Geometry::Capsule { .. }
+        | Geometry::Box { .. }
+        | Geometry::Plane
+        | Geometry::Hull(_)
+        | Geometry::Cylinder { .. }
+        | Geometry::Cone { .. }
+        | Geometry::Ellipsoid { .. }
+        | Geometry::Triangle(_) => return,
     };
     counts.insert(geometry.shared_address(), count);
 }

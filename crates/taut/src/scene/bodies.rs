@@ -44,7 +44,6 @@ impl Shapes {
                     parts.iter().map(|part| Ok((convert::pose(part.pose).to_real(), self.shape(&part.geometry)?)));
                 Shape::compound(placed.collect::<Result<Vec<_>, Error>>()?)
             }
-            _ => taut_scene::unlisted(),
         }
     }
 

@@ -46,7 +46,6 @@ pub(super) fn stiffness(stiffness: plain::Stiffness) -> Stiffness {
         plain::Stiffness::Physical { stiffness, damping } => {
             Stiffness::Physical { stiffness: stiffness as Real, damping: damping as Real }
         }
-        _ => plain::unlisted(),
     }
 }
 
@@ -64,7 +63,6 @@ pub(super) fn body_kind(kind: plain::BodyKind) -> BodyKind {
         plain::BodyKind::Dynamic => BodyKind::Dynamic,
         plain::BodyKind::Kinematic => BodyKind::Kinematic,
         plain::BodyKind::Fixed => BodyKind::Fixed,
-        _ => plain::unlisted(),
     }
 }
 
@@ -81,7 +79,6 @@ pub(super) fn ccd(ccd: plain::Ccd) -> Ccd {
         plain::Ccd::Continuous => Ccd::Continuous,
         plain::Ccd::Passive => Ccd::Passive,
         plain::Ccd::Discrete => Ccd::Discrete,
-        _ => taut_scene::unlisted(),
     }
 }
 
@@ -107,7 +104,6 @@ fn combine(rule: plain::Combine) -> Combine {
         plain::Combine::Min => Combine::Min,
         plain::Combine::Multiply => Combine::Multiply,
         plain::Combine::Max => Combine::Max,
-        _ => taut_scene::unlisted(),
     }
 }
 
@@ -158,7 +154,6 @@ fn solver(solver: plain::Solver) -> Solver {
         plain::Solver::Auto => Solver::Auto,
         plain::Solver::Iterative => Solver::Iterative,
         plain::Solver::Direct => Solver::Direct,
-        _ => taut_scene::unlisted(),
     }
 }
 

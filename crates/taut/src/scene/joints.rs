@@ -17,7 +17,6 @@ pub fn axes(kind: JointKind) -> &'static [Axis] {
         JointKind::Cylindrical => &[Axis::Z, Axis::AboutZ],
         JointKind::Planar => &[Axis::X, Axis::Y, Axis::AboutZ],
         JointKind::General => &[Axis::X, Axis::Y, Axis::Z, Axis::AboutX, Axis::AboutY, Axis::AboutZ],
-        _ => taut_scene::unlisted(),
     }
 }
 
@@ -27,7 +26,6 @@ pub(super) fn aimed(drive: Drive, target: Option<Target>) -> Drive {
         Some(Target::Position(position)) => drive.with_position(position as Real),
         Some(Target::Velocity(velocity)) => drive.with_velocity(velocity as Real),
         Some(Target::Force(force)) => drive.with_force(force as Real),
-        Some(_) => taut_scene::unlisted(),
     }
 }
 
@@ -60,7 +58,6 @@ pub(super) fn joint_def(joint: &plain::Joint, a: BodyId, b: BodyId) -> JointDef 
         JointKind::Cone { swing } => JointDef::cone(a, b, swing as Real),
         JointKind::Screw { pitch } => JointDef::screw(a, b, pitch as Real),
         JointKind::General => JointDef::general(a, b),
-        _ => taut_scene::unlisted(),
     };
     let mut def = def
         .frames(convert::pose(joint.parent_frame), convert::pose(joint.child_frame))

@@ -46,7 +46,15 @@ impl Writer<'_> {
                 );
                 Vec::from_iter((joint.axes[0] != Axis::FREE && is_even).then_some(Vec3::Z))
             }
-            _ => vec![Vec3::Z],
+            JointKind::Hinge
+            | JointKind::Slider
+            | JointKind::Cylindrical
+            | JointKind::Planar
+            | JointKind::PointOnLine
+            | JointKind::Distance
+            | JointKind::Cone { .. }
+            | JointKind::Screw { .. }
+            | JointKind::General => vec![Vec3::Z],
         };
         for (axis, direction) in directions.into_iter().enumerate() {
             self.xml.open(AXIS_TAGS[axis], &[]).leaf("xyz", numbers(direction.to_array()));
@@ -137,6 +145,5 @@ fn type_name(joint: &Joint) -> Result<&'static str> {
             let error = Diagnostic::new("SDFormat has no joint of this kind").field(format!("joint {:?}", joint.name));
             Err(error.value(joint.kind.name()).cure("build it from hinges and sliders, or write a .toml file"))
         }
-        _ => taut_scene::unlisted(),
     }
 }

@@ -142,7 +142,6 @@ impl Writer<'_> {
                 self.losses.note(true, "a height field", "heights to better than 1 part in 65,535 of their range");
             }
             Geometry::Compound(_) => unreachable!("compounds are split into their leaves"),
-            _ => taut_scene::unlisted(),
         }
         self.xml.close().close();
         Ok(())
