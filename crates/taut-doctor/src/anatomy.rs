@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use taut_scene::{Body, BodyKind, BodyState, Bounds, Filter, Geometry, Inertial, JointKind, Pose, Scene, Vec3};
+use taut_scene::{Body, BodyKind, BodyState, Bounds, Filter, Inertial, JointKind, Pose, Scene, Vec3};
 
 use crate::engine::Engine;
 use crate::groups::Groups;
@@ -141,7 +141,8 @@ fn parts(scene: &Scene, engine: &dyn Engine) -> Vec<Part> {
         let reach = corner.length() + frame(index).position.length();
         let mut cores = Vec::new();
         for collider in solids(body) {
-            visit_cores(&collider.geometry, collider.pose, &mut |core| cores.push((core, collider.filter)));
+            let points = collider.geometry.interior_points(collider.pose);
+            cores.extend(points.into_iter().map(|point| (point, collider.filter)));
         }
         let (kind, mass, whole) =
             (carriers[index].kind, carriers[index].mass, whole.transformed(frame(index).inverse()));
@@ -160,21 +161,4 @@ fn size(mass: Inertial, bounds: Option<Bounds>) -> [f64; 2] {
     let [x, y, z] = bounds.map_or([cube; 3], |bounds| (bounds.max - bounds.min).to_array());
     let length = Some(x.max(y).max(z)).filter(|length| length.is_normal()).unwrap_or(NOMINAL_SIZE);
     [Some(x.min(y).min(z)).filter(|width| *width > 1e-6 * length).unwrap_or(SHEET * length), length]
-}
-
-fn visit_cores(geometry: &Geometry, pose: Pose, visit: &mut dyn FnMut(Vec3)) {
-    match geometry {
-        Geometry::Plane | Geometry::Mesh(_) | Geometry::HeightField(_) | Geometry::Triangle(_) => {}
-        Geometry::Compound(parts) => parts.iter().for_each(|part| visit_cores(&part.geometry, pose * part.pose, visit)),
-        Geometry::Hull(points) => {
-            let sum = points.iter().fold(Vec3::ZERO, |sum, &point| sum + point);
-            visit(pose.transform_point(sum / points.len() as f64));
-        }
-        Geometry::Sphere { .. }
-        | Geometry::Capsule { .. }
-        | Geometry::Box { .. }
-        | Geometry::Cylinder { .. }
-        | Geometry::Cone { .. }
-        | Geometry::Ellipsoid { .. } => visit(pose.position),
-    }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use csv::{ReaderBuilder, StringRecord, Trim};
-use taut_scene::{BodyFrame, BodyKind, BodyState, Frame, Inertial, JointKind, Pose, Quat, Recording, Scene, Vec3};
+use taut_scene::{BodyFrame, BodyKind, BodyState, Frame, Inertial, Pose, Quat, Recording, Scene, Vec3};
 
 use crate::{Diagnostic, Result, read_text, suggest};
 
@@ -119,10 +119,7 @@ fn frame(scene: &Scene, masses: &[Inertial], bodies: &[BodyFrame], time: f64) ->
         }
     }
     let pose = |body: Option<usize>| body.map_or(Pose::IDENTITY, |body| bodies[body].state.pose);
-    let pinned = scene.joints.iter().filter(|joint| {
-        use JointKind::{Ball, Cone, Hinge, Universal, Weld};
-        matches!(joint.kind, Weld | Hinge | Ball | Universal | Cone { .. })
-    });
+    let pinned = scene.joints.iter().filter(|joint| joint.kind.locks_translation());
     let gaps = pinned.map(|joint| joint.offset(pose(joint.parent), pose(Some(joint.child))).position.length());
     frame.joint_error = gaps.fold(0.0, f64::max);
     frame

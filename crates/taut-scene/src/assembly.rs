@@ -245,7 +245,8 @@ fn clusters(scene: &Scene) -> Vec<(BodyKind, Vec<usize>)> {
 
     let mut sets = Sets::new(scene.bodies.len());
     for (joint, _) in scene.joints.iter().zip(&rigid).filter(|(_, rigid)| **rigid) {
-        let Some(parent) = joint.parent.filter(|&parent| move_alike(&scene.bodies[parent], &scene.bodies[joint.child]))
+        let Some(parent) =
+            joint.parent.filter(|&parent| scene.bodies[parent].can_merge_with(&scene.bodies[joint.child]))
         else {
             continue;
         };
@@ -263,20 +264,4 @@ fn clusters(scene: &Scene) -> Vec<(BodyKind, Vec<usize>)> {
         cluster.insert(if is_kinematic(Some(body)) { 0 } else { cluster.len() }, body);
     }
     kinds.into_iter().zip(members).filter(|(_, members)| !members.is_empty()).collect()
-}
-
-/// Whether one body can stand for both. If not, their weld stays a joint.
-fn move_alike(a: &Body, b: &Body) -> bool {
-    let settings = |body: &Body| {
-        (
-            body.group,
-            body.gravity_scale,
-            body.linear_damping,
-            body.angular_damping,
-            body.ccd,
-            body.min_margin,
-            body.max_margin,
-        )
-    };
-    settings(a) == settings(b)
 }

@@ -1,5 +1,6 @@
 //! Bodies, which robot files call links, and what is attached to them.
 
+use crate::validate::{Check, CheckedShapes, at_least_zero, finite, pose, require, vector};
 use crate::{Filter, Geometry, Mat3, Material, Pose, Vec3};
 
 /// Red, green and blue in sRGB, then opacity, each from 0 to 1.
@@ -88,6 +89,13 @@ impl Collider {
     /// Sets the surface.
     pub fn with_material(self, material: Material) -> Self {
         Self { material, ..self }
+    }
+
+    fn check(&self, shapes: &mut CheckedShapes) -> Check {
+        pose("pose", self.pose)?;
+        at_least_zero("density", self.density)?;
+        self.material.check()?;
+        self.geometry.check(shapes, 0)
     }
 }
 
@@ -199,5 +207,57 @@ impl Body {
     pub fn with_collider(mut self, collider: impl Into<Collider>) -> Self {
         self.colliders.push(collider.into());
         self
+    }
+
+    /// Whether one rigid body can stand for both. If not, a weld between them stays a joint.
+    pub(crate) fn can_merge_with(&self, other: &Self) -> bool {
+        // Every field is named, so that a new one must be either compared here or combined by the assembly.
+        let Self {
+            group,
+            gravity_scale,
+            linear_damping,
+            angular_damping,
+            ccd,
+            min_margin,
+            max_margin,
+            name: _,
+            kind: _,
+            pose: _,
+            linear_velocity: _,
+            angular_velocity: _,
+            inertial: _,
+            can_sleep: _,
+            colliders: _,
+            visuals: _,
+        } = *self;
+        group == other.group
+            && gravity_scale == other.gravity_scale
+            && linear_damping == other.linear_damping
+            && angular_damping == other.angular_damping
+            && ccd == other.ccd
+            && min_margin == other.min_margin
+            && max_margin == other.max_margin
+    }
+
+    pub(crate) fn check(&self, shapes: &mut CheckedShapes) -> Check {
+        pose("pose", self.pose)?;
+        vector("linear velocity", self.linear_velocity)?;
+        vector("angular velocity", self.angular_velocity)?;
+        at_least_zero("linear damping", self.linear_damping)?;
+        at_least_zero("angular damping", self.angular_damping)?;
+        finite("gravity scale", self.gravity_scale)?;
+        let least = self.min_margin.unwrap_or(0.0);
+        let greatest = self.max_margin.unwrap_or(f64::INFINITY);
+        at_least_zero("the least margin", least)?;
+        require(greatest >= least, "the greatest margin", greatest, "at least the least margin")?;
+        if let Some(inertial) = self.inertial {
+            at_least_zero("mass", inertial.mass)?;
+            vector("centre of mass", inertial.center)?;
+            inertial.inertia.0.iter().try_for_each(|&row| vector("a row of the inertia", row.into()))?;
+        }
+        for collider in &self.colliders {
+            collider.check(shapes).map_err(|fault| format!("{} collider: {fault}", collider.geometry.kind_name()))?;
+        }
+        Ok(())
     }
 }

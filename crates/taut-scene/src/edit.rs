@@ -15,7 +15,7 @@ impl Scene {
     pub fn lock_joint(&mut self, joint: usize) {
         let offset = self.offset_of(&self.joints[joint]);
         let joint = &mut self.joints[joint];
-        if !joint.axes_fix_the_offset() {
+        if !joint.kind.axes_fix_the_offset() {
             (joint.kind, joint.parent_frame) = (JointKind::Weld, joint.parent_frame * offset);
         }
         let positions = joint.positions(offset).into_iter().take(joint.kind.axis_count());

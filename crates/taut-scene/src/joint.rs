@@ -1,83 +1,7 @@
 //! Joints and what acts on their axes.
 
-use crate::{Pose, Softness, Stiffness};
-
-/// What a joint leaves free. Each variant lists its axes in the order of [`Joint::axes`].
-///
-/// Positions are those of the child's frame as seen from the parent's, and are zero where the two coincide.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum JointKind {
-    /// Nothing is free.
-    Weld,
-    /// A turn about z.
-    Hinge,
-    /// A slide along z.
-    Slider,
-    /// Turns about x, y and z: the parts of the rotation vector.
-    Ball,
-    /// A turn about the parent frame's z, then a turn about the child frame's x.
-    Universal,
-    /// A slide along z, then a turn about z.
-    Cylindrical,
-    /// Slides along x and y, then a turn about z.
-    Planar,
-    /// A slide of the child frame's origin along the parent frame's z. The child turns freely.
-    PointOnLine,
-    /// The distance between the origins: a rod with equal limits, a rope with an upper one, or a spring.
-    Distance,
-    /// A ball joint that keeps the two z axes within a cone. Its one axis is the twist about z.
-    Cone {
-        /// The largest angle between the two z axes, in rad.
-        swing: f64,
-    },
-    /// A turn about z that also slides along z.
-    Screw {
-        /// The slide per turn angle, in m/rad; positive for a right-handed thread.
-        pitch: f64,
-    },
-    /// Slides along x, y and z, then roll, pitch and yaw as in [`Quat::from_rpy`](crate::Quat::from_rpy).
-    /// Equal limits lock an axis.
-    General,
-}
-
-impl JointKind {
-    /// For each axis, whether it turns (rad, N·m) rather than slides (m, N).
-    pub fn turning_axes(self) -> &'static [bool] {
-        match self {
-            Self::Weld => &[],
-            Self::Hinge | Self::Cone { .. } | Self::Screw { .. } => &[true],
-            Self::Slider | Self::PointOnLine | Self::Distance => &[false],
-            Self::Ball => &[true; 3],
-            Self::Universal => &[true; 2],
-            Self::Cylindrical => &[false, true],
-            Self::Planar => &[false, false, true],
-            Self::General => &[false, false, false, true, true, true],
-        }
-    }
-
-    /// The number of axes.
-    pub fn axis_count(self) -> usize {
-        self.turning_axes().len()
-    }
-
-    /// The kind of joint, in lower case with underscores.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Weld => "weld",
-            Self::Hinge => "hinge",
-            Self::Slider => "slider",
-            Self::Ball => "ball",
-            Self::Universal => "universal",
-            Self::Cylindrical => "cylindrical",
-            Self::Planar => "planar",
-            Self::PointOnLine => "point_on_line",
-            Self::Distance => "distance",
-            Self::Cone { .. } => "cone",
-            Self::Screw { .. } => "screw",
-            Self::General => "general",
-        }
-    }
-}
+use crate::validate::{Check, at_least_zero, cap, finite, pose, require, softness};
+use crate::{JointKind, Pose, Softness, Stiffness};
 
 /// What an axis's motor aims for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -152,6 +76,27 @@ impl Axis {
     pub const fn limited(lower: f64, upper: f64) -> Self {
         Self { lower, upper, ..Self::FREE }
     }
+
+    fn check(&self) -> Check {
+        let ordered = self.lower <= self.upper && self.lower < f64::INFINITY && self.upper > f64::NEG_INFINITY;
+        require(ordered, "the range", [self.lower, self.upper], "a lower limit that is at most the upper")?;
+        match self.target {
+            Some(Target::Position(value) | Target::Velocity(value) | Target::Force(value)) => {
+                finite("the target", value)?
+            }
+            None => {}
+        }
+        cap("the motor's force", self.max_force)?;
+        cap("the motor's speed", self.max_speed)?;
+        self.servo.map_or(Ok(()), Stiffness::check)?;
+        if let Some(spring) = self.spring {
+            spring.stiffness.check()?;
+            finite("the spring's rest position", spring.rest)?;
+        }
+        at_least_zero("damping", self.damping)?;
+        at_least_zero("friction", self.friction)?;
+        finite("the start", self.start)
+    }
 }
 
 impl Default for Axis {
@@ -212,6 +157,22 @@ impl Joint {
             && self.softness.is_none()
             && self.break_force.is_infinite()
             && self.break_torque.is_infinite()
+    }
+
+    pub(crate) fn check(&self, body_count: usize) -> Check {
+        for body in self.parent.into_iter().chain([self.child]) {
+            require(body < body_count, "a body's index", body, "the index of a body in the scene")?;
+        }
+        require(self.parent != Some(self.child), "the parent", "the child itself", "two different bodies")?;
+        pose("the parent's frame", self.parent_frame)?;
+        pose("the child's frame", self.child_frame)?;
+        let complete = self.axes.len() == self.kind.axis_count();
+        require(complete, "the number of axes", self.axes.len(), "one for each axis of its kind")?;
+        self.kind.check()?;
+        cap("the breaking force", self.break_force)?;
+        cap("the breaking torque", self.break_torque)?;
+        softness(self.softness)?;
+        self.axes.iter().try_for_each(Axis::check)
     }
 }
 

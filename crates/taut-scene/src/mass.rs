@@ -1,10 +1,9 @@
 //! Mass, centre of mass and inertia of shapes and bodies.
 
 use std::collections::HashMap;
-use std::f64::consts::PI;
 use std::ops::Add;
 
-use crate::{Body, Geometry, Inertial, Mat3, Mesh, Pose, Scene, Vec3, convex_hull};
+use crate::{Body, Geometry, Inertial, Mat3, Mesh, Pose, Scene, Vec3};
 
 /// A mesh counts as closed if its triangles' area vectors cancel to this share of its area.
 const CLOSED_TOLERANCE: f64 = 1e-4;
@@ -60,19 +59,12 @@ fn inertia_of_moments(moments: Mat3) -> Mat3 {
 }
 
 /// A solid of unit density, from its volume and the mean squares of x, y and z about its centre.
-fn solid(volume: f64, mean_squares: [f64; 3]) -> Inertial {
+pub(crate) fn solid(volume: f64, mean_squares: [f64; 3]) -> Inertial {
     Inertial { mass: volume, center: Vec3::ZERO, inertia: inertia_of_moments(Mat3::diagonal(mean_squares) * volume) }
 }
 
-fn capsule(r: f64, length: f64) -> Inertial {
-    let (tube, ends) = (PI * r * r * length, 4.0 / 3.0 * PI * r * r * r);
-    let ends_along = r * r / 5.0 + length * length / 4.0 + 3.0 * length * r / 8.0;
-    solid(tube, [r * r / 4.0, r * r / 4.0, length * length / 12.0])
-        + solid(ends, [r * r / 5.0, r * r / 5.0, ends_along])
-}
-
 /// Sums the signed tetrahedra from one vertex to each triangle. `None` if they enclose nothing.
-fn enclosed(mesh: &Mesh) -> Option<Inertial> {
+pub(crate) fn enclosed(mesh: &Mesh) -> Option<Inertial> {
     let origin = *mesh.vertices.first()?;
     let (mut volume, mut moment, mut moments) = (0.0, Vec3::ZERO, Mat3::default());
     let (mut area, mut net_area) = (0.0, Vec3::ZERO);
@@ -97,43 +89,17 @@ fn enclosed(mesh: &Mesh) -> Option<Inertial> {
 
 /// Remembers the shared shapes that it has measured.
 #[derive(Default)]
-struct Scales(HashMap<usize, Inertial>);
+pub(crate) struct MassCache(HashMap<usize, Inertial>);
 
-impl Scales {
-    fn at_unit_density(&mut self, geometry: &Geometry) -> Inertial {
-        let Some(address) = geometry.shared_address() else { return self.measure(geometry) };
-        let inertial = self.0.get(&address).copied().unwrap_or_else(|| self.measure(geometry));
+impl MassCache {
+    pub fn at_unit_density(&mut self, geometry: &Geometry) -> Inertial {
+        let Some(address) = geometry.shared_address() else { return geometry.unit_inertial(self) };
+        let inertial = self.0.get(&address).copied().unwrap_or_else(|| geometry.unit_inertial(self));
         self.0.insert(address, inertial);
         inertial
     }
 
-    fn measure(&mut self, geometry: &Geometry) -> Inertial {
-        let ellipsoid = |r: Vec3| solid(4.0 / 3.0 * PI * r.x * r.y * r.z, r.to_array().map(|r| r * r / 5.0));
-        match *geometry {
-            Geometry::Sphere { radius } => ellipsoid(Vec3::splat(radius)),
-            Geometry::Ellipsoid { radii } => ellipsoid(radii),
-            Geometry::Box { size } => solid(size.x * size.y * size.z, size.to_array().map(|side| side * side / 12.0)),
-            Geometry::Capsule { radius, length } => capsule(radius, length),
-            Geometry::Cylinder { radius: r, length: l } => {
-                solid(PI * r * r * l, [r * r / 4.0, r * r / 4.0, l * l / 12.0])
-            }
-            Geometry::Cone { radius: r, length: l } => {
-                let about_centre = solid(PI * r * r * l / 3.0, [0.15 * r * r, 0.15 * r * r, 3.0 / 80.0 * l * l]);
-                Inertial { center: Vec3::new(0.0, 0.0, -l / 4.0), ..about_centre }
-            }
-            Geometry::Hull(ref points) => enclosed(&convex_hull(points)).unwrap_or_default(),
-            Geometry::Mesh(ref mesh) => {
-                enclosed(mesh).or_else(|| enclosed(&convex_hull(&mesh.vertices))).unwrap_or_default()
-            }
-            Geometry::Compound(ref parts) => {
-                let placed = parts.iter().map(|part| self.at_unit_density(&part.geometry).transformed(part.pose));
-                placed.reduce(Add::add).unwrap_or_default()
-            }
-            Geometry::Plane | Geometry::Triangle(_) | Geometry::HeightField(_) => Inertial::default(),
-        }
-    }
-
-    fn weigh(&mut self, body: &Body) -> Inertial {
+    fn of_body(&mut self, body: &Body) -> Inertial {
         body.inertial.unwrap_or_else(|| {
             let solids = body.colliders.iter().filter(|collider| !collider.sensor);
             let placed = solids.map(|c| self.at_unit_density(&c.geometry).scaled(c.density).transformed(c.pose));
@@ -147,21 +113,21 @@ impl Geometry {
     ///
     /// A plane, a triangle and a height field have none. A mesh that is not closed counts as its convex hull.
     pub fn inertial(&self, density: f64) -> Inertial {
-        Scales::default().measure(self).scaled(density)
+        self.unit_inertial(&mut MassCache::default()).scaled(density)
     }
 }
 
 impl Body {
     /// The mass given outright, or else that of the colliders that are not sensors.
     pub fn mass_properties(&self) -> Inertial {
-        Scales::default().weigh(self)
+        MassCache::default().of_body(self)
     }
 }
 
 impl Scene {
     /// [`Body::mass_properties`] of every body, measuring each shared shape once.
     pub fn mass_properties(&self) -> Vec<Inertial> {
-        let mut scales = Scales::default();
-        self.bodies.iter().map(|body| scales.weigh(body)).collect()
+        let mut cache = MassCache::default();
+        self.bodies.iter().map(|body| cache.of_body(body)).collect()
     }
 }

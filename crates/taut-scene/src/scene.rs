@@ -1,5 +1,6 @@
 //! A whole scene and the settings that it asks for.
 
+use crate::validate::{Check, at_least_zero, positive, require, softness, vector};
 use crate::{Body, Coupling, FilterRule, HairPatch, Joint, JointKind, Pose, Softness, Vec3};
 
 /// Which solver handles an island of bodies.
@@ -157,5 +158,15 @@ impl Scene {
     /// Finds a joint by name, in linear time.
     pub fn joint_index(&self, name: &str) -> Option<usize> {
         self.joints.iter().position(|joint| joint.name == name)
+    }
+
+    pub(crate) fn check_globals(&self) -> Check {
+        vector("gravity", self.gravity)?;
+        positive("dt", self.dt.unwrap_or(Self::DEFAULT_DT))?;
+        at_least_zero("duration", self.duration.unwrap_or(0.0))?;
+        require(self.settings.substeps != Some(0), "substeps", 0, "at least 1")?;
+        require(self.settings.iterations != Some(0), "iterations", 0, "at least 1")?;
+        softness(self.settings.contact_softness)?;
+        softness(self.settings.joint_softness)
     }
 }

@@ -1,6 +1,7 @@
 //! How surfaces meet: materials, filters and stiffness.
 
 use crate::Vec3;
+use crate::validate::{Check, at_least_zero, positive, require, softness, vector};
 
 /// How two surfaces' values make the pair's. When their rules differ, the later one in this list wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,6 +40,18 @@ pub enum Stiffness {
         /// In N·s/m or N·m·s/rad.
         damping: f64,
     },
+}
+
+impl Stiffness {
+    pub(crate) fn check(self) -> Check {
+        match self {
+            Self::Tuned(tuned) => softness(Some(tuned)),
+            Self::Physical { stiffness, damping } => {
+                at_least_zero("stiffness", stiffness)?;
+                at_least_zero("damping", damping)
+            }
+        }
+    }
 }
 
 /// Friction that differs along one direction, as on a ski.
@@ -99,6 +112,20 @@ impl Material {
             surface_velocity: Vec3::ZERO,
             softness: None,
         }
+    }
+
+    pub(crate) fn check(&self) -> Check {
+        at_least_zero("friction", self.friction)?;
+        require((0.0..=1.0).contains(&self.restitution), "restitution", self.restitution, "0 to 1")?;
+        at_least_zero("restitution threshold", self.restitution_threshold.unwrap_or(0.0))?;
+        at_least_zero("rolling resistance", self.rolling_resistance)?;
+        at_least_zero("spinning resistance", self.spinning_resistance)?;
+        vector("surface velocity", self.surface_velocity)?;
+        if let Some(grain) = self.grain {
+            at_least_zero("friction along the grain", grain.friction)?;
+            positive("the length of the grain's direction", grain.direction.length())?;
+        }
+        softness(self.softness)
     }
 }
 

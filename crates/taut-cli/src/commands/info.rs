@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::{Map, Value, json};
 use taut_formats::Loaded;
-use taut_scene::{BodyKind, Inertial, Joint, JointKind, Scene, Vec3};
+use taut_scene::{BodyKind, Inertial, Joint, Scene, Vec3};
 
 use crate::outcome::{Outcome, Verdict};
 use crate::print;
@@ -120,8 +120,7 @@ fn parent_name<'s>(scene: &'s Scene, joint: &Joint) -> &'s str {
 
 /// The main axis in the world frame, for the joints that have one.
 fn axis(scene: &Scene, joint: &Joint) -> Option<Vec3> {
-    let has_axis = !matches!(joint.kind, JointKind::Weld | JointKind::Ball | JointKind::Distance | JointKind::General);
-    has_axis.then(|| (scene.pose_of(joint.parent) * joint.parent_frame).rotation.rotate(Vec3::Z))
+    joint.kind.has_main_axis().then(|| (scene.pose_of(joint.parent) * joint.parent_frame).rotation.rotate(Vec3::Z))
 }
 
 /// Six decimals at most, which keeps a milligram and drops rounding noise.

@@ -1,13 +1,13 @@
 //! Joints that fight a contact or each other, and the edits that make peace.
 
-use taut_scene::{BodyKind, JointKind, Quat, Scene, Vec3};
+use taut_scene::{BodyKind, Scene, Vec3};
 
 use super::start::{Overlap, Violation};
+use crate::Cause;
 use crate::case::Case;
 use crate::groups::Groups;
 use crate::suspect::{Change, Suspect};
 use crate::words::{length, list, others, point};
-use crate::{Cause, joints};
 
 pub(super) fn with_contacts(case: &Case, overlaps: &[Overlap]) -> Option<Suspect> {
     let (worst, scene) = (overlaps.first()?, &case.scene);
@@ -94,22 +94,11 @@ fn refit(scene: &mut Scene, index: usize) {
     let (parent, child) = (scene.pose_of(scene.joints[index].parent), scene.bodies[scene.joints[index].child].pose);
     let joint = &mut scene.joints[index];
     let offset = joint.offset(parent, child);
-    let turn = match joint.kind {
-        JointKind::Weld | JointKind::Slider | JointKind::Universal => offset.rotation,
-        JointKind::Hinge
-        | JointKind::Ball
-        | JointKind::Cylindrical
-        | JointKind::Planar
-        | JointKind::PointOnLine
-        | JointKind::Distance
-        | JointKind::Cone { .. }
-        | JointKind::Screw { .. }
-        | JointKind::General => Quat::between(Vec3::Z, offset.rotation.rotate(Vec3::Z)),
-    };
-    if joints::tilt(joint, offset) > 0.0 {
+    if joint.kind.rotation_error(offset.rotation) > 0.0 {
+        let turn = joint.kind.aligning_rotation(offset.rotation);
         joint.parent_frame.rotation = (joint.parent_frame.rotation * turn).normalized().unwrap_or_default();
     }
-    let slide = joints::locked_part(joint.kind, joint.offset(parent, child).position);
+    let slide = joint.kind.locked_translation(joint.offset(parent, child).position);
     joint.parent_frame.position = joint.parent_frame.transform_point(slide);
     let positions = joint.positions(joint.offset(parent, child));
     for (axis, position) in joint.axes.iter_mut().zip(positions) {

@@ -50,7 +50,7 @@ impl Violation {
     fn of(case: &Case, tie: &Tie) -> Self {
         let (scene, joint) = (&case.scene, &case.scene.joints[tie.joint]);
         let offset = joint.offset(scene.pose_of(joint.parent), scene.bodies[joint.child].pose);
-        let (mut gap, mut angle) = (joints::gap(joint, offset.position), joints::tilt(joint, offset));
+        let (mut gap, mut angle) = (joints::gap(joint, offset.position), joint.kind.rotation_error(offset.rotation));
         let positions = joint.positions(offset);
         for (axis, &turns) in joint.kind.turning_axes().iter().enumerate() {
             let followed = scene.couplings.iter().filter(|c| c.follower == AxisId { joint: tie.joint, axis });

@@ -148,7 +148,7 @@ impl<'a> Reader<'a> {
             table.set("color", &mut visual.color, Value::color)?;
             body.visuals.push(visual);
         }
-        let is_endless = |collider: &Collider| matches!(collider.geometry, Geometry::Plane | Geometry::HeightField(_));
+        let is_endless = |collider: &Collider| collider.geometry.is_terrain();
         if body.kind == BodyKind::Dynamic && body.colliders.iter().any(is_endless) && table.get("mass").is_none() {
             return Err(table
                 .whole

@@ -6,7 +6,6 @@ use taut_scene::{Axis, AxisId, Coupling, Joint, JointKind, Pose, Quat, Scene, Sp
 
 use super::Reader;
 use super::bodies::softness;
-use super::names::axis_names;
 use super::shapes::{POSE_KEYS, pose};
 use super::value::{Keys, Table, Value};
 use crate::{Result, suggest};
@@ -129,7 +128,7 @@ fn apply_axis(table: &Table, axis: &mut Axis, slack: f64) -> Result<()> {
 
 /// The index of the axis that a name such as `rz` stands for.
 fn axis_index(kind: JointKind, name: &str, value: Value) -> Result<usize> {
-    let names = axis_names(kind);
+    let names: Vec<_> = kind.dofs().iter().map(|dof| dof.name()).collect();
     let unknown =
         || value.error(format!("a {} joint has no such axis", kind.name()), suggest(name, names.iter().copied()));
     names.iter().position(|&known| known == name).ok_or_else(unknown)

@@ -9,7 +9,7 @@ use taut_scene::{
 };
 
 use super::VERSION;
-use super::names::{BODY_KINDS, CCD_MODES, COMBINE_RULES, FILTER_RULES, axis_names};
+use super::names::{BODY_KINDS, CCD_MODES, COMBINE_RULES, FILTER_RULES};
 use crate::Result;
 
 /// Keys and their values as TOML text.
@@ -209,22 +209,11 @@ fn joint(scene: &Scene, joint: &Joint) -> Fields {
         .with("parent_frame", pose(joint.parent_frame).inline())
         .with("child_frame", pose(joint.child_frame).inline())
         .and(strength(joint).without(&strength(&Joint::new("", JointKind::Weld, None, 0))));
-    match joint.kind {
-        JointKind::Cone { swing } => fields = fields.with("swing", plain(swing)),
-        JointKind::Screw { pitch } => fields = fields.with("pitch", plain(pitch)),
-        JointKind::Weld
-        | JointKind::Hinge
-        | JointKind::Slider
-        | JointKind::Ball
-        | JointKind::Universal
-        | JointKind::Cylindrical
-        | JointKind::Planar
-        | JointKind::PointOnLine
-        | JointKind::Distance
-        | JointKind::General => {}
+    for (key, value) in joint.kind.parameters() {
+        fields = fields.with(key, plain(value));
     }
     let positions = joint.positions(joint.offset(scene.pose_of(joint.parent), scene.bodies[joint.child].pose));
-    for (index, name) in axis_names(joint.kind).iter().enumerate() {
+    for (index, name) in joint.kind.dofs().iter().map(|dof| dof.name()).enumerate() {
         let turns = if joint.kind.turning_axes()[index] { (positions[index] / TAU).round() } else { 0.0 };
         let own = axis(&joint.axes[index], turns).without(&axis(&Axis::FREE, 0.0));
         fields = if joint.axes.len() == 1 {
@@ -314,7 +303,7 @@ pub fn to_toml(scene: &Scene) -> Result<String> {
         let side = |joint_key, axis_key, id: AxisId| {
             let joint = &scene.joints[id.joint];
             field(joint_key, quoted(&joint.name))
-                .with(axis_key, (id.axis > 0).then(|| quoted(axis_names(joint.kind)[id.axis])))
+                .with(axis_key, (id.axis > 0).then(|| quoted(joint.kind.dofs()[id.axis].name())))
         };
         let fields =
             side("leader", "leader_axis", coupling.leader).and(side("follower", "follower_axis", coupling.follower));

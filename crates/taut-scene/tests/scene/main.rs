@@ -1,6 +1,7 @@
 //! Tests of the scene's mathematics and transformations.
 
 mod assembly;
+mod jacobians;
 mod joints;
 mod shapes;
 
