@@ -2,24 +2,24 @@
 
 use std::collections::HashMap;
 
-use crate::sets::Sets;
+use crate::union_find::UnionFind;
 use crate::{Axis, AxisId, Body, BodyKind, BodyState, Coupling, Inertial, Mat3, Pose, Scene, SimError, Vec3};
 
 /// A massless moving body gets this share of the mass and inertia of the median body in its linkage: too little to
 /// change the motion by much, enough to keep the equations well scaled.
-const STAND_IN_SHARE: f64 = 1e-3;
+const PLACEHOLDER_FRACTION: f64 = 1e-3;
 
 /// The mass of a massless body, in kg, if no body in its linkage has any.
-const LONE_MASS: f64 = 1e-3;
+const FALLBACK_MASS: f64 = 1e-3;
 
 /// The radius of gyration, in m, of a body with nothing to take one from.
-const LONE_RADIUS: f64 = 0.01;
+const FALLBACK_RADIUS: f64 = 0.01;
 
-/// Where one of a scene's bodies went in its [`Assembly`].
+/// Where a link, which is one of a scene's bodies, lies on a merged body of its [`Assembly`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Link {
-    /// The index of the assembled body that carries it.
+pub struct LinkFrame {
+    /// The index of the merged body that it is part of.
     pub body: usize,
     /// Its frame within that body's frame.
     pub frame: Pose,
@@ -27,26 +27,26 @@ pub struct Link {
     pub arm: Vec3,
 }
 
-impl Link {
-    /// A link that is the whole of an assembled body.
-    pub fn whole(body: usize) -> Self {
+impl LinkFrame {
+    /// A link that is the whole of a merged body.
+    pub fn identity(body: usize) -> Self {
         Self { body, frame: Pose::IDENTITY, arm: Vec3::ZERO }
     }
 
-    /// The link's state, from that of the body that carries it.
-    pub fn state(&self, carrier: BodyState) -> BodyState {
-        if *self == Self::whole(self.body) {
-            return carrier;
+    /// The link's state, from that of the merged body.
+    pub fn state(&self, merged: BodyState) -> BodyState {
+        if *self == Self::identity(self.body) {
+            return merged;
         }
-        let swing = carrier.angular_velocity.cross(carrier.pose.rotation.rotate(self.arm));
-        BodyState { pose: carrier.pose * self.frame, linear_velocity: carrier.linear_velocity + swing, ..carrier }
+        let tangential = merged.angular_velocity.cross(merged.pose.rotation.rotate(self.arm));
+        BodyState { pose: merged.pose * self.frame, linear_velocity: merged.linear_velocity + tangential, ..merged }
     }
 
-    /// The state of the body that carries the link, from the link's.
-    pub fn carrier_state(&self, link: BodyState) -> BodyState {
+    /// The state of the merged body, from the link's.
+    pub fn merged_state(&self, link: BodyState) -> BodyState {
         let pose = link.pose * self.frame.inverse();
-        let swing = link.angular_velocity.cross(pose.rotation.rotate(self.arm));
-        BodyState { pose, linear_velocity: link.linear_velocity - swing, ..link }
+        let tangential = link.angular_velocity.cross(pose.rotation.rotate(self.arm));
+        BodyState { pose, linear_velocity: link.linear_velocity - tangential, ..link }
     }
 }
 
@@ -60,7 +60,7 @@ pub struct Assembly {
     /// What to simulate.
     pub scene: Scene,
     /// Where each original body went.
-    pub links: Vec<Link>,
+    pub links: Vec<LinkFrame>,
     /// For each assembled body, the original body of each of its colliders.
     pub collider_links: Vec<Vec<usize>>,
     /// The new index of each original joint; `None` if it can never move.
@@ -82,7 +82,7 @@ impl Assembly {
                 name: source.name.clone(),
                 ..*source
             },
-            links: vec![Link::whole(0); source.bodies.len()],
+            links: vec![LinkFrame::identity(0); source.bodies.len()],
             collider_links: Vec::new(),
             joints: Vec::new(),
             warnings: Vec::new(),
@@ -99,7 +99,7 @@ impl Assembly {
         }
         assembly.add_joints(source);
         assembly.add_couplings(source);
-        assembly.make_up_masses();
+        assembly.fill_in_masses();
         Ok(assembly)
     }
 
@@ -109,11 +109,11 @@ impl Assembly {
             Body { kind, name: root.name.clone(), colliders: root.colliders.clone(), visuals: Vec::new(), ..*root };
         let mut owners = vec![members[0]; root.colliders.len()];
         let mut total = masses[members[0]];
-        self.links[members[0]] = Link::whole(index);
+        self.links[members[0]] = LinkFrame::identity(index);
         for &member in &members[1..] {
             let link = &source.bodies[member];
             let frame = root.pose.to_local(link.pose);
-            self.links[member] = Link { frame, ..Link::whole(index) };
+            self.links[member] = LinkFrame { frame, ..LinkFrame::identity(index) };
             body.colliders
                 .extend(link.colliders.iter().map(|collider| collider.clone().with_pose(frame * collider.pose)));
             body.can_sleep &= link.can_sleep;
@@ -131,7 +131,7 @@ impl Assembly {
             (body.linear_velocity, body.angular_velocity) = (Vec3::ZERO, Vec3::ZERO);
         } else if kind == BodyKind::Dynamic && members.len() > 1 && total.mass > 0.0 {
             let parts = members.iter().map(|&member| (&source.bodies[member], masses[member], self.links[member].arm));
-            share_momentum(&mut body, total, parts);
+            conserve_momentum(&mut body, total, parts);
         }
         self.scene.bodies.push(body);
         self.collider_links.push(owners);
@@ -140,7 +140,7 @@ impl Assembly {
     fn add_joints(&mut self, source: &Scene) {
         for joint in &source.joints {
             let (parent, child) = (joint.parent.map(|parent| self.links[parent]), self.links[joint.child]);
-            let moves = |link: Link| self.scene.bodies[link.body].kind != BodyKind::Fixed;
+            let moves = |link: LinkFrame| self.scene.bodies[link.body].kind != BodyKind::Fixed;
             let is_live =
                 parent.map(|link| link.body) != Some(child.body) && (moves(child) || parent.is_some_and(moves));
             self.joints.push(is_live.then_some(self.scene.joints.len()));
@@ -174,10 +174,10 @@ impl Assembly {
         }
     }
 
-    fn make_up_masses(&mut self) {
-        let is_sound = |mass: &Inertial| mass.mass > 0.0 && mass.resists_every_turn();
+    fn fill_in_masses(&mut self) {
+        let is_sound = |mass: &Inertial| mass.mass > 0.0 && mass.is_positive_definite();
         let bodies = &mut self.scene.bodies;
-        let mut sets = Sets::new(bodies.len());
+        let mut sets = UnionFind::new(bodies.len());
         for joint in &self.scene.joints {
             if let Some(parent) = joint.parent.filter(|&parent| bodies[parent].kind == BodyKind::Dynamic) {
                 sets.unite(parent, joint.child);
@@ -191,7 +191,7 @@ impl Assembly {
         let medians: HashMap<usize, Inertial> =
             sound.chunk_by(|a, b| a.0 == b.0).map(|linkage| (linkage[0].0, linkage[linkage.len() / 2].2)).collect();
         for (linkage, index, given) in lacking {
-            let (inertial, warning) = stand_in(&bodies[index].name, given, medians.get(&linkage));
+            let (inertial, warning) = placeholder_mass(&bodies[index].name, given, medians.get(&linkage));
             bodies[index].inertial = Some(inertial);
             self.warnings.push(warning);
         }
@@ -199,10 +199,10 @@ impl Assembly {
 }
 
 /// A mass that an engine can use in place of one that it cannot, and the warning that states it.
-fn stand_in(name: &str, given: Inertial, typical: Option<&Inertial>) -> (Inertial, String) {
-    let small = typical.map_or(LONE_MASS, |typical| typical.mass * STAND_IN_SHARE);
+fn placeholder_mass(name: &str, given: Inertial, typical: Option<&Inertial>) -> (Inertial, String) {
+    let small = typical.map_or(FALLBACK_MASS, |typical| typical.mass * PLACEHOLDER_FRACTION);
     let radius_squared =
-        typical.map_or(LONE_RADIUS * LONE_RADIUS, |typical| typical.inertia.trace() / 3.0 / typical.mass);
+        typical.map_or(FALLBACK_RADIUS * FALLBACK_RADIUS, |typical| typical.inertia.trace() / 3.0 / typical.mass);
     let mass = if given.mass > 0.0 { given.mass } else { small };
     let moment = (given.inertia.trace() / 3.0).max(mass.min(small) * radius_squared);
     let warning = if given.mass > 0.0 {
@@ -216,7 +216,7 @@ fn stand_in(name: &str, given: Inertial, typical: Option<&Inertial>) -> (Inertia
 }
 
 /// Gives a merged body the linear and angular momentum of its parts, each given with its mass and its arm.
-fn share_momentum<'a>(body: &mut Body, total: Inertial, parts: impl Iterator<Item = (&'a Body, Inertial, Vec3)>) {
+fn conserve_momentum<'a>(body: &mut Body, total: Inertial, parts: impl Iterator<Item = (&'a Body, Inertial, Vec3)>) {
     let (mut linear, mut angular) = (Vec3::ZERO, Vec3::ZERO);
     for (part, mass, arm) in parts {
         let momentum = part.linear_velocity * mass.mass;
@@ -243,7 +243,7 @@ fn clusters(scene: &Scene) -> Vec<(BodyKind, Vec<usize>)> {
         .map(|body| if anchored.find(body) == ground { BodyKind::Fixed } else { scene.bodies[body].kind })
         .collect();
 
-    let mut sets = Sets::new(scene.bodies.len());
+    let mut sets = UnionFind::new(scene.bodies.len());
     for (joint, _) in scene.joints.iter().zip(&rigid).filter(|(_, rigid)| **rigid) {
         let Some(parent) =
             joint.parent.filter(|&parent| scene.bodies[parent].can_merge_with(&scene.bodies[joint.child]))

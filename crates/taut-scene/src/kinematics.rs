@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use crate::sets::Sets;
+use crate::union_find::UnionFind;
 use crate::{AxisId, BodyKind, Joint, Pose, Scene, SimError};
 
 /// A joint counts as closed within this many m and rad: far above rounding, far below any gap that is meant.
@@ -117,9 +117,9 @@ impl Scene {
     }
 
     /// Bodies united by the chosen joints. One more index stands for the world, and holds the fixed bodies.
-    pub(crate) fn linkages(&self, chosen: impl Fn(usize) -> bool) -> Sets {
+    pub(crate) fn linkages(&self, chosen: impl Fn(usize) -> bool) -> UnionFind {
         let world = self.bodies.len();
-        let mut sets = Sets::new(world + 1);
+        let mut sets = UnionFind::new(world + 1);
         for body in (0..world).filter(|&body| self.bodies[body].kind == BodyKind::Fixed) {
             sets.unite(body, world);
         }

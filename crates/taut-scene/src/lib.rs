@@ -1,7 +1,8 @@
 //! Plain data that describes a physics scene and its recording, for any engine.
 //!
 //! Numbers are `f64` in SI units, quaternions are w, x, y, z, and bodies and joints are known by their index in the
-//! [`Scene`]. An engine runs a scene by implementing [`Simulator`].
+//! [`Scene`]. Any engine runs a scene by implementing [`Simulator`]. [`Engine`] is all that taut itself offers, in
+//! either precision.
 //!
 //! Structs that may gain fields are made by a constructor and then edited in place. Those that can be written as
 //! literals, such as [`Pose`], [`Inertial`] and [`BodyState`], are complete.
@@ -19,10 +20,12 @@
 //! assert_eq!(scene.body_index("ball"), Some(1));
 //! ```
 
+mod articulation;
 mod assembly;
 mod body;
 mod bounds;
 mod edit;
+mod engine;
 mod geometry;
 mod hair;
 mod hull;
@@ -33,17 +36,20 @@ mod mass;
 mod math;
 mod recording;
 mod scene;
-mod sets;
 mod simulator;
 mod spatial;
 mod surface;
+mod union_find;
 mod validate;
 
 // Shared with taut's sibling crates. Not part of the API.
 #[doc(hidden)]
-pub use assembly::{Assembly, Link};
+pub use articulation::{Articulation, Configuration};
+#[doc(hidden)]
+pub use assembly::{Assembly, LinkFrame};
 pub use body::{Body, BodyKind, Ccd, Collider, Color, Inertial, Visual};
 pub use bounds::Bounds;
+pub use engine::{AxisChange, Engine, Hit, JointQuantity, MergedBody, Precision, Ray, StepCounts};
 pub use geometry::{Geometry, HeightField, Mesh, Part};
 pub use hair::{Groom, Growth, HairModel, HairPatch, HairSettings, Scalp, Skin};
 pub use hull::convex_hull;

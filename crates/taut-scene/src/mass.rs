@@ -31,7 +31,7 @@ impl Inertial {
 
     /// Whether the inertia is positive definite, as an engine needs it to be.
     #[doc(hidden)]
-    pub fn resists_every_turn(self) -> bool {
+    pub fn is_positive_definite(self) -> bool {
         let m = (self.inertia * (1.0 / self.inertia.trace().abs())).0;
         m[0][0] > 0.0 && m[0][0] * m[1][1] > m[0][1] * m[1][0] && Mat3(m).determinant() > 0.0
     }

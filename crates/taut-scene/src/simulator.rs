@@ -1,4 +1,4 @@
-//! What tools need from an engine.
+//! What viewers, logs and benchmarks need from any engine.
 
 use std::fmt;
 

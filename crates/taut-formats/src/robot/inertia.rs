@@ -108,7 +108,7 @@ pub(crate) fn declare(body: &mut Body, mut inertial: Inertial, node: Node, conte
 
 fn stand_in(body: &Body, mass: f64) -> (Inertial, &'static str) {
     let shapes = body.mass_properties();
-    if shapes.mass > 0.0 && shapes.resists_every_turn() {
+    if shapes.mass > 0.0 && shapes.is_positive_definite() {
         return (shapes, "its collision shapes");
     }
     let radius = (3.0 * mass / (4.0 * PI * Collider::DEFAULT_DENSITY)).cbrt();

@@ -120,7 +120,7 @@ fn a_singular_or_negative_inertia_is_repaired() {
         ["ixx='1' iyy='1'", "ixx='1' iyy='1' izz='-1'", "ixx='1' iyy='1' izz='1' ixy='1' ixz='1' iyz='1'", ""]
     {
         let (inertial, warning) = inertia(2.0, entries);
-        assert!(inertial.resists_every_turn() && inertial.mass == 2.0, "{entries}");
+        assert!(inertial.is_positive_definite() && inertial.mass == 2.0, "{entries}");
         assert_says(&warning, &["\"odd\"", "negative"]);
     }
     assert_near(inertia(2.0, "").0.inertia * Vec3::X, [0.2, 0.0, 0.0]);

@@ -140,11 +140,11 @@ impl Growth {
     }
 
     fn combed(&self, root: Vec3, normal: Vec3, random: &mut Random) -> Vec<Vec3> {
-        const STRAY: f64 = 0.08;
+        const JITTER: f64 = 0.08;
         let stride = self.length * (1.0 - self.variation * random.share()) / TRACE_STEPS as f64;
-        let (layer, stray) = (self.lift * random.share(), random.in_ball() * STRAY);
-        let comb = self.comb + stray * self.comb.length();
-        let (mut path, mut heading) = (vec![root], normal + stray);
+        let (layer, jitter) = (self.lift * random.share(), random.in_ball() * JITTER);
+        let comb = self.comb + jitter * self.comb.length();
+        let (mut path, mut heading) = (vec![root], normal + jitter);
         for step in 0..TRACE_STEPS {
             heading = (heading + comb / TRACE_STEPS as f64).normalized().unwrap_or(normal);
             let next = self.kept_outside(path[step] + heading * stride, layer.min(stride * (step + 1) as f64 / 2.0));

@@ -33,7 +33,7 @@ fn merged_links_keep_their_frames_and_their_momentum() {
     for (body, link) in apart.bodies.iter_mut().zip(&assembly.links) {
         let now = link.state(state(&assembly.scene.bodies[0]));
         assert_near(now.pose.position, body.pose.position, 1e-14);
-        assert_near(link.carrier_state(now).linear_velocity, assembly.scene.bodies[0].linear_velocity, 1e-14);
+        assert_near(link.merged_state(now).linear_velocity, assembly.scene.bodies[0].linear_velocity, 1e-14);
         (body.linear_velocity, body.angular_velocity) = (now.linear_velocity, now.angular_velocity);
     }
     for after in [&assembly.scene, &apart] {
@@ -80,7 +80,7 @@ fn only_a_link_that_is_massless_after_merging_gets_a_stated_mass() {
     scene.bodies[1].colliders.clear();
     let assembly = Assembly::new(&scene).unwrap();
     assert!(assembly.warnings[0].contains("`link1`") && assembly.warnings[0].contains("4.189e-3 kg"));
-    assert!(assembly.scene.bodies[1].mass_properties().resists_every_turn());
+    assert!(assembly.scene.bodies[1].mass_properties().is_positive_definite());
     scene.lock_joint(2);
     assert!(Assembly::new(&scene).unwrap().warnings.is_empty());
 }

@@ -1,9 +1,9 @@
 //! Disjoint sets of indices.
 
 /// A union-find structure in which a set is known by its least index.
-pub(crate) struct Sets(Vec<usize>);
+pub(crate) struct UnionFind(Vec<usize>);
 
-impl Sets {
+impl UnionFind {
     pub(crate) fn new(count: usize) -> Self {
         Self((0..count).collect())
     }
