@@ -4,7 +4,7 @@
 //! Only density above a point's authored density pushes, so the style stays at rest. The grid turns with the head and
 //! wraps round, so it needs no bounds. Sums are whole numbers, so the order of the threads cannot change them.
 
-use taut::internal::{Lanes, Team};
+use taut::internal::{Lanes, ThreadPool};
 use taut::{Pose, Vec3};
 
 use crate::batch::Batch;
@@ -51,7 +51,7 @@ fn about(cells: Vec3, mut each: impl FnMut(usize, usize, f32)) -> Vec3 {
 
 impl Volume {
     /// Measures the authored density about each point.
-    pub fn new(batches: &mut [Batch], team: &mut Team) -> Self {
+    pub fn new(batches: &mut [Batch], team: &mut ThreadPool) -> Self {
         let mut authored: Vec<Batch> = batches.iter().map(|batch| Batch { weights: None, ..batch.clone() }).collect();
         authored.iter_mut().for_each(Batch::reset);
         let (mut low, mut high) = (Vec3::splat(f32::MAX), Vec3::splat(f32::MIN));
@@ -73,7 +73,7 @@ impl Volume {
     }
 
     /// Spreads every point over the grid.
-    pub fn gather(&mut self, batches: &[Batch], bones: &[Pose], team: &mut Team) {
+    pub fn gather(&mut self, batches: &[Batch], bones: &[Pose], team: &mut ThreadPool) {
         let per_cell = 1.0 / self.cell;
         self.grids[0].fill(Node::default());
         team.ranges_with(batches.len(), BATCHES_PER_TASK, &mut self.grids, |run, grid| {

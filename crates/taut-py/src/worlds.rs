@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArrayDyn};
 use pyo3::prelude::*;
-use taut::internal::Team;
+use taut::internal::ThreadPool;
 use taut_scene::{BodyState, Quat, SimError, Target, Vec3};
 
 use crate::engine::{Hit, Rays};
@@ -32,7 +32,7 @@ type Stored = (Py<Model>, Vec<u8>, u64, Vec<Push>);
 pub struct Worlds {
     members: Vec<Member>,
     /// Shares out the members of a batch.
-    team: Team,
+    team: ThreadPool,
     /// A lone world has the threads to itself, and has hair.
     alone: bool,
     threads: usize,
@@ -56,8 +56,8 @@ fn slice<'a>(numbers: &'a Option<Numbers<'_>>) -> PyResult<Option<&'a [f64]>> {
 impl Worlds {
     /// `threads` may be zero, for one on each core.
     fn empty(alone: bool, threads: usize) -> Self {
-        let threads = Team::new(threads).threads();
-        let team = Team::new(if alone { 1 } else { threads });
+        let threads = ThreadPool::new(threads).threads();
+        let team = ThreadPool::new(if alone { 1 } else { threads });
         Self {
             members: Vec::new(),
             team,

@@ -28,6 +28,12 @@ impl fmt::Display for SimError {
 
 impl std::error::Error for SimError {}
 
+impl From<taut_base::Error> for SimError {
+    fn from(error: taut_base::Error) -> Self {
+        Self::new(error.to_string())
+    }
+}
+
 /// Where a body is and how it moves.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct BodyState {

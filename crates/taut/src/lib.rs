@@ -14,65 +14,41 @@
 // A cast between `Real` and a fixed width is needed in one precision and idle in the other.
 #![allow(clippy::unnecessary_cast, clippy::excessive_precision)]
 
-mod aligned;
-mod body;
-mod broad;
-mod bvh;
-mod collide;
-mod collider;
-mod contact;
-mod direct;
-mod error;
 mod event;
-mod fit;
 mod game;
-mod graph;
-mod id;
-mod island;
-mod joint;
-mod lanes;
-mod material;
-mod math;
-mod precision;
 mod query;
-mod recent;
-mod roster;
 #[cfg(feature = "scene")]
 pub mod scene;
-mod settings;
-mod shape;
 mod snapshot;
-mod solver;
-mod team;
 mod world;
 
-pub use body::{BodyDef, BodyKind, Ccd, Mass};
-pub use collider::{ColliderDef, Filter};
-pub use error::Error;
 pub use event::{Contact, ContactPoint, Event, IslandReport, StageTimes, StepReport};
 pub use game::{
     Character, CharacterDef, Controls, DebugLine, FixedStep, LineKind, Vehicle, VehicleDef, Wheel, WheelDef,
 };
-pub use id::{BodyId, ColliderId, JointId};
-pub use joint::{Axis, Drive, JointDef, Stiffness};
-pub use material::{Combine, Material};
-pub use math::{Pose, Quat, Vec3};
-pub use precision::Real;
 pub use query::{Hit, QueryFilter, Ray};
-pub use settings::{Settings, Softness, Solver};
-pub use shape::Shape;
 pub use snapshot::Snapshot;
+#[doc(hidden)]
+pub use taut_core::with_lanes;
+pub use taut_core::{
+    Axis, BodyDef, BodyId, BodyKind, Ccd, ColliderDef, ColliderId, Combine, Drive, Error, Filter, JointDef, JointId,
+    Mass, Material, Pose, Quat, Real, Settings, Shape, Softness, Solver, Stiffness, Vec3,
+};
+use taut_core::{
+    aligned, body, check, collider, collision, contact, direct, fit, graph, id, island, joint, lanes, math, precision,
+    recent, roster, solver, threads,
+};
 pub use world::{BodyRef, ColliderRef, ContactEdit, JointRef, World};
 
 /// Shared with taut's sibling crates, which pin this crate's exact version. Not part of the API.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::lanes::{LANES, Lanes, Level, Mask, Simd, Wide, gather, transpose};
-    pub use crate::math::{Mat3, Num, Sym3, atan2, sin_cos};
-    pub use crate::shape::outline::{Outline, is_same_shape, outlines};
-    pub use crate::shape::probe::{Primitive, bounding_ball, primitive, signed_distance};
-    pub use crate::team::Team;
-    pub use fearless_simd;
+    pub use taut_core::collision::shape::outline::{Outline, is_same_shape, outlines};
+    pub use taut_core::collision::shape::probe::{Primitive, bounding_ball, primitive, signed_distance};
+    pub use taut_core::fearless_simd;
+    pub use taut_core::lanes::{LANES, Lanes, Level, Mask, Simd, Wide, gather, transpose};
+    pub use taut_core::math::{Mat3, Num, Sym3, atan2, sin_cos};
+    pub use taut_core::threads::ThreadPool;
 }
 
 #[cfg(doctest)]

@@ -1,6 +1,6 @@
 //! Steps of one length, whatever the frame rate.
 
-use crate::{BodyId, Error, Pose, Quat, Real, World, error};
+use crate::{BodyId, Error, Pose, Quat, Real, World, check};
 
 /// Enough for a game at 60 steps a second to keep real time down to 7.5 frames a second.
 const MAX_STEPS: u32 = 8;
@@ -30,7 +30,7 @@ pub struct FixedStep {
 impl FixedStep {
     /// A clock whose steps are `dt` seconds long.
     pub fn new(dt: Real) -> Result<Self, Error> {
-        error::positive("time step", dt, "s")?;
+        check::positive("time step", dt, "s")?;
         Ok(Self { dt, max_steps: MAX_STEPS, owed: 0.0, before: Vec::new() })
     }
 
@@ -54,7 +54,7 @@ impl FixedStep {
         mut step: impl FnMut(&mut World, Real) -> Result<(), E>,
     ) -> Result<u32, E> {
         let seconds = seconds.into();
-        error::not_negative("frame time", seconds as Real, "s")?;
+        check::not_negative("frame time", seconds as Real, "s")?;
         self.owed += seconds / self.dt as f64;
         // A frame that is one step long but for rounding gets its step.
         let due = (self.owed + 1e-4).floor();

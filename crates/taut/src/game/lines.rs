@@ -2,8 +2,8 @@
 
 use std::f64::consts::TAU;
 
+use crate::collision::shape::{Convex, Core};
 use crate::math::sin_cos;
-use crate::shape::{Convex, Core};
 use crate::{BodyKind, Pose, Real, Vec3, World};
 
 type Point = Vec3<f64>;

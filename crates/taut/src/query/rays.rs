@@ -2,9 +2,9 @@
 
 use super::line::{Entry, Line};
 use super::{Hit, QueryFilter, nearest_of_each};
-use crate::shape::{Convex, Core, Frame, Kind};
-use crate::team::Team;
-use crate::{Error, Real, Shape, Vec3, World, error};
+use crate::collision::shape::{Convex, Core, Frame, Kind};
+use crate::threads::ThreadPool;
+use crate::{Error, Real, Shape, Vec3, World, check};
 
 /// What an endless ray is cut to, in m: beyond any position.
 const LONGEST: Real = 1e13;
@@ -37,7 +37,7 @@ impl Ray {
     fn along(origin: Vec3<f64>, direction: Vec3<f64>, length: Real) -> Result<Self, Error> {
         let size = direction.length();
         if !(origin.is_finite() && size > 0.0 && size.is_finite() && length >= 0.0) {
-            error::finite_vector("ray origin", origin, "m")?;
+            check::finite_vector("ray origin", origin, "m")?;
             if size > 0.0 && size.is_finite() {
                 return Err(Error::invalid("ray length", format_args!("{length} m"), "give zero or more, or infinity"));
             }
@@ -119,7 +119,7 @@ impl World {
     /// mutably: threads of your own can share a `&World` and call `cast_ray`.
     pub fn cast_rays(&mut self, rays: &[Ray], filter: QueryFilter, hits: &mut Vec<Option<Hit>>) {
         hits.resize(rays.len(), None);
-        let mut team = std::mem::replace(&mut self.work.team, Team::new(1));
+        let mut team = std::mem::replace(&mut self.work.team, ThreadPool::new(1));
         team.chunks(hits, RAYS_PER_TASK, |start, hits| {
             hits.iter_mut().zip(&rays[start..]).for_each(|(hit, ray)| *hit = self.cast_ray(*ray, filter));
         });

@@ -3,11 +3,11 @@
 //! Each pair of pieces is measured about an origin at the query, so precision does not depend on where that is.
 
 use super::{Hit, QueryFilter, Ray, nearest_of_each};
-use crate::bvh::Aabb;
-use crate::collide::{self, Nearest, Scratch};
+use crate::collision::bvh::Aabb;
+use crate::collision::narrow::{self, Nearest, Scratch};
+use crate::collision::shape::{Convex, Core, Frame, box_about, unturned_half};
 use crate::math::Mat3;
-use crate::shape::{Convex, Core, Frame, box_about, unturned_half};
-use crate::{Error, Pose, Quat, Real, Shape, Vec3, World, error};
+use crate::{Error, Pose, Quat, Real, Shape, Vec3, World, check};
 
 /// A path that closes on a surface by less than this share of its length runs along it.
 const ALONG: Real = 1e-4;
@@ -25,7 +25,7 @@ impl World {
         path: Ray,
         filter: QueryFilter,
     ) -> Result<Option<Hit>, Error> {
-        let rotation = error::rotation("rotation of the cast shape", rotation.into())?;
+        let rotation = check::rotation("rotation of the cast shape", rotation.into())?;
         let mut best = None;
         for piece in pieces(shape, rotation) {
             Probe { world: self, piece, filter }.cast(&path, true).map(|hit| hit.offer_to(&mut best));
@@ -46,10 +46,10 @@ impl World {
         within: Real,
         filter: QueryFilter,
     ) -> Result<Vec<Hit>, Error> {
-        error::finite_vector("position of the query", pose.position, "m")?;
-        error::cap("distance of the query", within, "m")?;
+        check::finite_vector("position of the query", pose.position, "m")?;
+        check::cap("distance of the query", within, "m")?;
         let mut hits = Vec::new();
-        for piece in pieces(shape, error::rotation("rotation of the query", pose.rotation.to_real())?) {
+        for piece in pieces(shape, check::rotation("rotation of the query", pose.rotation.to_real())?) {
             Probe { world: self, piece, filter }.near(pose.position, within.min(FARTHEST), &mut |hit| hits.push(hit));
         }
         Ok(nearest_of_each(hits))
@@ -64,8 +64,8 @@ impl World {
         filter: QueryFilter,
     ) -> Result<Option<Hit>, Error> {
         let point = point.into();
-        error::finite_vector("point of the query", point, "m")?;
-        error::cap("distance of the query", within, "m")?;
+        check::finite_vector("point of the query", point, "m")?;
+        check::cap("distance of the query", within, "m")?;
         let (mut best, mut scratch) = (None, Scratch::default());
         self.broad.nearest(point, within.min(FARTHEST), |slot, mut limit| {
             if filter.sees(self, slot) {
@@ -74,7 +74,7 @@ impl World {
                 let ball = Convex::ball(Vec3::ZERO, 0.01 * collider.extent.thickness.min(1.0));
                 collider.shape.pieces_near(pose.untransform(point), limit, &mut |index, _| {
                     let piece = seen_from(collider.shape.piece(index), pose, point);
-                    if let Ok(found) = collide::nearest(&piece, &ball, FARTHEST, &mut scratch) {
+                    if let Ok(found) = narrow::nearest(&piece, &ball, FARTHEST, &mut scratch) {
                         let gap = found.gap + ball.radius;
                         if gap <= within {
                             limit = self.hit_from(slot, index, gap, point, found).offer_to(&mut best).max(0.0)
@@ -142,7 +142,7 @@ impl Probe<'_> {
         let skipped = if matches!(piece.core, Core::Plane) { 0.0 } else { clear.clamp(0.0, ray.length as f64) };
         let origin = ray.origin + ray.direction * skipped;
         let (piece, left) = (seen_from(piece, pose, origin), ray.length - skipped as Real);
-        let (distance, found) = collide::cast(&piece, &self.piece, ray.direction(), left, scratch)?;
+        let (distance, found) = narrow::cast(&piece, &self.piece, ray.direction(), left, scratch)?;
         Some(((skipped + distance as f64) as Real, origin, found))
     }
 
@@ -157,7 +157,7 @@ impl Probe<'_> {
                     box_about(pose.untransform(centre).to_real(), unturned_half(&Frame::new(pose.to_real()), half));
                 shape.pieces_in(&area, &mut |index| {
                     let piece = seen_from(shape.piece(index), pose, position);
-                    match collide::nearest(&piece, &self.piece, within, &mut scratch) {
+                    match narrow::nearest(&piece, &self.piece, within, &mut scratch) {
                         Ok(found) if found.gap <= within => {
                             visit(world.hit_from(slot, index, found.gap, position, found))
                         }

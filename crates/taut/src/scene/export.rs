@@ -8,8 +8,8 @@ use taut_scene::{AxisId, FilterRule, Geometry, JointKind, Link, Scene, Target};
 
 use super::convert::{self, plain_vector};
 use super::{SceneJoint, Simulation, joints};
+use crate::collision::shape::Kind;
 use crate::joint::{Joint, Motor, Relation, Slides, Turns};
-use crate::shape::Kind;
 use crate::{Axis, BodyId, BodyKind, BodyRef, ColliderRef, Drive, JointId, JointRef, Pose, Shape, World};
 
 /// A scene's geometry for one of the engine's shapes.

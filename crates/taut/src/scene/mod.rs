@@ -74,12 +74,6 @@ struct Grab {
     joint: JointId,
 }
 
-impl From<Error> for SimError {
-    fn from(error: Error) -> Self {
-        Self::new(error.to_string())
-    }
-}
-
 fn about(subject: &str, name: &str) -> impl Fn(Error) -> SimError {
     move |error| SimError::new(format!("{subject} `{name}`: {error}"))
 }

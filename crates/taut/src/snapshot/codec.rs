@@ -6,9 +6,9 @@ use super::damaged;
 use crate::aligned::AlignedVec;
 use crate::body::BodyTraits;
 use crate::collider::ColliderTraits;
+use crate::collision::shape::{ShapeReader, ShapeWriter};
 use crate::id::Arena;
 use crate::recent::RecentTraits;
-use crate::shape::{ShapeReader, ShapeWriter};
 use crate::{Error, Shape};
 
 #[derive(Default)]

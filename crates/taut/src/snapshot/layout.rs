@@ -2,9 +2,10 @@
 
 use super::codec::{Reader, Stored, Writer, enums, structs};
 use crate::body::{Body, BodyTraits, Motion, Travel};
-use crate::broad::{BroadPhase, Record, Sieve};
-use crate::bvh::Aabb;
 use crate::collider::{Collider, ColliderTraits, Role};
+use crate::collision::broad::{BroadPhase, Record, Sieve};
+use crate::collision::bvh::Aabb;
+use crate::collision::shape::Extent;
 use crate::contact::{Extras, Manifold, Pair};
 use crate::direct::Memory;
 use crate::graph::{Class, Graph, Link};
@@ -12,7 +13,6 @@ use crate::joint::{Drives, Joint, Layout, Motor, Relation, Slides, Turns};
 use crate::lanes::Lanes;
 use crate::math::Sym3;
 use crate::roster::Roster;
-use crate::shape::Extent;
 use crate::world::Work;
 use crate::*;
 

@@ -146,7 +146,7 @@ fn checksum(bytes: &[u8]) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::bvh::tests::Dice;
+
     use crate::{Axis, BodyDef, BodyId, ColliderDef, JointDef, Settings, Shape};
 
     fn busy_world() -> Result<World, Error> {
@@ -180,11 +180,11 @@ mod tests {
     /// The checksum stops chance damage. This is for bytes from a faulty writer, which it cannot stop.
     #[test]
     fn altered_bytes_with_a_true_checksum_are_refused_or_run_without_a_panic() {
-        let (bytes, mut dice) = (busy_world().unwrap().snapshot().to_bytes(), Dice(7));
+        let (bytes, mut dice) = (busy_world().unwrap().snapshot().to_bytes(), fastrand::Rng::with_seed(7));
         let (mut refused, mut panicked) = (0, Vec::new());
         for place in HEADER..bytes.len() - CHECKSUM {
             let mut altered = bytes[..bytes.len() - CHECKSUM].to_vec();
-            altered[place] = [altered[place] ^ 1, 0xff, 0x7f, dice.below(256) as u8][dice.below(4)];
+            altered[place] = [altered[place] ^ 1, 0xff, 0x7f, dice.usize(..256) as u8][dice.usize(..4)];
             match std::panic::catch_unwind(|| load_and_use(&seal(altered))) {
                 Ok(accepted) => refused += usize::from(!accepted),
                 Err(_) => panicked.push(place),

@@ -4,7 +4,7 @@ use super::World;
 use crate::body::Motion;
 use crate::fit::first_box;
 use crate::id::{NONE, chain};
-use crate::{BodyDef, BodyId, BodyKind, Error, Pose, Quat, Real, Vec3, error};
+use crate::{BodyDef, BodyId, BodyKind, Error, Pose, Quat, Real, Vec3, check};
 
 impl World {
     /// Adds a body, with no colliders yet.
@@ -98,9 +98,9 @@ impl World {
         rotation: impl Into<Quat>,
     ) -> Result<(), Error> {
         let (slot, position) = (self.movable(body)?, position.into());
-        error::position(position).map_err(|error| error.of(body))?;
+        check::position(position).map_err(|error| error.of(body))?;
         let pose =
-            Pose::new(position, error::rotation("rotation", rotation.into()).map_err(|error| error.of(body))?.to_f64());
+            Pose::new(position, check::rotation("rotation", rotation.into()).map_err(|error| error.of(body))?.to_f64());
         if self.bodies[slot].kind == BodyKind::Fixed || self.bodies[slot].isolated {
             self.withdraw(slot);
             self.bodies[slot].set_pose(pose);
@@ -131,8 +131,8 @@ impl World {
         dt: Real,
     ) -> Result<(), Error> {
         let (now, position) = (&self.bodies[body.find(&self.bodies)?], position.into());
-        error::position(position).and(error::positive("the time step", dt, "s")).map_err(|error| error.of(body))?;
-        let rotation = error::rotation("rotation", rotation.into()).map_err(|error| error.of(body))?;
+        check::position(position).and(check::positive("the time step", dt, "s")).map_err(|error| error.of(body))?;
+        let rotation = check::rotation("rotation", rotation.into()).map_err(|error| error.of(body))?;
         let goal = Pose::new(position, rotation.to_f64()) * now.traits.frame.to_f64().inverse();
         let turn = (goal.rotation * now.rotation.to_f64().inverse()).to_rotation_vector();
         self.set_velocity(body, (goal.position - now.position).to_real() / dt, turn.to_real() / dt)
@@ -146,8 +146,8 @@ impl World {
         angular: impl Into<Vec3>,
     ) -> Result<(), Error> {
         let (slot, linear, angular) = (body.find(&self.bodies)?, linear.into(), angular.into());
-        error::finite_vector("linear velocity", linear, "m/s").map_err(|error| error.of(body))?;
-        error::finite_vector("angular velocity", angular, "rad/s").map_err(|error| error.of(body))?;
+        check::finite_vector("linear velocity", linear, "m/s").map_err(|error| error.of(body))?;
+        check::finite_vector("angular velocity", angular, "rad/s").map_err(|error| error.of(body))?;
         let state = &mut self.bodies[slot];
         if (state.linear, state.angular) == (linear, angular) {
             return Ok(());
@@ -175,7 +175,7 @@ impl World {
     /// Sets the rates at which a body's linear and angular velocities decay, in 1/s.
     pub fn set_damping(&mut self, body: BodyId, linear: Real, angular: Real) -> Result<(), Error> {
         let slot = body.find(&self.bodies)?;
-        let checks = error::not_negative("linear damping", linear, "1/s").and(error::not_negative(
+        let checks = check::not_negative("linear damping", linear, "1/s").and(check::not_negative(
             "angular damping",
             angular,
             "1/s",
@@ -189,7 +189,7 @@ impl World {
     /// Multiplies the gravity that a body feels.
     pub fn set_gravity_scale(&mut self, body: BodyId, scale: Real) -> Result<(), Error> {
         let slot = body.find(&self.bodies)?;
-        error::finite("gravity scale", scale, "").map_err(|error| error.of(body))?;
+        check::finite("gravity scale", scale, "").map_err(|error| error.of(body))?;
         self.bodies[slot].gravity_scale = scale;
         self.disturb(slot);
         Ok(())

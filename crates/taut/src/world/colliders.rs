@@ -4,13 +4,13 @@ use std::sync::LazyLock;
 
 use super::World;
 use crate::body::{Body, MassSum};
-use crate::broad::BroadPhase;
 use crate::collider::{Collider, ColliderTraits};
+use crate::collision::broad::BroadPhase;
 use crate::fit::first_box;
 use crate::id::{NONE, chain};
 use crate::math::Num;
 use crate::{
-    BodyId, BodyKind, ColliderDef, ColliderId, Error, Filter, Mass, Material, Pose, Quat, Real, Shape, Vec3, error,
+    BodyId, BodyKind, ColliderDef, ColliderId, Error, Filter, Mass, Material, Pose, Quat, Real, Shape, Vec3, check,
 };
 
 pub(super) fn insert(broad: &mut BroadPhase, body: &Body, collider: &Collider, slot: u32) {
@@ -66,8 +66,8 @@ impl World {
         rotation: impl Into<Quat>,
     ) -> Result<(), Error> {
         let position = position.into();
-        error::finite_vector("position", position, "m").map_err(|error| error.of(collider))?;
-        let rotation = error::rotation("rotation", rotation.into()).map_err(|error| error.of(collider))?;
+        check::finite_vector("position", position, "m").map_err(|error| error.of(collider))?;
+        let rotation = check::rotation("rotation", rotation.into()).map_err(|error| error.of(collider))?;
         self.edit_collider(collider, |_, traits| traits.pose = Pose { position, rotation })
     }
 

@@ -1,12 +1,12 @@
 //! Contacts as users see them: listed, offered for editing, and watched for events.
 
 use super::World;
-use crate::collide::{self, Search};
+use crate::collision::narrow::{self, Search};
 use crate::contact::{ABSENT, Arms, Extras, Face, Grip, Manifold, Points, Side};
 use crate::id::{NONE, chain};
 use crate::lanes::{Four, Lanes};
 use crate::math::Num;
-use crate::{BodyId, ColliderId, Contact, ContactPoint, Error, Event, Real, Vec3, error};
+use crate::{BodyId, ColliderId, Contact, ContactPoint, Error, Event, Real, Vec3, check};
 
 /// A contact lasts until its gap is this share of the thinner collider's half width, so that one at rest cannot flicker.
 const PARTING: Real = 0.01;
@@ -38,7 +38,7 @@ impl ContactEdit<'_> {
 
     /// Sets the coefficient of friction.
     pub fn set_friction(&mut self, friction: Real) -> Result<(), Error> {
-        error::not_negative("friction", friction, "")?;
+        check::not_negative("friction", friction, "")?;
         let (face, arms): (Face<Real>, Arms<Real>) = (self.manifold.face.unpack(), self.manifold.arms.unpack());
         let twist = arms.twist * friction * (0.5 * (face.along + face.across)).reciprocal_or_zero();
         self.manifold.face = Lanes::pack(Face { along: friction, across: friction, ..face });
@@ -55,7 +55,7 @@ impl ContactEdit<'_> {
     /// Makes the second collider's surface move, as a conveyor's does, in m/s along the world's axes.
     pub fn set_surface_velocity(&mut self, velocity: impl Into<Vec3>) -> Result<(), Error> {
         let (velocity, [_, tangent, third]) = (velocity.into(), self.manifold.axes());
-        error::finite_vector("surface velocity", velocity, "m/s")?;
+        check::finite_vector("surface velocity", velocity, "m/s")?;
         self.extras.slip = [velocity.dot(tangent), velocity.dot(third)];
         Ok(())
     }
@@ -171,7 +171,7 @@ impl World {
         let scratch = &mut self.work.narrow[0];
         scratch.patches.clear();
         let search = Search { dt, margin: back.length() * dt, sweep: true };
-        collide::find_patches(&a, &b, search, &mut pair.cache, &mut scratch.collide, &mut scratch.patches);
+        narrow::find_patches(&a, &b, search, &mut pair.cache, &mut scratch.collide, &mut scratch.patches);
         scratch.patches.iter().any(|patch| {
             let closing = (-back.dot(patch.normal) * dt).at_least(0.0);
             patch.points[..patch.count].iter().any(|point| point.separation < closing)

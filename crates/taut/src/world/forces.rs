@@ -1,7 +1,7 @@
 //! Forces and impulses.
 
 use super::World;
-use crate::{BodyId, Error, Vec3, error};
+use crate::{BodyId, Error, Vec3, check};
 
 impl World {
     /// Pushes a dynamic body at its centre of mass during the next step, in N.
@@ -47,14 +47,14 @@ impl World {
     }
 
     fn arm(&self, body: BodyId, point: Vec3<f64>) -> Result<Vec3, Error> {
-        error::finite_vector("point", point, "m").map_err(|error| error.of(body))?;
+        check::finite_vector("point", point, "m").map_err(|error| error.of(body))?;
         Ok((point - self.bodies[body.find(&self.bodies)?].position).to_real())
     }
 
     fn load(&mut self, id: BodyId, force: Vec3, torque: Vec3) -> Result<(), Error> {
         let slot = id.find(&self.bodies)?;
-        error::finite_vector("force", force, "N")
-            .and(error::finite_vector("torque", torque, "N·m"))
+        check::finite_vector("force", force, "N")
+            .and(check::finite_vector("torque", torque, "N·m"))
             .map_err(|error| error.of(id))?;
         let body = &mut self.bodies[slot];
         if body.is_dynamic() && !body.isolated && (force, torque) != (Vec3::ZERO, Vec3::ZERO) {
@@ -66,7 +66,7 @@ impl World {
 
     fn kick(&mut self, id: BodyId, linear: Vec3, angular: Vec3) -> Result<(), Error> {
         let body = &self.bodies[id.find(&self.bodies)?];
-        let checks = error::finite_vector("impulse", linear, "N·s").and(error::finite_vector(
+        let checks = check::finite_vector("impulse", linear, "N·s").and(check::finite_vector(
             "angular impulse",
             angular,
             "N·m·s",

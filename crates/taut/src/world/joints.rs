@@ -4,7 +4,7 @@ use super::World;
 use crate::graph::Link;
 use crate::id::NONE;
 use crate::joint::{IDLE, Joint, Placement, Relation};
-use crate::{Axis, BodyId, Drive, Error, Event, JointDef, JointId, Pose, Quat, Vec3, error};
+use crate::{Axis, BodyId, Drive, Error, Event, JointDef, JointId, Pose, Quat, Vec3, check};
 
 impl World {
     /// Adds a joint and wakes its bodies.
@@ -118,6 +118,25 @@ impl World {
         Ok(())
     }
 
+    /// Says roughly where a turning axis now is, in rad, after its bodies were given new poses. The poses fix it only up
+    /// to whole turns; this picks the turn, and has the joint forget the forces that drove the axis at the old pose.
+    pub fn set_joint_turn(&mut self, id: JointId, axis: Axis, near: f64) -> Result<(), Error> {
+        let slot = id.find(&self.joints)?;
+        check::finite("angle", near as crate::Real, "rad").map_err(|error| error.of(id))?;
+        self.joints[slot].check_free(axis).map_err(|error| error.of(id))?;
+        if let Some(turn) = (axis as usize).checked_sub(3) {
+            self.joints[slot].angles[turn] = near as crate::Real;
+        }
+        let found = self.joint_coordinates(slot);
+        let joint = &mut self.joints[slot];
+        joint.angles = [3, 4, 5].map(|axis| found[axis].value as crate::Real);
+        joint.loads[axis as usize] = 0.0;
+        joint.drives.iter_mut().for_each(|drives| drives.forces[axis as usize] = Default::default());
+        joint.lay_out();
+        self.stir_joint(slot);
+        Ok(())
+    }
+
     /// Moves a joint's frame on one of its two bodies to a position, in m, and an attitude within that body's frame.
     pub fn set_joint_frame(
         &mut self,
@@ -228,7 +247,7 @@ impl World {
 }
 
 fn checked(frame: Pose<f64>) -> Result<Pose<f64>, Error> {
-    error::position(frame.position).map_err(|error| error.of("the joint's frame"))?;
-    error::rotation("rotation of the joint's frame", frame.rotation.to_real())?;
+    check::position(frame.position).map_err(|error| error.of("the joint's frame"))?;
+    check::rotation("rotation of the joint's frame", frame.rotation.to_real())?;
     Ok(Pose::new(frame.position, frame.rotation.normalized()))
 }

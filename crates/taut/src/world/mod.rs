@@ -17,8 +17,8 @@ pub use contacts::ContactEdit;
 pub use views::{BodyRef, ColliderRef, JointRef};
 
 use crate::body::{Body, Motion};
-use crate::broad::BroadPhase;
 use crate::collider::Collider;
+use crate::collision::broad::BroadPhase;
 use crate::contact::{self, Extras, Manifold, Pair};
 use crate::graph::Graph;
 use crate::id::Arena;
@@ -27,7 +27,7 @@ use crate::joint::Joint;
 use crate::recent::RecentTraits;
 use crate::roster::Roster;
 use crate::solver::Workshop;
-use crate::team::Team;
+use crate::threads::ThreadPool;
 use crate::{BodyDef, BodyId, Error, Event, IslandReport, Real, Settings, StepReport, Vec3};
 
 /// Bodies, their colliders and the joints between them.
@@ -67,7 +67,7 @@ pub struct World {
 
 /// What a step works with. None of it affects a result, so a copy starts afresh.
 pub(crate) struct Work {
-    pub team: Team,
+    pub team: ThreadPool,
     pub plan: Plan,
     pub outcomes: Vec<Outcome>,
     pub workshop: Workshop,
@@ -85,7 +85,7 @@ pub(crate) struct Work {
 
 impl Work {
     pub fn new(threads: usize) -> Self {
-        let (team, mut workshop) = (Team::new(threads), Workshop::default());
+        let (team, mut workshop) = (ThreadPool::new(threads), Workshop::default());
         workshop.staff(team.threads());
         let narrow = (0..team.threads()).map(|_| contact::Scratch::default()).collect();
         let (plan, outcomes, new_pairs, changes, watched, slots) = Default::default();
@@ -180,14 +180,14 @@ impl World {
         &self.settings
     }
 
-    /// Changes the settings. A new gravity, or switching sleep off, wakes every body.
+    /// Changes the settings. Any change that could move a resting body wakes them all.
     pub fn set_settings(&mut self, settings: Settings) -> Result<(), Error> {
         settings.check()?;
         let old = std::mem::replace(&mut self.settings, settings);
         if old.threads != self.settings.threads {
             self.work = Work::new(self.settings.threads);
         }
-        if old.gravity != self.settings.gravity || !self.settings.sleep {
+        if !old.has_same_physics(&self.settings) || !self.settings.sleep {
             self.wake_all();
         }
         if old.gravity != self.settings.gravity {

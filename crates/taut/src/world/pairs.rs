@@ -5,7 +5,7 @@ use crate::collider::{Collider, Role};
 use crate::contact::{Change, Draft, Extras, Manifold, Pair, Refresher, TASK_PAIRS};
 use crate::graph::Link;
 use crate::id::{NONE, chain};
-use crate::team::{Shared, prefetch};
+use crate::threads::{Shared, prefetch};
 use crate::{BodyKind, Real};
 
 /// How many changes ahead memory is asked for.

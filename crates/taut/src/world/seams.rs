@@ -1,8 +1,8 @@
 //! Removes the seams between colliders that make one surface, such as the tiles of a floor.
 
 use super::World;
-use crate::bvh::Aabb;
-use crate::collide::{self, Cover, Moving, Patch};
+use crate::collision::bvh::Aabb;
+use crate::collision::narrow::{self, Cover, Moving, Patch};
 use crate::contact::{self, Arms, Doubt, IN_DOUBT, Points, Scratch, Side, Surfaces};
 use crate::id::chain;
 
@@ -41,7 +41,7 @@ impl World {
         for &Doubt { mut patch, on_seam, margin, .. } in doubts {
             let mut survives = |side: usize, patch: &mut Patch| {
                 let (covers, room) = (&scratch.covers[side], &mut scratch.collide);
-                !on_seam[side] || collide::mend_seam(&moving[side], &moving[1 - side], patch, covers, margin, room)
+                !on_seam[side] || narrow::mend_seam(&moving[side], &moving[1 - side], patch, covers, margin, room)
             };
             if survives(0, &mut patch) {
                 patch.flip();
@@ -67,7 +67,7 @@ impl World {
         let (pair, mut patch) = (&self.pairs[doubt.pair], doubt.patch);
         let sides = Side::both(pair, &self.bodies.items, &self.colliders.items);
         patch.flip_if(side == 1);
-        let scale = collide::seam_scale(&moving[side], &moving[1 - side]);
+        let scale = narrow::seam_scale(&moving[side], &moving[1 - side]);
         let (point, within) = (sides[side].body.position + patch.seam().0.to_f64(), Vec3::splat(0.01 * scale as f64));
         scratch.neighbours.clear();
         self.broad

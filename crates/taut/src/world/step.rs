@@ -7,7 +7,7 @@ use crate::direct::Director;
 use crate::fit::Fitter;
 use crate::math::Num;
 use crate::solver::{Step, Timing, Workshop};
-use crate::team::{Shared, Team};
+use crate::threads::{Shared, ThreadPool};
 use crate::{Error, Real, Solver, StepReport};
 
 impl World {
@@ -76,7 +76,7 @@ impl World {
     }
 
     /// Opens the world to the solvers.
-    fn open(&mut self, timing: Timing) -> (Step<'_>, &mut Director, &mut Workshop, &mut Team) {
+    fn open(&mut self, timing: Timing) -> (Step<'_>, &mut Director, &mut Workshop, &mut ThreadPool) {
         let step = Step {
             settings: &self.settings,
             timing,

@@ -5,8 +5,8 @@
 //! velocity, so the next step's contact passes its momentum on.
 
 use super::World;
-use crate::bvh::Aabb;
-use crate::collide;
+use crate::collision::bvh::Aabb;
+use crate::collision::narrow;
 use crate::math::Num;
 use crate::{Real, Vec3};
 
@@ -32,7 +32,7 @@ impl World {
     }
 
     /// The share of the step at which a collider's core first hits something, and how far it has gone since.
-    fn first_hit(&self, slot: u32, scratch: &mut collide::Scratch) -> Option<(Real, Vec3)> {
+    fn first_hit(&self, slot: u32, scratch: &mut narrow::Scratch) -> Option<(Real, Vec3)> {
         let collider = &self.colliders[slot];
         if collider.traits.role.sensor || collider.traits.role.editable {
             return None;
@@ -59,7 +59,7 @@ impl World {
                 (obstacle.inner_pose() * other.local.to_f64(), shift - self.motions[other.body as usize].past.shift);
             let (from, along) =
                 (pose.untransform(end - path.to_f64()).to_real(), pose.rotation.to_real().unrotate(path));
-            if let Some(time) = collide::sweep_ball(&other.shape, from, along, radius, scratch)
+            if let Some(time) = narrow::sweep_ball(&other.shape, from, along, radius, scratch)
                 && first.is_none_or(|(earliest, earliest_slot, _)| (time, other_slot) < (earliest, earliest_slot))
             {
                 first = Some((time, other_slot, path * (1.0 - time).at_least(0.0)));

@@ -1,6 +1,6 @@
 //! Describes a character before it is made.
 
-use crate::{Error, Filter, Real, Vec3, error};
+use crate::{Error, Filter, Real, Vec3, check};
 
 /// Describes a character for [`Character::new`](crate::Character::new), which checks it.
 #[derive(Clone, Debug, PartialEq)]
@@ -68,8 +68,8 @@ impl CharacterDef {
     }
 
     pub(super) fn check(&self) -> Result<(), Error> {
-        error::positive("radius", self.radius, "m")?;
-        error::positive("height", self.height, "m")?;
+        check::positive("radius", self.radius, "m")?;
+        check::positive("height", self.height, "m")?;
         if self.height < 2.0 * self.radius {
             let cure = format!("give at least twice the radius, {} m", 2.0 * self.radius);
             return Err(Error::invalid("height", format_args!("{} m", self.height), cure));
@@ -78,8 +78,8 @@ impl CharacterDef {
             let cure = "give zero or more, and less than a right angle, 1.57 rad";
             return Err(Error::invalid("steepest slope", format_args!("{} rad", self.max_slope), cure));
         }
-        error::not_negative("step height", self.step_height, "m")?;
-        error::not_negative("mass", self.mass, "kg")?;
-        error::not_negative("pushing force", self.push_force, "N")
+        check::not_negative("step height", self.step_height, "m")?;
+        check::not_negative("mass", self.mass, "kg")?;
+        check::not_negative("pushing force", self.push_force, "N")
     }
 }

@@ -9,7 +9,7 @@ use mover::Mover;
 use super::across;
 use crate::math::Num;
 use crate::snapshot::{self, Label, structs};
-use crate::{BodyDef, BodyId, ColliderDef, ColliderId, Error, Hit, Pose, Quat, Real, Shape, Vec3, World, error};
+use crate::{BodyDef, BodyId, ColliderDef, ColliderId, Error, Hit, Pose, Quat, Real, Shape, Vec3, World, check};
 
 /// The gap that a character keeps from everything, as a share of its radius.
 const SKIN: Real = 0.03;
@@ -70,7 +70,7 @@ impl Character {
         def.check().map_err(|error| error.of("the character"))?;
         let gravity = world.settings().gravity();
         let up = def.up.unwrap_or(if gravity == Vec3::ZERO { Vec3::Z } else { -gravity });
-        let up = error::direction("the character's up", up)?;
+        let up = check::direction("the character's up", up)?;
         let (shape, pose) = capsule(&def, up)?;
         let collider = ColliderDef::new(shape).at(pose.position).rotation(pose.rotation);
         let body = world.add_body(BodyDef::kinematic().at(def.position))?;
@@ -86,8 +86,8 @@ impl Character {
     /// its up is ignored.
     pub fn update(&mut self, world: &mut World, walk: impl Into<Vec3>, dt: Real) -> Result<(), Error> {
         let walk = walk.into();
-        error::finite_vector("walking velocity", walk, "m/s")?;
-        error::positive("time step", dt, "s")?;
+        check::finite_vector("walking velocity", walk, "m/s")?;
+        check::positive("time step", dt, "s")?;
         self.body.find(&world.bodies)?;
         let (walk, start) = (across(walk, self.up), self.position);
         let mut bumps = std::mem::take(&mut self.bumps);
@@ -104,7 +104,7 @@ impl Character {
     /// Makes it leave the ground at this speed, in m/s, on top of the ground's own. It works in the air too, so ask
     /// [`is_grounded`](Self::is_grounded) first unless you allow that.
     pub fn jump(&mut self, speed: Real) -> Result<(), Error> {
-        error::not_negative("jumping speed", speed, "m/s")?;
+        check::not_negative("jumping speed", speed, "m/s")?;
         let base = self.footing.take().map_or(across(self.flight, self.up), |footing| footing.velocity);
         self.flight = base + self.up * speed;
         Ok(())

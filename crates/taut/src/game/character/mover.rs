@@ -4,10 +4,10 @@
 //! clear of the floor, and does not catch on the seams between triangles.
 
 use super::Character;
+use crate::collision::shape::{Convex, Core, Frame};
 use crate::game::across;
 use crate::math::{Num, sin_cos};
 use crate::query::Probe;
-use crate::shape::{Convex, Core, Frame};
 use crate::{BodyId, Hit, Pose, Quat, QueryFilter, Ray, Real, Vec3, World};
 
 /// A hair, as a share of the skin.

@@ -1,6 +1,6 @@
 //! Describes a vehicle before it is made.
 
-use crate::{Error, Filter, Real, Softness, Vec3, error};
+use crate::{Error, Filter, Real, Softness, Vec3, check};
 
 /// Describes one wheel of a [`VehicleDef`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -77,16 +77,16 @@ impl WheelDef {
     }
 
     pub(super) fn check(&self) -> Result<(), Error> {
-        error::finite_vector("position", self.position, "m")?;
-        error::positive("radius", self.radius, "m")?;
-        error::positive("travel", self.travel.unwrap_or(1.0), "m")?;
+        check::finite_vector("position", self.position, "m")?;
+        check::positive("radius", self.radius, "m")?;
+        check::positive("travel", self.travel.unwrap_or(1.0), "m")?;
         self.suspension.check()?;
-        error::finite("steering angle", self.steering, "rad")?;
-        error::not_negative("driving torque", self.drive, "N·m")?;
-        error::not_negative("braking torque", self.brake.unwrap_or(0.0), "N·m")?;
-        error::not_negative("handbrake torque", self.handbrake, "N·m")?;
-        error::not_negative("grip", self.grip, "")?;
-        error::positive("inertia", self.inertia.unwrap_or(1.0), "kg·m²")
+        check::finite("steering angle", self.steering, "rad")?;
+        check::not_negative("driving torque", self.drive, "N·m")?;
+        check::not_negative("braking torque", self.brake.unwrap_or(0.0), "N·m")?;
+        check::not_negative("handbrake torque", self.handbrake, "N·m")?;
+        check::not_negative("grip", self.grip, "")?;
+        check::positive("inertia", self.inertia.unwrap_or(1.0), "kg·m²")
     }
 }
 

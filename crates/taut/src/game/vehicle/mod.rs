@@ -9,7 +9,7 @@ use super::across;
 use crate::math::Num;
 use crate::precision::PI;
 use crate::snapshot::{self, Label, structs};
-use crate::{BodyId, Error, Filter, Hit, Pose, Quat, QueryFilter, Ray, Real, Vec3, World, error};
+use crate::{BodyId, Error, Filter, Hit, Pose, Quat, QueryFilter, Ray, Real, Vec3, World, check};
 
 /// The default brakes' deceleration, in m/s²: just short of a skid on a dry road.
 const BRAKING: Real = 9.0;
@@ -128,9 +128,9 @@ impl Vehicle {
         for (index, wheel) in def.wheels.iter().enumerate() {
             wheel.check().map_err(|error| error.of(format_args!("wheel {index}")))?;
         }
-        error::cap("top speed", def.top_speed, "m/s")?;
-        let up = error::direction("the vehicle's up", def.up)?;
-        let forward = across(error::direction("the vehicle's forward", def.forward)?, up);
+        check::cap("top speed", def.top_speed, "m/s")?;
+        let up = check::direction("the vehicle's up", def.up)?;
+        let forward = across(check::direction("the vehicle's forward", def.forward)?, up);
         if forward.length() < 1e-3 {
             return Err(Error::invalid(
                 "the vehicle's forward",
@@ -149,12 +149,12 @@ impl Vehicle {
 
     /// Finds the ground, and applies the wheels' forces for a coming step of `dt` seconds.
     pub fn update(&mut self, world: &mut World, dt: Real) -> Result<(), Error> {
-        error::positive("time step", dt, "s")?;
+        check::positive("time step", dt, "s")?;
         let Controls { throttle, steering, brake, handbrake } = self.controls;
         for (field, value) in
             [("throttle", throttle), ("steering", steering), ("brake", brake), ("handbrake", handbrake)]
         {
-            error::finite(field, value, "")?;
+            check::finite(field, value, "")?;
         }
         let body = &world.bodies[self.chassis.find(&world.bodies)?];
         let (pose, is_dynamic) = (body.pose(), body.is_dynamic() && !body.isolated);

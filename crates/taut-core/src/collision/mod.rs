@@ -1,0 +1,6 @@
+//! Geometry alone: shapes, trees of boxes, and the broad and narrow phases. Nothing here knows of bodies.
+
+pub mod broad;
+pub mod bvh;
+pub mod narrow;
+pub mod shape;

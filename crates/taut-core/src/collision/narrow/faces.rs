@@ -1,0 +1,195 @@
+//! A sphere or capsule against a triangle, box or hull: guess the face, find the nearest point of it, and check.
+
+use super::pair::{Nearest, Touch};
+use super::round::{self, Line};
+use crate::collision::shape::{Convex, Core, Hull, box_face, greatest_axis};
+use crate::math::Num;
+use crate::{Real, Vec3};
+
+/// A capsule over an edge, within this cosine (4 degrees) of lying on the face, gets points along the face too.
+pub(super) const LEANING: Real = 0.9975;
+
+/// A sphere or capsule in the flat piece's frame.
+pub(super) struct Round {
+    line: Line,
+    radius: Real,
+    margin: Real,
+}
+
+impl Round {
+    /// The piece, if it is round, for tests against triangles that are given about its centre.
+    #[inline(always)]
+    pub fn new(piece: &Convex, margin: Real) -> Option<Self> {
+        let half = match piece.core {
+            Core::Point => 0.0,
+            Core::Segment { half } => half,
+            _ => return None,
+        };
+        Some(Self { line: Line { centre: Vec3::ZERO, axis: piece.frame.axes.z, half }, radius: piece.radius, margin })
+    }
+
+    /// Returns whether it settled the pair.
+    #[inline]
+    pub fn on_triangle(&self, corners: [Vec3; 3], out: &mut Touch) -> bool {
+        let [a, b, c] = corners;
+        let normal = (b - a).cross(c - a).normalized();
+        let (normal, [a, b, c]) =
+            if (self.line.centre - a).dot(normal) < 0.0 { (-normal, [a, c, b]) } else { (normal, corners) };
+        // The line is at least so far over the face, and so far beyond each side. Most triangles end here.
+        let (above, reach) = ((self.lowest(normal) - a.dot(normal)).at_least(0.0), self.radius + self.margin);
+        let room = reach * reach - above * above;
+        let clears = |from: Vec3, to: Vec3| {
+            let outward = (to - from).cross(normal);
+            let beyond = (self.lowest(outward) - from.dot(outward)).at_least(0.0);
+            beyond * beyond > room * outward.length_squared()
+        };
+        if clears(a, b) | clears(b, c) | clears(c, a) {
+            out.apart((above - self.radius).at_least(self.margin));
+            return true;
+        }
+        let corners = [a, b, c];
+        on_face(&Core::Triangle(corners), normal, 3, |k| corners[k], self, out).is_ok()
+    }
+
+    /// The least height of the core along a direction.
+    #[inline(always)]
+    fn lowest(&self, direction: Vec3) -> Real {
+        self.line.centre.dot(direction) - self.line.axis.dot(direction).abs() * self.line.half
+    }
+}
+
+/// Returns whether it settled the pair. It does not if the cores overlap deeply, or if its guesses were wrong.
+pub(super) fn touch(a: &Convex, b: &Convex, half: Real, margin: Real, out: &mut Touch) -> bool {
+    // About the round piece's centre, so that a small one keeps its digits on a vast one.
+    let (centre, axis) = (a.frame.untransform(b.frame.origin), a.frame.axes.transposed_times(b.frame.axes.z));
+    let round = Round { line: Line { centre, axis, half }, radius: b.radius, margin };
+    let settled = match a.core {
+        Core::Triangle(corners) => round.on_triangle(corners, out).then_some(()).ok_or(Vec3::ZERO),
+        Core::Cuboid { half } => on_box(&a.core, half, &round, out),
+        Core::Hull(hull) if hull.faces.len() <= super::polytopes::MOST_FACES => on_hull(&a.core, hull, &round, out),
+        _ => Err(Vec3::ZERO),
+    };
+    if settled.is_ok() && out.patch.count > 0 {
+        out.patch.normal = a.frame.axes * out.patch.normal;
+        out.patch.points_mut().iter_mut().for_each(|point| point.arm = b.frame.origin + a.frame.axes * point.arm);
+    }
+    settled.is_ok()
+}
+
+#[inline(always)]
+fn on_box(core: &Core, half: Vec3, round: &Round, out: &mut Touch) -> Result<(), Vec3> {
+    let gaps = round.line.centre.abs() - round.line.axis.abs() * round.line.half - half;
+    let (mut axis, mut towards) = (greatest_axis(gaps), round.line.centre);
+    for _ in 0..2 {
+        let (mut normal, corners) = (Vec3::ZERO, box_face(half, axis, towards[axis]));
+        normal[axis] = (1.0 as Real).copysign(towards[axis]);
+        let Err(better) = on_face(core, normal, 4, |k| corners[k], round, out) else { return Ok(()) };
+        (axis, towards) = (greatest_axis(better.abs()), better);
+    }
+    Err(towards)
+}
+
+#[inline(always)]
+fn on_hull(core: &Core, hull: &Hull, round: &Round, out: &mut Touch) -> Result<(), Vec3> {
+    let (mut face, mut widest) = (0, Real::MIN);
+    for (index, plane) in hull.faces.iter().enumerate() {
+        let gap = round.lowest(plane.normal) - plane.offset;
+        if gap > widest {
+            (face, widest) = (index, gap);
+        }
+    }
+    if widest - round.radius > round.margin {
+        out.apart(widest - round.radius);
+        return Ok(());
+    }
+    for _ in 0..2 {
+        let ring = hull.rings.of(face);
+        let corner = |k: usize| hull.vertices[ring[k] as usize];
+        let Err(better) = on_face(core, hull.faces[face].normal, ring.len(), corner, round, out) else { return Ok(()) };
+        face = hull.facing(better);
+    }
+    Err(Vec3::ZERO)
+}
+
+/// Contact with one face, about the round piece's centre. If the nearest point is elsewhere, returns a better direction.
+#[inline(always)]
+fn on_face(
+    core: &Core,
+    normal: Vec3,
+    sides: usize,
+    corner: impl Fn(usize) -> Vec3,
+    round: &Round,
+    out: &mut Touch,
+) -> Result<(), Vec3> {
+    let Round { line: Line { centre, axis, half }, radius, margin } = *round;
+    let line = Line { centre: Vec3::ZERO, axis, half };
+    let mut from = corner(sides - 1) - centre;
+    let (height, slope) = (-from.dot(normal), axis.dot(normal));
+    let (lowest, lowest_at) = (height - slope.abs() * half, -half.copysign(slope));
+    if lowest - radius > margin {
+        out.apart(lowest - radius);
+        return Ok(());
+    }
+    // The stretch of the line that is over the face, and the nearest side that it passes.
+    let (mut stretch, mut rim, mut rim_distance) = ([-half, half], None, Real::MAX);
+    for k in 0..sides {
+        let to = corner(k) - centre;
+        let outward = (to - from).cross(normal);
+        let (beyond, rate) = (-from.dot(outward), axis.dot(outward));
+        if beyond + rate.abs() * half > 0.0 {
+            let crossing = -beyond / rate;
+            stretch = if rate.is_sign_positive() {
+                [stretch[0], stretch[1].at_most(crossing)]
+            } else {
+                [stretch[0].at_least(crossing), stretch[1]]
+            };
+            let (on_side, on_line) = line.nearest_to_side(from, to);
+            if (on_line - on_side).length_squared() < rim_distance {
+                (rim_distance, rim) = ((on_line - on_side).length_squared(), Some((from, to, on_side, on_line)));
+            }
+        }
+        from = to;
+    }
+    let over = stretch[0] <= stretch[1];
+    let along_face = |out: &mut Touch| {
+        for &along in &stretch[..1 + usize::from(stretch[1] - stretch[0] > 1e-3 * radius)] {
+            let height = height + slope * along;
+            if height - radius <= margin {
+                out.patch.push(axis * along - normal * height, height - radius);
+            }
+        }
+    };
+    let under_lowest = over && stretch.contains(&lowest_at);
+    let Some((from, to, on_side, on_line)) = rim.filter(|_| !under_lowest) else {
+        out.start(normal, lowest - radius, true);
+        along_face(out);
+        return if lowest > 0.0 { Ok(()) } else { Err(normal) };
+    };
+    let distance = rim_distance.sqrt();
+    if distance < 1e-3 * radius {
+        return Err(normal);
+    }
+    let direction = (on_line - on_side) * (1.0 / distance);
+    let excess = (core.support(direction) - centre - on_side).dot(direction);
+    if distance - excess - radius > margin {
+        out.apart(distance - excess - radius);
+        return Ok(());
+    }
+    if excess > 1e-4 * radius {
+        return Err(direction);
+    }
+    let nearest = Nearest { normal: direction, on_a: on_side, gap: distance - radius };
+    if half > 0.0 && over && direction.dot(normal) > LEANING {
+        out.start(direction, nearest.gap, false);
+        along_face(out);
+        if out.patch.points().iter().all(|point| point.separation > nearest.gap + 5e-3 * radius) {
+            out.patch.push(on_side, nearest.gap);
+        }
+    } else {
+        out.single(nearest, false);
+        if half > 0.0 && (to - from).cross(axis).length_squared() < round::PARALLEL * (to - from).length_squared() {
+            round::widen(&Line::between(from, to), &line, (0.0, radius), margin, out);
+        }
+    }
+    Ok(())
+}

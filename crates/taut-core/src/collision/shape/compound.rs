@@ -1,0 +1,102 @@
+//! Many shapes that act as one.
+
+use std::fmt;
+
+use super::mass::MassProperties;
+use super::measure::Extent;
+use super::mesh::{around, count};
+use super::{Convex, Frame, Kind, Shape, places};
+use crate::collision::bvh::Bvh;
+use crate::collision::narrow::{Scratch, nearest};
+use crate::{Error, check};
+use crate::{Pose, Real, Vec3};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Part {
+    pub pose: Pose,
+    /// Never a compound or a plane.
+    pub shape: Shape,
+    pub(super) frame: Frame,
+    /// The number, within the compound, of the part's first convex piece.
+    pub(super) first: u32,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Compound {
+    pub parts: Vec<Part>,
+    pub(super) pieces: usize,
+    pub(super) tree: Bvh,
+    pub(super) extent: Extent,
+    pub(super) mass: MassProperties,
+}
+
+impl fmt::Debug for Compound {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} parts", self.parts.len())
+    }
+}
+
+impl Compound {
+    pub(super) fn new(given: impl Iterator<Item = (Pose, Shape)>) -> Result<Self, Error> {
+        let (mut parts, mut pieces) = (Vec::new(), 0);
+        for (index, (pose, shape)) in given.enumerate() {
+            count("compound", pieces + shape.piece_count(), "pieces")?;
+            let mut add = |pose: Pose, shape: &Shape| {
+                places("position", &[pose.position]).map_err(|_| {
+                    Error::invalid("position", format!("{} m", pose.position), "give three finite numbers under 1e9 m")
+                })?;
+                let pose = Pose { rotation: check::rotation("rotation", pose.rotation)?, ..pose };
+                parts.push(Part { pose, shape: shape.clone(), frame: Frame::new(pose), first: pieces as u32 });
+                pieces += shape.piece_count();
+                Ok(())
+            };
+            let added = match &shape.0 {
+                Kind::Plane => Err(Error::invalid("shape", "a plane", "give the plane a collider of its own")),
+                Kind::Compound(inner) => check::rotation("rotation", pose.rotation).and_then(|rotation| {
+                    inner.parts.iter().try_for_each(|part| add(Pose { rotation, ..pose } * part.pose, &part.shape))
+                }),
+                _ => add(pose, &shape),
+            };
+            added.map_err(|error| error.of(format_args!("compound part {index}")))?;
+        }
+        count("compound", parts.len(), "parts")?;
+        let bounds = |part: &Part| {
+            let (low, high) = part.shape.bounds(part.pose.rotation);
+            around([low + part.pose.position, high + part.pose.position].into_iter())
+        };
+        let tree = Bvh::build(parts.iter().map(bounds));
+        let mass = MassProperties::sum(parts.iter().map(|part| (part.pose, part.shape.mass_properties())));
+        Ok(Self { extent: extent(&parts, mass.centre.to_real()), parts, pieces, tree, mass })
+    }
+
+    /// The index of the part that holds a piece.
+    #[inline]
+    pub fn part_of(&self, piece: u32) -> usize {
+        if self.pieces == self.parts.len() {
+            piece as usize
+        } else {
+            self.parts.partition_point(|part| part.first <= piece) - 1
+        }
+    }
+}
+
+/// The thickness is the thinnest part's. The centre is that of mass, which spin does not move, if a part reaches it;
+/// otherwise it is the thickest part's.
+fn extent(parts: &[Part], centre_of_mass: Vec3) -> Extent {
+    let (mut whole, mut thickest) = (Extent { thickness: Real::MAX, ..Extent::default() }, 0.0);
+    for part in parts {
+        let (own, offset) = (part.shape.extent(), part.pose.position.length());
+        whole.reach = whole.reach.max(offset + own.reach);
+        whole.swing = whole.swing.max(offset + own.swing);
+        whole.thickness = whole.thickness.min(own.thickness);
+        if own.thickness > thickest {
+            (thickest, whole.centre) = (own.thickness, part.pose.transform(own.centre));
+        }
+    }
+    let (point, mut scratch) = (Convex::ball(centre_of_mass, 0.0), Scratch::default());
+    let mut pieces = parts.iter().filter_map(|part| part.shape.convex(part.frame));
+    if pieces.any(|piece| nearest(&piece, &point, 0.1 * whole.thickness, &mut scratch).is_ok()) {
+        whole.centre = centre_of_mass;
+    }
+    whole
+}

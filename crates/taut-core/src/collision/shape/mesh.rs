@@ -1,0 +1,238 @@
+//! Surfaces of triangles: meshes and height fields.
+
+use std::fmt;
+
+use super::mass::MassProperties;
+use super::measure::{Extent, SHEET, span};
+use super::{Convex, GREATEST_SIZE, has_area, places, size};
+use crate::collision::bvh::{Aabb, Bvh};
+use crate::collision::narrow::{Scratch, nearest};
+use crate::{Error, Real, Vec3};
+
+/// The most triangles or parts in one shape, which leaves their numbers room in a tree.
+pub(super) const MOST_PIECES: usize = 1 << 30;
+/// A height field's tree holds squares of this many cells a side, which keeps it to a few bytes a sample.
+const BLOCK: usize = 4;
+/// The number of triangles under which a mesh's thickness is measured.
+const SOUNDINGS: usize = 16;
+
+#[derive(Clone, PartialEq)]
+pub struct Mesh {
+    pub vertices: Vec<Vec3>,
+    pub triangles: Vec<[u32; 3]>,
+    /// Over `usable`.
+    pub(super) tree: Bvh,
+    /// The triangles that have an area.
+    usable: Vec<u32>,
+    /// 1 if the surface is closed and its triangles face out, -1 if they face in, and 0 if it is open.
+    pub outward: Real,
+    pub(super) extent: Extent,
+    pub(super) mass: MassProperties,
+}
+
+impl fmt::Debug for Mesh {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} vertices, {} triangles", self.vertices.len(), self.triangles.len())
+    }
+}
+
+impl Mesh {
+    pub(super) fn new(vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<Self, Error> {
+        places("mesh vertex", &vertices)?;
+        count("mesh", triangles.len(), "triangles")?;
+        if let Some(bad) = triangles.iter().position(|corners| corners.iter().any(|&c| c as usize >= vertices.len())) {
+            let cure = format!("give indices below {}, the number of vertices", vertices.len());
+            return Err(Error::invalid(format!("mesh triangle {bad}"), format!("{:?}", triangles[bad]), cure));
+        }
+        let corners = |triangle: u32| triangles[triangle as usize].map(|corner| vertices[corner as usize]);
+        let all = || (0..triangles.len() as u32).map(corners);
+        let usable: Vec<u32> = (0..triangles.len() as u32).filter(|&triangle| has_area(&corners(triangle))).collect();
+        if usable.is_empty() {
+            return Err(Error::invalid("mesh", "without area", "give a triangle whose corners are not on one line"));
+        }
+        let tree = Bvh::build(usable.iter().map(|&triangle| around(corners(triangle).into_iter())));
+        let mut extent = sheet(all().flatten());
+        let (mut mass, mut outward) = MassProperties::enclosed(extent.centre, all());
+        let area: f64 = all().map(|[a, b, c]| 0.5 * (b - a).to_f64().cross((c - a).to_f64()).length()).sum();
+        if is_closed(all()) && mass.volume > 1e-7 * area * area.sqrt() {
+            let (low, high) = span(all().flatten());
+            extent.thickness = (0.5 * (high - low).min_part()).min((3.0 * mass.volume / area) as Real);
+        } else {
+            (mass, outward) = Default::default();
+        }
+        Ok(Self { tree, vertices, triangles, usable, outward, extent, mass })
+    }
+
+    /// The triangle that an item of the tree stands for.
+    #[inline(always)]
+    pub(super) fn usable(&self, item: u32) -> u32 {
+        if self.usable.len() == self.triangles.len() { item } else { self.usable[item as usize] }
+    }
+
+    /// Moves the extent's centre into the mesh's own material, where a ring's or a cup's centre of mass is not.
+    pub(super) fn find_inside(&mut self) {
+        let mut scratch = Scratch::default();
+        let mut clearance = |point: Vec3| {
+            self.tree.nearest(point.to_f64(), self.extent.reach, |item, best| {
+                let piece = Convex::triangle(self.triangle(self.usable[item as usize]));
+                nearest(&piece, &Convex::ball(point, 0.0), best, &mut scratch).map_or(best, |found| found.gap)
+            })
+        };
+        let mut best = (-1.0, Vec3::ZERO);
+        for &triangle in self.usable.iter().step_by(self.usable.len().div_ceil(SOUNDINGS)) {
+            let [a, b, c] = self.triangle(triangle);
+            let (surface, inward) = ((a + b + c) / 3.0, (c - a).cross(b - a).normalized() * self.outward);
+            // The deepest ball that touches this triangle and crosses no other.
+            let mut depth = self.extent.thickness * self.outward.abs();
+            while depth > 1e-3 * self.extent.thickness && clearance(surface + inward * depth) < 0.9 * depth {
+                depth *= 0.7;
+            }
+            if depth > best.0 {
+                best = (depth, surface + inward * depth);
+            }
+        }
+        self.extent.centre = best.1;
+        if best.0 > 0.0 {
+            self.extent.thickness = best.0;
+        }
+    }
+
+    #[inline(always)]
+    pub fn triangle(&self, index: u32) -> [Vec3; 3] {
+        let [a, b, c] = self.triangles[index as usize];
+        [self.vertices[a as usize], self.vertices[b as usize], self.vertices[c as usize]]
+    }
+}
+
+/// Whether every edge is also run the other way. Edges are told apart by where their ends are, so vertices need not
+/// be shared. Their hashes cancel, which needs no table.
+fn is_closed(triangles: impl Iterator<Item = [Vec3; 3]>) -> bool {
+    let hash = |from: Vec3, to: Vec3| {
+        from.to_array().into_iter().chain(to.to_array()).fold(1_u64, |state, part| {
+            let mixed = (state ^ (part as f64 + 0.0).to_bits().rotate_left(29)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            (mixed ^ mixed >> 31).wrapping_mul(0xbf58_476d_1ce4_e5b9).rotate_left(27)
+        })
+    };
+    let edges = triangles.flat_map(|[a, b, c]| [(a, b), (b, c), (c, a)]);
+    edges.fold(0_u64, |sum, (from, to)| sum.wrapping_add(hash(from, to)).wrapping_sub(hash(to, from))) == 0
+}
+
+pub(super) fn count(shape: &str, count: usize, pieces: &str) -> Result<(), Error> {
+    if (1..=MOST_PIECES).contains(&count) {
+        return Ok(());
+    }
+    Err(Error::invalid(shape, format!("made of {count} {pieces}"), format!("give from 1 to {MOST_PIECES}")))
+}
+
+pub(super) fn around(points: impl Iterator<Item = Vec3>) -> Aabb {
+    let (low, high) = span(points);
+    Aabb::outward(low.to_f64(), high.to_f64())
+}
+
+/// The extent of a surface that encloses nothing.
+fn sheet(points: impl Iterator<Item = Vec3> + Clone) -> Extent {
+    let (low, high) = span(points.clone());
+    let reach = points.map(Vec3::length_squared).fold(0.0, Real::max).sqrt();
+    Extent { reach, swing: reach, thickness: SHEET * 0.5 * (high - low).length(), centre: (low + high) * 0.5 }
+}
+
+/// Cell `row * (columns - 1) + column` holds triangles `2 * cell` and `2 * cell + 1`.
+#[derive(Clone, PartialEq)]
+pub struct HeightField {
+    pub columns: usize,
+    pub size: [Real; 2],
+    pub heights: Vec<Real>,
+    rows: usize,
+    spacing: [f64; 2],
+    /// Over blocks of cells.
+    pub(super) tree: Bvh,
+    pub(super) extent: Extent,
+}
+
+impl fmt::Debug for HeightField {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} by {} heights", self.columns, self.rows)
+    }
+}
+
+impl HeightField {
+    pub(super) fn new(columns: usize, extents: [Real; 2], heights: Vec<Real>) -> Result<Self, Error> {
+        let rows = heights.len() / columns.max(1);
+        if columns < 2 || rows < 2 || rows * columns != heights.len() {
+            let value = format!("{} heights in rows of {columns}", heights.len());
+            return Err(Error::invalid("height field", value, "give two or more whole rows of two or more heights"));
+        }
+        count("height field", 2 * (rows - 1) * (columns - 1), "triangles")?;
+        if let Some(bad) = heights.iter().position(|height| !height.is_finite() || height.abs() > GREATEST_SIZE) {
+            let field = format!("height at row {}, column {}", bad / columns, bad % columns);
+            let cure = format!("give a finite number within {GREATEST_SIZE:e} m of zero");
+            return Err(Error::invalid(field, format!("{} m", heights[bad]), cure));
+        }
+        let step =
+            |axis: usize, count: usize| Ok(size("height field size", extents[axis])? as f64 / (count - 1) as f64);
+        let spacing = [step(0, columns)?, step(1, rows)?];
+        let mut field =
+            Self { columns, size: extents, heights, rows, spacing, tree: Bvh::default(), extent: Extent::default() };
+        let blocks = (columns - 1).div_ceil(BLOCK) * (rows - 1).div_ceil(BLOCK);
+        field.extent = sheet(field.samples([[0, columns - 1], [0, rows - 1]]));
+        field.tree = Bvh::build((0..blocks).map(|block| around(field.samples(field.cells_of(block as u32)))));
+        Ok(field)
+    }
+
+    fn samples(&self, [columns, rows]: [[usize; 2]; 2]) -> impl Iterator<Item = Vec3> + Clone {
+        (rows[0]..=rows[1]).flat_map(move |row| (columns[0]..=columns[1]).map(move |column| self.point(column, row)))
+    }
+
+    #[inline(always)]
+    fn point(&self, column: usize, row: usize) -> Vec3 {
+        let along =
+            |index: usize, axis: usize| (index as f64 * self.spacing[axis] - 0.5 * self.size[axis] as f64) as Real;
+        Vec3::new(along(column, 0), along(row, 1), self.heights[row * self.columns + column])
+    }
+
+    /// Each cell is cut along the diagonal that rises in both x and y.
+    #[inline]
+    pub fn triangle(&self, index: u32) -> [Vec3; 3] {
+        let (column, row) = (index as usize / 2 % (self.columns - 1), index as usize / 2 / (self.columns - 1));
+        let (first, last) = (self.point(column, row), self.point(column + 1, row + 1));
+        if index.is_multiple_of(2) {
+            [first, self.point(column + 1, row), last]
+        } else {
+            [first, last, self.point(column, row + 1)]
+        }
+    }
+
+    pub(super) fn triangle_count(&self) -> usize {
+        2 * (self.rows - 1) * (self.columns - 1)
+    }
+
+    /// The first and the one past the last, of the block's columns and of its rows.
+    fn cells_of(&self, block: u32) -> [[usize; 2]; 2] {
+        let across = (self.columns - 1).div_ceil(BLOCK);
+        let range = |block: usize, samples: usize| [block * BLOCK, ((block + 1) * BLOCK).min(samples - 1)];
+        [range(block as usize % across, self.columns), range(block as usize / across, self.rows)]
+    }
+
+    /// Visits the triangles of a block that may overlap `area`.
+    pub(super) fn triangles_in(&self, block: u32, area: &Aabb, visit: &mut dyn FnMut(u32)) {
+        let cells = self.cells_of(block);
+        let [columns, rows] = [0, 1].map(|axis| {
+            let cell = |at: f32| (at as f64 + 0.5 * self.size[axis] as f64) / self.spacing[axis];
+            // A little over, since the samples' places are rounded.
+            let (low, high) = (cell(area.low[axis]) - 1e-3, cell(area.high[axis]) + 1.001);
+            cells[axis][0].max(low as usize)..cells[axis][1].min(high as usize)
+        });
+        for row in rows {
+            for column in columns.clone() {
+                let at = row * self.columns + column;
+                let heights = [at, at + 1, at + self.columns, at + self.columns + 1].map(|k| self.heights[k] as f64);
+                if heights.iter().any(|&z| z >= area.low[2] as f64) && heights.iter().any(|&z| z <= area.high[2] as f64)
+                {
+                    let first = 2 * (at - row) as u32;
+                    visit(first);
+                    visit(first + 1);
+                }
+            }
+        }
+    }
+}

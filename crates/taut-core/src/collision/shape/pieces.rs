@@ -1,0 +1,145 @@
+//! Any shape as numbered convex pieces, and the searches for them. Everything is in the shape's own frame.
+
+use super::{Convex, Frame, Kind, Shape, turned_half};
+use crate::collision::bvh::Aabb;
+use crate::{Real, Vec3};
+
+impl Shape {
+    pub fn piece_count(&self) -> usize {
+        match &self.0 {
+            Kind::Mesh(mesh) => mesh.triangles.len(),
+            Kind::HeightField(field) => field.triangle_count(),
+            Kind::Compound(compound) => compound.pieces,
+            _ => 1,
+        }
+    }
+
+    /// A piece's corners, if the shape is a mesh or a height field.
+    #[inline(always)]
+    pub fn triangle_at(&self, index: u32) -> Option<[Vec3; 3]> {
+        match &self.0 {
+            Kind::Mesh(mesh) => Some(mesh.triangle(index)),
+            Kind::HeightField(field) => Some(field.triangle(index)),
+            _ => None,
+        }
+    }
+
+    /// A mesh's or height field's triangle, or a compound's part. A mesh in a compound counts as its triangles.
+    #[inline]
+    pub fn piece(&self, index: u32) -> Convex<'_> {
+        let (shape, index, frame) = match &self.0 {
+            Kind::Compound(compound) => {
+                let part = &compound.parts[compound.part_of(index)];
+                (&part.shape, index - part.first, part.frame)
+            }
+            _ => (self, index, Frame::IDENTITY),
+        };
+        match shape.triangle_at(index) {
+            Some(corners) => Convex { frame, ..Convex::triangle(corners) },
+            None => shape.convex(frame).expect("compounds are flattened, so a part is a surface or convex"),
+        }
+    }
+
+    /// Visits the pieces that may overlap `area`, in an order that depends only on the shape.
+    pub fn pieces_in(&self, area: &Aabb, visit: &mut dyn FnMut(u32)) {
+        match &self.0 {
+            Kind::Mesh(mesh) => mesh.tree.overlaps(area, |item| visit(mesh.usable(item))),
+            Kind::HeightField(field) => field.tree.overlaps(area, |block| field.triangles_in(block, area, visit)),
+            Kind::Compound(compound) => compound.tree.overlaps(area, |item| {
+                let part = &compound.parts[item as usize];
+                if part.shape.is_convex() {
+                    return visit(part.first);
+                }
+                let (centre, half) = centre_and_half(area);
+                let inner = box_about(part.frame.untransform(centre), unturned_half(&part.frame, half));
+                part.shape.pieces_in(&inner, &mut |piece| visit(part.first + piece));
+            }),
+            _ => visit(0),
+        }
+    }
+
+    /// Visits the pieces that a box with half extents `padding` may meet as it moves along `path`, roughly nearest
+    /// first. `visit(piece, best)` returns the part of the path still of interest, which starts at 1; a negative one
+    /// ends the search. Returns the last such part.
+    pub fn pieces_along(
+        &self,
+        origin: Vec3<f64>,
+        path: Vec3,
+        padding: Vec3,
+        visit: &mut dyn FnMut(u32, Real) -> Real,
+    ) -> Real {
+        match &self.0 {
+            Kind::Mesh(mesh) => mesh.tree.cast(origin, path, padding, |item, best| visit(mesh.usable(item), best)),
+            Kind::HeightField(field) => field.tree.cast(origin, path, padding, |block, mut best| {
+                let (end, padding) = (origin + (path * best).to_f64(), padding.to_f64());
+                let area = Aabb::outward(origin.min(end) - padding, origin.max(end) + padding);
+                field
+                    .triangles_in(block, &area, &mut |piece| best = if best < 0.0 { best } else { visit(piece, best) });
+                best
+            }),
+            Kind::Compound(compound) => compound.tree.cast(origin, path, padding, |item, mut best| {
+                let part = &compound.parts[item as usize];
+                if part.shape.is_convex() {
+                    return visit(part.first, best);
+                }
+                let (origin, path) = (part.pose.to_f64().untransform(origin), part.frame.axes.transposed_times(path));
+                part.shape.pieces_along(origin, path, unturned_half(&part.frame, padding), &mut |piece, _| {
+                    best = visit(part.first + piece, best);
+                    best
+                });
+                best
+            }),
+            _ => visit(0, 1.0),
+        }
+    }
+
+    /// Visits the pieces that may be `within` this distance of `point`, roughly nearest first. `visit(piece, best)` returns
+    /// the distance still of interest. Returns the last such distance.
+    pub fn pieces_near(&self, point: Vec3<f64>, within: Real, visit: &mut dyn FnMut(u32, Real) -> Real) -> Real {
+        match &self.0 {
+            Kind::Mesh(mesh) => mesh.tree.nearest(point, within, |item, best| visit(mesh.usable(item), best)),
+            Kind::HeightField(field) => field.tree.nearest(point, within, |block, mut best| {
+                let reach = Vec3::splat(best as f64);
+                field.triangles_in(block, &Aabb::outward(point - reach, point + reach), &mut |piece| {
+                    best = visit(piece, best)
+                });
+                best
+            }),
+            Kind::Compound(compound) => compound.tree.nearest(point, within, |item, best| {
+                let part = &compound.parts[item as usize];
+                let point = part.pose.to_f64().untransform(point);
+                part.shape.pieces_near(point, best, &mut |piece, best| visit(part.first + piece, best))
+            }),
+            _ => visit(0, within),
+        }
+    }
+
+    /// The centre and half extents of a box about the unturned shape.
+    pub fn own_box(&self) -> (Vec3, Vec3) {
+        match &self.0 {
+            Kind::Mesh(mesh) => centre_and_half(&mesh.tree.bounds()),
+            Kind::HeightField(field) => centre_and_half(&field.tree.bounds()),
+            Kind::Compound(compound) => centre_and_half(&compound.tree.bounds()),
+            _ => {
+                let (low, high) = self.piece(0).bounds();
+                ((low + high) * 0.5, (high - low) * 0.5)
+            }
+        }
+    }
+}
+
+fn centre_and_half(area: &Aabb) -> (Vec3, Vec3) {
+    let [low, high] = [area.low, area.high].map(|corner| Vec3::from(corner.map(|part| part as Real)));
+    ((low + high) * 0.5, (high - low) * 0.5)
+}
+
+#[inline(always)]
+pub fn box_about(centre: Vec3, half: Vec3) -> Aabb {
+    Aabb::outward(centre.to_f64() - half.to_f64(), centre.to_f64() + half.to_f64())
+}
+
+/// The half extents, within `frame`, of a box that is square to the axes outside it.
+#[inline(always)]
+pub fn unturned_half(frame: &Frame, half: Vec3) -> Vec3 {
+    turned_half(&Frame::IDENTITY.relative_to(frame).axes, half)
+}
