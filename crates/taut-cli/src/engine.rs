@@ -1,20 +1,13 @@
 //! The flags that set up the engine, shared by every command that simulates.
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+pub use taut_scene::Precision;
 use taut_scene::{Scene, Settings, SimError, Simulator, Solver};
 
 use crate::{numbers, print};
 
 /// More threads than any machine has cores.
 const MAX_THREADS: i64 = 1024;
-
-/// Which build of the engine runs.
-#[derive(clap::ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Precision {
-    #[default]
-    F32,
-    F64,
-}
 
 /// Settings that override the scene's.
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -33,7 +26,7 @@ pub struct SettingsArgs {
     #[arg(long, value_parser = solver())]
     pub solver: Option<Solver>,
     /// The precision of the engine; positions are f64 in both
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_parser = precision(), default_value = Precision::default().name())]
     pub precision: Precision,
     /// The number of threads, which never changes the result [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_THREADS))]
@@ -48,8 +41,20 @@ fn passes() -> impl TypedValueParser<Value = u32> {
 }
 
 fn solver() -> impl TypedValueParser<Value = Solver> {
-    let named = |name: String| Solver::ALL.into_iter().find(|solver| solver.name() == name).unwrap_or_default();
-    PossibleValuesParser::new(Solver::ALL.map(Solver::name)).map(named)
+    one_of(Solver::ALL, Solver::name)
+}
+
+/// Reads a precision by its name.
+pub fn precision() -> impl TypedValueParser<Value = Precision> {
+    one_of(Precision::ALL, Precision::name)
+}
+
+fn one_of<T: Copy + Default + Send + Sync + 'static, const N: usize>(
+    all: [T; N],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    let named = move |given: String| all.into_iter().find(|&value| name(value) == given).unwrap_or_default();
+    PossibleValuesParser::new(all.map(name)).map(named)
 }
 
 impl SettingsArgs {
@@ -66,18 +71,8 @@ impl SettingsArgs {
 
 /// Builds a scene in the engine, and prints any warnings about it.
 pub fn start(scene: &Scene, precision: Precision) -> Result<Box<dyn Simulator>, SimError> {
-    let bodies: Box<dyn Simulator> = match precision {
-        Precision::F32 => {
-            let simulation = taut::scene::Simulation::new(scene)?;
-            print::warnings(simulation.warnings());
-            Box::new(simulation)
-        }
-        Precision::F64 => {
-            let simulation = taut_f64::scene::Simulation::new(scene)?;
-            print::warnings(simulation.warnings());
-            Box::new(simulation)
-        }
-    };
+    let bodies = taut_dyn::start(scene, precision)?;
+    print::warnings(bodies.warnings());
     if scene.hair.is_empty() {
         return Ok(bodies);
     }

@@ -2,15 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use taut_scene::{Body, BodyKind, BodyState, Bounds, Filter, Inertial, JointKind, Pose, Scene, Vec3};
+use taut_scene::{
+    Body, BodyKind, BodyState, Bounds, Engine, Filter, Inertial, JointKind, MergedBody, Pose, Scene, Vec3,
+};
 
-use crate::engine::Engine;
 use crate::groups::Groups;
 
 /// A flat body counts as this share of its length thick.
 const SHEET: f64 = 0.05;
 /// The size of a body that has neither a shape nor an inertia, in m.
 const NOMINAL_SIZE: f64 = 0.01;
+/// A body that the engine lacks counts as part of the world.
+const ABSENT: MergedBody = MergedBody::new(0, BodyKind::Fixed, 0.0);
 
 /// One of the scene's bodies. Rigidly joined ones move as one whole, whose kind, mass and size they all have.
 #[derive(Clone)]
@@ -79,7 +82,7 @@ impl Anatomy {
                 .into_iter()
                 .filter_map(|(body, frame)| body.filter(|&body| parts[body].is_dynamic()).zip(Some(frame)))
                 .collect();
-            let Some(&(mover, _)) = moving.first().filter(|_| engine.holds(index)) else { continue };
+            let Some(&(mover, _)) = moving.first().filter(|_| engine.is_joint_active(index)) else { continue };
             moving.iter().for_each(|&(body, _)| linkages.unite(body, mover));
             let arms: f64 = moving.iter().map(|&(body, at)| (at.position - parts[body].whole.center).length()).sum();
             let smaller = moving.iter().map(|&(body, _)| parts[body].length).fold(f64::INFINITY, f64::min);
@@ -121,10 +124,11 @@ pub(crate) fn ordered([a, b]: [usize; 2]) -> [usize; 2] {
 }
 
 fn parts(scene: &Scene, engine: &dyn Engine) -> Vec<Part> {
-    let carriers: Vec<_> = (0..scene.bodies.len()).map(|body| engine.carrier(body)).collect();
-    let mut firsts = vec![None; carriers.iter().map(|carrier| carrier.id + 1).max().unwrap_or(0)];
+    let merged_bodies: Vec<_> =
+        (0..scene.bodies.len()).map(|body| engine.merged_body(body).unwrap_or(ABSENT)).collect();
+    let mut firsts = vec![None; merged_bodies.iter().map(|merged| merged.index + 1).max().unwrap_or(0)];
     let roots: Vec<usize> =
-        (0..).zip(&carriers).map(|(body, carrier)| *firsts[carrier.id].get_or_insert(body)).collect();
+        (0..).zip(&merged_bodies).map(|(body, merged)| *firsts[merged.index].get_or_insert(body)).collect();
     let masses = scene.mass_properties();
     let frame = |body: usize| scene.bodies[roots[body]].pose.to_local(scene.bodies[body].pose);
     let mut wholes: Vec<(Inertial, Option<Bounds>)> = vec![Default::default(); roots.len()];
@@ -145,7 +149,7 @@ fn parts(scene: &Scene, engine: &dyn Engine) -> Vec<Part> {
             cores.extend(points.into_iter().map(|point| (point, collider.filter)));
         }
         let (kind, mass, whole) =
-            (carriers[index].kind, carriers[index].mass, whole.transformed(frame(index).inverse()));
+            (merged_bodies[index].kind, merged_bodies[index].mass, whole.transformed(frame(index).inverse()));
         Part { root, kind, mass, whole, own: masses[index], width, length, reach, cores, linkage: root }
     };
     scene.bodies.iter().enumerate().map(part).collect()

@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use taut_scene::Scene;
+use taut_scene::{Engine, Scene};
 
 use crate::anatomy::Anatomy;
-use crate::engine::{self, Engine};
 use crate::suspect::Change;
 use crate::{Edit, Error, Precision, Tuning};
 
@@ -23,12 +22,12 @@ pub(crate) struct Case {
 
 impl Case {
     pub fn new(scene: Scene, precision: Precision) -> Result<Self, Error> {
-        let origin = engine::start(&scene, precision)?;
-        Ok(Self::running(scene, origin, precision))
+        let origin = taut_dyn::start(&scene, precision)?;
+        Ok(Self::running(scene, origin))
     }
 
-    pub fn running(scene: Scene, origin: Box<dyn Engine>, precision: Precision) -> Self {
-        let tuning = Tuning::new(scene.dt.unwrap_or(Scene::DEFAULT_DT), origin.settings(), precision);
+    pub fn running(scene: Scene, origin: Box<dyn Engine>) -> Self {
+        let tuning = Tuning::new(scene.dt.unwrap_or(Scene::DEFAULT_DT), origin.settings(), origin.precision());
         let anatomy = Arc::new(Anatomy::new(&scene, origin.as_ref()));
         Self { scene: Arc::new(scene), anatomy, origin: origin.into(), tuning, edits: Vec::new() }
     }

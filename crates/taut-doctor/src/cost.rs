@@ -2,7 +2,7 @@
 //!
 //! The unit is one iterative pass over one constraint. The other weights are rough fits to timings.
 
-use taut_scene::Solver;
+use taut_scene::{Engine, Solver};
 
 use crate::{Precision, Tuning};
 
@@ -28,6 +28,17 @@ pub(crate) struct Load {
 }
 
 impl Load {
+    /// What an engine's last step solved.
+    pub fn of(engine: &dyn Engine) -> Self {
+        let counts = engine.step_counts();
+        Self {
+            bodies: counts.awake_bodies as f64,
+            constraints: counts.constraints as f64,
+            direct: counts.direct_bodies as f64 / counts.awake_bodies.max(1) as f64,
+            over_budget: counts.islands_over_budget > 0,
+        }
+    }
+
     /// The work of one step.
     pub fn work(&self, tuning: &Tuning) -> f64 {
         let pass = self.constraints + IDLE_LANES * self.constraints.min(1.0);

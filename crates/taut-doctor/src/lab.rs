@@ -4,10 +4,11 @@ use std::collections::VecDeque;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
+use taut_scene::Engine;
+
 use crate::case::Case;
 use crate::clock::Clock;
 use crate::cost::Load;
-use crate::engine::Engine;
 use crate::watch::{Log, Reading, Watcher};
 use crate::{Limits, Tuning};
 
@@ -120,7 +121,7 @@ impl Lab<'_> {
             taken += 1;
             let (time, is_frame) = (start + taken as f64 * tuning.dt, taken % frame == 0 || taken == steps);
             if is_frame || taken == 1 {
-                load = engine.load();
+                load = Load::of(engine.as_ref());
                 busiest = if load.work(&tuning) > busiest.work(&tuning) { load } else { busiest };
             }
             work += load.work(&tuning);
@@ -152,7 +153,7 @@ pub(crate) fn fork(engine: &dyn Engine, case: &Case, tuning: Tuning, threads: us
         let _ = engine.set_settings(&changes);
     }
     if tuning.substep_rate() != case.tuning.substep_rate() {
-        engine.take_stiffness(tuning.dt);
+        engine.skip_stiffness_ramp(tuning.dt);
     }
     engine
 }

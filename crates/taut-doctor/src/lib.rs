@@ -31,7 +31,6 @@ mod cost;
 mod cures;
 mod diagnosis;
 mod doctor;
-mod engine;
 mod experiments;
 mod groups;
 mod hair;
@@ -52,5 +51,5 @@ pub use diagnosis::{
 };
 pub use doctor::{Doctor, Limits};
 pub use patient::Patient;
-pub use taut_scene::SimError as Error;
-pub use tuning::{Precision, Tuning};
+pub use taut_scene::{Precision, SimError as Error};
+pub use tuning::Tuning;

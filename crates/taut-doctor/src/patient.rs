@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use taut_scene::Scene;
+use taut_scene::{Engine, Scene};
 
 use crate::case::Case;
-use crate::engine::Engine;
 use crate::{Error, Precision};
 
 /// A scene, or a copy of a live world, ready to be examined.
@@ -28,14 +27,22 @@ impl Patient {
     /// Its bodies and joints are named as their ids print, such as `body 3`, unless [`with_names`](Self::with_names) names them.
     pub fn world(world: &taut::World, dt: f64) -> Result<Self, Error> {
         let (scene, simulation) = taut::scene::Simulation::from_world(world.clone());
-        Self::live(scene, simulation.warnings().to_vec(), Box::new(simulation), dt, Precision::F32)
+        Self::live(scene, Box::new(simulation), dt)
     }
 
     /// As [`world`](Self::world), in double precision.
     #[cfg(feature = "f64")]
     pub fn world_f64(world: &taut_f64::World, dt: f64) -> Result<Self, Error> {
         let (scene, simulation) = taut_f64::scene::Simulation::from_world(world.clone());
-        Self::live(scene, simulation.warnings().to_vec(), Box::new(simulation), dt, Precision::F64)
+        Self::live(scene, Box::new(simulation), dt)
+    }
+
+    /// As [`world`](Self::world), for an engine of either precision, with the names of the scene that it was started from.
+    pub fn engine(engine: &dyn Engine, source: &Scene, dt: f64) -> Result<Self, Error> {
+        let (scene, copy) = engine.export(source);
+        let patient = Self::live(scene, copy, dt)?;
+        patient.case.scene.validate()?;
+        Ok(patient)
     }
 
     /// Offers `new_name` the name of each body and joint, and takes any that it returns. Names must stay distinct.
@@ -49,15 +56,10 @@ impl Patient {
         Ok(self)
     }
 
-    fn live(
-        mut scene: Scene,
-        losses: Vec<String>,
-        engine: Box<dyn Engine>,
-        dt: f64,
-        precision: Precision,
-    ) -> Result<Self, Error> {
+    fn live(mut scene: Scene, engine: Box<dyn Engine>, dt: f64) -> Result<Self, Error> {
         scene.dt = Some(dt);
-        Self { case: Case::running(scene, engine, precision), live: true, losses }.checked()
+        let losses = engine.warnings().to_vec();
+        Self { case: Case::running(scene, engine), live: true, losses }.checked()
     }
 
     fn checked(self) -> Result<Self, Error> {

@@ -1,17 +1,6 @@
 //! A complete choice of settings.
 
-use taut_scene::{Scene, Settings, Solver};
-
-/// Which build of the engine runs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Precision {
-    /// The crate `taut`.
-    #[default]
-    F32,
-    /// The crate `taut-f64`. It needs this crate's feature `f64`.
-    F64,
-}
+use taut_scene::{Precision, Scene, Settings, Solver};
 
 /// Every setting that the result of a run depends on, apart from those that only a scene can give.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,7 +25,7 @@ impl Tuning {
     pub fn flags(&self) -> Vec<String> {
         let rate = self.dt.recip().round();
         let dt = if rate > 1.0 && rate.recip() == self.dt { format!("1/{rate}") } else { self.dt.to_string() };
-        let precision = if self.precision == Precision::F32 { "f32" } else { "f64" };
+        let precision = self.precision.name();
         let (substeps, iterations, solver) = (self.substeps, self.iterations, self.solver.name());
         let sleep = if self.sleep { "" } else { "--no-sleep" };
         let line = format!(

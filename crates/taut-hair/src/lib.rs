@@ -36,6 +36,7 @@ mod part;
 #[doc(hidden)]
 mod rod;
 mod scene;
+mod simulator;
 #[doc(hidden)]
 mod skeleton;
 #[doc(hidden)]
@@ -54,5 +55,7 @@ pub use detail::View;
 pub use field::Field;
 pub use hair::{GroomId, Hair};
 pub use output::{Drawing, DrawnStrand};
-pub use scene::SceneHair;
+#[doc(hidden)]
+pub use scene::AttachedHair;
+pub use simulator::SceneHair;
 pub use taut_scene::{Groom, Growth, HairModel, HairSettings, Mesh, Scalp, SimError as Error, Skin};

@@ -1,21 +1,18 @@
-//! The hair of a scene, on any engine that runs its bodies.
+//! The hair of a scene, which follows the bodies of any engine.
 
 use std::collections::BTreeSet;
 
 use taut::internal::bounding_ball;
 use taut::{Pose, Shape, Vec3};
-use taut_scene::{
-    AxisId, Body, BodyState, Color, Contact, Drag, Geometry, JointState, Scene, Settings, Simulator, StepReport,
-    Strands, Target,
-};
+use taut_scene::{Body, Color, Geometry, Scene, Simulator, Strands};
 
 use crate::motion::{LAYOUT, Stored, Tape, misfit};
 use crate::world::Neighbour;
 use crate::{Drawing, Error, GroomId, Hair, HairColliderDef};
 
-/// A [`Simulator`] that adds a scene's hair to another, which moves the bodies.
-pub struct SceneHair {
-    bodies: Box<dyn Simulator>,
+/// All the hair of a scene, for a caller that keeps the bodies itself. Shared with the Python package.
+#[derive(Clone)]
+pub struct AttachedHair {
     heads: Vec<Head>,
     /// Each of the scene's patches: its head, its groom and its look.
     patches: Vec<(usize, GroomId, Strands)>,
@@ -81,9 +78,9 @@ impl Hair {
     }
 }
 
-impl SceneHair {
+impl AttachedHair {
     /// Puts the scene's hair on the bodies of a simulator that was started from the same scene.
-    pub fn new(scene: &Scene, bodies: Box<dyn Simulator>) -> Result<Self, Error> {
+    pub fn new(scene: &Scene, bodies: &dyn Simulator) -> Result<Self, Error> {
         scene.validate()?;
         let wearers: BTreeSet<_> = scene.hair.iter().map(|patch| patch.body).collect();
         let mut heads: Vec<_> = wearers.into_iter().map(|body| Head { body, hair: Hair::new() }).collect();
@@ -109,8 +106,8 @@ impl SceneHair {
                 hair.add_tuned(HairColliderDef::geometry(&mesh.geometry, mesh.pose)?.worn())?;
             }
         }
-        let mut all = Self { bodies, heads, patches, pieces: pieces(&scene.bodies, 0)? };
-        all.follow()?;
+        let mut all = Self { heads, patches, pieces: pieces(&scene.bodies, 0)? };
+        all.follow(bodies)?;
         all.heads.iter_mut().for_each(|head| head.hair.prepare());
         Ok(all)
     }
@@ -120,8 +117,41 @@ impl SceneHair {
         self.heads.iter().map(|head| (head.body, &head.hair))
     }
 
-    fn follow(&mut self) -> Result<(), Error> {
-        let pose_of = |body: usize| converted(self.bodies.body_state(body).pose);
+    /// Catches up with bodies that have just stepped by `dt` seconds.
+    pub fn step(&mut self, bodies: &dyn Simulator, dt: f64) -> Result<(), Error> {
+        self.follow(bodies)?;
+        self.heads.iter_mut().try_for_each(|head| head.hair.update(dt).map(drop))
+    }
+
+    /// As [`Simulator::strands`].
+    pub fn strands(&self) -> Vec<Strands> {
+        self.patches.iter().map(|patch| patch.2.clone()).collect()
+    }
+
+    /// As [`Simulator::strand_points`].
+    pub fn strand_points(&self) -> Vec<[f32; 3]> {
+        let mut points = Vec::new();
+        let mut drawing = Drawing::default();
+        for &(head, groom, _) in &self.patches {
+            self.heads[head].hair.draw(groom, Vec3::default(), &mut drawing);
+            points.append(&mut drawing.points);
+        }
+        points
+    }
+
+    /// Sets the number of threads, which never changes the result.
+    pub fn set_threads(&mut self, threads: usize) {
+        self.heads.iter_mut().for_each(|head| head.hair.set_threads(threads));
+    }
+
+    /// Makes the hair collide with a body that was added with this index.
+    pub(crate) fn add_body(&mut self, body: &Body, index: usize) -> Result<(), Error> {
+        self.pieces.extend(pieces(std::slice::from_ref(body), index)?);
+        Ok(())
+    }
+
+    fn follow(&mut self, bodies: &dyn Simulator) -> Result<(), Error> {
+        let pose_of = |body: usize| converted(bodies.body_state(body).pose);
         for Head { body, hair } in &mut self.heads {
             let (head, notice) = (body.map_or(Pose::IDENTITY.to_f64(), pose_of), hair.notice());
             // A body that has diverged is reported by its engine, and its hair stays where it was.
@@ -137,17 +167,6 @@ impl SceneHair {
             }))?;
         }
         Ok(())
-    }
-}
-
-/// Shared with the Python package. Not part of the API.
-#[doc(hidden)]
-impl SceneHair {
-    /// A copy of the hair that goes on from this moment on other bodies, which lie as these do.
-    pub fn copied_onto(&self, bodies: Box<dyn Simulator>, threads: usize) -> Self {
-        let mut heads = self.heads.clone();
-        heads.iter_mut().for_each(|head| head.hair.set_threads(threads));
-        Self { bodies, heads, patches: self.patches.clone(), pieces: self.pieces.clone() }
     }
 
     /// All that has changed in the hair since it was made.
@@ -175,65 +194,5 @@ impl SceneHair {
                 Some(Neighbour { key, shape: &piece.shape, pose: piece.pose, worn: Some(piece.body) == *body })
             })
         })
-    }
-}
-
-macro_rules! from_the_bodies {
-    ($(fn $name:ident(&self $(, $argument:ident: $type:ty)*) -> $result:ty;)*) => {
-        $(fn $name(&self $(, $argument: $type)*) -> $result {
-            self.bodies.$name($($argument),*)
-        })*
-    };
-    ($(fn $name:ident(&mut self $(, $argument:ident: $type:ty)*);)*) => {
-        $(fn $name(&mut self $(, $argument: $type)*) -> Result<(), Error> {
-            self.bodies.$name($($argument),*)
-        })*
-    };
-}
-
-impl Simulator for SceneHair {
-    fn step(&mut self, dt: f64) -> Result<(), Error> {
-        self.bodies.step(dt)?;
-        self.follow()?;
-        self.heads.iter_mut().try_for_each(|head| head.hair.update(dt).map(drop))
-    }
-
-    fn strands(&self) -> Vec<Strands> {
-        self.patches.iter().map(|patch| patch.2.clone()).collect()
-    }
-
-    fn strand_points(&self) -> Vec<[f32; 3]> {
-        let (mut points, mut drawing) = (Vec::new(), Drawing::default());
-        for &(head, groom, _) in &self.patches {
-            self.heads[head].hair.draw(groom, Vec3::default(), &mut drawing);
-            points.append(&mut drawing.points);
-        }
-        points
-    }
-
-    fn add_body(&mut self, body: &Body) -> Result<usize, Error> {
-        let index = self.bodies.add_body(body)?;
-        self.pieces.extend(pieces(std::slice::from_ref(body), index)?);
-        Ok(index)
-    }
-
-    from_the_bodies! {
-        fn body_count(&self) -> usize;
-        fn body_state(&self, body: usize) -> BodyState;
-        fn is_asleep(&self, body: usize) -> bool;
-        fn diverged(&self) -> Vec<usize>;
-        fn joint_state(&self, axis: AxisId) -> Option<JointState>;
-        fn contacts(&self) -> Vec<Contact>;
-        fn report(&self) -> StepReport;
-        fn settings(&self) -> Settings;
-        fn state_hash(&self) -> u64;
-    }
-
-    from_the_bodies! {
-        fn set_target(&mut self, axis: AxisId, target: Option<Target>);
-        fn set_body_state(&mut self, body: usize, state: BodyState);
-        fn apply_force(&mut self, body: usize, force: taut_scene::Vec3, torque: taut_scene::Vec3);
-        fn drag(&mut self, drag: Option<Drag>);
-        fn set_settings(&mut self, settings: &Settings);
     }
 }

@@ -41,8 +41,8 @@ struct Node {
 pub struct Configuration {
     /// A state for one link of each merged body that moves.
     pub links: Vec<(usize, BodyState)>,
-    /// The new position of every axis of the joints that were set. Poses alone do not tell its whole turns.
-    pub axes: Vec<(AxisId, f64)>,
+    /// The angle of each free rotational axis of the joints that were set. Poses alone do not tell its whole turns.
+    pub angles: Vec<(AxisId, f64)>,
 }
 
 /// The bodies that move when a joint is set.
@@ -148,9 +148,11 @@ impl Articulation {
                 *frame = new.compose(old.inverse().compose(*frame));
                 frame.pose.rotation = frame.pose.rotation.normalized().unwrap_or_default();
             }
-            let positions =
-                states.iter().enumerate().map(|(axis, state)| (AxisId { joint: index, axis }, state.position));
-            configuration.axes.extend(positions);
+            for (axis, dof) in joint.kind.dofs().iter().enumerate() {
+                if dof.is_rotation() && joint.axes[axis].lower < joint.axes[axis].upper {
+                    configuration.angles.push((AxisId { joint: index, axis }, states[axis].position));
+                }
+            }
         }
         for (body, frame) in moved {
             configuration.links.push((self.bodies[body].link, self.link_state(body, frame)));

@@ -120,7 +120,7 @@ pub struct ReportArgs {
 /// The arguments of `taut bench adapter`.
 #[derive(clap::Args)]
 pub struct AdapterArgs {
-    #[arg(value_enum)]
+    #[arg(value_parser = engine::precision())]
     precision: Precision,
     #[arg(required_unless_present = "check")]
     folder: Option<PathBuf>,

@@ -8,7 +8,7 @@ use std::time::Duration;
 use taut_doctor::{Diagnosis, Doctor, Limits, Patient};
 use taut_formats::{Diagnostic, OutputFile, extension, to_toml, write_file, write_sdf};
 
-use crate::engine::{Precision, SettingsArgs};
+use crate::engine::SettingsArgs;
 use crate::outcome::{Error, Outcome, Verdict};
 use crate::progress::Progress;
 use crate::scene_args::SceneArgs;
@@ -94,12 +94,8 @@ pub fn run(args: &Args) -> Outcome {
     print::warnings(&loaded.warnings);
     let mut scene = loaded.scene;
     args.settings.apply(&mut scene);
-    let precision = match args.settings.precision {
-        Precision::F32 => taut_doctor::Precision::F32,
-        Precision::F64 => taut_doctor::Precision::F64,
-    };
     let in_scene = |error| Diagnostic::from(error).in_file(&args.scene);
-    let patient = Patient::scene(&scene, precision).map_err(in_scene)?;
+    let patient = Patient::scene(&scene, args.settings.precision).map_err(in_scene)?;
 
     let progress = Progress::in_stages();
     let diagnosis = args.doctor().examine_with(&patient, |now| match progress.show(now.stage, now.share) {

@@ -3,7 +3,7 @@
 use taut_scene::{Assembly, Axis, BodyKind, Pose, Scene, Settings, Vec3};
 
 use crate::case::Case;
-use crate::engine;
+use crate::cost::Load;
 use crate::lab::Lab;
 use crate::suspect::Change;
 use crate::words::{length, list, point};
@@ -49,7 +49,7 @@ fn becalmed(scene: &Scene, threads: usize) -> Scene {
 
 pub(super) fn settle(case: &Case, lab: &Lab) -> Settled {
     let (scene, mut settled) = (becalmed(&case.scene, lab.threads), Settled::default());
-    let (Ok(mut engine), Ok(assembly)) = (engine::start(&scene, case.tuning.precision), Assembly::new(&scene)) else {
+    let (Ok(mut engine), Ok(assembly)) = (taut_dyn::start(&scene, case.tuning.precision), Assembly::new(&scene)) else {
         return settled;
     };
     let tuning = crate::Tuning::new(DT, engine.settings(), case.tuning.precision);
@@ -58,7 +58,7 @@ pub(super) fn settle(case: &Case, lab: &Lab) -> Settled {
         if !(0..SPELL).all(|_| lab.clock.allows_step() && engine.step(DT).is_ok()) {
             return settled;
         }
-        settled.work += SPELL as f64 * engine.load().work(&tuning);
+        settled.work += SPELL as f64 * Load::of(engine.as_ref()).work(&tuning);
         let depths: f64 = engine.contacts().iter().map(|contact| contact.depth.max(0.0)).sum();
         let error = depths + engine.report().joint_error;
         // A joint that is only turned wrongly shows no error here, and is given a second spell.

@@ -90,11 +90,11 @@ impl Survey {
         for (body, part) in
             anatomy.parts.iter().enumerate().filter(|(body, _)| scene.bodies[*body].kind == BodyKind::Dynamic)
         {
-            for near in case.origin.near(body, scene.bodies[body].pose, TOUCHING * part.width) {
+            for near in case.origin.near_body(body, scene.bodies[body].pose, TOUCHING * part.width) {
                 // A body that is welded in place matters only against the fixtures.
                 let counts = part.is_dynamic() || scene.bodies[near.body].kind == BodyKind::Fixed;
                 if counts && anatomy.may_touch(scene, body, near.body) {
-                    let (bodies, depth) = ([body, near.body], -near.gap);
+                    let (bodies, depth) = ([body, near.body], -near.distance);
                     let share = depth / anatomy.parts[anatomy.smaller(body, near.body)].width;
                     touching.push(ordered(bodies));
                     overlaps.push(Overlap { bodies, normal: near.normal, depth, share });

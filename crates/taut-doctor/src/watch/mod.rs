@@ -8,7 +8,7 @@ mod passage;
 mod stretch;
 
 pub(crate) use log::{Log, Reading};
-use taut_scene::{BodyState, Contact, Vec3};
+use taut_scene::{BodyState, Contact, Engine, Vec3};
 
 use self::energy::Energy;
 use self::jitter::Jitter;
@@ -17,7 +17,6 @@ use self::passage::Step;
 use crate::anatomy::ordered;
 use crate::case::Case;
 use crate::cost::Load;
-use crate::engine::Engine;
 use crate::groups::Groups;
 use crate::{Limits, SymptomKind};
 

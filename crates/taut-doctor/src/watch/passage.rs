@@ -1,10 +1,9 @@
 //! What a fast body met in one step, against what lay in its way: tunnelling and ghost hits.
 
-use taut_scene::{BodyKind, BodyState, Ccd, Contact, Filter, Pose, Quat, Vec3};
+use taut_scene::{BodyKind, BodyState, Ccd, Contact, Engine, Filter, Pose, Quat, Vec3};
 
 use super::{Sighting, pushing};
 use crate::case::Case;
-use crate::engine::Engine;
 
 /// A body is fast if it moves by more than this share of its width in a step.
 pub(super) const FAST: f64 = 0.5;
@@ -40,7 +39,7 @@ impl Step<'_> {
             }
             for &(core, filter) in &part.cores {
                 let line = poses.map(|pose| pose.transform_point(core));
-                let ahead = if is_fast { self.engine.entered(line, filter, scene.filter_rule) } else { Vec::new() };
+                let ahead = if is_fast { self.entered(line, filter) } else { Vec::new() };
                 let nearby = rushing.iter().filter(|&&(other, travel, reach)| {
                     travel > FAST * part.width && (line[1] - self.after[other].pose.position).length() < reach + travel
                 });
@@ -87,8 +86,14 @@ impl Step<'_> {
         };
         (0..pieces as u32).any(|piece| {
             let line = [piece, piece + 1].map(seen_at_the_end);
-            self.engine.entered(line, filter, self.case.scene.filter_rule).contains(&other)
+            self.entered(line, filter).contains(&other)
         })
+    }
+
+    /// The bodies that a line enters from outside, of those that a collider with this filter would touch.
+    fn entered(&self, line: [Vec3; 2], filter: Filter) -> Vec<usize> {
+        let hits = self.engine.cast_segment(line, filter);
+        hits.iter().filter(|hit| hit.distance > 0.0).map(|hit| hit.body).collect()
     }
 
     /// An unswept body that was pushed by one thing alone, which its path would have missed.
@@ -131,7 +136,7 @@ impl Step<'_> {
 
     fn would_miss(&self, body: usize, other: usize) -> bool {
         let width = self.case.anatomy.parts[body].width;
-        let touches = |pose| self.engine.near(body, pose, CLEARANCE * width).iter().any(|near| near.body == other);
+        let touches = |pose| self.engine.near_body(body, pose, CLEARANCE * width).iter().any(|near| near.body == other);
         let travel = (self.before[body].linear_velocity - self.before[other].linear_velocity).length() * self.dt;
         let stations = (travel / (STATION * width)).ceil().max(4.0);
         let seen_from_other = |station: u32| {

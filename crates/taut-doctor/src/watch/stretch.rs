@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use taut_scene::{BodyState, JointKind, Pose};
+use taut_scene::{BodyState, Engine, JointKind, Pose};
 
 use super::Sighting;
 use crate::anatomy::Tie;
 use crate::case::Case;
-use crate::engine::Engine;
 use crate::joints;
 
 struct Chain<'a> {
@@ -18,7 +17,7 @@ struct Chain<'a> {
 
 pub(super) fn look(case: &Case, engine: &dyn Engine, states: &[BodyState]) -> Option<Sighting> {
     let mut chains = BTreeMap::new();
-    for tie in case.anatomy.ties.iter().filter(|tie| engine.holds(tie.joint)) {
+    for tie in case.anatomy.ties.iter().filter(|tie| engine.is_joint_active(tie.joint)) {
         let joint = &case.scene.joints[tie.joint];
         let frame = joint.parent.map_or(Pose::IDENTITY, |parent| states[parent].pose) * joint.parent_frame;
         let anchor = states[joint.child].pose.transform_point(joint.child_frame.position);

@@ -6,7 +6,7 @@ use taut_scene as plain;
 use taut_scene::{FilterRule, Geometry};
 
 use super::convert::{self, vector};
-use crate::{BodyDef, BodyId, ColliderDef, Error, Filter, Real, Shape, World};
+use crate::{BodyDef, BodyId, ColliderDef, Error, Real, Shape, World};
 
 /// Builds each shared shape once. The geometries must outlive it, since it knows them by address.
 #[derive(Default)]
@@ -48,12 +48,11 @@ impl Shapes {
     }
 
     pub fn collider(&mut self, collider: &plain::Collider, rule: FilterRule) -> Result<ColliderDef, Error> {
-        let filter = Filter::new(collider.filter.category, collider.filter.mask);
         let def = ColliderDef::new(self.shape(&collider.geometry)?)
             .at(vector(collider.pose.position))
             .rotation(convert::rotation(collider.pose.rotation))
             .material(convert::material(&collider.material))
-            .filter(if rule == FilterRule::Either { filter.with_either_way() } else { filter });
+            .filter(convert::filter(collider.filter, rule));
         Ok(if collider.sensor { def.sensor() } else { def })
     }
 }

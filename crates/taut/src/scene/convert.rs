@@ -2,7 +2,9 @@
 
 use taut_scene as plain;
 
-use crate::{BodyKind, Ccd, Combine, Mass, Material, Pose, Quat, Real, Settings, Softness, Solver, Stiffness, Vec3};
+use crate::{
+    BodyKind, Ccd, Combine, Filter, Mass, Material, Pose, Quat, Real, Settings, Softness, Solver, Stiffness, Vec3,
+};
 
 pub(super) fn point(point: plain::Vec3) -> Vec3<f64> {
     point.to_array().into()
@@ -97,6 +99,14 @@ pub(super) fn mass(inertial: plain::Inertial) -> Mass {
         .with_center(vector(inertial.center))
 }
 
+pub(super) fn filter(filter: plain::Filter, rule: plain::FilterRule) -> Filter {
+    let filter = Filter::new(filter.category, filter.mask);
+    match rule {
+        plain::FilterRule::Both => filter,
+        plain::FilterRule::Either => filter.with_either_way(),
+    }
+}
+
 fn combine(rule: plain::Combine) -> Combine {
     match rule {
         plain::Combine::Average => Combine::Average,
@@ -125,7 +135,7 @@ pub(super) fn material(given: &plain::Material) -> Material {
     given.softness.map(softness).map_or(material, |softness| material.with_softness(softness))
 }
 
-fn plain_combine(rule: Combine) -> plain::Combine {
+pub(super) fn plain_combine(rule: Combine) -> plain::Combine {
     match rule {
         Combine::Average => plain::Combine::Average,
         Combine::GeometricMean => plain::Combine::GeometricMean,
@@ -133,20 +143,6 @@ fn plain_combine(rule: Combine) -> plain::Combine {
         Combine::Multiply => plain::Combine::Multiply,
         Combine::Max => plain::Combine::Max,
     }
-}
-
-pub(super) fn plain_material(given: &Material) -> plain::Material {
-    let mut material = plain::Material::new(given.friction as f64, given.restitution as f64);
-    // A scene's threshold is finite.
-    material.restitution_threshold = given.restitution_threshold.map(|speed| (speed as f64).min(f32::MAX as f64));
-    material.friction_combine = plain_combine(given.friction_combine);
-    material.restitution_combine = plain_combine(given.restitution_combine);
-    material.rolling_resistance = given.rolling_resistance as f64;
-    material.spinning_resistance = given.spinning_resistance as f64;
-    material.grain = given.grain.map(|(along, friction)| plain::Grain::new(plain_vector(along), friction as f64));
-    material.surface_velocity = plain_vector(given.surface_velocity);
-    material.softness = given.softness.map(plain_softness);
-    material
 }
 
 fn solver(solver: plain::Solver) -> Solver {

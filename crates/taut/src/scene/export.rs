@@ -1,16 +1,16 @@
-//! Describes a live world as a scene.
+//! Describes a live world as a scene. This is the only file of the module that reads the engine's own records.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use taut_scene as plain;
-use taut_scene::{AxisId, FilterRule, Geometry, JointKind, Link, Scene, Target};
+use taut_scene::{Articulation, AxisId, FilterRule, Geometry, JointKind, LinkFrame, Scene, Target};
 
 use super::convert::{self, plain_vector};
 use super::{SceneJoint, Simulation, joints};
 use crate::collision::shape::Kind;
 use crate::joint::{Joint, Motor, Relation, Slides, Turns};
-use crate::{Axis, BodyId, BodyKind, BodyRef, ColliderRef, Drive, JointId, JointRef, Pose, Shape, World};
+use crate::{Axis, BodyId, BodyKind, BodyRef, ColliderRef, Drive, JointId, JointRef, Material, Pose, Shape, World};
 
 /// A scene's geometry for one of the engine's shapes.
 pub fn geometry(shape: &Shape) -> Geometry {
@@ -28,7 +28,14 @@ impl Geometries {
             Kind::Mesh(mesh) => Arc::as_ptr(mesh).addr(),
             Kind::HeightField(field) => Arc::as_ptr(field).addr(),
             Kind::Compound(compound) => Arc::as_ptr(compound).addr(),
-            _ => return self.describe(shape),
+            Kind::Sphere { .. }
+            | Kind::Capsule { .. }
+            | Kind::Cuboid { .. }
+            | Kind::Cylinder { .. }
+            | Kind::Cone { .. }
+            | Kind::Ellipsoid { .. }
+            | Kind::Plane
+            | Kind::Triangle(_) => return self.describe(shape),
         };
         let geometry = self.0.get(&address).cloned().unwrap_or_else(|| self.describe(shape));
         self.0.insert(address, geometry.clone());
@@ -76,8 +83,8 @@ impl Simulation {
     /// `body 3`, and the scene's first body is [`BodyId::WORLD`]. The colliders' user data is overwritten.
     /// [`warnings`](Self::warnings) lists what a scene cannot say.
     pub fn from_world(mut world: World) -> (Scene, Self) {
-        let carriers: Vec<BodyId> = world.bodies.slots().map(|slot| BodyId::at(&world.bodies, slot)).collect();
-        let mut export = Export { world: &world, carriers: &carriers, scene: Scene::default(), losses: Vec::new() };
+        let body_ids: Vec<BodyId> = world.bodies.slots().map(|slot| BodyId::at(&world.bodies, slot)).collect();
+        let mut export = Export { world: &world, body_ids: &body_ids, scene: Scene::default(), losses: Vec::new() };
         export.bodies();
         let joints = export.joints();
         let Export { mut scene, losses, .. } = export;
@@ -87,28 +94,36 @@ impl Simulation {
 
         for slot in world.colliders.slots().collect::<Vec<_>>() {
             let owner = BodyId::at(&world.bodies, world.colliders[slot].body);
-            world.colliders[slot].user_data = place(&carriers, owner) as u64;
+            world.colliders[slot].user_data = place(&body_ids, owner) as u64;
         }
+        let mut articulation = Articulation::default();
+        let links: Vec<_> = (0..body_ids.len()).map(LinkFrame::identity).collect();
+        articulation.add_bodies(&scene.bodies, &links);
+        scene.joints.iter().for_each(|joint| articulation.add_joint(Some(joint)));
+        articulation.add_couplings(&scene.couplings);
         let simulation = Self {
             world,
             filter_rule: scene.filter_rule,
-            links: (0..carriers.len()).map(Link::whole).collect(),
-            carriers,
+            articulation: Arc::new(articulation),
+            body_ids,
             joints,
-            joint_names: scene.joints.iter().enumerate().map(|(index, joint)| (joint.name.clone(), index)).collect(),
+            joint_names: super::joint_names(&scene),
             grab: None,
             warnings: losses,
         };
         (scene, simulation)
     }
+}
 
-    /// Makes the default stiffness that of the next step's rate at once, where it would take seconds to ease to it.
-    #[doc(hidden)]
-    pub fn skip_easing(&mut self, dt: f64) {
-        if let Some([_, eased_h]) = &mut self.world.last_timing {
-            *eased_h = dt as crate::Real / self.world.settings.substeps as crate::Real;
-        }
+/// Makes the default stiffness that of steps of `dt` seconds at once.
+pub(super) fn skip_stiffness_ramp(world: &mut World, dt: f64) {
+    if let Some([_, eased_h]) = &mut world.last_timing {
+        *eased_h = dt as crate::Real / world.settings.substeps as crate::Real;
     }
+}
+
+pub(super) fn gravity_scale(world: &World, body: BodyId) -> f64 {
+    world.bodies[body.slot].gravity_scale as f64
 }
 
 /// Where an id stands in a list of them that is in the order of their slots.
@@ -118,7 +133,7 @@ fn place<Id: Ord>(ids: &[Id], id: Id) -> usize {
 
 struct Export<'a> {
     world: &'a World,
-    carriers: &'a [BodyId],
+    body_ids: &'a [BodyId],
     scene: Scene,
     losses: Vec<String>,
 }
@@ -139,7 +154,7 @@ impl Export<'_> {
         self.scene.filter_rule = if all_either { FilterRule::Either } else { FilterRule::Both };
         self.lose(either_way > 0 && !all_either, "filters of both rules", "the world");
         self.lose(world.settings.iterations.len() > 1, "a schedule of iterations", "the world");
-        for view in self.carriers.iter().filter_map(|&id| world.body(id).ok()) {
+        for view in self.body_ids.iter().filter_map(|&id| world.body(id).ok()) {
             self.lose(world.bodies[view.id().slot].traits.locked_rotation, "a locked rotation", view.id());
             let mut described = body(world, view);
             described.colliders = view.colliders().map(|view| collider(world, view, &mut shapes)).collect();
@@ -164,13 +179,13 @@ impl Export<'_> {
 
     fn joint(&mut self, view: JointRef) -> SceneJoint {
         let state = &self.world.joints[view.id().slot];
-        let [a, b] = [0, 1].map(|side| place(self.carriers, BodyId::at(&self.world.bodies, state.bodies[side])));
+        let [a, b] = [0, 1].map(|side| place(self.body_ids, BodyId::at(&self.world.bodies, state.bodies[side])));
         let (kind, frames) = (kind(state, view), view.frames().map(pose));
-        let axes = joints::axes(kind);
+        let axes: Vec<Axis> = joints::axes(kind).collect();
         let mut joint = plain::Joint::new(view.id().to_string(), kind, (a > 0).then_some(a), b);
         joint.parent_frame = self.scene.bodies[a].pose.to_local(frames[0]);
         joint.child_frame = self.scene.bodies[b].pose.to_local(frames[1]);
-        for ((described, &which), &turns) in joint.axes.iter_mut().zip(axes).zip(kind.turning_axes()) {
+        for ((described, &which), &turns) in joint.axes.iter_mut().zip(&axes).zip(kind.turning_axes()) {
             let locked = state.fixed_axes & which.bit() != 0;
             *described = if locked { plain::Axis::limited(0.0, 0.0) } else { axis(view.drive(which)) };
             described.start = if turns { view.position(which) } else { 0.0 };
@@ -183,14 +198,14 @@ impl Export<'_> {
         let hidden = |which| !axes.contains(&which) && !is_swing(which) && view.drive(which) != Drive::FREE;
         self.lose(Axis::ALL.into_iter().any(hidden), "a drive on an axis that its kind of joint lacks", view.id());
         self.scene.joints.push(joint);
-        SceneJoint::Live(view.id(), axes)
+        SceneJoint::Live(view.id(), kind.dofs())
     }
 
     fn coupling(&self, state: &Joint, ids: &[JointId]) -> Option<plain::Coupling> {
         let Some(&Relation::Coupling { axes, ratio, offset }) = state.relation.as_deref() else { return None };
         let [leader, follower] = axes.map(|(id, which)| {
             let joint = place(ids, id);
-            let axis = joints::axes(self.scene.joints.get(joint)?.kind).iter().position(|&other| other == which)?;
+            let axis = joints::axes(self.scene.joints.get(joint)?.kind).position(|other| other == which)?;
             Some(AxisId { joint, axis })
         });
         Some(plain::Coupling::new(leader?, follower?, ratio as f64, offset as f64))
@@ -220,17 +235,30 @@ fn body(world: &World, view: BodyRef) -> plain::Body {
 fn collider(world: &World, view: ColliderRef, shapes: &mut Geometries) -> plain::Collider {
     let mut collider = plain::Collider::new(shapes.geometry(view.shape()))
         .with_pose(pose(view.local_pose().to_f64()))
-        .with_material(convert::plain_material(&view.material()));
+        .with_material(material(&view.material()));
     collider.filter = plain::Filter::new(view.filter().member_of, view.filter().collides_with);
     (collider.density, collider.sensor) = (world.colliders[view.id().slot].traits.density as f64, view.is_sensor());
     collider
 }
 
+fn material(given: &Material) -> plain::Material {
+    let mut material = plain::Material::new(given.friction as f64, given.restitution as f64);
+    // A scene's threshold is finite.
+    material.restitution_threshold = given.restitution_threshold.map(|speed| (speed as f64).min(f32::MAX as f64));
+    material.friction_combine = convert::plain_combine(given.friction_combine);
+    material.restitution_combine = convert::plain_combine(given.restitution_combine);
+    material.rolling_resistance = given.rolling_resistance as f64;
+    material.spinning_resistance = given.spinning_resistance as f64;
+    material.grain = given.grain.map(|(along, friction)| plain::Grain::new(plain_vector(along), friction as f64));
+    material.surface_velocity = plain_vector(given.surface_velocity);
+    material.softness = given.softness.map(convert::plain_softness);
+    material
+}
+
 /// The kind that leaves the same axes free. A joint that was locked or unlocked further is a general one.
 fn kind(state: &Joint, view: JointRef) -> JointKind {
-    let locks_all_but = |kind: &JointKind| {
-        joints::axes(*kind).iter().fold(0b111_111, |locked, axis| locked & !axis.bit()) == state.fixed_axes
-    };
+    let locks_all_but =
+        |kind: &JointKind| joints::axes(*kind).fold(0b111_111, |locked, axis| locked & !axis.bit()) == state.fixed_axes;
     match (state.layout.slides, state.layout.turns) {
         (Slides::Distance, _) => JointKind::Distance,
         (Slides::Screw, _) => JointKind::Screw { pitch: state.pitch as f64 },

@@ -1,26 +1,28 @@
 //! Describes a scene's joints to a world.
 
 use taut_scene as plain;
-use taut_scene::{JointKind, Target};
+use taut_scene::{Dof, JointKind, Target};
 
 use super::convert;
 use crate::{Axis, BodyId, Drive, JointDef, Real};
 
-/// The engine's name for each axis of a scene's joint.
-pub fn axes(kind: JointKind) -> &'static [Axis] {
-    match kind {
-        JointKind::Weld => &[],
-        JointKind::Hinge | JointKind::Cone { .. } | JointKind::Screw { .. } => &[Axis::AboutZ],
-        JointKind::Slider | JointKind::PointOnLine | JointKind::Distance => &[Axis::Z],
-        JointKind::Ball => &[Axis::AboutX, Axis::AboutY, Axis::AboutZ],
-        JointKind::Universal => &[Axis::AboutZ, Axis::AboutX],
-        JointKind::Cylindrical => &[Axis::Z, Axis::AboutZ],
-        JointKind::Planar => &[Axis::X, Axis::Y, Axis::AboutZ],
-        JointKind::General => &[Axis::X, Axis::Y, Axis::Z, Axis::AboutX, Axis::AboutY, Axis::AboutZ],
+pub(super) fn axis(dof: Dof) -> Axis {
+    match dof {
+        Dof::X => Axis::X,
+        Dof::Y => Axis::Y,
+        Dof::Z => Axis::Z,
+        Dof::Rx => Axis::AboutX,
+        Dof::Ry => Axis::AboutY,
+        Dof::Rz => Axis::AboutZ,
     }
 }
 
-pub(super) fn aimed(drive: Drive, target: Option<Target>) -> Drive {
+/// The engine's name for each axis of a scene's joint.
+pub(super) fn axes(kind: JointKind) -> impl Iterator<Item = Axis> {
+    kind.dofs().iter().copied().map(axis)
+}
+
+pub(super) fn with_target(drive: Drive, target: Option<Target>) -> Drive {
     match target {
         None => drive.without_motor(),
         Some(Target::Position(position)) => drive.with_position(position as Real),
@@ -30,7 +32,7 @@ pub(super) fn aimed(drive: Drive, target: Option<Target>) -> Drive {
 }
 
 fn drive(axis: &plain::Axis) -> Drive {
-    let mut drive = aimed(Drive::FREE, axis.target)
+    let mut drive = with_target(Drive::FREE, axis.target)
         .with_limits(axis.lower as Real, axis.upper as Real)
         .with_max_force(axis.max_force as Real)
         .with_max_speed(axis.max_speed as Real)
@@ -63,7 +65,7 @@ pub(super) fn joint_def(joint: &plain::Joint, a: BodyId, b: BodyId) -> JointDef 
         .frames(convert::pose(joint.parent_frame), convert::pose(joint.child_frame))
         .collide(joint.collide)
         .breaks_at(joint.break_force as Real, joint.break_torque as Real);
-    for (&axis, given) in axes(joint.kind).iter().zip(&joint.axes).filter(|(_, given)| **given != plain::Axis::FREE) {
+    for (axis, given) in axes(joint.kind).zip(&joint.axes).filter(|(_, given)| **given != plain::Axis::FREE) {
         def = def.drive(axis, drive(given)).starting_near(axis, given.start as Real);
     }
     joint.softness.map(convert::softness).into_iter().fold(def, JointDef::softness)

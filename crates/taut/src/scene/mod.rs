@@ -19,21 +19,22 @@
 
 mod bodies;
 mod convert;
+mod engine;
 mod export;
 mod joints;
+mod queries;
 mod simulator;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use taut_scene as plain;
-use taut_scene::{Assembly, AxisId, FilterRule, Link, Scene, SimError, Simulator, Target};
+use taut_scene::{Articulation, Assembly, AxisId, Dof, FilterRule, LinkFrame, Scene, SimError, Simulator, Target};
 
 use self::bodies::Shapes;
 #[doc(hidden)]
 pub use self::export::geometry;
-#[doc(hidden)]
-pub use self::joints::axes;
-use crate::{Axis, BodyId, Error, JointDef, JointId, Real, Settings, World};
+use crate::{Axis, BodyId, BodyRef, ColliderId, Drive, Error, JointDef, JointId, JointRef, Real, Settings, World};
 
 /// The engine's shapes for a scene's geometries. Those that share their data are built once.
 pub fn shapes<'a>(geometries: impl IntoIterator<Item = &'a plain::Geometry>) -> Result<Vec<crate::Shape>, Error> {
@@ -41,17 +42,18 @@ pub fn shapes<'a>(geometries: impl IntoIterator<Item = &'a plain::Geometry>) -> 
     geometries.into_iter().map(|geometry| built.shape(geometry)).collect()
 }
 
-/// A [`World`] built from a scene, which it answers for as a [`Simulator`].
+/// A [`World`] built from a scene, which it answers for as a [`Simulator`] and an [`Engine`](taut_scene::Engine).
 ///
-/// Bodies that are rigidly joined share one body of the world, as [`Assembly`] describes. Each collider's user data is
+/// Bodies that are rigidly joined are merged into one body of the world. Each collider's user data is
 /// the index of its body in the scene.
 #[derive(Clone)]
 pub struct Simulation {
     world: World,
     filter_rule: FilterRule,
-    /// For each of the scene's bodies, where it lies on one of the `carriers`.
-    links: Vec<Link>,
-    carriers: Vec<BodyId>,
+    /// Shared between copies.
+    articulation: Arc<Articulation>,
+    /// The world's id for each merged body.
+    body_ids: Vec<BodyId>,
     joints: Vec<SceneJoint>,
     joint_names: BTreeMap<String, usize>,
     grab: Option<Grab>,
@@ -60,8 +62,8 @@ pub struct Simulation {
 
 #[derive(Clone)]
 enum SceneJoint {
-    /// The world's joint, and its name for each axis.
-    Live(JointId, &'static [Axis]),
+    /// The world's joint, and the degree of freedom of each axis.
+    Live(JointId, &'static [Dof]),
     /// The positions of a joint whose two sides are one body.
     Merged(Vec<f64>),
 }
@@ -78,6 +80,10 @@ fn about(subject: &str, name: &str) -> impl Fn(Error) -> SimError {
     move |error| SimError::new(format!("{subject} `{name}`: {error}"))
 }
 
+fn joint_names(scene: &Scene) -> BTreeMap<String, usize> {
+    scene.joints.iter().enumerate().map(|(index, joint)| (joint.name.clone(), index)).collect()
+}
+
 impl Simulation {
     /// Checks a scene and builds it, with the settings that it asks for.
     pub fn new(scene: &Scene) -> Result<Self, SimError> {
@@ -86,10 +92,10 @@ impl Simulation {
         let mut simulation = Self {
             world: World::with_settings(convert::settings(&scene.settings, &defaults))?,
             filter_rule: scene.filter_rule,
-            links: Vec::new(),
-            carriers: Vec::new(),
+            articulation: Arc::default(),
+            body_ids: Vec::new(),
             joints: Vec::new(),
-            joint_names: scene.joints.iter().enumerate().map(|(index, joint)| (joint.name.clone(), index)).collect(),
+            joint_names: joint_names(scene),
             grab: None,
             warnings: Vec::new(),
         };
@@ -99,7 +105,8 @@ impl Simulation {
     }
 
     fn add_bodies(&mut self, source: &Scene, assembly: &Assembly) -> Result<(), SimError> {
-        let (first_link, first_carrier, mut shapes) = (self.links.len(), self.carriers.len(), Shapes::default());
+        let first_link = self.body_count();
+        let mut shapes = Shapes::default();
         for (body, owners) in assembly.scene.bodies.iter().zip(&assembly.collider_links) {
             let colliders = body.colliders.iter().zip(owners).map(|(collider, &owner)| {
                 let def =
@@ -107,12 +114,9 @@ impl Simulation {
                 Ok(def.user_data((first_link + owner) as u64))
             });
             let colliders = colliders.collect::<Result<_, SimError>>()?;
-            self.carriers.push(bodies::add_body(&mut self.world, body, colliders).map_err(about("body", &body.name))?);
+            self.body_ids.push(bodies::add_body(&mut self.world, body, colliders).map_err(about("body", &body.name))?);
         }
-        for mut link in assembly.links.iter().copied() {
-            link.body += first_carrier;
-            self.links.push(link);
-        }
+        Arc::make_mut(&mut self.articulation).add_bodies(&assembly.scene.bodies, &assembly.links);
         self.warnings.extend_from_slice(&assembly.warnings);
         Ok(())
     }
@@ -121,21 +125,24 @@ impl Simulation {
         let assembled = &assembly.scene.joints;
         let mut ids = Vec::with_capacity(assembled.len());
         for joint in assembled {
-            let parent = joint.parent.map_or(BodyId::WORLD, |parent| self.carriers[parent]);
-            let def = joints::joint_def(joint, parent, self.carriers[joint.child]);
+            let parent = joint.parent.map_or(BodyId::WORLD, |parent| self.body_ids[parent]);
+            let def = joints::joint_def(joint, parent, self.body_ids[joint.child]);
             ids.push(self.world.add_joint(def).map_err(about("joint", &joint.name))?);
         }
         for coupling in &assembly.scene.couplings {
-            let side = |id: AxisId| (ids[id.joint], joints::axes(assembled[id.joint].kind)[id.axis]);
+            let side = |id: AxisId| (ids[id.joint], joints::axis(assembled[id.joint].kind.dofs()[id.axis]));
             let (ratio, offset) = (coupling.ratio as Real, coupling.offset as Real);
             let def = JointDef::coupling(side(coupling.leader), side(coupling.follower), ratio, offset);
             self.world
                 .add_joint(def)
                 .map_err(about("the coupling of joint", &assembled[coupling.follower.joint].name))?;
         }
+        let articulation = Arc::make_mut(&mut self.articulation);
+        articulation.add_couplings(&source.couplings);
         for (joint, kept) in assembly.joints.iter().enumerate() {
+            articulation.add_joint(kept.map(|index| &assembled[index]));
             self.joints.push(match *kept {
-                Some(index) => SceneJoint::Live(ids[index], joints::axes(assembled[index].kind)),
+                Some(index) => SceneJoint::Live(ids[index], assembled[index].kind.dofs()),
                 None => {
                     SceneJoint::Merged((0..).map_while(|axis| source.joint_position(AxisId { joint, axis })).collect())
                 }
@@ -169,9 +176,9 @@ impl Simulation {
         &mut self.world
     }
 
-    /// The body of the world that carries the scene's body of this index.
+    /// The body of the world that the scene's body of this index is part of.
     pub fn body_id(&self, body: usize) -> Option<BodyId> {
-        self.links.get(body).map(|link| self.carriers[link.body])
+        self.articulation.links().get(body).map(|link| self.body_ids[link.body])
     }
 
     /// The joint of the world for the scene's joint of this index; `None` if its two sides were merged.
@@ -181,10 +188,43 @@ impl Simulation {
             SceneJoint::Merged(_) => None,
         }
     }
+
+    /// Where one of the scene's bodies lies on the world's, and that body's id.
+    fn link(&self, body: usize) -> Result<(LinkFrame, BodyId), SimError> {
+        self.articulation.link(body).map(|link| (link, self.body_ids[link.body]))
+    }
+
+    fn world_body(&self, body: usize) -> Option<BodyRef<'_>> {
+        self.world.body(self.body_id(body)?).ok()
+    }
+
+    /// `None` if there is no such axis, or its joint was merged or has broken.
+    fn world_axis(&self, id: AxisId) -> Option<(JointRef<'_>, Axis)> {
+        match *self.joints.get(id.joint)? {
+            SceneJoint::Live(joint, dofs) => Some((self.world.joint(joint).ok()?, joints::axis(*dofs.get(id.axis)?))),
+            SceneJoint::Merged(_) => None,
+        }
+    }
+
+    /// Changes what acts on an axis.
+    fn edit_drive(&mut self, id: AxisId, edit: impl FnOnce(Drive) -> Drive) -> Result<(), SimError> {
+        let (joint, axis) = match self.joints.get(id.joint) {
+            Some(&SceneJoint::Live(joint, dofs)) if id.axis < dofs.len() => (joint, joints::axis(dofs[id.axis])),
+            _ => return Err(SimError::new("there is no such free axis to drive; name a joint that can move")),
+        };
+        let drive = edit(self.world.joint(joint)?.drive(axis));
+        Ok(self.world.set_drive(joint, axis, drive)?)
+    }
+
+    /// The scene's body that a collider belongs to. One that was added straight to the world belongs to none.
+    fn owner(&self, collider: ColliderId) -> Option<usize> {
+        let collider = self.world.collider(collider).ok()?;
+        Some(collider.user_data() as usize).filter(|&body| self.body_id(body) == Some(collider.body()))
+    }
 }
 
 impl std::fmt::Debug for Simulation {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Simulation").field("bodies", &self.links.len()).field("joints", &self.joints.len()).finish()
+        f.debug_struct("Simulation").field("bodies", &self.body_count()).field("joints", &self.joints.len()).finish()
     }
 }

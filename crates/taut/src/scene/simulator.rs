@@ -1,13 +1,13 @@
-//! Answers for a world in the scene's own indices.
+//! [`Simulator`] for a world, in the scene's own indices.
 
 use std::collections::BTreeMap;
 
 use taut_scene as plain;
-use taut_scene::{Assembly, AxisId, BodyState, Drag, JointState, Link, Scene, SimError, Simulator, Target};
+use taut_scene::{Assembly, AxisId, BodyState, Drag, JointState, Scene, SimError, Simulator, Target};
 
 use super::convert::{self, plain_point, plain_pose, plain_vector};
-use super::{Grab, SceneJoint, Simulation, joints};
-use crate::{Axis, BodyId, BodyKind, BodyRef, Drive, JointDef, JointId, Pose, Quat, Real};
+use super::{Grab, SceneJoint, Simulation, export, joints};
+use crate::{Axis, BodyId, BodyKind, Drive, JointDef, JointId, Pose, Quat, Real};
 
 /// The most that a drag accelerates its body, in m/s²: enough to lift it with its neighbours, too little to wreck a
 /// scene with a flick of the mouse.
@@ -17,15 +17,6 @@ const DRAG_ACCELERATION: Real = 300.0;
 const DRAG_SPIN_DECAY: Real = 4.0;
 
 impl Simulation {
-    fn link(&self, body: usize) -> Result<(Link, BodyId), SimError> {
-        let unknown = || SimError::new(format!("there is no body {body}; give an index below {}", self.links.len()));
-        self.links.get(body).map(|&link| (link, self.carriers[link.body])).ok_or_else(unknown)
-    }
-
-    fn carrier(&self, body: usize) -> Option<BodyRef<'_>> {
-        self.world.body(self.body_id(body)?).ok()
-    }
-
     fn start_grab(&mut self, drag: Drag) -> Result<JointId, SimError> {
         let (link, id) = self.link(drag.body)?;
         let body = self.world.body(id)?;
@@ -34,14 +25,14 @@ impl Simulation {
         }
         let (mass, held) = (body.mass(), convert::point(link.frame.transform_point(drag.local_point)));
         let least_moment = (0..3).map(|axis| mass.inertia()[axis][axis]).fold(Real::INFINITY, Real::min);
-        let calm = Drive::FREE.with_damping(DRAG_SPIN_DECAY * least_moment);
+        let damped = Drive::FREE.with_damping(DRAG_SPIN_DECAY * least_moment);
         let frames = [
             Pose::new(convert::point(drag.target), Quat::IDENTITY.to_f64()),
             Pose::new(held, body.pose().rotation.inverse()),
         ];
         let grab = JointDef::grab(id, DRAG_ACCELERATION * mass.total()).frames(frames[0], frames[1]);
         let grab =
-            [Axis::AboutX, Axis::AboutY, Axis::AboutZ].into_iter().fold(grab, |grab, axis| grab.drive(axis, calm));
+            [Axis::AboutX, Axis::AboutY, Axis::AboutZ].into_iter().fold(grab, |grab, axis| grab.drive(axis, damped));
         Ok(self.world.add_joint(grab)?)
     }
 
@@ -55,8 +46,8 @@ impl Simulation {
             (report.joint_error, report.penetration) = (island.joint_error as f64, island.penetration as f64);
             reports.push(report);
         }
-        for (index, link) in self.links.iter().enumerate() {
-            if let Some(&island) = island_of.get(&self.carriers[link.body]) {
+        for (index, link) in self.articulation.links().iter().enumerate() {
+            if let Some(&island) = island_of.get(&self.body_ids[link.body]) {
                 reports[island].bodies.push(index);
             }
         }
@@ -71,49 +62,48 @@ impl Simulator for Simulation {
     }
 
     fn body_count(&self) -> usize {
-        self.links.len()
+        self.articulation.links().len()
     }
 
     fn body_state(&self, body: usize) -> BodyState {
-        self.carrier(body).map_or_else(BodyState::default, |carrier| {
-            self.links[body].state(BodyState {
-                pose: plain_pose(carrier.pose()),
-                linear_velocity: plain_vector(carrier.linear_velocity()),
-                angular_velocity: plain_vector(carrier.angular_velocity()),
+        self.world_body(body).map_or_else(BodyState::default, |merged| {
+            self.articulation.links()[body].state(BodyState {
+                pose: plain_pose(merged.pose()),
+                linear_velocity: plain_vector(merged.linear_velocity()),
+                angular_velocity: plain_vector(merged.angular_velocity()),
             })
         })
     }
 
     fn is_asleep(&self, body: usize) -> bool {
-        self.carrier(body).is_some_and(|carrier| carrier.is_asleep())
+        self.world_body(body).is_some_and(|merged| merged.is_asleep())
     }
 
     fn diverged(&self) -> Vec<usize> {
-        (0..self.links.len()).filter(|&body| self.carrier(body).is_some_and(|carrier| carrier.has_diverged())).collect()
+        (0..self.body_count())
+            .filter(|&body| self.world_body(body).is_some_and(|merged| merged.has_diverged()))
+            .collect()
     }
 
     fn joint_state(&self, id: AxisId) -> Option<JointState> {
         match self.joints.get(id.joint)? {
             SceneJoint::Merged(positions) => Some(JointState::new(*positions.get(id.axis)?, 0.0)),
-            SceneJoint::Live(joint, axes) => {
-                let (joint, axis) = (self.world.joint(*joint).ok()?, *axes.get(id.axis)?);
+            SceneJoint::Live(..) => {
+                let (joint, axis) = self.world_axis(id)?;
                 Some(JointState::new(joint.position(axis), joint.velocity(axis) as f64))
             }
         }
     }
 
     fn contacts(&self) -> Vec<plain::Contact> {
-        // A collider that was added straight to the world belongs to none of the scene's bodies.
-        let owner = |id| {
-            let collider = self.world.collider(id).ok()?;
-            Some(collider.user_data() as usize).filter(|&body| self.body_id(body) == Some(collider.body()))
-        };
         let mut contacts = Vec::new();
-        for patch in self.world.contacts() {
-            let [Some(body_a), Some(body_b)] = patch.colliders.map(owner) else { continue };
-            contacts.extend(patch.points().iter().map(|point| {
+        for manifold in self.world.contacts() {
+            let [Some(body_a), Some(body_b)] = manifold.colliders.map(|collider| self.owner(collider)) else {
+                continue;
+            };
+            contacts.extend(manifold.points().iter().map(|point| {
                 let mut contact =
-                    plain::Contact::new([body_a, body_b], plain_point(point.position), plain_vector(patch.normal));
+                    plain::Contact::new([body_a, body_b], plain_point(point.position), plain_vector(manifold.normal));
                 (contact.depth, contact.force) = (-point.separation as f64, plain_vector(point.force));
                 contact
             }));
@@ -128,9 +118,9 @@ impl Simulator for Simulation {
         report.penetration = self.world.report().penetration as f64;
         let gravity = self.world.settings().gravity().to_f64();
         for body in self.world.bodies().filter(|body| body.kind() == BodyKind::Dynamic) {
-            let heft = body.mass().total() as f64 * self.world.bodies[body.id().index() as u32].gravity_scale as f64;
+            let gravitational_mass = body.mass().total() as f64 * export::gravity_scale(&self.world, body.id());
             report.kinetic_energy += body.kinetic_energy() as f64;
-            report.potential_energy -= heft * gravity.dot(body.center_of_mass());
+            report.potential_energy -= gravitational_mass * gravity.dot(body.center_of_mass());
         }
         let is_broken = |&joint: &usize| self.joint_id(joint).is_some_and(|id| self.world.joint(id).is_err());
         report.broken_joints = (0..self.joints.len()).filter(is_broken).collect();
@@ -142,17 +132,12 @@ impl Simulator for Simulation {
     }
 
     fn set_target(&mut self, id: AxisId, target: Option<Target>) -> Result<(), SimError> {
-        let (joint, axis) = match self.joints.get(id.joint) {
-            Some(&SceneJoint::Live(joint, axes)) if id.axis < axes.len() => (joint, axes[id.axis]),
-            _ => return Err(SimError::new("there is no such free axis to drive; name a joint that can move")),
-        };
-        let drive = joints::aimed(self.world.joint(joint)?.drive(axis), target);
-        Ok(self.world.set_drive(joint, axis, drive)?)
+        self.edit_drive(id, |drive| joints::with_target(drive, target))
     }
 
     fn set_body_state(&mut self, body: usize, state: BodyState) -> Result<(), SimError> {
         let (link, id) = self.link(body)?;
-        let (state, before) = (link.carrier_state(state), self.world.body(id)?.pose());
+        let (state, before) = (link.merged_state(state), self.world.body(id)?.pose());
         self.world.set_pose(id, convert::point(state.pose.position), convert::rotation(state.pose.rotation))?;
         let (linear, angular) = (convert::vector(state.linear_velocity), convert::vector(state.angular_velocity));
         if self.world.body(id)?.kind() != BodyKind::Fixed
@@ -192,7 +177,7 @@ impl Simulator for Simulation {
         let mut alone = Scene::default();
         alone.add_body(body.clone());
         self.add_bodies(&alone, &Assembly::new(&alone)?)?;
-        Ok(self.links.len() - 1)
+        Ok(self.body_count() - 1)
     }
 
     fn set_settings(&mut self, settings: &plain::Settings) -> Result<(), SimError> {
