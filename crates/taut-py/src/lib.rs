@@ -1,15 +1,16 @@
 //! The module `taut._native`. The package around it resolves names, checks shapes and documents the API, so that
 //! here there are only indices and flat arrays.
 
+mod arrays;
 mod doctor;
-mod engine;
-mod hair;
-mod linkage;
 mod logs;
 mod member;
 mod model;
+mod observers;
+mod pool;
 mod replay;
 mod scene;
+mod slices;
 mod worlds;
 
 use std::ffi::OsString;

@@ -1,9 +1,8 @@
 //! One running world.
 
 use pyo3::prelude::*;
-use taut_scene::{Settings, SimError, Vec3};
+use taut_scene::{AxisId, Engine, Settings, SimError, Vec3};
 
-use crate::engine::{self, Engine};
 use crate::model::Model;
 
 /// A body, and a force in N and a torque in N·m on it.
@@ -20,14 +19,14 @@ pub struct Member {
 
 impl Member {
     pub fn new(model: Py<Model>) -> Result<Self, SimError> {
-        let engine = engine::start(&model.get().scene, model.get().double)?;
+        let engine = taut_dyn::start(&model.get().scene, model.get().precision)?;
         Ok(Self { model, engine, steps: 0, pushes: Vec::new() })
     }
 
     /// A copy that steps on this many threads.
     pub fn duplicate(&self, py: Python<'_>, threads: usize) -> Result<Self, SimError> {
-        let (model, pushes) = (self.model.clone_ref(py), self.pushes.clone());
-        let mut copy = Self { model, engine: self.engine.duplicate(), steps: self.steps, pushes };
+        let model = self.model.clone_ref(py);
+        let mut copy = Self { model, engine: self.engine.fork(), steps: self.steps, pushes: self.pushes.clone() };
         copy.set_threads(threads)?;
         Ok(copy)
     }
@@ -42,6 +41,11 @@ impl Member {
         self.engine.set_settings(&settings)
     }
 
+    /// The axis at this place in Python's arrays.
+    pub fn axis(&self, joint: usize) -> AxisId {
+        self.model.get().axes[joint]
+    }
+
     /// Takes one step, and says whether a body diverged in it.
     pub fn step(&mut self) -> Result<bool, SimError> {
         for &(body, force, torque) in &self.pushes {
@@ -49,7 +53,7 @@ impl Member {
         }
         self.engine.step(self.model.get().dt)?;
         self.steps += 1;
-        Ok(self.engine.just_diverged())
+        Ok(self.engine.diverged_in_last_step())
     }
 
     /// The net force of the last step's contacts on each body, in N.

@@ -1,11 +1,8 @@
 //! What never changes in a world, and is shared by its copies.
 
 use pyo3::prelude::*;
-use taut::Axis;
-use taut_scene::{AxisId, Settings, Solver};
+use taut_scene::{Assembly, AxisId, Precision, Settings, Solver};
 
-use crate::engine::JointAxis;
-use crate::linkage::Linkage;
 use crate::refused;
 use crate::scene::Scene;
 
@@ -13,14 +10,12 @@ use crate::scene::Scene;
 #[pyclass(frozen, module = "taut._native")]
 pub struct Model {
     pub scene: taut_scene::Scene,
-    #[pyo3(get)]
-    pub double: bool,
+    pub precision: Precision,
     /// In s.
     #[pyo3(get)]
     pub dt: f64,
     /// The axes that can move, which Python knows by their place here.
-    pub axes: Vec<JointAxis>,
-    pub linkage: Linkage,
+    pub axes: Vec<AxisId>,
 }
 
 /// The settings that override the scene's.
@@ -42,32 +37,32 @@ fn solver(name: &str) -> PyResult<Solver> {
     Solver::ALL.into_iter().find(|solver| solver.name() == name).ok_or_else(unknown)
 }
 
-fn axis_name(axis: Axis) -> &'static str {
-    ["x", "y", "z", "rx", "ry", "rz"][axis as usize]
-}
-
-impl Model {
-    fn axis(&self, id: AxisId) -> &taut_scene::Axis {
-        &self.scene.joints[id.joint].axes[id.axis]
-    }
-}
-
 #[pymethods]
 impl Model {
     #[new]
     fn new(scene: &Scene, double: bool, overrides: Overrides) -> PyResult<Self> {
-        let (mut scene, mut given) = (taut_scene::Scene::clone(&scene.scene), Settings::default());
-        (given.substeps, given.iterations, given.sleep) = (overrides.substeps, overrides.iterations, overrides.sleep);
+        let mut given = Settings::default();
+        given.substeps = overrides.substeps;
+        given.iterations = overrides.iterations;
+        given.sleep = overrides.sleep;
         given.solver = overrides.solver.as_deref().map(solver).transpose()?;
-        (scene.settings, scene.dt) = (given.or(scene.settings), overrides.dt.or(scene.dt));
-        let linkage = Linkage::new(&scene).map_err(refused)?;
+        let mut scene = taut_scene::Scene::clone(&scene.scene);
+        scene.settings = given.or(scene.settings);
+        scene.dt = overrides.dt.or(scene.dt);
+        let assembly = Assembly::new(&scene).map_err(refused)?;
         let mut axes = Vec::new();
-        for (index, joint) in scene.joints.iter().enumerate() {
+        for (index, joint) in scene.joints.iter().enumerate().filter(|&(index, _)| assembly.joints[index].is_some()) {
             let free = joint.axes.iter().enumerate().filter(|(_, axis)| axis.lower < axis.upper);
-            axes.extend(free.map(|(axis, _)| JointAxis { id: AxisId { joint: index, axis }, kind: joint.kind }));
+            axes.extend(free.map(|(axis, _)| AxisId { joint: index, axis }));
         }
-        axes.retain(|axis| linkage.can_move(axis.id.joint));
-        Ok(Self { dt: scene.dt.unwrap_or(taut_scene::Scene::DEFAULT_DT), scene, double, axes, linkage })
+        let precision = if double { Precision::F64 } else { Precision::F32 };
+        Ok(Self { dt: scene.dt.unwrap_or(taut_scene::Scene::DEFAULT_DT), scene, precision, axes })
+    }
+
+    /// The precision, as pickles store it.
+    #[getter]
+    fn double(&self) -> bool {
+        self.precision == Precision::F64
     }
 
     fn body_names(&self) -> Vec<&str> {
@@ -75,15 +70,19 @@ impl Model {
     }
 
     fn joint_names(&self) -> Vec<String> {
-        let name = |&JointAxis { id, kind }: &JointAxis| match (&self.scene.joints[id.joint].name, kind.axis_count()) {
-            (joint, 1) => joint.clone(),
-            (joint, _) => format!("{joint}.{}", axis_name(taut::scene::axes(kind)[id.axis])),
+        let name = |id: &AxisId| {
+            let joint = &self.scene.joints[id.joint];
+            match joint.kind.dofs() {
+                [_] => joint.name.clone(),
+                dofs => format!("{}.{}", joint.name, dofs[id.axis].name()),
+            }
         };
         self.axes.iter().map(name).collect()
     }
 
     fn joint_limits(&self) -> Vec<[f64; 2]> {
-        self.axes.iter().map(|axis| self.axis(axis.id)).map(|axis| [axis.lower, axis.upper]).collect()
+        let axes = self.axes.iter().map(|id| &self.scene.joints[id.joint].axes[id.axis]);
+        axes.map(|axis| [axis.lower, axis.upper]).collect()
     }
 
     /// The scene with its settings, from which an equal model can be made.

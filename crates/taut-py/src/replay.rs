@@ -5,59 +5,59 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
 use pyo3::prelude::*;
+use taut_hair::AttachedHair;
 use taut_scene::Recording;
 use taut_view::{Page, Picture, Run, Viewpoint};
 
-use crate::hair::Mane;
 use crate::member::Member;
 use crate::refused;
 
-struct Reel {
+struct TapeState {
     recording: Recording,
     /// The tape's own count, which goes on through a reset of the world.
     steps: u64,
     running: bool,
 }
 
-fn locked(reel: &Mutex<Reel>) -> MutexGuard<'_, Reel> {
-    reel.lock().unwrap_or_else(PoisonError::into_inner)
+fn locked(state: &Mutex<TapeState>) -> MutexGuard<'_, TapeState> {
+    state.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The world's end of a [`Tape`]. A tape that Python has dropped is no longer written.
-pub struct Recorder(Weak<Mutex<Reel>>);
+pub struct Recorder(Weak<Mutex<TapeState>>);
 
 impl Recorder {
     /// Notes a step, and says whether the tape still runs.
-    pub fn observe(&self, member: &Member, hair: Option<&Mane>, step_time: Duration) -> bool {
-        let Some(reel) = self.0.upgrade() else { return false };
-        let mut reel = locked(&reel);
-        if reel.running {
-            reel.steps += 1;
-            let time = reel.steps as f64 * member.model.get().dt;
-            if let Some((frame, hair)) = reel.recording.observe(member.engine.as_ref(), time, step_time).zip(hair) {
-                frame.strand_points = hair.view().strand_points();
+    pub fn observe(&self, member: &Member, hair: Option<&AttachedHair>, step_time: Duration) -> bool {
+        let Some(state) = self.0.upgrade() else { return false };
+        let mut state = locked(&state);
+        if state.running {
+            state.steps += 1;
+            let time = state.steps as f64 * member.model.get().dt;
+            if let Some((frame, hair)) = state.recording.observe(member.engine.as_ref(), time, step_time).zip(hair) {
+                frame.strand_points = hair.strand_points();
             }
         }
-        reel.running
+        state.running
     }
 }
 
 /// A recording of a world.
 #[pyclass(frozen, module = "taut._native")]
-pub struct Tape(Arc<Mutex<Reel>>);
+pub struct Tape(Arc<Mutex<TapeState>>);
 
 impl Tape {
-    pub fn start(member: &Member, hair: Option<&Mane>) -> (Self, Recorder) {
+    pub fn start(member: &Member, hair: Option<&AttachedHair>) -> (Self, Recorder) {
         let mut recording = Recording::start(&member.model.get().scene, member.engine.as_ref());
         if let Some(hair) = hair {
-            recording.strands = hair.view().strands();
+            recording.strands = hair.strands();
             if let Some(frame) = recording.last_frame_mut() {
-                frame.strand_points = hair.view().strand_points();
+                frame.strand_points = hair.strand_points();
             }
         }
-        let reel = Arc::new(Mutex::new(Reel { recording, steps: 0, running: true }));
-        let recorder = Recorder(Arc::downgrade(&reel));
-        (Self(reel), recorder)
+        let state = Arc::new(Mutex::new(TapeState { recording, steps: 0, running: true }));
+        let recorder = Recorder(Arc::downgrade(&state));
+        (Self(state), recorder)
     }
 }
 

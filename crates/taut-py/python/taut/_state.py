@@ -1,5 +1,6 @@
 """Reads and writes the state of one world, or of many along a first axis."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,9 @@ from ._errors import Error
 
 PICKLE_VERSION = 1
 MOST_STEPS = 10**12
+
+# Takes the copies, and the bodies or joints.
+Reader = Callable[[list[int], list[int]], Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,35 +101,35 @@ class State:
 
     def positions(self, bodies: Choice = None) -> Floats:
         """The origins of the bodies' frames, in m."""
-        return self._read_bodies(bodies, "position", 3)
+        return self._read_bodies(bodies, self._worlds.positions, 3)
 
     def orientations(self, bodies: Choice = None) -> Floats:
         """Unit quaternions: w, x, y, z."""
-        return self._read_bodies(bodies, "orientation", 4)
+        return self._read_bodies(bodies, self._worlds.orientations, 4)
 
     def velocities(self, bodies: Choice = None) -> Floats:
         """The velocities of the centres of mass, in m/s."""
-        return self._read_bodies(bodies, "velocity", 3)
+        return self._read_bodies(bodies, self._worlds.velocities, 3)
 
     def angular_velocities(self, bodies: Choice = None) -> Floats:
         """In rad/s along the world's axes."""
-        return self._read_bodies(bodies, "angular_velocity", 3)
+        return self._read_bodies(bodies, self._worlds.angular_velocities, 3)
 
     def contact_forces(self, bodies: Choice = None) -> Floats:
         """The net force of contacts on each body, friction included, as a mean over the last step, in N."""
-        return self._read_bodies(bodies, "contact_force", 3)
+        return self._read_bodies(bodies, self._worlds.contact_forces, 3)
 
     def joint_positions(self, joints: Choice = None) -> Floats:
         """In m, or in rad counted on past a full turn. A joint that has broken gives NaN."""
-        return self._read_joints(joints, "position")
+        return self._read_joints(joints, self._worlds.joint_positions)
 
     def joint_velocities(self, joints: Choice = None) -> Floats:
         """In m/s or rad/s."""
-        return self._read_joints(joints, "velocity")
+        return self._read_joints(joints, self._worlds.joint_velocities)
 
     def joint_efforts(self, joints: Choice = None) -> Floats:
         """The mean force or torque of each axis's motor, limits, spring and friction in the last step, in N or N·m."""
-        return self._read_joints(joints, "effort")
+        return self._read_joints(joints, self._worlds.joint_efforts)
 
     def joint_limits(self, joints: Choice = None) -> Floats:
         """The least and greatest position of each axis, along a last axis of two. They may be infinite."""
@@ -182,12 +186,14 @@ class State:
         unless it has gains.
         """
         indices, shape = self._layout.joints.find(joints)
-        what, targets = only_one(position=position, velocity=velocity, force=force)
-        self._worlds.drive(self._copies, indices, what, spread(what, targets, self._shape + shape))
+        given = {"position": position, "velocity": velocity, "force": force}
+        chosen, values = only_one(**given)
+        targets = spread(chosen, values, self._shape + shape)
+        self._worlds.drive(self._copies, indices, [targets if name == chosen else None for name in given])
 
     def release(self, joints: Choice = None) -> None:
         """Switches the joints' motors off."""
-        self._worlds.drive(self._copies, self._layout.joints.find(joints)[0], "", None)
+        self._worlds.drive(self._copies, self._layout.joints.find(joints)[0], (None, None, None))
 
     def set_gains(self, joints: Choice = None, *, stiffness: ArrayLike, damping: ArrayLike) -> None:
         """Makes position servos PD controllers, in N/m and N·s/m, or N·m/rad and N·m·s/rad."""
@@ -220,17 +226,17 @@ class State:
             raise Error(f"origins {starts.shape} and directions {ways.shape} differ; give matching shapes") from None
         shape = self._shape + shape[len(self._shape) :]
         rays = spread("origins", starts, shape, width=3), spread("directions", ways, shape, width=3)
-        ignored = [] if ignore is None else sorted(self._layout.bodies.find(ignore)[0])
+        ignored = [] if ignore is None else self._layout.bodies.find(ignore)[0]
         hits = self._worlds.cast_rays(self._copies, *rays, length, ignored).reshape(*shape, 8)
         return Hits(hits[..., 0], hits[..., 1].astype(np.int64), hits[..., 2:5], hits[..., 5:])
 
-    def _read_bodies(self, bodies: Choice, what: str, width: int) -> Floats:
+    def _read_bodies(self, bodies: Choice, read: Reader, width: int) -> Floats:
         indices, shape = self._layout.bodies.find(bodies)
-        return self._worlds.read_bodies(self._copies, indices, what).reshape(*self._shape, *shape, width)
+        return read(self._copies, indices).reshape(*self._shape, *shape, width)
 
-    def _read_joints(self, joints: Choice, what: str) -> Floats:
+    def _read_joints(self, joints: Choice, read: Reader) -> Floats:
         indices, shape = self._layout.joints.find(joints)
-        return self._worlds.read_joints(self._copies, indices, what).reshape(self._shape + shape)
+        return read(self._copies, indices).reshape(self._shape + shape)
 
     def _vectors(self, name: str, value: ArrayLike | None, shape: Shape, width: int = 3) -> Floats | None:
         return None if value is None else spread(name, value, self._shape + shape, width=width)
