@@ -3,10 +3,8 @@
 use std::collections::BTreeSet;
 
 use taut_scene::{
-    Body, BodyKind, BodyState, Bounds, Engine, Filter, Inertial, JointKind, MergedBody, Pose, Scene, Vec3,
+    Body, BodyKind, BodyState, Bounds, Engine, Filter, Inertial, JointKind, MergedBody, Pose, Scene, UnionFind, Vec3,
 };
-
-use crate::groups::Groups;
 
 /// A flat body counts as this share of its length thick.
 const SHEET: f64 = 0.05;
@@ -32,7 +30,7 @@ pub(crate) struct Part {
     /// A bound on the distance from its own origin to the whole's surface, in m.
     pub reach: f64,
     /// A point inside each of its convex shapes, in its own frame.
-    pub cores: Vec<(Vec3, Filter)>,
+    pub interior_points: Vec<(Vec3, Filter)>,
     /// The first body that joints tie it to, through bodies that forces move.
     pub linkage: usize,
 }
@@ -50,7 +48,7 @@ impl Part {
 
 /// A joint that is solved.
 #[derive(Clone)]
-pub(crate) struct Tie {
+pub(crate) struct Constraint {
     pub joint: usize,
     /// One of its bodies that forces move.
     pub mover: usize,
@@ -60,8 +58,8 @@ pub(crate) struct Tie {
 
 pub(crate) struct Anatomy {
     pub parts: Vec<Part>,
-    pub ties: Vec<Tie>,
-    pub linkages: Groups,
+    pub constraints: Vec<Constraint>,
+    pub linkages: UnionFind,
     /// The least width of a body that forces move, in m.
     pub thinnest: f64,
     /// The roots that a joint keeps from touching.
@@ -71,7 +69,7 @@ pub(crate) struct Anatomy {
 impl Anatomy {
     pub fn new(scene: &Scene, engine: &dyn Engine) -> Self {
         let mut parts = parts(scene, engine);
-        let (mut linkages, mut apart, mut ties) = (Groups::new(parts.len()), BTreeSet::new(), Vec::new());
+        let (mut linkages, mut apart, mut constraints) = (UnionFind::new(parts.len()), BTreeSet::new(), Vec::new());
         parts.iter().enumerate().for_each(|(body, part)| linkages.unite(body, part.root));
         for (index, joint) in scene.joints.iter().enumerate() {
             if let Some(parent) = joint.parent.filter(|_| !joint.collide) {
@@ -88,12 +86,12 @@ impl Anatomy {
             let smaller = moving.iter().map(|&(body, _)| parts[body].length).fold(f64::INFINITY, f64::min);
             let cord = joint.axes.first().filter(|_| joint.kind == JointKind::Distance);
             let cord = cord.map_or(0.0, |axis| if axis.upper.is_finite() { axis.upper } else { axis.lower.max(0.0) });
-            ties.push(Tie { joint: index, mover, span: (arms + cord).max(smaller) });
+            constraints.push(Constraint { joint: index, mover, span: (arms + cord).max(smaller) });
         }
         parts.iter_mut().enumerate().for_each(|(body, part)| part.linkage = linkages.find(body));
         let thinnest =
             parts.iter().filter(|part| part.is_dynamic()).map(|part| part.width).fold(f64::INFINITY, f64::min);
-        Self { parts, ties, linkages, thinnest, apart }
+        Self { parts, constraints, linkages, thinnest, apart }
     }
 
     /// Whether neither a joint nor a group keeps two bodies from touching. Their colliders' filters still may.
@@ -143,14 +141,14 @@ fn parts(scene: &Scene, engine: &dyn Engine) -> Vec<Part> {
         let [width, length] = size(whole, bounds);
         let corner = bounds.map_or(Vec3::ZERO, |bounds| bounds.max.zip(bounds.min, |high, low| high.max(-low)));
         let reach = corner.length() + frame(index).position.length();
-        let mut cores = Vec::new();
+        let mut interior_points = Vec::new();
         for collider in solids(body) {
             let points = collider.geometry.interior_points(collider.pose);
-            cores.extend(points.into_iter().map(|point| (point, collider.filter)));
+            interior_points.extend(points.into_iter().map(|point| (point, collider.filter)));
         }
         let (kind, mass, whole) =
             (merged_bodies[index].kind, merged_bodies[index].mass, whole.transformed(frame(index).inverse()));
-        Part { root, kind, mass, whole, own: masses[index], width, length, reach, cores, linkage: root }
+        Part { root, kind, mass, whole, own: masses[index], width, length, reach, interior_points, linkage: root }
     };
     scene.bodies.iter().enumerate().map(part).collect()
 }

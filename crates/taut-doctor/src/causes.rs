@@ -5,7 +5,7 @@ use taut_scene::Target;
 use crate::case::Case;
 use crate::checks::{loads, margins, springs, start};
 use crate::experiments::Effects;
-use crate::lab::{Lab, Outcome};
+use crate::lab::{Lab, Trial};
 use crate::suspect::{Change, Suspect};
 use crate::watch::Reading;
 use crate::words::{length, list, number};
@@ -90,16 +90,21 @@ fn overpowering_motors(case: &Case, symptom: &Reading) -> Option<Suspect> {
         .map(|whole| whole.1.mass)
         .sum();
     let mut caps = Vec::new();
-    for tie in case.anatomy.ties.iter().filter(|tie| symptom.group.binary_search(&tie.mover).is_ok()) {
-        let joint = &case.scene.joints[tie.joint];
+    for constraint in
+        case.anatomy.constraints.iter().filter(|constraint| symptom.group.binary_search(&constraint.mover).is_ok())
+    {
+        let joint = &case.scene.joints[constraint.joint];
         for (index, (axis, &turns)) in joint.axes.iter().zip(joint.kind.turning_axes()).enumerate() {
-            let cap = MOTOR_WEIGHTS * mass * case.scene.gravity.length().max(9.81) * if turns { tie.span } else { 1.0 };
+            let cap = MOTOR_WEIGHTS
+                * mass
+                * case.scene.gravity.length().max(9.81)
+                * if turns { constraint.span } else { 1.0 };
             let forces_motion = match axis.target {
                 Some(Target::Position(_) | Target::Velocity(_)) => true,
                 Some(Target::Force(_)) | None => false,
             };
             if forces_motion && axis.max_force > 10.0 * cap {
-                caps.push((tie.joint, index, cap, if turns { "N·m" } else { "N" }));
+                caps.push((constraint.joint, index, cap, if turns { "N·m" } else { "N" }));
             }
         }
     }
@@ -118,13 +123,13 @@ fn overpowering_motors(case: &Case, symptom: &Reading) -> Option<Suspect> {
 }
 
 /// The cause of a symptom that no edit of a suspect removed.
-pub(crate) fn explain(sick: &Outcome, symptom: &Reading, effects: &Effects, warnings: &[Suspect]) -> Suspect {
+pub(crate) fn explain(sick: &Trial, symptom: &Reading, effects: &Effects, warnings: &[Suspect]) -> Suspect {
     let (case, solving) = (&sick.case, effects.of_solving());
     let helped = solving.max(effects.rate) > Effect::None;
     let warned =
         |cause| warnings.iter().find(|warning| warning.finding.cause == cause && warning.concerns(&symptom.group));
     let here = |cause, message| Suspect::new(case, cause, &symptom.bodies, symptom.joint.as_slice(), message);
-    let (name, burden) = (case.name(symptom.bodies[0]), loads::at(case, symptom));
+    let (name, load_path) = (case.name(symptom.bodies[0]), loads::at(case, symptom));
     let is_of_contacts =
         matches!(symptom.kind, SymptomKind::Tunnelling | SymptomKind::Penetration | SymptomKind::Energy);
     if symptom.kind == SymptomKind::GhostHit {
@@ -149,8 +154,10 @@ pub(crate) fn explain(sick: &Outcome, symptom: &Reading, effects: &Effects, warn
         suspect
     };
     // A mild ratio that more iterations deal with is no more than slow convergence.
-    if let Some(burden) = burden.filter(|burden| burden.ratio >= loads::RISKY || effects.iterations < Effect::Removes) {
-        return with_budget(burden.suspect(case));
+    if let Some(load_path) =
+        load_path.filter(|load_path| load_path.ratio >= loads::RISKY || effects.iterations < Effect::Removes)
+    {
+        return with_budget(load_path.suspect(case));
     }
     if helped {
         let (count, more) =

@@ -18,7 +18,7 @@ const DOUBLE_PRECISION: f64 = 1.7;
 
 /// What one step has to solve.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Load {
+pub(crate) struct Workload {
     /// Those that are awake.
     pub bodies: f64,
     pub constraints: f64,
@@ -27,7 +27,7 @@ pub(crate) struct Load {
     pub over_budget: bool,
 }
 
-impl Load {
+impl Workload {
     /// What an engine's last step solved.
     pub fn of(engine: &dyn Engine) -> Self {
         let counts = engine.step_counts();

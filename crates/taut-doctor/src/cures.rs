@@ -4,7 +4,7 @@ use taut_scene::{Settings, Solver};
 
 use crate::case::Case;
 use crate::experiments::{Effects, MOST_ITERATIONS};
-use crate::lab::{Lab, Outcome, Purpose};
+use crate::lab::{Lab, Purpose, Trial};
 use crate::suspect::Change;
 use crate::{Cause, Effect, Tuning};
 
@@ -24,7 +24,7 @@ pub(crate) struct Search<'a> {
 }
 
 /// In rising order of the work foreseen.
-fn ranked(mut tunings: Vec<Tuning>, known: &Outcome) -> Vec<Tuning> {
+fn ranked(mut tunings: Vec<Tuning>, known: &Trial) -> Vec<Tuning> {
     let work = |tuning: &Tuning| known.chart.load.foreseen(tuning, &known.tuning);
     let mut seen = vec![known.tuning];
     tunings.retain(|tuning| {
@@ -66,12 +66,7 @@ fn stronger(base: Tuning, effects: &Effects, cause: Cause) -> Vec<Tuning> {
 
 impl Search<'_> {
     /// The first that is healthy and passes, and its place. Only the runs up to it are counted, as on one thread.
-    fn first(
-        &mut self,
-        case: &Case,
-        tunings: &[Tuning],
-        passes: impl Fn(&Outcome) -> bool,
-    ) -> Option<(usize, Outcome)> {
+    fn first(&mut self, case: &Case, tunings: &[Tuning], passes: impl Fn(&Trial) -> bool) -> Option<(usize, Trial)> {
         let lab = self.lab;
         let runs = tunings
             .chunks(lab.threads)
@@ -83,7 +78,7 @@ impl Search<'_> {
 
     /// The cheapest settings that cure a run and, if they change the solver, the cheapest that do not; or if they keep the
     /// iterative one, the cheapest that leave it, which hold with far more to spare.
-    pub fn settings(&mut self, sick: &Outcome, effects: &Effects, cause: Cause) -> [Option<Outcome>; 2] {
+    pub fn settings(&mut self, sick: &Trial, effects: &Effects, cause: Cause) -> [Option<Trial>; 2] {
         let mut tunings = ranked(stronger(sick.tuning, effects, cause), sick);
         let Some((place, best)) = self.first(&sick.case, &tunings, |_| true) else { return [None, None] };
         tunings.drain(..=place);
@@ -95,7 +90,7 @@ impl Search<'_> {
     }
 
     /// Those changes that cure a case, each with the first of these factors on the substeps that it needs.
-    pub fn edits(&mut self, case: &Case, changes: &[Change], factors: &[u32]) -> Vec<Outcome> {
+    pub fn edits(&mut self, case: &Case, changes: &[Change], factors: &[u32]) -> Vec<Trial> {
         let tunings: Vec<_> =
             factors.iter().map(|&factor| if factor == 1 { case.tuning } else { case.tuning.finer(factor) }).collect();
         let results = self.lab.each(changes, |lab, change| {
@@ -107,14 +102,14 @@ impl Search<'_> {
     }
 
     /// A case with this many substeps, if that is allowed and healthy.
-    pub fn with_substeps(&mut self, case: &Case, substeps: f64) -> Option<Outcome> {
+    pub fn with_substeps(&mut self, case: &Case, substeps: f64) -> Option<Trial> {
         let tuning = (substeps <= f64::from(Settings::MAX_PASSES))
             .then_some(Tuning { substeps: substeps as u32, ..case.tuning })?;
         self.first(case, &[tuning], |_| true).map(|found| found.1)
     }
 
     /// The cheapest settings that keep a run healthy, its springs followed, and its resting bodies where they were.
-    pub fn cheapest(&mut self, well: &Outcome, highest_frequency: f64) -> Option<Outcome> {
+    pub fn cheapest(&mut self, well: &Trial, highest_frequency: f64) -> Option<Trial> {
         let (base, load) = (well.tuning, well.chart.load);
         let mut tunings = Vec::new();
         for dt in LONGER_STEPS.into_iter().filter(|&dt| dt > base.dt).chain([base.dt]) {
@@ -130,10 +125,10 @@ impl Search<'_> {
         let tunings = ranked(tunings, well);
         // Where there are many, the cheapest alone might all fail.
         let tunings: Vec<_> = tunings.iter().copied().step_by(tunings.len().div_ceil(CHEAPER_TRIES).max(1)).collect();
-        let passes = |run: &Outcome| {
-            let mut strayed = well.chart.log.strayed.iter().zip(&run.chart.log.strayed);
+        let passes = |run: &Trial| {
+            let mut displacement = well.chart.log.displacement.iter().zip(&run.chart.log.displacement);
             run.chart.work < (1.0 - SAVING) * well.chart.work
-                && strayed.all(|(&before, &after)| before > STAYS_PUT || after < 2.0 * STAYS_PUT)
+                && displacement.all(|(&before, &after)| before > STAYS_PUT || after < 2.0 * STAYS_PUT)
         };
         self.first(&well.case, &tunings, passes).map(|found| found.1)
     }

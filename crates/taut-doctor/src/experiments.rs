@@ -2,7 +2,7 @@
 
 use taut_scene::Solver;
 
-use crate::lab::{Lab, Outcome, Purpose};
+use crate::lab::{Lab, Purpose, Trial};
 use crate::watch::Reading;
 use crate::{Effect, Experiment, Tuning};
 
@@ -39,7 +39,7 @@ impl Effects {
 }
 
 /// `plain` is the work of a plain run, and `spent` that of the diagnosis so far.
-pub(crate) fn run(lab: &Lab, sick: &Outcome, symptom: &Reading, plain: f64, spent: f64) -> Effects {
+pub(crate) fn run(lab: &Lab, sick: &Trial, symptom: &Reading, plain: f64, spent: f64) -> Effects {
     let share = ((MOST_RUNS - spent / plain) / (1.0 + 2.0 * (GATE_ALLOWANCE + ALLOWANCE))).clamp(0.0, 1.0);
     let (base, from) = (sick.tuning, sick.chart.snapshot.as_deref());
     let until = lab.duration.min(symptom.seen + AFTERMATH);

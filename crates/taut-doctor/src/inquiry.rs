@@ -6,7 +6,7 @@ use crate::clock::Stage;
 use crate::cures::Search;
 use crate::experiments::{self, Effects};
 use crate::hair::{self, HairReport};
-use crate::lab::{Lab, Outcome, Purpose};
+use crate::lab::{Lab, Purpose, Trial};
 use crate::suspect::{Change, Suspect, distinct};
 use crate::watch::Reading;
 use crate::words::number;
@@ -28,7 +28,7 @@ struct Inquiry<'a> {
     plain: f64,
     work: f64,
     /// The patient with every edit that has proved necessary, and its run.
-    current: Outcome,
+    current: Trial,
     /// Whether that has no fault left as it is written.
     is_sound: bool,
     faults: Vec<Suspect>,
@@ -40,9 +40,9 @@ struct Inquiry<'a> {
 #[derive(Default)]
 struct Remedies {
     /// Those that keep the scene's physics, and those that change it.
-    faithful: Vec<Outcome>,
-    others: Vec<Outcome>,
-    cheapest: Option<Outcome>,
+    faithful: Vec<Trial>,
+    others: Vec<Trial>,
+    cheapest: Option<Trial>,
     work: f64,
 }
 
@@ -59,7 +59,7 @@ pub(crate) fn examine(patient: &Patient, lab: Lab) -> Result<Diagnosis, Error> {
     Ok(inquiry.close(patient, first, hair, remedies))
 }
 
-fn watch(lab: &Lab, case: &Case) -> Outcome {
+fn watch(lab: &Lab, case: &Case) -> Trial {
     lab.run(case, case.tuning, Purpose::Watch)
 }
 
@@ -69,7 +69,7 @@ fn changes(suspects: &[Suspect]) -> impl Iterator<Item = &Change> {
 
 impl<'a> Inquiry<'a> {
     /// Checks the patient and watches it.
-    fn open(patient: &Patient, mut lab: Lab<'a>) -> (Self, Outcome) {
+    fn open(patient: &Patient, mut lab: Lab<'a>) -> (Self, Trial) {
         let (case, steps) = (&patient.case, lab.duration / patient.case.tuning.dt);
         // Forces that were applied to a live world act in its first step.
         lab.grace = if patient.live { 1.5 * case.tuning.dt } else { 0.0 };
@@ -98,7 +98,7 @@ impl<'a> Inquiry<'a> {
     }
 
     /// Edits away the faults in the scene as it is written, and watches it again.
-    fn repair(&mut self, hair: &HairReport, first: &Outcome) {
+    fn repair(&mut self, hair: &HairReport, first: &Trial) {
         let (mut case, mut left) = (first.case.clone(), self.faults.clone());
         for _ in 0..ROUNDS {
             let Some(edited) = changes(&left).next().and_then(|_| case.edited(changes(&left))) else { break };
@@ -117,7 +117,7 @@ impl<'a> Inquiry<'a> {
     }
 
     /// Finds the causes of the symptoms that are left, and the cures.
-    fn treat(&mut self, first: &Outcome, hair: &HairReport) -> Remedies {
+    fn treat(&mut self, first: &Trial, hair: &HairReport) -> Remedies {
         let steps = self.lab.duration / first.tuning.dt;
         self.lab.clock.begin(Stage::Experiments, 3.0 * steps);
         let mut round = 0;
@@ -152,7 +152,7 @@ impl<'a> Inquiry<'a> {
     }
 
     /// The suspects whose edits remove a symptom, with those runs.
-    fn test_suspects(&mut self, symptom: &Reading) -> Vec<(Suspect, Outcome)> {
+    fn test_suspects(&mut self, symptom: &Reading) -> Vec<(Suspect, Trial)> {
         let case = &self.current.case;
         let (suspects, work) = causes::suspects(&self.lab, case, symptom, &self.warnings);
         let runs = self.lab.each(&suspects, |lab, suspect| case.edited(&suspect.change).map(|case| watch(lab, &case)));
@@ -168,7 +168,7 @@ impl<'a> Inquiry<'a> {
     }
 
     /// Makes a suspect a fault. It comes first if it explains the first thing that went wrong with the patient.
-    fn convict(&mut self, suspect: Suspect, symptom: &Reading, first: &Outcome) {
+    fn convict(&mut self, suspect: Suspect, symptom: &Reading, first: &Trial) {
         let cause = suspect.finding.cause;
         self.warnings.retain(|warning| {
             warning.finding.cause != cause || !warning.concerns(&[&suspect.bodies[..], &symptom.group[..]].concat())
@@ -178,7 +178,7 @@ impl<'a> Inquiry<'a> {
         self.faults.insert(if leads { 0 } else { self.faults.len() }, suspect.fault());
     }
 
-    fn cure(&self, symptom: &Reading, effects: &Effects, proven: Vec<(Suspect, Outcome)>, cause: Cause) -> Remedies {
+    fn cure(&self, symptom: &Reading, effects: &Effects, proven: Vec<(Suspect, Trial)>, cause: Cause) -> Remedies {
         let (case, mut search) = (&self.current.case, Search { lab: &self.lab, work: 0.0 });
         let faithful = search.settings(&self.current, effects, cause).into_iter().flatten().collect();
         let mut remedies = Remedies { faithful, ..Remedies::default() };
@@ -191,8 +191,8 @@ impl<'a> Inquiry<'a> {
             let (word, shares) = if gives { ("stiffer", STIFFER) } else { ("softer", SOFTER) };
             remedies.others.extend(search.edits(case, springs::restiffened(case, word, shares).as_slice(), &[1]));
         }
-        if let Some(burden) = loads::at(case, symptom).filter(|_| cause == Cause::MassRatio) {
-            remedies.others.extend(search.edits(case, &load_edits::changes(case, &burden, &symptom.group), &[1, 4]));
+        if let Some(load_path) = loads::at(case, symptom).filter(|_| cause == Cause::MassRatio) {
+            remedies.others.extend(search.edits(case, &load_edits::changes(case, &load_path, &symptom.group), &[1, 4]));
         }
         Remedies { work: search.work, ..remedies }
     }
@@ -219,9 +219,9 @@ impl<'a> Inquiry<'a> {
         Remedies { work: search.work, ..remedies }
     }
 
-    fn close(self, patient: &Patient, first: Outcome, hair: HairReport, mut remedies: Remedies) -> Diagnosis {
+    fn close(self, patient: &Patient, first: Trial, hair: HairReport, mut remedies: Remedies) -> Diagnosis {
         let (case, log, complete) = (first.case, first.chart.log, !self.lab.clock.has_run_out());
-        let as_cure = |run: Outcome| Cure {
+        let as_cure = |run: Trial| Cure {
             tuning: run.tuning,
             edits: run.case.edits.clone(),
             after: run.chart.log.figures,
@@ -231,7 +231,7 @@ impl<'a> Inquiry<'a> {
         for runs in [&mut remedies.faithful, &mut remedies.others] {
             runs.sort_by(|a, b| a.chart.work.total_cmp(&b.chart.work));
         }
-        let keeps_solver = |run: &Outcome| run.tuning.solver == case.tuning.solver;
+        let keeps_solver = |run: &Trial| run.tuning.solver == case.tuning.solver;
         let same_solver = remedies.faithful.iter().position(keeps_solver).filter(|&place| place > 0);
         let same_solver = same_solver.map(|place| as_cure(remedies.faithful.remove(place)));
         let mut cures = remedies.faithful.into_iter().chain(remedies.others).map(as_cure);

@@ -8,7 +8,7 @@ use taut_scene::Engine;
 
 use crate::case::Case;
 use crate::clock::Clock;
-use crate::cost::Load;
+use crate::cost::Workload;
 use crate::watch::{Log, Reading, Watcher};
 use crate::{Limits, Tuning};
 
@@ -55,7 +55,7 @@ pub(crate) struct Chart {
     pub finished: bool,
     pub work: f64,
     /// That of its busiest step.
-    pub load: Load,
+    pub load: Workload,
     pub snapshot: Option<Arc<Snapshot>>,
 }
 
@@ -73,15 +73,15 @@ impl Chart {
 
 /// A case, the settings that it was run with, and how that went.
 #[derive(Clone)]
-pub(crate) struct Outcome {
+pub(crate) struct Trial {
     pub case: Case,
     pub tuning: Tuning,
     pub chart: Chart,
 }
 
 impl Lab<'_> {
-    pub fn run(&self, case: &Case, tuning: Tuning, purpose: Purpose) -> Outcome {
-        Outcome { case: case.clone(), tuning, chart: self.chart(case, tuning, purpose) }
+    pub fn run(&self, case: &Case, tuning: Tuning, purpose: Purpose) -> Trial {
+        Trial { case: case.clone(), tuning, chart: self.chart(case, tuning, purpose) }
     }
 
     /// Does `job` for each item, sharing the threads among them. The results are in the items' order.
@@ -115,13 +115,13 @@ impl Lab<'_> {
             from.map_or_else(|| Watcher::new(case, self.limits, self.grace), |from| from.watcher.afresh());
         let start = from.map_or(0.0, |from| from.time);
         let (steps, frame) = (((until - start) / tuning.dt).round() as u64, Watcher::steps_in_a_frame(tuning.dt));
-        let (mut taken, mut work, mut load, mut busiest) = (0, 0.0, Load::default(), Load::default());
+        let (mut taken, mut work, mut load, mut busiest) = (0, 0.0, Workload::default(), Workload::default());
         let mut snapshots: VecDeque<Snapshot> = VecDeque::new();
         while taken < steps && work < allowance && self.clock.allows_step() && engine.step(tuning.dt).is_ok() {
             taken += 1;
             let (time, is_frame) = (start + taken as f64 * tuning.dt, taken % frame == 0 || taken == steps);
             if is_frame || taken == 1 {
-                load = Load::of(engine.as_ref());
+                load = Workload::of(engine.as_ref());
                 busiest = if load.work(&tuning) > busiest.work(&tuning) { load } else { busiest };
             }
             work += load.work(&tuning);

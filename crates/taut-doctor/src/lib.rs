@@ -32,7 +32,6 @@ mod cures;
 mod diagnosis;
 mod doctor;
 mod experiments;
-mod groups;
 mod hair;
 mod inquiry;
 mod joints;

@@ -3,7 +3,7 @@
 use taut_scene::{Axis, Joint, JointKind, Pose, Vec3};
 
 use crate::case::Case;
-use crate::checks::loads::Burden;
+use crate::checks::loads::LoadPath;
 use crate::suspect::Change;
 use crate::words::{list, number};
 
@@ -13,23 +13,23 @@ const EVEN_RATIO: f64 = 5.0;
 const MORE_INERTIA: f64 = 30.0;
 
 /// `group` is the bodies around the symptom.
-pub(crate) fn changes(case: &Case, burden: &Burden, group: &[usize]) -> Vec<Change> {
-    let mut changes = Vec::from_iter(heavier(case, burden, group));
-    let joints: Option<Vec<usize>> = burden.path.iter().map(|step| step.1).collect();
+pub(crate) fn changes(case: &Case, load_path: &LoadPath, group: &[usize]) -> Vec<Change> {
+    let mut changes = Vec::from_iter(heavier(case, load_path, group));
+    let joints: Option<Vec<usize>> = load_path.path.iter().map(|step| step.1).collect();
     let is_ball = |&joint: &usize| case.scene.joints[joint].kind == JointKind::Ball;
     if let Some(joints) = joints.filter(|joints| joints.len() > 1) {
-        let links: Vec<usize> = burden.path[1..].iter().map(|step| step.0).collect();
+        let links: Vec<usize> = load_path.path[1..].iter().map(|step| step.0).collect();
         changes.push(more_inertia(case, links));
         if joints.iter().all(is_ball) {
-            changes.extend([shorter_arms(case, joints.clone()), skip_links(case, burden, &joints)]);
+            changes.extend([shorter_arms(case, joints.clone()), skip_links(case, load_path, &joints)]);
         }
     }
     changes
 }
 
-fn heavier(case: &Case, burden: &Burden, group: &[usize]) -> Option<Change> {
+fn heavier(case: &Case, load_path: &LoadPath, group: &[usize]) -> Option<Change> {
     let parts = &case.anatomy.parts;
-    let least = parts[burden.heavy].mass / EVEN_RATIO;
+    let least = parts[load_path.heavy].mass / EVEN_RATIO;
     let bodies: Vec<usize> =
         group.iter().copied().filter(|&body| parts[body].mass < least && parts[body].own.mass > 0.0).collect();
     let names = Some(case.body_names(&bodies)).filter(|names| !names.is_empty())?;
@@ -82,7 +82,7 @@ fn shorter_arms(case: &Case, joints: Vec<usize>) -> Change {
 }
 
 /// Ties every body on the path straight to the rope's anchor, so that the load need not pass from link to link.
-fn skip_links(case: &Case, burden: &Burden, joints: &[usize]) -> Change {
+fn skip_links(case: &Case, load_path: &LoadPath, joints: &[usize]) -> Change {
     let scene = &case.scene;
     let sides = |joint: usize, whole: usize| {
         let joint = &scene.joints[joint];
@@ -90,7 +90,7 @@ fn skip_links(case: &Case, burden: &Burden, joints: &[usize]) -> Change {
         if case.anatomy.parts[joint.child].root == whole { ends } else { [ends[1], ends[0]] }
     };
     let in_world = |(body, frame): (Option<usize>, Pose)| scene.pose_of(body).transform_point(frame.position);
-    let mut steps = burden.path.iter().zip(joints).rev().map(|(step, &joint)| (joint, sides(joint, step.0)));
+    let mut steps = load_path.path.iter().zip(joints).rev().map(|(step, &joint)| (joint, sides(joint, step.0)));
     let (mut cords, mut reach) = (Vec::new(), 0.0);
     if let Some((_, [mut last, anchor])) = steps.next() {
         for (joint, [near, far]) in steps {
@@ -99,14 +99,14 @@ fn skip_links(case: &Case, burden: &Burden, joints: &[usize]) -> Change {
             while scene.joint_index(&name).is_some() {
                 name.push('_');
             }
-            let mut cord = Joint::new(name, JointKind::Distance, anchor.0, near.0.unwrap_or(burden.heavy));
+            let mut cord = Joint::new(name, JointKind::Distance, anchor.0, near.0.unwrap_or(load_path.heavy));
             (cord.parent_frame, cord.child_frame, cord.collide) = (anchor.1, near.1, true);
             cord.axes[0].upper = reach;
             cords.push(cord);
             last = near;
         }
     }
-    let (count, name) = (cords.len(), case.name(burden.heavy));
+    let (count, name) = (cords.len(), case.name(load_path.heavy));
     let description = format!(
         "add {count} skip links: cords from the rope's anchor to each body as far as `{name}`. They do not wrap round things"
     );

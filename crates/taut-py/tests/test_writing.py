@@ -69,7 +69,7 @@ def test_every_kind_of_joint_reads_back(kind):
     for seed in range(3):
         position, velocity = np.random.default_rng(seed).uniform(-1.2, 1.2, (2, len(world.joint_names)))
         world.set_joints(position=position, velocity=velocity)
-        assert_allclose([world.joint_positions(), world.joint_velocities()], [position, velocity], atol=1e-7)
+        assert_allclose([world.joint_positions(), world.joint_velocities()], [position, velocity], atol=1e-12)
 
 
 def test_the_parent_moves_when_the_child_is_the_anchored_side():

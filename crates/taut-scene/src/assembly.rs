@@ -254,7 +254,8 @@ fn clusters(scene: &Scene) -> Vec<(BodyKind, Vec<usize>)> {
         if let (BodyKind::Dynamic, kind) | (kind, BodyKind::Dynamic) = (kinds[a], kinds[b])
             && kind != BodyKind::Fixed
         {
-            kinds[sets.unite(a, b)] = kind;
+            sets.unite(a, b);
+            kinds[sets.find(a)] = kind;
         }
     }
 

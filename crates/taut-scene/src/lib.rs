@@ -61,3 +61,5 @@ pub use scene::{Scene, Settings, Solver};
 pub use simulator::{BodyState, Contact, Drag, IslandReport, JointState, SimError, Simulator, StepReport};
 pub use spatial::Twist;
 pub use surface::{Combine, Filter, FilterRule, Grain, Material, Softness, Stiffness};
+#[doc(hidden)]
+pub use union_find::UnionFind;

@@ -1,14 +1,17 @@
 //! Disjoint sets of indices.
 
 /// A union-find structure in which a set is known by its least index.
-pub(crate) struct UnionFind(Vec<usize>);
+#[derive(Clone)]
+pub struct UnionFind(Vec<usize>);
 
 impl UnionFind {
-    pub(crate) fn new(count: usize) -> Self {
+    /// Each index below `count` in a set of its own.
+    pub fn new(count: usize) -> Self {
         Self((0..count).collect())
     }
 
-    pub(crate) fn find(&mut self, mut index: usize) -> usize {
+    /// The least index in the same set.
+    pub fn find(&mut self, mut index: usize) -> usize {
         while self.0[index] != index {
             self.0[index] = self.0[self.0[index]];
             index = self.0[index];
@@ -16,10 +19,16 @@ impl UnionFind {
         index
     }
 
-    /// Unites two sets and returns the index that the union is known by.
-    pub(crate) fn unite(&mut self, a: usize, b: usize) -> usize {
-        let (a, b) = (self.find(a), self.find(b));
+    /// Unites the sets of two indices.
+    pub fn unite(&mut self, a: usize, b: usize) {
+        let [a, b] = [a, b].map(|index| self.find(index));
         self.0[a.max(b)] = a.min(b);
-        a.min(b)
+    }
+
+    /// Every index that is in a set with one of these.
+    pub fn around(&mut self, indices: &[usize]) -> Vec<usize> {
+        let mut wanted = vec![false; self.0.len()];
+        indices.iter().for_each(|&index| wanted[self.find(index)] = true);
+        (0..wanted.len()).filter(|&index| wanted[self.find(index)]).collect()
     }
 }

@@ -1,17 +1,16 @@
 //! Joints that fight a contact or each other, and the edits that make peace.
 
-use taut_scene::{BodyKind, Scene, Vec3};
+use taut_scene::{BodyKind, Scene, UnionFind, Vec3};
 
 use super::start::{Overlap, Violation};
 use crate::Cause;
 use crate::case::Case;
-use crate::groups::Groups;
 use crate::suspect::{Change, Suspect};
 use crate::words::{length, list, others, point};
 
 pub(super) fn with_contacts(case: &Case, overlaps: &[Overlap]) -> Option<Suspect> {
     let (worst, scene) = (overlaps.first()?, &case.scene);
-    let mut linkages = Groups::new(scene.bodies.len());
+    let mut linkages = UnionFind::new(scene.bodies.len());
     let is_free = |body: &usize| scene.bodies[*body].kind == BodyKind::Dynamic;
     for joint in scene.joints.iter().filter(|joint| is_free(&joint.child)) {
         joint.parent.filter(is_free).into_iter().for_each(|parent| linkages.unite(parent, joint.child));

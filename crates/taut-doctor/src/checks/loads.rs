@@ -18,7 +18,7 @@ pub(crate) const RISKY: f64 = 30.0;
 const MOVING: f64 = 0.1;
 
 /// A heavy body that depends on a light one.
-pub(crate) struct Burden {
+pub(crate) struct LoadPath {
     pub heavy: usize,
     pub light: usize,
     pub ratio: f64,
@@ -35,7 +35,7 @@ struct Edge {
 
 /// A body's best way to the ground: the lightest body on it, and its first step.
 #[derive(Clone, Copy)]
-struct Way {
+struct Route {
     lightest: usize,
     next: Option<usize>,
     joint: Option<usize>,
@@ -45,15 +45,15 @@ fn edges(case: &Case, touching: &[[usize; 2]]) -> Vec<Edge> {
     let whole = |body: Option<usize>| {
         body.map(|body| &case.anatomy.parts[body]).filter(|part| part.is_dynamic()).map(|part| part.root)
     };
-    let joints = case.anatomy.ties.iter().map(|tie| {
-        let joint = &case.scene.joints[tie.joint];
-        Edge { ends: [joint.parent, Some(joint.child)].map(whole), joint: Some(tie.joint) }
+    let joints = case.anatomy.constraints.iter().map(|constraint| {
+        let joint = &case.scene.joints[constraint.joint];
+        Edge { ends: [joint.parent, Some(joint.child)].map(whole), joint: Some(constraint.joint) }
     });
     joints.chain(touching.iter().map(|pair| Edge { ends: pair.map(Some).map(whole), joint: None })).collect()
 }
 
 /// The greatest ratio, among `bodies`, of a body's mass to the lightest on its best path to the ground.
-fn supported(case: &Case, edges: &[Edge], bodies: impl Iterator<Item = usize>) -> Option<Burden> {
+fn supported(case: &Case, edges: &[Edge], bodies: impl Iterator<Item = usize>) -> Option<LoadPath> {
     let parts = &case.anatomy.parts;
     let mut neighbours = vec![Vec::new(); parts.len()];
     // Dijkstra's search for the widest path. Positive numbers sort as their bits do.
@@ -67,31 +67,32 @@ fn supported(case: &Case, edges: &[Edge], bodies: impl Iterator<Item = usize>) -
             }
         }
     }
-    let mut ways: Vec<Option<Way>> = vec![None; parts.len()];
+    let mut routes: Vec<Option<Route>> = vec![None; parts.len()];
     while let Some((_, body, lightest, next, joint)) = frontier.pop() {
-        if ways[body].is_none() {
-            ways[body] = Some(Way { lightest, next, joint });
+        if routes[body].is_none() {
+            routes[body] = Some(Route { lightest, next, joint });
             for &(other, joint) in &neighbours[body] {
                 let lightest = if parts[other].mass < parts[lightest].mass { other } else { lightest };
                 frontier.push((parts[lightest].mass.to_bits(), other, lightest, Some(body), joint));
             }
         }
     }
-    let ratios = bodies
-        .filter_map(|body| ways[body].map(|way| (parts[body].mass / parts[way.lightest].mass, body, way.lightest)));
+    let ratios = bodies.filter_map(|body| {
+        routes[body].map(|route| (parts[body].mass / parts[route.lightest].mass, body, route.lightest))
+    });
     let (ratio, heavy, light) = ratios.max_by(|a, b| a.0.total_cmp(&b.0))?;
-    let path = std::iter::successors(Some(heavy), |&body| ways[body]?.next)
-        .map(|body| (body, ways[body].and_then(|way| way.joint)));
-    Some(Burden { heavy, light, ratio, path: path.collect() })
+    let path = std::iter::successors(Some(heavy), |&body| routes[body]?.next)
+        .map(|body| (body, routes[body].and_then(|route| route.joint)));
+    Some(LoadPath { heavy, light, ratio, path: path.collect() })
 }
 
 /// What the bodies around a symptom had to bear when it showed: a weight, or else a heavy neighbour on the move.
-pub(crate) fn at(case: &Case, symptom: &Reading) -> Option<Burden> {
+pub(crate) fn at(case: &Case, symptom: &Reading) -> Option<LoadPath> {
     let (parts, edges) = (&case.anatomy.parts, edges(case, &symptom.pushing));
     let mut islands = case.anatomy.linkages.clone();
     edges.iter().filter_map(|edge| edge.ends[0].zip(edge.ends[1])).for_each(|(a, b)| islands.unite(a, b));
     let island = islands.around(&symptom.bodies);
-    let is_uneven = |burden: &Burden| burden.ratio >= UNEVEN;
+    let is_uneven = |load_path: &LoadPath| load_path.ratio >= UNEVEN;
     let struck = || {
         let pairs = edges.iter().filter_map(|edge| edge.ends[0].zip(edge.ends[1])).flat_map(|(a, b)| [(a, b), (b, a)]);
         let moving = pairs.filter(|&(heavy, _)| {
@@ -99,12 +100,12 @@ pub(crate) fn at(case: &Case, symptom: &Reading) -> Option<Burden> {
         });
         let ratios = moving.map(|(heavy, light)| (parts[heavy].mass / parts[light].mass, heavy, light));
         let (ratio, heavy, light) = ratios.max_by(|a, b| a.0.total_cmp(&b.0))?;
-        Some(Burden { heavy, light, ratio, path: vec![(heavy, None), (light, None)] })
+        Some(LoadPath { heavy, light, ratio, path: vec![(heavy, None), (light, None)] })
     };
     supported(case, &edges, island.iter().copied()).filter(is_uneven).or_else(struck).filter(is_uneven)
 }
 
-impl Burden {
+impl LoadPath {
     pub fn suspect(&self, case: &Case) -> Suspect {
         let [heavy, light] = [self.heavy, self.light]
             .map(|body| format!("`{}` ({} kg)", case.name(body), number(case.anatomy.parts[body].mass)));
@@ -120,6 +121,6 @@ impl Burden {
 /// A ratio at the start that only the direct solver is sure to hold.
 pub(super) fn risk(case: &Case, touching: impl FnOnce() -> Vec<[usize; 2]>) -> Option<Suspect> {
     let edges = (case.tuning.solver == Solver::Iterative).then(|| edges(case, &touching()))?;
-    let burden = supported(case, &edges, case.anatomy.wholes().map(|whole| whole.0))?;
-    (burden.ratio >= RISKY).then(|| burden.suspect(case))
+    let load_path = supported(case, &edges, case.anatomy.wholes().map(|whole| whole.0))?;
+    (load_path.ratio >= RISKY).then(|| load_path.suspect(case))
 }

@@ -1,9 +1,9 @@
-//! Lets a scene mend its overlaps and joints, with nothing else acting.
+//! Lets a scene resolve its overlaps and joints, with nothing else acting.
 
 use taut_scene::{Assembly, Axis, BodyKind, Pose, Scene, Settings, Vec3};
 
 use crate::case::Case;
-use crate::cost::Load;
+use crate::cost::Workload;
 use crate::lab::Lab;
 use crate::suspect::Change;
 use crate::words::{length, list, point};
@@ -12,11 +12,11 @@ const DT: f64 = 1.0 / 60.0;
 /// In 1/s: a body stops as soon as nothing pushes it.
 const DAMPING: f64 = 200.0;
 /// The steps between looks at the error, and the most looks.
-const SPELL: usize = 30;
-const SPELLS: usize = 20;
+const WINDOW: usize = 30;
+const MOST_WINDOWS: usize = 20;
 /// It is done when the error is under this share of the thinnest body's width,
-const MENDED: f64 = 1e-4;
-/// or has stalled when a spell leaves over this share of it.
+const RESOLVED: f64 = 1e-4;
+/// or has stalled when a window leaves over this share of it.
 const STALLED: f64 = 0.98;
 
 #[derive(Default)]
@@ -27,7 +27,7 @@ pub(super) struct Settled {
     pub work: f64,
 }
 
-fn becalmed(scene: &Scene, threads: usize) -> Scene {
+fn without_forces(scene: &Scene, threads: usize) -> Scene {
     let mut scene = scene.clone();
     (scene.gravity, scene.settings) = (Vec3::ZERO, Settings::default());
     (scene.settings.sleep, scene.settings.threads) = (Some(false), Some(threads.min(64)));
@@ -48,21 +48,21 @@ fn becalmed(scene: &Scene, threads: usize) -> Scene {
 }
 
 pub(super) fn settle(case: &Case, lab: &Lab) -> Settled {
-    let (scene, mut settled) = (becalmed(&case.scene, lab.threads), Settled::default());
+    let (scene, mut settled) = (without_forces(&case.scene, lab.threads), Settled::default());
     let (Ok(mut engine), Ok(assembly)) = (taut_dyn::start(&scene, case.tuning.precision), Assembly::new(&scene)) else {
         return settled;
     };
     let tuning = crate::Tuning::new(DT, engine.settings(), case.tuning.precision);
     let mut last = f64::INFINITY;
-    for spell in 0..SPELLS {
-        if !(0..SPELL).all(|_| lab.clock.allows_step() && engine.step(DT).is_ok()) {
+    for window in 0..MOST_WINDOWS {
+        if !(0..WINDOW).all(|_| lab.clock.allows_step() && engine.step(DT).is_ok()) {
             return settled;
         }
-        settled.work += SPELL as f64 * Load::of(engine.as_ref()).work(&tuning);
+        settled.work += WINDOW as f64 * Workload::of(engine.as_ref()).work(&tuning);
         let depths: f64 = engine.contacts().iter().map(|contact| contact.depth.max(0.0)).sum();
         let error = depths + engine.report().joint_error;
-        // A joint that is only turned wrongly shows no error here, and is given a second spell.
-        settled.stalled = spell > 0 && (error > STALLED * last || error < MENDED * case.anatomy.thinnest);
+        // A joint that is only turned wrongly shows no error here, and is given a second window.
+        settled.stalled = window > 0 && (error > STALLED * last || error < RESOLVED * case.anatomy.thinnest);
         if settled.stalled {
             break;
         }
@@ -70,18 +70,18 @@ pub(super) fn settle(case: &Case, lab: &Lab) -> Settled {
     }
 
     // Rigidly joined bodies take their poses from one, or rounding would open the welds between them.
-    let mut carriers: Vec<Option<Pose>> = vec![None; assembly.scene.bodies.len()];
+    let mut merged_poses: Vec<Option<Pose>> = vec![None; assembly.scene.bodies.len()];
     let mut moves = Vec::new();
     for (body, link) in assembly.links.iter().enumerate() {
-        let carrier = *carriers[link.body].get_or_insert_with(|| {
+        let merged_pose = *merged_poses[link.body].get_or_insert_with(|| {
             let pose = engine.body_state(body).pose * link.frame.inverse();
             Pose::new(pose.position, pose.rotation.normalized().unwrap_or_default())
         });
         let (whole, part) = (&assembly.scene.bodies[link.body], &case.anatomy.parts[case.anatomy.parts[body].root]);
-        let moved = whole.pose.to_local(carrier);
+        let moved = whole.pose.to_local(merged_pose);
         let distance = moved.position.length() + moved.rotation.vector().length() * part.length;
-        if whole.kind == BodyKind::Dynamic && distance > MENDED * part.width {
-            moves.push((body, carrier * link.frame, distance));
+        if whole.kind == BodyKind::Dynamic && distance > RESOLVED * part.width {
+            moves.push((body, merged_pose * link.frame, distance));
         }
     }
     moves.sort_by(|a, b| b.2.total_cmp(&a.2));

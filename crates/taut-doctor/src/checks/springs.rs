@@ -23,15 +23,17 @@ enum Site {
 
 /// Every frequency that the scene asks for, in Hz, the highest first.
 fn frequencies(case: &Case) -> Vec<(Site, f64)> {
-    let (scene, ties) = (&case.scene, &case.anatomy.ties);
+    let (scene, constraints) = (&case.scene, &case.anatomy.constraints);
     let mut soft = vec![(Site::Contacts, scene.settings.contact_softness)];
-    soft.push((Site::Joints, scene.settings.joint_softness.filter(|_| !ties.is_empty())));
+    soft.push((Site::Joints, scene.settings.joint_softness.filter(|_| !constraints.is_empty())));
     for (index, body) in scene.bodies.iter().enumerate() {
         soft.extend(body.colliders.iter().map(|collider| (Site::Surface(index), collider.material.softness)));
     }
-    soft.extend(ties.iter().map(|tie| (Site::Joint(tie.joint), scene.joints[tie.joint].softness)));
+    soft.extend(
+        constraints.iter().map(|constraint| (Site::Joint(constraint.joint), scene.joints[constraint.joint].softness)),
+    );
     let mut found: Vec<_> = soft.into_iter().filter_map(|(site, softness)| Some((site, softness?.frequency))).collect();
-    for (tie, joint) in ties.iter().map(|tie| (tie, &scene.joints[tie.joint])) {
+    for (constraint, joint) in constraints.iter().map(|constraint| (constraint, &scene.joints[constraint.joint])) {
         for (index, axis) in joint.axes.iter().enumerate() {
             let frequency = |stiffness| joints::frequency(stiffness, joints::axis_mass(&case.anatomy, joint, index));
             let servo = match axis.target {
@@ -40,7 +42,7 @@ fn frequencies(case: &Case) -> Vec<(Site, f64)> {
             };
             let highest =
                 servo.into_iter().chain(axis.spring.map(|spring| spring.stiffness)).map(frequency).reduce(f64::max);
-            found.extend(highest.map(|highest| (Site::Axis(tie.joint, index), highest)));
+            found.extend(highest.map(|highest| (Site::Axis(constraint.joint, index), highest)));
         }
     }
     found.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -91,7 +93,7 @@ fn suspect(case: &Case, cause: Cause, sites: Vec<(Site, f64)>, trouble: impl Fn(
     for &(site, _) in &sites {
         match site {
             Site::Contacts => bodies.extend(case.anatomy.movers().map(|mover| mover.0)),
-            Site::Joints => joints.extend(case.anatomy.ties.iter().map(|tie| tie.joint)),
+            Site::Joints => joints.extend(case.anatomy.constraints.iter().map(|constraint| constraint.joint)),
             Site::Surface(body) => bodies.push(body),
             Site::Joint(joint) | Site::Axis(joint, _) => joints.push(joint),
         }

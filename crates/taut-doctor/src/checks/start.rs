@@ -1,11 +1,11 @@
 //! Bodies that start inside each other, and joints that start violated.
 //!
-//! The scene is then left to sort itself out with no gravity. What it cannot mend is a fight.
+//! The scene is then left to sort itself out with no gravity. What it cannot resolve is a fight.
 
 use taut_scene::{AxisId, BodyKind, Vec3};
 
 use super::{fights, settle};
-use crate::anatomy::{Tie, ordered};
+use crate::anatomy::{Constraint, ordered};
 use crate::case::Case;
 use crate::lab::Lab;
 use crate::suspect::Suspect;
@@ -47,13 +47,13 @@ impl Overlap {
 }
 
 impl Violation {
-    fn of(case: &Case, tie: &Tie) -> Self {
-        let (scene, joint) = (&case.scene, &case.scene.joints[tie.joint]);
+    fn of(case: &Case, constraint: &Constraint) -> Self {
+        let (scene, joint) = (&case.scene, &case.scene.joints[constraint.joint]);
         let offset = joint.offset(scene.pose_of(joint.parent), scene.bodies[joint.child].pose);
         let (mut gap, mut angle) = (joints::gap(joint, offset.position), joint.kind.rotation_error(offset.rotation));
         let positions = joint.positions(offset);
         for (axis, &turns) in joint.kind.turning_axes().iter().enumerate() {
-            let followed = scene.couplings.iter().filter(|c| c.follower == AxisId { joint: tie.joint, axis });
+            let followed = scene.couplings.iter().filter(|c| c.follower == AxisId { joint: constraint.joint, axis });
             let wanted = followed.filter_map(|c| Some(c.ratio * scene.joint_position(c.leader)? + c.offset));
             let slip = wanted.map(|wanted| (positions[axis] - wanted).abs()).fold(0.0, f64::max);
             if turns {
@@ -62,7 +62,13 @@ impl Violation {
                 gap = gap.max(slip);
             }
         }
-        Self { joint: tie.joint, mover: tie.mover, gap, angle, share: (gap / tie.span).max(angle / ANGLE) }
+        Self {
+            joint: constraint.joint,
+            mover: constraint.mover,
+            gap,
+            angle,
+            share: (gap / constraint.span).max(angle / ANGLE),
+        }
     }
 
     pub fn describe(&self, case: &Case) -> String {
@@ -105,7 +111,8 @@ impl Survey {
         overlaps.sort_by(|a, b| ordered(a.bodies).cmp(&ordered(b.bodies)).then(b.share.total_cmp(&a.share)));
         overlaps.dedup_by_key(|overlap| ordered(overlap.bodies));
         overlaps.sort_by(|a, b| b.share.total_cmp(&a.share));
-        let mut violations: Vec<_> = anatomy.ties.iter().map(|tie| Violation::of(case, tie)).collect();
+        let mut violations: Vec<_> =
+            anatomy.constraints.iter().map(|constraint| Violation::of(case, constraint)).collect();
         violations.retain(|violation| violation.share > tolerance * limits.stretch);
         violations.sort_by(|a, b| b.share.total_cmp(&a.share));
         Self { overlaps, violations, touching }
@@ -115,7 +122,7 @@ impl Survey {
     fn take_fights(&mut self, case: &Case, settled: Option<&Self>) -> (Vec<Overlap>, Vec<Violation>) {
         let parts = &case.anatomy.parts;
         let (mut jointed, mut stuck) = (vec![false; parts.len()], vec![false; parts.len()]);
-        case.anatomy.ties.iter().for_each(|tie| jointed[parts[tie.mover].linkage] = true);
+        case.anatomy.constraints.iter().for_each(|constraint| jointed[parts[constraint.mover].linkage] = true);
         for left in settled.into_iter() {
             let bodies = left.overlaps.iter().flat_map(|overlap| overlap.bodies);
             for linkage in bodies.chain(left.violations.iter().map(|left| left.mover)).map(|body| parts[body].linkage) {

@@ -47,9 +47,11 @@ fn is_in_degrees(axis: &Axis) -> bool {
 
 fn degrees(case: &Case) -> Option<Suspect> {
     let mut axes = Vec::new();
-    for (tie, joint) in case.anatomy.ties.iter().map(|tie| (tie, &case.scene.joints[tie.joint])) {
+    for (constraint, joint) in
+        case.anatomy.constraints.iter().map(|constraint| (constraint, &case.scene.joints[constraint.joint]))
+    {
         let is_suspect = |&axis: &usize| joint.kind.turning_axes()[axis] && is_in_degrees(&joint.axes[axis]);
-        axes.extend((0..joint.axes.len()).filter(is_suspect).map(|axis| (tie.joint, axis)));
+        axes.extend((0..joint.axes.len()).filter(is_suspect).map(|axis| (constraint.joint, axis)));
     }
     let (&(first, axis), more) = (axes.first()?, others(axes.len()));
     let (name, Axis { lower, upper, .. }) = (&case.scene.joints[first].name, case.scene.joints[first].axes[axis]);
@@ -77,7 +79,8 @@ pub(super) fn suspects(case: &Case) -> Vec<Suspect> {
         warn(&[body], format!("a typical body, `{name}`, is {typical} long. Lengths must be in metres"));
     } else {
         // A body is between a rod and a slab in bulk, so this is right to within the ratio of its sides.
-        let shaped = case.anatomy.wholes().filter(|(_, part)| !part.cores.is_empty() && part.whole.mass > 0.0);
+        let shaped =
+            case.anatomy.wholes().filter(|(_, part)| !part.interior_points.is_empty() && part.whole.mass > 0.0);
         let densities = shaped.map(|(body, part)| (part.mass / (part.width * part.length).powf(1.5), body));
         if let Some((density, body)) = median(densities).filter(|typical| !LIKELY_DENSITY.contains(&typical.0)) {
             let (name, density) = (case.name(body), number(density));

@@ -4,10 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use taut_hair::Cause as HairCause;
-use taut_scene::{Geometry, HairModel, Mesh, Scene, Vec3};
+use taut_scene::{Geometry, HairModel, Mesh, Scene, UnionFind, Vec3};
 
 use super::{edited, trial};
-use crate::groups::Groups;
 use crate::suspect::{Change, Suspect};
 use crate::words::list;
 use crate::{Cause, Finding, Severity};
@@ -142,7 +141,7 @@ fn close(mesh: &mut Mesh) {
             }
         }
     }
-    let (mut holes, mut edges) = (Groups::new(welded.len()), BTreeMap::<usize, Vec<[u32; 2]>>::new());
+    let (mut holes, mut edges) = (UnionFind::new(welded.len()), BTreeMap::<usize, Vec<[u32; 2]>>::new());
     rim.values().for_each(|&[from, to]| holes.unite(from as usize, to as usize));
     rim.values().for_each(|&edge| edges.entry(holes.find(edge[0] as usize)).or_default().push(edge));
     for hole in edges.values() {

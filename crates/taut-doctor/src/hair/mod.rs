@@ -5,7 +5,7 @@ mod trial;
 
 use taut_scene::Scene;
 
-use self::trial::Trial;
+use self::trial::JitterTrial;
 use crate::case::Case;
 use crate::clock::Stage;
 use crate::lab::Lab;
@@ -46,7 +46,7 @@ pub(crate) fn examine(case: &Case, lab: &Lab) -> Result<HairReport, Error> {
     lab.clock.begin(Stage::Hair, 2.0 * trial::FRAMES as f64);
     let mut scene = (*case.scene).clone();
     report.simulated += trial::DURATION;
-    let Some(mut trial) = Trial::run(&scene, lab) else { return Ok(report) };
+    let Some(mut trial) = JitterTrial::run(&scene, lab) else { return Ok(report) };
     report.symptom = (trial.jitter > 0.0).then(|| symptom(&scene, &trial));
     for _ in 0..ROUNDS {
         let Some((suspect, better)) = (trial.jitter > 0.0).then(|| report.best_cure(&scene, &trial, lab)).flatten()
@@ -64,7 +64,7 @@ pub(crate) fn examine(case: &Case, lab: &Lab) -> Result<HairReport, Error> {
     }
     if report.warnings.iter().any(|warning| warning.change.is_some()) {
         report.simulated += trial::DURATION;
-        if !Trial::run(&edited(&scene, &report.warnings), lab).is_some_and(|trial| trial.jitter == 0.0) {
+        if !JitterTrial::run(&edited(&scene, &report.warnings), lab).is_some_and(|trial| trial.jitter == 0.0) {
             report.warnings.iter_mut().for_each(|warning| warning.change = None);
         }
     }
@@ -74,12 +74,12 @@ pub(crate) fn examine(case: &Case, lab: &Lab) -> Result<HairReport, Error> {
 impl HairReport {
     /// The likeliest suspect whose change stops the jitter, or else the one that lessens it most. What the checks found
     /// is tried before any guess, and a guess that bears them out is preferred.
-    fn best_cure(&mut self, scene: &Scene, sick: &Trial, lab: &Lab) -> Option<(Suspect, Trial)> {
+    fn best_cure(&mut self, scene: &Scene, sick: &JitterTrial, lab: &Lab) -> Option<(Suspect, JitterTrial)> {
         let checked = edits::from_checks(scene);
         let causes: Vec<Cause> = checked.iter().map(|suspect| suspect.finding.cause).collect();
         for mut suspects in [checked, edits::guesses(scene, sick.wearer)] {
             suspects.retain(|suspect| suspect.change.is_some());
-            let trials = lab.each(&suspects, |lab, suspect| Trial::run(&edited(scene, [suspect]), lab));
+            let trials = lab.each(&suspects, |lab, suspect| JitterTrial::run(&edited(scene, [suspect]), lab));
             self.simulated += trial::DURATION * suspects.len() as f64;
             let mut helpful = Vec::new();
             for (suspect, trial) in suspects.into_iter().zip(trials) {
@@ -92,7 +92,7 @@ impl HairReport {
                 self.experiments.push(Experiment { change: change.edit.description.clone(), effect });
                 helpful.extend((effect > Effect::None).then_some((suspect, trial)));
             }
-            let rank = |(suspect, trial): &(Suspect, Trial)| {
+            let rank = |(suspect, trial): &(Suspect, JitterTrial)| {
                 (!causes.contains(&suspect.finding.cause), trial.jitter.to_bits())
             };
             if let Some(best) = helpful.into_iter().min_by_key(rank) {
@@ -103,7 +103,7 @@ impl HairReport {
     }
 }
 
-fn symptom(scene: &Scene, trial: &Trial) -> Symptom {
+fn symptom(scene: &Scene, trial: &JitterTrial) -> Symptom {
     Symptom {
         kind: SymptomKind::HairJitter,
         subjects: edits::names(scene, trial.wearer),

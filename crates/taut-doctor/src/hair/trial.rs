@@ -51,13 +51,13 @@ pub(super) fn start(scene: &Scene, threads: usize) -> Result<SceneHair, SimError
     SceneHair::new(&scene, Box::new(Nudged { poses, nudge, time: 0.0 }))
 }
 
-pub(super) struct Trial {
+pub(super) struct JitterTrial {
     /// The greatest share of one wearer's free points that flickered, and that wearer.
     pub jitter: f64,
     pub wearer: Option<usize>,
 }
 
-impl Trial {
+impl JitterTrial {
     /// `None` if it could not be run to its end.
     pub fn run(scene: &Scene, lab: &Lab) -> Option<Self> {
         let mut hair = start(scene, lab.threads).ok()?;

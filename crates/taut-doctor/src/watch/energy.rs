@@ -3,11 +3,10 @@
 //! It is a share of the energy in play: the most kinetic energy that each body has had, and that of lifting it by its
 //! own length. A group that a motor, a conveyor or a moving kinematic body has driven is not judged.
 
-use taut_scene::{AxisId, BodyKind, BodyState, Target, Vec3};
+use taut_scene::{AxisId, BodyKind, BodyState, Target, UnionFind, Vec3};
 
 use super::Sighting;
 use crate::case::Case;
-use crate::groups::Groups;
 use crate::joints;
 
 #[derive(Clone, Copy, Default)]
@@ -58,15 +57,15 @@ impl Energy {
             account.drives = conveys || (moves && case.anatomy.parts[index].kind == BodyKind::Kinematic);
             account.driven = conveys;
         }
-        for tie in &case.anatomy.ties {
-            let joint = &case.scene.joints[tie.joint];
+        for constraint in &case.anatomy.constraints {
+            let joint = &case.scene.joints[constraint.joint];
             let towed = joint.parent.into_iter().chain([joint.child]).any(|body| accounts[body].drives);
-            let account = &mut accounts[tie.mover];
+            let account = &mut accounts[constraint.mover];
             account.driven |= towed;
             for (index, axis) in joint.axes.iter().enumerate() {
                 let idle = matches!(axis.target, None | Some(Target::Velocity(0.0) | Target::Force(0.0)));
                 account.driven |= !idle && axis.max_force > 0.0;
-                let position = || case.scene.joint_position(AxisId { joint: tie.joint, axis: index });
+                let position = || case.scene.joint_position(AxisId { joint: constraint.joint, axis: index });
                 if let Some(spring) = axis.spring {
                     let (mass, strain) = (joints::axis_mass(&case.anatomy, joint, index), position().unwrap_or(0.0));
                     account.stored += joints::stored_energy(spring.stiffness, mass, strain - spring.rest);
@@ -98,7 +97,7 @@ impl Energy {
         self.totals[group].driven || self.totals[group].sprung
     }
 
-    pub fn look(&mut self, case: &Case, states: &[BodyState], groups: &mut Groups) -> Option<Sighting> {
+    pub fn look(&mut self, case: &Case, states: &[BodyState], groups: &mut UnionFind) -> Option<Sighting> {
         self.totals.fill(Total::default());
         let gravity = case.scene.gravity.length();
         for (body, part) in case.anatomy.movers() {

@@ -2,20 +2,19 @@
 //!
 //! Its measure is the root mean square of the second difference between frames, as a share of the body's width.
 
-use taut_scene::{BodyState, Contact, Pose, Vec3};
+use taut_scene::{BodyState, Contact, Pose, UnionFind, Vec3};
 
 use super::Sighting;
 use crate::case::Case;
-use crate::groups::Groups;
 
-/// The frames in a spell. Jitter must last for two.
-const SPELL: u32 = 30;
+/// The frames in a window. Jitter must last for two.
+const WINDOW: u32 = 30;
 /// It turns back in at least this share of the frames: faster than any swing of a body on a joint.
 const REVERSALS: f64 = 0.25;
-/// An island is not at rest if any of its bodies gets farther than this share of its width in a spell.
+/// An island is not at rest if any of its bodies gets farther than this share of its width in a window.
 const DRIFT: f64 = 0.25;
-/// Shaking that falls to under this share of the last spell's is dying away.
-const CALMING: f64 = 0.5;
+/// Shaking that falls to under this share of the last window's is dying away.
+const DECAY: f64 = 0.5;
 
 #[derive(Clone, Copy, Default)]
 struct Track {
@@ -23,13 +22,13 @@ struct Track {
     /// In the last frame: of its origin, and of its rim by turning, in m.
     shift: [Vec3; 2],
     jointed: bool,
-    /// The last spell's measure.
+    /// The last window's measure.
     last: f64,
-    spell: Spell,
+    window: Window,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Spell {
+struct Window {
     drift: Vec3,
     squares: f64,
     reversals: u32,
@@ -40,14 +39,14 @@ struct Spell {
 pub(super) struct Jitter {
     tracks: Vec<Track>,
     frames: u32,
-    /// The bodies that have touched in this spell, or are joined.
-    islands: Groups,
+    /// The bodies that have touched in this window, or are joined.
+    islands: UnionFind,
 }
 
 impl Jitter {
     pub fn new(case: &Case, states: &[BodyState]) -> Self {
         let mut tracks: Vec<_> = states.iter().map(|state| Track { pose: state.pose, ..Track::default() }).collect();
-        for joint in case.anatomy.ties.iter().map(|tie| &case.scene.joints[tie.joint]) {
+        for joint in case.anatomy.constraints.iter().map(|constraint| &case.scene.joints[constraint.joint]) {
             for body in joint.parent.into_iter().chain([joint.child]) {
                 tracks[case.anatomy.parts[body].root].jointed = true;
             }
@@ -65,7 +64,7 @@ impl Jitter {
     ) -> Option<Sighting> {
         for pair in contacts.iter().map(|contact| [contact.body_a, contact.body_b]) {
             let [a, b] = pair.map(|body| &case.anatomy.parts[body]);
-            (self.tracks[a.root].spell.touched, self.tracks[b.root].spell.touched) = (true, true);
+            (self.tracks[a.root].window.touched, self.tracks[b.root].window.touched) = (true, true);
             if a.is_dynamic() && b.is_dynamic() {
                 self.islands.unite(a.root, b.root);
             }
@@ -74,20 +73,20 @@ impl Jitter {
             self.tracks[body].follow(states[body].pose, part.length);
         }
         self.frames += 1;
-        if !self.frames.is_multiple_of(SPELL) {
+        if !self.frames.is_multiple_of(WINDOW) {
             return None;
         }
         let mut islands = std::mem::replace(&mut self.islands, case.anatomy.linkages.clone());
         let mut at_rest = vec![true; states.len()];
         for (body, part) in case.anatomy.wholes() {
-            at_rest[islands.find(body)] &= self.tracks[body].spell.drift.length() < DRIFT * part.width;
+            at_rest[islands.find(body)] &= self.tracks[body].window.drift.length() < DRIFT * part.width;
         }
         let lasting = case
             .anatomy
             .wholes()
             .map(|(body, part)| (self.tracks[body].end_spell(part.width, at_rest[islands.find(body)]), body));
         let (value, body) = lasting.filter(|&(_, body)| !is_driven(body)).max_by(|a, b| a.0.total_cmp(&b.0))?;
-        Some(Sighting { age: 2.0 * f64::from(SPELL) * frame, ..Sighting::at(value, vec![body], states) })
+        Some(Sighting { age: 2.0 * f64::from(WINDOW) * frame, ..Sighting::at(value, vec![body], states) })
     }
 }
 
@@ -96,19 +95,19 @@ impl Track {
         let turn = pose.rotation * self.pose.rotation.inverse();
         let shift = [pose.position - self.pose.position, turn.vector() * length.copysign(turn.w)];
         let change = [shift[0] - self.shift[0], shift[1] - self.shift[1]];
-        self.spell.squares += change[0].dot(change[0]) + change[1].dot(change[1]);
-        self.spell.reversals += u32::from(shift[0].dot(self.shift[0]) + shift[1].dot(self.shift[1]) < 0.0);
-        self.spell.drift += shift[0];
+        self.window.squares += change[0].dot(change[0]) + change[1].dot(change[1]);
+        self.window.reversals += u32::from(shift[0].dot(self.shift[0]) + shift[1].dot(self.shift[1]) < 0.0);
+        self.window.drift += shift[0];
         (self.pose, self.shift) = (pose, shift);
     }
 
-    /// The jitter that has lasted through this spell and the one before.
+    /// The jitter that has lasted through this window and the one before.
     fn end_spell(&mut self, width: f64, at_rest: bool) -> f64 {
-        let spell = std::mem::take(&mut self.spell);
-        let is_held = at_rest && (spell.touched || self.jointed);
-        let shakes = is_held && f64::from(spell.reversals) >= REVERSALS * f64::from(SPELL);
-        let now = if shakes { (spell.squares / f64::from(SPELL)).sqrt() / width } else { 0.0 };
+        let window = std::mem::take(&mut self.window);
+        let is_held = at_rest && (window.touched || self.jointed);
+        let shakes = is_held && f64::from(window.reversals) >= REVERSALS * f64::from(WINDOW);
+        let now = if shakes { (window.squares / f64::from(WINDOW)).sqrt() / width } else { 0.0 };
         let last = std::mem::replace(&mut self.last, now);
-        if now >= CALMING * last { now.min(last) } else { 0.0 }
+        if now >= DECAY * last { now.min(last) } else { 0.0 }
     }
 }

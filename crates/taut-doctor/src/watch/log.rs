@@ -45,12 +45,12 @@ pub(crate) struct Log {
     pub readings: BTreeMap<SymptomKind, Reading>,
     pub figures: Figures,
     /// The farthest that each body has been from its start, in its own widths.
-    pub strayed: Vec<f64>,
+    pub displacement: Vec<f64>,
 }
 
 impl Log {
     pub fn new(bodies: usize) -> Self {
-        Self { readings: BTreeMap::new(), figures: Figures::default(), strayed: vec![0.0; bodies] }
+        Self { readings: BTreeMap::new(), figures: Figures::default(), displacement: vec![0.0; bodies] }
     }
 
     /// Returns the reading if it is a new one, for the watcher to add the circumstances.

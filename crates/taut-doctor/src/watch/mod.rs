@@ -8,7 +8,7 @@ mod passage;
 mod stretch;
 
 pub(crate) use log::{Log, Reading};
-use taut_scene::{BodyState, Contact, Engine, Vec3};
+use taut_scene::{BodyState, Contact, Engine, UnionFind, Vec3};
 
 use self::energy::Energy;
 use self::jitter::Jitter;
@@ -16,8 +16,7 @@ use self::overlap::Overlap;
 use self::passage::Step;
 use crate::anatomy::ordered;
 use crate::case::Case;
-use crate::cost::Load;
-use crate::groups::Groups;
+use crate::cost::Workload;
 use crate::{Limits, SymptomKind};
 
 /// Most symptoms are looked for this often, in s, however short the step.
@@ -52,7 +51,7 @@ pub(crate) struct Watcher {
     /// Whether some body is so fast that every step must be looked at.
     hurried: bool,
     /// The bodies that have ever pushed or pulled each other.
-    groups: Groups,
+    groups: UnionFind,
     energy: Energy,
     overlap: Overlap,
     jitter: Jitter,
@@ -86,7 +85,7 @@ impl Watcher {
     }
 
     /// Looks at a step of `dt` that ended at `time`. One that ends a frame comes with its load.
-    pub fn observe(&mut self, case: &Case, engine: &dyn Engine, time: f64, dt: f64, frame: Option<Load>) {
+    pub fn observe(&mut self, case: &Case, engine: &dyn Engine, time: f64, dt: f64, frame: Option<Workload>) {
         let contacts = engine.contacts();
         self.join_groups(case, &contacts);
         if !(self.hurried || frame.is_some()) {
@@ -133,8 +132,8 @@ impl Watcher {
         {
             let state = engine.body_state(body);
             self.hurried |= part.surface_speed(&state) * dt > 0.5 * passage::FAST * case.anatomy.thinnest;
-            let strayed = (state.pose.position - case.scene.bodies[body].pose.position).length();
-            self.log.strayed[body] = self.log.strayed[body].max(strayed / part.width);
+            let displacement = (state.pose.position - case.scene.bodies[body].pose.position).length();
+            self.log.displacement[body] = self.log.displacement[body].max(displacement / part.width);
             self.states[body] = state;
         }
     }
@@ -146,7 +145,7 @@ impl Watcher {
         engine: &dyn Engine,
         contacts: &[Contact],
         frame: f64,
-        load: Load,
+        load: Workload,
     ) -> [(SymptomKind, Option<Sighting>); 6] {
         let states = &self.states;
         let event = |bodies: Vec<usize>| (!bodies.is_empty()).then(|| Sighting::at(1.0, bodies, states));

@@ -8,16 +8,16 @@ use crate::case::Case;
 /// A body is fast if it moves by more than this share of its width in a step.
 pub(super) const FAST: f64 = 0.5;
 /// Slow bodies are tested against at most this many fast ones, which keeps the cost linear.
-const MOST_RUSHING: usize = 16;
+const MOST_FAST_BODIES: usize = 16;
 /// An arc is tested in straight pieces of this angle, in rad.
 const ARC: f64 = 0.1;
 /// A path misses if it stays this share of the body's width clear.
 const CLEARANCE: f64 = 0.05;
 /// A hit counts if it changes the velocity by this share.
 const DEFLECTION: f64 = 0.01;
-/// A path is tested at intervals of this share of the body's width, up to `MOST_STATIONS` of them.
-const STATION: f64 = 0.25;
-const MOST_STATIONS: f64 = 256.0;
+/// A path is tested at intervals of this share of the body's width, up to `MOST_SAMPLES` of them.
+const SAMPLE_SPACING: f64 = 0.25;
+const MOST_SAMPLES: f64 = 256.0;
 
 pub(super) struct Step<'a> {
     pub case: &'a Case,
@@ -30,20 +30,20 @@ pub(super) struct Step<'a> {
 impl Step<'_> {
     /// A body whose middle entered something solid, because one of the two was fast.
     pub fn tunnelling(&self) -> Option<Sighting> {
-        let (scene, anatomy, rushing) = (&self.case.scene, &self.case.anatomy, self.rushing());
+        let (scene, anatomy, fast_bodies) = (&self.case.scene, &self.case.anatomy, self.fast_bodies());
         for (body, part) in anatomy.movers() {
             let poses = [self.before[body].pose, self.after[body].pose];
             let is_fast = (poses[1].position - poses[0].position).length() > FAST * part.width;
-            if !is_fast && rushing.is_empty() {
+            if !is_fast && fast_bodies.is_empty() {
                 continue;
             }
-            for &(core, filter) in &part.cores {
-                let line = poses.map(|pose| pose.transform_point(core));
+            for &(interior_point, filter) in &part.interior_points {
+                let line = poses.map(|pose| pose.transform_point(interior_point));
                 let ahead = if is_fast { self.entered(line, filter) } else { Vec::new() };
-                let nearby = rushing.iter().filter(|&&(other, travel, reach)| {
+                let nearby = fast_bodies.iter().filter(|&&(other, travel, reach)| {
                     travel > FAST * part.width && (line[1] - self.after[other].pose.position).length() < reach + travel
                 });
-                let mut others = ahead.into_iter().chain(nearby.map(|rushing| rushing.0));
+                let mut others = ahead.into_iter().chain(nearby.map(|fast_bodies| fast_bodies.0));
                 if let Some(other) =
                     others.find(|&other| anatomy.may_touch(scene, body, other) && self.enters(line, filter, other))
                 {
@@ -55,14 +55,14 @@ impl Step<'_> {
     }
 
     /// The largest bodies that are fast for some other: each with how far its surface moved, and its reach.
-    fn rushing(&self) -> Vec<(usize, f64, f64)> {
+    fn fast_bodies(&self) -> Vec<(usize, f64, f64)> {
         let anatomy = &self.case.anatomy;
         let moving = anatomy.parts.iter().enumerate().filter(|(_, part)| part.kind != BodyKind::Fixed);
         let travels = moving.map(|(body, part)| (body, part.surface_speed(&self.before[body]) * self.dt, part.reach));
-        let mut rushing: Vec<_> = travels.filter(|rushing| rushing.1 > FAST * anatomy.thinnest).collect();
-        rushing.sort_by(|a, b| b.2.total_cmp(&a.2));
-        rushing.truncate(MOST_RUSHING);
-        rushing
+        let mut fast_bodies: Vec<_> = travels.filter(|fast_bodies| fast_bodies.1 > FAST * anatomy.thinnest).collect();
+        fast_bodies.sort_by(|a, b| b.2.total_cmp(&a.2));
+        fast_bodies.truncate(MOST_FAST_BODIES);
+        fast_bodies
     }
 
     /// Whether a point that moved along a line entered a body, in that body's own moving frame, where the line is an arc.
@@ -138,12 +138,12 @@ impl Step<'_> {
         let width = self.case.anatomy.parts[body].width;
         let touches = |pose| self.engine.near_body(body, pose, CLEARANCE * width).iter().any(|near| near.body == other);
         let travel = (self.before[body].linear_velocity - self.before[other].linear_velocity).length() * self.dt;
-        let stations = (travel / (STATION * width)).ceil().max(4.0);
-        let seen_from_other = |station: u32| {
-            let time = self.dt * f64::from(station) / stations;
+        let samples = (travel / (SAMPLE_SPACING * width)).ceil().max(4.0);
+        let seen_from_other = |sample: u32| {
+            let time = self.dt * f64::from(sample) / samples;
             self.after[other].pose * self.unhindered(other, time).to_local(self.unhindered(body, time))
         };
-        let path = (0..=stations as u32).map(seen_from_other);
-        stations <= MOST_STATIONS && !path.chain([self.after[body].pose]).any(touches)
+        let path = (0..=samples as u32).map(seen_from_other);
+        samples <= MOST_SAMPLES && !path.chain([self.after[body].pose]).any(touches)
     }
 }
