@@ -124,8 +124,8 @@ impl Doctor {
         if !(0.0..f64::INFINITY).contains(&patience) {
             return refuse("the patience", patience, "a finite time, zero or more");
         }
-        let interior_points = || std::thread::available_parallelism().map_or(1, usize::from);
-        let threads = if self.threads == 0 { interior_points() } else { self.threads };
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let threads = if self.threads == 0 { cores() } else { self.threads };
         Ok(Lab { duration: (duration / dt).round() * dt, limits, threads, grace: 0.0, clock })
     }
 }

@@ -108,12 +108,12 @@ impl Diagnosis {
         fn texts(items: &[impl ToString]) -> Vec<String> {
             items.iter().map(ToString::to_string).collect()
         }
-        let trial = |effect| match effect {
+        let wording = |effect| match effect {
             Effect::None => "does not help",
             Effect::Lessens => "lessens it",
             Effect::Removes => "removes it",
         };
-        let experiments = self.experiments.iter().map(|tried| format!("{}: {}", tried.change, trial(tried.effect)));
+        let experiments = self.experiments.iter().map(|tried| format!("{}: {}", tried.change, wording(tried.effect)));
         let lines = |cures: &[Cure]| cures.iter().flat_map(|cure| self.cure_lines(cure)).collect();
         let mut sections = vec![
             ("Symptoms".to_owned(), texts(&self.symptoms)),

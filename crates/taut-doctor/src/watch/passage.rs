@@ -43,7 +43,7 @@ impl Step<'_> {
                 let nearby = fast_bodies.iter().filter(|&&(other, travel, reach)| {
                     travel > FAST * part.width && (line[1] - self.after[other].pose.position).length() < reach + travel
                 });
-                let mut others = ahead.into_iter().chain(nearby.map(|fast_bodies| fast_bodies.0));
+                let mut others = ahead.into_iter().chain(nearby.map(|fast| fast.0));
                 if let Some(other) =
                     others.find(|&other| anatomy.may_touch(scene, body, other) && self.enters(line, filter, other))
                 {
@@ -59,7 +59,7 @@ impl Step<'_> {
         let anatomy = &self.case.anatomy;
         let moving = anatomy.parts.iter().enumerate().filter(|(_, part)| part.kind != BodyKind::Fixed);
         let travels = moving.map(|(body, part)| (body, part.surface_speed(&self.before[body]) * self.dt, part.reach));
-        let mut fast_bodies: Vec<_> = travels.filter(|fast_bodies| fast_bodies.1 > FAST * anatomy.thinnest).collect();
+        let mut fast_bodies: Vec<_> = travels.filter(|fast| fast.1 > FAST * anatomy.thinnest).collect();
         fast_bodies.sort_by(|a, b| b.2.total_cmp(&a.2));
         fast_bodies.truncate(MOST_FAST_BODIES);
         fast_bodies

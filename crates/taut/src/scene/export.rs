@@ -267,7 +267,7 @@ fn kind(state: &Joint, view: JointRef) -> JointKind {
         }
         (_, Turns::Vector) if state.fixed_axes == Axis::X.bit() | Axis::Y.bit() => JointKind::PointOnLine,
         (_, Turns::Vector) if locks_all_but(&JointKind::Ball) => JointKind::Ball,
-        _ => {
+        (Slides::World | Slides::Frame, Turns::Cardan | Turns::Vector) => {
             use JointKind::{Cylindrical, General, Hinge, Planar, Slider, Universal, Weld};
             [Weld, Hinge, Slider, Cylindrical, Planar, Universal].into_iter().find(locks_all_but).unwrap_or(General)
         }
