@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use crate::island::Outcome;
+use taut_core::cache::Outcome;
+
 use crate::{BodyId, ColliderId, JointId, Real, Solver, Vec3};
 
 /// Something that happened in a step, or in the edits before it. The order of a step's events is repeatable.
@@ -131,7 +132,7 @@ pub struct IslandReport {
 
 impl IslandReport {
     pub(crate) fn new(bodies: Vec<BodyId>, outcome: &Outcome) -> Self {
-        let Outcome { solver, joint_error, penetration, over_budget, .. } = *outcome;
+        let Outcome { solver, joint_error, penetration, over_budget } = *outcome;
         Self { bodies, solver, joint_error, penetration, over_budget }
     }
 }

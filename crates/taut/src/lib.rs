@@ -14,6 +14,7 @@
 // A cast between `Real` and a fixed width is needed in one precision and idle in the other.
 #![allow(clippy::unnecessary_cast, clippy::excessive_precision)]
 
+mod def;
 mod event;
 mod game;
 mod query;
@@ -22,29 +23,29 @@ pub mod scene;
 mod snapshot;
 mod world;
 
+pub use def::{BodyDef, ColliderDef, JointDef};
 pub use event::{Contact, ContactPoint, Event, IslandReport, StageTimes, StepReport};
 pub use game::{
     Character, CharacterDef, Controls, DebugLine, FixedStep, LineKind, Vehicle, VehicleDef, Wheel, WheelDef,
 };
 pub use query::{Hit, QueryFilter, Ray};
 pub use snapshot::Snapshot;
+pub use taut_core::collision::filter::Filter;
+pub use taut_core::collision::shape::Shape;
+pub use taut_core::model::{
+    Axis, BodyId, BodyKind, Ccd, ColliderId, Combine, Drive, JointId, Mass, Material, Settings, Softness, Solver,
+    Stiffness,
+};
 #[doc(hidden)]
 pub use taut_core::with_lanes;
-pub use taut_core::{
-    Axis, BodyDef, BodyId, BodyKind, Ccd, ColliderDef, ColliderId, Combine, Drive, Error, Filter, JointDef, JointId,
-    Mass, Material, Pose, Quat, Real, Settings, Shape, Softness, Solver, Stiffness, Vec3,
-};
-use taut_core::{
-    aligned, body, check, collider, collision, contact, direct, fit, graph, id, island, joint, lanes, math, precision,
-    recent, roster, solver, threads,
-};
+pub use taut_core::{Error, Pose, Quat, Real, Vec3};
 pub use world::{BodyRef, ColliderRef, ContactEdit, JointRef, World};
 
 /// Shared with taut's sibling crates, which pin this crate's exact version. Not part of the API.
 #[doc(hidden)]
 pub mod internal {
+    pub use taut_core::collision::probe::{Primitive, bounding_ball, primitive, signed_distance};
     pub use taut_core::collision::shape::outline::{Outline, is_same_shape, outlines};
-    pub use taut_core::collision::shape::probe::{Primitive, bounding_ball, primitive, signed_distance};
     pub use taut_core::fearless_simd;
     pub use taut_core::lanes::{LANES, Lanes, Level, Mask, Simd, Wide, gather, transpose};
     pub use taut_core::math::{Mat3, Num, Sym3, atan2, sin_cos};

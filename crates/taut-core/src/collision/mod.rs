@@ -2,5 +2,8 @@
 
 pub mod broad;
 pub mod bvh;
+pub mod filter;
+mod interior;
 pub mod narrow;
+pub mod probe;
 pub mod shape;

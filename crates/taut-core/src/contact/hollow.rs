@@ -14,10 +14,10 @@ const LEAST_FACING: Real = 0.05;
 
 /// Turns the touching patches on a hollow wall by half of the wall's turn in the coming step.
 #[inline(always)]
-pub fn follow_hollow_wall(sides: [Side; 2], dt: Real, patches: &mut [Patch]) {
-    let wall = usize::from(sides[1].body.inverse_mass < sides[0].body.inverse_mass);
-    let (spin, rider) = (sides[wall].body.angular, sides[1 - wall]);
-    if spin == Vec3::ZERO || OUTWEIGHS * sides[wall].body.inverse_mass > rider.body.inverse_mass {
+pub(super) fn follow_hollow_wall(sides: [Side; 2], dt: Real, patches: &mut [Patch]) {
+    let wall = usize::from(sides[1].body.model.inverse_mass < sides[0].body.model.inverse_mass);
+    let (spin, rider) = (sides[wall].body.state.angular, sides[1 - wall]);
+    if spin == Vec3::ZERO || OUTWEIGHS * sides[wall].body.model.inverse_mass > rider.body.model.inverse_mass {
         return;
     }
     for patch in patches {

@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 pub struct Level(pub fearless_simd::Level);
 
 impl Level {
-    /// With `TAUT_ONLY_AVX512` set while building, only that level is compiled. It makes work on the kernels quicker.
-    pub const ONLY_AVX512: bool = option_env!("TAUT_ONLY_AVX512").is_some();
+    /// With `TAUT_ONLY_AVX2` set while building, only that level is compiled. It makes work on the kernels quicker.
+    pub const ONLY_AVX2: bool = option_env!("TAUT_ONLY_AVX2").is_some();
 
     /// The best level, unless `TAUT_SIMD` is `baseline` (the lowest) or `avx2`.
     pub fn detect() -> Self {
@@ -43,15 +43,17 @@ macro_rules! with_lanes {
     // SSE4.2 is left out: it gains little over SSE2, and each level is one more copy of every kernel.
     ($level:expr, $s:ident => $body:expr) => {{
         let level = $level.0;
-        if const { $crate::lanes::Level::ONLY_AVX512 } || level.as_avx512().is_some() {
-            let $s = level.as_avx512().or_else(|| $crate::fearless_simd::Level::new().as_avx512());
-            let $s = $s.expect("a build with TAUT_ONLY_AVX512 needs a CPU with AVX-512");
+        if const { !$crate::lanes::Level::ONLY_AVX2 }
+            && let Some($s) = level.as_avx512()
+        {
             $crate::lanes::Simd::vectorize(
                 $s,
                 #[inline(always)]
                 || $body,
             )
-        } else if let Some($s) = level.as_avx2() {
+        } else if const { $crate::lanes::Level::ONLY_AVX2 } || level.as_avx2().is_some() {
+            let $s = level.as_avx2().or_else(|| $crate::fearless_simd::Level::new().as_avx2());
+            let $s = $s.expect("a build with TAUT_ONLY_AVX2 needs a CPU with AVX2");
             $crate::lanes::Simd::vectorize(
                 $s,
                 #[inline(always)]

@@ -21,6 +21,12 @@ impl Lanes {
     pub fn load<S: Simd>(&self, s: S) -> Wide<S> {
         Wide(RealVector::load_array_ref(s, &self.0))
     }
+
+    /// Adds to the numbers.
+    #[inline(always)]
+    pub fn add<S: Simd>(&mut self, s: S, more: Wide<S>) {
+        *self = (self.load(s) + more).store();
+    }
 }
 
 macro_rules! load_and_store {

@@ -82,6 +82,7 @@ impl<T: Num> Mul for Pose<T> {
 
 impl Pose {
     /// With no negative zero.
+    #[doc(hidden)]
     pub fn with_plain_zeros(self) -> Self {
         let Self { position, rotation: Quat { w, x, y, z } } = self;
         Self { position: position + Vec3::ZERO, rotation: Quat::new(w + 0.0, x + 0.0, y + 0.0, z + 0.0) }

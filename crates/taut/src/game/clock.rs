@@ -1,6 +1,7 @@
 //! Steps of one length, whatever the frame rate.
 
-use crate::{BodyId, Error, Pose, Quat, Real, World, check};
+use crate::{BodyId, Error, Pose, Quat, Real, World};
+use taut_core::check;
 
 /// Enough for a game at 60 steps a second to keep real time down to 7.5 frames a second.
 const MAX_STEPS: u32 = 8;
@@ -62,9 +63,9 @@ impl FixedStep {
         let steps = (due as u32).min(self.max_steps);
         for index in 1..=steps {
             if index == steps {
-                let poses = world.bodies.items.iter().map(|body| body.pose());
+                let poses = (0..world.model.bodies.items.len() as u32).map(|slot| world.rigid(slot).pose());
                 self.before.clear();
-                self.before.extend(world.bodies.generations.iter().copied().zip(poses));
+                self.before.extend(world.model.bodies.generations.iter().copied().zip(poses));
             }
             step(world, self.dt)?;
         }
@@ -78,14 +79,14 @@ impl FixedStep {
 
     /// A body's pose to draw this frame, which lags real time by one step. A body added since is drawn where it is.
     pub fn pose(&self, world: &World, body: BodyId) -> Result<Pose<f64>, Error> {
-        let state = &world.bodies[body.find(&world.bodies)?];
+        let state = world.find_rigid(body)?;
         let now = state.pose();
         let before = match self.before.get(body.index()) {
             Some(&(generation, before)) if generation == body.generation && before != now => before,
             _ => return Ok(now),
         };
         // It is the centre of mass that moves in a line.
-        let centre = state.traits.frame.inverse().position.to_f64();
+        let centre = state.model.properties.frame.inverse().position.to_f64();
         let turn = (now.rotation * before.rotation.inverse()).to_rotation_vector();
         let rotation = Quat::from_rotation_vector(turn * self.blend()) * before.rotation;
         let from = before.transform(centre);

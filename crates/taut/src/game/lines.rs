@@ -2,9 +2,9 @@
 
 use std::f64::consts::TAU;
 
-use crate::collision::shape::{Convex, Core};
-use crate::math::sin_cos;
 use crate::{BodyKind, Pose, Real, Vec3, World};
+use taut_core::collision::shape::{Convex, Core};
+use taut_core::math::sin_cos;
 
 type Point = Vec3<f64>;
 
@@ -70,7 +70,7 @@ impl World {
     }
 
     fn draw(&self, kinds: &[LineKind], draw: &mut dyn FnMut(LineKind, Point, Point)) {
-        self.colliders.slots().for_each(|slot| self.draw_collider(slot, kinds, draw));
+        self.model.colliders.slots().for_each(|slot| self.draw_collider(slot, kinds, draw));
         if kinds.contains(&LineKind::Contact) {
             for contact in self.contacts() {
                 let normal = contact.normal.to_f64() * self.mark(contact.bodies.map(|body| body.slot).into_iter());
@@ -81,17 +81,20 @@ impl World {
             }
         }
         if kinds.contains(&LineKind::Joint) {
-            self.joints.slots().for_each(|slot| self.draw_joint(slot, &mut |from, to| draw(LineKind::Joint, from, to)));
+            self.model
+                .joints
+                .slots()
+                .for_each(|slot| self.draw_joint(slot, &mut |from, to| draw(LineKind::Joint, from, to)));
         }
     }
 
     fn draw_collider(&self, slot: u32, kinds: &[LineKind], draw: &mut dyn FnMut(LineKind, Point, Point)) {
-        let (collider, pose) = (&self.colliders[slot], self.shape_pose(slot));
-        let kind = match self.bodies[collider.body].kind {
-            _ if collider.traits.role.sensor => LineKind::Sensor,
+        let (collider, pose) = (&self.model.colliders[slot], self.shape_pose(slot));
+        let kind = match self.model.bodies[collider.body].kind {
+            _ if collider.properties.role.sensor => LineKind::Sensor,
             BodyKind::Fixed => LineKind::Fixed,
             BodyKind::Kinematic => LineKind::Kinematic,
-            BodyKind::Dynamic if self.motions[collider.body as usize].awake => LineKind::Awake,
+            BodyKind::Dynamic if self.cache.motions[collider.body as usize].awake => LineKind::Awake,
             BodyKind::Dynamic => LineKind::Asleep,
         };
         if kinds.contains(&kind) {
@@ -101,36 +104,38 @@ impl World {
             }
         }
         let bounded = kinds.contains(&LineKind::Bounds) && !matches!(collider.shape.piece(0).core, Core::Plane);
-        if let Some(record) = self.broad.record(slot).filter(|_| bounded) {
+        if let Some(record) = self.cache.broad.record(slot).filter(|_| bounded) {
             let [low, high] = [record.fat.low, record.fat.high].map(|corner| corner.map(f64::from).into());
             box_edges(low, high, &mut |from, to| draw(LineKind::Bounds, from, to));
         }
     }
 
     fn draw_joint(&self, slot: u32, line: &mut dyn FnMut(Point, Point)) {
-        let joint = &self.joints[slot];
-        let bodies = || joint.body_slots().map(|body| &self.bodies[body]).enumerate();
+        let joint = &self.model.joints[slot];
+        let bodies = || joint.body_slots().map(|body| self.rigid(body)).enumerate();
         if joint.relation.is_some() {
-            let moving = || bodies().filter(|(_, body)| body.kind != BodyKind::Fixed);
-            return moving()
-                .for_each(|(rank, a)| moving().filter(|b| b.0 > rank).for_each(|b| line(a.position, b.1.position)));
+            let moving = || bodies().filter(|(_, body)| body.model.kind != BodyKind::Fixed);
+            return moving().for_each(|(rank, a)| {
+                moving().filter(|b| b.0 > rank).for_each(|b| line(a.state.position, b.1.state.position))
+            });
         }
         let (mark, mut ends) = (self.mark(joint.body_slots()), [Point::default(); 2]);
         for (side, body) in bodies() {
-            let frame = body.inner_pose() * Pose::new(joint.anchors[side], joint.attitudes[side].to_f64());
+            let frame = body.state.inertial_pose() * Pose::new(joint.anchors[side], joint.attitudes[side].to_f64());
             ends[side] = frame.position;
             for axis in [Vec3::X * 0.5, Vec3::Y * 0.5, Vec3::Z] {
                 line(frame.position, frame.transform(axis.to_f64() * mark));
             }
-            if body.is_dynamic() {
-                line(body.position, frame.position);
+            if body.model.is_dynamic() {
+                line(body.state.position, frame.position);
             }
         }
         line(ends[0], ends[1]);
     }
 
     fn mark(&self, bodies: impl Iterator<Item = u32>) -> f64 {
-        let reaches = bodies.map(|body| &self.bodies[body]).filter(|body| body.is_dynamic()).map(|body| body.reach);
+        let reaches =
+            bodies.map(|body| self.rigid(body)).filter(|body| body.model.is_dynamic()).map(|body| body.model.reach);
         (MARK * reaches.reduce(Real::min).unwrap_or(1.0)) as f64
     }
 }

@@ -53,13 +53,13 @@ impl<'a> QueryFilter<'a> {
 
     #[inline(always)]
     pub(super) fn sees(&self, world: &World, slot: u32) -> bool {
-        let collider = &world.colliders[slot];
-        (self.sensors || !collider.traits.role.sensor)
-            && self.layers.is_none_or(|layers| layers & collider.traits.filter.member_of != 0)
-            && self.touching.is_none_or(|filter| filter.touches(collider.traits.filter))
-            && (self.hidden_kinds == 0 || self.hidden_kinds >> world.bodies[collider.body].kind as u8 & 1 == 0)
-            && (self.without.is_empty() || !self.without.contains(&BodyId::at(&world.bodies, collider.body)))
-            && self.test.is_none_or(|test| test(ColliderId::at(&world.colliders, slot)))
+        let collider = &world.model.colliders[slot];
+        (self.sensors || !collider.properties.role.sensor)
+            && self.layers.is_none_or(|layers| layers & collider.properties.filter.member_of != 0)
+            && self.touching.is_none_or(|filter| filter.touches(collider.properties.filter))
+            && (self.hidden_kinds == 0 || self.hidden_kinds >> world.model.bodies[collider.body].kind as u8 & 1 == 0)
+            && (self.without.is_empty() || !self.without.contains(&BodyId::at(&world.model.bodies, collider.body)))
+            && self.test.is_none_or(|test| test(ColliderId::at(&world.model.colliders, slot)))
     }
 }
 

@@ -54,16 +54,16 @@ impl World {
     /// The pose of a collider's shape in the world.
     #[inline(always)]
     pub(crate) fn shape_pose(&self, slot: u32) -> Pose<f64> {
-        let collider = &self.colliders[slot];
-        let body = &self.bodies[collider.body];
-        let turned = collider.turned(body.rotation);
-        Pose { position: body.position + turned.position.to_f64(), rotation: turned.rotation.to_f64() }
+        let collider = &self.model.colliders[slot];
+        let body = self.rigid(collider.body);
+        let turned = collider.turned(body.state.rotation);
+        Pose { position: body.state.position + turned.position.to_f64(), rotation: turned.rotation.to_f64() }
     }
 
     #[inline]
     fn hit(&self, slot: u32, piece: u32, distance: Real, point: Vec3<f64>, normal: Vec3) -> Hit {
-        let body = BodyId::at(&self.bodies, self.colliders[slot].body);
-        Hit { collider: ColliderId::at(&self.colliders, slot), body, piece, distance, point, normal }
+        let body = BodyId::at(&self.model.bodies, self.model.colliders[slot].body);
+        Hit { collider: ColliderId::at(&self.model.colliders, slot), body, piece, distance, point, normal }
     }
 }
 

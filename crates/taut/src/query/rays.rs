@@ -2,9 +2,10 @@
 
 use super::line::{Entry, Line};
 use super::{Hit, QueryFilter, nearest_of_each};
-use crate::collision::shape::{Convex, Core, Frame, Kind};
-use crate::threads::ThreadPool;
-use crate::{Error, Real, Shape, Vec3, World, check};
+use crate::{Error, Real, Shape, Vec3, World};
+use taut_core::check;
+use taut_core::collision::shape::{Convex, Core, Frame, Kind};
+use taut_core::threads::ThreadPool;
 
 /// What an endless ray is cut to, in m: beyond any position.
 const LONGEST: Real = 1e13;
@@ -89,7 +90,7 @@ impl World {
     /// ```
     pub fn cast_ray(&self, ray: Ray, filter: QueryFilter) -> Option<Hit> {
         let mut best = None;
-        self.broad.cast(ray.origin, ray.path(), Vec3::ZERO, |slot, share| {
+        self.cache.broad.cast(ray.origin, ray.path(), Vec3::ZERO, |slot, share| {
             self.meet(&ray, &filter, slot).map_or(share, |hit| ray.share(hit.offer_to(&mut best)))
         });
         best
@@ -98,7 +99,7 @@ impl World {
     /// Whether any collider lies along a ray. It stops at the first that it finds, so it is the quickest test of sight.
     pub fn ray_hits_any(&self, ray: Ray, filter: QueryFilter) -> bool {
         let mut found = false;
-        self.broad.cast(ray.origin, ray.path(), Vec3::ZERO, |slot, share| {
+        self.cache.broad.cast(ray.origin, ray.path(), Vec3::ZERO, |slot, share| {
             found |= self.meet(&ray, &filter, slot).is_some();
             if found { STOP } else { share }
         });
@@ -108,7 +109,7 @@ impl World {
     /// The first hit on each collider along a ray, nearest first.
     pub fn cast_ray_all(&self, ray: Ray, filter: QueryFilter) -> Vec<Hit> {
         let mut hits = Vec::new();
-        self.broad.cast(ray.origin, ray.path(), Vec3::ZERO, |slot, share| {
+        self.cache.broad.cast(ray.origin, ray.path(), Vec3::ZERO, |slot, share| {
             hits.extend(self.meet(&ray, &filter, slot));
             share
         });
@@ -119,11 +120,11 @@ impl World {
     /// mutably: threads of your own can share a `&World` and call `cast_ray`.
     pub fn cast_rays(&mut self, rays: &[Ray], filter: QueryFilter, hits: &mut Vec<Option<Hit>>) {
         hits.resize(rays.len(), None);
-        let mut team = std::mem::replace(&mut self.work.team, ThreadPool::new(1));
+        let mut team = std::mem::replace(&mut self.work.pool, ThreadPool::new(1));
         team.chunks(hits, RAYS_PER_TASK, |start, hits| {
             hits.iter_mut().zip(&rays[start..]).for_each(|(hit, ray)| *hit = self.cast_ray(*ray, filter));
         });
-        self.work.team = team;
+        self.work.pool = team;
     }
 
     #[inline(always)]
@@ -133,7 +134,7 @@ impl World {
         }
         let pose = self.shape_pose(slot);
         let line = Line { origin: pose.untransform(ray.origin), direction: pose.rotation.unrotate(ray.direction) };
-        let (piece, entry) = enter_shape(&self.colliders[slot].shape, &line, ray)?;
+        let (piece, entry) = enter_shape(&self.model.colliders[slot].shape, &line, ray)?;
         if entry.distance as Real > ray.length {
             return None;
         }

@@ -3,11 +3,12 @@
 //! Each pair of pieces is measured about an origin at the query, so precision does not depend on where that is.
 
 use super::{Hit, QueryFilter, Ray, nearest_of_each};
-use crate::collision::bvh::Aabb;
-use crate::collision::narrow::{self, Nearest, Scratch};
-use crate::collision::shape::{Convex, Core, Frame, box_about, unturned_half};
-use crate::math::Mat3;
-use crate::{Error, Pose, Quat, Real, Shape, Vec3, World, check};
+use crate::{Error, Pose, Quat, Real, Shape, Vec3, World};
+use taut_core::check;
+use taut_core::collision::bvh::Aabb;
+use taut_core::collision::narrow::{self, Nearest, Scratch};
+use taut_core::collision::shape::{Convex, Core, Frame, box_about, unturned_half};
+use taut_core::math::Mat3;
 
 /// A path that closes on a surface by less than this share of its length runs along it.
 const ALONG: Real = 1e-4;
@@ -67,9 +68,9 @@ impl World {
         check::finite_vector("point of the query", point, "m")?;
         check::cap("distance of the query", within, "m")?;
         let (mut best, mut scratch) = (None, Scratch::default());
-        self.broad.nearest(point, within.min(FARTHEST), |slot, mut limit| {
+        self.cache.broad.nearest(point, within.min(FARTHEST), |slot, mut limit| {
             if filter.sees(self, slot) {
-                let (collider, pose) = (&self.colliders[slot], self.shape_pose(slot));
+                let (collider, pose) = (&self.model.colliders[slot], self.shape_pose(slot));
                 // The search takes its tolerance from the smaller piece, so the point is given a size.
                 let ball = Convex::ball(Vec3::ZERO, 0.01 * collider.extent.thickness.min(1.0));
                 collider.shape.pieces_near(pose.untransform(point), limit, &mut |index, _| {
@@ -108,9 +109,9 @@ impl Probe<'_> {
         let (world, (centre, half)) = (self.world, self.bounds());
         let (start, mut best, mut scratch) = (ray.origin + centre.to_f64(), None, Scratch::default());
         let mut share = 1.0;
-        world.broad.cast(start, ray.path(), half, |slot, _| {
+        world.cache.broad.cast(start, ray.path(), half, |slot, _| {
             if self.filter.sees(world, slot) {
-                let (shape, pose) = (&world.colliders[slot].shape, world.shape_pose(slot));
+                let (shape, pose) = (&world.model.colliders[slot].shape, world.shape_pose(slot));
                 let frame = Frame::new(pose.to_real());
                 let (path, padding) = (frame.axes.transposed_times(ray.path()), unturned_half(&frame, half));
                 shape.pieces_along(pose.untransform(start), path, padding, &mut |index, _| {
@@ -150,9 +151,9 @@ impl Probe<'_> {
     pub fn near(&self, position: Vec3<f64>, within: Real, visit: &mut dyn FnMut(Hit)) {
         let (world, (centre, half), mut scratch) = (self.world, self.bounds(), Scratch::default());
         let (centre, half) = (position + centre.to_f64(), half + Vec3::splat(within));
-        world.broad.overlaps(&Aabb::outward(centre - half.to_f64(), centre + half.to_f64()), false, |slot| {
+        world.cache.broad.overlaps(&Aabb::outward(centre - half.to_f64(), centre + half.to_f64()), false, |slot| {
             if self.filter.sees(world, slot) {
-                let (shape, pose) = (&world.colliders[slot].shape, world.shape_pose(slot));
+                let (shape, pose) = (&world.model.colliders[slot].shape, world.shape_pose(slot));
                 let area =
                     box_about(pose.untransform(centre).to_real(), unturned_half(&Frame::new(pose.to_real()), half));
                 shape.pieces_in(&area, &mut |index| {

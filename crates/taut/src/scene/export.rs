@@ -8,9 +8,9 @@ use taut_scene::{AxisId, FilterRule, Geometry, JointKind, Link, Scene, Target};
 
 use super::convert::{self, plain_vector};
 use super::{SceneJoint, Simulation, joints};
-use crate::collision::shape::Kind;
-use crate::joint::{Joint, Motor, Relation, Slides, Turns};
 use crate::{Axis, BodyId, BodyKind, BodyRef, ColliderRef, Drive, JointId, JointRef, Pose, Shape, World};
+use taut_core::collision::shape::Kind;
+use taut_core::model::{Joint, Motor, Relation, Slides, Turns};
 
 /// A scene's geometry for one of the engine's shapes.
 pub fn geometry(shape: &Shape) -> Geometry {
@@ -76,18 +76,19 @@ impl Simulation {
     /// `body 3`, and the scene's first body is [`BodyId::WORLD`]. The colliders' user data is overwritten.
     /// [`warnings`](Self::warnings) lists what a scene cannot say.
     pub fn from_world(mut world: World) -> (Scene, Self) {
-        let carriers: Vec<BodyId> = world.bodies.slots().map(|slot| BodyId::at(&world.bodies, slot)).collect();
+        let carriers: Vec<BodyId> =
+            world.model.bodies.slots().map(|slot| BodyId::at(&world.model.bodies, slot)).collect();
         let mut export = Export { world: &world, carriers: &carriers, scene: Scene::default(), losses: Vec::new() };
         export.bodies();
         let joints = export.joints();
         let Export { mut scene, losses, .. } = export;
         (scene.gravity, scene.settings) =
-            (plain_vector(world.settings.gravity), convert::plain_settings(&world.settings));
-        scene.dt = world.last_timing.map(|[dt, _]| dt as f64);
+            (plain_vector(world.model.settings.gravity), convert::plain_settings(&world.model.settings));
+        scene.dt = world.state.last_step.map(|last| last.dt as f64);
 
-        for slot in world.colliders.slots().collect::<Vec<_>>() {
-            let owner = BodyId::at(&world.bodies, world.colliders[slot].body);
-            world.colliders[slot].user_data = place(&carriers, owner) as u64;
+        for slot in world.model.colliders.slots().collect::<Vec<_>>() {
+            let owner = BodyId::at(&world.model.bodies, world.model.colliders[slot].body);
+            world.model.colliders[slot].user_data = place(&carriers, owner) as u64;
         }
         let simulation = Self {
             world,
@@ -105,8 +106,8 @@ impl Simulation {
     /// Makes the default stiffness that of the next step's rate at once, where it would take seconds to ease to it.
     #[doc(hidden)]
     pub fn skip_easing(&mut self, dt: f64) {
-        if let Some([_, eased_h]) = &mut self.world.last_timing {
-            *eased_h = dt as crate::Real / self.world.settings.substeps as crate::Real;
+        if let Some(last) = &mut self.world.state.last_step {
+            last.eased_substep = dt as crate::Real / self.world.model.settings.substeps as crate::Real;
         }
     }
 }
@@ -135,12 +136,12 @@ impl Export<'_> {
     fn bodies(&mut self) {
         let (world, mut shapes) = (self.world, Geometries::default());
         let either_way = world.colliders().filter(|collider| collider.filter().either_way).count();
-        let all_either = either_way > 0 && either_way == world.colliders.len();
+        let all_either = either_way > 0 && either_way == world.model.colliders.len();
         self.scene.filter_rule = if all_either { FilterRule::Either } else { FilterRule::Both };
         self.lose(either_way > 0 && !all_either, "filters of both rules", "the world");
-        self.lose(world.settings.iterations.len() > 1, "a schedule of iterations", "the world");
+        self.lose(world.model.settings.iterations.len() > 1, "a schedule of iterations", "the world");
         for view in self.carriers.iter().filter_map(|&id| world.body(id).ok()) {
-            self.lose(world.bodies[view.id().slot].traits.locked_rotation, "a locked rotation", view.id());
+            self.lose(world.model.bodies[view.id().slot].properties.locked_rotation, "a locked rotation", view.id());
             let mut described = body(world, view);
             described.colliders = view.colliders().map(|view| collider(world, view, &mut shapes)).collect();
             described.colliders.reverse();
@@ -151,11 +152,11 @@ impl Export<'_> {
     fn joints(&mut self) -> Vec<SceneJoint> {
         let world = self.world;
         let (relations, framed): (Vec<_>, Vec<_>) =
-            world.joints().partition(|view| world.joints[view.id().slot].relation.is_some());
+            world.joints().partition(|view| world.model.joints[view.id().slot].relation.is_some());
         let live = framed.iter().map(|&view| self.joint(view)).collect();
         let ids: Vec<JointId> = framed.iter().map(JointRef::id).collect();
         for view in relations {
-            let coupling = self.coupling(&world.joints[view.id().slot], &ids);
+            let coupling = self.coupling(&world.model.joints[view.id().slot], &ids);
             self.lose(coupling.is_none(), "an area, a volume or a coupling of hidden axes", view.id());
             self.scene.couplings.extend(coupling);
         }
@@ -163,8 +164,8 @@ impl Export<'_> {
     }
 
     fn joint(&mut self, view: JointRef) -> SceneJoint {
-        let state = &self.world.joints[view.id().slot];
-        let [a, b] = [0, 1].map(|side| place(self.carriers, BodyId::at(&self.world.bodies, state.bodies[side])));
+        let state = &self.world.model.joints[view.id().slot];
+        let [a, b] = [0, 1].map(|side| place(self.carriers, BodyId::at(&self.world.model.bodies, state.bodies[side])));
         let (kind, frames) = (kind(state, view), view.frames().map(pose));
         let axes = joints::axes(kind);
         let mut joint = plain::Joint::new(view.id().to_string(), kind, (a > 0).then_some(a), b);
@@ -198,22 +199,23 @@ impl Export<'_> {
 }
 
 fn body(world: &World, view: BodyRef) -> plain::Body {
-    let (state, mass) = (&world.bodies[view.id().slot], view.mass());
+    let (state, mass) = (&world.model.bodies[view.id().slot], view.mass());
     let mut body = plain::Body::new(view.id().to_string(), convert::plain_body_kind(view.kind()));
     body.pose = pose(view.pose());
-    (body.linear_velocity, body.angular_velocity) = (plain_vector(state.linear), plain_vector(state.angular));
+    (body.linear_velocity, body.angular_velocity) =
+        (plain_vector(view.linear_velocity()), plain_vector(view.angular_velocity()));
     body.inertial = (view.kind() == BodyKind::Dynamic).then(|| plain::Inertial {
         mass: mass.total,
         center: convert::plain_point(mass.center),
         inertia: plain::Mat3(mass.inertia().map(|row| row.map(|entry| entry as f64))),
     });
     (body.linear_damping, body.angular_damping) =
-        (state.traits.linear_damping as f64, state.traits.angular_damping as f64);
+        (state.properties.linear_damping as f64, state.properties.angular_damping as f64);
     (body.gravity_scale, body.can_sleep, body.group) =
-        (state.gravity_scale as f64, state.can_sleep, state.traits.group);
+        (state.gravity_scale as f64, state.can_sleep, state.properties.group);
     body.ccd = convert::plain_ccd(state.ccd);
-    body.min_margin = Some(state.traits.min_margin as f64).filter(|&margin| margin > 0.0);
-    body.max_margin = Some(state.traits.max_margin as f64).filter(|margin| margin.is_finite());
+    body.min_margin = Some(state.properties.min_margin as f64).filter(|&margin| margin > 0.0);
+    body.max_margin = Some(state.properties.max_margin as f64).filter(|margin| margin.is_finite());
     body
 }
 
@@ -222,7 +224,8 @@ fn collider(world: &World, view: ColliderRef, shapes: &mut Geometries) -> plain:
         .with_pose(pose(view.local_pose().to_f64()))
         .with_material(convert::plain_material(&view.material()));
     collider.filter = plain::Filter::new(view.filter().member_of, view.filter().collides_with);
-    (collider.density, collider.sensor) = (world.colliders[view.id().slot].traits.density as f64, view.is_sensor());
+    (collider.density, collider.sensor) =
+        (world.model.colliders[view.id().slot].properties.density as f64, view.is_sensor());
     collider
 }
 

@@ -128,7 +128,8 @@ impl Simulator for Simulation {
         report.penetration = self.world.report().penetration as f64;
         let gravity = self.world.settings().gravity().to_f64();
         for body in self.world.bodies().filter(|body| body.kind() == BodyKind::Dynamic) {
-            let heft = body.mass().total() as f64 * self.world.bodies[body.id().index() as u32].gravity_scale as f64;
+            let heft =
+                body.mass().total() as f64 * self.world.model.bodies[body.id().index() as u32].gravity_scale as f64;
             report.kinetic_energy += body.kinetic_energy() as f64;
             report.potential_energy -= heft * gravity.dot(body.center_of_mass());
         }

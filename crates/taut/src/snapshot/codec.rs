@@ -2,31 +2,27 @@
 
 use std::sync::Arc;
 
+use taut_core::aligned::AlignedVec;
+use taut_core::arena::Arena;
+use taut_core::collision::shape::{ShapeReader, ShapeWriter};
+
 use super::damaged;
-use crate::aligned::AlignedVec;
-use crate::body::BodyTraits;
-use crate::collider::ColliderTraits;
-use crate::collision::shape::{ShapeReader, ShapeWriter};
-use crate::id::Arena;
-use crate::recent::RecentTraits;
 use crate::{Error, Shape};
 
 #[derive(Default)]
 pub(crate) struct Writer {
     pub bytes: Vec<u8>,
     shapes: ShapeWriter,
-    traits: RecentTraits,
 }
 
 pub(crate) struct Reader<'a> {
     pub bytes: &'a [u8],
     shapes: ShapeReader,
-    traits: RecentTraits,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, shapes: ShapeReader::default(), traits: RecentTraits::default() }
+        Self { bytes, shapes: ShapeReader::default() }
     }
 }
 
@@ -220,27 +216,12 @@ impl Stored for Shape {
     }
 }
 
-/// Stores a shared value as its place among the recent ones, or else as itself.
-macro_rules! shared {
-    ($($type:ty: $recent:ident),*) => {$(
-        impl Stored for Arc<$type> {
-            fn put(&self, out: &mut Writer) {
-                let place = out.traits.$recent.find(self);
-                place.put(out);
-                if place.is_none() {
-                    <$type>::put(self, out);
-                    out.traits.$recent.add(Arc::clone(self));
-                }
-            }
+impl<T: Stored> Stored for Arc<T> {
+    fn put(&self, out: &mut Writer) {
+        T::put(self, out);
+    }
 
-            fn take(from: &mut Reader) -> Result<Self, Error> {
-                match Stored::take(from)? {
-                    Some(place) => from.traits.$recent.get(place).ok_or_else(|| damaged("inconsistent: it repeats what it lacks")),
-                    None => Stored::take(from).map(|value| from.traits.$recent.add(Arc::new(value))),
-                }
-            }
-        }
-    )*};
+    fn take(from: &mut Reader) -> Result<Self, Error> {
+        T::take(from).map(Self::new)
+    }
 }
-
-shared!(BodyTraits: bodies, ColliderTraits: colliders);

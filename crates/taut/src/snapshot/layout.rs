@@ -1,48 +1,51 @@
 //! What a snapshot's bytes hold, in order. A change here is a new version of the format.
 
 use super::codec::{Reader, Stored, Writer, enums, structs};
-use crate::body::{Body, BodyTraits, Motion, Travel};
-use crate::collider::{Collider, ColliderTraits, Role};
-use crate::collision::broad::{BroadPhase, Record, Sieve};
-use crate::collision::bvh::Aabb;
-use crate::collision::shape::Extent;
-use crate::contact::{Extras, Manifold, Pair};
-use crate::direct::Memory;
-use crate::graph::{Class, Graph, Link};
-use crate::joint::{Drives, Joint, Layout, Motor, Relation, Slides, Turns};
-use crate::lanes::Lanes;
-use crate::math::Sym3;
-use crate::roster::Roster;
 use crate::world::Work;
 use crate::*;
+use taut_core::cache::*;
+use taut_core::collision::broad::{BroadPhase, Record};
+use taut_core::collision::bvh::Aabb;
+use taut_core::collision::filter::LayerMask;
+use taut_core::collision::shape::Extent;
+use taut_core::dynamics::flight::Compensation;
+use taut_core::lanes::Lanes;
+use taut_core::math::Sym3;
+use taut_core::model::*;
+use taut_core::state::*;
 
 structs! {
-    World {
-        settings, bodies, motions, colliders, joints, pairs, manifolds, extras, beds, roster, awake_pairs, graph, broad,
-        edited, pending, events, last_timing, breakable_joints;
-        report: StepReport::default(), work: Work::new(0)
+    World { model, state, cache, pending, events; report: StepReport::default(), work: Work::new(0) }
+    Model { settings, bodies, colliders, joints, joints_of }
+    State { bodies, joints, sleeping_islands, last_step }
+    Cache {
+        bodies, motions, histories, joints, pairs, manifolds, extras, active, awake_pairs, graph, broad, edited,
+        breakable_joints
     }
+    LastStep { dt, eased_substep }
     Settings {
         gravity, substeps, iterations, solver, sleep, contact_softness, joint_softness;
         threads: 0, baseline_vectors: false
     }
-    Roster { dynamic, kinematic, places }
-    Graph { links, colours; changed: true }
-    Link { item, bodies, colour, class }
+    ActiveSet { dynamic, kinematic, indices }
+    Graph { constraints, colours; changed: true }
+    Constraint { slot, bodies, colour, class }
 
     Body {
-        position, rotation, linear, angular, inverse_mass, inverse_inertia, force, torque, gravity_scale, reach, swing,
-        thickness, room, rest_time, first_collider, kind, ccd, can_sleep, flying, residue, momentum, direct, traits,
-        first_pair, bed, edited, isolated, joints, user_data
+        inverse_mass, inverse_inertia, gravity_scale, reach, swing, thickness, first_collider, kind, ccd, can_sleep,
+        properties, user_data
     }
-    BodyTraits { frame, linear_damping, angular_damping, min_margin, max_margin, group, locked_rotation, given_mass }
+    BodyState { position, rotation, linear, angular, force, torque, rest_time, sleeping_island, diverged }
+    BodyCache { clearance, first_pair, flying, edited, direct_steps, tension, compensation }
+    Compensation { position, velocity, momentum }
+    BodyProperties { frame, linear_damping, angular_damping, min_margin, max_margin, group, locked_rotation, given_mass }
     Mass { total, center, inertia }
     Motion { past, ahead, stale, refitted, awake }
     Travel { shift, swing }
-    Memory { tension, hold, wait, surveyed, strain, refused; apart: false }
+    IslandHistory { next_estimate, estimated_bodies, erring_steps, next_attempt }
 
-    Collider { shape, extent, local, body, next, traits, user_data }
-    ColliderTraits { filter, role, material, pose, density }
+    Collider { shape, extent, local, body, next, properties, user_data }
+    ColliderProperties { filter, role, material, pose, density }
     Extent { reach, swing, thickness, centre }
     Filter { member_of, collides_with, either_way }
     Role { sensor, reports, editable }
@@ -50,21 +53,22 @@ structs! {
         friction, restitution, restitution_threshold, friction_combine, restitution_combine, rolling_resistance,
         spinning_resistance, grain, surface_velocity, softness
     }
-    Record { fat, before, fixed, sieve }
-    Sieve { member_of, collides_with }
+    Record { fat, before, fixed, mask }
+    LayerMask { member_of, collides_with }
     Aabb { low, high }
 
     Joint {
-        anchors, bodies, forces, loads, softness, layout, attitudes, angles, pitch, fixed_axes, collide, colour, link,
-        break_force, break_torque, drives, relation, user_data
+        anchors, bodies, softness, layout, attitudes, pitch, fixed_axes, collide, break_force, break_torque, drives,
+        relation, user_data
     }
+    JointState { loads, turns, coupled }
+    JointCache { forces, drive_forces, tension, graph_index, colour }
     Layout { slides, turns, locked, driven }
-    Drives { axes, forces }
     Drive { lower, upper, motor, max_force, max_speed, servo, spring, damping, friction }
     Softness { frequency, damping_ratio }
 
-    Pair { colliders, bodies, slack, first_manifold, cache, place, next, previous, role, muted, new, touching }
-    Manifold { face, arms, spots, points, grip, loads, pair, next, link, part, count, colour, rich }
+    Pair { colliders, bodies, slack, first_manifold, hint, awake_index, next, previous, role, muted, new, touching; deferred: false }
+    Manifold { frame, arms, offsets, points, friction, loads, pair, next, graph_index, part, count, colour, rich }
     Extras { restitution, threshold, rolling, spinning, slip, softness }
     Contact { colliders, bodies, normal, points, count }
     ContactPoint { position, separation, force }

@@ -1,6 +1,5 @@
 //! A world's whole state, to go back to or to store.
 
-mod audit;
 mod codec;
 mod layout;
 
@@ -47,9 +46,10 @@ impl World {
     /// out again. The world keeps its own threads and vector level.
     pub fn restore(&mut self, snapshot: &Snapshot) {
         let old = std::mem::replace(self, World::clone(&snapshot.0));
-        (self.settings.threads, self.settings.baseline_vectors) = (old.settings.threads, old.settings.baseline_vectors);
+        (self.model.settings.threads, self.model.settings.baseline_vectors) =
+            (old.model.settings.threads, old.model.settings.baseline_vectors);
         self.work = old.work;
-        self.work.forget_world();
+        self.work.islands.clear();
     }
 }
 
@@ -68,7 +68,7 @@ impl Snapshot {
     /// precision are an error.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         let world: World = load(WORLD, bytes)?;
-        world.settings.check()?;
+        world.model.settings.check()?;
         world.audit().map_err(|flaw| damaged(format_args!("inconsistent: {flaw}")))?;
         Ok(Self(Box::new(world)))
     }

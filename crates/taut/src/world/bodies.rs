@@ -1,89 +1,98 @@
 //! Adds, edits and removes bodies.
 
+use taut_core::arena::NONE;
+use taut_core::cache::{BodyCache, IslandHistory, Motion};
+use taut_core::model::Body;
+use taut_core::motion::first_box;
+use taut_core::state::BodyState;
+use taut_core::{check, set_slot};
+
 use super::World;
-use crate::body::Motion;
-use crate::fit::first_box;
-use crate::id::{NONE, chain};
-use crate::{BodyDef, BodyId, BodyKind, Error, Pose, Quat, Real, Vec3, check};
+use crate::{BodyDef, BodyId, BodyKind, Error, Pose, Quat, Real, Vec3};
 
 impl World {
     /// Adds a body, with no colliders yet.
     pub fn add_body(&mut self, def: BodyDef) -> Result<BodyId, Error> {
-        let slot = self.bodies.insert(def.build(&mut self.work.traits)?);
-        if slot as usize == self.motions.len() {
-            self.motions.push(Motion::default());
-            self.roster.places.push(NONE);
-            self.graph.colours.push(0);
-        }
+        let (body, state) = def.build(&mut self.work.body_properties)?;
+        let slot = self.insert_body(body, state);
         self.update_mass(slot);
         self.enter(slot);
-        Ok(BodyId::at(&self.bodies, slot))
+        Ok(self.body_id(slot))
+    }
+
+    /// Gives a body its slot in every list. It takes no part in the simulation yet.
+    pub(crate) fn insert_body(&mut self, body: Body, state: BodyState) -> u32 {
+        let slot = self.model.bodies.insert(body);
+        set_slot!(self.model.joints_of, slot, Vec::new());
+        set_slot!(self.state.bodies, slot, state);
+        set_slot!(self.cache.bodies, slot, BodyCache::default());
+        set_slot!(self.cache.motions, slot, Motion::default());
+        set_slot!(self.cache.histories, slot, IslandHistory::default());
+        set_slot!(self.cache.active.indices, slot, NONE);
+        set_slot!(self.cache.graph.colours, slot, 0);
+        slot
     }
 
     /// Removes a body with its colliders and joints, and wakes whatever rested on it.
     pub fn remove_body(&mut self, body: BodyId) -> Result<(), Error> {
-        let slot = self.movable(body)?;
-        while let Some(&joint) = self.bodies[slot].joints.last() {
+        let slot = self.added_body(body)?;
+        while let Some(&joint) = self.model.joints_of[slot as usize].last() {
             self.drop_joint(joint);
         }
         self.withdraw(slot);
-        let mut collider = self.bodies[slot].first_collider;
+        let mut collider = self.model.bodies[slot].first_collider;
         while collider != NONE {
             self.discard_collider(collider);
-            collider = self.colliders[collider].next;
+            collider = self.model.colliders[collider].next;
         }
-        self.bodies.remove(slot);
+        self.model.bodies.remove(slot);
         Ok(())
     }
 
-    /// Any body but [`BodyId::WORLD`].
-    pub(super) fn movable(&self, body: BodyId) -> Result<u32, Error> {
+    /// The slot of any body but [`BodyId::WORLD`].
+    pub(super) fn added_body(&self, body: BodyId) -> Result<u32, Error> {
         if body == BodyId::WORLD {
             return Err(Error::invalid("the body", "the world itself", "name a body that was added"));
         }
-        body.find(&self.bodies)
+        body.find(&self.model.bodies)
     }
 
     /// Brings a body, its colliders and its joints into the simulation.
-    pub(super) fn enter(&mut self, slot: u32) {
-        self.bodies[slot].isolated = false;
-        for collider in chain(self.bodies[slot].first_collider, |collider| self.colliders[collider].next) {
-            super::colliders::insert(&mut self.broad, &self.bodies[slot], &self.colliders[collider], collider);
+    pub(crate) fn enter(&mut self, slot: u32) {
+        self.state.bodies[slot as usize].diverged = false;
+        let mut collider = self.model.bodies[slot].first_collider;
+        while collider != NONE {
+            self.insert_box(collider);
+            collider = self.model.colliders[collider].next;
         }
         self.disturb(slot);
-        for index in 0..self.bodies[slot].joints.len() {
-            self.engage_joint(self.bodies[slot].joints[index]);
-        }
+        self.for_joints_of(slot, Self::engage_joint);
     }
 
     /// The opposite of [`Self::enter`].
     pub(super) fn withdraw(&mut self, slot: u32) {
-        if self.bodies[slot].isolated {
+        if self.state.bodies[slot as usize].diverged {
             return;
         }
-        self.wake_dynamic([slot]);
+        self.wake_sleepers([slot]);
         self.for_pairs_of(slot, Self::remove_pair);
-        for index in 0..self.bodies[slot].joints.len() {
-            self.disengage_joint(self.bodies[slot].joints[index]);
-        }
-        for collider in chain(self.bodies[slot].first_collider, |collider| self.colliders[collider].next) {
-            self.broad.remove(collider);
-        }
-        self.still(slot);
+        self.for_joints_of(slot, Self::disengage_joint);
+        self.model.colliders_of(slot).for_each(|collider| self.cache.broad.remove(collider));
+        self.deactivate(slot);
     }
 
     /// Makes a body dynamic, kinematic or fixed. A body that becomes fixed stops.
     pub fn set_body_kind(&mut self, body: BodyId, kind: BodyKind) -> Result<(), Error> {
-        let slot = self.movable(body)?;
-        if self.bodies[slot].kind != kind {
+        let slot = self.added_body(body)?;
+        if self.model.bodies[slot].kind != kind {
             self.withdraw(slot);
-            let body = &mut self.bodies[slot];
-            (body.kind, body.force, body.torque) = (kind, Vec3::ZERO, Vec3::ZERO);
+            self.model.bodies[slot].kind = kind;
+            let state = &mut self.state.bodies[slot as usize];
+            state.clear_forces();
             if kind == BodyKind::Fixed {
-                (body.linear, body.angular) = (Vec3::ZERO, Vec3::ZERO);
+                state.stop();
             }
-            body.isolated = true;
-            self.update_mass(slot);
+            self.derive_mass(slot);
             self.enter(slot);
         }
         Ok(())
@@ -97,28 +106,34 @@ impl World {
         position: impl Into<Vec3<f64>>,
         rotation: impl Into<Quat>,
     ) -> Result<(), Error> {
-        let (slot, position) = (self.movable(body)?, position.into());
-        check::position(position).map_err(|error| error.of(body))?;
-        let pose =
-            Pose::new(position, check::rotation("rotation", rotation.into()).map_err(|error| error.of(body))?.to_f64());
-        if self.bodies[slot].kind == BodyKind::Fixed || self.bodies[slot].isolated {
+        let slot = self.added_body(body)?;
+        let pose = checked_pose(position.into(), rotation.into()).map_err(|error| error.of(body))?;
+        if self.model.bodies[slot].kind == BodyKind::Fixed || self.state.bodies[slot as usize].diverged {
             self.withdraw(slot);
-            self.bodies[slot].set_pose(pose);
+            self.place(slot, pose);
             self.enter(slot);
         } else {
             self.disturb(slot);
-            self.bodies[slot].set_pose(pose);
+            self.place(slot, pose);
             self.follow_jump(slot);
         }
         Ok(())
     }
 
+    /// Gives the user's frame this pose.
+    pub(super) fn place(&mut self, slot: u32, pose: Pose<f64>) {
+        self.state.bodies[slot as usize].place(self.model.bodies[slot].properties.frame, pose);
+        self.cache.bodies[slot as usize].compensation.position = Vec3::ZERO;
+    }
+
     /// Brings the boxes and manifolds of an awake body up to date with a jump.
-    pub(crate) fn follow_jump(&mut self, slot: u32) {
-        let (body, motion) = (&self.bodies[slot], &mut self.motions[slot as usize]);
-        (motion.stale, motion.refitted) = (true, true);
-        for collider in chain(body.first_collider, |collider| self.colliders[collider].next) {
-            self.broad.update_now(collider, first_box(body, &self.colliders[collider]));
+    pub(super) fn follow_jump(&mut self, slot: u32) {
+        let motion = &mut self.cache.motions[slot as usize];
+        motion.stale = true;
+        motion.refitted = true;
+        for collider in self.model.colliders_of(slot) {
+            let bounds = first_box(self.rigid(slot), &self.model.colliders[collider]);
+            self.cache.broad.update_now(collider, bounds);
         }
     }
 
@@ -130,12 +145,12 @@ impl World {
         rotation: impl Into<Quat>,
         dt: Real,
     ) -> Result<(), Error> {
-        let (now, position) = (&self.bodies[body.find(&self.bodies)?], position.into());
-        check::position(position).and(check::positive("the time step", dt, "s")).map_err(|error| error.of(body))?;
-        let rotation = check::rotation("rotation", rotation.into()).map_err(|error| error.of(body))?;
-        let goal = Pose::new(position, rotation.to_f64()) * now.traits.frame.to_f64().inverse();
-        let turn = (goal.rotation * now.rotation.to_f64().inverse()).to_rotation_vector();
-        self.set_velocity(body, (goal.position - now.position).to_real() / dt, turn.to_real() / dt)
+        let now = self.find_rigid(body)?;
+        let pose = checked_pose(position.into(), rotation.into()).map_err(|error| error.of(body))?;
+        check::positive("the time step", dt, "s").map_err(|error| error.of(body))?;
+        let goal = pose * now.model.properties.frame.to_f64().inverse();
+        let turn = (goal.rotation * now.state.rotation.to_f64().inverse()).to_rotation_vector();
+        self.set_velocity(body, (goal.position - now.state.position).to_real() / dt, turn.to_real() / dt)
     }
 
     /// Sets the velocity of a body's centre of mass, in m/s, and its spin, in rad/s along the world's axes.
@@ -145,20 +160,17 @@ impl World {
         linear: impl Into<Vec3>,
         angular: impl Into<Vec3>,
     ) -> Result<(), Error> {
-        let (slot, linear, angular) = (body.find(&self.bodies)?, linear.into(), angular.into());
-        check::finite_vector("linear velocity", linear, "m/s").map_err(|error| error.of(body))?;
-        check::finite_vector("angular velocity", angular, "rad/s").map_err(|error| error.of(body))?;
-        let state = &mut self.bodies[slot];
-        if (state.linear, state.angular) == (linear, angular) {
-            return Ok(());
+        let slot = body.find(&self.model.bodies)?;
+        let linear = linear.into();
+        let angular = angular.into();
+        self.model.bodies[slot].check_velocity(linear, angular).map_err(|error| error.of(body))?;
+        let state = &mut self.state.bodies[slot as usize];
+        if state.linear != linear || state.angular != angular {
+            state.linear = linear;
+            state.angular = angular;
+            self.cache.bodies[slot as usize].compensation.velocity = Vec3::ZERO;
+            self.disturb(slot);
         }
-        if state.kind == BodyKind::Fixed {
-            return Err(
-                Error::invalid("velocity", "not zero, but the body is fixed", "make the body kinematic").of(body)
-            );
-        }
-        (state.linear, state.angular, state.residue[1]) = (linear, angular, Vec3::ZERO);
-        self.disturb(slot);
         Ok(())
     }
 
@@ -174,24 +186,27 @@ impl World {
 
     /// Sets the rates at which a body's linear and angular velocities decay, in 1/s.
     pub fn set_damping(&mut self, body: BodyId, linear: Real, angular: Real) -> Result<(), Error> {
-        let slot = body.find(&self.bodies)?;
-        let checks = check::not_negative("linear damping", linear, "1/s").and(check::not_negative(
-            "angular damping",
-            angular,
-            "1/s",
-        ));
-        checks.map_err(|error| error.of(body))?;
-        self.bodies[slot]
-            .edit(&mut self.work.traits, |traits| (traits.linear_damping, traits.angular_damping) = (linear, angular));
+        let slot = body.find(&self.model.bodies)?;
+        check::not_negative("linear damping", linear, "1/s").map_err(|error| error.of(body))?;
+        check::not_negative("angular damping", angular, "1/s").map_err(|error| error.of(body))?;
+        self.model.bodies[slot].edit(&mut self.work.body_properties, |properties| {
+            properties.linear_damping = linear;
+            properties.angular_damping = angular;
+        });
         Ok(())
     }
 
     /// Multiplies the gravity that a body feels.
     pub fn set_gravity_scale(&mut self, body: BodyId, scale: Real) -> Result<(), Error> {
-        let slot = body.find(&self.bodies)?;
+        let slot = body.find(&self.model.bodies)?;
         check::finite("gravity scale", scale, "").map_err(|error| error.of(body))?;
-        self.bodies[slot].gravity_scale = scale;
+        self.model.bodies[slot].gravity_scale = scale;
         self.disturb(slot);
         Ok(())
     }
+}
+
+fn checked_pose(position: Vec3<f64>, rotation: Quat) -> Result<Pose<f64>, Error> {
+    check::position(position)?;
+    Ok(Pose::new(position, check::rotation("rotation", rotation)?.to_f64()))
 }

@@ -1,12 +1,15 @@
 //! Contacts as users see them: listed, offered for editing, and watched for events.
 
+use taut_core::cache::{ABSENT, Arms, ContactFrame, Extras, FrictionForces, Manifold, Points};
+use taut_core::check;
+use taut_core::collision::narrow::{self, Search};
+use taut_core::contact::Side;
+use taut_core::dynamics::Bodies;
+use taut_core::lanes::{Four, Lanes};
+use taut_core::math::Num;
+
 use super::World;
-use crate::collision::narrow::{self, Search};
-use crate::contact::{ABSENT, Arms, Extras, Face, Grip, Manifold, Points, Side};
-use crate::id::{NONE, chain};
-use crate::lanes::{Four, Lanes};
-use crate::math::Num;
-use crate::{BodyId, ColliderId, Contact, ContactPoint, Error, Event, Real, Vec3, check};
+use crate::{BodyId, ColliderId, Contact, ContactPoint, Error, Event, Real, Vec3};
 
 /// A contact lasts until its gap is this share of the thinner collider's half width, so that one at rest cannot flicker.
 const PARTING: Real = 0.01;
@@ -33,15 +36,16 @@ impl ContactEdit<'_> {
     /// Lets the two colliders pass through each other.
     pub fn veto(&mut self) {
         self.manifold.points = Lanes::pack(Points { separation: Four([ABSENT; 4]), force: Four([0.0; 4]) });
-        (self.manifold.grip, self.manifold.count) = (Lanes::ZERO, 0);
+        (self.manifold.friction, self.manifold.count) = (Lanes::ZERO, 0);
     }
 
     /// Sets the coefficient of friction.
     pub fn set_friction(&mut self, friction: Real) -> Result<(), Error> {
         check::not_negative("friction", friction, "")?;
-        let (face, arms): (Face<Real>, Arms<Real>) = (self.manifold.face.unpack(), self.manifold.arms.unpack());
-        let twist = arms.twist * friction * (0.5 * (face.along + face.across)).reciprocal_or_zero();
-        self.manifold.face = Lanes::pack(Face { along: friction, across: friction, ..face });
+        let (frame, arms): (ContactFrame<Real>, Arms<Real>) =
+            (self.manifold.frame.unpack(), self.manifold.arms.unpack());
+        let twist = arms.twist * friction * (0.5 * (frame.along + frame.across)).reciprocal_or_zero();
+        self.manifold.frame = Lanes::pack(ContactFrame { along: friction, across: friction, ..frame });
         self.manifold.arms = Lanes::pack(Arms { twist, ..arms });
         Ok(())
     }
@@ -64,41 +68,37 @@ impl ContactEdit<'_> {
 impl World {
     /// Every patch where two colliders touch or pushed each other in the last step, sleeping ones too, in a repeatable order.
     pub fn contacts(&self) -> impl Iterator<Item = Contact> + '_ {
-        self.touching(self.pairs.slots())
+        self.touching(self.cache.pairs.slots())
     }
 
     /// Those of [`contacts`](Self::contacts) that a body takes part in.
     pub fn contacts_of(&self, body: BodyId) -> Result<impl Iterator<Item = Contact> + '_, Error> {
-        let body = body.find(&self.bodies)?;
-        Ok(self.touching(chain(self.bodies[body].first_pair, move |pair| {
-            self.pairs[pair].next[self.pairs[pair].side(body)]
-        })))
+        Ok(self.touching(self.cache.pairs_of(body.find(&self.model.bodies)?)))
     }
 
     fn touching(&self, pairs: impl Iterator<Item = u32>) -> impl Iterator<Item = Contact> {
-        pairs
-            .flat_map(|pair| self.manifolds_of(pair))
-            .filter(|manifold| touches(manifold, 0.0))
-            .map(|manifold| self.contact(manifold))
+        let manifolds = pairs.flat_map(|pair| self.cache.manifolds_of(pair)).map(|(_, manifold)| manifold);
+        manifolds.filter(|manifold| touches(manifold, 0.0)).map(|manifold| self.contact(manifold))
     }
 
     /// Friction is shared among the points as the load is, and so is the torque about the normal.
     fn contact(&self, manifold: &Manifold) -> Contact {
-        let (pair, [normal, tangent, third]) = (&self.pairs[manifold.pair], manifold.axes());
+        let (pair, [normal, tangent, third]) = (&self.cache.pairs[manifold.pair], manifold.axes());
         let (arms, centre) = (manifold.point_arms(), manifold.arms.unpack::<Arms<Real>>().a);
-        let (gaps, grip): (Points<Real>, Grip<Real>) = (manifold.points.unpack(), manifold.grip.unpack());
+        let (gaps, friction): (Points<Real>, FrictionForces<Real>) =
+            (manifold.points.unpack(), manifold.friction.unpack());
         let (weights, offsets) = (manifold.loads, arms.map(|arm| arm - centre));
         let total: Real = weights.iter().sum();
         let middle = (0..4).fold(Vec3::ZERO, |sum, i| sum + offsets[i] * weights[i]) * total.reciprocal_or_zero();
         let spread: Real = (0..4).map(|i| weights[i] * (offsets[i] - middle).length_squared()).sum();
-        let slide = (tangent * grip.mean_friction.x + third * grip.mean_friction.y) * total.reciprocal_or_zero();
-        let twist = if spread > 1e-6 * total * centre.length_squared() { grip.mean_friction.z / spread } else { 0.0 };
+        let slide = (tangent * friction.mean.x + third * friction.mean.y) * total.reciprocal_or_zero();
+        let twist = if spread > 1e-6 * total * centre.length_squared() { friction.mean.z / spread } else { 0.0 };
         let points = std::array::from_fn(|i| ContactPoint {
-            position: self.bodies[pair.bodies[0]].position + arms[i].to_f64(),
+            position: self.state.bodies[pair.bodies[0] as usize].position + arms[i].to_f64(),
             separation: gaps.separation.0[i],
             force: -(normal + slide + normal.cross(offsets[i] - middle) * twist) * weights[i],
         });
-        let bodies = pair.bodies.map(|slot| BodyId::at(&self.bodies, slot));
+        let bodies = pair.bodies.map(|slot| self.body_id(slot));
         Contact {
             colliders: self.collider_ids(manifold.pair),
             bodies,
@@ -110,22 +110,22 @@ impl World {
 
     /// With the sensor first, if there is one.
     fn collider_ids(&self, pair: u32) -> [ColliderId; 2] {
-        let [a, b] = self.pairs[pair].colliders;
-        if self.colliders[b].traits.role.sensor { [b, a] } else { [a, b] }
-            .map(|slot| ColliderId::at(&self.colliders, slot))
+        let [a, b] = self.cache.pairs[pair].colliders;
+        if self.model.colliders[b].properties.role.sensor { [b, a] } else { [a, b] }
+            .map(|slot| ColliderId::at(&self.model.colliders, slot))
     }
 
     pub(super) fn offer_contacts(&mut self, edit: &mut dyn FnMut(&mut ContactEdit)) {
         for index in 0..self.work.watched.len() {
             let pair = self.work.watched[index];
-            if self.pairs[pair].role.editable {
+            if self.cache.pairs[pair].role.editable {
                 self.for_manifolds_of(pair, |world, slot| {
-                    let manifold = world.manifolds[slot];
-                    let extras = manifold.extras(slot, &world.extras);
+                    let manifold = world.cache.manifolds[slot];
+                    let extras = manifold.extras(slot, &world.cache.extras);
                     let mut offer = ContactEdit { world, contact: world.contact(&manifold), manifold, extras };
                     edit(&mut offer);
                     let ContactEdit { manifold, extras, .. } = offer;
-                    world.manifolds[slot] = Manifold { rich: extras != Extras::default(), ..manifold };
+                    world.cache.manifolds[slot] = Manifold { rich: extras != Extras::default(), ..manifold };
                     world.set_extras(slot, &extras);
                     world.reclass_manifold(slot);
                 });
@@ -136,15 +136,16 @@ impl World {
     pub(super) fn watch_contacts(&mut self, dt: Real) {
         for index in 0..self.work.watched.len() {
             let slot = self.work.watched[index];
-            let pair = &self.pairs[slot];
+            let pair = &self.cache.pairs[slot];
             let (was_touching, role) = (pair.touching, pair.role);
             if pair.muted || !(role.sensor || role.reports) {
                 continue;
             }
-            if !if role.sensor { self.senses(slot, dt) } else { self.is_touching(slot) } {
+            let touching = if role.sensor { self.senses(slot, dt) } else { self.is_touching(slot) };
+            if !touching {
                 self.end_touch(slot);
             } else if !was_touching {
-                self.pairs[slot].touching = true;
+                self.cache.pairs[slot].touching = true;
                 let strongest =
                     |a: &Contact, b: &Contact| a.force().length_squared().total_cmp(&b.force().length_squared());
                 let event = self.touching([slot].into_iter()).max_by(strongest).map(Event::ContactBegan);
@@ -154,24 +155,25 @@ impl World {
     }
 
     fn is_touching(&self, slot: u32) -> bool {
-        let pair = &self.pairs[slot];
-        let [a, b] = pair.colliders.map(|collider| self.colliders[collider].extent.thickness);
+        let pair = &self.cache.pairs[slot];
+        let [a, b] = pair.colliders.map(|collider| self.model.colliders[collider].extent.thickness);
         let allowed = if pair.touching { PARTING * a.at_most(b) } else { 0.0 };
-        pair.first_manifold != NONE && self.manifolds_of(slot).any(|manifold| touches(manifold, allowed))
+        self.cache.manifolds_of(slot).any(|(_, manifold)| touches(manifold, allowed))
     }
 
     /// Whether a sensor's pair overlaps now, or, if it is not known to have, did so anywhere along the step just taken.
     fn senses(&mut self, slot: u32, dt: Real) -> bool {
-        let pair = &mut self.pairs[slot];
-        let sides = Side::both(pair, &self.bodies.items, &self.colliders.items);
-        let pasts =
-            pair.bodies.map(|body| if pair.touching { Default::default() } else { self.motions[body as usize].past });
-        let [a, b] = [0, 1].map(|i| sides[i].moving(sides[0].body.position, -pasts[i].shift / dt, Vec3::ZERO));
+        let pair = &mut self.cache.pairs[slot];
+        let sides = Side::both(pair, Bodies::new(&self.model, &self.state), &self.model.colliders.items);
+        let pasts = pair
+            .bodies
+            .map(|body| if pair.touching { Default::default() } else { self.cache.motions[body as usize].past });
+        let [a, b] = [0, 1].map(|i| sides[i].moving(sides[0].body.state.position, -pasts[i].shift / dt, Vec3::ZERO));
         let back = b.linear - a.linear;
-        let scratch = &mut self.work.narrow[0];
+        let scratch = &mut self.work.contacts[0];
         scratch.patches.clear();
         let search = Search { dt, margin: back.length() * dt, sweep: true };
-        narrow::find_patches(&a, &b, search, &mut pair.cache, &mut scratch.collide, &mut scratch.patches);
+        narrow::find_patches(&a, &b, search, &mut pair.hint, &mut scratch.narrow, &mut scratch.patches);
         scratch.patches.iter().any(|patch| {
             let closing = (-back.dot(patch.normal) * dt).at_least(0.0);
             patch.points[..patch.count].iter().any(|point| point.separation < closing)
@@ -179,9 +181,9 @@ impl World {
     }
 
     pub(super) fn end_touch(&mut self, slot: u32) {
-        if std::mem::take(&mut self.pairs[slot].touching) {
+        if std::mem::take(&mut self.cache.pairs[slot].touching) {
             let ids = self.collider_ids(slot);
-            self.pending.push(if self.pairs[slot].role.sensor {
+            self.pending.push(if self.cache.pairs[slot].role.sensor {
                 Event::SensorExited(ids)
             } else {
                 Event::ContactEnded(ids)

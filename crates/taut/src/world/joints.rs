@@ -1,139 +1,164 @@
 //! Adds, edits, breaks and removes joints.
 
+use taut_core::arena::NONE;
+use taut_core::cache::JointCache;
+use taut_core::constraint::coordinates::{self, Coordinate};
+use taut_core::model::{Joint, Relation};
+use taut_core::state::JointState;
+use taut_core::{check, set_slot};
+
 use super::World;
-use crate::graph::Link;
-use crate::id::NONE;
-use crate::joint::{IDLE, Joint, Placement, Relation};
-use crate::{Axis, BodyId, Drive, Error, Event, JointDef, JointId, Pose, Quat, Vec3, check};
+use crate::def::Placement;
+use crate::{Axis, BodyId, Drive, Error, Event, JointDef, JointId, Pose, Quat, Real, Vec3};
 
 impl World {
     /// Adds a joint and wakes its bodies.
     pub fn add_joint(&mut self, def: JointDef) -> Result<JointId, Error> {
-        let mut joint = def.build()?;
+        let (mut joint, mut state) = def.build()?;
         for (index, &body) in def.bodies.iter().enumerate() {
             if def.bodies[..index].contains(&body) {
                 return Err(Error::invalid("a joint's body", format_args!("{body} twice"), "give different bodies"));
             }
-            joint.bodies[index] = body.find(&self.bodies)?;
+            joint.bodies[index] = body.find(&self.model.bodies)?;
         }
         match joint.relation.as_deref() {
-            None => self.place_joint(&mut joint, &def.placement)?,
-            Some(&Relation::Coupling { axes, .. }) => self.couple(&mut joint, axes)?,
-            Some(_) => {}
+            None => {
+                self.place_joint(&mut joint, &def.placement)?;
+                state = self.with_turns_measured(&joint, state);
+            }
+            Some(&Relation::Coupling { axes, .. }) => state.coupled = self.couple(&mut joint, axes)?,
+            Some(Relation::Area { .. } | Relation::Volume { .. }) => {}
         }
-        joint.colour = IDLE;
-        self.breakable_joints += usize::from(joint.can_break());
-        let slot = self.joints.insert(joint);
-        self.joints[slot].body_slots().for_each(|body| self.bodies[body].joints.push(slot));
+        let slot = self.insert_joint(joint, state);
+        self.model.joints[slot].body_slots().for_each(|body| self.model.joints_of[body as usize].push(slot));
         self.update_muting(slot);
         self.engage_joint(slot);
-        Ok(JointId::at(&self.joints, slot))
+        Ok(JointId::at(&self.model.joints, slot))
+    }
+
+    /// Gives a joint its slot in every list. It takes no part in the simulation yet.
+    pub(crate) fn insert_joint(&mut self, joint: Joint, state: JointState) -> u32 {
+        let cached = JointCache::new(&joint);
+        self.cache.breakable_joints += usize::from(joint.can_break());
+        let slot = self.model.joints.insert(joint);
+        set_slot!(self.state.joints, slot, state);
+        set_slot!(self.cache.joints, slot, cached);
+        slot
     }
 
     fn place_joint(&self, joint: &mut Joint, placement: &Placement) -> Result<(), Error> {
-        let bodies = [0, 1].map(|side| &self.bodies[joint.bodies[side]]);
+        let bodies = [0, 1].map(|side| self.rigid(joint.bodies[side]));
         for (side, body) in bodies.into_iter().enumerate() {
             let frame = match *placement {
-                Placement::OnBodies(frames) => body.traits.frame.to_f64() * checked(frames[side])?,
+                Placement::OnBodies(frames) => body.model.properties.frame.to_f64() * checked(frames[side])?,
                 Placement::InWorld { points, attitude } => {
                     let point = points.map_or(bodies[1].pose().position, |points| points[side]);
-                    checked(Pose::new(point, attitude.to_f64()))?.relative_to(body.inner_pose())
+                    checked(Pose::new(point, attitude.to_f64()))?.relative_to(body.state.inertial_pose())
                 }
             };
-            (joint.anchors[side], joint.attitudes[side]) = (frame.position, frame.rotation.normalized().to_real());
+            joint.anchors[side] = frame.position;
+            joint.attitudes[side] = frame.rotation.normalized().to_real();
         }
-        let found = joint.measure(bodies.map(|body| body.inner_pose()), joint.last_angles());
-        joint.angles = [3, 4, 5].map(|axis| found[axis].value as crate::Real);
-        joint.lay_out();
         Ok(())
     }
 
-    /// A coupling acts on the bodies of both its joints.
-    fn couple(&self, coupling: &mut Joint, axes: [(JointId, Axis); 2]) -> Result<(), Error> {
+    pub(super) fn measure_joint(&self, joint: &Joint, state: &JointState) -> [Coordinate<f64>; 6] {
+        let poses = [0, 1].map(|side| self.state.bodies[joint.bodies[side] as usize].inertial_pose());
+        coordinates::measure(joint, poses, state.turns_f64())
+    }
+
+    /// The state with its turns where the bodies now put them, in the whole turn nearest to where they were.
+    fn with_turns_measured(&self, joint: &Joint, mut state: JointState) -> JointState {
+        let found = self.measure_joint(joint, &state);
+        state.turns = [3, 4, 5].map(|axis| found[axis].value as Real);
+        state.follow_locks(joint);
+        state
+    }
+
+    /// A coupling acts on the bodies of both its joints. Returns the positions of its axes.
+    fn couple(&self, coupling: &mut Joint, axes: [(JointId, Axis); 2]) -> Result<[Real; 2], Error> {
         if axes[0] == axes[1] {
             return Err(Error::invalid("a coupling's follower", "its leader", "give two different axes"));
         }
-        for (index, (id, axis)) in axes.into_iter().enumerate() {
-            let joint = &self.joints[id.find(&self.joints)?];
+        let mut positions = [0.0; 2];
+        for (position, (id, axis)) in positions.iter_mut().zip(axes) {
+            let joint = &self.model.joints[id.find(&self.model.joints)?];
             joint.check_free(axis).map_err(|error| error.of(id))?;
-            coupling.angles[index] = self.joint(id)?.position(axis) as crate::Real;
+            *position = self.joint(id)?.position(axis) as Real;
             for body in joint.body_slots() {
                 if let Some(place) = coupling.bodies.iter_mut().find(|place| [body, NONE].contains(place)) {
                     *place = body;
                 }
             }
         }
-        Ok(())
+        Ok(positions)
     }
 
     /// Removes a joint and any couplings of it, and wakes its bodies.
     pub fn remove_joint(&mut self, joint: JointId) -> Result<(), Error> {
-        self.drop_joint(joint.find(&self.joints)?);
+        self.drop_joint(joint.find(&self.model.joints)?);
         Ok(())
     }
 
     pub(super) fn drop_joint(&mut self, slot: u32) {
-        let couples = |world: &Self, other: u32| match world.joints[other].relation.as_deref() {
-            Some(Relation::Coupling { axes, .. }) => axes.iter().any(|(joint, _)| joint.slot == slot),
-            _ => false,
-        };
-        let body = self.less_jointed([self.joints[slot].bodies[0], self.joints[slot].bodies[1]]);
-        while let Some(&coupling) = self.bodies[body].joints.iter().find(|&&other| couples(self, other)) {
+        let [a, b, ..] = self.model.joints[slot].bodies;
+        let couples = |joint: &Joint| matches!(joint.relation.as_deref(), Some(Relation::Coupling { axes, .. }) if axes.iter().any(|(id, _)| id.slot == slot));
+        while let Some(&coupling) =
+            self.model.joints_near([a, b]).iter().find(|&&other| couples(&self.model.joints[other]))
+        {
             self.drop_joint(coupling);
         }
         self.disengage_joint(slot);
-        for body in self.joints[slot].body_slots() {
-            let joints = &mut self.bodies[body].joints;
+        for body in self.model.joints[slot].body_slots() {
+            let joints = &mut self.model.joints_of[body as usize];
             if let Some(place) = joints.iter().rposition(|&joint| joint == slot) {
                 joints.swap_remove(place);
             }
         }
         self.update_muting(slot);
-        self.breakable_joints -= usize::from(self.joints[slot].can_break());
-        self.joints.remove(slot);
+        self.cache.breakable_joints -= usize::from(self.model.joints[slot].can_break());
+        self.model.joints.remove(slot);
     }
 
     /// Sets what acts on a free axis, and wakes the joint's bodies if that is a change.
     pub fn set_drive(&mut self, id: JointId, axis: Axis, drive: Drive) -> Result<(), Error> {
-        let slot = id.find(&self.joints)?;
-        self.joints[slot].check_drive(axis, &drive).map_err(|error| error.of(id))?;
-        if self.joint(id)?.drive(axis) == drive {
+        let slot = id.find(&self.model.joints)?;
+        let index = slot as usize;
+        self.model.joints[slot].check_drive(axis, &drive).map_err(|error| error.of(id))?;
+        if *self.model.joints[slot].drive(axis as usize) == drive {
             return Ok(());
         }
-        self.stir_joint(slot);
-        let angles = [3, 4, 5].map(|axis| self.joint_coordinates(slot)[axis].value as crate::Real);
-        let joint = &mut self.joints[slot];
-        let (layout, drives) = (joint.layout, joint.drives.get_or_insert_default());
-        drives.axes[axis as usize] = drive;
-        let laws = if drive.locks() { 0 } else { drive.laws() };
-        for (law, force) in drives.forces[axis as usize].iter_mut().enumerate() {
-            *force = if laws & 1 << law == 0 { 0.0 } else { *force };
+        self.wake_joint(slot);
+        let joint = &mut self.model.joints[slot];
+        let old_layout = joint.layout;
+        joint.drives.get_or_insert_default()[axis as usize] = drive;
+        joint.update_layout();
+        self.cache.joints[index].follow_drives(joint);
+        if joint.layout != old_layout {
+            self.reclass_joint(slot);
         }
-        (joint.angles, joint.loads[axis as usize]) = (angles, 0.0);
-        joint.lay_out();
-        if joint.layout != layout && joint.link != NONE {
-            self.graph.links[joint.link as usize].class = joint.class();
-            self.graph.changed = true;
-        }
+        self.state.joints[index] = self.with_turns_measured(&self.model.joints[slot], self.state.joints[index]);
+        self.state.joints[index].loads[axis as usize] = 0.0;
         Ok(())
     }
 
     /// Says roughly where a turning axis now is, in rad, after its bodies were given new poses. The poses fix it only up
     /// to whole turns; this picks the turn, and has the joint forget the forces that drove the axis at the old pose.
     pub fn set_joint_turn(&mut self, id: JointId, axis: Axis, near: f64) -> Result<(), Error> {
-        let slot = id.find(&self.joints)?;
-        check::finite("angle", near as crate::Real, "rad").map_err(|error| error.of(id))?;
-        self.joints[slot].check_free(axis).map_err(|error| error.of(id))?;
+        let slot = id.find(&self.model.joints)?;
+        let index = slot as usize;
+        check::finite("angle", near as Real, "rad").map_err(|error| error.of(id))?;
+        self.model.joints[slot].check_free(axis).map_err(|error| error.of(id))?;
+        let mut state = self.state.joints[index];
         if let Some(turn) = (axis as usize).checked_sub(3) {
-            self.joints[slot].angles[turn] = near as crate::Real;
+            state.turns[turn] = near as Real;
         }
-        let found = self.joint_coordinates(slot);
-        let joint = &mut self.joints[slot];
-        joint.angles = [3, 4, 5].map(|axis| found[axis].value as crate::Real);
-        joint.loads[axis as usize] = 0.0;
-        joint.drives.iter_mut().for_each(|drives| drives.forces[axis as usize] = Default::default());
-        joint.lay_out();
-        self.stir_joint(slot);
+        state.loads[axis as usize] = 0.0;
+        self.state.joints[index] = self.with_turns_measured(&self.model.joints[slot], state);
+        let cached = &mut self.cache.joints[index];
+        cached.drive_forces.iter_mut().for_each(|forces| forces[axis as usize] = Default::default());
+        cached.tension = 0.0;
+        self.wake_joint(slot);
         Ok(())
     }
 
@@ -145,100 +170,94 @@ impl World {
         position: impl Into<Vec3<f64>>,
         rotation: impl Into<Quat>,
     ) -> Result<(), Error> {
-        let (slot, owner) = (id.find(&self.joints)?, body.find(&self.bodies)?);
+        let slot = id.find(&self.model.joints)?;
+        let owner = body.find(&self.model.bodies)?;
         let frame = checked(Pose::new(position.into(), rotation.into().to_f64())).map_err(|error| error.of(id))?;
-        let (frame, joint) = (self.bodies[owner].traits.frame.to_f64() * frame, &mut self.joints[slot]);
+        let frame = self.model.bodies[owner].properties.frame.to_f64() * frame;
+        let joint = &mut self.model.joints[slot];
         let Some(side) = joint.bodies[..2].iter().position(|&slot| slot == owner).filter(|_| joint.relation.is_none())
         else {
             return Err(Error::invalid("the body", body, "name one of the two that the joint has frames on").of(id));
         };
-        (joint.anchors[side], joint.attitudes[side]) = (frame.position, frame.rotation.to_real());
-        self.stir_joint(slot);
+        joint.anchors[side] = frame.position;
+        joint.attitudes[side] = frame.rotation.to_real();
+        self.wake_joint(slot);
         Ok(())
     }
 
-    /// Wakes a joint's bodies, and keeps them up long enough to answer a change.
-    fn stir_joint(&mut self, slot: u32) {
-        self.wake_dynamic(self.joints[slot].body_slots());
-        self.joints[slot].body_slots().for_each(|body| self.bodies[body].rest_time = 0.0);
+    /// Calls `visit` for each of a body's joints. It may not add or remove any.
+    pub(super) fn for_joints_of(&mut self, body: u32, mut visit: impl FnMut(&mut Self, u32)) {
+        for index in 0..self.model.joints_of[body as usize].len() {
+            visit(self, self.model.joints_of[body as usize][index]);
+        }
     }
 
-    pub(super) fn engage_joint(&mut self, slot: u32) {
-        self.stir_joint(slot);
-        let joint = &mut self.joints[slot];
-        let dynamic = joint.body_slots().filter(|&body| self.bodies[body].is_dynamic());
-        if dynamic.clone().next().is_some() && !joint.body_slots().any(|body| self.bodies[body].isolated) {
-            joint.colour = self.graph.take_colour(dynamic);
+    /// Wakes a joint's bodies, and keeps them awake long enough to answer a change.
+    fn wake_joint(&mut self, slot: u32) {
+        self.wake_sleepers(self.model.joints[slot].body_slots());
+        self.model.joints[slot].body_slots().for_each(|body| self.state.bodies[body as usize].rest_time = 0.0);
+    }
+
+    /// Gives a joint its colour and its place in the graph, if it has anything to solve.
+    pub(crate) fn engage_joint(&mut self, slot: u32) {
+        self.wake_joint(slot);
+        let bodies = self.model.joints[slot].body_slots();
+        let dynamic = bodies.clone().filter(|&body| self.model.bodies[body].is_dynamic());
+        if dynamic.clone().next().is_some() && bodies.clone().all(|body| !self.state.bodies[body as usize].diverged) {
+            self.cache.joints[slot as usize].colour = Some(self.cache.graph.take_colour(dynamic));
             self.link_joint(slot);
         }
     }
 
     pub(super) fn disengage_joint(&mut self, slot: u32) {
-        self.stir_joint(slot);
+        self.wake_joint(slot);
         self.unlink_joint(slot);
-        let joint = &mut self.joints[slot];
-        self.graph.free_colour(std::mem::replace(&mut joint.colour, IDLE), joint.body_slots());
-        (joint.forces, joint.loads) = Default::default();
-        joint.drives.iter_mut().for_each(|drives| drives.forces = Default::default());
-        if !joint.angles.iter().all(|angle| angle.is_finite()) {
-            joint.angles = [0.0; 3];
-            joint.lay_out();
+        let joint = &self.model.joints[slot];
+        let cached = &mut self.cache.joints[slot as usize];
+        if let Some(colour) = cached.colour.take() {
+            self.cache.graph.free_colour(colour, joint.body_slots());
         }
-    }
-
-    pub(super) fn link_joint(&mut self, item: u32) {
-        let joint = &mut self.joints[item];
-        if joint.link == NONE && joint.colour != IDLE {
-            let bodies = [joint.bodies[0], joint.bodies[1]];
-            joint.link = self.graph.add(Link { item, bodies, colour: joint.colour, class: joint.class() });
+        cached.forget_forces();
+        let state = &mut self.state.joints[slot as usize];
+        state.loads = [0.0; 6];
+        if !state.turns.iter().chain(&state.coupled).all(|position| position.is_finite()) {
+            *state = JointState::default();
+            state.follow_locks(joint);
         }
-    }
-
-    pub(super) fn unlink_joint(&mut self, slot: u32) {
-        let place = std::mem::replace(&mut self.joints[slot].link, NONE);
-        self.unlink(place);
-    }
-
-    fn less_jointed(&self, [a, b]: [u32; 2]) -> u32 {
-        if self.bodies[a].joints.len() <= self.bodies[b].joints.len() { a } else { b }
-    }
-
-    /// A joint to the world itself keeps nothing apart, since the ground may be one of the world's colliders.
-    pub(crate) fn joint_keeps_apart(&self, [a, b]: [u32; 2]) -> bool {
-        let apart = |joint: &Joint| !joint.collide && (joint.bodies[..2] == [a, b] || joint.bodies[..2] == [b, a]);
-        a.min(b) != BodyId::WORLD.slot
-            && self.bodies[self.less_jointed([a, b])].joints.iter().any(|&slot| apart(&self.joints[slot]))
     }
 
     fn update_muting(&mut self, slot: u32) {
-        let bodies = [self.joints[slot].bodies[0], self.joints[slot].bodies[1]];
-        let muted = self.joint_keeps_apart(bodies);
-        let mover = bodies[usize::from(!self.bodies[bodies[0]].is_dynamic())];
-        self.for_pairs_of(mover, |world, pair| {
-            if world.pairs[pair].bodies.iter().all(|body| bodies.contains(body)) && world.pairs[pair].muted != muted {
-                world.end_touch(pair);
-                world.clear_manifolds(pair);
-                (world.pairs[pair].muted, world.pairs[pair].slack) = (muted, 0.0);
+        let [a, b, ..] = self.model.joints[slot].bodies;
+        let muted = self.model.joint_keeps_apart([a, b]);
+        self.for_pairs_of(if self.model.bodies[a].is_dynamic() { a } else { b }, |world, slot| {
+            let pair = &world.cache.pairs[slot];
+            if pair.bodies.iter().all(|body| [a, b].contains(body)) && pair.muted != muted {
+                world.end_touch(slot);
+                world.clear_manifolds(slot);
+                world.cache.pairs[slot].muted = muted;
+                world.cache.pairs[slot].slack = 0.0;
             }
         });
     }
 
     pub(super) fn break_joints(&mut self) {
-        if self.breakable_joints == 0 {
+        if self.cache.breakable_joints == 0 {
             return;
         }
         let mut broken = std::mem::take(&mut self.work.slots);
         let overloaded = |&slot: &u32| {
-            let (joint, (force, torque)) = (&self.joints[slot], self.joint_load(slot));
+            let joint = &self.model.joints[slot];
+            let (force, torque) = self.joint_load(slot);
             force.length() > joint.break_force || torque.length() > joint.break_torque
         };
-        let joints = self.graph.links.iter().filter(|link| !link.class.is_contact()).map(|link| link.item);
-        broken.extend(joints.filter(|&slot| self.joints[slot].can_break()).filter(overloaded));
+        let joints = self.cache.graph.constraints.iter().filter(|constraint| !constraint.class.is_contact());
+        let breakable = joints.map(|constraint| constraint.slot).filter(|&slot| self.model.joints[slot].can_break());
+        broken.extend(breakable.filter(overloaded));
         broken.sort_unstable();
         for slot in broken.drain(..) {
             // A coupling may have gone with its joint.
-            if self.joints.holds(slot) {
-                self.pending.push(Event::JointBroke(JointId::at(&self.joints, slot)));
+            if self.model.joints.holds(slot) {
+                self.pending.push(Event::JointBroke(JointId::at(&self.model.joints, slot)));
                 self.drop_joint(slot);
             }
         }

@@ -1,74 +1,69 @@
 //! Keeps predictions and boxes in step with edits, and takes diverged bodies out.
 
+use taut_core::motion::MotionUpdate;
+use taut_core::solve::Timing;
+use taut_core::state::LastStep;
+
 use super::World;
-use crate::fit::Fitter;
-use crate::roster::Part;
-use crate::solver::{FASTEST, Timing};
-use crate::{BodyId, Event, Vec3};
+use crate::{Event, Real, Vec3};
 
 impl World {
     /// Wakes a body and has its path predicted again, after an edit to how it moves.
     pub(crate) fn disturb(&mut self, slot: u32) {
         self.wake_body(slot);
-        let body = &mut self.bodies[slot];
-        (body.rest_time, body.room, body.momentum) = (0.0, 0.0, Vec3::default());
+        self.state.bodies[slot as usize].rest_time = 0.0;
+        self.cache.bodies[slot as usize].compensation.momentum = Vec3::default();
+        self.forget_path(slot);
+    }
+
+    pub(crate) fn forget_path(&mut self, slot: u32) {
+        let body = &mut self.cache.bodies[slot as usize];
+        body.clearance = 0.0;
         if !std::mem::replace(&mut body.edited, true) {
-            self.edited.push(slot);
+            self.cache.edited.push(slot);
         }
     }
 
     /// Has every awake body's path predicted again.
-    pub(super) fn disturb_all(&mut self) {
-        for &slot in self.roster.dynamic.iter().chain(&self.roster.kinematic) {
-            let body = &mut self.bodies[slot];
-            body.room = 0.0;
-            if !std::mem::replace(&mut body.edited, true) {
-                self.edited.push(slot);
-            }
+    pub(super) fn forget_all_paths(&mut self) {
+        for index in 0..self.cache.active.dynamic.len() {
+            self.forget_path(self.cache.active.dynamic[index]);
+        }
+        for index in 0..self.cache.active.kinematic.len() {
+            self.forget_path(self.cache.active.kinematic[index]);
         }
     }
 
     /// Each step predicts the next, so only edited bodies need it here, unless the step's length has changed.
-    pub(super) fn predict_edited(&mut self, timing: Timing) {
-        let dt = timing.dt;
-        if self.last_timing.replace([dt, timing.eased_h]).is_some_and(|[last, _]| last != dt) {
-            self.disturb_all();
+    pub(super) fn predict_edited(&mut self, dt: Real) {
+        if self.state.last_step.is_some_and(|last| last.dt != dt) {
+            self.forget_all_paths();
         }
-        let fitter = Fitter { colliders: &self.colliders, broad: &self.broad, gravity: self.settings.gravity, dt };
-        let outbox = &mut self.work.workshop.outboxes[0];
-        for slot in self.edited.drain(..) {
-            let body = &mut self.bodies[slot];
-            if !std::mem::take(&mut body.edited) || self.roster.part(slot) == Part::Still {
-                continue;
-            }
-            let linear = body.linear + body.acceleration(fitter.gravity) * dt;
-            let angular = body.angular.length() + (body.torque * body.inverse_inertia.max_part()).length() * dt;
-            // Caught here, it cannot take its neighbours with it.
-            if linear.length() + angular < FASTEST {
-                fitter.fit(body, &mut self.motions[slot as usize], &mut outbox.boxes);
-            } else {
-                outbox.lost.push(slot);
-            }
-        }
-        self.move_boxes();
-        self.isolate_lost();
+        let Self { model, state, cache, work, .. } = self;
+        MotionUpdate { model, state, cache, dt, pool: &mut work.pool, scratch: &mut work.motion }.predict_edited();
+        self.isolate_diverged();
     }
 
-    pub(super) fn move_boxes(&mut self) {
-        self.broad.update_many(&mut self.work.team, &mut self.work.workshop.outboxes);
+    pub(super) fn move_bodies(&mut self, Timing { dt, eased_h, .. }: Timing) {
+        let Self { model, state, cache, work, .. } = self;
+        state.last_step = Some(LastStep { dt, eased_substep: eased_h });
+        let update = MotionUpdate { model, state, cache, dt, pool: &mut work.pool, scratch: &mut work.motion };
+        update.advance(work.islands.partition(), work.solvers.steps());
     }
 
-    pub(super) fn isolate_lost(&mut self) {
-        let mut lost = std::mem::take(&mut self.work.slots);
-        lost.extend(self.work.workshop.outboxes.iter_mut().flat_map(|outbox| outbox.lost.drain(..)));
-        lost.sort_unstable();
-        for slot in lost.drain(..) {
+    pub(super) fn isolate_diverged(&mut self) {
+        let mut diverged = std::mem::take(&mut self.work.slots);
+        diverged.extend(self.work.motion.iter_mut().flat_map(|scratch| scratch.diverged.drain(..)));
+        diverged.sort_unstable();
+        for slot in diverged.drain(..) {
             self.withdraw(slot);
-            let body = &mut self.bodies[slot];
-            (body.linear, body.angular, body.force, body.torque) = (Vec3::ZERO, Vec3::ZERO, Vec3::ZERO, Vec3::ZERO);
-            (body.isolated, body.residue) = (true, [Vec3::ZERO; 2]);
-            self.pending.push(Event::Diverged(BodyId::at(&self.bodies, slot)));
+            let state = &mut self.state.bodies[slot as usize];
+            state.stop();
+            state.clear_forces();
+            state.diverged = true;
+            self.cache.bodies[slot as usize].compensation = Default::default();
+            self.pending.push(Event::Diverged(self.body_id(slot)));
         }
-        self.work.slots = lost;
+        self.work.slots = diverged;
     }
 }

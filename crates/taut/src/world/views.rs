@@ -1,10 +1,11 @@
 //! Reads bodies, colliders and joints.
 
+use taut_core::constraint::coordinates::Coordinate;
+use taut_core::dynamics::RigidBody;
+use taut_core::model::Collider;
+use taut_core::state::BodyState;
+
 use super::World;
-use crate::body::Body;
-use crate::collider::Collider;
-use crate::id::NONE;
-use crate::joint::Coordinate;
 use crate::{
     Axis, BodyId, BodyKind, ColliderId, Drive, Error, Filter, JointId, Mass, Material, Pose, Quat, Real, Shape, Vec3,
 };
@@ -21,20 +22,20 @@ macro_rules! view {
         impl $view<'_> {
             /// Its id.
             pub fn id(&self) -> $id {
-                $id::at(&self.world.$arena, self.slot)
+                $id::at(&self.world.model.$arena, self.slot)
             }
 
             /// The number of your own that is attached to it.
             pub fn user_data(&self) -> u64 {
-                self.world.$arena[self.slot].user_data
+                self.world.model.$arena[self.slot].user_data
             }
         }
 
         impl World {
             #[doc = concat!("Changes the number that [`", stringify!($view), "::user_data`] gives.")]
             pub fn $set_user_data(&mut self, id: $id, user_data: u64) -> Result<(), Error> {
-                let slot = id.find(&self.$arena)?;
-                self.$arena[slot].user_data = user_data;
+                let slot = id.find(&self.model.$arena)?;
+                self.model.$arena[slot].user_data = user_data;
                 Ok(())
             }
         }
@@ -63,73 +64,77 @@ view!(
 impl World {
     /// Reads a body.
     pub fn body(&self, id: BodyId) -> Result<BodyRef<'_>, Error> {
-        Ok(BodyRef { world: self, slot: id.find(&self.bodies)? })
+        Ok(BodyRef { world: self, slot: id.find(&self.model.bodies)? })
     }
 
     /// Reads a collider.
     pub fn collider(&self, id: ColliderId) -> Result<ColliderRef<'_>, Error> {
-        Ok(ColliderRef { world: self, slot: id.find(&self.colliders)? })
+        Ok(ColliderRef { world: self, slot: id.find(&self.model.colliders)? })
     }
 
     /// Reads a joint.
     pub fn joint(&self, id: JointId) -> Result<JointRef<'_>, Error> {
-        Ok(JointRef { world: self, slot: id.find(&self.joints)? })
+        Ok(JointRef { world: self, slot: id.find(&self.model.joints)? })
     }
 
     /// Every body that was added, in the order of their indices.
     pub fn bodies(&self) -> impl Iterator<Item = BodyRef<'_>> {
-        self.bodies.slots().skip(1).map(|slot| BodyRef { world: self, slot })
+        self.model.bodies.slots().skip(1).map(|slot| BodyRef { world: self, slot })
     }
 
     /// Every collider, in the order of their indices.
     pub fn colliders(&self) -> impl Iterator<Item = ColliderRef<'_>> {
-        self.colliders.slots().map(|slot| ColliderRef { world: self, slot })
+        self.model.colliders.slots().map(|slot| ColliderRef { world: self, slot })
     }
 
     /// Every joint, in the order of their indices.
     pub fn joints(&self) -> impl Iterator<Item = JointRef<'_>> {
-        self.joints.slots().map(|slot| JointRef { world: self, slot })
+        self.model.joints.slots().map(|slot| JointRef { world: self, slot })
     }
 
     /// The number of bodies that were added and not removed.
     pub fn body_count(&self) -> usize {
-        self.bodies.len() - 1
+        self.model.bodies.len() - 1
     }
 
     pub(crate) fn joint_coordinates(&self, slot: u32) -> [Coordinate<f64>; 6] {
-        let joint = &self.joints[slot];
-        joint.measure([0, 1].map(|side| self.bodies[joint.bodies[side]].inner_pose()), joint.last_angles())
+        self.measure_joint(&self.model.joints[slot], &self.state.joints[slot as usize])
     }
 
     /// The mean force on a joint's second body, and the torque about its anchor.
     pub(crate) fn joint_load(&self, slot: u32) -> (Vec3, Vec3) {
-        let joint = &self.joints[slot];
+        let joint = &self.model.joints[slot];
+        let loads = self.state.joints[slot as usize].loads;
         if joint.relation.is_some() {
-            return (Vec3::X * joint.loads[0], Vec3::ZERO);
+            return (Vec3::X * loads[0], Vec3::ZERO);
         }
         let (mut force, mut torque) = (Vec3::default(), Vec3::default());
-        for (coordinate, load) in self.joint_coordinates(slot).into_iter().zip(joint.loads) {
+        for (coordinate, load) in self.joint_coordinates(slot).into_iter().zip(loads) {
             force += coordinate.linear * load as f64;
             torque += coordinate.on_b * load as f64;
         }
-        let arm = self.bodies[joint.bodies[1]].rotation.to_f64().rotate(joint.anchors[1]);
+        let arm = self.rigid(joint.bodies[1]).state.rotation.to_f64().rotate(joint.anchors[1]);
         (force.to_real(), (torque - arm.cross(force)).to_real())
     }
 }
 
 impl<'a> BodyRef<'a> {
-    fn state(&self) -> &'a Body {
-        &self.world.bodies[self.slot]
+    fn rigid(&self) -> RigidBody<'a> {
+        self.world.rigid(self.slot)
+    }
+
+    fn state(&self) -> &'a BodyState {
+        &self.world.state.bodies[self.slot as usize]
     }
 
     /// What moves it.
     pub fn kind(&self) -> BodyKind {
-        self.state().kind
+        self.rigid().model.kind
     }
 
     /// Its frame in the world.
     pub fn pose(&self) -> Pose<f64> {
-        self.state().pose()
+        self.rigid().pose()
     }
 
     /// The origin of its frame in the world, in m.
@@ -164,83 +169,83 @@ impl<'a> BodyRef<'a> {
 
     /// The mass that it has while it is dynamic.
     pub fn mass(&self) -> Mass {
-        self.state().traits.given_mass.unwrap_or_else(|| self.world.summed_mass(self.slot, NONE, None))
+        self.world.mass_of(self.slot)
     }
 
     /// About its centre of mass, in kg·m²/s along the world's axes. Zero unless it is dynamic.
     pub fn angular_momentum(&self) -> Vec3 {
-        let body = self.state();
-        body.rotation.rotate(body.rotation.unrotate(body.angular).scaled(body.inertia()))
+        let RigidBody { model, state } = self.rigid();
+        state.rotation.rotate(state.rotation.unrotate(state.angular).scaled(model.inertia()))
     }
 
     /// In J. Zero unless it is dynamic.
     pub fn kinetic_energy(&self) -> Real {
-        let body = self.state();
-        let moving = if body.is_dynamic() { body.linear.length_squared() / body.inverse_mass } else { 0.0 };
-        0.5 * (moving + self.angular_momentum().dot(body.angular))
+        let RigidBody { model, state } = self.rigid();
+        let moving = if model.is_dynamic() { state.linear.length_squared() / model.inverse_mass } else { 0.0 };
+        0.5 * (moving + self.angular_momentum().dot(state.angular))
     }
 
     /// Whether it is a dynamic body that is asleep.
     pub fn is_asleep(&self) -> bool {
-        self.state().bed != NONE
+        self.state().is_asleep()
     }
 
     /// Whether it has [diverged](crate::Event::Diverged), and takes no part in the simulation.
     pub fn has_diverged(&self) -> bool {
-        self.state().isolated
+        self.state().diverged
     }
 
     /// Its colliders, the newest first.
     pub fn colliders(&self) -> impl Iterator<Item = ColliderRef<'a>> + use<'a> {
         let world = self.world;
-        world.colliders_of(self.slot).map(move |slot| ColliderRef { world, slot })
+        world.model.colliders_of(self.slot).map(move |slot| ColliderRef { world, slot })
     }
 
     /// Its joints.
     pub fn joints(&self) -> impl Iterator<Item = JointRef<'a>> + use<'a> {
         let world = self.world;
-        self.state().joints.iter().map(move |&slot| JointRef { world, slot })
+        world.model.joints_of[self.slot as usize].iter().map(move |&slot| JointRef { world, slot })
     }
 }
 
 impl<'a> ColliderRef<'a> {
-    fn state(&self) -> &'a Collider {
-        &self.world.colliders[self.slot]
+    fn record(&self) -> &'a Collider {
+        &self.world.model.colliders[self.slot]
     }
 
     /// The body that it is attached to.
     pub fn body(&self) -> BodyId {
-        BodyId::at(&self.world.bodies, self.state().body)
+        self.world.body_id(self.record().body)
     }
 
     /// Its shape.
     pub fn shape(&self) -> &'a Shape {
-        &self.state().shape
+        &self.record().shape
     }
 
     /// Its frame in the world.
     pub fn pose(&self) -> Pose<f64> {
-        self.world.bodies[self.state().body].inner_pose() * self.state().local.to_f64()
+        self.world.rigid(self.record().body).state.inertial_pose() * self.record().local.to_f64()
     }
 
     /// Its frame within its body's.
     pub fn local_pose(&self) -> Pose {
-        self.state().traits.pose
+        self.record().properties.pose
     }
 
     /// Its surface.
     pub fn material(&self) -> Material {
-        self.state().traits.material
+        self.record().properties.material
     }
 
     /// What it touches.
     pub fn filter(&self) -> Filter {
-        self.state().traits.filter
+        self.record().properties.filter
     }
 
     /// Whether it is a sensor.
     pub fn is_sensor(&self) -> bool {
-        self.state().traits.role.sensor
+        self.record().properties.role.sensor
     }
 }
 
@@ -248,14 +253,14 @@ impl<'a> JointRef<'a> {
     /// The two bodies that it joins, or the two to four of a coupling, an area or a volume.
     pub fn bodies(&self) -> impl Iterator<Item = BodyId> + use<'a> {
         let world = self.world;
-        world.joints[self.slot].body_slots().map(move |slot| BodyId::at(&world.bodies, slot))
+        world.model.joints[self.slot].body_slots().map(move |slot| world.body_id(slot))
     }
 
     /// Its frames on the first and second bodies, in the world.
     pub fn frames(&self) -> [Pose<f64>; 2] {
-        let joint = &self.world.joints[self.slot];
+        let joint = &self.world.model.joints[self.slot];
         let frame = |side: usize| Pose::new(joint.anchors[side], joint.attitudes[side].to_f64());
-        [0, 1].map(|side| self.world.bodies[joint.bodies[side]].inner_pose() * frame(side))
+        [0, 1].map(|side| self.world.rigid(joint.bodies[side]).state.inertial_pose() * frame(side))
     }
 
     /// An axis's position: in m, or in rad counted on past a full turn.
@@ -266,14 +271,14 @@ impl<'a> JointRef<'a> {
     /// An axis's velocity, in m/s or rad/s.
     pub fn velocity(&self, axis: Axis) -> Real {
         let row = self.world.joint_coordinates(self.slot)[axis as usize];
-        let [a, b] = [0, 1].map(|side| &self.world.bodies[self.world.joints[self.slot].bodies[side]]);
+        let [a, b] = [0, 1].map(|side| self.world.rigid(self.world.model.joints[self.slot].bodies[side]).state);
         let sliding = row.linear.dot((b.linear - a.linear).to_f64());
         (sliding + row.on_b.dot(b.angular.to_f64()) - row.on_a.dot(a.angular.to_f64())) as Real
     }
 
     /// The mean force or torque along a free axis over the last step, from all that acts on it, in N or N·m.
     pub fn effort(&self, axis: Axis) -> Real {
-        self.world.joints[self.slot].loads[axis as usize]
+        self.world.state.joints[self.slot as usize].loads[axis as usize]
     }
 
     /// The mean force on the second body over the last step, in N along the world's axes. For a coupling, an area or a
@@ -289,6 +294,6 @@ impl<'a> JointRef<'a> {
 
     /// What acts on an axis.
     pub fn drive(&self, axis: Axis) -> Drive {
-        self.world.joints[self.slot].drives.as_ref().map_or(Drive::FREE, |drives| drives.axes[axis as usize])
+        *self.world.model.joints[self.slot].drive(axis as usize)
     }
 }

@@ -12,12 +12,12 @@ mod events;
 mod fast;
 mod flight;
 mod game;
+mod internal_edges;
 mod joints;
 mod queries;
 mod random_edits;
 #[cfg(feature = "scene")]
 mod scene;
-mod seams;
 mod shapes;
 mod sleep;
 mod snapshots;

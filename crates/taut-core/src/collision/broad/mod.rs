@@ -8,28 +8,10 @@ mod search;
 mod tests;
 
 use crate::collision::bvh::{Aabb, Tree};
+use crate::collision::filter::LayerMask;
 use crate::lanes::Level;
-use crate::threads::{Shared, ThreadPool};
+use crate::threads::{SharedSlice, ThreadPool, are_distinct};
 use crate::{Real, Vec3};
-
-/// Which items may pair up. Each must be a member of something that the other collides with.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Sieve {
-    pub member_of: u32,
-    pub collides_with: u32,
-}
-
-impl Sieve {
-    #[inline(always)]
-    pub fn matches(self, other: Self) -> bool {
-        (self.member_of & other.collides_with != 0) & (other.member_of & self.collides_with != 0)
-    }
-
-    #[inline(always)]
-    pub fn union(self, other: Self) -> Self {
-        Self { member_of: self.member_of | other.member_of, collides_with: self.collides_with | other.collides_with }
-    }
-}
 
 const MOVING: usize = 0;
 const FIXED: usize = 1;
@@ -65,7 +47,7 @@ pub struct Record {
     /// Its box at the last search, if it has changed since.
     pub before: Option<Aabb>,
     pub fixed: bool,
-    pub sieve: Sieve,
+    pub mask: LayerMask,
 }
 
 impl BroadPhase {
@@ -75,7 +57,7 @@ impl BroadPhase {
         let present = || (0..).zip(records).filter_map(|(item, record)| Some((item, (*record)?)));
         for (index, tree) in broad.trees.iter_mut().enumerate() {
             let own = present().filter(|(_, record)| usize::from(record.fixed) == index);
-            tree.fill(own.map(|(item, record)| (item, record.fat, record.sieve)));
+            tree.fill(own.map(|(item, record)| (item, record.fat, record.mask)));
         }
         for (item, Record { fat, before, fixed, .. }) in present() {
             broad.entries[item as usize] = Entry { fat, present: true, fixed, listed: false };
@@ -93,7 +75,7 @@ impl BroadPhase {
         let tree = &self.trees[usize::from(fixed)];
         let (node, lane) = tree.place(item);
         let before = Some(tree.before(node).lane(lane)).filter(|before| *before != fat);
-        Some(Record { fat, before, fixed, sieve: tree.item_sieve(item) })
+        Some(Record { fat, before, fixed, mask: tree.item_mask(item) })
     }
 
     /// The items up to the highest that was ever inserted.
@@ -102,7 +84,7 @@ impl BroadPhase {
     }
 
     /// Adds an item that is absent. All its pairs will be new.
-    pub fn insert(&mut self, item: u32, fat: Aabb, fixed: bool, sieve: Sieve) {
+    pub fn insert(&mut self, item: u32, fat: Aabb, fixed: bool, mask: LayerMask) {
         let index = item as usize;
         if self.entries.len() <= index {
             self.entries.resize(index + 1, Entry::default());
@@ -110,7 +92,7 @@ impl BroadPhase {
         debug_assert!(!self.entries[index].present);
         self.entries[index] = Entry { fat, present: true, fixed, ..self.entries[index] };
         self.list(item);
-        self.trees[usize::from(fixed)].insert(item, fat, sieve);
+        self.trees[usize::from(fixed)].insert(item, fat, mask);
     }
 
     pub fn remove(&mut self, item: u32) {
@@ -135,20 +117,31 @@ impl BroadPhase {
         self.trees.iter_mut().for_each(Tree::repair);
     }
 
-    /// Moves the items in these lists, none of which is there twice, and leaves queries exact and the lists empty.
-    pub fn update_many(&mut self, team: &mut ThreadPool, lists: &mut [impl AsMut<Vec<(u32, Aabb)>> + Send]) {
+    /// Moves the items in these lists, and leaves queries exact and the lists empty.
+    ///
+    /// # Safety
+    /// No item is there twice.
+    #[allow(unsafe_code)]
+    pub unsafe fn update_many(
+        &mut self,
+        pool: &mut ThreadPool,
+        lists: &mut [impl AsMut<Vec<(u32, Aabb)>> + Send + Sync],
+    ) {
+        debug_assert!(are_distinct(lists.iter_mut().flat_map(|list| list.as_mut().iter().map(|&(item, _)| item))));
         let count: usize = lists.iter_mut().map(|list| list.as_mut().len()).sum();
         if count == 0 {
             return;
         }
         let in_bulk = count * BULK > self.trees[MOVING].len();
         if in_bulk {
-            let entries = Shared::new(&mut self.entries);
-            team.chunks(lists, if count < SHARED_MOVES { lists.len() } else { 1 }, |_, lists| {
+            let entries = SharedSlice::new(&mut self.entries);
+            pool.chunks(lists, if count < SHARED_MOVES { lists.len() } else { 1 }, |_, lists| {
                 for list in lists {
                     list.as_mut().retain(|&(item, fat)| {
-                        entries.own(item as usize).fat = fat;
-                        entries.read(item as usize).fixed
+                        // SAFETY: no other task has this item.
+                        let entry = unsafe { entries.get_mut(item as usize) };
+                        entry.fat = fat;
+                        entry.fixed
                     });
                 }
             });
@@ -156,7 +149,7 @@ impl BroadPhase {
         lists.iter_mut().flat_map(|list| list.as_mut().drain(..)).for_each(|(item, fat)| self.update(item, fat));
         if in_bulk {
             self.in_bulk = true;
-            self.trees[MOVING].update_all(team, |item| self.entries[item as usize].fat);
+            self.trees[MOVING].update_all(pool, |item| self.entries[item as usize].fat);
         }
         self.settle();
     }
@@ -172,19 +165,22 @@ impl BroadPhase {
     }
 
     /// Sets `out` to the sorted pairs (low, high), not both fixed, that overlap now, did not at the last call, and pass
-    /// their sieves and `accept`.
+    /// their masks and `accept`. If there are over `most`, it returns false, and the call does not count.
     pub fn find_new_pairs(
         &mut self,
-        team: &mut ThreadPool,
+        pool: &mut ThreadPool,
         level: Level,
         accept: &(impl Fn(u32, u32) -> bool + Sync),
+        most: usize,
         out: &mut Vec<(u32, u32)>,
-    ) {
+    ) -> bool {
         self.settle();
         self.in_bulk |= self.moved.len() * BULK > self.trees[MOVING].len();
-        self.search(team, level, accept, out);
+        if !self.search(pool, level, accept, most, out) {
+            return false;
+        }
         if std::mem::take(&mut self.in_bulk) {
-            self.trees[MOVING].remember_all(team);
+            self.trees[MOVING].remember_all(pool);
         }
         for item in self.moved.drain(..) {
             let entry = &mut self.entries[item as usize];
@@ -193,6 +189,7 @@ impl BroadPhase {
                 self.trees[usize::from(entry.fixed)].remember(item, &entry.fat);
             }
         }
+        true
     }
 
     /// Visits each item whose fat box overlaps `area`, in an order that must not reach any result.

@@ -8,7 +8,7 @@ struct Item {
     centre: Vec3<f64>,
     fat: Aabb,
     fixed: bool,
-    sieve: Sieve,
+    mask: LayerMask,
 }
 
 /// A broad phase beside the plain list that it must agree with.
@@ -31,9 +31,9 @@ impl Twin {
             self.pairs.retain(|&(a, b)| a != index as u32 && b != index as u32);
         } else {
             let (centre, size) = (dice.point(8.0), if dice.below(100) == 0 { 20.0 } else { 1.0 });
-            let sieve = Sieve { member_of: 1 << dice.below(3), collides_with: dice.below(8) as u32 };
-            let item = Item { centre, fat: dice.box_at(centre, size), fixed: dice.below(4) == 0, sieve };
-            self.broad.insert(index as u32, item.fat, item.fixed, sieve);
+            let mask = LayerMask { member_of: 1 << dice.below(3), collides_with: dice.below(8) as u32 };
+            let item = Item { centre, fat: dice.box_at(centre, size), fixed: dice.below(4) == 0, mask };
+            self.broad.insert(index as u32, item.fat, item.fixed, mask);
             self.items[index] = Some(item);
         }
     }
@@ -64,16 +64,16 @@ impl Twin {
         assert_eq!(found, expected.map(|(index, _)| index).collect::<Vec<_>>());
     }
 
-    fn check_pairs(&mut self, team: &mut ThreadPool, level: Level) {
+    fn check_pairs(&mut self, pool: &mut ThreadPool, level: Level) {
         let (present, mut pairs, mut found) = (self.present(), BTreeSet::new(), Vec::new());
         for (rank, (high, b)) in present.iter().enumerate() {
             for (low, a) in &present[..rank] {
-                if a.fat.overlaps(&b.fat) && !(a.fixed && b.fixed) && a.sieve.matches(b.sieve) && accept(*low, *high) {
+                if a.fat.overlaps(&b.fat) && !(a.fixed && b.fixed) && a.mask.matches(b.mask) && accept(*low, *high) {
                     pairs.insert((*low, *high));
                 }
             }
         }
-        self.broad.find_new_pairs(team, level, &accept, &mut found);
+        self.broad.find_new_pairs(pool, level, &accept, usize::MAX, &mut found);
         assert_eq!(found, pairs.difference(&self.pairs).copied().collect::<Vec<_>>());
         self.pairs = pairs;
     }
@@ -84,7 +84,7 @@ fn new_pairs_and_queries_agree_with_brute_force_through_random_edits() {
     for (count, threads, level) in [(3, 1, Level::detect()), (40, 1, Level::baseline()), (1200, 3, Level::detect())] {
         let (items, dice) = (vec![None; count], Dice(count as u64));
         let mut twin = Twin { broad: BroadPhase::default(), items, pairs: BTreeSet::new(), dice };
-        let mut team = ThreadPool::new(threads);
+        let mut pool = ThreadPool::new(threads);
         for round in 0..150 {
             let edits = if round % 20 == 0 { count } else { twin.dice.below(12) };
             for edit in 0..edits {
@@ -102,7 +102,11 @@ fn new_pairs_and_queries_agree_with_brute_force_through_random_edits() {
             let moved = (round % stride..count).step_by(stride);
             if round % 2 == 0 {
                 let boxes: Vec<_> = moved.filter_map(|index| twin.nudge(index, 0.4)).collect();
-                twin.broad.update_many(&mut team, &mut [boxes]);
+                // SAFETY: the lists are made of different items.
+                #[allow(unsafe_code)]
+                unsafe {
+                    twin.broad.update_many(&mut pool, &mut [boxes]);
+                }
                 twin.check_query();
             } else {
                 moved.for_each(|index| twin.shift(index, 0.4, false));
@@ -110,7 +114,7 @@ fn new_pairs_and_queries_agree_with_brute_force_through_random_edits() {
             if round % 4 != 0 {
                 twin.toggle(round % count);
             }
-            twin.check_pairs(&mut team, level);
+            twin.check_pairs(&mut pool, level);
         }
     }
 }

@@ -6,8 +6,8 @@ use super::clip::{self, SHALLOW};
 use super::cluster::Clusters;
 use super::continuous::{self, Motion, TOUCHING};
 use super::faces::Round;
+use super::internal_edges::{Cover, FACES_FIRST, Fate};
 use super::pair::{self, Touch};
-use super::seams::{Cover, FACES_FIRST, Fate};
 use super::{Moving, Patch, Scratch, Search};
 use crate::collision::shape::{Convex, Core, Frame, Kind, Shape, box_about, turned_half};
 use crate::math::Num;
@@ -17,7 +17,7 @@ use crate::{Pose, Real, Vec3};
 const NEARBY: Real = 0.05;
 /// Two open surfaces are kept this part of the thinner one apart, since neither has an inside to tell overlap by.
 const SKIN: Real = 0.02;
-/// A piece that moves this part of its thickness in a step may reach a seam from the air.
+/// A piece that moves this part of its thickness in a step may reach an internal edge from the air.
 const FAST: Real = 0.25;
 /// A patch is checked against at most this many nearer ones, which keeps a dense pair's cost linear.
 const MOST_COVERS: usize = 48;
@@ -279,7 +279,7 @@ impl<'a> Pair<'a> {
         };
         let touching = touch.gap <= TOUCHING * thickness;
         let sure = touching || *time > 0.0;
-        let mut fate = self.mend([&a, &b], *pieces, thickness, sure, covers, scratch, touch);
+        let mut fate = self.correct([&a, &b], *pieces, thickness, sure, covers, scratch, touch);
         if !sure && fate == Fate::Kept && self.search.sweep {
             let mut followed = Touch { patch: anchored(touch.patch), ..*touch };
             *time =
@@ -289,7 +289,7 @@ impl<'a> Pair<'a> {
                 return touch.patch.points_mut().iter_mut().for_each(|point| point.arm += pivot_a);
             }
             if continuous::least_at_end(&followed.patch, &self.motions) < 0.0 {
-                fate = self.mend([&a, &b], *pieces, thickness, true, covers, scratch, touch);
+                fate = self.correct([&a, &b], *pieces, thickness, true, covers, scratch, touch);
             }
         }
         let (travel, on_face) =
@@ -301,7 +301,7 @@ impl<'a> Pair<'a> {
             && (*time > 0.0 || touch.gap + travel.dot(touch.patch.normal) < 0.0)
         {
             let pivot = if *time > 0.0 { pivot_a } else { pivot_b };
-            fate = self.mend_uncovered([&a, &b], pieces[0], pivot, thickness, scratch, touch);
+            fate = self.correct_uncovered([&a, &b], pieces[0], pivot, thickness, scratch, touch);
         }
         if fate == Fate::Dropped {
             return;
@@ -327,7 +327,7 @@ impl<'a> Pair<'a> {
 
     /// Turns a closing patch if it is on an edge that a neighbour's face runs up to. The patch's points on B are offset
     /// from B's pivot by `pivot`.
-    fn mend_uncovered(
+    fn correct_uncovered(
         &self,
         [a, b]: [&Convex; 2],
         own: u32,
@@ -336,24 +336,24 @@ impl<'a> Pair<'a> {
         scratch: &mut Scratch,
         touch: &mut Touch,
     ) -> Fate {
-        let (seam, towards) = touch.patch.seam();
+        let (edge, towards) = touch.patch.nearest_arms();
         let (towards, mut fate) = (towards + pivot, Fate::Kept);
-        self.shapes[0].pieces_in(&box_about(self.origin + seam, Vec3::splat(NEARBY * thickness)), &mut |index| {
+        self.shapes[0].pieces_in(&box_about(self.origin + edge, Vec3::splat(NEARBY * thickness)), &mut |index| {
             if index != own
                 && fate == Fate::Kept
                 && let Some(cover) =
-                    Cover::beside(&self.piece_a(index), seam, [touch.patch.normal, towards], thickness, scratch)
+                    Cover::beside(&self.piece_a(index), edge, [touch.patch.normal, towards], thickness, scratch)
                 && cover.hides(&touch.patch, thickness)
             {
-                fate = cover.mend(a, b, thickness, Some(self.search.margin), |_, _| true, scratch, touch);
+                fate = cover.correct(a, b, thickness, Some(self.search.margin), |_, _| true, scratch, touch);
             }
         });
         fate
     }
 
-    /// Removes a seam in A by the covers that hold the same piece of B, and one in B likewise.
+    /// Removes an internal edge in A by the covers that hold the same piece of B, and one in B likewise.
     #[allow(clippy::too_many_arguments)]
-    fn mend(
+    fn correct(
         &self,
         [a, b]: [&Convex; 2],
         pieces: [u32; 2],
@@ -373,7 +373,7 @@ impl<'a> Pair<'a> {
             let mut hidden = false;
             for (other, [on_a, on_b]) in related.clone() {
                 let in_b = other[0] == pieces[0];
-                let (cover, seamed, held) = if in_b { (on_b, b, a) } else { (on_a, a, b) };
+                let (cover, surface, held) = if in_b { (on_b, b, a) } else { (on_a, a, b) };
                 let adjoins = |scratch: &mut Scratch, point: Vec3| {
                     let piece = if in_b { self.piece_b(other[1]) } else { self.piece_a(other[0]) };
                     super::nearest(&piece, &Convex::ball(point, 0.0), NEARBY * thickness, scratch).is_ok()
@@ -381,7 +381,7 @@ impl<'a> Pair<'a> {
                 touch.patch.flip_if(in_b);
                 if fate == Fate::Kept && cover.hides(&touch.patch, thickness) {
                     hidden = true;
-                    fate = cover.mend(seamed, held, thickness, margin, adjoins, scratch, touch);
+                    fate = cover.correct(surface, held, thickness, margin, adjoins, scratch, touch);
                 }
                 touch.patch.flip_if(in_b);
                 if fate == Fate::Dropped {

@@ -9,19 +9,19 @@ mod distance;
 mod epa;
 mod faces;
 mod gjk;
+mod internal_edges;
 mod pair;
 mod polytopes;
 mod reduce;
 mod round;
-mod seams;
 #[cfg(test)]
 mod tests;
 
 use continuous::Motion;
 pub use continuous::TOUCHING;
 pub use distance::{cast, nearest, sweep_ball};
+pub use internal_edges::{Cover, FACES_FIRST, correct_internal_edge, edge_scale, is_on_rim};
 pub use pair::Nearest;
-pub use seams::{Cover, FACES_FIRST, is_on_rim, mend_seam, seam_scale};
 
 use crate::collision::shape::{Extent, Frame, Shape};
 use crate::math::Num;
@@ -93,7 +93,7 @@ impl Patch {
     }
 
     /// The nearest point's arm on A, and the way from its point on B to B's pivot.
-    pub fn seam(&self) -> (Vec3, Vec3) {
+    pub fn nearest_arms(&self) -> (Vec3, Vec3) {
         let nearest =
             self.points().iter().fold(&self.points[0], |p, q| if q.separation < p.separation { q } else { p });
         (nearest.arm, -(nearest.arm + self.shift + self.normal * nearest.separation))

@@ -5,29 +5,28 @@ use std::fmt;
 use super::mass::MassProperties;
 use super::measure::Extent;
 use super::mesh::{around, count};
-use super::{Convex, Frame, Kind, Shape, places};
+use super::{Frame, Kind, Shape, places};
 use crate::collision::bvh::Bvh;
-use crate::collision::narrow::{Scratch, nearest};
 use crate::{Error, check};
-use crate::{Pose, Real, Vec3};
+use crate::{Pose, Real};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Part {
     pub pose: Pose,
     /// Never a compound or a plane.
     pub shape: Shape,
-    pub(super) frame: Frame,
+    pub(crate) frame: Frame,
     /// The number, within the compound, of the part's first convex piece.
-    pub(super) first: u32,
+    pub(crate) first: u32,
 }
 
 #[derive(Clone, PartialEq)]
 pub struct Compound {
     pub parts: Vec<Part>,
-    pub(super) pieces: usize,
-    pub(super) tree: Bvh,
-    pub(super) extent: Extent,
-    pub(super) mass: MassProperties,
+    pub(crate) pieces: usize,
+    pub(crate) tree: Bvh,
+    pub(crate) extent: Extent,
+    pub(crate) mass: MassProperties,
 }
 
 impl fmt::Debug for Compound {
@@ -37,7 +36,7 @@ impl fmt::Debug for Compound {
 }
 
 impl Compound {
-    pub(super) fn new(given: impl Iterator<Item = (Pose, Shape)>) -> Result<Self, Error> {
+    pub(crate) fn new(given: impl Iterator<Item = (Pose, Shape)>) -> Result<Self, Error> {
         let (mut parts, mut pieces) = (Vec::new(), 0);
         for (index, (pose, shape)) in given.enumerate() {
             count("compound", pieces + shape.piece_count(), "pieces")?;
@@ -66,7 +65,7 @@ impl Compound {
         };
         let tree = Bvh::build(parts.iter().map(bounds));
         let mass = MassProperties::sum(parts.iter().map(|part| (part.pose, part.shape.mass_properties())));
-        Ok(Self { extent: extent(&parts, mass.centre.to_real()), parts, pieces, tree, mass })
+        Ok(Self { extent: extent(&parts), parts, pieces, tree, mass })
     }
 
     /// The index of the part that holds a piece.
@@ -80,9 +79,8 @@ impl Compound {
     }
 }
 
-/// The thickness is the thinnest part's. The centre is that of mass, which spin does not move, if a part reaches it;
-/// otherwise it is the thickest part's.
-fn extent(parts: &[Part], centre_of_mass: Vec3) -> Extent {
+/// The thickness is the thinnest part's. The centre is the thickest part's.
+fn extent(parts: &[Part]) -> Extent {
     let (mut whole, mut thickest) = (Extent { thickness: Real::MAX, ..Extent::default() }, 0.0);
     for part in parts {
         let (own, offset) = (part.shape.extent(), part.pose.position.length());
@@ -92,11 +90,6 @@ fn extent(parts: &[Part], centre_of_mass: Vec3) -> Extent {
         if own.thickness > thickest {
             (thickest, whole.centre) = (own.thickness, part.pose.transform(own.centre));
         }
-    }
-    let (point, mut scratch) = (Convex::ball(centre_of_mass, 0.0), Scratch::default());
-    let mut pieces = parts.iter().filter_map(|part| part.shape.convex(part.frame));
-    if pieces.any(|piece| nearest(&piece, &point, 0.1 * whole.thickness, &mut scratch).is_ok()) {
-        whole.centre = centre_of_mass;
     }
     whole
 }

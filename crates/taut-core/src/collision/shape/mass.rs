@@ -74,6 +74,7 @@ fn inertia_of(second: Sym3<f64>) -> Sym3<f64> {
 }
 
 impl Shape {
+    #[doc(hidden)]
     pub fn mass_properties(&self) -> MassProperties {
         let round = |volume, across, along| MassProperties::from_spread(volume, Vec3::new(across, across, along));
         let ellipsoid = |r: Vec3<f64>| MassProperties::from_spread(4.0 / 3.0 * PI * r.x * r.y * r.z, r.scaled(r) / 5.0);

@@ -23,6 +23,7 @@ pub(super) const SHEET: Real = 0.05;
 impl Shape {
     /// The low and high corners of a box about the turned shape.
     #[inline]
+    #[doc(hidden)]
     pub fn bounds(&self, rotation: Quat) -> (Vec3, Vec3) {
         if let Kind::Sphere { radius } = self.0 {
             return (Vec3::splat(-radius), Vec3::splat(radius));
@@ -36,6 +37,7 @@ impl Shape {
         (centre - half, centre + half)
     }
 
+    #[doc(hidden)]
     pub fn extent(&self) -> Extent {
         let piece = match &self.0 {
             Kind::Mesh(mesh) => return mesh.extent,

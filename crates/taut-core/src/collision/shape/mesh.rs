@@ -4,30 +4,27 @@ use std::fmt;
 
 use super::mass::MassProperties;
 use super::measure::{Extent, SHEET, span};
-use super::{Convex, GREATEST_SIZE, has_area, places, size};
+use super::{GREATEST_SIZE, has_area, places, size};
 use crate::collision::bvh::{Aabb, Bvh};
-use crate::collision::narrow::{Scratch, nearest};
 use crate::{Error, Real, Vec3};
 
 /// The most triangles or parts in one shape, which leaves their numbers room in a tree.
-pub(super) const MOST_PIECES: usize = 1 << 30;
+pub(crate) const MOST_PIECES: usize = 1 << 30;
 /// A height field's tree holds squares of this many cells a side, which keeps it to a few bytes a sample.
 const BLOCK: usize = 4;
-/// The number of triangles under which a mesh's thickness is measured.
-const SOUNDINGS: usize = 16;
 
 #[derive(Clone, PartialEq)]
 pub struct Mesh {
     pub vertices: Vec<Vec3>,
     pub triangles: Vec<[u32; 3]>,
     /// Over `usable`.
-    pub(super) tree: Bvh,
+    pub(crate) tree: Bvh,
     /// The triangles that have an area.
-    usable: Vec<u32>,
+    pub(crate) usable: Vec<u32>,
     /// 1 if the surface is closed and its triangles face out, -1 if they face in, and 0 if it is open.
     pub outward: Real,
-    pub(super) extent: Extent,
-    pub(super) mass: MassProperties,
+    pub(crate) extent: Extent,
+    pub(crate) mass: MassProperties,
 }
 
 impl fmt::Debug for Mesh {
@@ -37,7 +34,7 @@ impl fmt::Debug for Mesh {
 }
 
 impl Mesh {
-    pub(super) fn new(vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<Self, Error> {
+    pub(crate) fn new(vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<Self, Error> {
         places("mesh vertex", &vertices)?;
         count("mesh", triangles.len(), "triangles")?;
         if let Some(bad) = triangles.iter().position(|corners| corners.iter().any(|&c| c as usize >= vertices.len())) {
@@ -65,36 +62,8 @@ impl Mesh {
 
     /// The triangle that an item of the tree stands for.
     #[inline(always)]
-    pub(super) fn usable(&self, item: u32) -> u32 {
+    pub(crate) fn usable(&self, item: u32) -> u32 {
         if self.usable.len() == self.triangles.len() { item } else { self.usable[item as usize] }
-    }
-
-    /// Moves the extent's centre into the mesh's own material, where a ring's or a cup's centre of mass is not.
-    pub(super) fn find_inside(&mut self) {
-        let mut scratch = Scratch::default();
-        let mut clearance = |point: Vec3| {
-            self.tree.nearest(point.to_f64(), self.extent.reach, |item, best| {
-                let piece = Convex::triangle(self.triangle(self.usable[item as usize]));
-                nearest(&piece, &Convex::ball(point, 0.0), best, &mut scratch).map_or(best, |found| found.gap)
-            })
-        };
-        let mut best = (-1.0, Vec3::ZERO);
-        for &triangle in self.usable.iter().step_by(self.usable.len().div_ceil(SOUNDINGS)) {
-            let [a, b, c] = self.triangle(triangle);
-            let (surface, inward) = ((a + b + c) / 3.0, (c - a).cross(b - a).normalized() * self.outward);
-            // The deepest ball that touches this triangle and crosses no other.
-            let mut depth = self.extent.thickness * self.outward.abs();
-            while depth > 1e-3 * self.extent.thickness && clearance(surface + inward * depth) < 0.9 * depth {
-                depth *= 0.7;
-            }
-            if depth > best.0 {
-                best = (depth, surface + inward * depth);
-            }
-        }
-        self.extent.centre = best.1;
-        if best.0 > 0.0 {
-            self.extent.thickness = best.0;
-        }
     }
 
     #[inline(always)]
@@ -117,14 +86,14 @@ fn is_closed(triangles: impl Iterator<Item = [Vec3; 3]>) -> bool {
     edges.fold(0_u64, |sum, (from, to)| sum.wrapping_add(hash(from, to)).wrapping_sub(hash(to, from))) == 0
 }
 
-pub(super) fn count(shape: &str, count: usize, pieces: &str) -> Result<(), Error> {
+pub(crate) fn count(shape: &str, count: usize, pieces: &str) -> Result<(), Error> {
     if (1..=MOST_PIECES).contains(&count) {
         return Ok(());
     }
     Err(Error::invalid(shape, format!("made of {count} {pieces}"), format!("give from 1 to {MOST_PIECES}")))
 }
 
-pub(super) fn around(points: impl Iterator<Item = Vec3>) -> Aabb {
+pub(crate) fn around(points: impl Iterator<Item = Vec3>) -> Aabb {
     let (low, high) = span(points);
     Aabb::outward(low.to_f64(), high.to_f64())
 }
@@ -145,8 +114,8 @@ pub struct HeightField {
     rows: usize,
     spacing: [f64; 2],
     /// Over blocks of cells.
-    pub(super) tree: Bvh,
-    pub(super) extent: Extent,
+    pub(crate) tree: Bvh,
+    pub(crate) extent: Extent,
 }
 
 impl fmt::Debug for HeightField {
@@ -156,7 +125,7 @@ impl fmt::Debug for HeightField {
 }
 
 impl HeightField {
-    pub(super) fn new(columns: usize, extents: [Real; 2], heights: Vec<Real>) -> Result<Self, Error> {
+    pub(crate) fn new(columns: usize, extents: [Real; 2], heights: Vec<Real>) -> Result<Self, Error> {
         let rows = heights.len() / columns.max(1);
         if columns < 2 || rows < 2 || rows * columns != heights.len() {
             let value = format!("{} heights in rows of {columns}", heights.len());
@@ -202,7 +171,7 @@ impl HeightField {
         }
     }
 
-    pub(super) fn triangle_count(&self) -> usize {
+    pub(crate) fn triangle_count(&self) -> usize {
         2 * (self.rows - 1) * (self.columns - 1)
     }
 
@@ -214,7 +183,7 @@ impl HeightField {
     }
 
     /// Visits the triangles of a block that may overlap `area`.
-    pub(super) fn triangles_in(&self, block: u32, area: &Aabb, visit: &mut dyn FnMut(u32)) {
+    pub(crate) fn triangles_in(&self, block: u32, area: &Aabb, visit: &mut dyn FnMut(u32)) {
         let cells = self.cells_of(block);
         let [columns, rows] = [0, 1].map(|axis| {
             let cell = |at: f32| (at as f64 + 0.5 * self.size[axis] as f64) / self.spacing[axis];

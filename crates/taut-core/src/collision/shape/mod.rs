@@ -1,15 +1,14 @@
 //! The shapes that colliders take.
 
 mod bytes;
-mod compound;
+pub(crate) mod compound;
 mod convex;
 mod hull;
 mod mass;
 mod measure;
-mod mesh;
+pub(crate) mod mesh;
 pub mod outline;
 mod pieces;
-pub mod probe;
 mod quickhull;
 
 use std::borrow::Borrow;
@@ -26,7 +25,7 @@ use mesh::{HeightField, Mesh};
 pub use pieces::{box_about, unturned_half};
 
 use crate::{Error, check};
-use crate::{Pose, Real, Vec3};
+use crate::{Real, Vec3};
 
 /// The least size of a shape, in m. Below it, a moment of inertia leaves the range of `f32`.
 const LEAST_SIZE: Real = 1e-7;
@@ -42,7 +41,7 @@ pub const GREATEST_SIZE: Real = 1e9;
 /// # Ok::<(), taut::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
-pub struct Shape(pub Kind);
+pub struct Shape(#[doc(hidden)] pub Kind);
 
 /// Lengths named `half` are half the full ones.
 #[derive(Clone, Debug, PartialEq)]
@@ -128,19 +127,6 @@ impl Shape {
         Ok(Self(Kind::Hull(Arc::new(Hull::new(&points, most_faces)?))))
     }
 
-    /// A surface of triangles, for fixed or moving bodies. The vertices are in m, and each triangle is three indices
-    /// into them. Both sides collide, and triangles with no area are ignored. A closed mesh has the mass of the solid
-    /// that it encloses; an open one has none.
-    pub fn mesh(
-        vertices: impl IntoIterator<Item = impl Into<Vec3>>,
-        triangles: impl IntoIterator<Item = impl Borrow<[u32; 3]>>,
-    ) -> Result<Self, Error> {
-        let triangles = triangles.into_iter().map(|triangle| *triangle.borrow()).collect();
-        let mut mesh = Mesh::new(vertices.into_iter().map(Into::into).collect(), triangles)?;
-        mesh.find_inside();
-        Ok(Self(Kind::Mesh(Arc::new(mesh))))
-    }
-
     /// Terrain: heights along z over a grid that is centred on the origin and spans `size` along x and y, all in m.
     /// The heights come in rows of `columns`, starting at the least x and y. It has no mass.
     pub fn height_field(
@@ -152,32 +138,30 @@ impl Shape {
         Ok(Self(Kind::HeightField(Arc::new(HeightField::new(columns, size, heights)?))))
     }
 
-    /// Any number of shapes that act as one, each with its pose. A part may be any shape but a plane. Where parts
-    /// overlap, the mass of each counts.
-    pub fn compound(parts: impl IntoIterator<Item = (Pose, Shape)>) -> Result<Self, Error> {
-        Ok(Self(Kind::Compound(Arc::new(Compound::new(parts.into_iter())?))))
-    }
-
     /// The volume, in m³. It is zero for a plane, a triangle, a height field or a mesh that is not closed.
     pub fn volume(&self) -> f64 {
         self.mass_properties().volume
     }
 
+    #[doc(hidden)]
     pub fn is_convex(&self) -> bool {
         !matches!(self.0, Kind::Mesh(_) | Kind::HeightField(_) | Kind::Compound(_))
     }
 
     /// Whether it is a surface that encloses nothing.
+    #[doc(hidden)]
     pub fn is_open(&self) -> bool {
         self.is_surface() && !matches!(&self.0, Kind::Mesh(mesh) if mesh.outward != 0.0)
     }
 
+    #[doc(hidden)]
     pub fn is_surface(&self) -> bool {
         matches!(self.0, Kind::Mesh(_) | Kind::HeightField(_) | Kind::Triangle(_))
     }
 
     /// The shape as one convex piece in this place, unless it is made of many.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn convex(&self, frame: Frame) -> Option<Convex<'_>> {
         let (core, radius) = match &self.0 {
             &Kind::Sphere { radius } => (Core::Point, radius),

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::probe::{Primitive, primitive};
 use super::{Kind, Shape, box_about};
+use crate::collision::probe::{Primitive, primitive};
 use crate::{Pose, Real, Vec3};
 
 /// One part of a shape, in its own frame. Triangles run counter-clockwise as seen from outside.

@@ -5,6 +5,7 @@ use crate::collision::bvh::Aabb;
 use crate::{Real, Vec3};
 
 impl Shape {
+    #[doc(hidden)]
     pub fn piece_count(&self) -> usize {
         match &self.0 {
             Kind::Mesh(mesh) => mesh.triangles.len(),
@@ -16,6 +17,7 @@ impl Shape {
 
     /// A piece's corners, if the shape is a mesh or a height field.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn triangle_at(&self, index: u32) -> Option<[Vec3; 3]> {
         match &self.0 {
             Kind::Mesh(mesh) => Some(mesh.triangle(index)),
@@ -26,6 +28,7 @@ impl Shape {
 
     /// A mesh's or height field's triangle, or a compound's part. A mesh in a compound counts as its triangles.
     #[inline]
+    #[doc(hidden)]
     pub fn piece(&self, index: u32) -> Convex<'_> {
         let (shape, index, frame) = match &self.0 {
             Kind::Compound(compound) => {
@@ -41,6 +44,7 @@ impl Shape {
     }
 
     /// Visits the pieces that may overlap `area`, in an order that depends only on the shape.
+    #[doc(hidden)]
     pub fn pieces_in(&self, area: &Aabb, visit: &mut dyn FnMut(u32)) {
         match &self.0 {
             Kind::Mesh(mesh) => mesh.tree.overlaps(area, |item| visit(mesh.usable(item))),
@@ -61,6 +65,7 @@ impl Shape {
     /// Visits the pieces that a box with half extents `padding` may meet as it moves along `path`, roughly nearest
     /// first. `visit(piece, best)` returns the part of the path still of interest, which starts at 1; a negative one
     /// ends the search. Returns the last such part.
+    #[doc(hidden)]
     pub fn pieces_along(
         &self,
         origin: Vec3<f64>,
@@ -95,6 +100,7 @@ impl Shape {
 
     /// Visits the pieces that may be `within` this distance of `point`, roughly nearest first. `visit(piece, best)` returns
     /// the distance still of interest. Returns the last such distance.
+    #[doc(hidden)]
     pub fn pieces_near(&self, point: Vec3<f64>, within: Real, visit: &mut dyn FnMut(u32, Real) -> Real) -> Real {
         match &self.0 {
             Kind::Mesh(mesh) => mesh.tree.nearest(point, within, |item, best| visit(mesh.usable(item), best)),
@@ -115,6 +121,7 @@ impl Shape {
     }
 
     /// The centre and half extents of a box about the unturned shape.
+    #[doc(hidden)]
     pub fn own_box(&self) -> (Vec3, Vec3) {
         match &self.0 {
             Kind::Mesh(mesh) => centre_and_half(&mesh.tree.bounds()),

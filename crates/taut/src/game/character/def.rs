@@ -1,6 +1,7 @@
 //! Describes a character before it is made.
 
-use crate::{Error, Filter, Real, Vec3, check};
+use crate::{Error, Filter, Real, Vec3};
+use taut_core::check;
 
 /// Describes a character for [`Character::new`](crate::Character::new), which checks it.
 #[derive(Clone, Debug, PartialEq)]

@@ -7,9 +7,10 @@ pub use def::CharacterDef;
 use mover::Mover;
 
 use super::across;
-use crate::math::Num;
 use crate::snapshot::{self, Label, structs};
-use crate::{BodyDef, BodyId, ColliderDef, ColliderId, Error, Hit, Pose, Quat, Real, Shape, Vec3, World, check};
+use crate::{BodyDef, BodyId, ColliderDef, ColliderId, Error, Hit, Pose, Quat, Real, Shape, Vec3, World};
+use taut_core::check;
+use taut_core::math::Num;
 
 /// The gap that a character keeps from everything, as a share of its radius.
 const SKIN: Real = 0.03;
@@ -88,7 +89,7 @@ impl Character {
         let walk = walk.into();
         check::finite_vector("walking velocity", walk, "m/s")?;
         check::positive("time step", dt, "s")?;
-        self.body.find(&world.bodies)?;
+        self.body.find(&world.model.bodies)?;
         let (walk, start) = (across(walk, self.up), self.position);
         let mut bumps = std::mem::take(&mut self.bumps);
         bumps.clear();
@@ -127,7 +128,7 @@ impl Character {
     pub fn set_height(&mut self, world: &mut World, height: Real) -> Result<bool, Error> {
         let def = CharacterDef { height, ..self.def.clone() };
         def.check().map_err(|error| error.of("the character"))?;
-        self.collider.find(&world.colliders)?;
+        self.collider.find(&world.model.colliders)?;
         if height > self.def.height
             && Mover::new(world, self, &mut Vec::new()).advance(self.up * (height - self.def.height)).is_some()
         {
@@ -203,7 +204,7 @@ impl Character {
         });
         let mut stood_on = None;
         if let Some(Footing { hit, anchor, velocity }) = footing {
-            let body = &world.bodies[hit.body.slot];
+            let body = world.rigid(hit.body.slot);
             let mut carry = (body.pose().transform(anchor) - self.position).to_real();
             let expected = velocity * dt;
             // Ground that was put somewhere else has left the character behind.
@@ -240,24 +241,25 @@ impl Character {
         climb = if stopped { 0.0 } else { climb + gain };
         self.flight = drift + self.up * climb;
         // A floor that is rising faster catches a character that is rising too.
-        let caught = |hit: &Hit| world.bodies[hit.body.slot].velocity_at(hit.point).dot(self.up) > climb.at_least(0.0);
+        let caught =
+            |hit: &Hit| world.rigid(hit.body.slot).state.velocity_at(hit.point).dot(self.up) > climb.at_least(0.0);
         ground.or_else(|| mover.floor_beneath().filter(caught))
     }
 
     /// The velocity of a conveyor's surface.
     fn conveyed(&self, world: &World, hit: &Hit) -> Vec3 {
-        let belt = world.colliders[hit.collider.slot].traits.material.surface_velocity;
+        let belt = world.model.colliders[hit.collider.slot].properties.material.surface_velocity;
         across(world.shape_pose(hit.collider.slot).rotation.to_real().rotate(belt), hit.normal)
     }
 
     fn place(&mut self, world: &mut World, position: Vec3<f64>, ground: Option<Hit>) -> Result<(), Error> {
-        if world.bodies[self.body.slot].pose().position != position {
+        if world.rigid(self.body.slot).pose().position != position {
             world.set_pose(self.body, position, Quat::IDENTITY)?;
         }
         self.position = position;
         self.footing = ground.map(|hit| {
-            let body = &world.bodies[hit.body.slot];
-            let velocity = body.velocity_at(position) + self.conveyed(world, &hit);
+            let body = world.rigid(hit.body.slot);
+            let velocity = body.state.velocity_at(position) + self.conveyed(world, &hit);
             // A rotation in `f32` is not of unit length, so turning there and back would creep.
             let pose = body.pose();
             let rough = pose.untransform(position);
@@ -265,7 +267,7 @@ impl Character {
         });
         // The body keeps pace with the ground, so that it does not bump into whatever else rides there.
         let pace = self.footing.map_or(Vec3::ZERO, |footing| footing.velocity);
-        if world.bodies[self.body.slot].linear != pace {
+        if world.rigid(self.body.slot).state.linear != pace {
             world.set_linear_velocity(self.body, pace)?;
         }
         Ok(())
@@ -275,24 +277,26 @@ impl Character {
     fn push(&self, world: &mut World, walk: Vec3, dt: Real) -> Result<(), Error> {
         let own = walk + self.footing.map_or(self.flight, |footing| footing.velocity);
         for (index, bump) in self.bumps.iter().enumerate() {
-            let (body, into) = (&world.bodies[bump.body.slot], -across(bump.normal, self.up).normalized());
-            let closing = (own - body.velocity_at(bump.point)).dot(into);
-            if body.is_dynamic() && closing > 0.0 && self.bumps[..index].iter().all(|earlier| earlier.body != bump.body)
+            let (body, into) = (world.rigid(bump.body.slot), -across(bump.normal, self.up).normalized());
+            let closing = (own - body.state.velocity_at(bump.point)).dot(into);
+            if body.model.is_dynamic()
+                && closing > 0.0
+                && self.bumps[..index].iter().all(|earlier| earlier.body != bump.body)
             {
-                let force = (closing / (body.mobility(bump.point, into) * dt)).at_most(self.def.push_force);
+                let force =
+                    (closing / (body.inverse_effective_mass(bump.point, into) * dt)).at_most(self.def.push_force);
                 world.apply_force_at(bump.body, into * force, bump.point)?;
             }
         }
         if let Some(Footing { hit, .. }) =
-            self.footing.filter(|footing| world.bodies[footing.hit.body.slot].is_dynamic())
+            self.footing.filter(|footing| world.model.bodies[footing.hit.body.slot].is_dynamic())
         {
             if self.velocity.length() * dt > 0.1 * self.skin() {
                 world.wake(hit.body)?;
             }
             let weight = world.settings().gravity() * self.def.mass;
             if !world.body(hit.body)?.is_asleep() {
-                let body = &mut world.bodies[hit.body.slot];
-                body.lean(weight * body.share_of_load(self.def.mass), hit.point);
+                world.bear_load(hit.body.slot, weight, hit.point, self.def.mass);
             }
         }
         Ok(())

@@ -4,11 +4,11 @@
 //! clear of the floor, and does not catch on the seams between triangles.
 
 use super::Character;
-use crate::collision::shape::{Convex, Core, Frame};
 use crate::game::across;
-use crate::math::{Num, sin_cos};
 use crate::query::Probe;
 use crate::{BodyId, Hit, Pose, Quat, QueryFilter, Ray, Real, Vec3, World};
+use taut_core::collision::shape::{Convex, Core, Frame};
+use taut_core::math::{Num, sin_cos};
 
 /// A hair, as a share of the skin.
 const HAIR: Real = 0.1;
@@ -84,7 +84,7 @@ impl<'a> Mover<'a> {
         for _ in 0..MOST_TURNS {
             let mut deepest: Option<(Real, Hit)> = None;
             self.probe().near(self.position, 0.5 * self.hair, &mut |hit| {
-                let yields = self.world.bodies[hit.body.slot].is_dynamic() && !self.is_floor(hit.normal);
+                let yields = self.world.model.bodies[hit.body.slot].is_dynamic() && !self.is_floor(hit.normal);
                 let depth = if yields { -2.0 * self.skin } else { self.hair } - hit.distance;
                 let deeper =
                     |(most, other): (Real, Hit)| (depth, other.collider, other.piece) > (most, hit.collider, hit.piece);

@@ -1,6 +1,7 @@
 //! Describes a vehicle before it is made.
 
-use crate::{Error, Filter, Real, Softness, Vec3, check};
+use crate::{Error, Filter, Real, Softness, Vec3};
+use taut_core::check;
 
 /// Describes one wheel of a [`VehicleDef`].
 #[derive(Clone, Copy, Debug, PartialEq)]

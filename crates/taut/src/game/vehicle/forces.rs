@@ -4,9 +4,9 @@
 
 use super::{Vehicle, Wheel};
 use crate::game::across;
-use crate::math::{Num, Sym3};
-use crate::precision::PI;
 use crate::{Error, Quat, Real, Vec3, World};
+use taut_core::constraint::softness::TunedSpring;
+use taut_core::math::{Num, Sym3};
 
 /// Each pass starts from the last step's forces, so a few are enough.
 const PASSES: usize = 12;
@@ -67,12 +67,12 @@ fn settle(total: &mut Real, wanted: Real) -> Real {
 
 impl Vehicle {
     pub(super) fn apply_forces(&mut self, world: &mut World, dt: Real) -> Result<(), Error> {
-        let body = &world.bodies[self.chassis.slot];
+        let body = world.rigid(self.chassis.slot);
         let inverse_inertia = body.world_inverse_inertia();
         let mut chassis = Chassis {
-            linear: body.linear + body.acceleration(world.settings().gravity()) * dt,
-            angular: body.angular + inverse_inertia * body.torque * dt,
-            inverse_mass: body.inverse_mass,
+            linear: body.state.linear + body.acceleration(world.settings().gravity()) * dt,
+            angular: body.state.angular + inverse_inertia * body.state.torque * dt,
+            inverse_mass: body.model.inverse_mass,
             inverse_inertia,
         };
         self.rows.resize(self.wheels.len(), Rows::default());
@@ -97,14 +97,13 @@ impl Vehicle {
             (wheel.load, wheel.slip) = ((rows.spring + rows.bump) / dt, 0.0);
             let Some(hit) = wheel.ground else { continue };
             wheel.slip = (slip[0] * slip[0] + slip[1] * slip[1]).sqrt();
-            world.bodies[self.chassis.slot].lean(force, hit.point);
-            if world.bodies[hit.body.slot].is_dynamic() {
+            world.state.bodies[self.chassis.slot as usize].add_force_at(force, hit.point);
+            if world.model.bodies[hit.body.slot].is_dynamic() {
                 if chassis.linear.length() > 0.1 * wheel.def.radius {
                     world.wake(hit.body)?;
                 }
                 if !world.body(hit.body)?.is_asleep() {
-                    let ground = &mut world.bodies[hit.body.slot];
-                    ground.lean(force * -ground.share_of_load(wheel.carried), hit.point);
+                    world.bear_load(hit.body.slot, -force, hit.point, wheel.carried);
                 }
             }
         }
@@ -113,24 +112,26 @@ impl Vehicle {
 
     /// A wheel's rows for this step, with the last step's totals.
     fn rows_of(&self, world: &World, index: usize) -> Rows {
-        let (wheel, last, body) = (&self.wheels[index], self.rows[index], &world.bodies[self.chassis.slot]);
+        let (wheel, last, body) = (&self.wheels[index], self.rows[index], world.rigid(self.chassis.slot));
         let braking = wheel.braking(self.controls);
         let Some(hit) = wheel.ground else { return Rows { braking, ..Rows::default() } };
-        let (rotation, ground) = (body.pose().rotation.to_real(), &world.bodies[hit.body.slot]);
+        let (rotation, ground) = (body.pose().rotation.to_real(), world.rigid(hit.body.slot));
         let axle = rotation.rotate(Quat::from_axis_angle(self.up, wheel.steering).rotate(self.up.cross(self.forward)));
         let left = across(axle, hit.normal).normalized();
         let axes = [hit.normal, left.cross(hit.normal), left];
-        let material = &world.colliders[hit.collider.slot].traits.material;
+        let material = &world.model.colliders[hit.collider.slot].properties.material;
         let belt = world.shape_pose(hit.collider.slot).rotation.to_real().rotate(material.surface_velocity);
         let sharing =
             self.wheels.iter().filter(|other| other.ground.is_some_and(|other| other.body == hit.body)).count();
         Rows {
             braking,
-            arm: (hit.point - body.position).to_real(),
+            arm: (hit.point - body.state.position).to_real(),
             axes,
-            mobility: axes.map(|axis| body.mobility(hit.point, axis)),
-            ground_velocity: ground.velocity_at(hit.point) + across(belt, hit.normal),
-            ground_mobility: ground.mobility(hit.point, axes[1]).at_least(ground.mobility(hit.point, left))
+            mobility: axes.map(|axis| body.inverse_effective_mass(hit.point, axis)),
+            ground_velocity: ground.state.velocity_at(hit.point) + across(belt, hit.normal),
+            ground_mobility: ground
+                .inverse_effective_mass(hit.point, axes[1])
+                .at_least(ground.inverse_effective_mass(hit.point, left))
                 * sharing as Real,
             upright: hit.normal.dot(rotation.rotate(self.up)),
             friction: wheel.def.grip * material.friction,
@@ -152,11 +153,12 @@ impl Rows {
 
     /// An implicit spring, λ = dt·m·(g + ω²(rise + dt·rate) + 2ζω·rate) ≥ 0, and a stop at the end of its travel.
     fn suspend(&mut self, chassis: &mut Chassis, wheel: &Wheel, gravity: Real, dt: Real) {
-        let omega = 2.0 * PI * wheel.def.suspension.frequency;
+        let TunedSpring { omega, resistance, .. } =
+            TunedSpring::new(wheel.def.suspension.frequency, wheel.def.suspension.damping_ratio, dt);
         let scale = dt * wheel.carried;
-        let firmness = scale * omega * (omega * dt + 2.0 * wheel.def.suspension.damping_ratio) / self.upright;
-        let wanted = scale * (gravity + omega * omega * wheel.rise) - firmness * chassis.speed(self, 0);
-        let spring = self.spring + (wanted - self.spring) / (1.0 + firmness * self.mobility[0]);
+        let weight = scale * omega * resistance / self.upright;
+        let wanted = scale * (gravity + omega * omega * wheel.rise) - weight * chassis.speed(self, 0);
+        let spring = self.spring + (wanted - self.spring) / (1.0 + weight * self.mobility[0]);
         let change = settle(&mut self.spring, spring.at_least(0.0));
         chassis.push(self, self.axes[0] * change);
 

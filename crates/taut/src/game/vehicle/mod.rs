@@ -6,10 +6,11 @@ mod forces;
 pub use def::{VehicleDef, WheelDef};
 
 use super::across;
-use crate::math::Num;
-use crate::precision::PI;
 use crate::snapshot::{self, Label, structs};
-use crate::{BodyId, Error, Filter, Hit, Pose, Quat, QueryFilter, Ray, Real, Vec3, World, check};
+use crate::{BodyId, Error, Filter, Hit, Pose, Quat, QueryFilter, Ray, Real, Vec3, World};
+use taut_core::check;
+use taut_core::math::Num;
+use taut_core::precision::PI;
 
 /// The default brakes' deceleration, in m/s²: just short of a skid on a dry road.
 const BRAKING: Real = 9.0;
@@ -114,11 +115,11 @@ impl Vehicle {
     /// Puts a dynamic body on wheels. The springs are set for its mass and the world's gravity as they now are, so add
     /// its colliders first.
     pub fn new(world: &World, chassis: BodyId, def: VehicleDef) -> Result<Self, Error> {
-        let body = &world.bodies[chassis.find(&world.bodies)?];
-        if !body.is_dynamic() {
+        let body = world.find_rigid(chassis)?;
+        if !body.model.is_dynamic() {
             return Err(Error::invalid(
                 "the chassis",
-                format_args!("{chassis}, which is {:?}", body.kind),
+                format_args!("{chassis}, which is {:?}", body.model.kind),
                 "give a dynamic body",
             ));
         }
@@ -138,10 +139,11 @@ impl Vehicle {
                 "give a direction that is not along its up",
             ));
         }
-        let (forward, centre) = (forward.normalized(), body.traits.frame.inverse().position);
+        let (forward, centre) = (forward.normalized(), body.model.properties.frame.inverse().position);
         let shares = shares_of_weight(&def.wheels, centre, [forward, up.cross(forward)]);
-        let wheels = def.wheels.iter().zip(shares).map(|(&def, share)| Wheel::new(def, share / body.inverse_mass));
-        let gravity = world.settings().gravity().length() * body.gravity_scale.abs();
+        let wheels =
+            def.wheels.iter().zip(shares).map(|(&def, share)| Wheel::new(def, share / body.model.inverse_mass));
+        let gravity = world.settings().gravity().length() * body.model.gravity_scale.abs();
         let (top_speed, filter, pivot) = (def.top_speed, def.filter, pivot_of(&def.wheels));
         let (controls, wheels, rows) = (Controls::default(), wheels.collect(), Vec::new());
         Ok(Self { controls, chassis, forward, up, top_speed, filter, gravity, pivot, rest_time: 0.0, wheels, rows })
@@ -156,8 +158,8 @@ impl Vehicle {
         {
             check::finite(field, value, "")?;
         }
-        let body = &world.bodies[self.chassis.find(&world.bodies)?];
-        let (pose, is_dynamic) = (body.pose(), body.is_dynamic() && !body.isolated);
+        let body = world.find_rigid(self.chassis)?;
+        let (pose, is_dynamic) = (body.pose(), body.model.is_dynamic() && !body.state.diverged);
         let disturbed = self.find_ground(world, pose);
         if throttle != 0.0 || (disturbed && world.body(self.chassis)?.is_asleep()) {
             world.wake(self.chassis)?;
@@ -206,14 +208,14 @@ impl Vehicle {
 
     /// Its speed along its forward direction, in m/s.
     pub fn speed(&self, world: &World) -> Result<Real, Error> {
-        let body = &world.bodies[self.chassis.find(&world.bodies)?];
-        Ok(body.pose().rotation.to_real().rotate(self.forward).dot(body.linear))
+        let body = world.find_rigid(self.chassis)?;
+        Ok(body.pose().rotation.to_real().rotate(self.forward).dot(body.state.linear))
     }
 
     /// To the world, a chassis that touches nothing is in flight and may not sleep, so the vehicle sends it to sleep.
     fn doze(&mut self, world: &mut World, disturbed: bool, dt: Real) {
-        let body = &world.bodies[self.chassis.slot];
-        let speed = body.linear.length() + body.angular.length() * body.reach;
+        let body = world.rigid(self.chassis.slot);
+        let speed = body.state.linear.length() + body.state.angular.length() * body.model.reach;
         let resting =
             |wheel: &Wheel| wheel.ground.is_some() && speed.at_least(wheel.slip) < SLEEP_RATE * wheel.def.radius;
         self.rest_time = if !disturbed && self.wheels.iter().all(resting) { self.rest_time + dt } else { 0.0 };
@@ -236,7 +238,8 @@ impl Vehicle {
             let ground = hit.filter(|hit| hit.distance > 0.0 && hit.normal.dot(up) > LEAST_UPRIGHT);
             let rise = ground.map_or(-travel, |hit| travel + radius - hit.distance);
             disturbed |= (rise - wheel.rise).abs() > 0.01 * travel
-                || ground.is_some_and(|hit| world.bodies[hit.body.slot].velocity_at(hit.point).length() > 0.1 * radius)
+                || ground
+                    .is_some_and(|hit| world.rigid(hit.body.slot).state.velocity_at(hit.point).length() > 0.1 * radius)
                 || wheel.braking(self.controls) < self.rows.get(index).map_or(0.0, |rows| rows.braking);
             (wheel.steering, wheel.ground, wheel.rise) = (steering, ground, rise);
         }
@@ -250,8 +253,8 @@ impl Vehicle {
         if angle == 0.0 || ahead.abs() < wheel.radius {
             return angle;
         }
-        let (sin, cos) = crate::math::sin_cos(angle as f64);
-        crate::math::atan2(sin, cos - sin * (aside / ahead) as f64) as Real
+        let (sin, cos) = taut_core::math::sin_cos(angle as f64);
+        taut_core::math::atan2(sin, cos - sin * (aside / ahead) as f64) as Real
     }
 }
 

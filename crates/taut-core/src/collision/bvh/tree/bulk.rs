@@ -2,7 +2,7 @@
 
 use super::{NOWHERE, Tree, wear};
 use crate::collision::bvh::{Aabb, Bits};
-use crate::threads::{Shared, ThreadPool};
+use crate::threads::ThreadPool;
 
 /// The nodes in one task: some microseconds' work.
 const TASK_NODES: usize = 128;
@@ -19,15 +19,14 @@ pub(super) struct Change {
 
 impl Tree {
     /// Gives every item its box, and makes searches exact.
-    pub fn update_all(&mut self, team: &mut ThreadPool, box_of: impl Fn(u32) -> Aabb + Sync) {
+    pub fn update_all(&mut self, pool: &mut ThreadPool, box_of: impl Fn(u32) -> Aabb + Sync) {
         self.refit();
         let mut changes = std::mem::take(&mut self.changes);
         changes.clear();
         changes.reserve(self.capacity());
         changes.resize(self.notes.len(), Change::default());
-        let nodes = Shared::new(&mut self.bvh.nodes);
-        team.chunks(&mut changes, TASK_NODES, |first, changes| {
-            for (node, change) in nodes.run(first..first + changes.len()).iter_mut().zip(changes) {
+        pool.zipped_chunks(&mut changes, &mut self.bvh.nodes, TASK_NODES, |changes, nodes| {
+            for (node, change) in nodes.iter_mut().zip(changes) {
                 for lane in Bits(node.items) {
                     let bounds = box_of(node.children[lane]);
                     change.moved |= u8::from(node.boxes.lane(lane) != bounds) << lane;
@@ -50,8 +49,8 @@ impl Tree {
     }
 
     /// Remembers every item's present box.
-    pub fn remember_all(&mut self, team: &mut ThreadPool) {
-        team.chunks(&mut self.before, TASK_NODES, |first, boxes| {
+    pub fn remember_all(&mut self, pool: &mut ThreadPool) {
+        pool.chunks(&mut self.before, TASK_NODES, |first, boxes| {
             boxes.iter_mut().zip(&self.bvh.nodes[first..]).for_each(|(before, node)| *before = node.boxes);
         });
     }

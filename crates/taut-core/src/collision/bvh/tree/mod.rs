@@ -8,7 +8,7 @@ mod bulk;
 use super::build::{self, Leaf};
 use super::{Aabb, Bits, Boxes, Bvh, MOST_DEPTH, Node};
 use crate::aligned::AlignedVec;
-use crate::collision::broad::Sieve;
+use crate::collision::filter::LayerMask;
 use crate::lanes::LANES;
 use crate::math::Num;
 
@@ -28,8 +28,8 @@ const WEAR: f32 = 0.04;
 struct Note {
     /// The place of the lane that holds this node.
     parent: u32,
-    /// Lets through at least what the sieve of any item below does.
-    sieve: Sieve,
+    /// Lets through at least what the mask of any item below does.
+    mask: LayerMask,
     /// The area when its items were last chosen.
     rest_area: f32,
     /// The lanes that changed since the last refit.
@@ -40,7 +40,7 @@ struct Note {
 struct Slot {
     /// Eight times the node, plus the lane.
     place: u32,
-    sieve: Sieve,
+    mask: LayerMask,
     /// Holds the remembered box while the item moves to another lane.
     before: Aabb,
 }
@@ -64,7 +64,7 @@ pub struct Tree {
     /// The searches lost to refitting since the last build.
     debt: f32,
     leaves: Vec<Leaf>,
-    strays: Vec<u32>,
+    displaced: Vec<u32>,
     changes: Vec<bulk::Change>,
 }
 
@@ -100,13 +100,13 @@ impl Tree {
     }
 
     #[inline(always)]
-    pub fn item_sieve(&self, item: u32) -> Sieve {
-        self.slots[item as usize].sieve
+    pub fn item_mask(&self, item: u32) -> LayerMask {
+        self.slots[item as usize].mask
     }
 
     #[inline(always)]
-    pub fn node_sieve(&self, node: usize) -> Sieve {
-        self.notes[node].sieve
+    pub fn node_mask(&self, node: usize) -> LayerMask {
+        self.notes[node].mask
     }
 
     /// The node and lane that hold a node other than the root.
@@ -140,19 +140,19 @@ impl Tree {
     }
 
     /// Replaces all the items.
-    pub fn fill(&mut self, items: impl Iterator<Item = (u32, Aabb, Sieve)>) {
+    pub fn fill(&mut self, items: impl Iterator<Item = (u32, Aabb, LayerMask)>) {
         self.slots.clear();
         self.leaves.clear();
-        for (item, bounds, sieve) in items {
-            self.reset_slot(item, sieve);
+        for (item, bounds, mask) in items {
+            self.reset_slot(item, mask);
             self.leaves.push(Leaf::new(item, bounds));
         }
         self.build();
     }
 
-    pub fn insert(&mut self, item: u32, bounds: Aabb, sieve: Sieve) {
+    pub fn insert(&mut self, item: u32, bounds: Aabb, mask: LayerMask) {
         self.refit();
-        self.reset_slot(item, sieve);
+        self.reset_slot(item, mask);
         self.attach(item, bounds);
         // Rebuilding each time the count has grown by half keeps the whole cost at n log n.
         if self.edits > LANES + self.count / 3 {
@@ -175,22 +175,22 @@ impl Tree {
     /// Makes searches exact, at a cost that follows what moved.
     pub fn repair(&mut self) {
         let few = self.stale.len() * FEW <= self.notes.len();
-        let mut strays = std::mem::take(&mut self.strays);
+        let mut displaced = std::mem::take(&mut self.displaced);
         for &index in &self.stale {
             let (node, note) = (&self.bvh.nodes[index as usize], &self.notes[index as usize]);
             let growth = node.boxes.bounds().area() / note.rest_area;
             if few && growth > OVERGROWN {
-                strays.extend(Bits(note.touched).map(|lane| node.children[lane]));
+                displaced.extend(Bits(note.touched).map(|lane| node.children[lane]));
             } else {
                 self.debt += wear(note.touched, growth);
             }
         }
         self.refit();
-        for item in strays.drain(..) {
+        for item in displaced.drain(..) {
             let bounds = self.detach(item);
             self.attach(item, bounds);
         }
-        self.strays = strays;
+        self.displaced = displaced;
         if self.debt > REBUILD_COST * self.count as f32 || self.edits > LANES + self.count / 3 {
             self.rebuild();
         }
@@ -204,8 +204,8 @@ impl Tree {
         }
     }
 
-    fn reset_slot(&mut self, item: u32, sieve: Sieve) {
-        let slot = Slot { place: NOWHERE, sieve, before: Aabb::EMPTY };
+    fn reset_slot(&mut self, item: u32, mask: LayerMask) {
+        let slot = Slot { place: NOWHERE, mask, before: Aabb::EMPTY };
         if self.slots.len() <= item as usize {
             self.slots.resize(item as usize + 1, slot);
         }
@@ -278,19 +278,19 @@ impl Tree {
 
     /// Tells a node's children where they are, and sums them up in its note.
     fn adopt_children(&mut self, index: usize) {
-        let (node, mut sieve) = (&self.bvh.nodes[index], Sieve::default());
+        let (node, mut mask) = (&self.bvh.nodes[index], LayerMask::default());
         for lane in Bits(node.used()) {
             let (child, place) = (node.children[lane] as usize, (index * LANES + lane) as u32);
             if node.holds_item(lane) {
                 self.slots[child].place = place;
                 self.before[index].set_lane(lane, &self.slots[child].before);
-                sieve = sieve.union(self.slots[child].sieve);
+                mask = mask.union(self.slots[child].mask);
             } else {
                 self.notes[child].parent = place;
-                sieve = sieve.union(self.notes[child].sieve);
+                mask = mask.union(self.notes[child].mask);
             }
         }
-        (self.notes[index].sieve, self.notes[index].rest_area) = (sieve, node.boxes.bounds().area());
+        (self.notes[index].mask, self.notes[index].rest_area) = (mask, node.boxes.bounds().area());
     }
 
     fn attach(&mut self, item: u32, bounds: Aabb) {
@@ -298,9 +298,9 @@ impl Tree {
             self.new_node(Node::EMPTY);
             self.depth = 1;
         }
-        let (sieve, mut index) = (self.item_sieve(item), 0);
+        let (mask, mut index) = (self.item_mask(item), 0);
         loop {
-            self.notes[index].sieve = self.notes[index].sieve.union(sieve);
+            self.notes[index].mask = self.notes[index].mask.union(mask);
             let node = &mut self.bvh.nodes[index];
             let Some(lane) = cheapest_branch(node, &bounds) else { break };
             node.boxes.set_lane(lane, &node.boxes.lane(lane).union(&bounds));

@@ -1,13 +1,14 @@
 //! The narrow phase against closed forms and a brute-force oracle.
 
+mod internal_edges;
 mod motion;
 mod oracle;
 mod pairs;
-mod seams;
 mod shapes;
 
 use super::{Moving, Patch, Scratch, Search, find_patches};
-use crate::{Pose, Quat, Real, Shape, Vec3};
+use crate::collision::shape::Shape;
+use crate::{Pose, Quat, Real, Vec3};
 
 /// A seeded stream of numbers.
 struct Dice(u64);

@@ -3,7 +3,8 @@
 //! The signed distance of two convex sets is the widest gap between their shadows on any line.
 
 use super::Dice;
-use crate::{Pose, Real, Shape, Vec3};
+use crate::collision::shape::Shape;
+use crate::{Pose, Real, Vec3};
 
 type Direction = Vec3<f64>;
 

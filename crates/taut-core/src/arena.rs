@@ -1,0 +1,88 @@
+//! Lists whose items keep their slots.
+
+use std::ops::{Index, IndexMut};
+
+use crate::aligned::AlignedVec;
+
+/// Stands for no slot.
+pub const NONE: u32 = u32::MAX;
+
+/// Items that keep their slots. A slot's generation is odd while it is in use.
+#[derive(Clone, Debug)]
+pub struct Arena<T> {
+    pub items: AlignedVec<T>,
+    pub generations: Vec<u32>,
+    pub free: Vec<u32>,
+}
+
+impl<T> Default for Arena<T> {
+    fn default() -> Self {
+        Self { items: AlignedVec::default(), generations: Vec::new(), free: Vec::new() }
+    }
+}
+
+impl<T> Arena<T> {
+    pub fn insert(&mut self, item: T) -> u32 {
+        let Some(slot) = self.free.pop() else {
+            self.items.push(item);
+            self.generations.push(1);
+            return self.items.len() as u32 - 1;
+        };
+        self[slot] = item;
+        self.renew(slot);
+        slot
+    }
+
+    /// Frees the slot. Its item stays readable until the slot is reused.
+    pub fn remove(&mut self, slot: u32) {
+        debug_assert!(self.holds(slot));
+        self.renew(slot);
+        self.free.push(slot);
+    }
+
+    fn renew(&mut self, slot: u32) {
+        self.generations[slot as usize] = self.generations[slot as usize].wrapping_add(1);
+    }
+
+    pub fn holds(&self, slot: u32) -> bool {
+        self.generations.get(slot as usize).is_some_and(|generation| generation % 2 == 1)
+    }
+
+    pub fn len(&self) -> usize {
+        self.items.len() - self.free.len()
+    }
+
+    /// The slots in use, in order.
+    pub fn slots(&self) -> impl Iterator<Item = u32> + '_ {
+        (0..self.items.len() as u32).filter(|&slot| self.holds(slot))
+    }
+}
+
+impl<T> Index<u32> for Arena<T> {
+    type Output = T;
+    #[inline(always)]
+    fn index(&self, slot: u32) -> &T {
+        &self.items[slot as usize]
+    }
+}
+
+impl<T> IndexMut<u32> for Arena<T> {
+    #[inline(always)]
+    fn index_mut(&mut self, slot: u32) -> &mut T {
+        &mut self.items[slot as usize]
+    }
+}
+
+/// The slots of a linked list, given the first and how to find the next.
+pub fn chain(first: u32, next: impl Fn(u32) -> u32) -> impl Iterator<Item = u32> {
+    let present = |slot| (slot != NONE).then_some(slot);
+    std::iter::successors(present(first), move |&slot| present(next(slot)))
+}
+
+/// Sets a slot's entry in a list that runs beside an arena, and grows the list if the slot is a new one.
+#[macro_export]
+macro_rules! set_slot {
+    ($list:expr, $slot:expr, $value:expr) => {
+        if $slot as usize == $list.len() { $list.push($value) } else { $list[$slot as usize] = $value }
+    };
+}

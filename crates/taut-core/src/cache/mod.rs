@@ -1,0 +1,67 @@
+//! What a step keeps for the next, and could work out again: pairs, manifolds, warm starts, colours and islands.
+//!
+//! Results depend on it to the bit, so a clone has it too. A stored world can do without it.
+
+mod active;
+mod body;
+mod graph;
+mod islands;
+mod joint;
+mod manifold;
+mod pair;
+
+pub use active::{ActiveSet, Activity};
+pub use body::{BodyCache, Motion, Travel};
+pub use graph::{Class, Constraint, Graph, OVERFLOW};
+pub use islands::{Island, IslandHistory, IslandRecord, Islands, Outcome, Partition};
+pub use joint::JointCache;
+pub use manifold::{ABSENT, Arms, ContactFrame, Extras, FrictionForces, Manifold, Offsets, Points};
+pub use pair::Pair;
+
+use crate::arena::{Arena, chain};
+use crate::collision::broad::BroadPhase;
+
+#[derive(Clone, Default)]
+pub struct Cache {
+    /// One for each body slot.
+    pub bodies: Vec<BodyCache>,
+    /// One for each body slot.
+    pub motions: Vec<Motion>,
+    /// By [`Island::key`], so one for each body slot.
+    pub histories: Vec<IslandHistory>,
+    /// One for each joint slot.
+    pub joints: Vec<JointCache>,
+    pub pairs: Arena<Pair>,
+    pub manifolds: Arena<Manifold>,
+    /// One for each manifold slot, or none until a manifold is rich.
+    pub extras: Vec<Extras>,
+    pub active: ActiveSet,
+    /// The pairs that have an awake body, and some that have just ceased to.
+    pub awake_pairs: Vec<u32>,
+    pub graph: Graph,
+    pub broad: BroadPhase,
+    /// Bodies whose path must be predicted again before the next step.
+    pub edited: Vec<u32>,
+    pub breakable_joints: usize,
+}
+
+impl Cache {
+    /// The slots of a body's pairs.
+    #[inline]
+    pub fn pairs_of(&self, body: u32) -> impl Iterator<Item = u32> + '_ {
+        chain(self.bodies[body as usize].first_pair, move |pair| self.pairs[pair].next_of(body))
+    }
+
+    /// A pair's manifolds, with their slots.
+    #[inline]
+    pub fn manifolds_of(&self, pair: u32) -> impl Iterator<Item = (u32, &Manifold)> {
+        let slots = chain(self.pairs[pair].first_manifold, |slot| self.manifolds[slot].next);
+        slots.map(|slot| (slot, &self.manifolds[slot]))
+    }
+
+    /// Whether a body is dynamic and awake, or kinematic and in motion.
+    #[inline]
+    pub fn is_awake(&self, body: u32) -> bool {
+        self.motions[body as usize].awake
+    }
+}

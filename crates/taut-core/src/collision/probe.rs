@@ -1,0 +1,60 @@
+//! A shape as a signed distance, which is how hair sees it.
+
+use std::cell::RefCell;
+
+use super::shape::{Convex, Core, Kind, Shape, box_about};
+use crate::collision::narrow::{Scratch, nearest};
+use crate::{Real, Vec3};
+
+/// A shape whose distance has a closed form. Lengths named `half` are half the full ones.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(missing_docs)]
+pub enum Primitive {
+    Capsule { radius: Real, half: Real },
+    Cuboid { half: Vec3 },
+    Cylinder { radius: Real, half: Real },
+    Plane,
+}
+
+/// The shape's closed form, if it has one. A sphere is a capsule of no length.
+pub fn primitive(shape: &Shape) -> Option<Primitive> {
+    match shape.0 {
+        Kind::Sphere { radius } => Some(Primitive::Capsule { radius, half: 0.0 }),
+        Kind::Capsule { radius, half } => Some(Primitive::Capsule { radius, half }),
+        Kind::Cuboid { half } => Some(Primitive::Cuboid { half }),
+        Kind::Cylinder { radius, half } => Some(Primitive::Cylinder { radius, half }),
+        Kind::Plane => Some(Primitive::Plane),
+        _ => None,
+    }
+}
+
+/// The distance to the surface and the outward normal, if the surface is `within` reach. The distance is negative
+/// inside a solid, and behind the nearest triangle of a mesh or a height field.
+pub fn signed_distance(shape: &Shape, point: Vec3, within: Real) -> Option<(Real, Vec3)> {
+    /// Of triangles that share the nearest edge, the one that most faces the point decides the side.
+    const FACING_BONUS: Real = 1e-3;
+    thread_local!(static SCRATCH: RefCell<Scratch> = RefCell::default());
+    let (ball, mut best) = (Convex::ball(point, 0.0), None::<(Real, Real, Vec3)>);
+    shape.pieces_in(&box_about(point, Vec3::splat(within)), &mut |index| {
+        let piece = shape.piece(index);
+        let Ok(found) = SCRATCH.with_borrow_mut(|scratch| nearest(&piece, &ball, within, scratch)) else { return };
+        let (mut rank, mut side) = (found.gap, 1.0);
+        if let (Core::Triangle([a, b, c]), false) = (piece.core, shape.is_convex()) {
+            let facing = (piece.frame.axes * (b - a).cross(c - a)).normalized().dot(found.normal);
+            (rank, side) = (found.gap * (1.0 - FACING_BONUS * facing.abs()), facing.signum());
+        }
+        if best.is_none_or(|best| rank < best.0) {
+            best = Some((rank, found.gap * side, found.normal * side));
+        }
+    });
+    best.map(|(_, distance, normal)| (distance, normal))
+}
+
+/// The centre and radius of a ball that holds the shape, found in constant time.
+pub fn bounding_ball(shape: &Shape) -> (Vec3, Real) {
+    if let Some(Primitive::Capsule { radius, half }) = primitive(shape) {
+        return (Vec3::ZERO, radius + half);
+    }
+    let (centre, half) = shape.own_box();
+    (centre, half.length())
+}

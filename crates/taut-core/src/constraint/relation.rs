@@ -1,0 +1,53 @@
+//! One equation over up to four bodies: a coupling of two joints, an area or a volume.
+
+use super::coordinates;
+use crate::model::{Joint, Relation};
+use crate::{Pose, Vec3};
+
+/// An error whose rate is the sum over the relation's bodies of `linear · v + angular · ω`.
+#[derive(Clone, Copy, Default)]
+pub struct RelationRow {
+    pub value: f64,
+    pub linear: [Vec3<f64>; 4],
+    pub angular: [Vec3<f64>; 4],
+    /// A coupling's two positions.
+    pub positions: [f64; 2],
+}
+
+impl RelationRow {
+    /// Given the inertial frames of the relation's bodies, where its axes recently were, and all the joints.
+    pub fn new(relation: &Joint, poses: &[Pose<f64>; 4], near: [f64; 2], joints: &[Joint]) -> Self {
+        let mut row = Self::default();
+        let [u, v, w] = [1, 2, 3].map(|corner| poses[corner].position - poses[0].position);
+        match relation.relation.as_deref() {
+            None => {}
+            Some(&Relation::Coupling { axes, ratio, offset }) => {
+                row.value = -offset as f64;
+                for (i, factor) in [-ratio as f64, 1.0].into_iter().enumerate() {
+                    let (coupled, axis) = (&joints[axes[i].0.index()], axes[i].1);
+                    let [a, b] =
+                        [0, 1].map(|side| relation.bodies.iter().take_while(|&&x| x != coupled.bodies[side]).count());
+                    let coordinate = coordinates::measure(coupled, [poses[a], poses[b]], [near[i]; 3])[axis as usize];
+                    row.positions[i] = coordinate.value;
+                    row.value += factor * coordinate.value;
+                    row.linear[a] -= coordinate.linear * factor;
+                    row.linear[b] += coordinate.linear * factor;
+                    row.angular[a] -= coordinate.on_a * factor;
+                    row.angular[b] += coordinate.on_b * factor;
+                }
+            }
+            Some(&Relation::Area { rest }) => {
+                let half_normal = u.cross(v).normalized() * 0.5;
+                row.value = u.cross(v).dot(half_normal) - rest as f64;
+                (row.linear[1], row.linear[2]) = (v.cross(half_normal), half_normal.cross(u));
+                row.linear[0] = -(row.linear[1] + row.linear[2]);
+            }
+            Some(&Relation::Volume { rest }) => {
+                row.linear = [Vec3::default(), v.cross(w) / 6.0, w.cross(u) / 6.0, u.cross(v) / 6.0];
+                row.value = u.dot(row.linear[1]) - rest as f64;
+                row.linear[0] = -(row.linear[1] + row.linear[2] + row.linear[3]);
+            }
+        }
+        row
+    }
+}

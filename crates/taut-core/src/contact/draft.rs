@@ -1,0 +1,230 @@
+//! Turns the narrow phase's patches into manifolds, which take over the forces of those that they follow.
+
+use super::Side;
+use crate::aligned::AlignedVec;
+use crate::arena::NONE;
+use crate::cache::{ABSENT, Arms, ContactFrame, Extras, FrictionForces, Manifold, Offsets, Points};
+use crate::collision::narrow::{Moving, Patch};
+use crate::lanes::{Four, Lanes};
+use crate::math::Num;
+use crate::model::Material;
+use crate::{Quat, Real, Vec3};
+
+/// Past about 45 degrees, an old manifold's forces would push the wrong way.
+const LEAST_LIKENESS: Real = 0.7;
+/// The fastest that overlap is pushed out, in m/s for each √m of the thinner collider's half width. The root keeps
+/// the hop that follows in proportion to the body.
+const PUSH_SPEED: Real = 1.0;
+
+/// A manifold that has yet to be placed.
+#[derive(Clone, Copy)]
+pub struct Draft {
+    pub manifold: Manifold,
+    pub extras: Extras,
+    /// The manifold whose slot and colour it takes over, or `NONE`.
+    pub predecessor: u32,
+}
+
+/// What a manifold needs to know of its two colliders.
+pub struct Surfaces<'a> {
+    pub materials: [&'a Material; 2],
+    pub rotations: [Quat; 2],
+    /// Half the least width of the thinner one.
+    pub thickness: Real,
+}
+
+impl Draft {
+    /// The manifold of a patch. It takes over the forces of its predecessor, so that the solver starts near its answer.
+    pub fn new(patch: &Patch, surfaces: &Surfaces, predecessor: Option<(u32, &Manifold)>) -> Self {
+        let old = predecessor.map(|(_, old)| old);
+        let points = &patch.points[..patch.count];
+        let force = old.map_or([0.0; 4], |old| old.forces_for(patch));
+        let weights = pressure_shares(patch, force, surfaces.thickness);
+        let (mut centre, mut gap) = (Vec3::ZERO, 0.0);
+        for (point, weight) in points.iter().zip(weights) {
+            centre += point.arm * weight;
+            gap += point.separation * weight;
+        }
+
+        let frame = surfaces.frame(patch.normal);
+        let third = frame.normal.cross(frame.tangent);
+        let (mut x, mut y, mut separation, mut radius) = ([0.0; 4], [0.0; 4], [ABSENT; 4], 0.0);
+        for (i, point) in points.iter().enumerate() {
+            let offset = point.arm - centre;
+            (x[i], y[i], separation[i]) = (offset.dot(frame.tangent), offset.dot(third), point.separation);
+            radius += weights[i] * (x[i] * x[i] + y[i] * y[i]).sqrt();
+        }
+
+        let [a, b] = surfaces.materials;
+        let rolling_radius = centre.dot(frame.normal).abs();
+        let spinning = a.spinning_resistance.at_least(b.spinning_resistance) * rolling_radius;
+        let arms = Arms {
+            a: centre,
+            b: centre + patch.shift + frame.normal * gap,
+            twist: 0.5 * (frame.along + frame.across) * radius + spinning,
+            push_speed: PUSH_SPEED * surfaces.thickness.sqrt(),
+        };
+        let extras = Extras { spinning, ..surfaces.extras([frame.tangent, third], rolling_radius) };
+        let manifold = Manifold {
+            frame: Lanes::pack(frame),
+            arms: Lanes::pack(arms),
+            offsets: Lanes::pack(Offsets { x: Four(x), y: Four(y) }),
+            points: Lanes::pack(Points { separation: Four(separation), force: Four(force) }),
+            friction: old.map_or(Lanes::ZERO, |old| old.friction_along_axes(frame.tangent, third)),
+            loads: [0.0; 4],
+            pair: NONE,
+            next: NONE,
+            graph_index: NONE,
+            part: digest(patch),
+            count: patch.count as u8,
+            colour: 0,
+            rich: extras != Extras::default(),
+        };
+        Self { manifold, extras, predecessor: predecessor.map_or(NONE, |(slot, _)| slot) }
+    }
+
+    #[inline(always)]
+    pub(super) fn may_follow(old: &Manifold, patch: &Patch) -> bool {
+        old.likeness(patch) > LEAST_LIKENESS
+    }
+
+    /// Its manifold, in the same lists as `old`.
+    #[inline(always)]
+    pub fn in_place_of(&self, old: &Manifold) -> Manifold {
+        Manifold { pair: old.pair, next: old.next, graph_index: old.graph_index, colour: old.colour, ..self.manifold }
+    }
+}
+
+fn digest(patch: &Patch) -> u8 {
+    patch.part.to_le_bytes().into_iter().fold(0, |digest, byte| digest ^ byte)
+}
+
+/// Adds to `drafts` one for each patch. `old` gives the pair's manifolds, with their slots.
+#[inline(always)]
+pub(super) fn draft_all<'m, Old: Iterator<Item = (u32, &'m Manifold)>>(
+    patches: &[Patch],
+    surfaces: &Surfaces,
+    old: impl Fn() -> Old,
+    drafts: &mut AlignedVec<Draft>,
+) {
+    let start = drafts.len();
+    for patch in patches {
+        let mut predecessor = None;
+        let mut best = LEAST_LIKENESS;
+        for (slot, manifold) in old() {
+            let likeness = manifold.likeness(patch);
+            if likeness > best && !drafts[start..].iter().any(|draft| draft.predecessor == slot) {
+                predecessor = Some((slot, manifold));
+                best = likeness;
+            }
+        }
+        drafts.push(Draft::new(patch, surfaces, predecessor));
+    }
+}
+
+impl Manifold {
+    /// The cosine between its normal and a patch's, and a little for coming from the same part.
+    #[inline(always)]
+    fn likeness(&self, patch: &Patch) -> Real {
+        self.normal().dot(patch.normal) + if self.part == digest(patch) { 0.05 } else { 0.0 }
+    }
+
+    /// Hands each old point's force to the nearest new point, so that the total is kept.
+    fn forces_for(&self, patch: &Patch) -> [Real; 4] {
+        let Points { force: Four(old_forces), .. } = self.points.unpack::<Points<Real>>();
+        let mut forces = [0.0; 4];
+        if patch.count == 1 {
+            forces[0] = old_forces.iter().sum();
+            return forces;
+        }
+        for (arm, force) in self.point_arms().into_iter().zip(old_forces).filter(|(_, force)| *force > 0.0) {
+            let mut nearest = (0, Real::INFINITY);
+            for (i, point) in patch.points[..patch.count].iter().enumerate() {
+                let distance = (point.arm - arm).length_squared();
+                if distance < nearest.1 {
+                    nearest = (i, distance);
+                }
+            }
+            forces[nearest.0] += force;
+        }
+        forces
+    }
+
+    fn friction_along_axes(&self, tangent: Vec3, third: Vec3) -> Lanes {
+        let [_, old_tangent, old_third] = self.axes();
+        let old: FrictionForces<Real> = self.friction.unpack();
+        let slide = old_tangent * old.force.x + old_third * old.force.y;
+        let roll = old_tangent * old.roll_x + old_third * old.roll_y;
+        let force = Vec3::new(slide.dot(tangent), slide.dot(third), old.force.z);
+        Lanes::pack(FrictionForces { force, roll_x: roll.dot(tangent), roll_y: roll.dot(third), mean: Vec3::ZERO })
+    }
+}
+
+/// Each point's share of the load. Friction acts where the load does; with none yet, where it will arrive first.
+fn pressure_shares(patch: &Patch, forces: [Real; 4], thickness: Real) -> [Real; 4] {
+    let mut weights = forces;
+    if weights.iter().sum::<Real>() < 1e-20 {
+        let points = &patch.points[..patch.count];
+        let nearest = points.iter().fold(Real::INFINITY, |least, point| least.at_most(point.separation));
+        for (weight, point) in weights.iter_mut().zip(points) {
+            *weight = (1.0 - (point.separation - nearest) / (0.02 * thickness)).at_least(0.0);
+        }
+    }
+    let total: Real = weights.iter().sum();
+    weights.map(|weight| weight / total)
+}
+
+impl<'a> Surfaces<'a> {
+    #[inline(always)]
+    pub fn of(sides: [Side<'a>; 2], [a, b]: [&Moving; 2]) -> Self {
+        Self {
+            materials: [&sides[0].collider.properties.material, &sides[1].collider.properties.material],
+            rotations: [a.pose.rotation, b.pose.rotation],
+            thickness: a.extent.thickness.at_most(b.extent.thickness),
+        }
+    }
+
+    fn frame(&self, normal: Vec3) -> ContactFrame<Real> {
+        let [a, b] = self.materials;
+        let rule = a.friction_combine.max(b.friction_combine);
+        let across = rule.apply(a.friction, b.friction);
+        if a.grain.is_none() && b.grain.is_none() {
+            return ContactFrame { normal, tangent: normal.perpendicular(), along: across, across };
+        }
+        // A grain that stands on end has no direction in the patch.
+        let grains = [0, 1].map(|side| {
+            let (direction, friction) = self.materials[side].grain?;
+            let direction = self.rotations[side].rotate(direction);
+            let flat = direction - normal * direction.dot(normal);
+            (flat.length_squared() > 1e-4).then(|| (flat.normalized(), friction))
+        });
+        let tangent = grains[0].or(grains[1]).map_or(normal.perpendicular(), |(direction, _)| direction);
+        let friction_along = |axis: Vec3| {
+            let own = [0, 1].map(|side| {
+                let plain = self.materials[side].friction;
+                grains[side]
+                    .map_or(plain, |(grain, friction)| plain + (friction - plain) * grain.dot(axis) * grain.dot(axis))
+            });
+            rule.apply(own[0].at_least(0.0), own[1].at_least(0.0))
+        };
+        ContactFrame { normal, tangent, along: friction_along(tangent), across: friction_along(normal.cross(tangent)) }
+    }
+
+    fn extras(&self, tangents: [Vec3; 2], rolling_radius: Real) -> Extras {
+        let [a, b] = self.materials;
+        let mut extras = Extras {
+            restitution: a.restitution_combine.max(b.restitution_combine).apply(a.restitution, b.restitution),
+            rolling: a.rolling_resistance.at_least(b.rolling_resistance) * rolling_radius,
+            softness: a.softness.into_iter().chain(b.softness).min_by(|x, y| x.frequency.total_cmp(&y.frequency)),
+            ..Extras::default()
+        };
+        if extras.restitution > 0.0 {
+            extras.threshold = a.restitution_threshold.into_iter().chain(b.restitution_threshold).reduce(Num::at_least);
+        }
+        if a.surface_velocity != Vec3::ZERO || b.surface_velocity != Vec3::ZERO {
+            let slip = self.rotations[1].rotate(b.surface_velocity) - self.rotations[0].rotate(a.surface_velocity);
+            extras.slip = tangents.map(|tangent| slip.dot(tangent));
+        }
+        extras
+    }
+}

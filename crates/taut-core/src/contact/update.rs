@@ -1,0 +1,255 @@
+//! Decides for each awake pair whether its manifolds still hold, and rebuilds them if not.
+//!
+//! Reusing the manifolds of pairs that barely moved is Box3D's "contact recycling". Here a reused manifold is not even
+//! read: the solver has kept its separations current.
+
+use super::draft::{Draft, Surfaces, draft_all};
+use super::hollow::follow_hollow_wall;
+use super::view::{PairRecords, PairView, PairsView, TASK_PAIRS};
+use super::{DeferredPatch, Side};
+use crate::aligned::AlignedVec;
+use crate::arena::NONE;
+use crate::cache::{Cache, Motion, Pair};
+use crate::collision::broad::BroadPhase;
+use crate::collision::narrow::{self, Cover, Patch, Search};
+use crate::dynamics::Bodies;
+use crate::math::Num;
+use crate::model::{BodyKind, Ccd, Collider, Model};
+use crate::state::State;
+use crate::threads::{ThreadPool, prefetch};
+use crate::{Real, Vec3};
+
+/// How far a pair may move before its manifolds are rebuilt, as a share of the thinner collider's half width.
+const REUSE: Real = 0.02;
+/// The step, in s, below which that share shrinks with the step, so that errors do too.
+const FULL_REUSE_STEP: Real = 1.0 / 60.0;
+/// The least margin, as such a share. It exceeds `REUSE`, so no point can arrive unseen while a manifold is reused.
+pub const RESTING_MARGIN: Real = 0.03;
+/// How many rebuilds ahead memory is asked for.
+const AHEAD: usize = 3;
+
+/// What a pair needs done that cannot be done on several threads at once.
+#[derive(Clone, Debug)]
+pub enum Change {
+    /// Its fat boxes have parted.
+    Remove,
+    /// Neither body is awake.
+    Deactivate,
+    /// It has gained or lost manifolds. The new ones are this range of the thread's drafts.
+    Replace(std::ops::Range<usize>),
+}
+
+/// One thread's working space and findings, on cache lines of its own.
+#[derive(Default)]
+#[repr(align(128))]
+pub struct ContactScratch {
+    pub narrow: narrow::Scratch,
+    pub patches: Vec<Patch>,
+    pub drafts: AlignedVec<Draft>,
+    /// Each with its pair's colliders and slot.
+    pub changes: Vec<([u32; 2], u32, Change)>,
+    /// Whether a constraint has changed class.
+    pub reclassed: bool,
+    /// Pairs that events or edits concern.
+    pub watched: Vec<u32>,
+    pub deferred: Vec<DeferredPatch>,
+    pub(super) neighbours: Vec<u32>,
+    pub(super) covers: [Vec<Cover>; 2],
+}
+
+/// Brings the awake pairs up to date as far as that can be done in place. The rest is left in each thread's scratch.
+pub fn update_pairs(
+    model: &Model,
+    state: &State,
+    cache: &mut Cache,
+    dt: Real,
+    pool: &mut ThreadPool,
+    scratch: &mut [ContactScratch],
+) {
+    let update = PairUpdate {
+        bodies: Bodies::new(model, state),
+        motions: &cache.motions,
+        colliders: &model.colliders.items,
+        broad: &cache.broad,
+        gravity: model.settings.gravity,
+        dt,
+    };
+    let records = PairRecords {
+        pairs: &mut cache.pairs.items,
+        manifolds: &mut cache.manifolds.items,
+        extras: &mut cache.extras,
+        constraints: &mut cache.graph.constraints,
+    };
+    records.each_share(&cache.awake_pairs, pool, scratch, |pairs, scratch| update.run(pairs, scratch));
+}
+
+/// How far a pair may move before the narrow phase looks at it again.
+#[inline(always)]
+pub(super) fn reuse_distance(thickness: Real, dt: Real) -> Real {
+    REUSE * thickness * (dt / FULL_REUSE_STEP).at_most(1.0)
+}
+
+pub(super) struct PairUpdate<'a> {
+    pub bodies: Bodies<'a>,
+    motions: &'a [Motion],
+    pub colliders: &'a [Collider],
+    pub broad: &'a BroadPhase,
+    gravity: Vec3,
+    pub dt: Real,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Candidate {
+    /// In the task's view.
+    place: u32,
+    /// In the coming step.
+    travel: Real,
+    /// Whether that takes it past its slack.
+    due: bool,
+}
+
+struct Candidates {
+    list: [Candidate; TASK_PAIRS],
+    count: usize,
+}
+
+impl Candidates {
+    /// Adds without a branch, which would be mispredicted.
+    #[inline(always)]
+    fn add_if(&mut self, wanted: bool, candidate: Candidate) {
+        self.list[self.count % TASK_PAIRS] = candidate;
+        self.count += usize::from(wanted);
+    }
+}
+
+impl PairUpdate<'_> {
+    /// Slots that hold no awake pair are passed over.
+    #[inline]
+    fn run(&self, mut pairs: PairsView, scratch: &mut ContactScratch) {
+        let mut candidates = Candidates { list: [Candidate::default(); TASK_PAIRS], count: 0 };
+        for place in 0..pairs.count() {
+            let view = pairs.get(place);
+            view.prefetch_later_pair();
+            if view.pair.awake_index != NONE {
+                self.spend_slack(place as u32, view.pair, &mut candidates);
+            }
+        }
+        for index in 0..std::mem::take(&mut candidates.count) {
+            let candidate = candidates.list[index];
+            candidates.add_if(self.stays(pairs.get(candidate.place as usize), scratch) & candidate.due, candidate);
+        }
+        self.rebuild_all(&mut pairs, &candidates.list[..candidates.count], scratch);
+    }
+
+    #[inline(always)]
+    fn motions_of(&self, pair: &Pair) -> [&Motion; 2] {
+        [&self.motions[pair.bodies[0] as usize], &self.motions[pair.bodies[1] as usize]]
+    }
+
+    /// Lists the pair if anything more is to be done.
+    #[inline(always)]
+    fn spend_slack(&self, place: u32, pair: &mut Pair, candidates: &mut Candidates) {
+        let [a, b] = self.motions_of(pair);
+        pair.slack -= a.past.relative_to(&b.past);
+        let travel = a.ahead.relative_to(&b.ahead);
+        let spent = pair.new | a.stale | b.stale | pair.role.editable | (pair.slack <= travel);
+        let due = spent & !(pair.muted | pair.role.sensor);
+        let watched = pair.role.sensor | pair.role.reports;
+        let wanted = due | watched | pair.new | a.refitted | b.refitted | !(a.awake | b.awake);
+        candidates.add_if(wanted, Candidate { place, travel, due });
+    }
+
+    /// Whether a pair is still there and awake.
+    #[inline(always)]
+    fn stays(&self, PairView { slot, pair, .. }: PairView, scratch: &mut ContactScratch) -> bool {
+        let [a, b] = self.motions_of(pair);
+        let parted = !self.broad.fat(pair.colliders[0]).overlaps(self.broad.fat(pair.colliders[1]));
+        if parted | !(a.awake | b.awake | pair.new) {
+            scratch.changes.push((pair.colliders, slot, if parted { Change::Remove } else { Change::Deactivate }));
+            return false;
+        }
+        pair.new = false;
+        if pair.role != Default::default() {
+            scratch.watched.push(slot);
+        }
+        true
+    }
+
+    /// Most of the wait would be for memory, so it asks for that ahead.
+    fn rebuild_all(&self, pairs: &mut PairsView, due: &[Candidate], scratch: &mut ContactScratch) {
+        for index in 0..due.len() + AHEAD {
+            if let Some(later) = due.get(index) {
+                let view = pairs.get(later.place as usize);
+                for side in 0..2 {
+                    self.bodies.prefetch(view.pair.bodies[side]);
+                    prefetch(&self.colliders[view.pair.colliders[side] as usize], 0..2);
+                }
+                view.prefetch_manifold();
+            }
+            if let Some(candidate) = due.get(index.wrapping_sub(AHEAD)) {
+                self.rebuild(pairs.get(candidate.place as usize), candidate.travel, scratch);
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn rebuild(&self, mut view: PairView, travel: Real, scratch: &mut ContactScratch) {
+        let pair = &mut *view.pair;
+        let sides = Side::both(pair, self.bodies, self.colliders);
+        let thickness = sides[0].collider.extent.thickness.at_most(sides[1].collider.extent.thickness);
+        let search = self.search(pair, sides, travel, thickness);
+        let origin = sides[0].body.state.position;
+        let motions = self.motions_of(pair);
+        let a = sides[0].moving(origin, motions[0].ahead.shift * (1.0 / self.dt), sides[0].body.state.angular);
+        let b = sides[1].moving(origin, motions[1].ahead.shift * (1.0 / self.dt), sides[1].body.state.angular);
+        let gap = narrow::find_patches(&a, &b, search, &mut pair.hint, &mut scratch.narrow, &mut scratch.patches);
+        pair.slack = reuse_distance(thickness, self.dt);
+        if scratch.patches.is_empty() {
+            pair.slack = (gap - (search.margin - travel).at_least(0.0)).at_least(pair.slack);
+        } else if self.defer(view.slot, pair, [&a, &b], search.margin, &scratch.patches, &mut scratch.deferred) {
+            return pair.deferred = true;
+        }
+        if !scratch.patches.is_empty() || pair.first_manifold != NONE {
+            follow_hollow_wall(sides, self.dt, &mut scratch.patches);
+            keep_patches(&mut view, &Surfaces::of(sides, [&a, &b]), scratch);
+        }
+    }
+
+    /// The margin covers the pair's relative travel, and what it would be if a third body stopped one of the two.
+    fn search(&self, pair: &Pair, [a, b]: [Side; 2], travel: Real, thickness: Real) -> Search {
+        let pull = |side: Side| side.body.acceleration(self.gravity).length_squared();
+        let pull = pull(a).at_least(pull(b));
+        let motions = self.motions_of(pair);
+        let faster = motions[0].ahead.shift.length_squared().at_least(motions[1].ahead.shift.length_squared());
+        let travel = if faster > thickness * thickness { travel.at_least(faster.sqrt()) } else { travel };
+        let wanted = travel + pull.sqrt() * self.dt * self.dt;
+        // Only a body that moves asks for a margin or a sweep.
+        let asking = [a.body.model, b.body.model].into_iter().filter(|body| body.kind != BodyKind::Fixed);
+        let sweep = asking.clone().any(|body| body.ccd == Ccd::Continuous);
+        let least = asking.clone().fold(0.0, |sum, body| sum + body.properties.min_margin);
+        let most = asking.fold(0.0, |sum, body| sum + body.properties.max_margin);
+        let margin = if sweep { wanted } else { wanted.at_most(most) }.at_least(least);
+        Search { dt: self.dt, margin: margin + RESTING_MARGIN * thickness, sweep }
+    }
+}
+
+/// Turns the patches into manifolds: in place if the graph need not change, else for the world to swap in.
+fn keep_patches(view: &mut PairView, surfaces: &Surfaces, scratch: &mut ContactScratch) {
+    let only = view.manifolds().next().filter(|(_, old)| old.next == NONE);
+    if let ([patch], Some(old)) = (&scratch.patches[..], only)
+        && Draft::may_follow(old.1, patch)
+    {
+        let draft = Draft::new(patch, surfaces, Some(old));
+        if view.can_overwrite(&draft) {
+            return scratch.reclassed |= view.overwrite(&draft);
+        }
+    }
+    let start = scratch.drafts.len();
+    draft_all(&scratch.patches, surfaces, || view.manifolds(), &mut scratch.drafts);
+    let drafts = &scratch.drafts[start..];
+    if drafts.len() != view.manifolds().count() || !drafts.iter().all(|draft| view.can_overwrite(draft)) {
+        return scratch.changes.push((view.pair.colliders, view.slot, Change::Replace(start..scratch.drafts.len())));
+    }
+    drafts.iter().for_each(|draft| scratch.reclassed |= view.overwrite(draft));
+    scratch.drafts.truncate(start);
+}

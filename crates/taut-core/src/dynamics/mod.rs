@@ -1,0 +1,27 @@
+//! How bodies move: their inertia, and the integrators.
+
+pub mod flight;
+pub mod integrate;
+mod rigid_body;
+mod twist;
+
+pub use rigid_body::{Bodies, RigidBody};
+pub use twist::{InverseMass, Twist};
+
+use crate::{Quat, Real, Vec3};
+
+/// Where a body ends a step.
+#[derive(Clone, Copy)]
+pub struct BodyStep {
+    /// Of the centre of mass.
+    pub shift: Vec3<f64>,
+    /// How far it turned, in rad.
+    pub angle: Real,
+    pub rotation: Quat,
+    pub linear: Vec3,
+    pub angular: Vec3,
+    /// Whether its manifolds' separations were left behind, and so must be rebuilt.
+    pub stale: bool,
+    /// Whether position correction is moving it, which its velocity does not show.
+    pub correcting: bool,
+}

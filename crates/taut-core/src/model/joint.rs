@@ -1,0 +1,199 @@
+//! Joints.
+//!
+//! A joint between two frames has six coordinates: three slides and three turns. Each is locked, idle, or driven by
+//! limits, a motor, a spring and friction. Every kind of joint is a choice of how the coordinates are measured and which
+//! are locked. A relation is one equation over up to four bodies.
+
+use super::{Drive, JointId, Softness};
+use crate::arena::NONE;
+use crate::{Error, Quat, Real, Vec3, check};
+
+/// One of a joint's six coordinates, in the first body's joint frame. The main axis is z.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Axis {
+    /// The slide along x, in m.
+    X,
+    /// The slide along y, in m.
+    Y,
+    /// The slide along z, in m. For a distance joint, the distance.
+    Z,
+    /// The turn about x, in rad. For a cone joint, the swing.
+    AboutX,
+    /// The turn about y, in rad.
+    AboutY,
+    /// The turn about z, in rad.
+    AboutZ,
+}
+
+impl Axis {
+    /// Every axis, in order.
+    pub const ALL: [Self; 6] = [Self::X, Self::Y, Self::Z, Self::AboutX, Self::AboutY, Self::AboutZ];
+
+    #[doc(hidden)]
+    pub fn bit(self) -> u8 {
+        1 << self as u8
+    }
+}
+
+/// How the first three coordinates are measured.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Slides {
+    /// Along the world's axes. It serves when all three are locked, and keeps their forces steady while the joint turns.
+    #[default]
+    World,
+    /// Along the first frame's axes.
+    Frame,
+    /// The third is the distance.
+    Distance,
+    /// As `Frame`, but the third is the slide less pitch × turn.
+    Screw,
+}
+
+/// How the last three are measured.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Turns {
+    /// About the first frame's z, then the new y, then the second frame's x. Singular where y is a right angle.
+    #[default]
+    Cardan,
+    /// The first is the angle between the two z axes and the third is the twist about them.
+    Cone,
+    /// The parts of the rotation vector in the first frame. Their rates are taken to be those of the spin.
+    Vector,
+}
+
+/// Joints of one layout do the same arithmetic, and so can share lanes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Layout {
+    pub slides: Slides,
+    pub turns: Turns,
+    /// One bit for each coordinate.
+    pub locked: u8,
+    pub driven: u8,
+}
+
+impl Layout {
+    /// Whether it holds or drives a slide, so that a turn swings the bodies about the joint.
+    pub fn has_pivot(self) -> bool {
+        (self.locked | self.driven) & 0b111 != 0
+    }
+}
+
+/// One equation over up to four bodies.
+#[derive(Clone, Debug)]
+pub enum Relation {
+    /// C = follower − ratio × leader − offset, with the leader first in `axes`.
+    Coupling { axes: [(JointId, Axis); 2], ratio: Real, offset: Real },
+    /// C = the area of the triangle of three centres of mass, less `rest`.
+    Area { rest: Real },
+    /// C = the signed volume of the tetrahedron of four centres of mass, less `rest`.
+    Volume { rest: Real },
+}
+
+#[derive(Clone, Debug)]
+#[repr(C)]
+pub struct Joint {
+    /// Each frame's origin in its body's inertial frame. It is `f64` since the body may be the whole world.
+    pub anchors: [Vec3<f64>; 2],
+    /// Two, or a relation's two to four, followed by `NONE`.
+    pub bodies: [u32; 4],
+    pub softness: Option<Softness>,
+    pub layout: Layout,
+    /// Each frame's attitude in its body's inertial frame.
+    pub attitudes: [Quat; 2],
+    /// A screw's slide for each radian.
+    pub pitch: Real,
+    /// The coordinates that its kind locks. `layout` adds those whose limits are equal.
+    pub fixed_axes: u8,
+    pub collide: bool,
+    pub break_force: Real,
+    pub break_torque: Real,
+    /// One for each axis, once any has been given one.
+    pub drives: Option<Box<[Drive; 6]>>,
+    pub relation: Option<Box<Relation>>,
+    pub user_data: u64,
+}
+
+impl Joint {
+    /// A joint that has yet to be given its bodies and frames.
+    pub fn new(slides: Slides, turns: Turns, fixed_axes: u8) -> Self {
+        Self {
+            anchors: Default::default(),
+            bodies: [NONE; 4],
+            softness: None,
+            layout: Layout { slides, turns, locked: 0, driven: 0 },
+            attitudes: Default::default(),
+            pitch: 0.0,
+            fixed_axes,
+            collide: false,
+            break_force: Real::INFINITY,
+            break_torque: Real::INFINITY,
+            drives: None,
+            relation: None,
+            user_data: 0,
+        }
+    }
+
+    #[inline]
+    pub fn body_slots(&self) -> impl Iterator<Item = u32> + Clone + use<> {
+        self.bodies.into_iter().take_while(|&body| body != NONE)
+    }
+
+    pub fn can_break(&self) -> bool {
+        self.break_force.is_finite() || self.break_torque.is_finite()
+    }
+
+    #[inline]
+    pub fn drive(&self, axis: usize) -> &Drive {
+        self.drives.as_ref().map_or(&Drive::FREE, |drives| &drives[axis])
+    }
+
+    #[inline]
+    pub fn any_drive(&self, test: impl Fn(&Drive) -> bool) -> bool {
+        self.drives.as_ref().is_some_and(|drives| drives.iter().any(test))
+    }
+
+    /// Where a locked coordinate is held.
+    #[inline]
+    pub fn rest(&self, axis: usize) -> Real {
+        if self.drive(axis).locks() { self.drive(axis).lower } else { 0.0 }
+    }
+
+    /// Works out `layout` from the kind's locks and the drives.
+    pub fn update_layout(&mut self) {
+        let mut locked = self.fixed_axes;
+        let mut driven = 0;
+        for axis in Axis::ALL {
+            let drive = self.drive(axis as usize);
+            locked |= if drive.locks() { axis.bit() } else { 0 };
+            driven |= if drive.parts() != 0 { axis.bit() } else { 0 };
+        }
+        self.layout.locked = locked;
+        self.layout.driven = driven & !locked;
+        if matches!(self.layout.slides, Slides::World | Slides::Frame) {
+            self.layout.slides = if self.fixed_axes & 0b111 == 0b111 { Slides::World } else { Slides::Frame };
+        }
+    }
+
+    /// Checks its softness, its breaking limits and its drives.
+    pub fn check(&self) -> Result<(), Error> {
+        self.softness.map_or(Ok(()), Softness::check)?;
+        check::cap("breaking force", self.break_force, "N")?;
+        check::cap("breaking torque", self.break_torque, "N·m")?;
+        Axis::ALL.into_iter().try_for_each(|axis| self.check_drive(axis, self.drive(axis as usize)))
+    }
+
+    pub fn check_drive(&self, axis: Axis, drive: &Drive) -> Result<(), Error> {
+        drive.check().map_err(|error| error.of(format_args!("axis {axis:?}")))?;
+        if *drive == Drive::FREE { Ok(()) } else { self.check_free(axis) }
+    }
+
+    pub fn check_free(&self, axis: Axis) -> Result<(), Error> {
+        let unmeasured = self.relation.is_some()
+            || (self.layout.slides == Slides::Distance && matches!(axis, Axis::X | Axis::Y))
+            || (self.layout.turns == Turns::Cone && axis == Axis::AboutY);
+        if unmeasured || self.fixed_axes & axis.bit() != 0 {
+            return Err(Error::invalid("the axis", format_args!("{axis:?}"), "name one that the joint leaves free"));
+        }
+        Ok(())
+    }
+}

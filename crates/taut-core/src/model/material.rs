@@ -1,0 +1,158 @@
+//! Surfaces, and how two of them meet.
+
+use super::Softness;
+use crate::math::Num;
+use crate::{Error, Real, Vec3, check};
+
+/// How two surfaces' values make the pair's. When their rules differ, the later one in this list wins.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Combine {
+    /// The arithmetic mean.
+    #[default]
+    Average,
+    /// The square root of the product.
+    GeometricMean,
+    /// The smaller value.
+    Min,
+    /// The product.
+    Multiply,
+    /// The larger value.
+    Max,
+}
+
+impl Combine {
+    #[doc(hidden)]
+    pub fn apply(self, a: Real, b: Real) -> Real {
+        match self {
+            Self::Average => 0.5 * (a + b),
+            Self::GeometricMean => (a * b).sqrt(),
+            Self::Min => a.at_most(b),
+            Self::Multiply => a * b,
+            Self::Max => a.at_least(b),
+        }
+    }
+}
+
+/// A collider's surface. The default has friction 0.6 and no bounce.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Material {
+    #[doc(hidden)]
+    pub friction: Real,
+    #[doc(hidden)]
+    pub restitution: Real,
+    #[doc(hidden)]
+    pub restitution_threshold: Option<Real>,
+    #[doc(hidden)]
+    pub friction_combine: Combine,
+    #[doc(hidden)]
+    pub restitution_combine: Combine,
+    #[doc(hidden)]
+    pub rolling_resistance: Real,
+    #[doc(hidden)]
+    pub spinning_resistance: Real,
+    /// A unit direction in the collider's frame, and the friction along it.
+    #[doc(hidden)]
+    pub grain: Option<(Vec3, Real)>,
+    #[doc(hidden)]
+    pub surface_velocity: Vec3,
+    #[doc(hidden)]
+    pub softness: Option<Softness>,
+}
+
+impl Default for Material {
+    fn default() -> Self {
+        Self {
+            friction: 0.6,
+            restitution: 0.0,
+            restitution_threshold: None,
+            friction_combine: Combine::Average,
+            restitution_combine: Combine::Average,
+            rolling_resistance: 0.0,
+            spinning_resistance: 0.0,
+            grain: None,
+            surface_velocity: Vec3::ZERO,
+            softness: None,
+        }
+    }
+}
+
+impl Material {
+    /// Sets Coulomb's coefficient of friction.
+    pub fn with_friction(self, friction: Real) -> Self {
+        Self { friction, ..self }
+    }
+
+    /// Sets the share of the approach speed that a bounce returns, from 0 to 1.
+    pub fn with_restitution(self, restitution: Real) -> Self {
+        Self { restitution, ..self }
+    }
+
+    /// Sets the approach speed, in m/s, below which nothing bounces. A pair uses the greater of those given.
+    /// By default it is the speed that gravity adds in two steps.
+    pub fn with_restitution_threshold(self, speed: Real) -> Self {
+        Self { restitution_threshold: Some(speed), ..self }
+    }
+
+    /// Sets how a pair's friction is found.
+    pub fn with_friction_combine(self, friction_combine: Combine) -> Self {
+        Self { friction_combine, ..self }
+    }
+
+    /// Sets how a pair's restitution is found.
+    pub fn with_restitution_combine(self, restitution_combine: Combine) -> Self {
+        Self { restitution_combine, ..self }
+    }
+
+    /// Sets the torque against rolling, as a share of load × radius. A pair uses the greater value.
+    pub fn with_rolling_resistance(self, rolling_resistance: Real) -> Self {
+        Self { rolling_resistance, ..self }
+    }
+
+    /// Sets the torque against spinning about the normal, as a share of load × radius. A pair uses the greater value.
+    pub fn with_spinning_resistance(self, spinning_resistance: Real) -> Self {
+        Self { spinning_resistance, ..self }
+    }
+
+    /// Gives the surface another coefficient of friction along one direction of the collider's frame, as on a ski.
+    pub fn with_friction_along(self, direction: impl Into<Vec3>, friction: Real) -> Self {
+        Self { grain: Some((direction.into(), friction)), ..self }
+    }
+
+    /// Makes the surface move, as a conveyor's does, in m/s in the collider's frame.
+    pub fn with_surface_velocity(self, velocity: impl Into<Vec3>) -> Self {
+        Self { surface_velocity: velocity.into(), ..self }
+    }
+
+    /// Makes contacts springy. A pair uses the lower frequency.
+    pub fn with_softness(self, softness: Softness) -> Self {
+        Self { softness: Some(softness), ..self }
+    }
+
+    /// Coulomb's coefficient of friction.
+    pub fn friction(&self) -> Real {
+        self.friction
+    }
+
+    /// The share of the approach speed that a bounce returns.
+    pub fn restitution(&self) -> Real {
+        self.restitution
+    }
+
+    #[doc(hidden)]
+    pub fn checked(mut self) -> Result<Self, Error> {
+        check::not_negative("friction", self.friction, "")?;
+        if !(0.0..=1.0).contains(&self.restitution) {
+            return Err(Error::invalid("restitution", self.restitution, "give 0 to 1"));
+        }
+        check::cap("restitution threshold", self.restitution_threshold.unwrap_or(0.0), "m/s")?;
+        check::not_negative("rolling resistance", self.rolling_resistance, "")?;
+        check::not_negative("spinning resistance", self.spinning_resistance, "")?;
+        check::finite_vector("surface velocity", self.surface_velocity, "m/s")?;
+        self.softness.map_or(Ok(()), Softness::check)?;
+        if let Some((direction, friction)) = &mut self.grain {
+            check::not_negative("friction along the direction", *friction, "")?;
+            *direction = check::direction("friction direction", *direction)?;
+        }
+        Ok(self)
+    }
+}

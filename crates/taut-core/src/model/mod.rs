@@ -1,0 +1,50 @@
+//! What the user defined, and what follows from that alone. A step never changes it, apart from removing a joint that
+//! breaks.
+
+mod body;
+mod collider;
+mod drive;
+mod filtering;
+mod id;
+mod intern;
+mod joint;
+mod mass;
+mod material;
+mod settings;
+
+pub use body::{Body, BodyKind, BodyProperties, Ccd};
+pub use collider::{Collider, ColliderProperties, Role};
+pub use drive::{Drive, DrivePart, Motor, Stiffness};
+pub use id::{BodyId, ColliderId, JointId};
+pub use intern::Interner;
+pub use joint::{Axis, Joint, Layout, Relation, Slides, Turns};
+pub use mass::{Mass, MassSum};
+pub use material::{Combine, Material};
+pub use settings::{Settings, Softness, Solver};
+
+use crate::arena::{Arena, chain};
+
+#[derive(Clone, Default)]
+pub struct Model {
+    pub settings: Settings,
+    pub bodies: Arena<Body>,
+    pub colliders: Arena<Collider>,
+    pub joints: Arena<Joint>,
+    /// For each body slot, the slots of its joints.
+    pub joints_of: Vec<Vec<u32>>,
+}
+
+impl Model {
+    /// The slots of a body's colliders, the newest first.
+    #[inline]
+    pub fn colliders_of(&self, body: u32) -> impl Iterator<Item = u32> + '_ {
+        chain(self.bodies[body].first_collider, |slot| self.colliders[slot].next)
+    }
+
+    /// The joints of whichever body has fewer. They include all that join the two.
+    #[inline]
+    pub fn joints_near(&self, bodies: [u32; 2]) -> &[u32] {
+        let [a, b] = bodies.map(|body| &self.joints_of[body as usize]);
+        if a.len() <= b.len() { a } else { b }
+    }
+}

@@ -1,0 +1,89 @@
+//! Writes a body's new state, and makes it ready for the next step.
+
+use super::bounds::Predictor;
+use super::{BodyView, MotionScratch};
+use crate::cache::Travel;
+use crate::check::FARTHEST;
+use crate::dynamics::{BodyStep, RigidBody, flight};
+use crate::math::Num;
+use crate::model::Ccd;
+use crate::{Real, Vec3};
+
+/// A body may sleep below this speed, in m/s for each √m of its reach: the speed of a fall through 1e-5 of its size.
+const SLEEP_SPEED: Real = 0.014;
+/// Beyond this, in m/s or rad/s, a body has diverged. The solver's products would soon overflow.
+const FASTEST: Real = 1e9;
+
+/// Ends a body's step where a solver put it, or else where it flies to.
+#[inline(always)]
+pub(super) fn advance(
+    mut body: BodyView,
+    solved: Option<&BodyStep>,
+    predictor: &Predictor,
+    scratch: &mut MotionScratch,
+) {
+    let was_flying = std::mem::replace(&mut body.cache.flying, solved.is_none());
+    let step = match solved {
+        Some(step) => {
+            if was_flying {
+                body.cache.compensation = Default::default();
+            }
+            *step
+        }
+        None => {
+            let rigid = RigidBody { model: body.model, state: body.state };
+            flight::fly(rigid, &mut body.cache.compensation, predictor.gravity, predictor.dt)
+        }
+    };
+    let position = body.state.position + step.shift;
+    let speed = step.linear.length();
+    let spin = step.angular.length();
+    body.state.clear_forces();
+    // Written so that a NaN fails.
+    let sound = speed + spin + step.rotation.w.abs() < FASTEST && position.length_squared() < 4.0 * FARTHEST * FARTHEST;
+    if !sound {
+        body.state.rest_time = 0.0;
+        return scratch.diverged.push(body.slot);
+    }
+    body.state.position = position;
+    body.state.rotation = step.rotation;
+    body.state.linear = step.linear.flushed();
+    body.state.angular = step.angular.flushed();
+
+    let past = Travel { shift: step.shift.to_real(), swing: step.angle.at_most(2.0) * body.model.swing };
+    if left_its_path(&body, past) && body.model.ccd == Ccd::Continuous && body.model.is_dynamic() {
+        scratch.ccd_candidates.push(body.slot);
+    }
+    body.motion.past = past;
+    body.motion.stale = step.stale;
+    body.motion.refitted = false;
+    body.cache.clearance -= past.length();
+    predictor.predict(&mut body, &mut scratch.boxes);
+
+    // With nothing to stop it, a body in flight is at rest only if it does not move at all.
+    let fastest = speed + spin * body.model.reach;
+    let allowed = if body.cache.flying { 0.0 } else { SLEEP_SPEED * SLEEP_SPEED * body.model.reach };
+    let resting = fastest * fastest <= allowed && body.model.can_sleep && !step.correcting;
+    body.state.rest_time = if resting { body.state.rest_time + predictor.dt } else { 0.0 };
+}
+
+/// Whether it ended more than its own thickness from where its contacts were sought.
+#[inline(always)]
+fn left_its_path(body: &BodyView, past: Travel) -> bool {
+    let predicted = body.motion.ahead.shift;
+    // A contact that is off centre lets a fast body through by spinning it, with little change of path.
+    let foreseen = if past.swing > 0.5 * body.model.thickness { Vec3::ZERO } else { predicted };
+    let unforeseen = (past.shift - predicted).length_squared().at_least((past.shift - foreseen).length_squared());
+    unforeseen > body.model.thickness * body.model.thickness
+}
+
+/// A body that would diverge is caught here, where it cannot take its neighbours with it.
+pub(super) fn predict_or_isolate(mut body: BodyView, predictor: &Predictor, scratch: &mut MotionScratch) {
+    let linear = body.state.linear + body.rigid().acceleration(predictor.gravity) * predictor.dt;
+    let spin_gain = (body.state.torque * body.model.inverse_inertia.max_part()).length() * predictor.dt;
+    if linear.length() + (body.state.angular.length() + spin_gain) < FASTEST {
+        predictor.predict(&mut body, &mut scratch.boxes);
+    } else {
+        scratch.diverged.push(body.slot);
+    }
+}

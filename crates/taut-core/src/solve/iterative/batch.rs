@@ -1,0 +1,262 @@
+//! Sorts a group's constraints into batches of eight, colour by colour.
+//!
+//! A group's rows are its dynamic bodies, then one fixed body, then a copy of a kinematic body for each use of one.
+
+use std::ops::Range;
+
+use crate::cache::{Activity, Class, Constraint, OVERFLOW};
+use crate::lanes::LANES;
+use crate::solve::Problem;
+use crate::threads::{SharedSlice, ThreadPool};
+
+/// Marks the slot of a kinematic body, in place of the row that it has yet to be given.
+const KINEMATIC: u32 = 1 << 31;
+/// The batches that one task fills.
+const TASK_BATCHES: usize = 64;
+/// The constraints that are worth a thread to sort.
+const SORTED_CONSTRAINTS: usize = 2048;
+const BUCKETS: usize = (OVERFLOW as usize + 1) * Class::COUNT;
+
+/// One body of each of eight constraints, by its row.
+pub(super) type Ends = [u32; LANES];
+
+/// Up to eight constraints of one class. Idle lanes repeat the first between two fixed bodies, and so do nothing.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Batch {
+    pub ends: [Ends; 2],
+    /// Of the manifolds or the joints.
+    pub slots: [u32; LANES],
+    /// Its place among all the group's batches.
+    pub place: u32,
+    /// Its place among the group's batches of its kernel.
+    pub index: u32,
+    /// The place of its first driven axis, or of its rich contact data, and how many of those it has.
+    pub first_extra: u32,
+    pub extras: u8,
+    pub count: u8,
+    pub class: Class,
+}
+
+/// Batches that share no dynamic body, unless they are `serial`.
+pub(super) struct Colour {
+    pub batches: Range<usize>,
+    /// One bit for each class present.
+    pub classes: u8,
+    pub serial: bool,
+}
+
+/// How many batches of each kernel a group needs.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Counts {
+    pub balls: u32,
+    pub joints: u32,
+    pub axes: u32,
+    pub relations: u32,
+    pub contacts: u32,
+    pub points: u32,
+    pub rich: u32,
+}
+
+/// The order in which a group's constraints are solved. Each is in one batch.
+#[derive(Default)]
+pub(super) struct Schedule {
+    pub batches: Vec<Batch>,
+    pub colours: Vec<Colour>,
+    /// The slot of the kinematic body in each row after the fixed one.
+    pub kinematic_copies: Vec<u32>,
+    /// The third and fourth bodies of each batch of relations.
+    pub more_ends: Vec<[Ends; 2]>,
+    pub counts: Counts,
+}
+
+/// Consecutive batches of one colour, class and layout.
+struct Run {
+    /// Among the sorted ones.
+    constraints: Range<usize>,
+    /// The constraints in a full batch.
+    width: usize,
+    /// Its first batch, with no constraints in it.
+    first: Batch,
+}
+
+/// One thread's working space.
+#[derive(Default)]
+pub(super) struct Sorter {
+    /// Indices of the constraints, bucket by bucket.
+    sorted: Vec<u32>,
+    /// For each share of the constraints, where its next in each bucket goes.
+    cursors: Vec<[u32; BUCKETS]>,
+    runs: Vec<Run>,
+}
+
+impl Schedule {
+    pub fn build(&mut self, problem: &Problem, sorter: &mut Sorter, pool: &mut ThreadPool) {
+        self.colours.clear();
+        self.kinematic_copies.clear();
+        self.more_ends.clear();
+        self.counts = Counts::default();
+        sorter.sort(problem.constraints, pool);
+        self.cut_runs(problem, sorter);
+        self.batches.resize(self.colours.last().map_or(0, |colour| colour.batches.end), Batch::default());
+        pool.chunks(&mut self.batches, TASK_BATCHES, |first, batches| {
+            let mut runs = &sorter.runs[sorter.runs.partition_point(|run| run.first.place as usize <= first) - 1..];
+            for (place, batch) in (first as u32..).zip(batches) {
+                runs = &runs[usize::from(runs.get(1).is_some_and(|next| next.first.place == place))..];
+                *batch = runs[0].batch(problem, &sorter.sorted, place);
+            }
+        });
+        for run in sorter.runs.iter().filter(|run| run.first.class == Class::Relation) {
+            let batches = &self.batches[run.first.place as usize..][..run.constraints.len().div_ceil(run.width)];
+            self.more_ends.extend(batches.iter().map(|batch| more_ends(problem, batch)));
+        }
+        if problem.islands.iter().any(|island| island.driven) {
+            self.copy_kinematic_bodies(problem.slots.len() as u32);
+        }
+        debug_assert!(self.colours_are_apart(problem.slots.len()));
+    }
+
+    /// Cuts the sorted constraints into runs, and the runs into colours.
+    fn cut_runs(&mut self, problem: &Problem, Sorter { sorted, cursors, runs }: &mut Sorter) {
+        let constraint = |index: u32| &problem.constraints[index as usize];
+        let layout = |&index: &u32| problem.context.joints[constraint(index).slot as usize].layout;
+        let mut start = 0;
+        let mut last_colour = None;
+        runs.clear();
+        for &end in cursors.last().into_iter().flatten() {
+            let bucket = &mut sorted[start..end as usize];
+            let Some(&Constraint { colour, class, .. }) = bucket.first().copied().map(constraint) else { continue };
+            let serial = colour == OVERFLOW;
+            if last_colour.replace(colour) != Some(colour) {
+                let first = self.colours.last().map_or(0, |colour| colour.batches.end);
+                self.colours.push(Colour { batches: first..first, classes: 0, serial });
+            }
+            if serial {
+                // Here order matters, so it must not depend on what other islands did to the list.
+                bucket.sort_unstable_by_key(|&index| (constraint(index).bodies, constraint(index).slot));
+            } else if class == Class::Joint {
+                bucket.sort_unstable_by_key(layout);
+            }
+            let mut add = |alike: &[u32]| {
+                let extras = match class {
+                    Class::Joint => layout(&alike[0]).driven.count_ones() as u8,
+                    _ => u8::from(class == Class::RichContact),
+                };
+                runs.push(self.add_run(start..start + alike.len(), if serial { 1 } else { LANES }, class, extras));
+                start += alike.len();
+            };
+            match class {
+                Class::Joint => bucket.chunk_by(|a, b| layout(a) == layout(b)).for_each(add),
+                _ => add(bucket),
+            }
+        }
+    }
+
+    /// Makes room for a run at the end of the last colour.
+    fn add_run(&mut self, constraints: Range<usize>, width: usize, class: Class, extras: u8) -> Run {
+        let batches = constraints.len().div_ceil(width);
+        let counts = &mut self.counts;
+        let take = |count: &mut u32, each: u8| std::mem::replace(count, *count + u32::from(each) * batches as u32);
+        let (index, first_extra) = match class {
+            Class::Ball => (take(&mut counts.balls, 1), 0),
+            Class::Joint => (take(&mut counts.joints, 1), take(&mut counts.axes, extras)),
+            Class::Relation => (take(&mut counts.relations, 1), 0),
+            Class::Point => (take(&mut counts.points, 1), 0),
+            Class::Contact | Class::RichContact => (take(&mut counts.contacts, 1), take(&mut counts.rich, extras)),
+        };
+        let last = self.colours.len() - 1;
+        let colour = &mut self.colours[last];
+        let place = colour.batches.end as u32;
+        colour.batches.end += batches;
+        colour.classes |= 1 << class as u8;
+        Run { constraints, width, first: Batch { place, index, first_extra, extras, class, ..Batch::default() } }
+    }
+
+    fn copy_kinematic_bodies(&mut self, fixed_row: u32) {
+        let ends = self.batches.iter_mut().map(|batch| &mut batch.ends).chain(&mut self.more_ends);
+        for row in ends.flat_map(|ends| ends.as_flattened_mut()).filter(|row| **row >= KINEMATIC) {
+            self.kinematic_copies.push(*row - KINEMATIC);
+            *row = fixed_row + self.kinematic_copies.len() as u32;
+        }
+    }
+
+    /// The rule that lets threads share the rows: within a colour, no dynamic body appears twice.
+    fn colours_are_apart(&self, dynamic_rows: usize) -> bool {
+        self.colours.iter().filter(|colour| !colour.serial).all(|colour| {
+            let batches = self.batches[colour.batches.clone()].iter();
+            let relations = batches.clone().filter(|batch| batch.class == Class::Relation);
+            let ends =
+                batches.map(|batch| batch.ends).chain(relations.map(|batch| self.more_ends[batch.index as usize]));
+            crate::threads::are_distinct(ends.flatten().flatten().filter(|&row| (row as usize) < dynamic_rows))
+        })
+    }
+}
+
+#[inline(always)]
+fn row_of(problem: &Problem, body: u32) -> u32 {
+    match problem.activity(body) {
+        Activity::Dynamic(row) => row,
+        Activity::Inactive => problem.slots.len() as u32,
+        Activity::Kinematic => KINEMATIC | body,
+    }
+}
+
+impl Run {
+    fn batch(&self, problem: &Problem, sorted: &[u32], place: u32) -> Batch {
+        let rank = place - self.first.place;
+        let indices = &sorted[self.constraints.start + rank as usize * self.width..self.constraints.end];
+        let mut batch = Batch {
+            ends: [[problem.slots.len() as u32; LANES]; 2],
+            slots: [problem.constraints[indices[0] as usize].slot; LANES],
+            place,
+            index: self.first.index + rank,
+            first_extra: self.first.first_extra + rank * u32::from(self.first.extras),
+            count: indices.len().min(self.width) as u8,
+            ..self.first
+        };
+        for (lane, &index) in (0..LANES).zip(&indices[..batch.count as usize]) {
+            let constraint = &problem.constraints[index as usize];
+            batch.slots[lane] = constraint.slot;
+            batch.ends[0][lane] = row_of(problem, constraint.bodies[0]);
+            batch.ends[1][lane] = row_of(problem, constraint.bodies[1]);
+        }
+        batch
+    }
+}
+
+fn more_ends(problem: &Problem, batch: &Batch) -> [Ends; 2] {
+    let mut more = [[problem.slots.len() as u32; LANES]; 2];
+    for (lane, &slot) in batch.slots[..batch.count as usize].iter().enumerate() {
+        let others = problem.context.joints[slot as usize].body_slots().skip(2);
+        more.iter_mut().zip(others).for_each(|(ends, body)| ends[lane] = row_of(problem, body));
+    }
+    more
+}
+
+impl Sorter {
+    /// A counting sort by colour and class. The last share's cursors are left where each bucket ends.
+    #[allow(unsafe_code)]
+    fn sort(&mut self, constraints: &[Constraint], pool: &mut ThreadPool) {
+        let bucket = |constraint: &Constraint| constraint.colour as usize * Class::COUNT + constraint.class as usize;
+        let shares = (constraints.len() / SORTED_CONSTRAINTS).clamp(1, pool.threads());
+        let edge = |share: usize| constraints.len() * share / shares;
+        self.cursors.resize(shares, [0; BUCKETS]);
+        pool.chunks(&mut self.cursors, 1, |share, counts| {
+            counts[0] = [0; BUCKETS];
+            constraints[edge(share)..edge(share + 1)].iter().for_each(|constraint| counts[0][bucket(constraint)] += 1);
+        });
+        let mut start = 0;
+        for bucket in 0..BUCKETS {
+            self.cursors.iter_mut().for_each(|cursors| start += std::mem::replace(&mut cursors[bucket], start));
+        }
+        self.sorted.resize(constraints.len(), 0);
+        let sorted = SharedSlice::new(&mut self.sorted);
+        pool.chunks(&mut self.cursors, 1, |share, cursors| {
+            for (index, constraint) in (edge(share) as u32..).zip(&constraints[edge(share)..edge(share + 1)]) {
+                let cursor = &mut cursors[0][bucket(constraint)];
+                // SAFETY: each share's cursor stays within the places that it counted for that bucket.
+                *unsafe { sorted.get_mut(*cursor as usize) } = index;
+                *cursor += 1;
+            }
+        });
+    }
+}

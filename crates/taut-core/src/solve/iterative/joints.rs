@@ -1,0 +1,322 @@
+//! Joints of any layout, eight of one layout at a time.
+//!
+//! The locked coordinates are solved together, by an LDLᵀ factorisation of K = J M⁻¹ Jᵀ. The driven ones are solved in what
+//! that leaves, its Schur complement, so a motor or a limit feels the whole inertia of the body about the joint.
+
+use super::anchors::Anchors;
+use super::view::BatchView;
+use crate::constraint::coordinates::{Coordinate, JointFrame, coordinates, inverse_inertia_about_joint};
+use crate::constraint::drive::{DriveRow, DriveTerms};
+use crate::constraint::softness::Spring;
+use crate::dynamics::Twist;
+use crate::lanes::{LANES, Lanes, Simd, Wide};
+use crate::math::Num;
+use crate::model::{Drive, DrivePart, Layout};
+use crate::solve::Timing;
+use crate::{Quat, Real, Vec3};
+
+/// One driven coordinate of a batch.
+#[derive(Clone, Default)]
+pub(super) struct AxisBatch {
+    terms: DriveTerms<Lanes>,
+    rows: [DriveRow<Lanes>; DrivePart::COUNT],
+    impulses: [Lanes; DrivePart::COUNT],
+    /// One bit for each part that any lane has.
+    present: u8,
+}
+
+/// One locked or driven coordinate.
+#[derive(Clone, Default)]
+struct Row {
+    coordinate: Coordinate<Lanes>,
+    /// In this substep. For a driven row, the total of its parts.
+    impulse: Lanes,
+    sum: Lanes,
+    rest: Lanes,
+    compliance: Lanes,
+    /// The inverse of a locked row's pivot.
+    mass: Lanes,
+    /// Its row of L in locked columns, and of the Schur complement in driven ones.
+    factor: [Lanes; 6],
+}
+
+#[derive(Clone, Default)]
+pub(super) struct JointBatch {
+    layout: Layout,
+    /// The axis of each row: the locked ones, then the driven ones.
+    axes: [u8; 6],
+    locked: usize,
+    used: usize,
+    anchors: Anchors,
+    attitudes: [Quat<Lanes>; 2],
+    turns: [Lanes; 3],
+    pitch: Lanes,
+    pub gap: Lanes,
+    rows: [Row; 6],
+}
+
+/// An impulse on B, and the angular impulses on A (negated) and on B.
+type Wrench<S> = [Vec3<Wide<S>>; 3];
+
+impl JointBatch {
+    /// Takes in the joints.
+    #[inline(never)]
+    pub fn load(&mut self, view: &mut BatchView, driven: &mut [AxisBatch], timing: &Timing) {
+        self.layout = view.joint(0).layout;
+        let with = |bits: u8| (0..6).filter(move |axis| bits & 1 << axis != 0);
+        let order = with(self.layout.locked).chain(with(self.layout.driven));
+        self.axes.iter_mut().zip(order).for_each(|(place, axis)| *place = axis);
+        self.locked = self.layout.locked.count_ones() as usize;
+        self.used = self.locked + driven.len();
+        driven.iter_mut().for_each(|axis| axis.present = 0);
+        for lane in 0..LANES {
+            let joint = view.joint(lane);
+            self.anchors.load(view, lane, timing.joint, timing.h);
+            for (side, attitude) in joint.attitudes.into_iter().enumerate() {
+                let turned = || view.problem().context.bodies.get(joint.bodies[side]).state.rotation * attitude;
+                self.attitudes[side].set_lane(lane, if view.is_fixed(side, lane) { turned() } else { attitude });
+            }
+            let (state, cache) = view.joint_records(lane);
+            self.turns.iter_mut().zip(state.turns).for_each(|(turns, turn)| turns.0[lane] = turn);
+            self.pitch.0[lane] = joint.pitch;
+            for (index, row) in self.rows[..self.used].iter_mut().enumerate() {
+                let axis = self.axes[index] as usize;
+                row.rest.0[lane] = joint.rest(axis);
+                row.sum.0[lane] = 0.0;
+                row.impulse.0[lane] = match (index.checked_sub(self.locked), &cache.drive_forces) {
+                    (Some(index), Some(forces)) => driven[index].load(lane, joint.drive(axis), forces[axis], timing.h),
+                    _ => cache.forces[axis] * timing.h,
+                };
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn gather_masses<S: Simd>(&mut self, s: S, view: &BatchView) {
+        self.anchors.gather_masses(s, view);
+    }
+
+    /// Measures the coordinates at the bodies' present poses. With `last`, that is all. Otherwise it also turns the impulse
+    /// that the substep starts from, which after the `first` the bodies have been given already, but along the old rows.
+    #[inline(always)]
+    pub fn update<S: Simd>(
+        &mut self,
+        s: S,
+        view: &mut BatchView,
+        driven: &mut [AxisBatch],
+        [first, last]: [bool; 2],
+        h: Real,
+    ) {
+        let old = if first {
+            [Vec3::ZERO.in_every_lane(s); 3]
+        } else {
+            self.wrench(
+                s,
+                #[inline(always)]
+                |i| self.rows[i].impulse.load(s),
+            )
+        };
+        let arms = self.measure(s, view);
+        if !first {
+            self.rows[..self.used].iter_mut().for_each(
+                #[inline(always)]
+                |row| row.sum.add(s, row.impulse.load(s)),
+            );
+        }
+        if last {
+            return;
+        }
+        let new = self.wrench(
+            s,
+            #[inline(always)]
+            |i| self.rows[i].impulse.load(s),
+        );
+        let [change_a, change_b] = self.responses(s, [new[0] - old[0], new[1] - old[1], new[2] - old[2]]);
+        view.add_velocity(s, 0, change_a);
+        view.add_velocity(s, 1, change_b);
+        self.factorise(s, arms);
+        for (axis, index) in driven.iter_mut().zip(self.locked..) {
+            let (row, k) = (&self.rows[index], self.rows[index].factor[index].load(s));
+            let rigid =
+                Spring { bias_rate: self.anchors.bias_rate.load(s), compliance: self.anchors.compliance.load(s) * k };
+            axis.update_rows(s, row.coordinate.value.load(s), k.reciprocal_or_zero(), rigid, h);
+        }
+    }
+
+    /// Returns the two arms.
+    #[inline(always)]
+    fn measure<S: Simd>(&mut self, s: S, view: &BatchView) -> [Vec3<Wide<S>>; 2] {
+        let displacements = [view.displacement(s, 0), view.displacement(s, 1)];
+        let (arms, gap) = self.anchors.locate(s, displacements);
+        let a = JointFrame { arm: arms[0], attitude: displacements[0].rotation * self.attitudes[0].load(s) };
+        let b = JointFrame { arm: arms[1], attitude: displacements[1].rotation * self.attitudes[1].load(s) };
+        let near = [self.turns[0].load(s), self.turns[1].load(s), self.turns[2].load(s)];
+        let all = coordinates(self.layout, a, b, gap, self.pitch.load(s), near);
+        for turn in (0..3).filter(|turn| self.layout.locked & 8 << turn == 0) {
+            self.turns[turn] = all[3 + turn].value.store();
+        }
+        let mut gap_squared = Wide::splat(s, 0.0);
+        for (index, row) in self.rows[..self.used].iter_mut().enumerate() {
+            let axis = self.axes[index] as usize;
+            row.coordinate = all[axis].store();
+            if index < self.locked && axis < 3 {
+                let error = all[axis].value - row.rest.load(s);
+                gap_squared += error * error;
+            }
+        }
+        self.gap = gap_squared.sqrt().store();
+        arms
+    }
+
+    #[inline(always)]
+    fn factorise<S: Simd>(&mut self, s: S, arms: [Vec3<Wide<S>>; 2]) {
+        let (a, b) = (self.anchors.inverse_masses[0].load(s), self.anchors.inverse_masses[1].load(s));
+        for i in 0..self.used {
+            let own = self.rows[i].coordinate.load(s);
+            let response = [own.linear * (a.mass + b.mass), a.inertia * own.on_a, b.inertia * own.on_b];
+            // The row of L D, from which that of L follows.
+            let mut scaled = [own.value; 6];
+            for j in 0..=i {
+                let other = self.rows[j].coordinate.load(s);
+                let whole = other.linear.dot(response[0]) + other.on_a.dot(response[1]) + other.on_b.dot(response[2]);
+                let mut entry = whole;
+                for (scaled, factor) in scaled.iter().zip(&self.rows[j].factor).take(j.min(self.locked)) {
+                    entry -= *scaled * factor.load(s);
+                }
+                scaled[j] = entry;
+                if j == i {
+                    // Slides are as stiff as the two masses allow, however long their levers.
+                    let sliding = a.mass + b.mass;
+                    let k = if self.axes[i] < 3 {
+                        sliding
+                    } else if i < self.locked && self.layout.has_pivot() {
+                        inverse_inertia_about_joint(own.on_a.dot(response[1]), sliding, arms[0], own.on_a)
+                            + inverse_inertia_about_joint(own.on_b.dot(response[2]), sliding, arms[1], own.on_b)
+                    } else {
+                        whole
+                    };
+                    let compliance = self.anchors.compliance.load(s) * k;
+                    entry = entry.at_least(whole.times(1e-6));
+                    (self.rows[i].compliance, self.rows[i].mass) =
+                        (compliance.store(), (entry + compliance).reciprocal_or_zero().store());
+                } else if j < self.locked {
+                    entry = entry * self.rows[j].mass.load(s);
+                }
+                self.rows[i].factor[j] = entry.store();
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn solve<S: Simd>(&mut self, s: S, view: &mut BatchView, driven: &mut [AxisBatch]) {
+        let (a, b) = (view.velocity(s, 0), view.velocity(s, 1));
+        let (mut rates, mut changes) = ([Wide::splat(s, 0.0); 6], [Wide::splat(s, 0.0); 6]);
+        for (i, row) in self.rows[..self.used].iter().enumerate() {
+            let own = row.coordinate.load(s);
+            let mut rate = own.linear.dot(b.linear - a.linear) + own.on_b.dot(b.angular) - own.on_a.dot(a.angular);
+            for j in 0..i {
+                rate += row.factor[j].load(s) * if j < self.locked { -rates[j] } else { changes[j] };
+            }
+            if i < self.locked {
+                let error = own.value - row.rest.load(s);
+                rates[i] = rate + error * self.anchors.bias_rate.load(s) + row.compliance.load(s) * row.impulse.load(s);
+            } else {
+                changes[i] = driven[i - self.locked].solve(s, rate, row.factor[i].load(s));
+            }
+        }
+        for j in (0..self.locked).rev() {
+            changes[j] = -rates[j] * self.rows[j].mass.load(s);
+            for i in j + 1..self.used {
+                changes[j] -= self.rows[i].factor[j].load(s) * changes[i];
+            }
+        }
+        self.rows[..self.used].iter_mut().zip(changes).for_each(
+            #[inline(always)]
+            |(row, change)| row.impulse.add(s, change),
+        );
+        let [change_a, change_b] = self.responses(
+            s,
+            self.wrench(
+                s,
+                #[inline(always)]
+                |i| changes[i],
+            ),
+        );
+        view.set_velocity(s, 0, a.plus(change_a));
+        view.set_velocity(s, 1, b.plus(change_b));
+    }
+
+    /// Jᵀ λ.
+    #[inline(always)]
+    fn wrench<S: Simd>(&self, s: S, impulse: impl Fn(usize) -> Wide<S>) -> Wrench<S> {
+        let mut sum = [Vec3::ZERO.in_every_lane(s); 3];
+        for (i, row) in self.rows[..self.used].iter().enumerate() {
+            let (own, impulse) = (row.coordinate.load(s), impulse(i));
+            sum = [sum[0] + own.linear * impulse, sum[1] + own.on_a * impulse, sum[2] + own.on_b * impulse];
+        }
+        sum
+    }
+
+    #[inline(always)]
+    fn responses<S: Simd>(&self, s: S, [push, on_a, on_b]: Wrench<S>) -> [Twist<Wide<S>>; 2] {
+        [
+            self.anchors.inverse_masses[0].load(s).response(-push, -on_a),
+            self.anchors.inverse_masses[1].load(s).response(push, on_b),
+        ]
+    }
+
+    #[inline(never)]
+    pub fn store(&self, view: &mut BatchView, driven: &[AxisBatch], timing: &Timing) {
+        let (rate, mean) = (1.0 / timing.h, 1.0 / timing.dt);
+        for lane in view.lanes() {
+            let (state, cache) = view.joint_records(lane);
+            state.turns = self.turns.map(|turns| turns.0[lane]);
+            for (index, row) in self.rows[..self.used].iter().enumerate() {
+                let axis = self.axes[index] as usize;
+                state.loads[axis] = row.sum.0[lane] * mean;
+                match (index.checked_sub(self.locked), &mut cache.drive_forces) {
+                    (Some(index), Some(forces)) => {
+                        forces[axis] = driven[index].impulses.map(|impulse| (impulse.0[lane] * rate).flushed());
+                    }
+                    _ => cache.forces[axis] = (row.impulse.0[lane] * rate).flushed(),
+                }
+            }
+        }
+    }
+}
+
+impl AxisBatch {
+    /// Returns the lane's total impulse.
+    fn load(&mut self, lane: usize, drive: &Drive, forces: [Real; DrivePart::COUNT], h: Real) -> Real {
+        self.present |= drive.parts();
+        self.terms.set_lane(lane, DriveTerms::new(drive));
+        self.impulses.iter_mut().zip(forces).for_each(|(impulses, force)| impulses.0[lane] = force * h);
+        self.impulses.iter().map(|impulses| impulses.0[lane]).sum()
+    }
+
+    #[inline(always)]
+    fn update_rows<S: Simd>(&mut self, s: S, position: Wide<S>, mass: Wide<S>, rigid: Spring<Wide<S>>, h: Real) {
+        // As stiff as a lock at rest, but so damped that running into a limit does not bounce.
+        let damped = Spring { bias_rate: rigid.bias_rate * 0.25, compliance: rigid.compliance * 0.25 };
+        let terms = self.terms.load(s);
+        for part in DrivePart::ALL.into_iter().filter(|part| self.present & part.bit() != 0) {
+            let rigid = if matches!(part, DrivePart::LowerLimit | DrivePart::UpperLimit) { damped } else { rigid };
+            self.rows[part as usize] = terms.row(part, position, mass, rigid, Wide::splat(s, h)).store();
+        }
+    }
+
+    /// λ' = clamp(λ − (rate − target + γ λ) / (k + γ)), part by part. Returns the total change.
+    #[inline(always)]
+    fn solve<S: Simd>(&mut self, s: S, rate: Wide<S>, k: Wide<S>) -> Wide<S> {
+        let mut total = Wide::splat(s, 0.0);
+        for part in (0..DrivePart::COUNT).filter(|part| self.present & 1 << part != 0) {
+            let row = self.rows[part].load(s);
+            let old = self.impulses[part].load(s);
+            let excess = rate + k * total - row.target + row.compliance * old;
+            let new = (old - excess * (k + row.compliance).reciprocal_or_zero()).at_least(row.low).at_most(row.high);
+            self.impulses[part] = new.store();
+            total += new - old;
+        }
+        total
+    }
+}

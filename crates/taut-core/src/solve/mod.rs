@@ -1,0 +1,78 @@
+//! Finds where the constrained bodies end a step.
+//!
+//! A solver reads a [`Problem`], which is some islands, and fills in their [`Solution`]. It cannot change a body.
+
+mod problem;
+mod solution;
+mod timing;
+
+mod direct;
+mod iterative;
+
+mod selection;
+
+pub use problem::Problem;
+pub use solution::Solution;
+pub use timing::Timing;
+
+use crate::cache::{Cache, Islands};
+use crate::dynamics::{Bodies, BodyStep};
+use crate::model::Model;
+use crate::state::State;
+use crate::threads::ThreadPool;
+use iterative::IterativeSolver;
+use problem::Context;
+use selection::Selection;
+use solution::Records;
+
+/// The solvers' working space. None of it affects a result.
+#[derive(Default)]
+pub struct Solvers {
+    selection: Selection,
+    iterative: IterativeSolver,
+    steps: Vec<Option<BodyStep>>,
+}
+
+impl Solvers {
+    /// Solves the islands, which must be up to date. `rebuilt` says that they are not those of the last call.
+    #[allow(clippy::too_many_arguments)]
+    pub fn solve(
+        &mut self,
+        model: &Model,
+        state: &mut State,
+        cache: &mut Cache,
+        islands: &mut Islands,
+        rebuilt: bool,
+        timing: Timing,
+        pool: &mut ThreadPool,
+    ) {
+        let (partition, records) = islands.split();
+        let context = Context {
+            settings: &model.settings,
+            level: model.settings.level(),
+            bodies: Bodies { models: &model.bodies.items, states: &state.bodies },
+            joints: &model.joints.items,
+            pairs: &cache.pairs.items,
+            extras: &cache.extras,
+        };
+        let problem = Problem::new(context, timing, &cache.active, partition);
+        self.steps.resize(problem.slots.len(), None);
+        let shared = Records {
+            bodies: &mut cache.bodies,
+            manifolds: &mut cache.manifolds.items,
+            joint_states: &mut state.joints,
+            joint_caches: &mut cache.joints,
+        };
+        let mut solution = Solution::new(problem, records, &mut self.steps, shared);
+
+        let regrouped = self.selection.solve_hard_islands(&problem, &mut solution, rebuilt, pool);
+        self.iterative.solve(&problem, &mut solution, rebuilt || regrouped, pool);
+        self.selection.finish(&mut solution, pool);
+        islands.save_histories(&mut cache.histories);
+    }
+
+    /// Where the last solve put each of the partition's bodies. One that has no entry, or `None`, was not pushed.
+    pub fn steps(&self) -> &[Option<BodyStep>] {
+        &self.steps
+    }
+}

@@ -1,0 +1,136 @@
+//! Describes a body before it is added.
+
+use std::sync::Arc;
+
+use taut_core::check;
+use taut_core::model::{Body, BodyProperties, Interner};
+use taut_core::state::BodyState;
+
+use crate::{BodyKind, Ccd, Error, Mass, Quat, Real, Vec3};
+
+/// Describes a body for [`World::add_body`](crate::World::add_body), which checks it.
+#[derive(Clone, Debug)]
+pub struct BodyDef {
+    body: Body,
+    state: BodyState,
+}
+
+impl BodyDef {
+    /// A body of this kind, at rest at the origin.
+    pub fn new(kind: BodyKind) -> Self {
+        Self { body: Body::new(kind), state: BodyState::default() }
+    }
+
+    /// A body that forces move. Until a collider or [`mass`](Self::mass) gives it a mass, it has that of
+    /// `Mass::new(1.0, [0.1; 3])`.
+    pub fn dynamic() -> Self {
+        Self::new(BodyKind::Dynamic)
+    }
+
+    /// A body that keeps the velocity that you give it, whatever it meets.
+    pub fn kinematic() -> Self {
+        Self::new(BodyKind::Kinematic)
+    }
+
+    /// A body that never moves.
+    pub fn fixed() -> Self {
+        Self::new(BodyKind::Fixed)
+    }
+
+    fn with(mut self, edit: impl FnOnce(&mut Body)) -> Self {
+        edit(&mut self.body);
+        self
+    }
+
+    fn with_state(mut self, edit: impl FnOnce(&mut BodyState)) -> Self {
+        edit(&mut self.state);
+        self
+    }
+
+    fn with_properties(self, edit: impl FnOnce(&mut BodyProperties)) -> Self {
+        self.with(|body| edit(Arc::make_mut(&mut body.properties)))
+    }
+
+    /// Sets the position of its frame in the world, in m.
+    pub fn at(self, position: impl Into<Vec3<f64>>) -> Self {
+        self.with_state(|state| state.position = position.into())
+    }
+
+    /// Sets its attitude.
+    pub fn rotation(self, rotation: impl Into<Quat>) -> Self {
+        self.with_state(|state| state.rotation = rotation.into())
+    }
+
+    /// Sets the velocity of its centre of mass, in m/s.
+    pub fn linear_velocity(self, velocity: impl Into<Vec3>) -> Self {
+        self.with_state(|state| state.linear = velocity.into())
+    }
+
+    /// Sets its spin, in rad/s along the world's axes.
+    pub fn angular_velocity(self, velocity: impl Into<Vec3>) -> Self {
+        self.with_state(|state| state.angular = velocity.into())
+    }
+
+    /// Gives its mass outright, in place of that from its colliders' density. To give only the kilograms, use
+    /// [`ColliderDef::mass`](crate::ColliderDef::mass).
+    pub fn mass(self, mass: Mass) -> Self {
+        self.with_properties(|properties| properties.given_mass = Some(mass))
+    }
+
+    /// Sets the rates at which its linear and angular velocities decay, in 1/s.
+    pub fn damping(self, linear: Real, angular: Real) -> Self {
+        self.with_properties(|properties| {
+            properties.linear_damping = linear;
+            properties.angular_damping = angular;
+        })
+    }
+
+    /// Multiplies the gravity that it feels.
+    pub fn gravity_scale(self, scale: Real) -> Self {
+        self.with(|body| body.gravity_scale = scale)
+    }
+
+    /// Keeps torques, contacts and joints from turning it.
+    pub fn lock_rotation(self) -> Self {
+        self.with_properties(|properties| properties.locked_rotation = true)
+    }
+
+    /// Sets whether it may fall asleep. By default it may.
+    pub fn can_sleep(self, can_sleep: bool) -> Self {
+        self.with(|body| body.can_sleep = can_sleep)
+    }
+
+    /// Sets how it is kept from tunnelling.
+    pub fn ccd(self, ccd: Ccd) -> Self {
+        self.with(|body| body.ccd = ccd)
+    }
+
+    /// Bounds its speculative margin, in m: how far ahead contacts are sought on account of its speed.
+    /// By default the bounds are zero and infinity.
+    pub fn speculative_margin(self, least: Real, greatest: Real) -> Self {
+        self.with_properties(|properties| {
+            properties.min_margin = least;
+            properties.max_margin = greatest;
+        })
+    }
+
+    /// Puts it in a group whose bodies never touch each other: the links of a robot, say.
+    pub fn group(self, group: u32) -> Self {
+        self.with_properties(|properties| properties.group = Some(group))
+    }
+
+    /// Attaches a number of your own.
+    pub fn user_data(self, user_data: u64) -> Self {
+        self.with(|body| body.user_data = user_data)
+    }
+
+    pub(crate) fn build(self, interner: &mut Interner<BodyProperties>) -> Result<(Body, BodyState), Error> {
+        let Self { mut body, mut state } = self;
+        check::position(state.position)?;
+        state.rotation = check::rotation("rotation", state.rotation)?;
+        body.check_velocity(state.linear, state.angular)?;
+        body.check()?;
+        body.properties = interner.intern(*body.properties);
+        Ok((body, state))
+    }
+}

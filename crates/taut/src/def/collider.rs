@@ -1,0 +1,148 @@
+//! Describes a collider before it is added.
+
+use taut_core::check;
+use taut_core::model::{Collider, ColliderProperties, Interner, Role};
+
+use crate::{Error, Filter, Material, Pose, Quat, Real, Shape, Vec3};
+
+/// Describes a collider for [`World::add_collider`](crate::World::add_collider), which checks it.
+#[derive(Clone, Debug)]
+pub struct ColliderDef {
+    shape: Result<Shape, Error>,
+    pose: Pose,
+    density: Real,
+    material: Material,
+    filter: Filter,
+    role: Role,
+    user_data: u64,
+}
+
+impl ColliderDef {
+    /// A collider of this shape at the body's origin, with water's density and the default surface.
+    pub fn new(shape: Shape) -> Self {
+        Self::of(Ok(shape))
+    }
+
+    /// A sphere of this radius, in m.
+    pub fn sphere(radius: Real) -> Self {
+        Self::of(Shape::sphere(radius))
+    }
+
+    /// A box of these full lengths, in m.
+    pub fn cuboid(size: impl Into<Vec3>) -> Self {
+        Self::of(Shape::cuboid(size.into()))
+    }
+
+    /// A capsule along z. `length` is that of its straight part; both are in m.
+    pub fn capsule(radius: Real, length: Real) -> Self {
+        Self::of(Shape::capsule(radius, length))
+    }
+
+    /// A cylinder along z, of this radius and full length, in m.
+    pub fn cylinder(radius: Real, length: Real) -> Self {
+        Self::of(Shape::cylinder(radius, length))
+    }
+
+    /// Endless ground, solid below z = 0.
+    pub fn plane() -> Self {
+        Self::new(Shape::plane())
+    }
+
+    fn of(shape: Result<Shape, Error>) -> Self {
+        let (material, filter, role) = Default::default();
+        Self { shape, pose: Pose::IDENTITY, density: 1000.0, material, filter, role, user_data: 0 }
+    }
+
+    /// Sets the position in the body's frame, in m.
+    pub fn at(mut self, position: impl Into<Vec3>) -> Self {
+        self.pose.position = position.into();
+        self
+    }
+
+    /// Sets the attitude in the body's frame.
+    pub fn rotation(mut self, rotation: impl Into<Quat>) -> Self {
+        self.pose.rotation = rotation.into();
+        self
+    }
+
+    /// Sets the attitude so that the shape's z points along this direction of the body's frame. That is the length of
+    /// a capsule, a cylinder or a cone, and the up of a plane or a height field.
+    pub fn axis(self, direction: impl Into<Vec3>) -> Self {
+        match check::direction("collider axis", direction.into()) {
+            Ok(direction) => self.rotation(Quat::from_arc(Vec3::Z, direction)),
+            Err(error) => Self { shape: self.shape.and(Err(error)), ..self },
+        }
+    }
+
+    /// Sets the density that gives it this mass, in kg.
+    pub fn mass(self, mass: Real) -> Self {
+        let volume = self.shape.as_ref().map_or(0.0, Shape::volume);
+        let usable = check::not_negative("collider mass", mass, "kg").and_then(|()| {
+            let cure = "give a solid shape, or give the body its mass with BodyDef::mass";
+            if volume > 0.0 { Ok(()) } else { Err(Error::invalid("the volume of a collider with a mass", 0, cure)) }
+        });
+        let shape = self.shape.and_then(|shape| usable.map(|()| shape));
+        Self { shape, density: (mass as f64 / volume) as Real, ..self }
+    }
+
+    /// Sets the density, in kg/m³. It is unused if the body's mass is given outright.
+    pub fn density(self, density: Real) -> Self {
+        Self { density, ..self }
+    }
+
+    /// Sets the whole surface.
+    pub fn material(self, material: Material) -> Self {
+        Self { material, ..self }
+    }
+
+    /// Sets the surface's coefficient of friction.
+    pub fn friction(self, friction: Real) -> Self {
+        Self { material: self.material.with_friction(friction), ..self }
+    }
+
+    /// Sets the share of the approach speed that a bounce returns, from 0 to 1.
+    pub fn restitution(self, restitution: Real) -> Self {
+        Self { material: self.material.with_restitution(restitution), ..self }
+    }
+
+    /// Sets what it touches.
+    pub fn filter(self, filter: Filter) -> Self {
+        Self { filter, ..self }
+    }
+
+    /// Makes it a sensor, which reports overlaps as [`Event`](crate::Event)s, pushes nothing and has no mass.
+    pub fn sensor(mut self) -> Self {
+        self.role.sensor = true;
+        self
+    }
+
+    /// Reports its contacts' beginnings and ends as [`Event`](crate::Event)s.
+    pub fn report_contacts(mut self) -> Self {
+        self.role.reports = true;
+        self
+    }
+
+    /// Offers its contacts to the function given to [`World::step_with`](crate::World::step_with).
+    pub fn editable_contacts(mut self) -> Self {
+        self.role.editable = true;
+        self
+    }
+
+    /// Attaches a number of your own.
+    pub fn user_data(self, user_data: u64) -> Self {
+        Self { user_data, ..self }
+    }
+
+    pub(crate) fn build(self, body: u32, interner: &mut Interner<ColliderProperties>) -> Result<Collider, Error> {
+        let shape = self.shape?;
+        let Self { pose, density, material, filter, role, .. } = self;
+        let properties = ColliderProperties { filter, role, material, pose, density }.checked()?;
+        Ok(Collider::new(body, shape, properties.interned(interner), self.user_data))
+    }
+}
+
+impl From<Shape> for ColliderDef {
+    fn from(shape: Shape) -> Self {
+        Self::new(shape)
+    }
+}

@@ -1,0 +1,119 @@
+//! Keeps each body's mass, inertial frame and size up to date with its colliders.
+
+use taut_core::arena::NONE;
+use taut_core::math::Num;
+use taut_core::model::{Collider, MassSum};
+
+use super::World;
+use crate::{BodyId, BodyKind, Error, Mass, Pose, Real, Vec3};
+
+impl World {
+    /// Gives a body's mass outright, or with `None` takes it from its colliders again.
+    pub fn set_mass(&mut self, body: BodyId, mass: impl Into<Option<Mass>>) -> Result<(), Error> {
+        let slot = self.added_body(body)?;
+        let mass = mass.into();
+        mass.unwrap_or_else(|| self.summed_mass(slot, NONE, None)).check().map_err(|error| error.of(body))?;
+        self.model.bodies[slot].edit(&mut self.work.body_properties, |properties| properties.given_mass = mass);
+        self.update_mass(slot);
+        Ok(())
+    }
+
+    /// The mass that a body has while it is dynamic.
+    pub(super) fn mass_of(&self, body: u32) -> Mass {
+        self.model.bodies[body].properties.given_mass.unwrap_or_else(|| self.summed_mass(body, NONE, None))
+    }
+
+    /// The mass of a body's colliders, less one and with another.
+    fn summed_mass(&self, body: u32, without: u32, with: Option<&Collider>) -> Mass {
+        let mut sum = MassSum::default();
+        let others = self.model.colliders_of(body).filter(|&slot| slot != without);
+        with.into_iter().chain(others.map(|slot| &self.model.colliders[slot])).for_each(|collider| sum.add(collider));
+        sum.total()
+    }
+
+    /// Whether a body could take a collider, in place of the one in the slot `without`.
+    pub(super) fn check_mass(&self, without: u32, with: &Collider) -> Result<(), Error> {
+        let body = &self.model.bodies[with.body];
+        if !body.is_dynamic() || body.properties.given_mass.is_some() {
+            return Ok(());
+        }
+        self.summed_mass(with.body, without, Some(with)).check().map_err(|error| error.of(self.body_id(with.body)))
+    }
+
+    /// Wakes a body whose colliders or mass have changed, and follows the change.
+    pub(super) fn update_mass(&mut self, slot: u32) {
+        self.disturb(slot);
+        self.derive_mass(slot);
+    }
+
+    /// Works out a body's inverse mass and its size. Its inertial frame goes to its centre of mass and principal axes,
+    /// without moving anything in the world.
+    pub(crate) fn derive_mass(&mut self, slot: u32) {
+        let mut frame = Pose::IDENTITY;
+        let mut inverse_mass = 0.0;
+        let mut inverse_inertia = Vec3::ZERO;
+        if self.model.bodies[slot].is_dynamic() {
+            let mass = Some(self.mass_of(slot)).filter(|mass| mass.check().is_ok()).unwrap_or(Mass::STAND_IN);
+            let (moments, axes) = mass.principal();
+            frame = Pose::new(mass.center, axes).inverse().to_real().with_plain_zeros();
+            inverse_mass = (1.0 / mass.total) as Real;
+            if !self.model.bodies[slot].properties.locked_rotation {
+                inverse_inertia = Vec3::from(moments.to_array().map(|moment| 1.0 / moment)).to_real();
+            }
+        }
+        self.model.bodies[slot].inverse_mass = inverse_mass;
+        self.model.bodies[slot].inverse_inertia = inverse_inertia;
+        // The choice of solver follows the masses and sizes.
+        self.cache.graph.changed = true;
+        if frame != self.model.bodies[slot].properties.frame {
+            self.reframe(slot, frame);
+        }
+        if self.model.bodies[slot].kind != BodyKind::Fixed {
+            self.measure(slot);
+        }
+    }
+
+    fn reframe(&mut self, slot: u32, frame: Pose) {
+        let pose = self.rigid(slot).pose();
+        let old_to_new = frame.to_f64() * self.model.bodies[slot].properties.frame.to_f64().inverse();
+        self.model.bodies[slot].edit(&mut self.work.body_properties, |properties| properties.frame = frame);
+        self.place(slot, pose);
+        self.cache.motions[slot as usize].stale = self.cache.is_awake(slot);
+        for &joint in &self.model.joints_of[slot as usize] {
+            let joint = &mut self.model.joints[joint];
+            for side in (0..2).filter(|&side| joint.bodies[side] == slot) {
+                joint.anchors[side] = old_to_new.transform(joint.anchors[side]);
+                joint.attitudes[side] = (old_to_new.rotation * joint.attitudes[side].to_f64()).normalized().to_real();
+            }
+        }
+        let mut next = self.model.bodies[slot].first_collider;
+        while next != NONE {
+            let collider = &mut self.model.colliders[next];
+            collider.local = frame * collider.properties.pose;
+            next = collider.next;
+        }
+    }
+
+    /// Finds a body's reach, swing and thickness. One with no colliders is as large as its inertia suggests.
+    fn measure(&mut self, slot: u32) {
+        let body = &self.model.bodies[slot];
+        let mut reach: Real = 0.0;
+        let mut swing: Real = 0.0;
+        let mut thickness = Real::INFINITY;
+        for collider in self.model.colliders_of(slot).map(|collider| &self.model.colliders[collider]) {
+            let offset = body.properties.frame.transform(collider.properties.pose.position).length();
+            reach = reach.at_least(offset + collider.extent.reach);
+            swing = swing.at_least(offset + collider.extent.swing);
+            thickness = thickness.at_most(collider.extent.thickness);
+        }
+        if body.first_collider == NONE {
+            reach = (2.5 * body.inertia().max_part() * body.inverse_mass).sqrt();
+            reach = if reach > 0.0 { reach } else { 1.0 };
+            thickness = reach;
+        }
+        let body = &mut self.model.bodies[slot];
+        body.reach = reach;
+        body.swing = swing;
+        body.thickness = thickness;
+    }
+}
