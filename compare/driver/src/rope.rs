@@ -94,7 +94,8 @@ mod tests {
     fn the_search_trades_iterations_against_substeps() {
         // It holds from 100 passes in all, and a substep has a fixed cost of three passes.
         let best = cheapest(true, |settings| {
-            let (substeps, iterations) = (settings.substeps.unwrap(), settings.iterations.unwrap_or(1));
+            let substeps = settings.substeps.unwrap();
+            let iterations = settings.iterations.unwrap_or(1);
             let cost = f64::from(substeps * (3 + iterations));
             if substeps * iterations >= 100 && !settings.stiff_joints {
                 Trial::Held(cost)

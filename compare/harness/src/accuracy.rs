@@ -136,7 +136,8 @@ impl World {
             WorldShape::Sphere { radius, offset } => (Shape::Sphere { radius }, offset),
             WorldShape::Box { size, offset } => (Shape::Box { half_extents: size / 2.0 }, offset),
         };
-        let (friction, restitution) = (self.friction, self.restitution);
+        let friction = self.friction;
+        let restitution = self.restitution;
         Collider { shape: scene.shape(shape), pose: offset.into(), friction, restitution }
     }
 

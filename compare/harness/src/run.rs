@@ -57,7 +57,8 @@ fn measure<E: Engine>(scene: &str, settings: &Settings, give_up_at_stretch: Opti
     let mut judge = Judge::new(&scene);
     let mut states = judge.starting_states();
     let mut hits = vec![None; scene.rays.len()];
-    let (mut steps, mut serial) = (Vec::with_capacity(scene.steps), Some(0.0));
+    let mut steps = Vec::with_capacity(scene.steps);
+    let mut serial = Some(0.0);
 
     let memory = PeakMemory::start();
     let mut simulation = Simulation::<E>::load(&scene, settings)?;

@@ -114,9 +114,11 @@ impl Engine for Box3d {
                 let mut def = unsafe { b3DefaultSphericalJointDef() };
                 fill(&mut def.base);
                 if let JointKind::Cone { swing, twist } = joint.kind {
-                    (def.enableConeLimit, def.coneAngle) = (true, swing as f32);
-                    (def.enableTwistLimit, def.lowerTwistAngle, def.upperTwistAngle) =
-                        (true, -twist as f32, twist as f32);
+                    def.enableConeLimit = true;
+                    def.coneAngle = swing as f32;
+                    def.enableTwistLimit = true;
+                    def.lowerTwistAngle = -twist as f32;
+                    def.upperTwistAngle = twist as f32;
                 }
                 unsafe { b3CreateSphericalJoint(self.world, &def) }
             }
@@ -124,11 +126,14 @@ impl Engine for Box3d {
                 let mut def = unsafe { b3DefaultRevoluteJointDef() };
                 fill(&mut def.base);
                 if let Some([least, most]) = limits {
-                    (def.enableLimit, def.lowerAngle, def.upperAngle) = (true, least as f32, most as f32);
+                    def.enableLimit = true;
+                    def.lowerAngle = least as f32;
+                    def.upperAngle = most as f32;
                 }
                 if let Some(motor) = motor {
-                    (def.enableMotor, def.motorSpeed, def.maxMotorTorque) =
-                        (true, motor.speed as f32, motor.max_torque as f32);
+                    def.enableMotor = true;
+                    def.motorSpeed = motor.speed as f32;
+                    def.maxMotorTorque = motor.max_torque as f32;
                 }
                 unsafe { b3CreateRevoluteJoint(self.world, &def) }
             }
@@ -224,7 +229,8 @@ impl Geometry {
                 Self::Box(Box::new(unsafe { b3MakeBoxHull(x, y, z) }))
             }
             Shape::Hull { ref points } => {
-                let (points, count) = (narrow(points), points.len() as i32);
+                let count = points.len() as i32;
+                let points = narrow(points);
                 let hull = unsafe { b3CreateHull(points.as_ptr(), count, count) };
                 Self::Hull(crate::made(hull, "a hull")?)
             }
@@ -255,7 +261,8 @@ impl Geometry {
         if !collides {
             def.filter.maskBits = 0;
         }
-        let (pose, unscaled) = (collider.pose, vector(DVec3::ONE));
+        let pose = collider.pose;
+        let unscaled = vector(DVec3::ONE);
         let is_centred = pose == Pose::default();
         let attach_hull = |hull: *const b3HullData| match is_centred {
             true => unsafe { b3CreateHullShape(body, &def, hull) },

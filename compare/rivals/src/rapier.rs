@@ -100,7 +100,8 @@ impl Engine for Rapier {
         let pairs = colliders.flat_map(|&collider| self.world.narrow_phase.contact_pairs_with(collider));
         let mut contacts = Vec::new();
         for manifold in pairs.flat_map(ContactPair::solver_manifolds) {
-            let (first, second) = (manifold.data.rigid_body1?, manifold.data.rigid_body2?);
+            let first = manifold.data.rigid_body1?;
+            let second = manifold.data.rigid_body2?;
             let (other, sign) = if first == body { (second, 1.0) } else { (first, -1.0) };
             let loaded = || manifold.points.iter().map(|point| &point.data).filter(|point| point.impulse > 0.0);
             // The simplified model has one friction impulse for a manifold, and copies it to every point.

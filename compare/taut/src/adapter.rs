@@ -21,7 +21,8 @@ impl<const ITERATIVE: bool> Engine for Taut<ITERATIVE> {
 
     fn new(scene: &Scene, settings: &Settings) -> Result<Self> {
         let defaults = super::engine::Settings::default();
-        let (substeps, iterations) = (defaults.substeps(), defaults.iterations(0));
+        let substeps = defaults.substeps();
+        let iterations = defaults.iterations(0);
         let chosen = defaults
             .with_gravity(vector(scene.gravity))
             .with_threads(settings.threads)

@@ -84,7 +84,8 @@ unsafe impl Allocator for OnLines {
     unsafe fn grow(&self, items: NonNull<u8>, old: Layout, new: Layout) -> Result<NonNull<[u8]>, AllocError> {
         // SAFETY: the caller gives what `lend` did. Either margin and the smaller size fit within either block.
         unsafe {
-            let (block, old_margin) = (block_of(items), margin(block_of(items)));
+            let block = block_of(items);
+            let old_margin = margin(block_of(items));
             let block = alloc::realloc(block.as_ptr(), padded(old)?, padded(new)?.size());
             let block = NonNull::new(block).ok_or(AllocError)?;
             if margin(block) != old_margin {

@@ -194,7 +194,8 @@ impl Body {
     fn to_scene(&self, material: Material) -> scene::Body {
         let mut body = scene::Body::dynamic(&self.name).with_position(self.position);
         body.inertial = Some(Inertial { mass: self.mass, center: Vec3::ZERO, inertia: Mat3::diagonal(self.inertia) });
-        (body.linear_velocity, body.angular_velocity) = (self.linear_velocity.into(), self.angular_velocity.into());
+        body.linear_velocity = self.linear_velocity.into();
+        body.angular_velocity = self.angular_velocity.into();
         body.can_sleep = false;
         for shape in &self.shapes {
             let (geometry, offset) = match *shape {
@@ -263,8 +264,10 @@ impl Job {
     pub fn to_scene(&self) -> Scene {
         let material = Material::new(self.friction, self.restitution);
         let mut scene = Scene::default();
-        (scene.name, scene.gravity) = (self.world.clone(), self.gravity.into());
-        (scene.dt, scene.duration) = (Some(self.dt), Some(self.duration));
+        scene.name = self.world.clone();
+        scene.gravity = self.gravity.into();
+        scene.dt = Some(self.dt);
+        scene.duration = Some(self.duration);
         scene.bodies = self.bodies.iter().map(|body| body.to_scene(material)).collect();
         if self.ground {
             scene.add_body(

@@ -9,7 +9,8 @@ pub struct Row(Vec<(String, Value)>);
 impl Row {
     /// Sets a column, which keeps its place if the row has it already.
     pub(crate) fn with(mut self, column: impl Into<String>, value: impl Into<Value>) -> Self {
-        let (column, value) = (column.into(), value.into());
+        let column = column.into();
+        let value = value.into();
         match self.0.iter_mut().find(|(name, _)| name.eq_ignore_ascii_case(&column)) {
             Some((_, old)) => *old = value,
             None => self.0.push((column, value)),

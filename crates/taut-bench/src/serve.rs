@@ -37,7 +37,8 @@ pub fn serve(folder: impl AsRef<Path>, start: impl FnOnce(&Scene, Setting) -> Re
     }
     let mut states = StateLog::create(folder.join(STATES_FILE), &as_logged)?;
     let mut contacts = job.log_contacts.then(|| ContactLog::create(folder.join(CONTACTS_FILE), &scene)).transpose()?;
-    let (overhead, mut spent) = (clock_overhead(), Duration::ZERO);
+    let overhead = clock_overhead();
+    let mut spent = Duration::ZERO;
     for step in 1..=job.steps {
         let clock = ProcessTime::now();
         simulator.step(job.dt)?;

@@ -1,6 +1,6 @@
 //! taut's records, collision detection and solvers. Depend on `taut` or `taut-f64`, never on this crate.
 //!
-//! Each module imports only those above it. `docs/architecture.md` explains them.
+//! Each module imports only those declared before it. `docs/architecture.md` explains them.
 // A cast between `Real` and a fixed width is needed in one precision and idle in the other.
 #![allow(clippy::unnecessary_cast, clippy::excessive_precision, missing_docs)]
 

@@ -118,8 +118,8 @@ impl Solid {
 impl INode3D for TautHairCollider {
     fn process(&mut self, delta: f64) {
         self.refresh();
-        let (node, shown) =
-            (self.node(), if engine::in_editor() { self.outline_in_editor } else { self.outline_in_game });
+        let node = self.node();
+        let shown = if engine::in_editor() { self.outline_in_editor } else { self.outline_in_game };
         let Some(Built { loaded: Some((solid, mount)), outline, .. }) = &mut self.built else { return };
         let Some(placement) = mount.place(&node, delta).filter(|_| shown && self.enabled) else {
             return *outline = None;
@@ -199,7 +199,8 @@ impl TautHairCollider {
         if !self.base().is_inside_tree() || self.built.as_mut().is_some_and(is_current) {
             return;
         }
-        let (node, files) = (self.node(), FileWatch::new(&[&source.path]));
+        let node = self.node();
+        let files = FileWatch::new(&[&source.path]);
         let (warning, loaded) = match self.load(engine::find_node(source.skeleton.map(|(id, _)| id))) {
             Ok((solid, mut mount)) => (mount.warning.take(), Some((Rc::new(solid), mount))),
             Err(error) => (Some(error.to_string()), None),
@@ -232,7 +233,8 @@ impl TautHairCollider {
         // Colliders and grooms may be bound differently to bones of one name, so each has its own.
         let own = |name: &String| format!("{}/{name}", self.node().instance_id());
         let skin = skin.map(|skin| Skin::new(skin.bones.iter().map(own).collect(), skin.weights));
-        let (name, worn) = (self.base().get_name().to_string(), self.worn || skin.is_some());
+        let name = self.base().get_name().to_string();
+        let worn = self.worn || skin.is_some();
         Ok((Solid { name, mesh, shape, skin, worn, settings }, mount))
     }
 

@@ -64,10 +64,15 @@ impl TautGrowth {
     pub fn plan(&self) -> Plan {
         let unless_zero = |vector: Vector3| (vector != Vector3::ZERO).then(|| widened(vector).into());
         let mut growth = Growth::new(Scalp::Sphere(self.sphere), self.strands as usize, self.length);
-        (growth.points, growth.variation, growth.seed) = (self.points as usize, self.variation, self.seed as u64);
-        (growth.crown, growth.spread, growth.strip) =
-            (widened(self.crown).into(), self.spread, unless_zero(self.strip));
-        (growth.comb, growth.gather, growth.lift) = (widened(self.comb).into(), unless_zero(self.gather), self.lift);
+        growth.points = self.points as usize;
+        growth.variation = self.variation;
+        growth.seed = self.seed as u64;
+        growth.crown = widened(self.crown).into();
+        growth.spread = self.spread;
+        growth.strip = unless_zero(self.strip);
+        growth.comb = widened(self.comb).into();
+        growth.gather = unless_zero(self.gather);
+        growth.lift = self.lift;
         Plan { growth, mesh: self.mesh.clone() }
     }
 }

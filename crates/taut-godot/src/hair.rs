@@ -88,7 +88,8 @@ impl Checks {
     fn are_due(&mut self, colliders: &[(Rc<Solid>, Placement)], dt: f64) -> bool {
         let same = |(a, b): (&(_, _), &(_, _))| Rc::ptr_eq(&a.0, &b.0) && a.1 == b.1;
         if self.colliders.len() != colliders.len() || !self.colliders.iter().zip(colliders).all(same) {
-            (self.colliders, self.stale_for) = (colliders.to_vec(), Some(0.0));
+            self.colliders = colliders.to_vec();
+            self.stale_for = Some(0.0);
         }
         self.stale_for = self.stale_for.map(|time| time + dt);
         self.stale_for.take_if(|time| *time >= CHECK_DELAY).is_some()
@@ -243,7 +244,8 @@ impl TautHair {
             return;
         }
         self.refresh();
-        let (node, colliders) = (self.node(), self.colliders());
+        let node = self.node();
+        let colliders = self.colliders();
         let checks_due = engine::in_editor() && self.checks.are_due(&colliders, elapsed);
         let frame = Frame { dt, down: self.gravity_direction, colliders };
         let material = self.material.as_ref().filter(|material| material.is_class("ShaderMaterial"));

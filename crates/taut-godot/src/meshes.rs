@@ -16,7 +16,8 @@ type Weights = [(u32, f32); 4];
 
 /// The triangles of every surface, and each vertex's weights, which are zero where it has none.
 pub fn triangles(source: &Gd<GodotMesh>) -> Result<(Mesh, Vec<Weights>)> {
-    let (mut mesh, mut weights) = (Mesh::default(), Vec::new());
+    let mut mesh = Mesh::default();
+    let mut weights = Vec::new();
     let listed = source.clone().try_cast::<ArrayMesh>().ok();
     for surface in 0..source.get_surface_count() {
         if listed.as_ref().is_some_and(|mesh| mesh.surface_get_primitive_type(surface) != PrimitiveType::TRIANGLES) {

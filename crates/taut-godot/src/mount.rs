@@ -58,7 +58,8 @@ impl Mount {
             (Some(skeleton), None) => on_bone(&skeleton, &follow_bone.to_string()),
             (None, _) => (Carrier::Node, Some(format!("follow_bone is `{follow_bone}`; set hair_skeleton too"))),
         };
-        let (stretch, centre) = (Basis::IDENTITY, Vector3::ZERO);
+        let stretch = Basis::IDENTITY;
+        let centre = Vector3::ZERO;
         let mut mount = Self { carrier, stretch, centre, latest: (stretch, 0.0), warning };
         mount.place(node, 0.0);
         mount.stretch = mount.latest.0;
@@ -80,13 +81,15 @@ impl Mount {
             Carrier::Node => (drawn_transform(node), Vec::new()),
             Carrier::Bone(rig) => {
                 let skeleton = rig.skeleton()?;
-                let (world, moved) = (drawn_transform(&skeleton), rig.skinning(&skeleton)[0]?);
+                let world = drawn_transform(&skeleton);
+                let moved = rig.skinning(&skeleton)[0]?;
                 (world * moved * world.affine_inverse() * drawn_transform(node), Vec::new())
             }
             Carrier::Skin(rig, meshes) => {
                 let skeleton = rig.skeleton()?;
                 let stretch = Transform3D::new(self.stretch, Vector3::ZERO);
-                let (after, before) = (stretch * meshes.affine_inverse(), stretch.affine_inverse());
+                let after = stretch * meshes.affine_inverse();
+                let before = stretch.affine_inverse();
                 let rigid = |bone: Option<Transform3D>| space::rigid_about(after * bone? * before, self.centre);
                 let bones =
                     rig.skinning(&skeleton).into_iter().map(|bone| rigid(bone).unwrap_or(Pose::IDENTITY.to_f64()));
@@ -126,7 +129,8 @@ fn skinned(skeleton: &Gd<Node3D>, skin: &Skin, mesh: Option<&Gd<Mesh>>) -> (Carr
 
 /// The same weights over only the bones that have any, each named once; `None` if none has. It must have been checked.
 pub fn trimmed(skin: Skin) -> Option<Skin> {
-    let (Skin { bones: names, mut weights, .. }, mut bones) = (skin, Vec::new());
+    let Skin { bones: names, mut weights, .. } = skin;
+    let mut bones = Vec::new();
     let mut renumbered = std::collections::BTreeMap::new();
     for (bone, weight) in weights.as_flattened_mut() {
         let number = (*weight > 0.0).then(|| &names[*bone as usize]).map(|name| {

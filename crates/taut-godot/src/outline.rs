@@ -19,7 +19,8 @@ impl Outline {
     pub fn new(node: &Gd<Node3D>) -> Self {
         const UNSHADED: i32 = 0;
         const ALPHA: i32 = 1;
-        let (child, material) = (HiddenChild::new(node, "MeshInstance3D"), instantiate("StandardMaterial3D"));
+        let child = HiddenChild::new(node, "MeshInstance3D");
+        let material = instantiate("StandardMaterial3D");
         call!(material, "set_shading_mode", UNSHADED);
         call!(material, "set_transparency", ALPHA);
         call!(material, "set_albedo", COLOR);
@@ -35,7 +36,8 @@ impl Outline {
     }
 
     pub fn trace(&self, vertices: &[Vector3], triangles: &[[u32; 3]], is_shape: bool) {
-        let (bounds, mut ends) = (space::bounds(vertices.iter().copied()), Vec::new());
+        let bounds = space::bounds(vertices.iter().copied());
+        let mut ends = Vec::new();
         for axis in [Vector3Axis::X, Vector3Axis::Y, Vector3Axis::Z] {
             let heights: Vec<f32> = vertices.iter().map(|vertex| vertex[axis]).collect();
             for share in if is_shape { SHAPE_CUTS } else { MESH_CUTS } {
@@ -43,7 +45,8 @@ impl Outline {
                 // A plane crosses two of a triangle's edges or none, so the crossings come in pairs.
                 for &[a, b, c] in triangles {
                     for (from, to) in [(a as usize, b as usize), (b as usize, c as usize), (c as usize, a as usize)] {
-                        let (start, end) = (heights[from] - level, heights[to] - level);
+                        let start = heights[from] - level;
+                        let end = heights[to] - level;
                         if (start < 0.0) != (end < 0.0) {
                             ends.push(vertices[from].lerp(vertices[to], start / (start - end)));
                         }
@@ -51,7 +54,8 @@ impl Outline {
                 }
             }
         }
-        let (mut mesh, mut arrays) = (ArrayMesh::new_gd(), VarArray::new());
+        let mut mesh = ArrayMesh::new_gd();
+        let mut arrays = VarArray::new();
         if !ends.is_empty() {
             arrays.resize(ArrayType::MAX.ord() as usize, &Variant::nil());
             arrays.set(ArrayType::VERTEX.to_index(), &PackedVector3Array::from(ends).to_variant());

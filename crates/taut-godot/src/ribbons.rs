@@ -78,11 +78,13 @@ impl Ribbons {
         let strands: Vec<_> = (0..groom.strand_count()).map(|strand| describe(groom, strand)).collect();
         let mut texels = PackedFloat32Array::new();
         texels.resize(4 * (groom.points().len() + HEADER * strands.len()).max(1).next_multiple_of(TEXTURE_WIDTH));
-        let (instances, texture) = (instantiate("MultiMesh"), instantiate("ImageTexture"));
+        let instances = instantiate("MultiMesh");
+        let texture = instantiate("ImageTexture");
         call!(texture, "set_image", image(&texels));
         call!(instances, "set_transform_format", TRANSFORM_3D);
         call!(instances, "set_mesh", strips(groom, &strands));
-        let (child, material) = (HiddenChild::new(node, "MultiMeshInstance3D"), Material::new(texture.clone()));
+        let child = HiddenChild::new(node, "MultiMeshInstance3D");
+        let material = Material::new(texture.clone());
         child.set("multimesh", instances.clone());
         child.set("material_override", material.own.clone());
         Self { child, instances, copies: 0, texture, texels, material, strands, flags: None, bounds: None }
@@ -102,10 +104,14 @@ impl Ribbons {
         let (texels, _) = self.texels.as_mut_slice().as_chunks_mut::<4>();
         // A strand that distance has dropped is not in the drawing, and keeps this width of zero.
         self.strands.iter().for_each(|strand| texels[strand.start][3] = 0.0);
-        let (spread, separation) = (settings.follow_radius as f32, settings.tip_separation as f32);
-        let (mut points, mut reach, mut extent) = (drawing.points.as_slice(), 0f32, Extent::EMPTY);
+        let spread = settings.follow_radius as f32;
+        let separation = settings.tip_separation as f32;
+        let mut points = drawing.points.as_slice();
+        let mut reach = 0f32;
+        let mut extent = Extent::EMPTY;
         for drawn in &drawing.strands {
-            let (strand, radius) = (&self.strands[drawn.guide as usize], drawn.radius * framing.width);
+            let strand = &self.strands[drawn.guide as usize];
+            let radius = drawn.radius * framing.width;
             let turn = framing.bones[strand.bone.unwrap_or(framing.bones.len() - 1)];
             let [u, v] = strand.across.map(|axis| turn * (axis * spread));
             texels[strand.start] = [u.x, u.y, u.z, radius];
@@ -115,7 +121,8 @@ impl Ribbons {
             (own, points) = points.split_at(drawn.points as usize);
             extent.place(own, &framing.points, &mut texels[strand.start + HEADER..]);
         }
-        let (low, high) = (Vector3::from_array(extent.low), Vector3::from_array(extent.high));
+        let low = Vector3::from_array(extent.low);
+        let high = Vector3::from_array(extent.high);
         let bounds = Aabb::new(low, high - low).grow(reach);
         if bounds.is_finite() {
             self.bounds = Some(bounds);
@@ -144,7 +151,8 @@ impl Extent {
 
     /// Plain arithmetic, since a development build does not optimise the bindings' operators away.
     fn place(&mut self, points: &[[f32; 3]], transform: &Transform3D, texels: &mut [[f32; 4]]) {
-        let (Transform3D { basis: Basis { rows: [a, b, c] }, origin }, Self { low, high }) = (transform, self);
+        let Transform3D { basis: Basis { rows: [a, b, c] }, origin } = transform;
+        let Self { low, high } = self;
         for (&[x, y, z], texel) in points.iter().zip(texels) {
             let (x, y, z) = (
                 a.x * x + a.y * y + a.z * z + origin.x,
@@ -170,15 +178,20 @@ fn describe(groom: &Groom, strand: usize) -> Strand {
 
 /// A new one for each frame, since the render thread may still be reading the last.
 fn image(texels: &PackedFloat32Array) -> Variant {
-    let (image, rows) = (instantiate("Image"), (texels.len() / 4 / TEXTURE_WIDTH) as i32);
+    let image = instantiate("Image");
+    let rows = (texels.len() / 4 / TEXTURE_WIDTH) as i32;
     call!(image, "set_data", TEXTURE_WIDTH as i32, rows, false, FLOAT_TEXELS, texels.to_byte_array());
     image
 }
 
 fn strips(groom: &Groom, strands: &[Strand]) -> Gd<ArrayMesh> {
-    let (mut places, mut uvs, mut starts, mut indices) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut places = Vec::new();
+    let mut uvs = Vec::new();
+    let mut starts = Vec::new();
+    let mut indices = Vec::new();
     for (number, strand) in strands.iter().enumerate() {
-        let (count, first) = (groom.range(number).len() as i32, places.len() as i32);
+        let count = groom.range(number).len() as i32;
+        let first = places.len() as i32;
         let vertex = |index: i32| Vector3::new((index / 2) as f32, (index % 2 * 2 - 1) as f32, count as f32);
         places.extend((0..2 * count).map(vertex));
         uvs.resize(places.len(), groom.uvs.get(number).copied().map(Vector2::from_array).unwrap_or_default());
@@ -187,7 +200,8 @@ fn strips(groom: &Groom, strands: &[Strand]) -> Gd<ArrayMesh> {
         indices
             .extend((0..count - 1).flat_map(|segment| [0, 2, 1, 1, 2, 3].map(|corner| first + 2 * segment + corner)));
     }
-    let (mut mesh, mut arrays) = (ArrayMesh::new_gd(), VarArray::new());
+    let mut mesh = ArrayMesh::new_gd();
+    let mut arrays = VarArray::new();
     if !indices.is_empty() {
         arrays.resize(ArrayType::MAX.ord() as usize, &Variant::nil());
         arrays.set(ArrayType::VERTEX.to_index(), &PackedVector3Array::from(places).to_variant());

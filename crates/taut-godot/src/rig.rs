@@ -81,8 +81,12 @@ pub struct Rig {
 
 impl Rig {
     pub fn new(skeleton: &Gd<Node3D>, binds: Vec<Option<Bind>>) -> Self {
-        let (id, binds, modified) = (skeleton.instance_id(), Rc::<[_]>::from(binds), Rc::new(RefCell::new(None)));
-        let (read, written, built) = (Rc::clone(&binds), Rc::clone(&modified), version(Some(id)));
+        let id = skeleton.instance_id();
+        let binds = Rc::<[_]>::from(binds);
+        let modified = Rc::new(RefCell::new(None));
+        let read = Rc::clone(&binds);
+        let written = Rc::clone(&modified);
+        let built = version(Some(id));
         let capture = move || {
             let skeleton = find_node(Some(id)).filter(|skeleton| version(Some(id)) == built && is_modified(skeleton));
             written.replace(skeleton.map(|skeleton| skinning(&skeleton, &read)));
@@ -107,7 +111,8 @@ fn is_modified(skeleton: &Gd<Node3D>) -> bool {
 }
 
 fn skinning(skeleton: &Gd<Node3D>, binds: &[Option<Bind>]) -> Vec<Option<Transform3D>> {
-    let (skeleton, method) = (skeleton.to_variant(), StringName::from("get_bone_global_pose"));
+    let skeleton = skeleton.to_variant();
+    let method = StringName::from("get_bone_global_pose");
     let posed = |(bone, bind): Bind| skeleton.call(&method, &[bone.to_variant()]).to::<Transform3D>() * bind;
     binds.iter().map(|bind| bind.map(posed)).collect()
 }

@@ -54,7 +54,8 @@ impl Simulation {
         settings: &HairSettings,
         up: Vector3,
     ) -> Result<Self> {
-        let (mut groom, mut hair) = (stretched(groom, mount.stretch)?, Hair::new());
+        let mut groom = stretched(groom, mount.stretch)?;
+        let mut hair = Hair::new();
         groom.skin = groom.skin.filter(|_| mount.is_skinned());
         let refused = |_| format!("style_up is {up}; give a finite direction that is not zero");
         hair.set_down(space::widened(mount.stretch * -up)).map_err(refused)?;
@@ -103,7 +104,8 @@ impl Simulation {
     pub fn tune(&mut self, settings: &HairSettings) -> Result<()> {
         if *settings != self.settings {
             self.hair.set_settings(self.groom, guides_only(settings))?;
-            (self.settings, self.drawn) = (settings.clone(), None);
+            self.settings = settings.clone();
+            self.drawn = None;
         }
         Ok(())
     }
@@ -219,6 +221,7 @@ fn stretched(groom: Groom, stretch: Basis) -> Result<Groom> {
         let pinned = groom.pinned()[groom.range(strand)].iter().enumerate().filter(|(_, pinned)| **pinned);
         pinned.for_each(|(point, _)| made.pin(strand, point));
     }
-    (made.uvs, made.skin) = (groom.uvs, groom.skin);
+    made.uvs = groom.uvs;
+    made.skin = groom.skin;
     Ok(made)
 }

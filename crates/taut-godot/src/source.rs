@@ -36,7 +36,8 @@ pub struct Loaded {
 
 impl Loaded {
     pub fn new(node: &Gd<Node3D>, source: Source, settings: &HairSettings) -> Self {
-        let (files, mut warnings) = (FileWatch::new(&[&source.tfx_path, &source.tfxbone_path]), Vec::new());
+        let files = FileWatch::new(&[&source.tfx_path, &source.tfxbone_path]);
+        let mut warnings = Vec::new();
         let simulation = source.load(node, settings, &mut warnings);
         let simulation = simulation.map_err(|error| warnings.push(error.to_string())).ok();
         let mesh_edits = source.growth.as_ref().and_then(|plan| Some(Watch::new(plan.mesh.clone()?.upcast())));
@@ -56,7 +57,8 @@ impl Source {
     fn load(&self, node: &Gd<Node3D>, settings: &HairSettings, warnings: &mut Vec<String>) -> Result<Simulation> {
         let mut groom = self.groom()?;
         let skeleton = engine::find_node(self.skeleton.map(|(id, _)| id));
-        let (has_weights, has_bone) = (!self.tfxbone_path.is_empty(), !self.follow_bone.is_empty());
+        let has_weights = !self.tfxbone_path.is_empty();
+        let has_bone = !self.follow_bone.is_empty();
         match &skeleton {
             Some(_) if has_weights => warnings.extend(self.skin(&mut groom).err().map(|error| error.to_string())),
             Some(_) if !has_bone => {

@@ -25,7 +25,8 @@ const TIMESTAMPS: u32 = 6;
 fn limb(centre: Vec3, radius: f64, height: f64, rings: u32) -> Mesh {
     let around = 2 * rings;
     let vertex = |index: u32| {
-        let (ring, angle) = (index / around, TAU * f64::from(index % around) / f64::from(around));
+        let ring = index / around;
+        let angle = TAU * f64::from(index % around) / f64::from(around);
         let (across, up) = (PI * f64::from(ring) / f64::from(rings)).sin_cos();
         let across = if ring == rings { 0.0 } else { across * radius * (1.0 + 0.15 * (3.0 * angle + 9.0 * up).sin()) };
         centre + Vec3::new(across * angle.cos(), 0.5 * height * up, across * angle.sin())
@@ -48,16 +49,23 @@ fn spine(heights: impl Iterator<Item = f64>) -> Skin {
 }
 
 fn creature(gpu: &Gpu, model: HairModel, volume: f64) -> Result<Hair> {
-    let (mut hair, body) = (Hair::new(gpu)?, limb(Vec3::ZERO, 0.22, HEIGHT, 80));
+    let mut hair = Hair::new(gpu)?;
+    let body = limb(Vec3::ZERO, 0.22, HEIGHT, 80);
     for (recipe, strands, points, length) in GROOMS {
         let mut growth = Growth::new(Scalp::Mesh(Arc::new(body.clone())), strands, length);
-        (growth.points, growth.crown, growth.comb) = (points, Vec3::Y, Vec3::Y * -20.0);
+        growth.points = points;
+        growth.crown = Vec3::Y;
+        growth.comb = Vec3::Y * -20.0;
         if recipe == "spikes" {
-            (growth.spread, growth.comb) = (1.0, Vec3::ZERO);
+            growth.spread = 1.0;
+            growth.comb = Vec3::ZERO;
         }
-        let (mut groom, mut settings) = (growth.grow()?, HairSettings::recipe(model, recipe)?);
+        let mut groom = growth.grow()?;
+        let mut settings = HairSettings::recipe(model, recipe)?;
         groom.skin = Some(spine((0..strands).map(|strand| groom.strand(strand)[0][1].into())));
-        (settings.sleep, settings.num_follow_hairs, settings.volume) = (false, 1, volume);
+        settings.sleep = false;
+        settings.num_follow_hairs = 1;
+        settings.volume = volume;
         hair.add_groom(&groom, settings)?;
     }
     let hand = |x| (limb(Vec3::new(x, 0.1, 0.0), 0.05, 0.2, 25), 30);
@@ -109,7 +117,8 @@ impl Stopwatch {
 /// The medians, in ms, of the device's three passes, an update's time on the host, and that with the wait for its step.
 fn time(gpu: &Gpu, mut hair: Hair, bends: bool, frames: usize) -> Result<[f64; 5]> {
     let has_clock = gpu.device().features().contains(wgpu::Features::TIMESTAMP_QUERY);
-    let (stopwatch, mut samples) = (has_clock.then(|| Stopwatch::new(gpu.device())), Vec::new());
+    let stopwatch = has_clock.then(|| Stopwatch::new(gpu.device()));
+    let mut samples = Vec::new();
     hair.set_timestamps(stopwatch.as_ref().map(|stopwatch| stopwatch.queries.clone()));
     for frame in 1..=frames {
         let lean = |share: f64| {

@@ -19,9 +19,13 @@ const SAMPLES: u32 = 4;
 fn main() -> Result<(), Box<dyn Error>> {
     let path = std::env::args_os().nth(1).unwrap_or("hair.png".into());
     let mut growth = Growth::new(Scalp::Sphere(0.1), 1500, 0.4);
-    (growth.crown, growth.spread, growth.comb) = ([0.0, 1.0, 0.3].into(), 1.2, [0.0, -25.0, 0.0].into());
+    growth.crown = [0.0, 1.0, 0.3].into();
+    growth.spread = 1.2;
+    growth.comb = [0.0, -25.0, 0.0].into();
     let mut settings = HairSettings::recipe(HairModel::Rod, "long")?;
-    (settings.num_follow_hairs, settings.follow_radius, settings.draw_radius) = (4, 0.004, 0.0004);
+    settings.num_follow_hairs = 4;
+    settings.follow_radius = 0.004;
+    settings.draw_radius = 0.0004;
     settings.wind_magnitude = 7.0;
 
     let gpu = Gpu::new()?;
@@ -40,7 +44,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 /// One instance of four vertices for each segment.
 fn render(gpu: &Gpu, hair: &DrawBuffers) -> wgpu::Texture {
-    let (device, pipeline) = (gpu.device(), ribbons(gpu.device()));
+    let device = gpu.device();
+    let pipeline = ribbons(gpu.device());
     let points = device.create_bind_group(&wgpu::BindGroupDescriptor {
         label: None,
         layout: &pipeline.get_bind_group_layout(0),

@@ -42,8 +42,10 @@ pub struct Drawing {
 
 impl Drawing {
     pub fn new(gpu: &Gpu, part: &Part) -> Result<Self, Error> {
-        let (groom, followers) = (&part.groom, part.settings.num_follow_hairs);
-        let (guides, copies) = (groom.strand_count(), 1 + followers as usize);
+        let groom = &part.groom;
+        let followers = part.settings.num_follow_hairs;
+        let guides = groom.strand_count();
+        let copies = 1 + followers as usize;
         let usage = BufferUsages::STORAGE | BufferUsages::VERTEX | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
         let buffer = |count: usize, each: usize| gpu.buffer(PURPOSE, count * copies * each, usage);
         let buffers = DrawBuffers {
@@ -52,11 +54,13 @@ impl Drawing {
             segments: buffer(groom.points().len() - guides, size_of::<[u32; 2]>())?,
             segment_count: 0,
         };
-        let (mut strands, mut placings) = (Vec::new(), Vec::new());
+        let mut strands = Vec::new();
+        let mut placings = Vec::new();
         for guide in 0..guides {
             let offsets = [Vec3::ZERO].into_iter().chain(part.follower_offsets(guide, part.pose.rotation.to_real()));
             for (copy, offset) in offsets.enumerate() {
-                let (range, [x, y, z, _]) = (groom.range(guide), item(offset, 0.0));
+                let range = groom.range(guide);
+                let [x, y, z, _] = item(offset, 0.0);
                 let first = range.start * copies + copy * range.len();
                 strands.push([first, range.len(), guide, copy].map(|number| number as u32));
                 placings.push([x, y, z, first as u32]);

@@ -89,10 +89,14 @@ impl Fields {
         if self.is_arranged {
             return Ok(());
         }
-        let (mut words, mut tree_items, mut meshes) = (0, 0, Vec::new());
+        let mut words = 0;
+        let mut tree_items = 0;
+        let mut meshes = Vec::new();
         for Resident { mesh, build, room, is_built, .. } in self.residents.values_mut() {
-            (build.mesh, build.tree) = (meshes.len() as u32, tree_items as u32);
-            (build.bricks, build.nodes) = (words as u32, (words + 2 * *room) as u32);
+            build.mesh = meshes.len() as u32;
+            build.tree = tree_items as u32;
+            build.bricks = words as u32;
+            build.nodes = (words + 2 * *room) as u32;
             meshes.extend_from_slice(mesh);
             tree_items += ITEMS_PER_LEAF * build.leaves as usize;
             words += 2 * *room + BRICK_WORDS * build.capacity as usize;
@@ -108,7 +112,8 @@ impl Fields {
 
     /// Builds the fields that are new or have bent.
     pub fn build(&mut self, gpu: &Gpu, pass: &mut ComputePass, obstacles: &[Obstacle]) -> Result<(), Error> {
-        let (mut builds, mut bones) = (Vec::new(), Vec::new());
+        let mut builds = Vec::new();
+        let mut bones = Vec::new();
         for obstacle in obstacles {
             if let Some(resident) = self.residents.get_mut(&obstacle.id).filter(|resident| !resident.is_built) {
                 builds.push(Build { bones: bones.len() as u32, ..resident.build });
@@ -139,8 +144,12 @@ impl Fields {
     /// Says in a collider's record where its field is.
     pub fn describe(&self, id: HairColliderId, record: &mut records::Obstacle) {
         let Resident { build, bounds: (low, high), .. } = self.residents[&id];
-        (record.kind, record.size, record.counts, record.first) = (FIELD, build.low, build.counts, build.bricks);
-        (record.cell, record.bounds) = (build.cell, item((low + high) * 0.5, 0.5 * (high - low).length() + build.cell));
+        record.kind = FIELD;
+        record.size = build.low;
+        record.counts = build.counts;
+        record.first = build.bricks;
+        record.cell = build.cell;
+        record.bounds = item((low + high) * 0.5, 0.5 * (high - low).length() + build.cell);
     }
 }
 
@@ -154,7 +163,8 @@ fn bones_of(obstacle: &Obstacle) -> impl Iterator<Item = Pose> {
 
 impl Resident {
     fn new(obstacle: &Obstacle, field: &Field) -> Self {
-        let ((surface, is_sheet), flesh) = (backend::surface(field), obstacle.flesh.as_ref());
+        let (surface, is_sheet) = backend::surface(field);
+        let flesh = obstacle.flesh.as_ref();
         let vertices = flesh.map_or(surface.own_vertices(), |flesh| &flesh.vertices);
         let weights_of = |vertex: usize| {
             let weights = flesh.map(|flesh| flesh.weights[vertex].map(|(bone, weight)| (bone + 1, weight)));
@@ -167,14 +177,16 @@ impl Resident {
             let mut pulls = Pulls::new();
             for &vertex in rim {
                 for (bone, weight) in weights_of(vertex as usize) {
-                    let (sum, share) = (pulls.entry(bone).or_default(), weight / rim.len() as f32);
+                    let sum = pulls.entry(bone).or_default();
+                    let share = weight / rim.len() as f32;
                     *sum = (sum.0 + vertices[vertex as usize] * share, sum.1 + share);
                 }
             }
             pulls
         };
         let triangles = fill_leaves(&surface.triangles, SKIN_THREADS);
-        let (mut mesh, mut starts) = (vec![Item::default(); triangles.len()], Vec::new());
+        let mut mesh = vec![Item::default(); triangles.len()];
+        let mut starts = Vec::new();
         let own = (0..vertices.len() as u32).map(|vertex| mean_pulls(&[vertex]));
         for pulls in own.chain(surface.rims.iter().map(|rim| mean_pulls(rim))) {
             starts.push(mesh.len() as u32);
@@ -190,7 +202,8 @@ impl Resident {
         for vertex in triangles.as_flattened().iter().map(|&at| at as usize).filter(|&at| at < vertices.len()) {
             for (bone, _) in weights_of(vertex) {
                 let (low, high) = boxes.entry(bone).or_insert(bounds_of([]));
-                (*low, *high) = (vertices[vertex].min(*low), vertices[vertex].max(*high));
+                *low = vertices[vertex].min(*low);
+                *high = vertices[vertex].max(*high);
             }
         }
         let room = if flesh.is_some() { SKINNED_ROOM } else { RIGID_ROOM };
@@ -221,8 +234,11 @@ impl Resident {
             (0..8).map(move |bits| bone.transform(corner(bits).into()))
         }));
         let Lattice { cell, low, counts } = Lattice::about(self.bounds, obstacle.cell);
-        let (low, counts, margin) = (low.to_array(), counts.map(|count| count as u32), obstacle.margin / cell);
-        (self.build, self.is_built) = (Build { low, cell, counts, margin, ..self.build }, false);
+        let low = low.to_array();
+        let counts = counts.map(|count| count as u32);
+        let margin = obstacle.margin / cell;
+        self.build = Build { low, cell, counts, margin, ..self.build };
+        self.is_built = false;
     }
 }
 

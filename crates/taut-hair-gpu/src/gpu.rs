@@ -125,8 +125,8 @@ impl Gpu {
 
     pub(crate) fn buffer(&self, purpose: Purpose, bytes: usize, usage: BufferUsages) -> Result<Buffer, Error> {
         if bytes > self.most_bytes() {
-            let (Purpose { name, cure }, [needed, most]) =
-                (purpose, [bytes, self.most_bytes()].map(|n| n as f64 / 1e6));
+            let Purpose { name, cure } = purpose;
+            let [needed, most] = [bytes, self.most_bytes()].map(|n| n as f64 / 1e6);
             return Err(Error::new(format!(
                 "{name} would take {needed:.1} MB, and this GPU's buffers hold {most:.1} MB; {cure}"
             )));
@@ -179,7 +179,8 @@ impl Gpu {
     /// Copies a buffer to the host, once the work before has finished.
     pub(crate) fn read<T: Pod>(&self, buffer: &Buffer, take: impl FnOnce(&[T])) -> Result<(), Error> {
         let usage = BufferUsages::MAP_READ | BufferUsages::COPY_DST;
-        let (copy, mut encoder) = (raw_buffer(&self.device, "copy", buffer.size() as usize, usage), self.encoder());
+        let copy = raw_buffer(&self.device, "copy", buffer.size() as usize, usage);
+        let mut encoder = self.encoder();
         encoder.copy_buffer_to_buffer(buffer, 0, &copy, 0, None);
         self.submit(encoder)?;
         let (sender, receiver) = std::sync::mpsc::channel();

@@ -125,7 +125,8 @@ impl Hair {
     ///
     /// It submits the steps and reads nothing back. It waits only if the device has fallen 64 steps behind.
     pub fn update(&mut self, dt: impl Into<f64>) -> Result<usize, Error> {
-        let (Self { host, device }, dt) = (self, dt.into());
+        let Self { host, device } = self;
+        let dt = dt.into();
         device.gpu.clone().guarded(|| backend::update(host, dt, |head, stride| device.step(head, stride)))
     }
 

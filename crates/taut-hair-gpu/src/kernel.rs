@@ -112,7 +112,8 @@ impl Gpu {
             binding,
             resource: buffer.as_entire_binding(),
         };
-        let (entries, layout) = (buffers.into_iter().map(entry).collect::<Vec<_>>(), pipeline.get_bind_group_layout(0));
+        let entries = buffers.into_iter().map(entry).collect::<Vec<_>>();
+        let layout = pipeline.get_bind_group_layout(0);
         let bound = self.device().create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,
             layout: &layout,

@@ -89,14 +89,16 @@ impl Shapes {
     /// Says in a collider's record where its shape is.
     pub fn describe(&self, id: HairColliderId, record: &mut records::Obstacle) {
         let resident = &self.residents[&id];
-        (record.kind, record.counts[0], record.first) =
-            (SHAPE, resident.parts as u32, resident.first.unwrap_or(0) as u32);
+        record.kind = SHAPE;
+        record.counts[0] = resident.parts as u32;
+        record.first = resident.first.unwrap_or(0) as u32;
     }
 }
 
 pub fn describe_primitive(primitive: Primitive, record: &mut records::Obstacle) {
     let (kind, size) = kind_and_size(primitive);
-    (record.kind, record.size) = (kind, size.to_array());
+    record.kind = kind;
+    record.size = size.to_array();
     if kind == PLANE {
         record.bounds = item(Vec3::ZERO, 1e30);
     }
@@ -115,7 +117,8 @@ impl Resident {
     fn new(shape: &Shape) -> Self {
         let mut parts = outlines(shape);
         parts.retain(|(_, outline)| !matches!(outline, Outline::Surface(triangles) if triangles.is_empty()));
-        let (count, mut items) = (parts.len(), vec![Item::default(); PART_ITEMS * parts.len()]);
+        let count = parts.len();
+        let mut items = vec![Item::default(); PART_ITEMS * parts.len()];
         for (index, (pose, outline)) in parts.into_iter().enumerate() {
             let part = part(pose, outline, &mut items);
             items[PART_ITEMS * index..][..PART_ITEMS].copy_from_slice(&part);
@@ -145,7 +148,8 @@ fn part(pose: Pose, outline: Outline, items: &mut Vec<Item>) -> [Item; PART_ITEM
         Outline::Hull(triangles) => (HULL, triangles),
         Outline::Surface(triangles) => (SURFACE, triangles),
     };
-    let ((low, high), tree) = (bounds_of(triangles.as_flattened().iter().copied()), rigid_tree(&triangles));
+    let (low, high) = bounds_of(triangles.as_flattened().iter().copied());
+    let tree = rigid_tree(&triangles);
     let place = Vec3::new((items.len() / 4) as f32, (tree.len() / ITEMS_PER_LEAF) as f32, 0.0);
     items.extend(tree);
     described(kind, item((low + high) * 0.5, 0.5 * (high - low).length()), place)

@@ -104,7 +104,8 @@ impl Address {
 impl Strands {
     /// Makes room for a groom.
     pub fn new(gpu: &Gpu, head: Inside, part: &Part) -> Result<Self, Error> {
-        let (mut tiles, mut points) = (Vec::new(), 0);
+        let mut tiles = Vec::new();
+        let mut points = 0;
         for tile in head.batches[part.batches.clone()].chunks(BATCHES_PER_TILE) {
             tiles.push(points);
             points += TILE * tile.iter().map(|batch| batch.points.len()).max().unwrap_or(0);
@@ -175,7 +176,8 @@ impl Strands {
             gpu.read(&self.state, |items| {
                 for (index, batch) in batches.iter_mut().enumerate() {
                     // Strands sleep one by one here, and eight at a time there.
-                    (batch.calm, batch.idle) = (f32::MAX, true);
+                    batch.calm = f32::MAX;
+                    batch.idle = true;
                     for lane in 0..LANES {
                         unpack_state(items, self.address(index, lane.min(batch.live - 1), STRAND_STATES), batch, lane);
                     }
@@ -194,7 +196,8 @@ impl Strands {
 }
 
 fn pack_constants(items: &mut [Item], at: Address, part: &Part, batch: &Batch, lane: usize) {
-    let (count, weights) = (batch.points.len(), batch.weights.as_ref().map(|all| all[lane]).unwrap_or_default());
+    let count = batch.points.len();
+    let weights = batch.weights.as_ref().map(|all| all[lane]).unwrap_or_default();
     let [cos, sin, fan] = [batch.gust_lag[0], batch.gust_lag[1], batch.fan].map(|lanes| lanes.0[lane].to_bits());
     items[at.strand(ROOT)] = item(batch.root.lane(lane), batch.reach.0[lane]);
     items[at.strand(BUILD)] =
@@ -203,7 +206,8 @@ fn pack_constants(items: &mut [Item], at: Address, part: &Part, batch: &Batch, l
     items[at.strand(WEIGHTS)] = weights.map(|(_, weight)| weight.to_bits());
     items[at.strand(AIR)] = [cos, sin, fan, (part.settings.global_range * count as f64).ceil() as u32];
     for (i, (rest, point)) in batch.rest.iter().zip(&batch.points).enumerate() {
-        let (segment, free) = (batch.segments.get(i).copied().unwrap_or_default(), rest.free.0[lane]);
+        let segment = batch.segments.get(i).copied().unwrap_or_default();
+        let free = rest.free.0[lane];
         let crowding = batch.crowding.get(i).unwrap_or(&Lanes::ZERO).0[lane];
         items[at.point(REST, i)] = item(rest.place.lane(lane), rest.length.0[lane].copysign(free - 0.5));
         items[at.point(SPRING, i)] = item(segment.preload.lane(lane), segment.stiffness.0[lane]);
@@ -228,7 +232,8 @@ fn unpack_state(items: &[[f32; 4]], at: Address, batch: &mut Batch, lane: usize)
     let vector = |index: usize| Vec3::new(items[index][0], items[index][1], items[index][2]);
     let rotation = |index: usize| Quat::from_parts(items[index][3], vector(index));
     let [calm, idle, ..] = items[at.strand(SLEEP)];
-    (batch.calm, batch.idle) = (batch.calm.min(calm), batch.idle && idle != 0.0);
+    batch.calm = batch.calm.min(calm);
+    batch.idle = batch.idle && idle != 0.0;
     batch.last_carry.0.set_lane(lane, vector(at.strand(CARRY_POSITION)));
     batch.last_carry.1.set_lane(lane, rotation(at.strand(CARRY_ROTATION)));
     for (i, point) in batch.points.iter_mut().enumerate() {

@@ -31,7 +31,8 @@ pub fn fill_leaves(sorted: &[[u32; 3]], least_triangles: usize) -> Vec<[u32; 3]>
             places.fill([spare; 3]);
             return places[..sorted.len()].copy_from_slice(sorted);
         }
-        let (triangles, places) = (sorted.split_at(sorted.len() / 2), places.split_at_mut(places.len() / 2));
+        let triangles = sorted.split_at(sorted.len() / 2);
+        let places = places.split_at_mut(places.len() / 2);
         spread(triangles.0, spare, places.0);
         spread(triangles.1, spare, places.1);
     }
@@ -50,7 +51,8 @@ pub fn rigid_tree(triangles: &[[Vec3; 3]]) -> Vec<Item> {
     let mut boxes = vec![Bounds::default(); leaves];
     boxes.extend(corners.chunks(3 * LEAF).map(|leaf| bounds_of(leaf.iter().copied())));
     for node in (1..leaves).rev() {
-        let (left, right) = (boxes[2 * node], boxes[2 * node + 1]);
+        let left = boxes[2 * node];
+        let right = boxes[2 * node + 1];
         boxes[node] = (left.0.min(right.0), left.1.max(right.1));
     }
     boxes.into_iter().flat_map(|(low, high)| [low, high]).chain(corners).map(|point| item(point, 0.0)).collect()

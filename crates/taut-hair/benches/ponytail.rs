@@ -24,7 +24,8 @@ fn ponytail(grooms: &Path, model: HairModel, copies: usize, edit: fn(&mut HairSe
     hair.set_threads(1);
     for (file, recipe) in PARTS.repeat(copies) {
         let mut settings = HairSettings::recipe(model, recipe)?;
-        (settings.import_scale, settings.sleep) = (0.01, false);
+        settings.import_scale = 0.01;
+        settings.sleep = false;
         edit(&mut settings);
         hair.add_groom(&read_groom(grooms.join(format!("amd-3.1.1/{file}.tfx")))?, settings)?;
     }
@@ -96,7 +97,8 @@ fn ratboy(folder: &Path) -> Result<()> {
     field.fill();
     println!("RatBoy's body at 80 cells, every node and the mesh: {:.2} MB", field.bytes() as f64 / 1e6);
 
-    let (mut hair, mut groom) = (Hair::new(), read_groom(folder.join("Ratboy_mohawk.tfx"))?);
+    let mut hair = Hair::new();
+    let mut groom = read_groom(folder.join("Ratboy_mohawk.tfx"))?;
     groom.skin = Some(read_groom_skin(folder.join("Ratboy_mohawk.tfxbone"))?);
     hair.set_threads(1);
     hair.add_groom(&groom, HairSettings::recipe(HairModel::Rod, "spikes")?)?;

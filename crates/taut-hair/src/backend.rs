@@ -104,7 +104,8 @@ pub fn caught_up(hair: &Hair) -> Hair {
 
 /// Runs `add`, and takes away the grooms, colliders and bones that it added if it fails.
 pub fn all_or_nothing<T>(hair: &mut Hair, add: impl FnOnce(&mut Hair) -> Result<T, Error>) -> Result<T, Error> {
-    let (skeleton, counts) = (hair.skeleton.clone(), (hair.parts.len(), hair.batches.len(), hair.obstacles.len()));
+    let skeleton = hair.skeleton.clone();
+    let counts = (hair.parts.len(), hair.batches.len(), hair.obstacles.len());
     add(hair).inspect_err(|_| {
         hair.skeleton = skeleton;
         hair.parts.truncate(counts.0);

@@ -83,7 +83,8 @@ impl Batch {
 
     /// All the root frames.
     pub fn root_poses(&self, bones: &[Pose]) -> (Vec3<Lanes>, Quat<Lanes>) {
-        let (mut position, mut rotation) = (self.root, Quat::<Lanes>::default());
+        let mut position = self.root;
+        let mut rotation = Quat::<Lanes>::default();
         for lane in 0..if self.weights.is_some() { LANES } else { 0 } {
             let pose = self.root_pose(lane, bones);
             position.set_lane(lane, pose.position);
@@ -106,7 +107,9 @@ impl Batch {
             *point = Point { now: rest.place, before: rest.place, motion: Vec3::default(), ..*point };
         }
         self.segments.iter_mut().for_each(Segment::reset);
-        (self.calm, self.idle, self.last_carry) = (0.0, true, Default::default());
+        self.calm = 0.0;
+        self.idle = true;
+        self.last_carry = Default::default();
     }
 }
 
@@ -122,7 +125,8 @@ pub fn skinned(point: Vec3, weights: &Weights, bones: &[Pose]) -> Pose {
     if weights[0].1 == 0.0 {
         return Pose::new(point, Quat::IDENTITY);
     }
-    let (heaviest, mut sum) = (bones[weights[0].0 as usize].rotation, Quat::new(0.0, 0.0, 0.0, 0.0));
+    let heaviest = bones[weights[0].0 as usize].rotation;
+    let mut sum = Quat::new(0.0, 0.0, 0.0, 0.0);
     for &(bone, weight) in weights.iter().take_while(|(_, weight)| *weight > 0.0) {
         let turn = bones[bone as usize].rotation;
         let weight = weight.copysign(turn.dot(heaviest));

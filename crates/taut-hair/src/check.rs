@@ -95,7 +95,8 @@ impl Hair {
     pub fn check(&self) -> Vec<Finding> {
         let mut findings = Vec::new();
         for (id, part) in self.grooms().zip(&self.parts).filter(|(_, part)| part.reach > 0.0) {
-            let (lengths, first) = (typical_lengths(&part.groom), findings.len());
+            let lengths = typical_lengths(&part.groom);
+            let first = findings.len();
             findings
                 .extend([units(part, lengths.0), self.softness(part, lengths.1), damping(part)].into_iter().flatten());
             for obstacle in &self.obstacles {
@@ -117,7 +118,8 @@ impl Hair {
     }
 
     fn softness(&self, part: &Part, segment: f64) -> Option<Finding> {
-        let (settings, h) = (&part.settings, 1.0 / part.settings.step_rate);
+        let settings = &part.settings;
+        let h = 1.0 / part.settings.step_rate;
         if settings.model == HairModel::Tressfx {
             // The length sweeps pass a load on by one point each, so a strand's whole weight piles up near its root.
             let sweeps = f64::from(settings.length_iterations + settings.local_iterations).max(1.0);
@@ -129,8 +131,8 @@ impl Hair {
             });
         }
         let stiffened = |batch| rod::prepare(&mut Clone::clone(batch), settings, part.rest_down, h);
-        let (count, all) =
-            (self.batches[part.batches.clone()].iter().map(stiffened).sum::<usize>(), part.groom.strand_count());
+        let count = self.batches[part.batches.clone()].iter().map(stiffened).sum::<usize>();
+        let all = part.groom.strand_count();
         let message =
             format!("{count} of {all} strands are too soft to hold their style, and were stiffened just enough");
         let cure = if settings.youngs_modulus > 0.0 {
@@ -144,7 +146,9 @@ impl Hair {
     /// What goes wrong between one groom and one collider.
     fn meeting(&self, part: &Part, obstacle: &Obstacle, (length, segment): (f64, f64)) -> Vec<Finding> {
         let (view, bones) = self.asked_view(obstacle);
-        let (mut inside, mut deepest, mut in_reach) = (0, 0f32, false);
+        let mut inside = 0;
+        let mut deepest = 0f32;
+        let mut in_reach = false;
         for batch in &self.batches[part.batches.clone()] {
             let first = batch.pins.max(part.settings.collision_skip_root_vertices as usize);
             for lane in 0..batch.live {
@@ -157,7 +161,9 @@ impl Hair {
                 deepest = deepest.max(depth);
             }
         }
-        let (cell, push, mut findings) = (f64::from(obstacle.cell), f64::from(obstacle.push_limit), Vec::new());
+        let cell = f64::from(obstacle.cell);
+        let push = f64::from(obstacle.push_limit);
+        let mut findings = Vec::new();
         if inside > 0 {
             let message = format!(
                 "{inside} strand(s) begin inside a collider, by up to {:.1} mm; shrink it or lower its collision_margin",
@@ -216,7 +222,8 @@ impl JitterCheck {
 
     /// Takes one frame's reading. Call it after each update of a head that should be at rest.
     pub fn observe(&mut self, hair: &Hair) {
-        let (mut newest, mut points) = (Vec::new(), Vec::new());
+        let mut newest = Vec::new();
+        let mut points = Vec::new();
         for groom in hair.grooms() {
             hair.write_guides(groom, hair.head.shown.position, &mut points);
             let free = points.iter().zip(hair.groom(groom).pinned()).filter(|(_, pinned)| !**pinned);

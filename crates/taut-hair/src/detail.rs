@@ -35,7 +35,8 @@ impl Hair {
 
     pub(crate) fn choose_detail(&mut self) {
         for part in &mut self.parts {
-            (part.widths, part.paused) = ([1.0; GROUPS], false);
+            part.widths = [1.0; GROUPS];
+            part.paused = false;
             let (Some(view), settings) = (self.view, &part.settings) else { continue };
             let bones = &self.skeleton.shown;
             // Bones may carry the hair far from the head's origin. One strand shows how far.

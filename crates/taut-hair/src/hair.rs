@@ -89,7 +89,8 @@ impl Hair {
 
     /// Sets the number of threads, the caller's included. Zero means one for each core.
     pub fn set_threads(&mut self, threads: usize) {
-        (self.team, self.volume) = (ThreadPool::new(threads.min(MOST_THREADS)), None);
+        self.team = ThreadPool::new(threads.min(MOST_THREADS));
+        self.volume = None;
     }
 
     /// Steps one strand at a time, to measure the lanes against.
@@ -117,7 +118,9 @@ impl Hair {
     /// The same for a groom whose own frame has this pose in the head's.
     pub fn add_groom_at(&mut self, groom: &Groom, pose: Pose<f64>, settings: HairSettings) -> Result<GroomId, Error> {
         settings.validate()?;
-        let (pose, mut groom, id) = (checked("a groom", pose)?, groom.clone(), GroomId(self.parts.len()));
+        let pose = checked("a groom", pose)?;
+        let mut groom = groom.clone();
+        let id = GroomId(self.parts.len());
         groom.scale(settings.import_scale)?;
         let weights = groom.skin.take().map(|skin| self.skeleton.bind(&skin, groom.strand_count())).transpose()?;
         let mut part = Part::new(groom, settings, pose, weights);
@@ -127,7 +130,8 @@ impl Hair {
         part.batches = first..self.batches.len();
         self.parts.push(part);
         self.obstacles.iter_mut().for_each(|obstacle| obstacle.tolerant = None);
-        (self.h, self.volume) = (0.0, None);
+        self.h = 0.0;
+        self.volume = None;
         Ok(id)
     }
 
@@ -159,7 +163,8 @@ impl Hair {
         }
         // Wind may change in every frame, and needs nothing prepared.
         let mut calm = settings.clone();
-        (calm.wind_magnitude, calm.wind_direction) = (part.settings.wind_magnitude, part.settings.wind_direction);
+        calm.wind_magnitude = part.settings.wind_magnitude;
+        calm.wind_direction = part.settings.wind_direction;
         if calm != part.settings {
             self.h = 0.0;
         }
@@ -188,7 +193,8 @@ impl Hair {
     pub(crate) fn snap(&mut self) {
         self.tracks().for_each(Track::snap);
         self.skeleton.refresh();
-        (self.restart, self.disturbed) = (true, true);
+        self.restart = true;
+        self.disturbed = true;
     }
 
     pub(crate) fn tracks(&mut self) -> impl Iterator<Item = &mut Track> {
@@ -218,7 +224,8 @@ impl Hair {
     pub fn add_collider(&mut self, collider: HairColliderDef) -> Result<HairColliderId, Error> {
         let id = HairColliderId(self.next_collider);
         self.obstacles.push(Obstacle::new(id, collider, &mut self.skeleton)?);
-        (self.next_collider, self.disturbed) = (id.0 + 1, true);
+        self.next_collider = id.0 + 1;
+        self.disturbed = true;
         Ok(id)
     }
 

@@ -37,7 +37,8 @@ macro_rules! numbers {
                     Tape::Writing(bytes) => bytes.extend(self.to_le_bytes()),
                     Tape::Reading(bytes) => {
                         let (first, rest) = bytes.split_first_chunk().ok_or_else(misfit)?;
-                        (*self, *bytes) = (Self::from_le_bytes(*first), rest);
+                        *self = Self::from_le_bytes(*first);
+                        *bytes = rest;
                     }
                 }
                 Ok(())
@@ -118,7 +119,8 @@ impl Hair {
             self.prepare();
         }
         for obstacle in &mut self.obstacles {
-            let (mut known, mut tolerant) = (obstacle.tolerant.is_some(), obstacle.tolerant == Some(true));
+            let mut known = obstacle.tolerant.is_some();
+            let mut tolerant = obstacle.tolerant == Some(true);
             known.exchange(tape).and_then(|()| tolerant.exchange(tape))?;
             obstacle.tolerant = known.then_some(tolerant);
         }

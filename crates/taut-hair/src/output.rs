@@ -53,18 +53,21 @@ impl Hair {
 
     /// Fills `drawing` with a groom's guides and followers, in m from `origin` along the world's axes.
     pub fn draw(&self, groom: GroomId, origin: impl Into<Vec3<f64>>, drawing: &mut Drawing) {
-        let (part, Drawing { points, strands, guides }) = (&self.parts[groom.0], drawing);
+        let part = &self.parts[groom.0];
+        let Drawing { points, strands, guides } = drawing;
         self.write_guides(groom, origin, guides);
         points.clear();
         strands.clear();
         let settings = &part.settings;
         for strand in (0..part.groom.strand_count()).filter(|strand| part.widths[strand % GROUPS] > 0.0) {
-            let (guide, radius) = (&guides[part.groom.range(strand)], part.widths[strand % GROUPS]);
+            let guide = &guides[part.groom.range(strand)];
+            let radius = part.widths[strand % GROUPS];
             let radius = radius * settings.draw_radius as f32;
             let drawn = DrawnStrand { guide: strand as u32, points: guide.len() as u32, radius };
             strands.extend(std::iter::repeat_n(drawn, 1 + settings.num_follow_hairs as usize));
             points.extend_from_slice(guide);
-            let (turn, growth) = (self.scalp_turn(part, strand), settings.tip_separation as f32 / guide.len() as f32);
+            let turn = self.scalp_turn(part, strand);
+            let growth = settings.tip_separation as f32 / guide.len() as f32;
             for offset in part.follower_offsets(strand, turn).map(|offset| offset * settings.follow_radius as f32) {
                 let beside = |(i, &point): (usize, &[f32; 3])| Vec3::from(point) + offset * (1.0 + growth * i as f32);
                 points.extend(guide.iter().enumerate().map(beside).map(Vec3::to_array));
@@ -103,7 +106,9 @@ fn write_batch<P: Pack>(
         Placement::new(p.splat_pose(head) * Pose { position: p.load3(&position), rotation: p.load_quat(&rotation) });
     let starts = batch.strands.map(|strand| part.groom.range(strand as usize).start);
     let keeps_lengths = behind > 0.0 && part.settings.model == HairModel::Rod;
-    let (mut last, mut laid, mut stored) = (p.splat3(Vec3::ZERO), p.splat3(Vec3::ZERO), Vec3::default());
+    let mut last = p.splat3(Vec3::ZERO);
+    let mut laid = p.splat3(Vec3::ZERO);
+    let mut stored = Vec3::default();
     for (i, (point, rest)) in batch.points.iter().zip(&batch.rest).enumerate() {
         let mut place = p.load3(&point.now);
         if behind > 0.0 {

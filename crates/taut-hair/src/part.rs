@@ -79,7 +79,8 @@ impl Part {
             let strands = std::array::from_fn(|lane| eight[lane.min(eight.len() - 1)].2 as u32);
             let (count, pins, group) = eight[0].0;
             let mut batch = Batch { part: index, group, strands, live: eight.len(), pins, ..Batch::default() };
-            (batch.rest, batch.points) = (vec![Rest::default(); count], vec![Point::default(); count]);
+            batch.rest = vec![Rest::default(); count];
+            batch.points = vec![Point::default(); count];
             batch.weights = self.weights.as_ref().map(|all| Box::new(strands.map(|strand| all[strand as usize])));
             (0..LANES).for_each(|lane| self.fill_lane(&mut batch, lane));
             batch.reset();
@@ -99,8 +100,10 @@ impl Part {
 
     fn fill_lane(&self, batch: &mut Batch, lane: usize) {
         let strand = batch.strands[lane] as usize;
-        let (points, pinned) = (self.groom.strand(strand), &self.groom.pinned()[self.groom.range(strand)]);
-        let (root, mut previous) = (placed(self.pose, points[0]), Vec3::ZERO);
+        let points = self.groom.strand(strand);
+        let pinned = &self.groom.pinned()[self.groom.range(strand)];
+        let root = placed(self.pose, points[0]);
+        let mut previous = Vec3::ZERO;
         for ((rest, &point), &pinned) in batch.rest.iter_mut().zip(points).zip(pinned) {
             let place = (placed(self.pose, point) - root).to_real();
             rest.place.set_lane(lane, place);
@@ -115,7 +118,8 @@ impl Part {
         let across = (root - self.roots.0).dot(Vec3::splat(1.0)) / (self.roots.1 + self.reach).max(1e-30);
         let (sin, cos) = sin_cos(across + 0.8 * f64::from(scatter(strand as u64)));
         let [cosines, sines]: &mut [Lanes; 2] = &mut batch.gust_lag;
-        (cosines.0[lane], sines.0[lane]) = (cos as f32, sin as f32);
+        cosines.0[lane] = cos as f32;
+        sines.0[lane] = sin as f32;
         batch.fan.0[lane] = (strand * (self.settings.num_follow_hairs as usize + 1) % 20) as f32 / 10.0 - 1.0;
     }
 }

@@ -97,7 +97,8 @@ impl SceneHair {
         let mut patches = Vec::new();
         for patch in &scene.hair {
             let head = heads.partition_point(|head| head.body < patch.body);
-            let (hair, mut settings) = (&mut heads[head].hair, patch.settings.clone());
+            let hair = &mut heads[head].hair;
+            let mut settings = patch.settings.clone();
             settings.sleep &= scene.settings.sleep != Some(false);
             let added = hair.add_groom_at(&patch.groom, converted(patch.pose), settings);
             let groom = added.map_err(|error| Error::new(format!("hair `{}`: {error}", patch.name)))?;
@@ -123,13 +124,15 @@ impl SceneHair {
     fn follow(&mut self) -> Result<(), Error> {
         let pose_of = |body: usize| converted(self.bodies.body_state(body).pose);
         for Head { body, hair } in &mut self.heads {
-            let (head, notice) = (body.map_or(Pose::IDENTITY.to_f64(), pose_of), hair.notice());
+            let head = body.map_or(Pose::IDENTITY.to_f64(), pose_of);
+            let notice = hair.notice();
             // A body that has diverged is reported by its engine, and its hair stays where it was.
             if hair.set_pose(head).is_err() {
                 continue;
             }
             hair.mirror((0..).zip(&self.pieces).filter_map(|(key, piece)| {
-                let (worn, pose) = (Some(piece.body) == *body, pose_of(piece.body) * piece.pose);
+                let worn = Some(piece.body) == *body;
+                let pose = pose_of(piece.body) * piece.pose;
                 let (centre, radius) = bounding_ball(&piece.shape);
                 let near = (pose.transform(centre.to_f64()) - head.position).length() < notice + f64::from(radius);
                 let pose = if worn { piece.pose } else { pose };
@@ -203,7 +206,8 @@ impl Simulator for SceneHair {
     }
 
     fn strand_points(&self) -> Vec<[f32; 3]> {
-        let (mut points, mut drawing) = (Vec::new(), Drawing::default());
+        let mut points = Vec::new();
+        let mut drawing = Drawing::default();
         for &(head, groom, _) in &self.patches {
             self.heads[head].hair.draw(groom, Vec3::default(), &mut drawing);
             points.append(&mut drawing.points);

@@ -198,7 +198,8 @@ impl Step<'_> {
 
     #[inline(always)]
     fn strands<P: Pack>(&self, p: P, batch: &mut Batch, next: Option<&Batch>, scratch: &mut Scratch) {
-        let (old, new) = (batch.root_poses(self.bones[0]), batch.root_poses(self.bones[1]));
+        let old = batch.root_poses(self.bones[0]);
+        let new = batch.root_poses(self.bones[1]);
         let old = Pose { position: p.load3(&old.0), rotation: p.load_quat(&old.1) };
         let new = Pose { position: p.load3(&new.0), rotation: p.load_quat(&new.1) };
         let carry = (p.splat_pose(self.stride.shift) * old).relative_to(new);

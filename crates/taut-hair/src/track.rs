@@ -40,12 +40,15 @@ impl Track {
     /// Starts a frame of `dt`, and says whether it is a teleport: `centre` lands more than `limit` from where it was
     /// heading, or the frame spins round.
     pub fn begin(&mut self, centre: Vec3<f64>, dt: f64, h: f64, limit: f64) -> bool {
-        let (from, to) = (self.shown, self.asked);
+        let from = self.shown;
+        let to = self.asked;
         let turn = (to.rotation * from.rotation.inverse()).to_rotation_vector();
         let rates = [to.transform(centre) - from.transform(centre), turn].map(|change| change / dt);
-        let (last, last_dt) = (std::mem::replace(&mut self.rates, rates), std::mem::replace(&mut self.dt, dt));
+        let last = std::mem::replace(&mut self.rates, rates);
+        let last_dt = std::mem::replace(&mut self.dt, dt);
         // Frames shorter than a step are averaged over about one, or a knock would be carried far too far forward.
-        let (between, weight) = (0.5 * (dt + last_dt), if last_dt > 0.0 { (dt / h).min(1.0) } else { 0.0 });
+        let between = 0.5 * (dt + last_dt);
+        let weight = if last_dt > 0.0 { (dt / h).min(1.0) } else { 0.0 };
         for (index, acceleration) in self.accelerations.iter_mut().enumerate() {
             *acceleration += ((rates[index] - last[index]) / between - *acceleration) * weight;
         }

@@ -23,8 +23,10 @@ pub const LEASH: f64 = 3.0;
 
 /// The wind at a time, for a magnitude of 1: along its direction, and sideways at the edge of its fan.
 pub fn wind(direction: Vec3<f64>, time: f64) -> (Vec3<f64>, Vec3<f64>) {
-    let ((sin, cos), (wave, _)) = (sin_cos(40f64.to_radians()), sin_cos(0.6 * time));
-    let (gust, frame) = (0.5 + wave * wave, Quat::from_arc(Vec3::X, direction.to_real()).to_f64());
+    let (sin, cos) = sin_cos(40f64.to_radians());
+    let (wave, _) = sin_cos(0.6 * time);
+    let gust = 0.5 + wave * wave;
+    let frame = Quat::from_arc(Vec3::X, direction.to_real()).to_f64();
     (direction * (2.0 * cos * gust), frame.rotate(Vec3::new(0.0, sin, -sin)) * gust)
 }
 
@@ -64,7 +66,8 @@ pub fn step<P: Pack>(
     }
     let mut stir = p.splat(0.0);
     for point in &mut batch.points {
-        let (now, previous) = (p.load3(&point.now), p.load3(&point.motion));
+        let now = p.load3(&point.now);
+        let previous = p.load3(&point.motion);
         p.store3(&mut point.motion, (now - previous).flushed());
         stir = length_bound(now - p.load3(&point.before)).at_least(stir);
     }
@@ -76,10 +79,13 @@ pub fn step<P: Pack>(
 fn integrate<P: Pack>(p: P, batch: &mut Batch, part: &Part, roots: &Roots<P::N>) -> P::N {
     let gravity = roots.local(p, part.tuning.gravity) - p.splat3(part.carried_weight());
     let decay = p.splat(part.tuning.decay);
-    let (pulled, mut jolt) = (part.settings.global_range * batch.points.len() as f64, p.splat(0.0));
+    let pulled = part.settings.global_range * batch.points.len() as f64;
+    let mut jolt = p.splat(0.0);
     for (i, (point, rest)) in batch.points.iter_mut().zip(&batch.rest).enumerate() {
         roots.prefetch(i);
-        let (before, place, (start, motion)) = (p.load3(&point.now), p.load3(&rest.place), roots.carried(p, point));
+        let before = p.load3(&point.now);
+        let place = p.load3(&rest.place);
+        let (start, motion) = roots.carried(p, point);
         let pull = p.splat(if (i as f64) < pulled { part.settings.global_stiffness as f32 } else { 0.0 });
         let coasted = start + motion * decay + gravity;
         let now = Vec3::select(p.load(&rest.free).above(pull.zero()), coasted + (place - coasted) * pull, place);
@@ -111,7 +117,8 @@ fn has_direction<P: Pack>(p: P, batch: &Batch, segment: usize) -> Mask<P> {
 /// Velocity shock propagation: x and p both go part of the way with the first segment.
 #[inline(always)]
 fn pass_on_root_motion<P: Pack>(p: P, batch: &mut Batch, part: &Part, jolt: P::N) {
-    let (root, old_root) = (p.load3(&batch.points[0].now), p.load3(&batch.points[0].motion));
+    let root = p.load3(&batch.points[0].now);
+    let old_root = p.load3(&batch.points[0].motion);
     let first = (p.load3(&batch.points[1].motion) - old_root).normalized();
     let from = Vec3::select(has_direction(p, batch, 1), first, p.splat3(Vec3::ZERO));
     let to = (p.load3(&batch.points[1].now) - root).normalized();
@@ -124,7 +131,9 @@ fn pass_on_root_motion<P: Pack>(p: P, batch: &mut Batch, part: &Part, jolt: P::N
     let threshold = p.splat(part.settings.vsp_accel_threshold as f32);
     let share = Num::select(jolt.above(threshold * threshold), p.splat(1.0), p.splat(part.settings.vsp_coeff as f32));
     for (point, rest) in batch.points.iter_mut().zip(&batch.rest).skip(FIRST_BLOWN) {
-        let (now, previous, share) = (p.load3(&point.now), p.load3(&point.motion), share * p.load(&rest.free));
+        let now = p.load3(&point.now);
+        let previous = p.load3(&point.motion);
+        let share = share * p.load(&rest.free);
         p.store3(&mut point.now, now + (along.transform(now) - now) * share);
         p.store3(&mut point.motion, previous + (along.transform(previous) - previous) * share);
     }
@@ -135,8 +144,12 @@ fn pass_on_root_motion<P: Pack>(p: P, batch: &mut Batch, part: &Part, jolt: P::N
 fn keep_bends<P: Pack>(p: P, batch: &mut Batch, part: &Part) {
     let share = p.splat(0.5 * (part.settings.local_stiffness as f32).min(MOST_LOCAL_STIFFNESS));
     for i in 1..batch.points.len() - 1 {
-        let (directed, points, rest) = (has_direction(p, batch, i), &mut batch.points, &batch.rest);
-        let (place, now, next) = (p.load3(&rest[i].place), p.load3(&points[i].now), p.load3(&points[i + 1].now));
+        let directed = has_direction(p, batch, i);
+        let points = &mut batch.points;
+        let rest = &batch.rest;
+        let place = p.load3(&rest[i].place);
+        let now = p.load3(&points[i].now);
+        let next = p.load3(&points[i + 1].now);
         let from = (place - p.load3(&rest[i - 1].place))
             * Num::select(directed, p.splat(1.0) / p.load(&rest[i].length), share.zero());
         let to = (now - p.load3(&points[i - 1].now)).normalized();
@@ -159,10 +172,14 @@ fn blow<P: Pack>(p: P, batch: &mut Batch, part: &Part, roots: &Roots<P::N>) {
 /// Restores every second segment, starting with the one that ends at `first`.
 #[inline(always)]
 fn keep_lengths<P: Pack>(p: P, batch: &mut Batch, first: usize) {
-    let (points, rest) = (&mut batch.points, &batch.rest);
+    let points = &mut batch.points;
+    let rest = &batch.rest;
     for i in (first..points.len()).step_by(2) {
-        let (start, end) = (p.load3(&points[i - 1].now), p.load3(&points[i].now));
-        let (start_free, end_free, length) = (p.load(&rest[i - 1].free), p.load(&rest[i].free), (end - start).length());
+        let start = p.load3(&points[i - 1].now);
+        let end = p.load3(&points[i].now);
+        let start_free = p.load(&rest[i - 1].free);
+        let end_free = p.load(&rest[i].free);
+        let length = (end - start).length();
         let excess = (length - p.load(&rest[i].length)) * (length * (start_free + end_free)).reciprocal_or_zero();
         p.store3(&mut points[i - 1].now, start + (end - start) * (excess * start_free));
         p.store3(&mut points[i].now, end - (end - start) * (excess * end_free));
@@ -173,10 +190,12 @@ fn keep_lengths<P: Pack>(p: P, batch: &mut Batch, first: usize) {
 #[inline(always)]
 fn clamp_speeds<P: Pack>(p: P, batch: &mut Batch, part: &Part, spans: &mut [Lanes]) -> P::N {
     let limit = p.splat(part.settings.clamp_position_delta as f32);
-    let (mut last, mut reach) = (p.load3(&batch.points[0].now), p.splat(0.0));
+    let mut last = p.load3(&batch.points[0].now);
+    let mut reach = p.splat(0.0);
     let leash = p.load(&batch.reach).times(LEASH);
     for (point, span) in batch.points.iter_mut().zip(spans) {
-        let (mut now, previous) = (p.load3(&point.now), p.load3(&point.motion));
+        let mut now = p.load3(&point.now);
+        let previous = p.load3(&point.motion);
         let astray = now.length_squared().above(leash * leash);
         if p.any(astray) {
             now = Vec3::select(astray, now.normalized() * leash, now);
@@ -204,19 +223,22 @@ fn collide<P: Pack>(
     reach: P::N,
     spans: &mut [Lanes],
 ) {
-    let (range, zero) = (p.splat(obstacle.margin), p.splat(0.0));
+    let range = p.splat(obstacle.margin);
+    let zero = p.splat(0.0);
     let new = p.splat_pose(obstacle.seen[1]) * roots.poses[1];
     if !obstacle.is_within(p, new.position, reach + range) {
         return;
     }
     let back = Placement::new(new.relative_to(p.splat_pose(obstacle.seen[0]) * roots.poses[0]));
-    let (new, mut walk) = (Placement::new(new), Walk::new(p, obstacle));
+    let mut walk = Walk::new(p, obstacle);
+    let new = Placement::new(new);
     for i in batch.pins.max(part.settings.collision_skip_root_vertices as usize)..batch.points.len() {
         if !walk.may_touch(p.load(&spans[i]), range) {
             continue;
         }
         let point = &mut batch.points[i];
-        let (now, previous) = (p.load3(&point.now), p.load3(&point.motion));
+        let now = p.load3(&point.now);
+        let previous = p.load3(&point.motion);
         let Some((near, distance, normal)) = walk.probe(new.transform(now), range) else { continue };
         let depth = -obstacle.gap(p, distance, point);
         let inside = near & depth.above(zero) & p.load(&batch.rest[i].free).above(zero);

@@ -77,13 +77,16 @@ impl Hair {
     pub fn prepare(&mut self) {
         if self.h == 0.0 {
             let h = 1.0 / self.parts.iter().map(|part| part.settings.step_rate).fold(1.0, f64::max);
-            let (size, parts) = (self.task_size(), &self.parts);
+            let size = self.task_size();
+            let parts = &self.parts;
             self.team.chunks(&mut self.batches, size, |_, batches| {
                 for batch in batches.iter_mut().filter(|batch| parts[batch.part].settings.model == HairModel::Rod) {
                     rod::prepare(batch, &parts[batch.part].settings, parts[batch.part].rest_down, h);
                 }
             });
-            (self.h, self.lead, self.disturbed) = (h, self.lead.min(h), true);
+            self.h = h;
+            self.lead = self.lead.min(h);
+            self.disturbed = true;
             self.revision += 1;
         }
         for index in 0..self.obstacles.len() {
@@ -108,7 +111,8 @@ impl Hair {
             }
         }
         // A limb may swing far in one frame; only all the bones together make a teleport.
-        let (centre, bones) = (self.centre(), &mut self.skeleton.tracks);
+        let centre = self.centre();
+        let bones = &mut self.skeleton.tracks;
         let jumping = bones.iter_mut().map(|bone| usize::from(bone.begin(centre, dt, self.h, limit))).sum::<usize>();
         self.head.begin(centre, dt, self.h, limit) || 2 * jumping > bones.len()
     }
@@ -192,7 +196,8 @@ impl Hair {
     /// stand on end.
     fn allow_for(&mut self, index: usize) {
         self.obstacles[index].bend(&self.skeleton, |track| track.asked);
-        let (obstacle, size) = (&self.obstacles[index], self.task_size());
+        let obstacle = &self.obstacles[index];
+        let size = self.task_size();
         let (view, bones) = self.asked_view(obstacle);
         let holds_root = |batch: &Batch| {
             (0..batch.live).any(|lane| obstacle.depth(view.transform(batch.root_pose(lane, &bones).position)) > 0.0)

@@ -54,7 +54,8 @@ impl Volume {
     pub fn new(batches: &mut [Batch], team: &mut ThreadPool) -> Self {
         let mut authored: Vec<Batch> = batches.iter().map(|batch| Batch { weights: None, ..batch.clone() }).collect();
         authored.iter_mut().for_each(Batch::reset);
-        let (mut low, mut high) = (Vec3::splat(f32::MAX), Vec3::splat(f32::MIN));
+        let mut low = Vec3::splat(f32::MAX);
+        let mut high = Vec3::splat(f32::MIN);
         for batch in &authored {
             visit(batch, &[], |_, _, place, _| (low, high) = (low.min(place), high.max(place)));
         }
@@ -98,12 +99,15 @@ impl Volume {
     /// The density in points, its rise over a cell, and the mean move in a step.
     #[inline(always)]
     fn sample(&self, place: Vec3) -> (f32, Vec3, Vec3) {
-        let (grid, mut masses, mut sums) = (&self.grids[0], [0.0; 8], [0.0; 4]);
+        let grid = &self.grids[0];
+        let mut masses = [0.0; 8];
+        let mut sums = [0.0; 4];
         let at = about(place * (1.0 / self.cell), |corner, node, share| {
             masses[corner] = grid[node][0] as f32 / UNIT;
             sums.iter_mut().zip(&grid[node]).for_each(|(sum, &part)| *sum += part as f32 * share);
         });
-        let ((density, slope), [mass, x, y, z]) = (interpolate(masses, at), sums);
+        let (density, slope) = interpolate(masses, at);
+        let [mass, x, y, z] = sums;
         (density, slope, Vec3::new(x, y, z) * (self.cell / mass.max(1.0)))
     }
 
@@ -116,7 +120,8 @@ impl Volume {
         pushes.resize(batch.points.len(), Vec3::default());
         visit(batch, bones, |i, lane, place, motion| {
             let (density, slope, flow) = self.sample(place);
-            let (excess, thick) = ((density - SLACK * batch.crowding[i].0[lane]).max(0.0), density + THIN_HAIR);
+            let excess = (density - SLACK * batch.crowding[i].0[lane]).max(0.0);
+            let thick = density + THIN_HAIR;
             let spread = slope * (-pressure * excess / (thick * (thick * thick + slope.length_squared()).sqrt()));
             pushes[i].set_lane(lane, spread + (flow - motion) * (friction * density / thick));
         });
@@ -151,7 +156,8 @@ fn visit(batch: &Batch, bones: &[Pose], mut each: impl FnMut(usize, usize, Vec3,
     for lane in 0..batch.live {
         let root = batch.root_pose(lane, bones);
         for (i, point) in batch.points.iter().enumerate().skip(batch.pins) {
-            let (now, motion) = (point.now.lane(lane), point.now.lane(lane) - point.before.lane(lane));
+            let now = point.now.lane(lane);
+            let motion = point.now.lane(lane) - point.before.lane(lane);
             let (place, motion) = match batch.weights {
                 Some(_) => (root.transform(now), root.rotation.rotate(motion)),
                 None => (root.position + now, motion),

@@ -62,7 +62,8 @@ impl Hair {
             let known = unseen.get(&key).and_then(|&id| self.find(id).ok()).map(|index| &mut self.obstacles[index]);
             let id = match known.filter(|known| known.bounds == bounding_ball(shape)) {
                 Some(known) => {
-                    (known.solid, known.track.asked) = (Solid::of(shape.clone()), pose);
+                    known.solid = Solid::of(shape.clone());
+                    known.track.asked = pose;
                     unseen.remove(&key);
                     known.id
                 }

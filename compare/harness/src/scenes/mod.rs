@@ -53,7 +53,8 @@ impl Scene {
 
     /// Adds four walls, 30 m high and 2 m thick, whose middles are `offset` from the origin.
     fn add_walls(&mut self, offset: f64) {
-        let (across_x, across_z) = (self.cuboid(1.0, 15.0, offset + 1.0), self.cuboid(offset + 1.0, 15.0, 1.0));
+        let across_x = self.cuboid(1.0, 15.0, offset + 1.0);
+        let across_z = self.cuboid(offset + 1.0, 15.0, 1.0);
         for side in [offset, -offset] {
             self.add(Body::fixed(across_x, Pose::at(side, 15.0, 0.0)));
         }

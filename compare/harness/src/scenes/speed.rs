@@ -67,7 +67,8 @@ pub fn chains() -> Scene {
     let terrain = scene.shape(hills());
     scene.add(Body::fixed(terrain, Pose::default()));
     for (a, b) in grid(14, 14) {
-        let (x, z) = (8.0 * centred(a, 14), 8.0 * centred(b, 14));
+        let x = 8.0 * centred(a, 14);
+        let z = 8.0 * centred(b, 14);
         add_chain(&mut scene, DVec3::new(x, 3.0, z), DVec3::X);
         add_chain(&mut scene, DVec3::new(x, 4.0, z), DVec3::Z);
     }
@@ -87,7 +88,8 @@ fn hill_height(x: f64, z: f64) -> f64 {
 fn hills() -> Shape {
     const SIDE: usize = 129;
     let vertex = |(i, k)| {
-        let (x, z) = (centred(i, SIDE), centred(k, SIDE));
+        let x = centred(i, SIDE);
+        let z = centred(k, SIDE);
         DVec3::new(x, hill_height(x, z), z)
     };
     let cell = |(i, k)| {

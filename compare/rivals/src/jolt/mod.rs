@@ -83,7 +83,8 @@ impl Engine for Jolt {
         let layer = if body.collides { layer } else { GHOST_LAYER };
         let is_awake = body.motion != Motion::Fixed && body.sleep != Sleep::Asleep;
         let activation = if is_awake { JPH_Activation_Activate } else { JPH_Activation_DontActivate };
-        let (position, rotation) = (vector(body.pose.position), quaternion(body.pose.rotation));
+        let position = vector(body.pose.position);
+        let rotation = quaternion(body.pose.rotation);
         unsafe {
             let def = JPH_BodyCreationSettings_Create3(shape, &position, &rotation, motion, layer);
             self.describe(def, index, body);
@@ -138,7 +139,8 @@ impl Engine for Jolt {
     }
 
     fn cast_ray(&self, ray: &Ray) -> Result<Option<Hit>> {
-        let (origin, span) = (vector(ray.origin), vector(ray.direction * ray.length));
+        let origin = vector(ray.origin);
+        let span = vector(ray.direction * ray.length);
         let mut hit = JPH_RayCastResult { bodyID: 0, fraction: 0.0, subShapeID2: 0 };
         if !unsafe { JPH_NarrowPhaseQuery_CastRay(self.queries, &origin, &span, &mut hit, null(), null(), null()) } {
             return Ok(None);

@@ -35,7 +35,8 @@ pub fn simple(shape: &Shape) -> Result<*const JPH_Shape> {
 fn mesh(vertices: &[JPH_Vec3], triangles: &[[u32; 3]]) -> *mut JPH_MeshShape {
     let indexed = |&[i1, i2, i3]: &[u32; 3]| JPH_IndexedTriangle { i1, i2, i3, materialIndex: 0, userData: 0 };
     let triangles: Vec<_> = triangles.iter().map(indexed).collect();
-    let (vertex_count, triangle_count) = (vertices.len() as u32, triangles.len() as u32);
+    let vertex_count = vertices.len() as u32;
+    let triangle_count = triangles.len() as u32;
     unsafe {
         let settings =
             JPH_MeshShapeSettings_Create2(vertices.as_ptr(), vertex_count, triangles.as_ptr(), triangle_count);
@@ -53,7 +54,8 @@ pub fn of_body(body: &Body, shapes: &[*const JPH_Shape]) -> Result<*const JPH_Sh
         _ => unsafe {
             let settings = JPH_StaticCompoundShapeSettings_Create();
             for part in &body.colliders {
-                let (position, rotation) = (vector(part.pose.position), quaternion(part.pose.rotation));
+                let position = vector(part.pose.position);
+                let rotation = quaternion(part.pose.rotation);
                 JPH_CompoundShapeSettings_AddShape2(settings.cast(), &position, &rotation, shapes[part.shape], 0);
             }
             made(JPH_StaticCompoundShape_Create(settings), "a compound")?.cast()

@@ -42,7 +42,8 @@ impl Queue {
 
     /// Runs one stage, and returns how many of its tasks the caller ran. `&mut Workers` ensures one caller at a time.
     pub fn run(&self, count: usize, task: Task, workers: &[JoinHandle<()>]) -> usize {
-        let (count, threads) = (u64::from(u32::try_from(count).expect("under 2^32 tasks")), self.shares.len() as u64);
+        let count = u64::from(u32::try_from(count).expect("under 2^32 tasks"));
+        let threads = self.shares.len() as u64;
         self.task.0.store((&raw const task).cast_mut().cast(), Relaxed);
         self.unfinished.0.store(count as usize, Relaxed);
         for (thread, share) in (0..).zip(&self.shares) {
@@ -95,7 +96,8 @@ impl Queue {
 
     /// Runs the thread's own tasks, and everyone's if it `steals`. Returns how many it ran.
     fn work(&self, thread: usize, steals: bool) -> usize {
-        let (mut done, threads) = (0, self.shares.len());
+        let mut done = 0;
+        let threads = self.shares.len();
         for owner in (thread..threads).chain(0..thread).take(if steals { threads } else { 1 }) {
             while let Some(index) = claim(&self.shares[owner].0, owner == thread) {
                 // SAFETY: the claim acquired the caller's store of the pointer, and the caller keeps the task alive

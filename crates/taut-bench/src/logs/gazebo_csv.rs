@@ -68,14 +68,17 @@ fn read_models<T>(
 ) -> Result<(Vec<f64>, Vec<Vec<T>>)> {
     let cut = |what: String| Diagnostic::new(format!("the log is cut off: {what}")).cure("copy or record it again");
     let (header, lines) = table.under_header("sim_time").ok_or_else(|| cut("it has no column sim_time".into()))?;
-    let (time, number, columns) = (header.column("sim_time")?, header.column("model_no")?, header.columns(names)?);
+    let time = header.column("sim_time")?;
+    let number = header.column("model_no")?;
+    let columns = header.columns(names)?;
     let mut samples = Vec::new();
     for line in lines {
         samples.push((line.number(&number)?, line.number(&time)?, sample(line, &columns)?));
     }
     // A spreadsheet's user may have sorted the rows.
     samples.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
-    let (mut times, mut models) = (Vec::new(), Vec::new());
+    let mut times = Vec::new();
+    let mut models = Vec::new();
     let mut samples = samples.into_iter().peekable();
     while let Some(&(model, ..)) = samples.peek() {
         let own = std::iter::from_fn(|| samples.next_if(|next| next.0.total_cmp(&model).is_eq()));

@@ -31,7 +31,8 @@ pub fn read(path: &Path) -> Result<BenchmarkLog> {
 
 /// Converts a boxes or triball log to the format that the extension of `to` names: `.csv` or `.mcap`.
 pub fn convert(from: impl AsRef<Path>, to: impl AsRef<Path>) -> Result<()> {
-    let (from, to) = (from.as_ref(), to.as_ref());
+    let from = from.as_ref();
+    let to = to.as_ref();
     match extension(to).as_str() {
         "csv" => write_file(to, gazebo_csv::write(&read(from)?)),
         "mcap" => read(from)?.write_mcap(to),

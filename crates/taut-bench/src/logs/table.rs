@@ -148,7 +148,8 @@ impl<'a> Line<'a> {
 
     fn value(&self, column: &Column) -> Result<Value> {
         const ALWAYS_TEXT: [&str; 6] = ["engine", "version", "case", "note", "configuration", "name"];
-        let (text, name) = (self.text(column)?, column.name.to_lowercase());
+        let text = self.text(column)?;
+        let name = column.name.to_lowercase();
         let whole = |number: f64| number.fract() == 0.0 && !text.contains(['.', ',', 'e', 'E']) && number.abs() < 1e15;
         Ok(match (self.parse(text), truth(text)) {
             _ if text.is_empty() => Value::Null,

@@ -31,7 +31,8 @@ pub struct Trace {
 
 impl Trace {
     pub fn read(folder: &Path, job: &Job) -> Result<Self> {
-        let (states, contacts) = (folder.join(STATES_FILE), folder.join(CONTACTS_FILE));
+        let states = folder.join(STATES_FILE);
+        let contacts = folder.join(CONTACTS_FILE);
         let states = read_states(&Table::read(&states)?, job).map_err(|error| error.in_file(&states))?;
         let times: Vec<_> = (1..=job.steps).map(|step| step as f64 * job.dt).collect();
         super::check_times(&times)?;
@@ -66,7 +67,9 @@ fn logged_index(name: &str, job: &Job) -> Option<usize> {
 
 fn read_states(table: &Table, job: &Job) -> Result<Vec<Vec<BodyState>>> {
     let (header, lines) = header(table)?;
-    let (time, body, numbers) = (header.column("time")?, header.column("body")?, header.columns(STATE_COLUMNS)?);
+    let time = header.column("time")?;
+    let body = header.column("body")?;
+    let numbers = header.columns(STATE_COLUMNS)?;
     let mut states = vec![Vec::new(); job.logged_bodies().count()];
     for line in lines {
         let steps = steps_at(line.number(&time)?, job);
@@ -99,7 +102,8 @@ fn read_states(table: &Table, job: &Job) -> Result<Vec<Vec<BodyState>>> {
 
 fn read_pushes(table: &Table, job: &Job) -> Result<Vec<Vec<Push>>> {
     let (header, lines) = header(table)?;
-    let (time, pair) = (header.column("time")?, header.columns(["body_a", "body_b"])?);
+    let time = header.column("time")?;
+    let pair = header.columns(["body_a", "body_b"])?;
     let numbers = header.columns(["x", "y", "z", "fx", "fy", "fz"])?;
     let mut pushes = vec![Vec::new(); job.logged_bodies().count()];
     for line in lines {

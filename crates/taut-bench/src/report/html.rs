@@ -148,7 +148,9 @@ impl Page<'_> {
             _ if world.name() == boxes::COUNT.name() => self.count_plot(),
             _ => self.row_plot(world),
         };
-        let (name, scene, answer) = (world.name(), escape(world.scene()), escape(world.exact_answer()));
+        let name = world.name();
+        let scene = escape(world.scene());
+        let answer = escape(world.exact_answer());
         format!(
             r#"<h3 id="{name}">{name}</h3><p>{scene} <em>Exact answer:</em> {answer}</p><div class="plots">{plots}</div>"#
         )

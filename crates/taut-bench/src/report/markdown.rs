@@ -5,7 +5,8 @@ use super::measures::milliseconds;
 use crate::row::Row;
 
 pub fn summary(rows: &[Row], step: Option<f64>, compared: &[&str]) -> String {
-    let (entrants, mut parts) = (entrants(rows), Vec::new());
+    let entrants = entrants(rows);
+    let mut parts = Vec::new();
     if let Some(dt) = step {
         let board = Leaderboard::new(&entrants, dt);
         parts.extend([format!("At a step of {}:", milliseconds(dt)), ranks(&board), errors(&board, compared)]);
@@ -57,11 +58,12 @@ fn errors(board: &Leaderboard, compared: &[&str]) -> String {
                 others.filter_map(|s| s.cells[i].badness().filter(|error| error.is_finite()).map(|error| (error, s)));
             scored.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, standing)| standing)
         };
-        let (at_defaults, at_any) = (best_other(|setting| setting == "default"), best_other(|_| true));
+        let at_defaults = best_other(|setting| setting == "default");
+        let at_any = best_other(|_| true);
         let mut line = vec![measure.world.into(), measure.label.into()];
         line.extend(own.iter().map(|standing| {
-            let (cell, loses) =
-                (standing.cells[i], at_any.is_some_and(|other| other.cells[i].beats(standing.cells[i])));
+            let cell = standing.cells[i];
+            let loses = at_any.is_some_and(|other| other.cells[i].beats(standing.cells[i]));
             if loses || cell.badness().is_none_or(f64::is_infinite) {
                 cell.text()
             } else {

@@ -60,7 +60,8 @@ pub fn log_log(x_label: &str, y_label: &str, all: &[Series]) -> String {
     if points().next().is_none() {
         return String::new();
     }
-    let (x, y) = (Axis::new(points().map(|p| p.0), LEFT, RIGHT), Axis::new(points().map(|p| p.1), BOTTOM, TOP));
+    let x = Axis::new(points().map(|p| p.0), LEFT, RIGHT);
+    let y = Axis::new(points().map(|p| p.1), BOTTOM, TOP);
     let mut svg =
         format!(r#"<svg viewBox="0 0 {WIDTH} {HEIGHT}" role="img" aria-label="{y_label} against {x_label}">"#);
     for (at, label) in x.ticks() {

@@ -114,7 +114,9 @@ impl Sweep {
         let launcher =
             Launcher { python: self.python.clone(), scripts: folder.join("adapters"), timeout: self.timeout };
         let plans: Vec<_> = self.engines.iter().map(|engine| (engine, self.jobs(engine))).collect();
-        let (total, mut done, mut all) = (plans.iter().map(|(_, jobs)| jobs.len()).sum(), 0, Vec::new());
+        let total = plans.iter().map(|(_, jobs)| jobs.len()).sum();
+        let mut done = 0;
+        let mut all = Vec::new();
         let mut record = |folder: &Path, rows: Vec<Row>, runs: usize, resumed: bool| {
             write_file(folder.join(SCORES_FILE), to_csv(&rows))?;
             done += runs;
@@ -141,7 +143,8 @@ impl Sweep {
                 continue;
             }
             for job in &jobs {
-                let (earlier, folder) = (earlier(job), place(job));
+                let earlier = earlier(job);
+                let folder = place(job);
                 let resumed = earlier.is_some();
                 let ended = earlier.map_or_else(|| simulate(&launcher, engine, job, &folder), Ok)?;
                 record(&folder, judge(&folder, job, ended)?, 1, resumed)?;

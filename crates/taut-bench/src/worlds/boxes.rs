@@ -78,7 +78,8 @@ fn to_log(job: &Job, trace: &Trace) -> BenchmarkLog {
     log.complex = job.gravity != [0.0; 3];
     log.collision = job.bodies.iter().any(|body| !body.shapes.is_empty());
     log.model_count = job.bodies.len();
-    (log.times, log.models) = (trace.times.clone(), trace.states.clone());
+    log.times = trace.times.clone();
+    log.models = trace.states.clone();
     BenchmarkLog::Boxes(log)
 }
 
@@ -92,7 +93,8 @@ pub fn class_name(log: &BoxesLog) -> &'static str {
 
 /// The attitude at each time, from Euler's equations I ω' = Iω × ω and q' = q ω / 2 in the body's axes.
 fn exact_attitudes(body: &Body, times: &[f64]) -> Vec<Quat> {
-    let ([a, b, c], [p, q, r]) = (body.inertia, body.angular_velocity);
+    let [a, b, c] = body.inertia;
+    let [p, q, r] = body.angular_velocity;
     let rate = |&[w, x, y, z, p, q, r]: &[f64; 7]| {
         let turn = Quat::new(w, x, y, z) * Quat::new(0.0, p / 2.0, q / 2.0, r / 2.0);
         [turn.w, turn.x, turn.y, turn.z, (b - c) * q * r / a, (c - a) * r * p / b, (a - b) * p * q / c]
@@ -113,11 +115,14 @@ pub fn score(log: &BoxesLog, frame: SpinFrame) -> Result<Vec<Row>> {
 }
 
 fn score_box(log: &BoxesLog, body: &Body, states: &[BodyState], attitudes: &[Quat], frame: SpinFrame) -> Row {
-    let (mass, start, g) = (body.mass_properties(), body.start(), gravity(log.complex));
+    let mass = body.mass_properties();
+    let start = body.start();
+    let g = gravity(log.complex);
     let worst =
         |error: &dyn Fn(f64, &BodyState) -> f64| largest(log.times.iter().zip(states).map(|(&t, s)| error(t, s)));
-    let (momentum, energy, spin_energy) =
-        (mass.spin_momentum(&start), mass.energy(&start, g), mass.spin_energy(&start));
+    let momentum = mass.spin_momentum(&start);
+    let energy = mass.energy(&start, g);
+    let spin_energy = mass.spin_energy(&start);
     let seen = |state: &BodyState| frame.apply(state);
     let angle_error = |axis: usize| {
         let error =

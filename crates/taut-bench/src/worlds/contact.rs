@@ -102,9 +102,11 @@ fn score_stick(job: &Job, trace: &Trace) -> Row {
 }
 
 fn score_slip(job: &Job, trace: &Trace) -> Row {
-    let (along, gravity) = (heading(HEADING), Vec3::from(job.gravity));
+    let along = heading(HEADING);
+    let gravity = Vec3::from(job.gravity);
     let distance = |t: f64| (gravity.dot(along) + job.friction * gravity.z) * t * t / 2.0;
-    let (block, (end, state)) = (&job.bodies[0], last(trace));
+    let block = &job.bodies[0];
+    let (end, state) = last(trace);
     let energy = |state: &BodyState| block.mass_properties().energy(state, gravity);
     let friction_work = -job.friction * block.mass * gravity.z * distance(end);
     let worst = largest(moves(job, trace, 0).map(|(t, moved)| (moved - along * distance(t)).length()));
@@ -116,8 +118,10 @@ fn score_slip(job: &Job, trace: &Trace) -> Row {
 }
 
 fn score_roll(job: &Job, trace: &Trace) -> Row {
-    let (ball, along) = (&job.bodies[0], heading(HEADING));
-    let (speed, braking) = (ball.start().linear_velocity.length(), job.friction * G);
+    let ball = &job.bodies[0];
+    let along = heading(HEADING);
+    let speed = ball.start().linear_velocity.length();
+    let braking = job.friction * G;
     let rolls_at = 2.0 * speed / (7.0 * braking);
     let distance = |t: f64| speed * t - braking * t.min(rolls_at) * (t - t.min(rolls_at) / 2.0);
     let state = last(trace).1;
@@ -145,7 +149,8 @@ fn bounce_height(drop: f64, restitution: f64, time: f64) -> f64 {
 }
 
 fn score_bounce(job: &Job, trace: &Trace) -> Row {
-    let (drop, e) = (job.bodies[0].position[2] - RADIUS, job.restitution);
+    let drop = job.bodies[0].position[2] - RADIUS;
+    let e = job.restitution;
     let gap = |state: &BodyState| state.pose.position.z - RADIUS;
     // Adding v²/2g finds the peak even when it falls between two samples.
     let reach = |state: &BodyState| gap(state) + state.linear_velocity.z.powi(2) / (2.0 * G);

@@ -52,7 +52,8 @@ fn link(index: usize, start: Vec3, along: Vec3) -> Body {
 }
 
 fn chain() -> Job {
-    let (drift, spin) = (Vec3::new(0.3, -0.2, 0.1), Vec3::new(0.5, 1.0, 2.0));
+    let drift = Vec3::new(0.3, -0.2, 0.1);
+    let spin = Vec3::new(0.5, 1.0, 2.0);
     let mut job = Job { gravity: [0.0; 3], ..Job::new(5.0, Vec::new()) };
     let mut start = Vec3::ZERO;
     for (i, along) in [Vec3::X, Vec3::Y, Vec3::X, Vec3::Y, Vec3::X].into_iter().enumerate() {
@@ -160,7 +161,8 @@ fn energy_of_fall(job: &Job) -> f64 {
 }
 
 fn score_pendulum(job: &Job, trace: &Trace) -> Row {
-    let (bob, arm) = (&job.bodies[0], job.bodies[0].position[0]);
+    let bob = &job.bodies[0];
+    let arm = job.bodies[0].position[0];
     let stiffness = bob.mass * G * arm / (bob.inertia[1] + bob.mass * arm * arm);
     let mut exact = Integrator::new(0.0, [FRAC_PI_2, 0.0]);
     let errors = trace.of(0).map(|(time, state)| {
@@ -171,7 +173,8 @@ fn score_pendulum(job: &Job, trace: &Trace) -> Row {
 }
 
 fn score_chain(job: &Job, trace: &Trace) -> Row {
-    let (start, moments) = (Moment::start(job), Moment::all(job, trace));
+    let start = Moment::start(job);
+    let moments = Moment::all(job, trace);
     let change = |of: &dyn Fn(&Moment) -> Vec3| {
         let first = of(&start);
         largest(moments.iter().map(|moment| (of(moment) - first).length())) / first.length()

@@ -45,7 +45,8 @@ fn logs_survive_conversion_both_ways() {
 
 #[test]
 fn csv_saved_again_by_a_spreadsheet_scores_the_same() {
-    let (text, expected) = (boxes_text(), rows_of(&sample("boxes.csv")));
+    let text = boxes_text();
+    let expected = rows_of(&sample("boxes.csv"));
     let padded: String =
         text.lines().map(|line| format!("{line}{}\n", ",".repeat(16 - line.split(',').count()))).collect();
     let german = padded.replace(',', ";").replace('.', ",").replace("True", "WAHR").replace("False", "FALSCH");
@@ -74,7 +75,8 @@ fn log_cut_off_anywhere_is_refused() {
 
 #[test]
 fn damaged_log_is_refused_or_scores_the_same() {
-    let (binary, expected) = (fs::read(sample("boxes.mcap")).unwrap(), rows_of(&sample("boxes.mcap")));
+    let binary = fs::read(sample("boxes.mcap")).unwrap();
+    let expected = rows_of(&sample("boxes.mcap"));
     for place in (0..binary.len()).step_by(29) {
         let mut damaged = binary.clone();
         damaged[place] ^= 0x55;

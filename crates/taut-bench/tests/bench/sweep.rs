@@ -26,8 +26,9 @@ pub fn block_at(name: &str, x: &str, steps: u32) -> Engine {
 /// One world at 10 ms, at the default setting.
 pub fn sweep_of(engines: Vec<Engine>, world: &str) -> Sweep {
     let mut sweep = Sweep::new(engines);
-    (sweep.worlds, sweep.dts, sweep.settings) =
-        (vec![World::named(world).unwrap()], vec![0.01], vec![Setting::Default]);
+    sweep.worlds = vec![World::named(world).unwrap()];
+    sweep.dts = vec![0.01];
+    sweep.settings = vec![Setting::Default];
     sweep
 }
 
@@ -80,7 +81,8 @@ fn sweep_repeats_only_the_run_that_was_interrupted() {
 /// The sample is three runs of an engine named `taut`, at 100 ms.
 #[test]
 fn stored_sweep_of_protocol_1_is_reported_scored_and_resumed() {
-    let (stored, out) = (sample("sweep1"), tempdir().unwrap());
+    let stored = sample("sweep1");
+    let out = tempdir().unwrap();
     let rows = Report::read(&stored).unwrap().rows().to_vec();
     assert!(Command::new("cp").arg("-R").arg(stored.join("runs")).arg(out.path()).status().unwrap().success());
     let mut sweep = sweep_of(vec![shell("taut", "exit 1")], "incline-stick");
@@ -107,7 +109,8 @@ fn job_of_a_later_protocol_is_refused_by_its_number() {
 
 #[test]
 fn second_sweep_of_the_same_engine_in_one_folder_is_refused() {
-    let (out, sweep) = (tempdir().unwrap(), sweep_of(vec![block_at("a", "0", 200)], "incline-stick"));
+    let out = tempdir().unwrap();
+    let sweep = sweep_of(vec![block_at("a", "0", 200)], "incline-stick");
     let mut second = None;
     sweep.run(out.path(), |_| second = Some(sweep.run(out.path(), |_| {}))).unwrap();
     assert!(second.unwrap().unwrap_err().to_string().contains("another sweep"));

@@ -36,7 +36,8 @@ impl Simulator for Player {
 
 /// The folder of a world's last run, after `motion` has been played in it.
 fn play(world: &str, motion: fn(BodyState, f64) -> BodyState) -> (TempDir, PathBuf) {
-    let (out, mut folder) = (tempdir().unwrap(), PathBuf::new());
+    let out = tempdir().unwrap();
+    let mut folder = PathBuf::new();
     sweep_of(vec![shell("idle", "true")], world).run(out.path(), |run| folder = run.folder.into()).unwrap();
     let start = |scene: &Scene, _| {
         let state = |body: &taut_scene::Body| BodyState {
@@ -74,7 +75,8 @@ fn fall(start: BodyState, t: f64) -> BodyState {
 
 /// Slows evenly to rest at `stop`.
 fn brake(start: BodyState, t: f64, stop: f64) -> BodyState {
-    let (t, left) = (t.min(stop), 1.0 - t.min(stop) / stop);
+    let left = 1.0 - t.min(stop) / stop;
+    let t = t.min(stop);
     let pose = coast(start, t * (1.0 + left) / 2.0).pose;
     BodyState { pose, linear_velocity: start.linear_velocity * left, angular_velocity: start.angular_velocity * left }
 }
@@ -91,7 +93,8 @@ fn steady_spin_scores_zero_though_its_roll_passes_pi() {
 #[test]
 fn only_the_legacy_frame_forgives_a_box_without_gyroscopic_torque() {
     let (_out, folder) = play("boxes-complex", fall);
-    let (right, legacy) = (&rows_of(&folder)[0], &score(&folder, SpinFrame::LegacyWorld).unwrap()[0]);
+    let right = &rows_of(&folder)[0];
+    let legacy = &score(&folder, SpinFrame::LegacyWorld).unwrap()[0];
     assert_near(right, "angMomentum0", 3.4176520937, 1e-10);
     assert_near(right, "linPositionErr_maxAbs", 0.0, 1e-9);
     assert_near(right, "attitudeErr_maxAbs", std::f64::consts::PI, 0.05);
@@ -121,7 +124,8 @@ fn block_that_sticks_is_right_on_one_slope_and_wholly_wrong_on_the_other() {
 
 #[test]
 fn ball_without_friction_overshoots_the_rolling_one() {
-    let (row, rolls_at) = (scored("slide-to-roll", coast), 2.0 * 3.5 / (7.0 * 0.6 * G));
+    let row = scored("slide-to-roll", coast);
+    let rolls_at = 2.0 * 3.5 / (7.0 * 0.6 * G);
     assert_near(&row, "rollingSpeedErr_rel", 0.4, 1e-12);
     assert_near(&row, "linPositionErr_maxAbs", 1.0 - rolls_at / 2.0, 1e-12);
 }

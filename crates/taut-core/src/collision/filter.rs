@@ -40,7 +40,8 @@ impl Filter {
     /// Whether colliders with these two filters touch.
     #[inline]
     pub fn touches(self, other: Self) -> bool {
-        let (wants, wanted) = (self.collides_with & other.member_of != 0, other.collides_with & self.member_of != 0);
+        let wants = self.collides_with & other.member_of != 0;
+        let wanted = other.collides_with & self.member_of != 0;
         if self.either_way && other.either_way { wants || wanted } else { wants && wanted }
     }
 

@@ -48,7 +48,8 @@ impl Mesh {
         let mut best = (-1.0, Vec3::ZERO);
         for &triangle in self.usable.iter().step_by(self.usable.len().div_ceil(SOUNDINGS)) {
             let [a, b, c] = self.triangle(triangle);
-            let (surface, inward) = ((a + b + c) / 3.0, (c - a).cross(b - a).normalized() * self.outward);
+            let surface = (a + b + c) / 3.0;
+            let inward = (c - a).cross(b - a).normalized() * self.outward;
             // The deepest ball that touches this triangle and crosses no other.
             let mut depth = self.extent.thickness * self.outward.abs();
             while depth > 1e-3 * self.extent.thickness && clearance(surface + inward * depth) < 0.9 * depth {

@@ -34,14 +34,17 @@ pub fn signed_distance(shape: &Shape, point: Vec3, within: Real) -> Option<(Real
     /// Of triangles that share the nearest edge, the one that most faces the point decides the side.
     const FACING_BONUS: Real = 1e-3;
     thread_local!(static SCRATCH: RefCell<Scratch> = RefCell::default());
-    let (ball, mut best) = (Convex::ball(point, 0.0), None::<(Real, Real, Vec3)>);
+    let ball = Convex::ball(point, 0.0);
+    let mut best = None::<(Real, Real, Vec3)>;
     shape.pieces_in(&box_about(point, Vec3::splat(within)), &mut |index| {
         let piece = shape.piece(index);
         let Ok(found) = SCRATCH.with_borrow_mut(|scratch| nearest(&piece, &ball, within, scratch)) else { return };
-        let (mut rank, mut side) = (found.gap, 1.0);
+        let mut rank = found.gap;
+        let mut side = 1.0;
         if let (Core::Triangle([a, b, c]), false) = (piece.core, shape.is_convex()) {
             let facing = (piece.frame.axes * (b - a).cross(c - a)).normalized().dot(found.normal);
-            (rank, side) = (found.gap * (1.0 - FACING_BONUS * facing.abs()), facing.signum());
+            rank = found.gap * (1.0 - FACING_BONUS * facing.abs());
+            side = facing.signum();
         }
         if best.is_none_or(|best| rank < best.0) {
             best = Some((rank, found.gap * side, found.normal * side));

@@ -52,7 +52,8 @@ pub fn coordinates<T: Num>(
     pitch: T,
     near: [T; 3],
 ) -> [Coordinate<T>; 6] {
-    let (zero, one) = (gap.x.zero(), gap.x.constant(1.0));
+    let zero = gap.x.zero();
+    let one = gap.x.constant(1.0);
     let axes = Mat3::from_rotation(a.attitude);
     let (directions, arm_a) = match layout.slides {
         Slides::World => ([Vec3::new(one, zero, zero), Vec3::new(zero, one, zero), Vec3::new(zero, zero, one)], a.arm),
@@ -99,7 +100,8 @@ fn turn<T: Num>(value: T, axis: Vec3<T>) -> Coordinate<T> {
 /// B = A·Rz(γ)·Ry(β)·Rx(α), so ωB − ωA = γ' az + β' n + α' bx, with n along az × bx. The rows are the dual basis.
 #[inline(always)]
 fn cardan<T: Num>(a: Mat3<T>, b: Mat3<T>, near: [T; 3]) -> [Coordinate<T>; 3] {
-    let (lean, across) = (a.z.dot(b.x), a.z.cross(b.x));
+    let lean = a.z.dot(b.x);
+    let across = a.z.cross(b.x);
     // The floor keeps the rows finite at the singularity.
     let cosine = across.length().at_least(lean.constant(1e-2));
     let secant = lean.constant(1.0) / cosine;
@@ -113,8 +115,10 @@ fn cardan<T: Num>(a: Mat3<T>, b: Mat3<T>, near: [T; 3]) -> [Coordinate<T>; 3] {
 /// swing = acos(az · bz). With q = A⁻¹B, twist = 2 atan(qz / qw), whose rate is (az + bz) · ω / (1 + az · bz).
 #[inline(always)]
 fn cone<T: Num>(a: Quat<T>, b: Quat<T>, az: Vec3<T>, near: T) -> [Coordinate<T>; 3] {
-    let (bz, between) = (Mat3::from_rotation(b).z, a.inverse() * b);
-    let (cosine, across) = (az.dot(bz), az.cross(bz));
+    let bz = Mat3::from_rotation(b).z;
+    let between = a.inverse() * b;
+    let cosine = az.dot(bz);
+    let across = az.cross(bz);
     let twist_axis = (az + bz) / (cosine + near.constant(1.0)).at_least(near.constant(1e-2));
     [
         turn(atan2(across.length(), cosine), across.normalized()),
@@ -138,7 +142,8 @@ mod tests {
     #[test]
     fn rows_are_the_derivatives_of_the_values() {
         let v = Vec3::<f64>::new;
-        let (velocities, spins) = ([v(0.3, -0.2, 0.9), v(-0.7, 0.4, 0.1)], [v(0.5, 1.1, -0.6), v(-0.9, 0.2, 0.8)]);
+        let velocities = [v(0.3, -0.2, 0.9), v(-0.7, 0.4, 0.1)];
+        let spins = [v(0.5, 1.1, -0.6), v(-0.9, 0.2, 0.8)];
         let modes = [(Slides::World, Turns::Cardan), (Slides::Screw, Turns::Cardan), (Slides::Distance, Turns::Cone)];
         for (slides, turns) in modes {
             let at = |t: f64| {

@@ -24,7 +24,8 @@ impl RelationRow {
             Some(&Relation::Coupling { axes, ratio, offset }) => {
                 row.value = -offset as f64;
                 for (i, factor) in [-ratio as f64, 1.0].into_iter().enumerate() {
-                    let (coupled, axis) = (&joints[axes[i].0.index()], axes[i].1);
+                    let coupled = &joints[axes[i].0.index()];
+                    let axis = axes[i].1;
                     let [a, b] =
                         [0, 1].map(|side| relation.bodies.iter().take_while(|&&x| x != coupled.bodies[side]).count());
                     let coordinate = coordinates::measure(coupled, [poses[a], poses[b]], [near[i]; 3])[axis as usize];
@@ -39,7 +40,8 @@ impl RelationRow {
             Some(&Relation::Area { rest }) => {
                 let half_normal = u.cross(v).normalized() * 0.5;
                 row.value = u.cross(v).dot(half_normal) - rest as f64;
-                (row.linear[1], row.linear[2]) = (v.cross(half_normal), half_normal.cross(u));
+                row.linear[1] = v.cross(half_normal);
+                row.linear[2] = half_normal.cross(u);
                 row.linear[0] = -(row.linear[1] + row.linear[2]);
             }
             Some(&Relation::Volume { rest }) => {

@@ -67,7 +67,8 @@ impl PairUpdate<'_> {
         }
         let thickness = scales[0].at_least(scales[1]);
         let rank = |patch: &Patch| {
-            let (gap, closing) = (patch.least(), -travel.dot(patch.normal));
+            let gap = patch.least();
+            let closing = -travel.dot(patch.normal);
             let closes = gap > narrow::TOUCHING * thickness && closing > gap;
             let delay = if patch.count < 3 { narrow::FACES_FIRST * thickness / travel.length() } else { 0.0 };
             (if closes { gap / closing + delay } else { 0.0 }, gap)

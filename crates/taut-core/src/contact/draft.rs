@@ -40,7 +40,8 @@ impl Draft {
         let points = &patch.points[..patch.count];
         let force = old.map_or([0.0; 4], |old| old.forces_for(patch));
         let weights = pressure_shares(patch, force, surfaces.thickness);
-        let (mut centre, mut gap) = (Vec3::ZERO, 0.0);
+        let mut centre = Vec3::ZERO;
+        let mut gap = 0.0;
         for (point, weight) in points.iter().zip(weights) {
             centre += point.arm * weight;
             gap += point.separation * weight;
@@ -48,10 +49,15 @@ impl Draft {
 
         let frame = surfaces.frame(patch.normal);
         let third = frame.normal.cross(frame.tangent);
-        let (mut x, mut y, mut separation, mut radius) = ([0.0; 4], [0.0; 4], [ABSENT; 4], 0.0);
+        let mut x = [0.0; 4];
+        let mut y = [0.0; 4];
+        let mut separation = [ABSENT; 4];
+        let mut radius = 0.0;
         for (i, point) in points.iter().enumerate() {
             let offset = point.arm - centre;
-            (x[i], y[i], separation[i]) = (offset.dot(frame.tangent), offset.dot(third), point.separation);
+            x[i] = offset.dot(frame.tangent);
+            y[i] = offset.dot(third);
+            separation[i] = point.separation;
             radius += weights[i] * (x[i] * x[i] + y[i] * y[i]).sqrt();
         }
 

@@ -16,7 +16,8 @@ const LEAST_FACING: Real = 0.05;
 #[inline(always)]
 pub(super) fn follow_hollow_wall(sides: [Side; 2], dt: Real, patches: &mut [Patch]) {
     let wall = usize::from(sides[1].body.model.inverse_mass < sides[0].body.model.inverse_mass);
-    let (spin, rider) = (sides[wall].body.state.angular, sides[1 - wall]);
+    let spin = sides[wall].body.state.angular;
+    let rider = sides[1 - wall];
     if spin == Vec3::ZERO || OUTWEIGHS * sides[wall].body.model.inverse_mass > rider.body.model.inverse_mass {
         return;
     }
@@ -26,7 +27,8 @@ pub(super) fn follow_hollow_wall(sides: [Side; 2], dt: Real, patches: &mut [Patc
         let is_hollow = outward.dot(spin.cross(spin.cross(arm))) > LEAST_FACING * spin.length_squared() * arm.length();
         if is_hollow && patch.points().iter().any(|point| point.separation < rider.collider.extent.thickness) {
             let turn = Quat::from_rotation_vector((spin * (0.5 * dt)).to_f64()).to_real();
-            (patch.normal, patch.shift) = (turn.rotate(patch.normal), turn.rotate(patch.shift));
+            patch.normal = turn.rotate(patch.normal);
+            patch.shift = turn.rotate(patch.shift);
             patch.points.iter_mut().for_each(|point| point.arm = turn.rotate(point.arm));
         }
     }

@@ -87,7 +87,8 @@ fn turn(RigidBody { model, state }: RigidBody, momentum: &mut Vec3<f64>, kept: f
 fn tumble(start: Quat<f64>, momentum: Vec3<f64>, inverse_inertia: Vec3<f64>, dt: f64) -> Quat<f64> {
     let mut order = [0, 1, 2];
     order.sort_unstable_by(|&i, &j| inverse_inertia[i].total_cmp(&inverse_inertia[j]).then(i.cmp(&j)));
-    let (axes, middle) = ([order[0], order[2]], inverse_inertia[order[1]]);
+    let axes = [order[0], order[2]];
+    let middle = inverse_inertia[order[1]];
     let rates = axes.map(|axis| inverse_inertia[axis] - middle);
     let mut own = start.unrotate(momentum);
     // A bound on the two turns from conserved quantities alone, since a method that changes on the way lets energy drift.
@@ -102,13 +103,15 @@ fn tumble(start: Quat<f64>, momentum: Vec3<f64>, inverse_inertia: Vec3<f64>, dt:
     };
     let mut rotation = Quat::IDENTITY.to_f64();
     for (index, share) in (0..slices as usize).flat_map(|_| shares.iter().enumerate()) {
-        let (axis, rate) = (axes[index % 2], rates[index % 2]);
+        let axis = axes[index % 2];
+        let rate = rates[index % 2];
         if rate != 0.0 {
             let (sin, cos) = sin_cos(0.5 * rate * own[axis] * share * dt / slices);
             let mut vector = Vec3::default();
             vector[axis] = sin;
             let step = Quat::from_parts(cos, vector);
-            (rotation, own) = (rotation * step, step.unrotate(own));
+            rotation = rotation * step;
+            own = step.unrotate(own);
         }
     }
     (Quat::from_rotation_vector(momentum * (middle * dt)) * start * rotation).normalized()

@@ -66,7 +66,9 @@ impl Vec3<Lanes> {
 
     #[inline(always)]
     pub fn set_lane(&mut self, lane: usize, v: Vec3) {
-        (self.x.0[lane], self.y.0[lane], self.z.0[lane]) = (v.x, v.y, v.z);
+        self.x.0[lane] = v.x;
+        self.y.0[lane] = v.y;
+        self.z.0[lane] = v.z;
     }
 }
 
@@ -79,7 +81,10 @@ impl Quat<Lanes> {
 
     #[inline(always)]
     pub fn set_lane(&mut self, lane: usize, q: Quat) {
-        (self.w.0[lane], self.x.0[lane], self.y.0[lane], self.z.0[lane]) = (q.w, q.x, q.y, q.z);
+        self.w.0[lane] = q.w;
+        self.x.0[lane] = q.x;
+        self.y.0[lane] = q.y;
+        self.z.0[lane] = q.z;
     }
 }
 

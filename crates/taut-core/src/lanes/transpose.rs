@@ -50,8 +50,10 @@ mod avx {
             *raw = f32x8::load_array(avx2, row.0.to_array()).into();
         }
         let [a, b, c, d, e, f, g, h] = raw;
-        let ([a0, a1], [b0, b1]) = (swap_halves(avx2, a, e), swap_halves(avx2, b, f));
-        let ([c0, c1], [d0, d1]) = (swap_halves(avx2, c, g), swap_halves(avx2, d, h));
+        let [a0, a1] = swap_halves(avx2, a, e);
+        let [b0, b1] = swap_halves(avx2, b, f);
+        let [c0, c1] = swap_halves(avx2, c, g);
+        let [d0, d1] = swap_halves(avx2, d, h);
         let halves = [within_halves(avx2, a0, b0, c0, d0), within_halves(avx2, a1, b1, c1, d1)];
         for (i, row) in rows.iter_mut().enumerate() {
             row.0 = f32x8::load_array(s, f32x8::simd_from(avx2, halves[i / 4][i % 4]).to_array());
@@ -69,8 +71,10 @@ mod avx {
     fearless_simd::kernel!(
         #[inline(always)]
         fn within_halves(avx2: Avx2, a: __m256, b: __m256, c: __m256, d: __m256) -> [__m256; 4] {
-            let (ab_low, ab_high) = (_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b));
-            let (cd_low, cd_high) = (_mm256_unpacklo_ps(c, d), _mm256_unpackhi_ps(c, d));
+            let ab_low = _mm256_unpacklo_ps(a, b);
+            let ab_high = _mm256_unpackhi_ps(a, b);
+            let cd_low = _mm256_unpacklo_ps(c, d);
+            let cd_high = _mm256_unpackhi_ps(c, d);
             [
                 _mm256_shuffle_ps::<0x44>(ab_low, cd_low),
                 _mm256_shuffle_ps::<0xEE>(ab_low, cd_low),

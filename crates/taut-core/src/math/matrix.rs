@@ -20,8 +20,11 @@ impl<T: Num> Mat3<T> {
     pub fn from_rotation(q: Quat<T>) -> Self {
         let one = q.w.constant(1.0);
         let twice = q.vector() + q.vector();
-        let (square, w) = (q.vector().scaled(twice), twice * q.w);
-        let (xy, xz, yz) = (q.x * twice.y, q.x * twice.z, q.y * twice.z);
+        let square = q.vector().scaled(twice);
+        let w = twice * q.w;
+        let xy = q.x * twice.y;
+        let xz = q.x * twice.z;
+        let yz = q.y * twice.z;
         Self {
             x: Vec3::new(one - (square.y + square.z), xy + w.z, xz - w.y),
             y: Vec3::new(xy - w.z, one - (square.x + square.z), yz + w.x),
@@ -139,7 +142,8 @@ impl Sym3<f64> {
     /// A diagonal matrix keeps its order and gives no rotation.
     pub fn principal(self) -> (Vec3<f64>, Quat<f64>) {
         const MOST_TURNS: usize = 32;
-        let (mut axes, mut seen) = (Quat::new(1.0, 0.0, 0.0, 0.0), self);
+        let mut axes = Quat::new(1.0, 0.0, 0.0, 0.0);
+        let mut seen = self;
         for _ in 0..MOST_TURNS {
             let off = Vec3::new(seen.yz, seen.xz, seen.xy);
             let largest = off.abs().max_part();

@@ -31,7 +31,8 @@ impl Quat {
 
     /// The shortest turn that takes the direction `from` to the direction `to`.
     pub fn from_arc(from: impl Into<Vec3>, to: impl Into<Vec3>) -> Self {
-        let (from, to) = (from.into().to_f64().normalized(), to.into().to_f64().normalized());
+        let from = from.into().to_f64().normalized();
+        let to = to.into().to_f64().normalized();
         let halfway = from + to;
         if halfway.length_squared() < 1e-20 {
             return Quat::from_parts(0.0, from.perpendicular()).to_real();
@@ -142,7 +143,8 @@ impl<T: Num> Mul for Quat<T> {
     type Output = Self;
     #[inline(always)]
     fn mul(self, other: Self) -> Self {
-        let (a, b) = (self.vector(), other.vector());
+        let a = self.vector();
+        let b = other.vector();
         Self::from_parts(self.w * other.w - a.dot(b), b * self.w + a * other.w + a.cross(b))
     }
 }

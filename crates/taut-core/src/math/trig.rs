@@ -28,7 +28,9 @@ pub fn sin_cos(angle: f64) -> (f64, f64) {
 fn near_zero(angle: f64) -> (f64, f64) {
     #[inline(always)]
     fn series<const TERMS: usize>(angle: f64) -> (f64, f64) {
-        let (square, mut sin, mut cos) = (angle * angle, 1.0, 1.0);
+        let square = angle * angle;
+        let mut sin = 1.0;
+        let mut cos = 1.0;
         for term in (1..=TERMS).rev() {
             let n = 2.0 * term as f64;
             sin = 1.0 - sin * (square * (1.0 / (n * (n + 1.0))));
@@ -42,15 +44,19 @@ fn near_zero(angle: f64) -> (f64, f64) {
 /// The angle of the point `(x, y)`, from -π to π; zero at the origin.
 #[inline(always)]
 pub fn atan2<T: Num>(y: T, x: T) -> T {
-    let (across, along, zero) = (y.abs(), x.abs(), x.zero());
-    let (small, large) = (across.at_most(along), across.at_least(along));
+    let across = y.abs();
+    let along = x.abs();
+    let zero = x.zero();
+    let small = across.at_most(along);
+    let large = across.at_least(along);
     // Measuring from 45° where that is nearer keeps the series' argument under tan(22.5°).
     let slanted = small.above(large.times(SQRT_2 - 1.0));
     let ratio =
         T::select(slanted, small - large, small) * T::select(slanted, small + large, large).reciprocal_or_zero();
     // Σ (−ratio²)ⁿ / (2n + 1), as four sums that do not wait for each other.
     let square = ratio * ratio;
-    let (fourth, mut sums) = (square * square, [zero; 4]);
+    let fourth = square * square;
+    let mut sums = [zero; 4];
     let eighth = fourth * fourth;
     for round in (0..if T::DOUBLE { 5 } else { 2 }).rev() {
         for (term, sum) in (4 * round..).zip(&mut sums) {

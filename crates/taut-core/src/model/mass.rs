@@ -91,7 +91,8 @@ pub struct MassSum(Option<Mass>);
 
 impl MassSum {
     pub fn add(&mut self, collider: &Collider) {
-        let (unit, density) = (collider.shape.mass_properties(), collider.properties.density as f64);
+        let unit = collider.shape.mass_properties();
+        let density = collider.properties.density as f64;
         if collider.properties.role.sensor || unit.volume * density <= 0.0 {
             return;
         }
@@ -108,7 +109,8 @@ impl MassSum {
 
 /// The parallel-axis theorem: I = Ia + Ib + μ (|d|² − d dᵀ), with μ the reduced mass and d between the centres.
 fn join(a: Mass, b: Mass) -> Mass {
-    let (total, d) = (a.total + b.total, b.center - a.center);
+    let total = a.total + b.total;
+    let d = b.center - a.center;
     let diagonal = Vec3::splat(d.length_squared()) - d.scaled(d);
     let apart = Sym3 { diagonal, xy: -d.x * d.y, xz: -d.x * d.z, yz: -d.y * d.z }.scaled(a.total * b.total / total);
     Mass { total, center: a.center + d * (b.total / total), inertia: a.inertia + b.inertia + apart }

@@ -41,7 +41,8 @@ impl Timing {
         }
         let h = dt / settings.substeps as Real;
         let eased_h = last_eased_h.map_or(h, |last| {
-            let (change, most) = (h * h - last * last, EASING * EASING * dt);
+            let change = h * h - last * last;
+            let most = EASING * EASING * dt;
             if change.abs() <= most { h } else { (last * last + change.within(most)).sqrt() }
         });
         Ok(Self::with_substeps(dt, settings.substeps, eased_h, settings))

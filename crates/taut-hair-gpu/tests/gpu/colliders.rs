@@ -27,7 +27,8 @@ fn assert_pushed_alike(name: &str, (mut twins, groom): (Twins, Groom), tolerance
     twins.run(1, still);
     let found = twins.gpu_points();
     let count_over = |other: &[Vec3]| distances(&found, other).iter().filter(|&&apart| apart > tolerance).count();
-    let (moved, strayed) = (count_over(&authored(&groom, still(0.0))), count_over(&points(&twins.cpu)));
+    let moved = count_over(&authored(&groom, still(0.0)));
+    let strayed = count_over(&points(&twins.cpu));
     assert!(moved > 20 && strayed <= strays, "{name}: {moved} probes moved, and {strayed} not as on the CPU");
 }
 
@@ -152,7 +153,8 @@ fn hair_on_a_falling_body_lands_on_the_world_s_terrain() {
     world.add_collider(BodyId::WORLD, hills().unwrap()).unwrap();
     let ball = world.add_body(BodyDef::dynamic().at([0.0, 0.0, 0.5])).unwrap();
     world.add_collider(ball, ColliderDef::sphere(SKULL)).unwrap();
-    let (mut twins, upright): (_, Pose<f64>) = (Twins::bald(gpu!()), turned([std::f64::consts::FRAC_PI_2, 0.0, 0.0]));
+    let mut twins = Twins::bald(gpu!());
+    let upright: Pose<f64> = turned([std::f64::consts::FRAC_PI_2, 0.0, 0.0]);
     both!(twins.follow(&world, ball, QueryFilter::SOLID));
     both!(twins.add_groom_at(&mane(40), upright, settings(HairModel::Rod, &[])));
     twins.run_with(24, 60.0, |twins, _| {

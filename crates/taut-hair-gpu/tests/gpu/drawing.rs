@@ -9,8 +9,8 @@ use crate::support::*;
 fn contents<T: bytemuck::Pod>(gpu: &Gpu, buffer: &wgpu::Buffer) -> Vec<T> {
     let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
     let about = wgpu::BufferDescriptor { label: None, size: buffer.size(), usage, mapped_at_creation: false };
-    let (copy, mut encoder) =
-        (gpu.device().create_buffer(&about), gpu.device().create_command_encoder(&Default::default()));
+    let copy = gpu.device().create_buffer(&about);
+    let mut encoder = gpu.device().create_command_encoder(&Default::default());
     encoder.copy_buffer_to_buffer(buffer, 0, &copy, 0, None);
     gpu.queue().submit([encoder.finish()]);
     let (sender, receiver) = std::sync::mpsc::channel();
@@ -22,7 +22,8 @@ fn contents<T: bytemuck::Pod>(gpu: &Gpu, buffer: &wgpu::Buffer) -> Vec<T> {
 
 #[test]
 fn the_buffers_hold_what_the_cpu_draws_near_and_far() {
-    let (gpu, origin) = (gpu!(), [1.0, 2.0, 3.0]);
+    let gpu = gpu!();
+    let origin = [1.0, 2.0, 3.0];
     for model in HairModel::ALL {
         let look = |followers| {
             settings(model, &[("num_follow_hairs", followers), ("tip_separation", 1.5), ("lod_enabled", 1.0)])
@@ -39,7 +40,8 @@ fn the_buffers_hold_what_the_cpu_draws_near_and_far() {
                 both!(twins.set_pose(nod(time)));
                 both!(twins.set_bone(1, turned([0.0, time, 0.0])));
             });
-            let (buffers, mut expected) = (twins.gpu.draw_buffers(id, origin).unwrap(), Drawing::default());
+            let buffers = twins.gpu.draw_buffers(id, origin).unwrap();
+            let mut expected = Drawing::default();
             twins.cpu.draw(id, origin, &mut expected);
             let points: Vec<[f32; 4]> = contents(gpu, &buffers.points);
             let strands: Vec<[u32; 4]> = contents(gpu, &buffers.strands);

@@ -17,7 +17,8 @@ fn tressfx_s_global_pull_leaves_its_known_sag() {
     let alone = [("global_range", 1.0), ("local_iterations", 0.0), ("length_iterations", 0.0), ("damping", 0.2)];
     let (mut twins, _) = Twins::wearing(gpu!(), &mane(5), &settings(HairModel::Tressfx, &alone));
     twins.run(120, still);
-    let (sag, expected) = (mane(5).points()[15][1] - twins.gpu_points()[15].y, 1.5 / 3600.0 * (1.0 - 0.06) / 0.06);
+    let sag = mane(5).points()[15][1] - twins.gpu_points()[15].y;
+    let expected = 1.5 / 3600.0 * (1.0 - 0.06) / 0.06;
     assert!((sag / expected - 1.0).abs() < 1e-2, "{sag} against {expected}");
 }
 
@@ -37,7 +38,8 @@ fn rods_keep_their_lengths_settle_outside_the_head_sleep_and_wake() {
     let (mut twins, _) =
         Twins::on_skull(gpu!(), &groom, &settings(HairModel::Rod, &[("sleep", 1.0), ("damping", 0.2)]));
     twins.run(300, nod);
-    let (points, mut jitter) = (twins.gpu_points(), JitterCheck::default());
+    let points = twins.gpu_points();
+    let mut jitter = JitterCheck::default();
     for strand in 0..100 {
         let points = &points[groom.range(strand)];
         let length: f32 = distances(&points[1..], &points[..15]).iter().sum();
@@ -112,7 +114,8 @@ fn tressfx_s_other_settings_act_as_on_the_cpu() {
 fn uneven_tied_tiny_and_wholly_pinned_strands_share_a_tile() {
     let mut groom = Groom::default();
     for strand in 0..90usize {
-        let (count, size) = (1 + strand * 7 % 23, if strand % 10 == 3 { 1e-6 } else { 0.02 });
+        let count = 1 + strand * 7 % 23;
+        let size = if strand % 10 == 3 { 1e-6 } else { 0.02 };
         let point = |i: usize| [0.002 * strand as f32, -size * i as f32, size * (0.3 * i as f32).sin()];
         groom.add_strand((0..count).map(point), (1 + strand % 3).min(count)).unwrap();
         if strand % 5 == 0 {

@@ -91,7 +91,8 @@ impl Twins {
     #[track_caller]
     pub fn assert_agree(&mut self, mean: f32) {
         let apart = distances(&points(&self.cpu), &self.gpu_points());
-        let (found, worst) = (mean_of(&apart), greatest(&apart));
+        let found = mean_of(&apart);
+        let worst = greatest(&apart);
         assert!(found < mean && worst < 20.0 * mean, "the back ends are {found} m apart, and {worst} at worst");
     }
 }
@@ -133,7 +134,9 @@ pub fn settings(model: HairModel, changes: &[(&str, f64)]) -> HairSettings {
 /// Long hair, combed down over the skull.
 pub fn mane(strands: usize) -> Groom {
     let mut growth = Growth::new(Scalp::Sphere(SKULL.into()), strands, 0.35);
-    (growth.crown, growth.spread, growth.comb) = ([0.0, 1.0, 0.0].into(), 1.3, [0.0, -20.0, 0.0].into());
+    growth.crown = [0.0, 1.0, 0.0].into();
+    growth.spread = 1.3;
+    growth.comb = [0.0, -20.0, 0.0].into();
     growth.grow().unwrap()
 }
 
@@ -154,7 +157,8 @@ pub fn skinned_mane(strands: usize) -> Groom {
 pub fn globe(radius: f64, bands: u32) -> Mesh {
     const AROUND: u32 = 32;
     let vertex = |index: u32| {
-        let (ring, angle) = (index / AROUND, TAU * f64::from(index % AROUND) / f64::from(AROUND));
+        let ring = index / AROUND;
+        let angle = TAU * f64::from(index % AROUND) / f64::from(AROUND);
         let (across, z) = (PI * f64::from(ring) / 24.0).sin_cos();
         let across = if ring == 24 { 0.0 } else { across };
         taut_scene::Vec3::new(across * angle.cos(), across * angle.sin(), z) * radius

@@ -82,7 +82,8 @@ impl Obstacle {
                 let field = Field::new(&mesh, settings.num_cells_x)?;
                 let weights = skin.map(|skin| skeleton.bind(&skin, mesh.vertices.len())).transpose()?;
                 let flesh = weights.map(|weights| Box::new(Flesh::new(&field, weights)));
-                let (bounds, cell) = (field.bounding_ball(), field.cell());
+                let bounds = field.bounding_ball();
+                let cell = field.cell();
                 (Solid::Field(Box::new(field)), bounds, cell, flesh)
             }
         };
@@ -143,7 +144,8 @@ impl Obstacle {
         };
         if flesh.used.iter().any(has_moved) {
             flesh.used.iter().for_each(|&bone| flesh.bent_by[bone] = seen(bone));
-            (flesh.bends, flesh.field_lags) = (flesh.bends + 1, true);
+            flesh.bends = flesh.bends + 1;
+            flesh.field_lags = true;
         }
     }
 

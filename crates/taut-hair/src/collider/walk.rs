@@ -38,12 +38,14 @@ impl<'a, P: Pack> Walk<'a, P> {
     /// Probes a point of the collider's frame. No lane's answer depends on another's.
     #[inline(always)]
     pub fn probe(&mut self, point: Vec3<P::N>, range: P::N) -> Option<Touch<P>> {
-        let (p, wanted) = (self.p, self.clear.below(range));
+        let p = self.p;
+        let wanted = self.clear.below(range);
         let (distance, normal, trust) = if let Solid::Primitive(primitive) = self.obstacle.solid {
             let (distance, normal) = exact(p, primitive, point);
             (distance, normal, 1.0)
         } else {
-            let (mut points, mut distances) = (Vec3::default(), Lanes::ZERO);
+            let mut points = Vec3::default();
+            let mut distances = Lanes::ZERO;
             p.store3(&mut points, point);
             p.store(&mut distances, range);
             let normals = self.obstacle.sample(p.bits(wanted), &points, &mut distances);
@@ -108,7 +110,9 @@ fn exact<P: Pack>(p: P, primitive: Primitive, point: Vec3<P::N>) -> (P::N, Vec3<
 /// The signed distance and the normal of the region where no coordinate is above zero.
 #[inline(always)]
 fn corner<T: Num>(point: Vec3<T>) -> (T, Vec3<T>) {
-    let (zero, one, highest) = (point.x.zero(), point.x.constant(1.0), point.max_part());
+    let zero = point.x.zero();
+    let one = point.x.constant(1.0);
+    let highest = point.max_part();
     let face = Vec3::new(
         T::select(point.x.below(highest), zero, one),
         T::select(point.y.below(highest), zero, one),

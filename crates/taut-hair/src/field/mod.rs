@@ -104,7 +104,9 @@ impl Field {
         if is_sheet {
             surface.reopen();
         }
-        let (tree, low, bricks) = (Tree::new(&mut surface), Vec3::ZERO, Vec::new());
+        let tree = Tree::new(&mut surface);
+        let low = Vec3::ZERO;
+        let bricks = Vec::new();
         let mut field =
             Self { surface, tree, wanted_cell: cell, cell, low, counts: [0; 3], bricks, is_sheet, bends: 0 };
         field.lay_out();
@@ -239,7 +241,8 @@ impl Field {
             if *brick.centre.0.get_mut() == Node::UNKNOWN {
                 brick.fine.take();
             }
-            (brick.corner, brick.centre) = Default::default();
+            brick.corner = Default::default();
+            brick.centre = Default::default();
             brick.fine.get_mut().into_iter().for_each(|nodes| nodes.fill_with(Node::default));
         }
     }
@@ -251,7 +254,8 @@ pub(crate) fn interpolate(v: [f32; 8], at: Vec3) -> (f32, Vec3) {
     let mix = |a: f32, b: f32, share: f32| a + (b - a) * share;
     let rises = [v[1] - v[0], v[3] - v[2], v[5] - v[4], v[7] - v[6]];
     let edges = [v[0] + rises[0] * at.x, v[2] + rises[1] * at.x, v[4] + rises[2] * at.x, v[6] + rises[3] * at.x];
-    let (near, far) = (mix(edges[0], edges[1], at.y), mix(edges[2], edges[3], at.y));
+    let near = mix(edges[0], edges[1], at.y);
+    let far = mix(edges[2], edges[3], at.y);
     let x = mix(mix(rises[0], rises[1], at.y), mix(rises[2], rises[3], at.y), at.z);
     (mix(near, far, at.z), Vec3::new(x, mix(edges[1] - edges[0], edges[3] - edges[2], at.z), far - near))
 }

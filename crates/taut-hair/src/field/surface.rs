@@ -130,9 +130,11 @@ impl Surface {
 
     /// Fills each hole with a fan about its centre.
     fn close(&mut self) {
-        let (mut neighbours, mut open) = (vec![Vec::new(); self.vertices.len()], Vec::new());
+        let mut neighbours = vec![Vec::new(); self.vertices.len()];
+        let mut open = Vec::new();
         for edge in self.sides().chunk_by(|a, b| a.0 == b.0) {
-            let ([low, high], surplus) = (edge[0].0, edge.iter().map(|side| if side.2 { 1 } else { -1 }).sum::<i32>());
+            let [low, high] = edge[0].0;
+            let surplus = edge.iter().map(|side| if side.2 { 1 } else { -1 }).sum::<i32>();
             for _ in 0..surplus.abs() {
                 open.push(if surplus > 0 { [high, low] } else { [low, high] });
                 neighbours[low as usize].push((high as usize, false));
@@ -157,7 +159,8 @@ fn pieces(neighbours: &[Vec<(usize, bool)>]) -> impl Iterator<Item = Vec<(usize,
         if std::mem::replace(&mut seen[start], true) {
             return None;
         }
-        let (mut piece, mut done) = (vec![(start, false)], 0);
+        let mut piece = vec![(start, false)];
+        let mut done = 0;
         while let Some(&(node, flag)) = piece.get(done) {
             let new = neighbours[node].iter().filter(|(other, _)| !std::mem::replace(&mut seen[*other], true));
             piece.extend(new.map(|&(other, flips)| (other, flag != flips)));

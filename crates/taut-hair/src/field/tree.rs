@@ -52,7 +52,8 @@ impl Tree {
             box_about(surface.triangles[run].as_flattened().iter().map(|&index| surface.vertices[index as usize]))
         } else {
             let [left, right] = halves(run);
-            let (left, right) = (self.fit(surface, 2 * node, left), self.fit(surface, 2 * node + 1, right));
+            let left = self.fit(surface, 2 * node, left);
+            let right = self.fit(surface, 2 * node + 1, right);
             (left.0.min(right.0), left.1.max(right.1))
         };
         self.boxes[node]
@@ -119,7 +120,8 @@ pub fn sort_for_tree(triangles: &mut [[u32; 3]], vertices: &[Vec3]) {
 
 /// The squared distance from the origin to a triangle.
 fn squared_distance([a, b, c]: [Vec3; 3]) -> f32 {
-    let (edges, normal) = ([(a, b - a), (b, c - b), (c, a - c)], (b - a).cross(c - a).normalized());
+    let edges = [(a, b - a), (b, c - b), (c, a - c)];
+    let normal = (b - a).cross(c - a).normalized();
     if edges.iter().all(|&(start, along)| start.cross(along).dot(normal) > 0.0) {
         return a.dot(normal) * a.dot(normal);
     }

@@ -32,7 +32,8 @@ pub fn collide<P: Pack>(
     travel: P::N,
     rows: &mut [Row],
 ) {
-    let (firm, reach) = (firmness(batch), p.load(&batch.reach));
+    let firm = firmness(batch);
+    let reach = p.load(&batch.reach);
     let film = FILM * EARTH as f32 * part.tuning.h * part.tuning.h / firm;
     // Points are probed where they were on the collider when the step began, so none can have passed through it.
     let old = p.splat_pose(obstacle.seen[0]) * roots.poses[0];
@@ -43,19 +44,26 @@ pub fn collide<P: Pack>(
     if !obstacle.is_within(p, old.position, reach + range) {
         return;
     }
-    let (old, new, slide) = (Placement::new(old), Placement::new(new), Placement::new(slide));
-    let (firm, film, zero) = (p.splat(firm), p.splat(film), p.splat(0.0));
-    let (gravity, friction) = (roots.local(p, part.tuning.gravity), p.splat(part.settings.friction as f32));
+    let old = Placement::new(old);
+    let slide = Placement::new(slide);
+    let new = Placement::new(new);
+    let firm = p.splat(firm);
+    let film = p.splat(film);
+    let zero = p.splat(0.0);
+    let gravity = roots.local(p, part.tuning.gravity);
+    let friction = p.splat(part.settings.friction as f32);
     let first = batch.pins.max(part.settings.collision_skip_root_vertices as usize);
     let mut walk = Walk::new(p, obstacle);
     for (i, row) in rows[..batch.points.len()].iter_mut().enumerate().skip(first) {
-        let (point, rest) = (&batch.points[i], &batch.rest[i]);
+        let point = &batch.points[i];
+        let rest = &batch.rest[i];
         if !walk.may_touch(p.load(&rest.length), range) {
             continue;
         }
         let now = p.load3(&point.now);
         let Some((near, distance, normal)) = walk.probe(old.transform(now), range) else { continue };
-        let (gap, normal) = (obstacle.gap(p, distance, point), new.axes.transposed_times(normal));
+        let gap = obstacle.gap(p, distance, point);
+        let normal = new.axes.transposed_times(normal);
         let slip = now - slide.transform(now);
         let velocity = slip + p.load3(&row.coast);
         let leaving = normal.dot(velocity);
@@ -64,7 +72,8 @@ pub fn collide<P: Pack>(
         // Gravity may hasten a touch, but is not counted on to prevent one, since the joints may be carrying it.
         let approach = -(leaving.times(BRAKING_STEPS) + normal.dot(gravity).at_most(zero));
         let per_gap = p.splat(1.0) / (open + film);
-        let (closeness, braking) = (film * per_gap, ((approach - open) * per_gap).times(BRAKED_MASS));
+        let closeness = film * per_gap;
+        let braking = ((approach - open) * per_gap).times(BRAKED_MASS);
         let hold = (firm * closeness * closeness - p.splat(1.0)).at_least(braking).at_most(firm);
         let touching = near & hold.above(zero);
         if !p.any(touching) {
@@ -74,7 +83,9 @@ pub fn collide<P: Pack>(
         let push = (open - gap).at_most(p.splat(obstacle.push_limit)) * firm;
         let sliding = (velocity - normal * leaving).length();
         let grip = (friction * push / (sliding + film.times(1e-3))).at_most(firm);
-        let (extra, old_force, old_weight) = (normal * (hold - grip), p.load3(&row.force), p.load_sym(&row.weight));
+        let extra = normal * (hold - grip);
+        let old_force = p.load3(&row.force);
+        let old_weight = p.load_sym(&row.weight);
         let weight = Sym3 {
             diagonal: extra.scaled(normal) + Vec3::splat(grip),
             xy: extra.x * normal.y,

@@ -45,7 +45,8 @@ pub struct Segment {
 
 impl Segment {
     pub fn reset(&mut self) {
-        (self.turn, self.tension) = (Quat::default(), Lanes::ZERO);
+        self.turn = Quat::default();
+        self.tension = Lanes::ZERO;
     }
 }
 
@@ -97,11 +98,16 @@ fn firmness(batch: &Batch) -> f32 {
 #[inline(always)]
 fn load_points<P: Pack>(p: P, batch: &mut Batch, part: &Part, roots: &Roots<P::N>, scratch: &mut Scratch) -> P::N {
     let drag = part.settings.air_drag as f32 * part.tuning.h;
-    let (inertia, drag) = (p.splat(1.0 / part.tuning.decay + drag), p.splat(drag));
-    let (gravity, mut travel) = (roots.local(p, part.tuning.gravity), p.splat(0.0));
+    let inertia = p.splat(1.0 / part.tuning.decay + drag);
+    let drag = p.splat(drag);
+    let gravity = roots.local(p, part.tuning.gravity);
+    let mut travel = p.splat(0.0);
     for i in batch.pins..batch.points.len() {
-        let (point, row, mass) = (&mut batch.points[i], &mut scratch.rows[i], p.load(&batch.segments[i].mass));
-        let (now, (start, motion)) = (p.load3(&point.now), roots.carried(p, point));
+        let point = &mut batch.points[i];
+        let row = &mut scratch.rows[i];
+        let mass = p.load(&batch.segments[i].mass);
+        let now = p.load3(&point.now);
+        let (start, motion) = roots.carried(p, point);
         let lag = start - now;
         let coast = lag + motion;
         let mut pull = coast + gravity + lag * drag;
@@ -121,7 +127,8 @@ fn load_points<P: Pack>(p: P, batch: &mut Batch, part: &Part, roots: &Roots<P::N
 /// Wind pushes only across a segment.
 #[inline(always)]
 fn blow<P: Pack>(p: P, batch: &Batch, part: &Part, roots: &Roots<P::N>, rows: &mut [Row]) {
-    let ([with_cos, with_sin], [cos, sin]) = (part.tuning.gust, &batch.gust_lag);
+    let [with_cos, with_sin] = part.tuning.gust;
+    let [cos, sin] = &batch.gust_lag;
     let gust = p.splat(1.0) + p.splat(with_cos) * p.load(cos) + p.splat(with_sin) * p.load(sin);
     let wind = roots.local(p, part.tuning.wind) * gust;
     for (i, row) in rows[..batch.points.len()].iter_mut().enumerate().skip(batch.pins) {

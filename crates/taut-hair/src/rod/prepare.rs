@@ -34,7 +34,8 @@ struct Link {
 /// number of strands that had to be stiffened to stand.
 pub fn prepare(batch: &mut Batch, settings: &HairSettings, down: Vec3<f64>, h: f64) -> usize {
     batch.segments.resize(batch.points.len(), Segment::default());
-    let (mut links, mut stiffened) = (Vec::new(), 0);
+    let mut links = Vec::new();
+    let mut stiffened = 0;
     for lane in 0..LANES {
         links.clear();
         let places =
@@ -57,11 +58,15 @@ pub fn prepare(batch: &mut Batch, settings: &HairSettings, down: Vec3<f64>, h: f
 /// From the tip to the root: adds up what each joint carries. A joint stands for half of each segment beside it.
 fn load(links: &mut [Link], settings: &HairSettings, gravity: Vec3<f64>) {
     let total = links.iter().map(|link| link.along.length()).sum::<f64>().max(1e-12);
-    let (mean, count) = (total / links.len() as f64, links.len());
+    let mean = total / links.len() as f64;
+    let count = links.len();
     let length = |link: Option<&Link>| link.map_or(0.0, |link| link.along.length().max(LEAST_LENGTH * mean));
     // E I over the mass of a unit length, for a round fibre.
     let rigidity = settings.youngs_modulus * settings.thickness * settings.thickness / (16.0 * settings.density);
-    let (mut mass, mut level_torque, mut preload, mut remaining) = (0.0, 0.0, Vec3::default(), 0.0);
+    let mut mass = 0.0;
+    let mut level_torque = 0.0;
+    let mut preload = Vec3::default();
+    let mut remaining = 0.0;
     for i in (0..count).rev() {
         let own = length(links.get(i));
         let span = 0.5 * (own + length(i.checked_sub(1).map(|before| &links[before])));
@@ -71,7 +76,8 @@ fn load(links: &mut [Link], settings: &HairSettings, gravity: Vec3<f64>) {
         remaining += own;
         level_torque += EARTH * mass * own;
         preload -= link.along.cross(gravity * mass);
-        (link.weight, link.preload) = (gravity * mass, preload);
+        link.weight = gravity * mass;
+        link.preload = preload;
         link.unit = level_torque * total / (USUAL_SEGMENTS * span);
         let taper = 1.0 + (settings.tip_stiffness - 1.0) * (1.0 - remaining / total).max(0.0);
         link.stiffness = if rigidity > 0.0 { rigidity / (span * mean) } else { settings.stiffness * taper * link.unit };
@@ -101,7 +107,9 @@ fn extra_stiffness(links: &[Link]) -> f64 {
 fn is_stable(links: &[Link], extra: f64) -> bool {
     let mut beyond = Sym3::from_diagonal(Vec3::default());
     for link in links.iter().rev().take_while(|link| link.weight != Vec3::default()) {
-        let (k, w, e) = (STABLE_SHARE * (link.stiffness + extra * link.unit), link.weight, link.along);
+        let k = STABLE_SHARE * (link.stiffness + extra * link.unit);
+        let w = link.weight;
+        let e = link.along;
         let mixed = |i: usize, j: usize| -0.5 * (w[i] * e[j] + w[j] * e[i]);
         let diagonal = Vec3::splat(k + w.dot(e)) - w.scaled(e);
         let block = beyond + Sym3 { diagonal, xy: mixed(0, 1), xz: mixed(0, 2), yz: mixed(1, 2) };

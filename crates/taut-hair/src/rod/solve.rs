@@ -29,7 +29,8 @@ impl<T: Num> Factors<T> {
     fn new(m: Sym3<T>, floor: T) -> Self {
         let one = floor.constant(1.0);
         let x = one / m.diagonal.x.at_least(floor);
-        let (yx, zx) = (m.xy * x, m.xz * x);
+        let yx = m.xy * x;
+        let zx = m.xz * x;
         let y = one / (m.diagonal.y - yx * m.xy).at_least(floor);
         let coupling = m.yz - zx * m.xy;
         let zy = coupling * y;
@@ -50,7 +51,9 @@ impl<T: Num> Factors<T> {
     fn inverse_times(&self, factor: T) -> Sym3<T> {
         let d = self.pivots * factor;
         let corner = self.yx * self.zy - self.zx;
-        let (xz, yz, lean) = (corner * d.z, -self.zy * d.z, self.yx * d.y);
+        let xz = corner * d.z;
+        let yz = -self.zy * d.z;
+        let lean = self.yx * d.y;
         let diagonal = Vec3::new(d.x + self.yx * lean + corner * xz, d.y - self.zy * yz, d.z);
         Sym3 { diagonal, xy: corner * yz - lean, xz, yz }
     }
@@ -71,14 +74,16 @@ impl<T: Num> Beyond<T> {
     /// Moves the point of reference back along the segment: dx becomes dx + t × e.
     #[inline(always)]
     fn cross_segment(&mut self, e: Vec3<T>) {
-        let (Sym3 { diagonal: d, xy, xz, yz }, old) = (self.a, self.b);
+        let Sym3 { diagonal: d, xy, xz, yz } = self.a;
+        let old = self.b;
         let new = [
             old[0] + e.cross(Vec3::new(d.x, xy, xz)),
             old[1] + e.cross(Vec3::new(xy, d.y, yz)),
             old[2] + e.cross(Vec3::new(xz, yz, d.z)),
         ];
         // C += [e]× B_new + ([e]× B_old)ᵀ. These are the rows of the two products.
-        let (n, o) = (crossed(e, new), crossed(e, old));
+        let n = crossed(e, new);
+        let o = crossed(e, old);
         let diagonal = Vec3::new(n[0].x + o[0].x, n[1].y + o[1].y, n[2].z + o[2].z);
         self.c = self.c + Sym3 { diagonal, xy: n[0].y + o[1].x, xz: n[0].z + o[2].x, yz: n[1].z + o[2].y };
         self.b = new;
@@ -95,7 +100,8 @@ fn crossed<T: Num>(e: Vec3<T>, m: [Vec3<T>; 3]) -> [Vec3<T>; 3] {
 /// The torque on a segment from its joint, whose energy is 4 k (1 − w) − 2 P·v for a relative rotation (w, v).
 #[inline(always)]
 fn joint_torque<T: Num>(parent: Quat<T>, own: Quat<T>, stiffness: T, preload: Vec3<T>) -> Vec3<T> {
-    let (bend, preload) = (own * parent.inverse(), parent.rotate(preload));
+    let bend = own * parent.inverse();
+    let preload = parent.rotate(preload);
     let torque = preload * bend.w + bend.vector().cross(preload) - bend.vector() * (stiffness + stiffness);
     Vec3::select(bend.w.below(stiffness.zero()), -torque, torque)
 }
@@ -103,16 +109,20 @@ fn joint_torque<T: Num>(parent: Quat<T>, own: Quat<T>, stiffness: T, preload: Ve
 /// From the tip to the root: finds each segment's best turn, for any move of its joint and any turn of its parent.
 #[inline(always)]
 pub fn eliminate<P: Pack>(p: P, batch: &Batch, part: &Part, roots: &Roots<P::N>, rows: &mut [Row]) {
-    let (zero, damped) = (p.splat3(Vec3::ZERO), p.splat(1.0 + part.settings.bend_damping as f32 / part.tuning.h));
+    let zero = p.splat3(Vec3::ZERO);
+    let damped = p.splat(1.0 + part.settings.bend_damping as f32 / part.tuning.h);
     let nothing = Sym3::from_diagonal(zero);
     let mut beyond = Beyond { a: nothing, b: [zero; 3], c: nothing, force: zero, torque: zero };
     for i in (batch.pins..batch.points.len()).rev() {
         roots.prefetch(batch.pins + batch.points.len() - 1 - i);
-        let (segment, row) = (&batch.segments[i], &mut rows[i]);
+        let segment = &batch.segments[i];
+        let row = &mut rows[i];
         let e = p.load3(&batch.points[i].now) - p.load3(&batch.points[i - 1].now);
-        let (parent, own) = (p.load_quat(&batch.segments[i - 1].turn), p.load_quat(&segment.turn));
+        let parent = p.load_quat(&batch.segments[i - 1].turn);
+        let own = p.load_quat(&segment.turn);
         let stiffness = p.load(&segment.stiffness);
-        let (spring, k) = (joint_torque(parent, own, stiffness, p.load3(&segment.preload)), stiffness * damped);
+        let spring = joint_torque(parent, own, stiffness, p.load3(&segment.preload));
+        let k = stiffness * damped;
 
         beyond.a = beyond.a + p.load_sym(&row.weight);
         beyond.force += p.load3(&row.force);
@@ -122,9 +132,11 @@ pub fn eliminate<P: Pack>(p: P, batch: &Batch, part: &Part, roots: &Roots<P::N>,
         let own_weight = k + tension + c.trace().abs().times(ROUNDING_GUARD);
         let block = Factors::new(Sym3 { diagonal: c.diagonal + Vec3::splat(own_weight), ..c }, k);
 
-        let (turn, follow) = (block.solve(torque + spring), block.inverse_times(k));
+        let turn = block.solve(torque + spring);
+        let follow = block.inverse_times(k);
         let yielding = [block.solve(b[0]), block.solve(b[1]), block.solve(b[2])];
-        let (given, held) = (Sym3::products(b, yielding), follow.scaled(-k));
+        let given = Sym3::products(b, yielding);
+        let held = follow.scaled(-k);
         beyond = Beyond {
             a: Sym3 {
                 diagonal: a.diagonal - given.diagonal,
@@ -148,23 +160,30 @@ pub fn eliminate<P: Pack>(p: P, batch: &Batch, part: &Part, roots: &Roots<P::N>,
 /// From the root to the tip: turns the segments and lays them end to end, which keeps every length exact.
 #[inline(always)]
 pub fn apply<P: Pack>(p: P, batch: &mut Batch, rows: &mut [Row]) {
-    let (zero, free) = (p.splat3(Vec3::ZERO), batch.pins..batch.points.len());
-    let (mut moved, mut turn, mut stir) = (zero, zero, zero.x);
+    let zero = p.splat3(Vec3::ZERO);
+    let free = batch.pins..batch.points.len();
+    let mut moved = zero;
+    let mut turn = zero;
+    let mut stir = zero.x;
     let mut place = p.load3(&batch.points[batch.pins - 1].now);
     let mut previous = place;
     for i in free.clone() {
-        let (point, segment, row) = (&mut batch.points[i], &mut batch.segments[i], &mut rows[i]);
+        let point = &mut batch.points[i];
+        let segment = &mut batch.segments[i];
+        let row = &mut rows[i];
         let [x, y, z] = &row.yielding;
         let yielding = Mat3 { x: p.load3(x), y: p.load3(y), z: p.load3(z) };
         turn = (p.load3(&row.turn) + p.load_sym(&row.follow) * turn - yielding * moved).flushed();
         let before = p.load3(&point.before);
         moved += turn.cross(before - std::mem::replace(&mut previous, before));
 
-        let (old, half) = (p.load_quat(&segment.turn), turn * p.splat(0.5));
+        let old = p.load_quat(&segment.turn);
+        let half = turn * p.splat(0.5);
         let vector = old.vector() + half * old.w + half.cross(old.vector());
         let rotation = Quat::from_parts(old.w - half.dot(old.vector()), vector).normalized();
         place += rotation.rotate(p.load3(&segment.along));
-        let (motion, carried) = (p.load3(&point.motion), p.load3(&row.force) - p.load_sym(&row.weight) * moved);
+        let motion = p.load3(&point.motion);
+        let carried = p.load3(&row.force) - p.load_sym(&row.weight) * moved;
         p.store_quat(&mut segment.turn, rotation);
         p.store3(&mut point.now, place);
         p.store3(&mut point.motion, motion + (place - before));

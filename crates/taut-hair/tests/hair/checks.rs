@@ -54,7 +54,8 @@ fn each_fault_is_found_and_its_cure_removes_it() {
 
 #[test]
 fn buried_strands_and_open_meshes_are_found() {
-    let (mut hair, mut open) = (wearing(&mane(32), rod(&[])), ball_mesh(0.13));
+    let mut hair = wearing(&mane(32), rod(&[]));
+    let mut open = ball_mesh(0.13);
     open.triangles.pop();
     hair.add_collider(HairColliderDef::mesh(open).worn()).unwrap();
     assert_eq!(causes(&hair), [Cause::StartsInside, Cause::OpenMesh]);
@@ -62,8 +63,8 @@ fn buried_strands_and_open_meshes_are_found() {
 
 #[test]
 fn the_jitter_check_counts_only_free_points() {
-    let (mut hair, mut check) =
-        (wearing(&strand([0.0, 0.1, 0.0], 4, 2), rod(&[("stiffness", 1e4)])), JitterCheck::default());
+    let mut hair = wearing(&strand([0.0, 0.1, 0.0], 4, 2), rod(&[("stiffness", 1e4)]));
+    let mut check = JitterCheck::default();
     let rock = |time: f64| turned([0.0, 0.0, 0.003 * (60.0 * std::f64::consts::PI * time).cos()]);
     run(&mut hair, 1.0, rock);
     // The two free points swing by 0.2 and 0.3 mm each way, for second differences of 0.8 and 1.2 mm.

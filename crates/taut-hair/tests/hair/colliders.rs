@@ -81,8 +81,8 @@ fn friction_holds_hair_on_a_slope_only_above_its_tangent() {
 fn roots_inside_a_collider_do_not_raise_the_hair() {
     let groom = mane(64);
     for (model, worn) in HairModel::ALL.into_iter().flat_map(|model| [(model, true), (model, false)]) {
-        let (mut hair, too_big) =
-            (wearing(&groom, settings(model, &[])), HairColliderDef::shape(Shape::sphere(0.115).unwrap()));
+        let mut hair = wearing(&groom, settings(model, &[]));
+        let too_big = HairColliderDef::shape(Shape::sphere(0.115).unwrap());
         hair.add_collider(if worn { too_big.worn() } else { too_big }).unwrap();
         let bare = run(&mut wearing(&groom, settings(model, &[])), 2.0, still);
         assert_below(farthest(&run(&mut hair, 2.0, still), &bare), 2e-3);

@@ -30,13 +30,16 @@ fn about(height: f64, motion: fn(f64) -> Pose<f64>) -> impl Fn(f64) -> Pose<f64>
 fn the_ponytail_keeps_its_style_then_moves_and_settles_outside_the_head() {
     for name in ["tail", "back", "front_top", "side"] {
         let Some(groom) = ponytail_part(name) else { return };
-        let (centre, rest) = (Vec3::new(0.0, 0.83, 0.14), authored(&groom, still(0.0)));
+        let centre = Vec3::new(0.0, 0.83, 0.14);
+        let rest = authored(&groom, still(0.0));
         let mut start = wearing(&groom, rod(&[]));
         start.add_collider(HairColliderDef::shape(Shape::sphere(0.22).unwrap()).at(centre.to_f64()).worn()).unwrap();
         assert_below(farthest(&run(&mut start, 2.0, still), &rest), 1e-4);
         for motion in [nod, shake] {
-            let (mut hair, motion) = (start.clone(), about(0.83, motion));
-            let (end, moved) = (run(&mut hair, 7.0, &motion), motion(7.0).to_real().transform(centre));
+            let mut hair = start.clone();
+            let motion = about(0.83, motion);
+            let end = run(&mut hair, 7.0, &motion);
+            let moved = motion(7.0).to_real().transform(centre);
             let sunk =
                 end.iter().zip(&rest).map(|(&now, &rest)| (rest - centre).length().min(0.22) - (now - moved).length());
             assert_below(greatest(sunk), 1e-3);
@@ -55,8 +58,8 @@ fn the_mohawk_stands_and_settles_on_its_skinned_body() {
         let end = run(&mut wearing(&groom, HairSettings::recipe(model, "spikes").unwrap()), 2.0, still);
         assert_below(farthest(&end, &authored(&groom, still(0.0))), 0.004);
     }
-    let (mut hair, (mesh, skin)) =
-        (wearing(&groom, rod(&[])), read_skinned_mesh(folder.join("Ratboy_body.tfxmesh")).unwrap());
+    let mut hair = wearing(&groom, rod(&[]));
+    let (mesh, skin) = read_skinned_mesh(folder.join("Ratboy_body.tfxmesh")).unwrap();
     let body = hair.add_collider(HairColliderDef::skinned_mesh(mesh, skin)).unwrap();
     run(&mut hair, 5.0, about(0.5, nod));
     assert_below(jitter(&mut hair), 1e-3);

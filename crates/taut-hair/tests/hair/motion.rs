@@ -9,9 +9,11 @@ use crate::support::*;
 fn hair_on_a_steadily_moving_body_keeps_its_still_shape() {
     let mut world = World::new();
     let body = world.add_body(BodyDef::kinematic().linear_velocity([10.0, 0.0, 0.0])).unwrap();
-    let (mut hair, groom) = (Hair::new(), strand([0.0, 0.0, -0.3], 16, 1));
+    let mut hair = Hair::new();
+    let groom = strand([0.0, 0.0, -0.3], 16, 1);
     hair.follow(&world, body, QueryFilter::SOLID).unwrap();
-    let (id, mut shape) = (hair.add_groom(&groom, rod(&[("air_drag", 0.0)])).unwrap(), Vec::new());
+    let id = hair.add_groom(&groom, rod(&[("air_drag", 0.0)])).unwrap();
+    let mut shape = Vec::new();
     for _ in 0..600 {
         world.step(1.0 / 60.0).unwrap();
         hair.follow(&world, body, QueryFilter::SOLID).unwrap();
@@ -80,7 +82,8 @@ fn a_teleport_keeps_the_shape_whether_announced_or_not() {
 
 #[test]
 fn bones_move_hair_as_the_head_does_and_weights_blend_them() {
-    let (plain, mut boned) = (mane(16), mane(16));
+    let plain = mane(16);
+    let mut boned = mane(16);
     let weights = |pair: [f32; 2]| vec![[(1, pair[1]), (0, pair[0]), (0, 0.0), (0, 0.0)]; 16];
     boned.skin = Some(Skin::new(vec!["neck".into(), "head".into()], weights([0.0, 0.8])));
     let mut hair = wearing(&boned, rod(&[]));

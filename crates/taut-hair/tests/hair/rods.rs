@@ -23,7 +23,9 @@ fn a_real_fibre_sags_as_a_cantilever_at_any_rate() {
 #[test]
 fn a_limp_strand_swings_with_the_period_of_a_hanging_chain() {
     let limp = [("stiffness", 0.0), ("preload", 0.0), ("damping", 0.0), ("air_drag", 0.0), ("step_rate", 240.0)];
-    let (mut hair, mut last, mut crossings) = (wearing(&strand([0.03, -0.5, 0.0], 32, 1), rod(&limp)), 1.0, Vec::new());
+    let mut hair = wearing(&strand([0.03, -0.5, 0.0], 32, 1), rod(&limp));
+    let mut last = 1.0;
+    let mut crossings = Vec::new();
     watch(&mut hair, 6.0, 240.0, still, |hair, time| {
         let x = points(hair)[20].x;
         crossings.extend((std::mem::replace(&mut last, x) > 0.0 && x <= 0.0).then_some(time));
@@ -73,7 +75,8 @@ fn wind_leans_a_limp_strand_by_the_angle_that_balances_its_weight() {
     watch(&mut wearing(&strand([0.0, -0.3, 0.0], 16, 1), changes), 12.0, 60.0, still, |hair, _| {
         leans.push(-points(hair)[15].x)
     });
-    let (least, most) = (-greatest(leans[120..].iter().map(|lean| -lean)), greatest(leans[120..].iter().copied()));
+    let least = -greatest(leans[120..].iter().map(|lean| -lean));
+    let most = greatest(leans[120..].iter().copied());
     assert!(least > 0.0 && most > 1.5 * least, "{least} to {most}");
 }
 
@@ -90,10 +93,13 @@ fn pinned_tips_stay_while_the_middle_swings() {
     let mut groom = Groom::default();
     groom.add_strand((0..16).map(|i| i as f32 * 0.2).map(|a| [0.2 - 0.1 * a.cos(), -0.1 * a.sin(), 0.0]), 2).unwrap();
     groom.pin_tips();
-    let (mut tip, mut middle) = (0f32, 0f32);
+    let mut tip = 0f32;
+    let mut middle = 0f32;
     watch(&mut wearing(&groom, rod(&[])), 3.0, 60.0, shake, |hair, time| {
-        let (now, rest) = (points(hair), authored(&groom, shake(time)));
-        (tip, middle) = (tip.max((now[15] - rest[15]).length()), middle.max((now[8] - rest[8]).length()));
+        let now = points(hair);
+        let rest = authored(&groom, shake(time));
+        tip = tip.max((now[15] - rest[15]).length());
+        middle = middle.max((now[8] - rest[8]).length());
     });
     assert!(middle > 0.02 && tip < 0.1 * middle, "the tip moved {tip} m and the middle {middle} m");
 }

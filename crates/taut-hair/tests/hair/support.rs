@@ -33,7 +33,9 @@ pub fn strand(tip: [f32; 3], points: usize, pins: usize) -> Groom {
 /// Long hair, combed down over the skull.
 pub fn mane(strands: usize) -> Groom {
     let mut growth = Growth::new(Scalp::Sphere(SKULL.into()), strands, 0.35);
-    (growth.crown, growth.spread, growth.comb) = ([0.0, 1.0, 0.0].into(), 1.3, [0.0, -20.0, 0.0].into());
+    growth.crown = [0.0, 1.0, 0.0].into();
+    growth.spread = 1.3;
+    growth.comb = [0.0, -20.0, 0.0].into();
     growth.grow().unwrap()
 }
 
@@ -117,7 +119,8 @@ pub fn stretch(groom: &Groom, points: &[Vec3]) -> f32 {
 /// A closed ball of about a thousand triangles.
 pub fn ball_mesh(radius: f64) -> Mesh {
     let spiral = (0..500).map(|i| {
-        let (y, angle) = (1.0 - (f64::from(i) + 0.5) / 250.0, f64::from(i) * 2.399963);
+        let y = 1.0 - (f64::from(i) + 0.5) / 250.0;
+        let angle = f64::from(i) * 2.399963;
         let across = (1.0 - y * y).sqrt();
         taut_scene::Vec3::new(across * angle.cos(), y, across * angle.sin()) * radius
     });

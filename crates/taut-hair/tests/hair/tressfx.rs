@@ -11,16 +11,20 @@ fn tressfx(changes: &[(&str, f64)]) -> HairSettings {
 
 /// Passes 1, 2, 3 and 5, written plainly in the world's frame for a strand with two pinned points.
 fn plain_step(x: &mut [Vec3], p: &mut [Vec3], skinned: &[Vec3], s: &HairSettings) {
-    let (n, h) = (x.len(), 1.0 / 60.0);
+    let n = x.len();
+    let h = 1.0 / 60.0;
     let free = |i: usize| f32::from(i >= 2);
     for i in 0..n {
         let mut next = x[i] + (x[i] - p[i]) * (-s.damping as f32).exp() - Vec3::Y * (s.gravity as f32 * h * h);
         if (i as f64) < s.global_range * n as f64 {
             next += (skinned[i] - next) * s.global_stiffness as f32;
         }
-        (p[i], x[i]) = (x[i], if i < 2 { skinned[i] } else { next });
+        p[i] = x[i];
+        x[i] = if i < 2 { skinned[i] } else { next };
     }
-    let (swing, root, old_root) = (Quat::from_arc(p[1] - p[0], x[1] - x[0]), x[0], p[0]);
+    let swing = Quat::from_arc(p[1] - p[0], x[1] - x[0]);
+    let root = x[0];
+    let old_root = p[0];
     for y in x[2..].iter_mut().chain(&mut p[2..]) {
         *y += (root + swing.rotate(*y - old_root) - *y) * s.vsp_coeff as f32;
     }
@@ -44,8 +48,10 @@ fn every_recipe_moves_as_the_plain_passes_do() {
     let motion = |time: f64| shake((time - 0.1).max(0.0)) * nod((time - 0.1).max(0.0));
     for &recipe in HairSettings::RECIPES {
         let mut settings = HairSettings::recipe(HairModel::Tressfx, recipe).unwrap();
-        (settings.sleep, settings.preload) = (false, 0.0);
-        let (mut x, mut p) = (authored(&groom, still(0.0)), authored(&groom, still(0.0)));
+        settings.sleep = false;
+        settings.preload = 0.0;
+        let mut x = authored(&groom, still(0.0));
+        let mut p = authored(&groom, still(0.0));
         watch(&mut wearing(&groom, settings.clone()), 1.5, 60.0, motion, |hair, time| {
             plain_step(&mut x, &mut p, &authored(&groom, motion(time)), &settings);
             assert_below(farthest(&points(hair), &x), 2e-4);
@@ -70,7 +76,8 @@ fn the_clamp_limits_the_speed_of_a_fall() {
     let changes =
         [&LOOSE[..], &[("global_stiffness", 0.0), ("gravity", 3.6), ("damping", 0.0), ("clamp_position_delta", 0.002)]];
     let mut hair = wearing(&strand([0.3, 0.0, 0.0], 4, 2), tressfx(&changes.concat()));
-    let (before, after) = (run(&mut hair, 0.5, still)[3].y, run(&mut hair, 1.0 / 60.0, still)[3].y);
+    let before = run(&mut hair, 0.5, still)[3].y;
+    let after = run(&mut hair, 1.0 / 60.0, still)[3].y;
     assert_near(before - after, 0.002 + 3.6 / 3600.0, 0.001);
 }
 
@@ -88,7 +95,8 @@ fn wind_blows_the_way_that_it_points() {
 #[test]
 fn spikes_sag_under_four_millimetres_in_both_models() {
     let mut growth = Growth::new(Scalp::Sphere(0.1), 200, 0.1);
-    (growth.crown, growth.spread) = ([0.0, 1.0, 0.0].into(), 1.6);
+    growth.crown = [0.0, 1.0, 0.0].into();
+    growth.spread = 1.6;
     let groom = growth.grow().unwrap();
     for model in HairModel::ALL {
         let end = run(&mut wearing(&groom, HairSettings::recipe(model, "Standing spikes").unwrap()), 5.0, still);

@@ -1,6 +1,6 @@
 //! The choice of solver, and the direct solver's budget.
 
-use taut::{Axis, BodyDef, BodyId, Drive, JointDef, Quat, Real, Settings, Solver, Vec3, World};
+use taut::{Axis, BodyDef, BodyId, Drive, JointDef, Mass, Quat, Real, Settings, Solver, Vec3, World};
 
 use crate::stability::*;
 use crate::support::*;
@@ -190,4 +190,26 @@ fn a_cube_leaves_an_overlap_without_a_hop_and_only_then_sleeps() {
     assert!(peaks(&mut world, 5.0, |world| [position(world, sunk).z])[0] < 0.501);
     assert_near(position(&world, sunk).z, 0.5, 1e-3);
     assert!(world.body(sunk).unwrap().is_asleep());
+}
+
+/// The widest gap in any joint while a hub that hangs from the world swings this many bobs of 1 kg.
+fn widest_gap_around_a_hub(bobs: u32, hub_mass: Real) -> Real {
+    let mut world = world(awake());
+    let point = |mass| BodyDef::dynamic().mass(Mass::new(mass, [0.01 * mass; 3]));
+    let hub = world.add_body(point(hub_mass)).unwrap();
+    world.add_joint(JointDef::ball(BodyId::WORLD, hub).at([0.0, 0.0, 0.5])).unwrap();
+    for bob in 0..bobs {
+        let (sin, cos) = f64::from(bob).sin_cos();
+        let bob = world.add_body(point(1.0).at([cos, sin, -1.0])).unwrap();
+        world.add_joint(JointDef::ball(hub, bob).at([0.1 * cos, 0.1 * sin, 0.0])).unwrap();
+    }
+    (0..15).map(|_| world.step(DT).unwrap().joint_error).fold(0.0, Real::max)
+}
+
+#[test]
+fn a_hub_holds_any_number_of_jointed_bobs() {
+    for (bobs, hub_mass) in [(100, 1.0), (4100, 1.0), (4100, 50.0)] {
+        let gap = widest_gap_around_a_hub(bobs, hub_mass);
+        assert!(gap < 2e-3, "{bobs} bobs on {hub_mass} kg: {gap} m");
+    }
 }

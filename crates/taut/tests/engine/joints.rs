@@ -349,3 +349,15 @@ fn a_cart_comes_to_rest_on_its_wheels() {
         }
     }
 }
+
+#[test]
+fn a_hinge_that_is_placed_counts_on_from_the_turn_that_it_is_told() {
+    let mut world = world(awake().with_gravity([0.0; 3]));
+    let wheel = cube(&mut world, [0.0; 3]);
+    let axle = world.add_joint(JointDef::hinge(BodyId::WORLD, wheel)).unwrap();
+    world.set_pose(wheel, [0.0; 3], taut::Quat::from_axis_angle(Vec3::Z, 20.0)).unwrap();
+    world.set_joint_turn(axle, Axis::AboutZ, 19.0).unwrap();
+    run(&mut world, 0.1);
+    assert_near(world.joint(axle).unwrap().position(Axis::AboutZ), 20.0, 1e-4);
+    assert!(world.set_joint_turn(axle, Axis::AboutX, 1.0).is_err());
+}

@@ -93,3 +93,29 @@ fn a_pyramid_of_any_size_sags_alike_and_falls_asleep() {
         assert!(world.body(top).unwrap().is_asleep(), "side {side}");
     }
 }
+
+#[test]
+fn millions_of_coincident_pairs_are_refused_and_the_world_goes_on_once_they_are_gone() {
+    let mut world = world(awake());
+    floor(&mut world);
+    let cubes: Vec<_> = (0..3000).map(|_| cube(&mut world, [0.0, 0.0, 0.5])).collect();
+    let before = world.state_hash();
+    let refusal = world.step(DT).unwrap_err().to_string();
+    assert!(refusal.contains("pairs of colliders") && refusal.contains("spread out"), "{refusal}");
+    assert_eq!(world.state_hash(), before);
+    cubes[1..].iter().for_each(|&cube| world.remove_body(cube).unwrap());
+    run(&mut world, 0.5);
+    assert_near(position(&world, cubes[0]).z, 0.5, 1e-3);
+}
+
+#[test]
+fn a_change_of_solver_wakes_sleepers_and_a_change_of_threads_does_not() {
+    let mut world = World::new();
+    floor(&mut world);
+    let cube = cube(&mut world, [0.0, 0.0, 0.5]);
+    run(&mut world, 1.0);
+    world.set_settings(world.settings().clone().with_threads(3)).unwrap();
+    assert!(world.body(cube).unwrap().is_asleep());
+    world.set_settings(world.settings().clone().with_solver(taut::Solver::Direct)).unwrap();
+    assert!(!world.body(cube).unwrap().is_asleep());
+}

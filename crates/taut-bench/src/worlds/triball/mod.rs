@@ -140,7 +140,9 @@ fn samples(shape: &Triball, start: BodyState, states: &[BodyState], pushes: &[Pu
             arms.map(|(end, ball, foot)| ((end.pose.transform_point(foot) - push.point).length(), ball, end));
         let Some((_, ball, end)) = distances.min_by(|a, b| a.0.total_cmp(&b.0)) else { continue };
         let foot = &mut samples[push.step].feet[ball];
-        (foot.touching, foot.position, foot.normal) = (true, push.point, Vec3::Z);
+        foot.touching = true;
+        foot.position = push.point;
+        foot.normal = Vec3::Z;
         foot.force += push.force;
         foot.torque += (push.point - end.pose.position).cross(push.force);
     }

@@ -81,7 +81,8 @@ mod tests {
 
     #[test]
     fn standing_load_balances_the_moments_about_the_other_two_balls() {
-        let (body, (sin, cos)) = (Triball::new(0, 0.01), 0.3_f64.sin_cos());
+        let body = Triball::new(0, 0.01);
+        let (sin, cos) = 0.3_f64.sin_cos();
         let [a, b, c] = body.standing_loads(Vec3::new(-sin, 0.0, -cos) * G);
         let weight = body.mass.mass * G;
         assert!((a - weight * ((body.centre.x + 0.05) * cos - 0.03 * sin) / 0.15).abs() < 1e-15);
@@ -90,7 +91,8 @@ mod tests {
 
     #[test]
     fn sliding_moves_load_to_the_leading_balls() {
-        let (body, along) = (Triball::new(EQUILATERAL, 0.01), heading(30.0));
+        let body = Triball::new(EQUILATERAL, 0.01);
+        let along = heading(30.0);
         let loads = body.loads(body.arms(0.0), [along * -0.9; 3], Vec3::Z * -G);
         for (load, arm) in loads.into_iter().zip(body.arms(0.0)) {
             assert!((load - body.mass.mass * G / 3.0 * (1.0 + 2.0 * 0.9 * 0.03 * arm.dot(along) / 0.01)).abs() < 1e-15);

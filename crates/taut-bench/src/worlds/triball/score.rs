@@ -126,7 +126,8 @@ impl<'a> Run<'a> {
 
     /// At rest, each ball's friction need only lie within the cone, and their sum must hold the body.
     fn standing(&self) -> Result<(ForceErrors, Row)> {
-        let (loads, friction) = (self.body.standing_loads(self.gravity), self.log.friction);
+        let loads = self.body.standing_loads(self.gravity);
+        let friction = self.log.friction;
         if !(self.log.slope.abs().tan() <= friction && loads.iter().all(|&load| load >= 0.0)) {
             let message = "the body would slip or tip here, and the static answer does not hold";
             return Err(Diagnostic::new(message)
@@ -134,10 +135,12 @@ impl<'a> Run<'a> {
                 .value(self.log.slope)
                 .cure("give a gentler one, in rad"));
         }
-        let (mut errors, mut sum_error) = (ForceErrors::default(), 0.0);
+        let mut errors = ForceErrors::default();
+        let mut sum_error = 0.0;
         let duration = self.elapsed().last().unwrap_or(0.0);
         for (time, sample) in self.elapsed().zip(self.samples) {
-            let (forces, steady) = (sample.feet.map(|foot| foot.force), STEADY.contains(&(time / duration)));
+            let forces = sample.feet.map(|foot| foot.force);
+            let steady = STEADY.contains(&(time / duration));
             for (ball, force) in forces.into_iter().enumerate() {
                 raise(&mut errors.load[ball], force.z - loads[ball]);
                 raise(&mut errors.friction_size[ball], largest([horizontal(force).length() - friction * force.z]));
@@ -160,9 +163,11 @@ impl<'a> Run<'a> {
             velocity: horizontal(state.linear_velocity),
             spin: state.angular_velocity.z,
         };
-        let (mut path, mut earlier) = (vec![flatten(&self.start.1)], 0.0);
+        let mut path = vec![flatten(&self.start.1)];
+        let mut earlier = 0.0;
         for (time, state) in self.elapsed().zip(&self.states) {
-            let (last, next) = (path[path.len() - 1], flatten(state));
+            let last = path[path.len() - 1];
+            let next = flatten(state);
             // The spin tells how many turns a long step holds.
             let expected = last.yaw + (last.spin + next.spin) / 2.0 * (time - earlier);
             path.push(Planar { yaw: expected + wrapped(next.yaw - expected), ..next });
@@ -200,9 +205,11 @@ impl<'a> Run<'a> {
                 spin: (ends[0].spin + ends[1].spin) / 2.0,
                 ..ends[0]
             };
-            let (exact, slips) = (slider.forces(&middle), slider.slips(&middle));
+            let exact = slider.forces(&middle);
+            let slips = slider.slips(&middle);
             for (ball, foot) in sample.feet.iter().enumerate() {
-                let (friction, slip) = (horizontal(foot.force), slips[ball]);
+                let friction = horizontal(foot.force);
+                let slip = slips[ball];
                 raise(&mut errors.load[ball], foot.force.z - exact[ball].z);
                 if slip.length() > CLEAR_SLIP * slider.slip_speed(&logged[0]) && friction != Vec3::ZERO {
                     raise(&mut errors.friction_direction[ball], friction.cross(slip).z.atan2(-friction.dot(slip)));
@@ -214,10 +221,13 @@ impl<'a> Run<'a> {
     }
 
     fn sliding_motion(&self, slider: &Slider, logged: &[Planar], exact: &[Planar]) -> Row {
-        let (start, end, exact_end) = (logged[0], logged[logged.len() - 1], exact[exact.len() - 1]);
+        let start = logged[0];
+        let end = logged[logged.len() - 1];
+        let exact_end = exact[exact.len() - 1];
         let worst =
             |error: &dyn Fn(&Planar, &Planar) -> f64| largest(logged[1..].iter().zip(exact).map(|(a, b)| error(a, b)));
-        let (travel, turn) = (exact_end.position - start.position, exact_end.yaw - start.yaw);
+        let travel = exact_end.position - start.position;
+        let turn = exact_end.yaw - start.yaw;
         let along = start.velocity.normalized().filter(|_| travel.length() > 1e-6);
         let stop = slider.time_to_stop(&start).filter(|_| slider.slip_speed(&exact_end) == 0.0);
         let stop_distance_error =

@@ -56,7 +56,8 @@ impl Slider {
 
     /// The acceleration and the angular acceleration.
     fn accelerations(&self, state: &Planar) -> (Vec3, f64) {
-        let (forces, arms) = (self.forces(state), self.body.arms(state.yaw));
+        let forces = self.forces(state);
+        let arms = self.body.arms(state.yaw);
         let torque: f64 = arms.iter().zip(forces).map(|(arm, force)| arm.cross(force).z).sum();
         let force = forces[0] + forces[1] + forces[2];
         (Vec3::new(force.x, force.y, 0.0) / self.body.mass.mass, torque / self.body.mass.inertia.z)
@@ -64,7 +65,8 @@ impl Slider {
 
     /// The time until it stops, if it only slides or only spins, and so slows evenly.
     pub fn time_to_stop(&self, start: &Planar) -> Option<f64> {
-        let (speed, rim_speed) = (start.velocity.length(), start.spin.abs() * self.reach());
+        let speed = start.velocity.length();
+        let rim_speed = start.spin.abs() * self.reach();
         let mass = self.body.mass;
         if rim_speed <= PURE * speed {
             Some(speed / (self.friction * G))

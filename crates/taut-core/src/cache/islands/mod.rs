@@ -158,7 +158,8 @@ impl Islands {
 
     /// Numbers the islands, and gives each ranges of the right lengths that start at zero.
     fn label(&mut self) {
-        let (roots, owned) = (&self.union_find.parents, &self.union_find.owned);
+        let roots = &self.union_find.parents;
+        let owned = &self.union_find.owned;
         let islands = &mut self.partition.islands;
         self.counts.clear();
         self.counts.resize(roots.len(), 0);

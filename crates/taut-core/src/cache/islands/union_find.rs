@@ -181,12 +181,14 @@ impl Run {
 #[inline(always)]
 fn unite(parents: &mut [u32], first: u32, mut a: u32, mut b: u32) {
     loop {
-        let (above_a, above_b) = (parents[(a - first) as usize], parents[(b - first) as usize]);
+        let above_a = parents[(a - first) as usize];
+        let above_b = parents[(b - first) as usize];
         if above_a == above_b {
             return;
         }
         let (later, earlier) = if above_a > above_b { (a, b) } else { (b, a) };
         parents[(later - first) as usize] = above_a.min(above_b);
-        (a, b) = (above_a.max(above_b), earlier);
+        a = above_a.max(above_b);
+        b = earlier;
     }
 }

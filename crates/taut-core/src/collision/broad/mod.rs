@@ -98,7 +98,8 @@ impl BroadPhase {
     pub fn remove(&mut self, item: u32) {
         let entry = &mut self.entries[item as usize];
         debug_assert!(entry.present);
-        (entry.present, entry.fat) = (false, Aabb::EMPTY);
+        entry.present = false;
+        entry.fat = Aabb::EMPTY;
         self.trees[usize::from(entry.fixed)].remove(item);
     }
 

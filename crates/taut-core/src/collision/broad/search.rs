@@ -122,7 +122,8 @@ impl BroadPhase {
 
     #[inline(always)]
     fn search_from<S: Simd>(&self, s: S, packets: &[(u32, u32)], report: &mut dyn FnMut(u32, u32)) {
-        let (mut packet, mut stack) = (Packet::default(), [0; 2 * STACK]);
+        let mut packet = Packet::default();
+        let mut stack = [0; 2 * STACK];
         for &(tree, node) in packets {
             let mask = self.trees[tree as usize].node_mask(node as usize);
             if mask.collides_with == 0 || self.moved_lanes(tree as usize, node as usize) == 0 {
@@ -143,16 +144,22 @@ impl BroadPhase {
 
     #[inline(always)]
     fn gather(&self, tree: usize, node: usize, packet: &mut Packet) {
-        (packet.count, packet.tree, packet.node) = (0, tree, node);
-        (packet.bounds, packet.mask) = (Aabb::EMPTY, LayerMask::default());
-        let (lanes, mut reported) = (&self.trees[tree].nodes()[node], 0);
+        packet.count = 0;
+        packet.tree = tree;
+        packet.node = node;
+        packet.bounds = Aabb::EMPTY;
+        packet.mask = LayerMask::default();
+        let lanes = &self.trees[tree].nodes()[node];
+        let mut reported = 0;
         for lane in Bits(self.moved_lanes(tree, node)) {
-            let (item, now) = (lanes.children[lane], lanes.boxes.lane(lane));
+            let item = lanes.children[lane];
+            let now = lanes.boxes.lane(lane);
             let mask = self.trees[tree].item_mask(item);
             let before = self.trees[tree].before(node).lane(lane);
             reported |= 1 << lane;
             packet.members[packet.count] = Member { now, before, item, mask, reported };
-            (packet.bounds, packet.mask) = (packet.bounds.union(&now), packet.mask.union(mask));
+            packet.bounds = packet.bounds.union(&now);
+            packet.mask = packet.mask.union(mask);
             packet.count += 1;
         }
     }
@@ -160,7 +167,9 @@ impl BroadPhase {
     /// Stacks the packet's own node and the branches that follow it in its ancestors. Returns how many there are.
     #[inline(always)]
     fn later_branches<S: Simd>(&self, s: S, packet: &Packet, stack: &mut [u32; 2 * STACK]) -> usize {
-        let (tree, mut index, mut waiting) = (&self.trees[MOVING], packet.node, 1);
+        let tree = &self.trees[MOVING];
+        let mut index = packet.node;
+        let mut waiting = 1;
         stack[0] = index as u32;
         while index != 0 && packet.mask.matches(tree.node_mask(0)) {
             let (parent, own_lane) = tree.parent(index);
@@ -199,7 +208,8 @@ impl BroadPhase {
                 waiting += 1;
             }
             // Of two items that both moved, the one in the earlier place reports the pair.
-            let (here, home) = ((target, index), (packet.tree, packet.node));
+            let here = (target, index);
+            let home = (packet.tree, packet.node);
             let open = hits & node.items & !(if !ordered && here < home { self.moved_lanes(target, index) } else { 0 });
             if open == 0 {
                 continue;
@@ -213,7 +223,8 @@ impl BroadPhase {
             while candidates != 0 {
                 let bit = candidates.trailing_zeros() as usize;
                 candidates &= candidates - 1;
-                let (member, other) = (&packet.members[bit / LANES], node.children[bit % LANES]);
+                let member = &packet.members[bit / LANES];
+                let other = node.children[bit % LANES];
                 if member.mask.matches(tree.item_mask(other)) {
                     report(member.item, other);
                 }

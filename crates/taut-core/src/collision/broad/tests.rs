@@ -30,7 +30,8 @@ impl Twin {
             self.broad.remove(index as u32);
             self.pairs.retain(|&(a, b)| a != index as u32 && b != index as u32);
         } else {
-            let (centre, size) = (dice.point(8.0), if dice.below(100) == 0 { 20.0 } else { 1.0 });
+            let centre = dice.point(8.0);
+            let size = if dice.below(100) == 0 { 20.0 } else { 1.0 };
             let mask = LayerMask { member_of: 1 << dice.below(3), collides_with: dice.below(8) as u32 };
             let item = Item { centre, fat: dice.box_at(centre, size), fixed: dice.below(4) == 0, mask };
             self.broad.insert(index as u32, item.fat, item.fixed, mask);
@@ -57,7 +58,8 @@ impl Twin {
 
     fn check_query(&mut self) {
         let centre = self.dice.point(8.0);
-        let (area, mut found) = (self.dice.box_at(centre, 6.0), Vec::new());
+        let area = self.dice.box_at(centre, 6.0);
+        let mut found = Vec::new();
         self.broad.overlaps(&area, false, |item| found.push(item));
         found.sort_unstable();
         let expected = self.present().into_iter().filter(|(_, item)| item.fat.overlaps(&area));
@@ -65,7 +67,9 @@ impl Twin {
     }
 
     fn check_pairs(&mut self, pool: &mut ThreadPool, level: Level) {
-        let (present, mut pairs, mut found) = (self.present(), BTreeSet::new(), Vec::new());
+        let present = self.present();
+        let mut pairs = BTreeSet::new();
+        let mut found = Vec::new();
         for (rank, (high, b)) in present.iter().enumerate() {
             for (low, a) in &present[..rank] {
                 if a.fat.overlaps(&b.fat) && !(a.fixed && b.fixed) && a.mask.matches(b.mask) && accept(*low, *high) {
@@ -82,7 +86,8 @@ impl Twin {
 #[test]
 fn new_pairs_and_queries_agree_with_brute_force_through_random_edits() {
     for (count, threads, level) in [(3, 1, Level::detect()), (40, 1, Level::baseline()), (1200, 3, Level::detect())] {
-        let (items, dice) = (vec![None; count], Dice(count as u64));
+        let items = vec![None; count];
+        let dice = Dice(count as u64);
         let mut twin = Twin { broad: BroadPhase::default(), items, pairs: BTreeSet::new(), dice };
         let mut pool = ThreadPool::new(threads);
         for round in 0..150 {

@@ -41,7 +41,8 @@ impl Aabb {
     /// The least box that holds both.
     #[inline(always)]
     pub fn union(&self, other: &Self) -> Self {
-        let (a, b) = (self, other);
+        let a = self;
+        let b = other;
         Self {
             low: [a.low[0].at_most(b.low[0]), a.low[1].at_most(b.low[1]), a.low[2].at_most(b.low[2])],
             high: [a.high[0].at_least(b.high[0]), a.high[1].at_least(b.high[1]), a.high[2].at_least(b.high[2])],

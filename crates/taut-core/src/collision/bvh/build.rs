@@ -89,7 +89,10 @@ fn add_node(leaves: &mut [Leaf], all: Group, depth: usize, nodes: &mut AlignedVe
     let (mut groups, count) = divide(leaves, all, depth > FREE_DEPTH);
     // Spare lanes take the items of the smallest groups, which then need no node.
     groups[..count].sort_unstable_by_key(|group| (group.count, group.start));
-    let (index, mut lane, mut spare, mut deepest) = (nodes.len(), 0, LANES - count, depth);
+    let index = nodes.len();
+    let mut lane = 0;
+    let mut spare = LANES - count;
+    let mut deepest = depth;
     nodes.push(Node::EMPTY);
     for group in &groups[..count] {
         if group.count <= spare + 1 {
@@ -110,7 +113,8 @@ fn add_node(leaves: &mut [Leaf], all: Group, depth: usize, nodes: &mut AlignedVe
 
 /// Splits the largest group until there are eight, or each fits in a node.
 fn divide(leaves: &mut [Leaf], all: Group, halve: bool) -> ([Group; LANES], usize) {
-    let (mut groups, mut count) = ([all; LANES], 1);
+    let mut groups = [all; LANES];
+    let mut count = 1;
     let size = |group: &Group| if halve { group.count as f32 } else { group.bounds.area() };
     while count < LANES {
         let too_many = (0..count).filter(|&index| groups[index].count > LANES);
@@ -229,9 +233,13 @@ impl<const N: usize> Bins<N> {
         // Counting whole nodes as well as items favours cuts that fill their lanes.
         let cost = |count: u32, bounds: &Span| bounds.area() * (count + count.next_multiple_of(LANES as u32)) as f32;
         let all: u32 = self.counts.iter().sum();
-        let (mut before, mut count, mut least, mut best) = (Span::EMPTY, 0, f32::INFINITY, 0);
+        let mut before = Span::EMPTY;
+        let mut count = 0;
+        let mut least = f32::INFINITY;
+        let mut best = 0;
         for (bin, after) in after.iter().enumerate().skip(1) {
-            (before, count) = (before.union(&self.bounds[bin - 1]), count + self.counts[bin - 1]);
+            before = before.union(&self.bounds[bin - 1]);
+            count = count + self.counts[bin - 1];
             let total = cost(count, &before) + cost(all - count, after);
             (least, best) = if (total < least) & (count > 0) & (count < all) { (total, bin) } else { (least, best) };
         }

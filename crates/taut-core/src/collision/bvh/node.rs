@@ -14,7 +14,8 @@ pub struct Boxes([[f32; LANES]; 6]);
 
 impl Boxes {
     pub const EMPTY: Self = {
-        let (low, high) = ([f32::INFINITY; LANES], [f32::NEG_INFINITY; LANES]);
+        let low = [f32::INFINITY; LANES];
+        let high = [f32::NEG_INFINITY; LANES];
         Self([low, low, low, high, high, high])
     };
 

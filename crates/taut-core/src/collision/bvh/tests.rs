@@ -38,10 +38,12 @@ fn corners(bounds: &Aabb) -> (Vec3<f64>, Vec3<f64>) {
 
 fn entry(bounds: &Aabb, origin: Vec3<f64>, path: Vec3<f64>, padding: Vec3<f64>) -> Real {
     let (low, high) = corners(bounds);
-    let (mut enter, mut leave) = (0.0_f64, 1.0_f64);
+    let mut enter = 0.0_f64;
+    let mut leave = 1.0_f64;
     for axis in 0..3 {
         let [a, b] = [low - padding, high + padding].map(|side| (side[axis] - origin[axis]) / path[axis]);
-        (enter, leave) = (enter.max(a.min(b)), leave.min(a.max(b)));
+        enter = enter.max(a.min(b));
+        leave = leave.min(a.max(b));
     }
     if enter <= leave { enter as Real } else { 1.0 }
 }
@@ -55,7 +57,8 @@ fn searches_agree_with_brute_force_near_and_far_from_the_origin() {
         let tree = Bvh::build(boxes.clone());
         for round in 0..100 {
             let origin = centre + dice.point(25.0);
-            let (area, mut found) = (dice.box_at(origin, 8.0), Vec::new());
+            let area = dice.box_at(origin, 8.0);
+            let mut found = Vec::new();
             tree.overlaps(&area, |item| found.push(item as usize));
             found.sort_unstable();
             assert_eq!(found, (0..count).filter(|&item| boxes[item].overlaps(&area)).collect::<Vec<_>>());

@@ -19,7 +19,8 @@ const ITEM: u32 = 1 << 31;
 
 pub(super) fn overlaps(nodes: &[Node], area: &Aabb, visit: &mut dyn FnMut(u32)) {
     with_lanes!(Level::detect(), s => {
-        let (mut stack, mut waiting) = ([0; STACK], usize::from(!nodes.is_empty()));
+        let mut stack = [0; STACK];
+        let mut waiting = usize::from(!nodes.is_empty());
         while waiting > 0 {
             waiting -= 1;
             let node = &nodes[stack[waiting] as usize];
@@ -116,8 +117,10 @@ fn nearest_first<S: Simd>(
         return best;
     }
     // An entry is a distance's bits above a child, so entries compare as integers.
-    let (mut stack, mut waiting) = ([0_u64; STACK], 0);
-    let (mut next, mut limit) = (0, best as f32 * SLACK);
+    let mut stack = [0_u64; STACK];
+    let mut waiting = 0;
+    let mut next = 0;
+    let mut limit = best as f32 * SLACK;
     loop {
         if next & ITEM == 0 {
             let node = &nodes[next as usize];
@@ -130,7 +133,8 @@ fn nearest_first<S: Simd>(
             // Only the nearest is picked out: a full sort costs more in mispredicted branches than it saves.
             if let Some(mut nearest) = entries.next() {
                 for entry in entries {
-                    (stack[waiting], nearest) = (nearest.max(entry), nearest.min(entry));
+                    stack[waiting] = nearest.max(entry);
+                    nearest = nearest.min(entry);
                     waiting += 1;
                 }
                 next = nearest as u32;

@@ -22,10 +22,12 @@ pub(super) fn touch(
     scratch: &mut Scratch,
     out: &mut Touch,
 ) -> bool {
-    let (b_in_a, a_in_b) = (b.frame.relative_to(&a.frame), a.frame.relative_to(&b.frame));
+    let b_in_a = b.frame.relative_to(&a.frame);
+    let a_in_b = a.frame.relative_to(&b.frame);
     let gaps_a = b_in_a.origin.abs() - half_a - turned_half(&b_in_a.axes, half_b);
     let gaps_b = a_in_b.origin.abs() - half_b - turned_half(&a_in_b.axes, half_a);
-    let (gap_a, gap_b) = (gaps_a.max_part(), gaps_b.max_part());
+    let gap_a = gaps_a.max_part();
+    let gap_b = gaps_b.max_part();
     let face_gap = gap_a.at_least(gap_b);
     if face_gap > margin {
         out.apart(face_gap);
@@ -59,8 +61,8 @@ pub(super) fn touch(
         // Edges that cross almost flat against a face are treated as that face.
         if normal.dot(face).abs() < clip::TOGETHER {
             let lean = |cuboid: &Convex| cuboid.frame.axes.transposed_times(normal).abs().max_part();
-            let (edges, cosine) =
-                ([edge(a, half_a, i, normal), edge(b, half_b, j, -normal)], lean(a).at_least(lean(b)));
+            let edges = [edge(a, half_a, i, normal), edge(b, half_b, j, -normal)];
+            let cosine = lean(a).at_least(lean(b));
             return clip::on_edges([a, b], &edges, normal, gap, cosine, margin, &mut scratch.outlines, out);
         }
     }
@@ -92,8 +94,11 @@ fn crossed_edges(b: &Frame, a: &Frame, half_a: Vec3, half_b: Vec3, mut to_beat: 
     let roll = |v: Vec3| Vec3::new(v.y, v.z, v.x);
     let mut best = None;
     for i in 0..3 {
-        let (next, last) = ((i + 1) % 3, (i + 2) % 3);
-        let (u, v, own) = (rows[next], rows[last], rows[i].abs());
+        let next = (i + 1) % 3;
+        let last = (i + 2) % 3;
+        let u = rows[next];
+        let v = rows[last];
+        let own = rows[i].abs();
         let gaps = (u * b.origin[last] - v * b.origin[next]).abs()
             - (v.abs() * half_a[next] + u.abs() * half_a[last])
             - (roll(half_b).scaled(roll(roll(own))) + roll(roll(half_b)).scaled(roll(own)));
@@ -132,16 +137,22 @@ fn on_face(
     out: &mut Touch,
 ) {
     // In these axes the face's normal is z.
-    let (next, last, sign) = ((axis + 1) % 3, (axis + 2) % 3, (1.0 as Real).copysign(other.origin[axis]));
+    let next = (axis + 1) % 3;
+    let last = (axis + 2) % 3;
+    let sign = (1.0 as Real).copysign(other.origin[axis]);
     let seen = |v: Vec3| Vec3::new(v[next], v[last], v[axis] * sign);
-    let (centre, sides) = (seen(other.origin), [seen(other.axes.x), seen(other.axes.y), seen(other.axes.z)]);
+    let centre = seen(other.origin);
+    let sides = [seen(other.axes.x), seen(other.axes.y), seen(other.axes.z)];
     let down = greatest_axis(Vec3::new(sides[0].z, sides[1].z, sides[2].z).abs());
     let side = |k: usize| sides[k % 3] * other_half[k % 3];
-    let (middle, u, v) = (if sides[down].z > 0.0 { -side(down) } else { side(down) }, side(down + 1), side(down + 2));
+    let middle = if sides[down].z > 0.0 { -side(down) } else { side(down) };
+    let u = side(down + 1);
+    let v = side(down + 2);
     let mut polygon = Polygon { corners: [Vec3::ZERO; 8], count: 4 };
     polygon.corners[..4].copy_from_slice(&[middle + u + v, middle - u + v, middle - u - v, middle + u - v]);
 
-    let (spread, slack) = (u.abs() + v.abs(), PREFERENCE * half.min(other_half).min_part());
+    let spread = u.abs() + v.abs();
+    let slack = PREFERENCE * half.min(other_half).min_part();
     for (k, half) in [(0, half[next]), (1, half[last])] {
         for sign in [1.0, -1.0] {
             let limit = half - sign * centre[k];
@@ -151,9 +162,11 @@ fn on_face(
         }
     }
     let axes = frame.axes.columns();
-    let (normal, floor) = (axes[axis] * sign, half[axis] - centre.z);
+    let normal = axes[axis] * sign;
+    let floor = half[axis] - centre.z;
     let base = other_origin + normal * floor;
-    let (mut points, mut count) = ([PatchPoint::default(); 8], 0);
+    let mut points = [PatchPoint::default(); 8];
+    let mut count = 0;
     for corner in &polygon.corners[..polygon.count] {
         let separation = corner.z - floor;
         points[count] = PatchPoint { arm: base + axes[next] * corner.x + axes[last] * corner.y, separation };

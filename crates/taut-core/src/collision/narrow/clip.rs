@@ -42,7 +42,8 @@ pub(super) fn cut(corners: &[Vec3], beyond: impl Fn(Vec3) -> Real, slack: Real, 
         if after <= slack {
             keep(to);
         }
-        (from, before) = (to, after);
+        from = to;
+        before = after;
     }
 }
 
@@ -51,7 +52,8 @@ pub(super) fn spread(a: &Convex, b: &Convex, nearest: Nearest, margin: Real, out
     if matches!(a.core, Core::Point) || matches!(b.core, Core::Point) {
         return out.single(nearest, false);
     }
-    let (face_a, face_b) = (a.facing(nearest.normal), b.facing(-nearest.normal));
+    let face_a = a.facing(nearest.normal);
+    let face_b = b.facing(-nearest.normal);
     let cosine_a = face_a.map_or(0.0, |face| face.normal.dot(nearest.normal));
     let cosine_b = face_b.map_or(0.0, |face| -face.normal.dot(nearest.normal));
     if cosine_b > cosine_a + 1e-6 {
@@ -96,7 +98,8 @@ fn spread_on(
     }
     out.single(nearest, false);
     let Some((first, second)) = ridges else { return };
-    let (first, second) = (Line::between(first.0, first.1), Line::between(second.0, second.1));
+    let first = Line::between(first.0, first.1);
+    let second = Line::between(second.0, second.1);
     // When the normal is a face's, any side of that face may have been picked.
     let holds = |line: &Line, point: Vec3| (line.nearest_to(point) - point).length() < 0.05 * line.half;
     let on_b = nearest.on_a + nearest.normal * (nearest.gap + b.radius);
@@ -108,11 +111,14 @@ fn spread_on(
 /// The side of an outline that lies farthest along `direction`.
 #[inline]
 fn ridge(corners: &[Vec3], direction: Vec3) -> Option<(Vec3, Vec3)> {
-    let (mut best, mut highest, mut from) = (None, Real::MIN, *corners.last().filter(|_| corners.len() > 1)?);
+    let mut best = None;
+    let mut highest = Real::MIN;
+    let mut from = *corners.last().filter(|_| corners.len() > 1)?;
     for &to in corners {
         let height = (from + to).dot(direction);
         if height > highest {
-            (best, highest) = (Some((from, to)), height);
+            best = Some((from, to));
+            highest = height;
         }
         from = to;
     }
@@ -208,7 +214,8 @@ pub(super) fn on_face(
         out.apart(gap);
         return true;
     }
-    let (normal, thickness) = (face.normal, a.thickness().at_most(b.thickness()));
+    let normal = face.normal;
+    let thickness = a.thickness().at_most(b.thickness());
     if !proven && gap < -SHALLOW * thickness {
         return false;
     }
@@ -248,7 +255,8 @@ pub(super) fn on_edges(
     out: &mut Touch,
 ) -> bool {
     let (on_a, on_b) = edges[0].nearest_pair(&edges[1]);
-    let (slack, length) = (10.0 * SLACK * a.thickness().at_most(b.thickness()), edges[0].half.at_most(edges[1].half));
+    let slack = 10.0 * SLACK * a.thickness().at_most(b.thickness());
+    let length = edges[0].half.at_most(edges[1].half);
     if (on_b - on_a).cross(normal).length_squared() > slack * slack {
         return false;
     }

@@ -23,7 +23,10 @@ impl Clusters {
                 out.push(patches.remove(0));
                 continue;
             }
-            let (mut merged, mut lean, mut total, least) = (first, Vec3::ZERO, 0.0, first.least());
+            let mut merged = first;
+            let mut lean = Vec3::ZERO;
+            let mut total = 0.0;
+            let least = first.least();
             self.points.clear();
             for patch in patches.iter().filter(|patch| alike(patch)) {
                 // The normal is that of the patches which bear the load.

@@ -73,7 +73,8 @@ pub(super) fn find(a: &Moving, b: &Moving, search: Search, scratch: &mut Scratch
     }
     scratch.lists = Some(lists);
     for patch in out {
-        (patch.normal, patch.shift) = (frame_a.axes * patch.normal, frame_a.axes * patch.shift);
+        patch.normal = frame_a.axes * patch.normal;
+        patch.shift = frame_a.axes * patch.shift;
         patch.points_mut().iter_mut().for_each(|point| point.arm = frame_a.axes * point.arm);
     }
     gap
@@ -141,19 +142,23 @@ impl<'a> Pair<'a> {
 
     /// Tests every pair of pieces that may meet. Returns a lower bound on the gap.
     fn gather(&self, lists: &mut Lists, scratch: &mut Scratch) -> Real {
-        let (path, growth) = (self.motions[1].travel - self.motions[0].travel, Vec3::splat(self.nearby + self.skin));
+        let path = self.motions[1].travel - self.motions[0].travel;
+        let growth = Vec3::splat(self.nearby + self.skin);
         let [pieces_a, pieces_b] = &mut lists.pieces;
         if self.whole_b.is_some() {
             pieces_b.clear();
             pieces_b.push(0);
         } else {
-            let ((centre, half), a_in_b) = (self.shapes[0].own_box(), Frame::IDENTITY.relative_to(&self.frame_b));
-            let (centre, half) = (a_in_b.axes * (centre - self.origin), turned_half(&a_in_b.axes, half) + growth);
+            let (centre, half) = self.shapes[0].own_box();
+            let a_in_b = Frame::IDENTITY.relative_to(&self.frame_b);
+            let centre = a_in_b.axes * (centre - self.origin);
+            let half = turned_half(&a_in_b.axes, half) + growth;
             Self::list(self.shapes[1], centre, half, a_in_b.axes * -path, pieces_b);
         }
         lists.candidates.clear();
         let terrain = matches!(self.shapes[0].0, Kind::HeightField(_));
-        let (mut gap, mut touch) = (self.nearby, Touch { heading: path, ..Touch::default() });
+        let mut gap = self.nearby;
+        let mut touch = Touch { heading: path, ..Touch::default() };
         for &index_b in pieces_b.iter() {
             let b = self.piece_b(index_b);
             let Some((low, high)) = self.reach_of(&b, path) else { continue };
@@ -186,15 +191,18 @@ impl<'a> Pair<'a> {
         let (mut low, mut high) = b.bounds();
         if matches!(b.core, Core::Plane | Core::Cuboid { .. }) {
             let (centre, half) = self.shapes[0].own_box();
-            let (centre, half) = (centre - self.origin, half + path.abs() + Vec3::splat(self.nearby));
+            let centre = centre - self.origin;
+            let half = half + path.abs() + Vec3::splat(self.nearby);
             let face = b.face_towards(centre);
             // The part of A's box that is behind the face.
             let depth = (b.support(face) - centre).dot(face) + half.dot(face.abs());
             for k in 0..3 {
-                let (from, to) = (centre[k] - half[k], centre[k] + half[k]);
+                let from = centre[k] - half[k];
+                let to = centre[k] + half[k];
                 let kept = (depth / (face[k].abs() + 1e-20)).at_most(to - from);
                 let (from, to) = if face[k] > 0.0 { (from, from + kept) } else { (to - kept, to) };
-                (low[k], high[k]) = (low[k].at_least(from), high[k].at_most(to));
+                low[k] = low[k].at_least(from);
+                high[k] = high[k].at_most(to);
             }
         }
         ((high - low).min_part() >= 0.0).then_some((low, high))
@@ -267,12 +275,14 @@ impl<'a> Pair<'a> {
         out: &mut Vec<Patch>,
     ) {
         let Candidate { touch, pieces, time } = candidate;
-        let (a, b) = (self.piece_a(pieces[0]), self.piece_b(pieces[1]));
+        let a = self.piece_a(pieces[0]);
+        let b = self.piece_b(pieces[1]);
         let own =
             |piece: &Convex, side: usize| if piece.is_flat() { self.flat_scales[side] } else { piece.thickness() };
         let thickness = if a.is_flat() && b.is_flat() { self.thickness } else { own(&a, 0).at_most(own(&b, 1)) };
 
-        let (pivot_a, pivot_b) = (self.motions[0].pivot, self.motions[1].pivot);
+        let pivot_a = self.motions[0].pivot;
+        let pivot_b = self.motions[1].pivot;
         let anchored = |mut patch: Patch| {
             continuous::anchor(&mut patch, pivot_a, pivot_b);
             patch
@@ -292,8 +302,8 @@ impl<'a> Pair<'a> {
                 fate = self.correct([&a, &b], *pieces, thickness, true, covers, scratch, touch);
             }
         }
-        let (travel, on_face) =
-            (self.motions[1].travel - self.motions[0].travel, touch.flat && a.is_flat() && b.radius > 0.0);
+        let travel = self.motions[1].travel - self.motions[0].travel;
+        let on_face = touch.flat && a.is_flat() && b.radius > 0.0;
         let is_fast = travel.length_squared() > thickness * thickness * FAST * FAST;
         if fate == Fate::Kept
             && !on_face
@@ -337,7 +347,8 @@ impl<'a> Pair<'a> {
         touch: &mut Touch,
     ) -> Fate {
         let (edge, towards) = touch.patch.nearest_arms();
-        let (towards, mut fate) = (towards + pivot, Fate::Kept);
+        let towards = towards + pivot;
+        let mut fate = Fate::Kept;
         self.shapes[0].pieces_in(&box_about(self.origin + edge, Vec3::splat(NEARBY * thickness)), &mut |index| {
             if index != own
                 && fate == Fate::Kept
@@ -400,7 +411,8 @@ impl<'a> Pair<'a> {
 /// The quickest way out of one triangle of many may be sideways. The triangle under B's centre pushes along its normal.
 #[cold]
 fn face_under(triangle: &Convex, b: &Convex, margin: Real, scratch: &mut Scratch, out: &mut Touch) {
-    let (centre, mut touch) = (b.centre(), *out);
+    let centre = b.centre();
+    let mut touch = *out;
     let Some(face) = triangle.facing(centre - triangle.centre()) else { return };
     let under = super::nearest(triangle, &Convex::ball(centre, 0.0), Real::MAX, scratch);
     if under.is_ok_and(|under| under.normal.dot(face.normal).abs() > 0.9999) {

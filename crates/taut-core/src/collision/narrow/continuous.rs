@@ -36,7 +36,8 @@ pub(super) struct Motion {
 impl Motion {
     #[inline(always)]
     pub fn new(collider: &Moving, dt: Real) -> Self {
-        let (turn, offset) = (collider.angular * dt, (collider.pose.position - collider.pivot).abs());
+        let turn = collider.angular * dt;
+        let offset = (collider.pose.position - collider.pivot).abs();
         let arc = turn.length() * (collider.extent.swing + offset.x + offset.y + offset.z);
         Self { pivot: collider.pivot, travel: collider.linear * dt, turn, arc }
     }
@@ -163,11 +164,13 @@ pub(super) fn follow(
     scratch: &mut Scratch,
     out: &mut Touch,
 ) -> Real {
-    let (patch, travel) = (&out.patch, motions[1].travel - motions[0].travel);
+    let patch = &out.patch;
+    let travel = motions[1].travel - motions[0].travel;
     let closes = least_at_end(patch, motions) < 0.0;
     let slide = if closes { travel.cross(patch.normal).length_squared() } else { 0.0 };
     // Sliding by s past a curve of radius r opens a gap of √(r² + s²) - r.
-    let (radii, tolerance) = (pieces[0].radius + pieces[1].radius, TOUCHING * thickness);
+    let radii = pieces[0].radius + pieces[1].radius;
+    let tolerance = TOUCHING * thickness;
     let holds = if out.flat { SLIDE * SLIDE * thickness * thickness } else { (2.0 * radii + tolerance) * tolerance };
     if slide <= holds && !swings(pieces, motions, patch.normal, thickness) {
         return 0.0;
@@ -176,7 +179,8 @@ pub(super) fn follow(
         out.patch.count *= usize::from(!closes);
         return 0.0;
     };
-    (out.patch, out.flat) = (hit.patch, hit.flat);
+    out.patch = hit.patch;
+    out.flat = hit.flat;
     time
 }
 
@@ -191,11 +195,14 @@ fn impact(
     start: &Touch,
 ) -> Option<(Real, Touch)> {
     let travel = motions[1].travel - motions[0].travel;
-    let (tolerance, fine) = (TOUCHING * thickness, GRAZING * thickness + 8.0 * Real::EPSILON * travel.abs().max_part());
+    let tolerance = TOUCHING * thickness;
+    let fine = GRAZING * thickness + 8.0 * Real::EPSILON * travel.abs().max_part();
     let smaller = &motions[usize::from(pieces[1].core.reach() < pieces[0].core.reach())];
-    let (mut touch, mut time) = (*start, 0.0);
+    let mut touch = *start;
+    let mut time = 0.0;
     let turned = |time: Real| [motions[0].turned(pieces[0], time), motions[1].turned(pieces[1], time)];
-    let (mut now, last) = (pieces.map(|piece| *piece), turned(1.0));
+    let mut now = pieces.map(|piece| *piece);
+    let last = turned(1.0);
     for _ in 0..MOST_ADVANCES {
         let normal = touch.patch.normal;
         let mut rises = swing(pieces, motions, normal);
@@ -213,13 +220,15 @@ fn impact(
         touch.heading = travel * (1.0 - time);
         let drift = smaller.travel * time;
         now = turned(time);
-        let (a, b) = (motions[0].carry(&now[0], time, drift), motions[1].carry(&now[1], time, drift));
+        let a = motions[0].carry(&now[0], time, drift);
+        let b = motions[1].carry(&now[1], time, drift);
         pair::touch(&a, &b, margin.at_least(2.0 * (touch.gap + closing)), &mut cache, scratch, &mut touch);
         if touch.patch.count == 0 {
             return None;
         }
         // A corner that is nearly in touch may yet graze past.
-        let (along, radii) = (travel.dot(touch.patch.normal), a.radius + b.radius);
+        let along = travel.dot(touch.patch.normal);
+        let radii = a.radius + b.radius;
         let slide = (travel.length_squared() - along * along) * touch.gap * touch.gap;
         if touch.gap <= fine || (touch.gap <= tolerance && (touch.flat || slide <= 2.0 * radii * fine * along * along))
         {

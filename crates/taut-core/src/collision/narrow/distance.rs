@@ -13,7 +13,8 @@ const MOST_STEPS: usize = 48;
 /// The nearest or deepest points of two pieces, or a lower bound on their gap if it is over `margin`.
 pub fn nearest(a: &Convex, b: &Convex, margin: Real, scratch: &mut Scratch) -> Result<Nearest, Real> {
     let above = |plane: &Convex, piece: &Convex| {
-        let (normal, lowest) = (plane.frame.axes.z, piece.support(-plane.frame.axes.z));
+        let normal = plane.frame.axes.z;
+        let lowest = piece.support(-plane.frame.axes.z);
         let gap = (lowest - plane.frame.origin).dot(normal);
         Nearest { normal, on_a: lowest - normal * gap, gap }.rounded(0.0, piece.radius)
     };
@@ -30,8 +31,11 @@ pub fn nearest(a: &Convex, b: &Convex, margin: Real, scratch: &mut Scratch) -> R
 pub fn cast(a: &Convex, b: &Convex, path: Vec3, limit: Real, scratch: &mut Scratch) -> Option<(Real, Nearest)> {
     let size = |piece: &Convex| piece.thickness().min(piece.core.reach() + piece.radius);
     let rounding = 4.0 * Real::EPSILON * (b.frame.origin - a.frame.origin).abs().max_part();
-    let (tolerance, length) = (ARRIVED * size(a).min(size(b)) + rounding, path.length());
-    let (mut time, mut moved, mut steps) = (0.0, *b, 0);
+    let tolerance = ARRIVED * size(a).min(size(b)) + rounding;
+    let length = path.length();
+    let mut time = 0.0;
+    let mut moved = *b;
+    let mut steps = 0;
     loop {
         let found = nearest(a, &moved, length * (limit - time) + tolerance, scratch).ok()?;
         if found.gap <= tolerance || steps == MOST_STEPS {
@@ -50,7 +54,8 @@ pub fn cast(a: &Convex, b: &Convex, path: Vec3, limit: Real, scratch: &mut Scrat
 /// The first time in `0..=1` at which a ball that moves along `path` touches the shape, in the shape's frame.
 /// A piece that it touches from the start counts only if the ball is heading well into it.
 pub fn sweep_ball(shape: &Shape, start: Vec3, path: Vec3, radius: Real, scratch: &mut Scratch) -> Option<Real> {
-    let (ball, mut first) = (Convex::ball(start, radius), None);
+    let ball = Convex::ball(start, radius);
+    let mut first = None;
     shape.pieces_along(start.to_f64(), path, Vec3::splat(radius), &mut |piece, best| {
         if let Some((time, _)) = cast(&shape.piece(piece), &ball, path, best, scratch)
             .filter(|(time, hit)| *time > 0.0 || -path.dot(hit.normal) > 0.5 * (hit.gap + radius).abs())

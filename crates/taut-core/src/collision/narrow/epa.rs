@@ -31,12 +31,14 @@ impl Polytope {
             return Nearest { normal: normal.to_real(), on_a: foot_on_a(touching).on_a.to_real(), gap: 0.0 };
         }
         self.start(&simplex);
-        let (mut best, mut depth) = (self.faces[0], f64::MAX);
+        let mut best = self.faces[0];
+        let mut depth = f64::MAX;
         while let Some(&face) = self.faces.iter().min_by(|a, b| a.distance.total_cmp(&b.distance)) {
             let vertex = difference.support(face.normal);
             let height = vertex.at.dot(face.normal);
             if height < depth {
-                (best, depth) = (face, height);
+                best = face;
+                depth = height;
             }
             let done = depth - face.distance <= difference.tolerance || self.vertices.len() == MOST_VERTICES;
             if done || !self.add(vertex, 1e-3 * difference.tolerance) {

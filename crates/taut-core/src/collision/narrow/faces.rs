@@ -36,7 +36,8 @@ impl Round {
         let (normal, [a, b, c]) =
             if (self.line.centre - a).dot(normal) < 0.0 { (-normal, [a, c, b]) } else { (normal, corners) };
         // The line is at least so far over the face, and so far beyond each side. Most triangles end here.
-        let (above, reach) = ((self.lowest(normal) - a.dot(normal)).at_least(0.0), self.radius + self.margin);
+        let above = (self.lowest(normal) - a.dot(normal)).at_least(0.0);
+        let reach = self.radius + self.margin;
         let room = reach * reach - above * above;
         let clears = |from: Vec3, to: Vec3| {
             let outward = (to - from).cross(normal);
@@ -61,7 +62,8 @@ impl Round {
 /// Returns whether it settled the pair. It does not if the cores overlap deeply, or if its guesses were wrong.
 pub(super) fn touch(a: &Convex, b: &Convex, half: Real, margin: Real, out: &mut Touch) -> bool {
     // About the round piece's centre, so that a small one keeps its digits on a vast one.
-    let (centre, axis) = (a.frame.untransform(b.frame.origin), a.frame.axes.transposed_times(b.frame.axes.z));
+    let centre = a.frame.untransform(b.frame.origin);
+    let axis = a.frame.axes.transposed_times(b.frame.axes.z);
     let round = Round { line: Line { centre, axis, half }, radius: b.radius, margin };
     let settled = match a.core {
         Core::Triangle(corners) => round.on_triangle(corners, out).then_some(()).ok_or(Vec3::ZERO),
@@ -79,23 +81,28 @@ pub(super) fn touch(a: &Convex, b: &Convex, half: Real, margin: Real, out: &mut 
 #[inline(always)]
 fn on_box(core: &Core, half: Vec3, round: &Round, out: &mut Touch) -> Result<(), Vec3> {
     let gaps = round.line.centre.abs() - round.line.axis.abs() * round.line.half - half;
-    let (mut axis, mut towards) = (greatest_axis(gaps), round.line.centre);
+    let mut axis = greatest_axis(gaps);
+    let mut towards = round.line.centre;
     for _ in 0..2 {
-        let (mut normal, corners) = (Vec3::ZERO, box_face(half, axis, towards[axis]));
+        let mut normal = Vec3::ZERO;
+        let corners = box_face(half, axis, towards[axis]);
         normal[axis] = (1.0 as Real).copysign(towards[axis]);
         let Err(better) = on_face(core, normal, 4, |k| corners[k], round, out) else { return Ok(()) };
-        (axis, towards) = (greatest_axis(better.abs()), better);
+        axis = greatest_axis(better.abs());
+        towards = better;
     }
     Err(towards)
 }
 
 #[inline(always)]
 fn on_hull(core: &Core, hull: &Hull, round: &Round, out: &mut Touch) -> Result<(), Vec3> {
-    let (mut face, mut widest) = (0, Real::MIN);
+    let mut face = 0;
+    let mut widest = Real::MIN;
     for (index, plane) in hull.faces.iter().enumerate() {
         let gap = round.lowest(plane.normal) - plane.offset;
         if gap > widest {
-            (face, widest) = (index, gap);
+            face = index;
+            widest = gap;
         }
     }
     if widest - round.radius > round.margin {
@@ -124,18 +131,23 @@ fn on_face(
     let Round { line: Line { centre, axis, half }, radius, margin } = *round;
     let line = Line { centre: Vec3::ZERO, axis, half };
     let mut from = corner(sides - 1) - centre;
-    let (height, slope) = (-from.dot(normal), axis.dot(normal));
-    let (lowest, lowest_at) = (height - slope.abs() * half, -half.copysign(slope));
+    let height = -from.dot(normal);
+    let slope = axis.dot(normal);
+    let lowest = height - slope.abs() * half;
+    let lowest_at = -half.copysign(slope);
     if lowest - radius > margin {
         out.apart(lowest - radius);
         return Ok(());
     }
     // The stretch of the line that is over the face, and the nearest side that it passes.
-    let (mut stretch, mut rim, mut rim_distance) = ([-half, half], None, Real::MAX);
+    let mut stretch = [-half, half];
+    let mut rim = None;
+    let mut rim_distance = Real::MAX;
     for k in 0..sides {
         let to = corner(k) - centre;
         let outward = (to - from).cross(normal);
-        let (beyond, rate) = (-from.dot(outward), axis.dot(outward));
+        let beyond = -from.dot(outward);
+        let rate = axis.dot(outward);
         if beyond + rate.abs() * half > 0.0 {
             let crossing = -beyond / rate;
             stretch = if rate.is_sign_positive() {
@@ -145,7 +157,8 @@ fn on_face(
             };
             let (on_side, on_line) = line.nearest_to_side(from, to);
             if (on_line - on_side).length_squared() < rim_distance {
-                (rim_distance, rim) = ((on_line - on_side).length_squared(), Some((from, to, on_side, on_line)));
+                rim_distance = (on_line - on_side).length_squared();
+                rim = Some((from, to, on_side, on_line));
             }
         }
         from = to;

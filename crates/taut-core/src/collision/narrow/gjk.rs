@@ -33,8 +33,8 @@ impl Difference<'_> {
     #[inline]
     pub fn support(&self, direction: Point) -> Vertex {
         let farthest = |piece: &Convex, direction: Vec3| {
-            let (axes, local) =
-                (piece.frame.axes, piece.core.support(piece.frame.axes.transposed_times(direction)).to_f64());
+            let axes = piece.frame.axes;
+            let local = piece.core.support(piece.frame.axes.transposed_times(direction)).to_f64();
             piece.frame.origin.to_f64()
                 + axes.x.to_f64() * local.x
                 + axes.y.to_f64() * local.y
@@ -70,19 +70,24 @@ impl Foot {
 impl Simplex {
     #[inline(always)]
     fn on_edge(&self, i: usize, j: usize) -> Foot {
-        let (from, along) = (self.vertices[i].at, self.vertices[j].at - self.vertices[i].at);
+        let from = self.vertices[i].at;
+        let along = self.vertices[j].at - self.vertices[i].at;
         let part = (-from.dot(along) / (along.length_squared() + 1e-300)).clamp(0.0, 1.0);
         let mut weights = [0.0; 4];
-        (weights[i], weights[j]) = (1.0 - part, part);
+        weights[i] = 1.0 - part;
+        weights[j] = part;
         Foot { at: from + along * part, weights }
     }
 
     pub fn on_triangle(&self, i: usize, j: usize, k: usize) -> Foot {
-        let (a, b, c) = (self.vertices[i].at, self.vertices[j].at, self.vertices[k].at);
+        let a = self.vertices[i].at;
+        let b = self.vertices[j].at;
+        let c = self.vertices[k].at;
         let normal = (b - a).cross(c - a);
         let areas = [normal.dot(b.cross(c - b)), normal.dot(c.cross(a - c)), normal.dot(a.cross(b - a))];
         if areas.iter().all(|&area| area > 0.0) {
-            let (scale, mut weights) = (1.0 / (areas[0] + areas[1] + areas[2]), [0.0; 4]);
+            let scale = 1.0 / (areas[0] + areas[1] + areas[2]);
+            let mut weights = [0.0; 4];
             [weights[i], weights[j], weights[k]] = (Vec3::from(areas) * scale).to_array();
             return Foot { at: normal * (normal.dot(a) / normal.length_squared()), weights };
         }
@@ -117,7 +122,8 @@ impl Simplex {
     /// Drops the vertices that have no weight, and returns the weighted point.
     #[inline]
     pub fn shrink_to(&mut self, foot: &Foot) -> Vertex {
-        let (mut on_a, count) = (Point::default(), std::mem::take(&mut self.count));
+        let mut on_a = Point::default();
+        let count = std::mem::take(&mut self.count);
         for k in (0..count).filter(|&k| foot.weights[k] > 0.0) {
             on_a += self.vertices[k].on_a * foot.weights[k];
             self.push(self.vertices[k]);

@@ -137,7 +137,8 @@ impl Cover {
         scratch: &mut Scratch,
         touch: &mut Touch,
     ) -> Fate {
-        let (held, covered) = (self.bears && self.holds(b, thickness), self.covers(a, thickness));
+        let held = self.bears && self.holds(b, thickness);
+        let covered = self.covers(a, thickness);
         if held && covered {
             return Fate::Dropped;
         }
@@ -162,7 +163,8 @@ impl Cover {
         }
         let excess = (least - turned.gap).at_least(0.0);
         turned.gap += excess;
-        let ((low, high), ahead) = (a.bounds(), touch.patch.normal * touch.gap.at_least(0.0));
+        let (low, high) = a.bounds();
+        let ahead = touch.patch.normal * touch.gap.at_least(0.0);
         let back = if self.bears { ahead } else { -touch.heading };
         for point in turned.patch.points_mut() {
             *point = PatchPoint {
@@ -198,7 +200,8 @@ pub fn is_on_rim(a: &Moving, patch: &Patch, travel: Vec3, thickness: Real) -> bo
             (centre.abs() - *half).to_array().iter().filter(|&&beyond| beyond > -width).count() > 1
         }
         Kind::Hull(hull) => {
-            let (ring, up) = (hull.rings.of(hull.facing(normal)), normal);
+            let ring = hull.rings.of(hull.facing(normal));
+            let up = normal;
             (0..ring.len()).any(|k| {
                 let [from, to] = [k, (k + 1) % ring.len()].map(|k| hull.vertices[ring[k] as usize]);
                 (centre - from).dot((to - from).cross(up)) > -width * (to - from).length()
@@ -262,9 +265,11 @@ pub fn correct_internal_edge<'a>(
 
 /// The collider's piece that is nearest a point on its surface.
 fn piece_at<'a>(collider: &Moving<'a>, point: Vec3, within: Real, scratch: &mut Scratch) -> Option<Convex<'a>> {
-    let (frame, shape) = (Frame::new(collider.pose), collider.shape);
+    let frame = Frame::new(collider.pose);
+    let shape = collider.shape;
     shape.convex(frame).or_else(|| {
-        let (point, mut best) = (Convex::ball(frame.untransform(point), 0.0), (within, None));
+        let point = Convex::ball(frame.untransform(point), 0.0);
+        let mut best = (within, None);
         shape.pieces_in(&box_about(point.frame.origin, Vec3::splat(within)), &mut |index| {
             let piece = shape.piece(index);
             if let Ok(found) = distance::nearest(&piece, &point, best.0, scratch) {

@@ -117,7 +117,8 @@ impl Patch {
         for point in &mut self.points[..self.count] {
             point.arm += self.shift + self.normal * point.separation;
         }
-        (self.normal, self.shift) = (-self.normal, -self.shift);
+        self.normal = -self.normal;
+        self.shift = -self.shift;
     }
 }
 

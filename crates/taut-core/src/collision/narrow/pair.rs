@@ -20,13 +20,17 @@ pub(super) struct Touch {
 impl Touch {
     #[inline(always)]
     pub fn apart(&mut self, gap: Real) {
-        (self.patch.count, self.gap) = (0, gap);
+        self.patch.count = 0;
+        self.gap = gap;
     }
 
     /// Starts a patch that has no points yet.
     #[inline(always)]
     pub fn start(&mut self, normal: Vec3, gap: Real, flat: bool) {
-        (self.patch.count, self.patch.normal, self.gap, self.flat) = (0, normal, gap, flat);
+        self.patch.count = 0;
+        self.patch.normal = normal;
+        self.gap = gap;
+        self.flat = flat;
     }
 
     #[inline(always)]
@@ -132,7 +136,8 @@ pub(super) fn touch(a: &Convex, b: &Convex, margin: Real, cache: &mut u32, scrat
     if !settled {
         // A pair with a test of its own keeps its cache for that.
         let general = b.radius == 0.0 && !(is_small(a) && is_small(b));
-        let (last, polytope) = (Heading::unpack(*cache).filter(|_| general), &mut scratch.polytope);
+        let last = Heading::unpack(*cache).filter(|_| general);
+        let polytope = &mut scratch.polytope;
         let found = last.filter(|last| last.overlaps).and_then(|last| gjk::nearest_again(a, b, last.normal, polytope));
         let found = found.map_or_else(|| gjk::nearest_from(a, b, last.map(|last| last.normal), margin, polytope), Ok);
         if general {

@@ -36,7 +36,8 @@ impl Feature {
     }
 
     fn unpack(cache: u32, sides: &[Side; 2]) -> Option<Self> {
-        let (first, second) = ((cache >> 8 & 0xff) as usize, (cache & 0xff) as usize);
+        let first = (cache >> 8 & 0xff) as usize;
+        let second = (cache & 0xff) as usize;
         match cache >> 16 {
             1 if second < sides.get(first)?.faces.len() => Some(Self::Face(first, second)),
             2 if first < sides[0].edges.len() && second < sides[1].edges.len() => Some(Self::Edges(first, second)),
@@ -50,8 +51,11 @@ const BOX_EDGES: [Edge; 12] = {
     let mut edges = [Edge { ends: [0; 2], faces: [0; 2], cosine: 0.0 }; 12];
     let mut k = 0;
     while k < 12 {
-        let (along, first, second) = (k / 4, k & 1, k >> 1 & 1);
-        let (next, last) = ((along + 1) % 3, (along + 2) % 3);
+        let along = k / 4;
+        let first = k & 1;
+        let second = k >> 1 & 1;
+        let next = (along + 1) % 3;
+        let last = (along + 2) % 3;
         let corner = first << next | second << last;
         edges[k as usize].ends = [corner, corner | 1 << along];
         edges[k as usize].faces = [2 * next + first, 2 * last + second];
@@ -67,7 +71,8 @@ impl BoxTables {
     #[inline(always)]
     fn new(half: Vec3) -> Self {
         let Vec3 { x, y, z } = half;
-        let (at, face) = (Vec3::new, |normal, offset| Face { normal, offset });
+        let at = Vec3::new;
+        let face = |normal, offset| Face { normal, offset };
         Self(
             [
                 at(x, y, z),
@@ -125,7 +130,8 @@ impl<'a> Side<'a> {
         match self.piece.core {
             Core::Hull(hull) => (hull.extent.centre, hull.inradius),
             _ => {
-                let (half, radius) = (self.vertices[0], self.vertices[0].min_part());
+                let half = self.vertices[0];
+                let radius = self.vertices[0].min_part();
                 (clamped(self.other.origin, half - Vec3::splat(radius)), radius)
             }
         }
@@ -148,11 +154,14 @@ impl<'a> Side<'a> {
     ) -> Option<(usize, Real)> {
         let (centre, radius) = other.ball();
         let centre = self.other.transform(centre);
-        let (mut first, mut highest, mut best) = (0, Real::MIN, None);
+        let mut first = 0;
+        let mut highest = Real::MIN;
+        let mut best = None;
         for (index, (face, height)) in self.faces.iter().zip(&mut *heights).enumerate() {
             *height = face.normal.dot(centre) - face.offset;
             if *height > highest {
-                (first, highest) = (index, *height);
+                first = index;
+                highest = *height;
             }
         }
         let mut rivals = 1_u64 << first;
@@ -162,7 +171,8 @@ impl<'a> Side<'a> {
                 rivals &= rivals - 1;
                 let gap = self.face_gap(face, other);
                 if gap > to_beat {
-                    (to_beat, best) = (gap, Some((face, gap)));
+                    to_beat = gap;
+                    best = Some((face, gap));
                 }
             }
             if round == 0 {
@@ -184,7 +194,8 @@ impl<'a> Side<'a> {
     ) -> Option<&'l [u8]> {
         let mut count = 0;
         for (index, &Edge { faces, cosine, .. }) in self.edges.iter().enumerate() {
-            let (p, q) = (heights[faces[0] as usize % MOST_FACES], heights[faces[1] as usize % MOST_FACES]);
+            let p = heights[faces[0] as usize % MOST_FACES];
+            let q = heights[faces[1] as usize % MOST_FACES];
             // Between the faces' normals, the distance² to the edge is (p² + q² - 2 p q cos) / (1 - cos²).
             let between = (p > cosine * q) & (q > cosine * p);
             let far = p * p + q * q - 2.0 * cosine * p * q > least * least.abs() * (1.0 - cosine * cosine);
@@ -197,7 +208,8 @@ impl<'a> Side<'a> {
     #[inline(always)]
     fn ridge(&self, edge: usize) -> Ridge {
         let Edge { ends: [from, to], faces: [left, right], .. } = self.edges[edge];
-        let (from, to) = (self.vertices[from as usize], self.vertices[to as usize]);
+        let from = self.vertices[from as usize];
+        let to = self.vertices[to as usize];
         Ridge { from, along: to - from, normals: [self.faces[left as usize].normal, self.faces[right as usize].normal] }
     }
 }
@@ -212,7 +224,8 @@ impl Ridge {
     /// The normal to both edges and the gap along it, if it points out of this piece and into the other.
     #[inline(always)]
     fn axis(&self, other: &Self) -> Option<(Vec3, Real)> {
-        let (p, q) = (self.normals[0].dot(other.along), self.normals[1].dot(other.along));
+        let p = self.normals[0].dot(other.along);
+        let q = self.normals[1].dot(other.along);
         if (p * q >= 0.0) | (other.normals[0].dot(self.along) * other.normals[1].dot(self.along) >= 0.0) {
             return None;
         }
@@ -255,7 +268,8 @@ pub(super) fn touch(
 
 /// The axis with the widest gap, or any whose gap is over the margin.
 fn search([a, b]: &[Side; 2], margin: Real, preference: Real) -> Option<(Feature, Real)> {
-    let (mut heights_a, mut heights_b) = ([0.0; MOST_FACES], [0.0; MOST_FACES]);
+    let mut heights_a = [0.0; MOST_FACES];
+    let mut heights_b = [0.0; MOST_FACES];
     let (face, gap) = a.best_face(b, Real::MIN, margin, &mut heights_a)?;
     let mut best = (Feature::Face(0, face), gap);
     if gap > margin {
@@ -267,14 +281,17 @@ fn search([a, b]: &[Side; 2], margin: Real, preference: Real) -> Option<(Feature
     if best.1 > margin {
         return Some(best);
     }
-    let (mut to_beat, mut list_a, mut list_b) = (best.1 + preference, [0; MOST_CANDIDATES], [0; MOST_CANDIDATES]);
+    let mut to_beat = best.1 + preference;
+    let mut list_a = [0; MOST_CANDIDATES];
+    let mut list_b = [0; MOST_CANDIDATES];
     let edges_a = a.candidates(&heights_a, to_beat + b.ball().1, &mut list_a)?;
     let edges_b = b.candidates(&heights_b, to_beat + a.ball().1, &mut list_b)?;
     for &edge_b in edges_b {
         let ridge_b = b.ridge(edge_b as usize).within(&a.other);
         for &edge_a in edges_a {
             if let Some((_, gap)) = a.ridge(edge_a as usize).axis(&ridge_b).filter(|axis| axis.1 > to_beat) {
-                (to_beat, best) = (gap, (Feature::Edges(edge_a as usize, edge_b as usize), gap));
+                to_beat = gap;
+                best = (Feature::Edges(edge_a as usize, edge_b as usize), gap);
             }
         }
     }
@@ -294,7 +311,8 @@ fn build(
     let [a, b] = sides;
     match feature {
         Feature::Face(side, index) => {
-            let (own, other) = (&sides[side], &sides[1 - side]);
+            let own = &sides[side];
+            let other = &sides[1 - side];
             let gap = own.face_gap(index, other);
             let normal = own.piece.frame.axes * own.faces[index].normal;
             let index = if matches!(own.piece.core, Core::Hull(_)) { index } else { index / 2 };
@@ -326,7 +344,8 @@ fn build(
             let line =
                 |ridge: &Ridge| Line::between(frame.transform(ridge.from), frame.transform(ridge.from + ridge.along));
             let lean = |ridge: &Ridge| ridge.normals[0].dot(normal).abs().at_least(ridge.normals[1].dot(normal).abs());
-            let (lines, cosine) = ([line(&ridges[0]), line(&ridges[1])], lean(&ridges[0]).at_least(lean(&ridges[1])));
+            let lines = [line(&ridges[0]), line(&ridges[1])];
+            let cosine = lean(&ridges[0]).at_least(lean(&ridges[1]));
             (proven || gap > -SHALLOW * thickness)
                 && clip::on_edges([a.piece, b.piece], &lines, frame.axes * normal, gap, cosine, margin, outlines, out)
         }

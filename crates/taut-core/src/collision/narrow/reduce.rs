@@ -50,11 +50,13 @@ pub(super) fn choose(points: &[PatchPoint], apart: Real, patch: &mut Patch) {
 
 #[inline(always)]
 fn best(points: &[PatchPoint], score: impl Fn(&PatchPoint) -> Real) -> Option<&PatchPoint> {
-    let (mut best, mut to_beat) = (None, 0.0);
+    let mut best = None;
+    let mut to_beat = 0.0;
     for point in points {
         let score = score(point);
         if score > to_beat {
-            (best, to_beat) = (Some(point), CLEARLY * score);
+            best = Some(point);
+            to_beat = CLEARLY * score;
         }
     }
     best

@@ -51,7 +51,8 @@ impl Line {
     /// The nearest points of the side between two corners, and of this line.
     #[inline(always)]
     pub fn nearest_to_side(&self, from: Vec3, to: Vec3) -> (Vec3, Vec3) {
-        let (side, across) = (to - from, self.axis.cross(to - from));
+        let side = to - from;
+        let across = self.axis.cross(to - from);
         let along = (from - self.centre).cross(side).dot(across) / (across.length_squared() + 1e-36);
         let part = (self.at(along.within(self.half)) - from).dot(side) / side.length_squared();
         let on_side = from + side * part.at_least(0.0).at_most(1.0);
@@ -65,8 +66,10 @@ impl Line {
         if 1.0 - cosine * cosine > PARALLEL {
             return None;
         }
-        let (middle, half) = ((other.centre - self.centre).dot(self.axis), other.half * cosine.abs());
-        let (low, high) = ((middle - half).at_least(-self.half), (middle + half).at_most(self.half));
+        let middle = (other.centre - self.centre).dot(self.axis);
+        let half = other.half * cosine.abs();
+        let low = (middle - half).at_least(-self.half);
+        let high = (middle + half).at_most(self.half);
         (high - low > 0.01 * self.half.at_most(half)).then(|| [self.at(low), self.at(high)])
     }
 }
@@ -97,7 +100,8 @@ pub(super) fn capsule_ball(a: &Convex, half: Real, b: &Convex, margin: Real, out
 }
 
 pub(super) fn capsules(a: &Convex, half_a: Real, b: &Convex, half_b: Real, margin: Real, out: &mut Touch) -> bool {
-    let (first, second) = (Line::of(a, half_a), Line::of(b, half_b));
+    let first = Line::of(a, half_a);
+    let second = Line::of(b, half_b);
     let across = || {
         let across = first.axis.cross(second.axis);
         if across.length_squared() > 1e-8 { across.normalized() } else { a.frame.axes.x }
@@ -113,12 +117,14 @@ pub(super) fn capsules(a: &Convex, half_a: Real, b: &Convex, half_b: Real, margi
 #[inline(always)]
 pub(super) fn widen(a: &Line, b: &Line, radii: (Real, Real), margin: Real, out: &mut Touch) {
     let Some(ends) = a.beside(b) else { return };
-    let (nearest, normal) = (out.patch.points[0], out.patch.normal);
+    let nearest = out.patch.points[0];
+    let normal = out.patch.normal;
     let tolerance = 1e-4 * (ends[1] - ends[0]).length();
     out.patch.count = 0;
     for end in ends {
         let between = b.nearest_to(end) - end;
-        let (along, radius) = (between.dot(normal), radii.0 + radii.1);
+        let along = between.dot(normal);
+        let radius = radii.0 + radii.1;
         let distance = if along > 0.0 && radius > 0.0 { between.length() } else { along };
         if distance - radius <= margin {
             out.patch.push(end + normal * radii.0, (distance - radius).at_least(nearest.separation - tolerance));
@@ -145,10 +151,12 @@ pub(super) fn box_ball(a: &Convex, half: Vec3, b: &Convex, margin: Real, out: &m
     let mut normal = outside / distance;
     if distance < 1e-15 {
         let axis = greatest_axis(centre.abs() - half);
-        (normal, distance) = (Vec3::ZERO, centre[axis].abs() - half[axis]);
+        normal = Vec3::ZERO;
+        distance = centre[axis].abs() - half[axis];
         normal[axis] = (1.0 as Real).copysign(centre[axis]);
     }
-    let (flat, normal) = (normal.abs().max_part() == 1.0, a.frame.axes * normal);
+    let flat = normal.abs().max_part() == 1.0;
+    let normal = a.frame.axes * normal;
     out.single(Nearest { normal, on_a: b.frame.origin - normal * distance, gap: distance - b.radius }, flat);
     true
 }

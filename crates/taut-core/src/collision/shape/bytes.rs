@@ -129,7 +129,8 @@ fn list<T>(count: u32, mut read: impl FnMut() -> Result<T, Error>) -> Result<Vec
 }
 
 fn surface(bytes: &mut &[u8]) -> Result<(Vec<Vec3>, Vec<[u32; 3]>), Error> {
-    let (vertices, triangles) = (number(bytes)?, number(bytes)?);
+    let vertices = number(bytes)?;
+    let triangles = number(bytes)?;
     Ok((list(vertices, || point(bytes))?, list(triangles, || Ok([number(bytes)?, number(bytes)?, number(bytes)?]))?))
 }
 
@@ -152,7 +153,8 @@ impl ShapeReader {
             }),
             tag::MESH => surface(bytes).and_then(|(vertices, triangles)| Shape::mesh(vertices, triangles)),
             tag::HEIGHT_FIELD => {
-                let (size, columns) = ([real(bytes)?, real(bytes)?], number(bytes)?);
+                let size = [real(bytes)?, real(bytes)?];
+                let columns = number(bytes)?;
                 Shape::height_field(columns as usize, size, list(number(bytes)?, || real(bytes))?)
             }
             tag::COMPOUND => Shape::compound(list(number(bytes)?, || self.part(bytes))?),

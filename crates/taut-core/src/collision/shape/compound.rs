@@ -37,7 +37,8 @@ impl fmt::Debug for Compound {
 
 impl Compound {
     pub(crate) fn new(given: impl Iterator<Item = (Pose, Shape)>) -> Result<Self, Error> {
-        let (mut parts, mut pieces) = (Vec::new(), 0);
+        let mut parts = Vec::new();
+        let mut pieces = 0;
         for (index, (pose, shape)) in given.enumerate() {
             count("compound", pieces + shape.piece_count(), "pieces")?;
             let mut add = |pose: Pose, shape: &Shape| {
@@ -81,14 +82,17 @@ impl Compound {
 
 /// The thickness is the thinnest part's. The centre is the thickest part's.
 fn extent(parts: &[Part]) -> Extent {
-    let (mut whole, mut thickest) = (Extent { thickness: Real::MAX, ..Extent::default() }, 0.0);
+    let mut whole = Extent { thickness: Real::MAX, ..Extent::default() };
+    let mut thickest = 0.0;
     for part in parts {
-        let (own, offset) = (part.shape.extent(), part.pose.position.length());
+        let own = part.shape.extent();
+        let offset = part.pose.position.length();
         whole.reach = whole.reach.max(offset + own.reach);
         whole.swing = whole.swing.max(offset + own.swing);
         whole.thickness = whole.thickness.min(own.thickness);
         if own.thickness > thickest {
-            (thickest, whole.centre) = (own.thickness, part.pose.transform(own.centre));
+            thickest = own.thickness;
+            whole.centre = part.pose.transform(own.centre);
         }
     }
     whole

@@ -101,7 +101,8 @@ impl Core<'_> {
             }
             Core::Cylinder { radius, half } => radial(direction, 0.0) * radius + Vec3::Z * half.copysign(direction.z),
             Core::Cone { radius, half } => {
-                let (tip, rim) = (Vec3::Z * half, radial(direction, 0.0) * radius - Vec3::Z * half);
+                let tip = Vec3::Z * half;
+                let rim = radial(direction, 0.0) * radius - Vec3::Z * half;
                 if (tip - rim).dot(direction) > 0.0 { tip } else { rim }
             }
             Core::Ellipsoid { radii } => direction.scaled(radii).normalized().scaled(radii),
@@ -253,7 +254,8 @@ impl Convex<'_> {
             }
             (Core::Cylinder { radius, half } | Core::Cone { radius, half }, Some(_)) => {
                 let Rim(corners, cos, sin) = if fine { FINE_RIM } else { COARSE_RIM };
-                let (mut spoke, sin) = (radial(direction, LEVEL) * radius, sin.copysign(direction.z));
+                let mut spoke = radial(direction, LEVEL) * radius;
+                let sin = sin.copysign(direction.z);
                 for _ in 0..corners {
                     add(spoke + Vec3::Z * half.copysign(direction.z));
                     spoke = Vec3::new(spoke.x * cos - spoke.y * sin, spoke.x * sin + spoke.y * cos, 0.0);
@@ -272,9 +274,14 @@ impl Convex<'_> {
 /// The corners of a box's face, anticlockwise from outside. The face is at the end of `axis` that has the sign of `side`.
 #[inline(always)]
 pub fn box_face(half: Vec3, axis: usize, side: Real) -> [Vec3; 4] {
-    let (mut centre, mut u, mut v) = (Vec3::ZERO, Vec3::ZERO, Vec3::ZERO);
-    let (next, last) = ((axis + 1) % 3, (axis + 2) % 3);
-    (centre[axis], u[next], v[last]) = (half[axis].copysign(side), half[next], half[last].copysign(side));
+    let mut centre = Vec3::ZERO;
+    let mut u = Vec3::ZERO;
+    let mut v = Vec3::ZERO;
+    let next = (axis + 1) % 3;
+    let last = (axis + 2) % 3;
+    centre[axis] = half[axis].copysign(side);
+    u[next] = half[next];
+    v[last] = half[last].copysign(side);
     [centre + u + v, centre + v - u, centre - u - v, centre + u - v]
 }
 

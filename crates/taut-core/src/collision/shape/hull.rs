@@ -95,7 +95,8 @@ impl Hull {
             return Ok(full);
         }
         // V vertices make at most 2V - 4 faces. Merging may leave room for more.
-        let (mut fits, mut too_many) = (most_faces / 2 + 2, full.vertices.len());
+        let mut fits = most_faces / 2 + 2;
+        let mut too_many = full.vertices.len();
         while fits + 1 < too_many {
             let middle = fits.midpoint(too_many);
             let within = Self::with_vertices(&full.vertices, middle)?.faces.len() <= most_faces;
@@ -159,11 +160,14 @@ impl Hull {
         let points: Vec<Vec3<f64>> = vertices.iter().map(|vertex| vertex.to_f64() - mass.centre).collect();
         let (face_of, normals) = merge(&points, facets);
         let mut members = vec![Vec::new(); normals.len()];
-        let (mut neighbours, mut faces_at) = (vec![Vec::new(); points.len()], vec![Vec::new(); points.len()]);
+        let mut neighbours = vec![Vec::new(); points.len()];
+        let mut faces_at = vec![Vec::new(); points.len()];
         let mut edges = Vec::new();
         for (facet, &face) in facets.iter().zip(&face_of) {
             for k in 0..3 {
-                let (from, to, other) = (facet.corners[k], facet.corners[(k + 1) % 3], face_of[facet.beyond[k]]);
+                let from = facet.corners[k];
+                let to = facet.corners[(k + 1) % 3];
+                let other = face_of[facet.beyond[k]];
                 neighbours[from].push(to);
                 if !faces_at[from].contains(&face) {
                     faces_at[from].push(face);
@@ -205,11 +209,14 @@ impl Hull {
             return self.climb(direction);
         }
         with_lanes!(Level::detect(), s => {
-            let (direction, mut first) = (direction.in_every_lane(s), Wide::splat(s, 0.0));
-            let (mut highest, mut best) = (Wide::splat(s, Real::MIN), first);
+            let direction = direction.in_every_lane(s);
+            let mut first = Wide::splat(s, 0.0);
+            let mut highest = Wide::splat(s, Real::MIN);
+            let mut best = first;
             for column in &self.columns {
                 let height = column.load(s).dot(direction);
-                (best, highest) = (Wide::select(height.above(highest), first, best), highest.at_least(height));
+                best = Wide::select(height.above(highest), first, best);
+                highest = highest.at_least(height);
                 first += Wide::splat(s, LANES as Real);
             }
             let lane = (!highest.below(Wide::splat(s, greatest(highest.store())))).bits().trailing_zeros() as usize;
@@ -243,7 +250,8 @@ impl Hull {
             let from = best;
             for &next in self.neighbours.of(from as usize) {
                 if height(next) > highest {
-                    (best, highest) = (next, height(next));
+                    best = next;
+                    highest = height(next);
                 }
             }
             if best == from {
@@ -255,11 +263,13 @@ impl Hull {
     /// Of the faces at the farthest vertex along `direction`, the one that best looks along it.
     #[inline]
     pub fn facing(&self, direction: Vec3) -> usize {
-        let (mut best, mut cosine) = (0, Real::MIN);
+        let mut best = 0;
+        let mut cosine = Real::MIN;
         for &face in self.faces_at.of(self.support(direction)) {
             let found = self.faces[face as usize].normal.dot(direction);
             if found > cosine {
-                (best, cosine) = (face as usize, found);
+                best = face as usize;
+                cosine = found;
             }
         }
         best
@@ -288,11 +298,13 @@ fn greatest(Lanes([a, b, c, d, e, f, g, h]): Lanes) -> Real {
 }
 
 fn farthest(vertices: &[Vec3], direction: Vec3) -> usize {
-    let (mut best, mut highest) = (0, Real::MIN);
+    let mut best = 0;
+    let mut highest = Real::MIN;
     for (index, vertex) in vertices.iter().enumerate() {
         let height = vertex.dot(direction);
         if height > highest {
-            (best, highest) = (index, height);
+            best = index;
+            highest = height;
         }
     }
     best
@@ -306,12 +318,14 @@ fn merge(points: &[Vec3<f64>], facets: &[Facet]) -> (Vec<usize>, Vec<Vec3<f64>>)
     seeds.sort_by(|&a, &b| areas[b].length_squared().total_cmp(&areas[a].length_squared()));
     let depth = |facet: usize| areas[facet].normalized().dot(corners(facet)[0]);
     let tolerance = MERGE_HEIGHT * (0..facets.len()).map(depth).filter(|&d| d > 0.0).fold(f64::MAX, f64::min);
-    let (mut face_of, mut normals) = (vec![usize::MAX; facets.len()], Vec::new());
+    let mut face_of = vec![usize::MAX; facets.len()];
+    let mut normals = Vec::new();
     for seed in seeds {
         if face_of[seed] != usize::MAX {
             continue;
         }
-        let (normal, offset) = (areas[seed].normalized(), depth(seed));
+        let normal = areas[seed].normalized();
+        let offset = depth(seed);
         let joins = |facet: usize| {
             // A sliver's own normal is mostly rounding.
             let [a, b, c] = corners(facet);
@@ -319,7 +333,8 @@ fn merge(points: &[Vec3<f64>], facets: &[Facet]) -> (Vec<usize>, Vec<Vec3<f64>>)
             (sliver || areas[facet].normalized().dot(normal) > MERGE_COSINE)
                 && [a, b, c].iter().all(|corner| (corner.dot(normal) - offset).abs() <= tolerance)
         };
-        let (mut open, mut area) = (vec![seed], Vec3::default());
+        let mut open = vec![seed];
+        let mut area = Vec3::default();
         face_of[seed] = normals.len();
         while let Some(facet) = open.pop() {
             area += areas[facet];

@@ -23,10 +23,13 @@ impl MassProperties {
 
     /// The solid that triangles enclose, as a sum of tetrahedra that meet at `apex`; and -1 if they face inwards, or 1.
     pub(super) fn enclosed(apex: Vec3, triangles: impl Iterator<Item = [Vec3; 3]>) -> (Self, Real) {
-        let (mut volume, mut first, mut second) = (0.0, Vec3::default(), Sym3::default());
+        let mut volume = 0.0;
+        let mut first = Vec3::default();
+        let mut second = Sym3::default();
         for corners in triangles {
             let [a, b, c] = corners.map(|corner| corner.to_f64() - apex.to_f64());
-            let (part, sum) = (a.dot(b.cross(c)) / 6.0, a + b + c);
+            let part = a.dot(b.cross(c)) / 6.0;
+            let sum = a + b + c;
             volume += part;
             first += sum * (part / 4.0);
             second = second + (outer(a) + outer(b) + outer(c) + outer(sum)).scaled(part / 20.0);
@@ -41,7 +44,8 @@ impl MassProperties {
             Self { centre: pose.transform(part.centre), inertia: part.inertia.rotated(pose.rotation), ..part }
         });
         placed.filter(|part| part.volume > 0.0).fold(Self::default(), |sum, part| {
-            let (volume, between) = (sum.volume + part.volume, part.centre - sum.centre);
+            let volume = sum.volume + part.volume;
+            let between = part.centre - sum.centre;
             let apart = inertia_of(outer(between)).scaled(sum.volume * part.volume / volume);
             Self {
                 volume,
@@ -86,17 +90,21 @@ impl Shape {
                 MassProperties::from_spread(8.0 * h.x * h.y * h.z, h.scaled(h) / 3.0)
             }
             &Kind::Capsule { radius, half } => {
-                let (r, h) = (radius as f64, half as f64);
-                let (tube, caps) = (2.0 * PI * r * r * h, 4.0 / 3.0 * PI * r * r * r);
+                let r = radius as f64;
+                let h = half as f64;
+                let tube = 2.0 * PI * r * r * h;
+                let caps = 4.0 / 3.0 * PI * r * r * r;
                 let along = tube * h * h / 3.0 + caps * (h * h + 0.75 * h * r + r * r / 5.0);
                 round(tube + caps, r * r * (tube / 4.0 + caps / 5.0) / (tube + caps), along / (tube + caps))
             }
             &Kind::Cylinder { radius, half } => {
-                let (r, h) = (radius as f64, half as f64);
+                let r = radius as f64;
+                let h = half as f64;
                 round(2.0 * PI * r * r * h, r * r / 4.0, h * h / 3.0)
             }
             &Kind::Cone { radius, half } => {
-                let (r, h) = (radius as f64, half as f64);
+                let r = radius as f64;
+                let h = half as f64;
                 let centre = Vec3::new(0.0, 0.0, -0.5 * h);
                 MassProperties { centre, ..round(2.0 / 3.0 * PI * r * r * h, 0.15 * r * r, 0.15 * h * h) }
             }

@@ -33,7 +33,8 @@ impl Shape {
             return piece.bounds();
         }
         let (centre, half) = self.own_box();
-        let (centre, half) = (frame.axes * centre, turned_half(&frame.axes, half));
+        let centre = frame.axes * centre;
+        let half = turned_half(&frame.axes, half);
         (centre - half, centre + half)
     }
 
@@ -45,7 +46,8 @@ impl Shape {
             Kind::Compound(compound) => return compound.extent,
             _ => self.piece(0),
         };
-        let (swing, centre) = (piece.core.reach(), piece.core.centre());
+        let swing = piece.core.reach();
+        let centre = piece.core.centre();
         let thickness = match piece.core {
             Core::Triangle(corners) => SHEET * Core::Triangle(corners.map(|corner| corner - centre)).reach(),
             _ => piece.thickness(),

@@ -55,7 +55,8 @@ impl Mesh {
             let (low, high) = span(all().flatten());
             extent.thickness = (0.5 * (high - low).min_part()).min((3.0 * mass.volume / area) as Real);
         } else {
-            (mass, outward) = Default::default();
+            mass = Default::default();
+            outward = Default::default();
         }
         Ok(Self { tree, vertices, triangles, usable, outward, extent, mass })
     }
@@ -162,8 +163,10 @@ impl HeightField {
     /// Each cell is cut along the diagonal that rises in both x and y.
     #[inline]
     pub fn triangle(&self, index: u32) -> [Vec3; 3] {
-        let (column, row) = (index as usize / 2 % (self.columns - 1), index as usize / 2 / (self.columns - 1));
-        let (first, last) = (self.point(column, row), self.point(column + 1, row + 1));
+        let column = index as usize / 2 % (self.columns - 1);
+        let row = index as usize / 2 / (self.columns - 1);
+        let first = self.point(column, row);
+        let last = self.point(column + 1, row + 1);
         if index.is_multiple_of(2) {
             [first, self.point(column + 1, row), last]
         } else {
@@ -188,7 +191,8 @@ impl HeightField {
         let [columns, rows] = [0, 1].map(|axis| {
             let cell = |at: f32| (at as f64 + 0.5 * self.size[axis] as f64) / self.spacing[axis];
             // A little over, since the samples' places are rounded.
-            let (low, high) = (cell(area.low[axis]) - 1e-3, cell(area.high[axis]) + 1.001);
+            let low = cell(area.low[axis]) - 1e-3;
+            let high = cell(area.high[axis]) + 1.001;
             cells[axis][0].max(low as usize)..cells[axis][1].min(high as usize)
         });
         for row in rows {

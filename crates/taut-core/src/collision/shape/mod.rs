@@ -80,7 +80,8 @@ impl Shape {
 
     /// A true cylinder along z. The radius and the full length are in m.
     pub fn cylinder(radius: Real, length: Real) -> Result<Self, Error> {
-        let (radius, length) = (size("cylinder radius", radius)?, size("cylinder length", length)?);
+        let radius = size("cylinder radius", radius)?;
+        let length = size("cylinder length", length)?;
         Ok(Self(Kind::Cylinder { radius, half: 0.5 * length }))
     }
 

@@ -76,7 +76,8 @@ impl Shape {
         match &self.0 {
             Kind::Mesh(mesh) => mesh.tree.cast(origin, path, padding, |item, best| visit(mesh.usable(item), best)),
             Kind::HeightField(field) => field.tree.cast(origin, path, padding, |block, mut best| {
-                let (end, padding) = (origin + (path * best).to_f64(), padding.to_f64());
+                let end = origin + (path * best).to_f64();
+                let padding = padding.to_f64();
                 let area = Aabb::outward(origin.min(end) - padding, origin.max(end) + padding);
                 field
                     .triangles_in(block, &area, &mut |piece| best = if best < 0.0 { best } else { visit(piece, best) });
@@ -87,7 +88,8 @@ impl Shape {
                 if part.shape.is_convex() {
                     return visit(part.first, best);
                 }
-                let (origin, path) = (part.pose.to_f64().untransform(origin), part.frame.axes.transposed_times(path));
+                let origin = part.pose.to_f64().untransform(origin);
+                let path = part.frame.axes.transposed_times(path);
                 part.shape.pieces_along(origin, path, unturned_half(&part.frame, padding), &mut |piece, _| {
                     best = visit(part.first + piece, best);
                     best

@@ -104,7 +104,8 @@ impl Builder {
         for index in first..self.facets.len() {
             let above: Vec<usize> = points.extract_if(.., |point| self.sees(index, *point)).collect();
             let Growing { facet, area, .. } = &self.facets[index];
-            let (normal, base) = (Vec3::from(area.map(|part| part as f64)).normalized(), self.grid[facet.corners[0]]);
+            let normal = Vec3::from(area.map(|part| part as f64)).normalized();
+            let base = self.grid[facet.corners[0]];
             let height = |point: usize| normal.dot(self.grid[point] - base).abs();
             self.summits.extend(above.iter().map(|&point| (height(point).to_bits(), index, point)).max());
             self.facets[index].above = above;
@@ -113,7 +114,9 @@ impl Builder {
 
     /// Buries the facets that `summit` sees, and joins the rim of the hole to it.
     fn raise(&mut self, start: usize, summit: usize) {
-        let (mut rim, mut loose, mut open) = (BTreeMap::new(), Vec::new(), vec![start]);
+        let mut rim = BTreeMap::new();
+        let mut loose = Vec::new();
+        let mut open = vec![start];
         self.facets[start].buried = true;
         while let Some(index) = open.pop() {
             loose.extend(std::mem::take(&mut self.facets[index].above));
@@ -126,7 +129,8 @@ impl Builder {
                 }
             }
         }
-        let (first, count) = (self.facets.len(), rim.len());
+        let first = self.facets.len();
+        let count = rim.len();
         let mut from = rim.keys().next().copied().unwrap_or_default();
         for k in 0..count {
             let (to, outer) = rim[&from];

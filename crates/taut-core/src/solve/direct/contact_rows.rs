@@ -136,7 +136,9 @@ pub struct ContactRows {
 
 /// The Jacobian of a patch on one body. `arm` reaches from the body's centre of mass; `sign` is −1 on the first body.
 pub(super) fn jacobian(normal: V, tangent: V, arm: V, sign: f64) -> Block {
-    let (normal, tangent, across) = (normal * sign, tangent * sign, normal.cross(tangent) * sign);
+    let across = normal.cross(tangent) * sign;
+    let normal = normal * sign;
+    let tangent = tangent * sign;
     let along = |axis: V| block::join(axis, arm.cross(axis));
     let about = |axis: V| block::join(V::default(), axis);
     [along(normal), about(-across), about(tangent), along(tangent), along(across), about(normal)]
@@ -172,12 +174,14 @@ impl ContactRows {
         let scale = shares.iter().sum::<f64>().reciprocal_or_zero();
         let mean =
             |values: [f64; 4]| values.iter().zip(shares).map(|(value, share)| value * share).sum::<f64>() * scale;
-        let (x, y) = (mean(self.points.map(|point| point.x)), mean(self.points.map(|point| point.y)));
+        let x = mean(self.points.map(|point| point.x));
+        let y = mean(self.points.map(|point| point.y));
         Pressure { x, y, radius: mean(self.points.map(|p| ((p.x - x) * (p.x - x) + (p.y - y) * (p.y - y)).sqrt())) }
     }
 
     fn set_pressure(&mut self, pressure: Pressure) {
-        let (Pressure { x, y, radius }, scale) = (pressure, self.surface.grip().reciprocal_or_zero());
+        let Pressure { x, y, radius } = pressure;
+        let scale = self.surface.grip().reciprocal_or_zero();
         let [along, across] = self.surface.friction.map(|friction| friction * scale);
         let lever = 0.5 * (along + across) * radius + self.surface.spinning * scale;
         self.pressure = pressure;
@@ -203,11 +207,14 @@ impl ContactRows {
 
     /// Sets the targets for a substep, and guesses what will bear load. `unsupported` says that one of the bodies bore none.
     pub(super) fn start(&mut self, tuning: &Tuning, speeds: &Six, unsupported: bool) {
-        let (h, size, own) = (tuning.h, self.surface.size, self.surface.spring);
+        let h = tuning.h;
+        let size = self.surface.size;
+        let own = self.surface.spring;
         let spring = own.map_or(tuning.contact, |(mass, softness)| Penalty::soft(mass, softness, h));
         self.compliance = 1.0 / spring.weight;
         for point in &mut self.points[..self.count] {
-            let (speed, depth) = (point.speed(speeds), -point.separation);
+            let speed = point.speed(speeds);
+            let depth = -point.separation;
             point.target = if depth <= 0.0 {
                 Target::at(depth / h)
             } else if own.is_some() {
@@ -222,20 +229,25 @@ impl ContactRows {
             };
             let clearance = (speed - point.target.speed) * h / size;
             point.active = point.force > 0.0 || clearance < if unsupported { TOUCHING } else { -ROUNDING };
-            (point.approach, point.gap) = (-speed, point.separation.at_least(0.0));
+            point.approach = -speed;
+            point.gap = point.separation.at_least(0.0);
         }
         self.start_friction(tuning, speeds);
     }
 
     fn start_friction(&mut self, tuning: &Tuning, speeds: &Six) {
         if !self.is_active() {
-            (self.friction, self.resistance) = Default::default();
+            self.friction = Default::default();
+            self.resistance = Default::default();
             return;
         }
         self.set_pressure(self.find_pressure());
-        let (load, weight, wrench) = (self.load() * tuning.h, tuning.contact.weight, self.friction * tuning.h);
+        let load = self.load() * tuning.h;
+        let weight = tuning.contact.weight;
+        let wrench = self.friction * tuning.h;
         let [along, across, twist] = self.slip_rows;
-        let (x, y) = (wrench.x * along.x.reciprocal_or_zero(), wrench.y * across.y.reciprocal_or_zero());
+        let x = wrench.x * along.x.reciprocal_or_zero();
+        let y = wrench.y * across.y.reciprocal_or_zero();
         let turn = if twist.z > TOUCHING * self.surface.size {
             (wrench.z - x * along.z - y * across.z) / twist.z
         } else {
@@ -265,10 +277,12 @@ impl ContactRows {
         let mut patch = Self { friction: V::default(), resistance: [0.0; 2], ..*self };
         patch.compliance /= stiffening;
         for point in &mut patch.points[..self.count] {
-            let (rebound, gap) = (self.rebound(point), point.separation.at_least(0.0));
+            let rebound = self.rebound(point);
+            let gap = point.separation.at_least(0.0);
             let kept = if point.force > 0.0 { 0.0 } else { -gap / tuning.h };
             point.target = Target::at(if rebound > 0.0 { rebound } else { kept });
-            (point.active, point.force) = (point.force > 0.0, 0.0);
+            point.active = point.force > 0.0;
+            point.force = 0.0;
         }
         patch.start_friction(tuning, speeds);
         patch
@@ -279,20 +293,24 @@ impl ContactRows {
     pub(super) fn respond(&mut self, speeds: &Six, h: f64, regularisation: f64) -> Response {
         self.give = regularisation / (self.load() * h + LEAST_STIFFNESS * self.masses[1] * regularisation);
         let weight = 1.0 / (self.compliance + self.give);
-        let (mut normal, mut weights, mut closing) = (V::default(), Sym3::default(), 0.0);
+        let mut normal = V::default();
+        let mut weights = Sym3::default();
+        let mut closing = 0.0;
         for point in self.points().iter().filter(|point| point.active) {
-            let (row, shortfall) = (point.row(), point.target.speed - point.speed(speeds));
+            let row = point.row();
+            let shortfall = point.target.speed - point.speed(speeds);
             normal += row * (weight * (shortfall + self.give * h * point.force));
             weights = weights + Sym3 { diagonal: row.scaled(row), xy: row.y, xz: row.z, yz: row.y * row.z };
             closing = closing.at_least(shortfall);
         }
         weights = weights.scaled(weight);
-        let (guess, mass) = (FIRST_GRIP * (closing + regularisation) * weight, SURFACE_MASS * self.masses[0]);
+        let guess = FIRST_GRIP * (closing + regularisation) * weight;
+        let mass = SURFACE_MASS * self.masses[0];
         if self.surface.rolling > 0.0 {
             let size = self.surface.size;
             self.rolling.linearise(self.give, guess * self.surface.rolling / size, mass);
-            let (torque, slopes) =
-                (self.rolling.impulse_at(self.roll(speeds)) * size, self.rolling.weights.scaled(size * size));
+            let torque = self.rolling.impulse_at(self.roll(speeds)) * size;
+            let slopes = self.rolling.weights.scaled(size * size);
             normal += V::new(0.0, torque.x, torque.y);
             let diagonal = V::new(0.0, slopes.diagonal.x, slopes.diagonal.y);
             weights = weights + Sym3 { yz: slopes.xy, ..Sym3::from_diagonal(diagonal) };
@@ -309,7 +327,8 @@ impl ContactRows {
     /// What the last iteration's impulses lack, now that the forces have been reviewed.
     #[inline(always)]
     pub(super) fn shortfall(&self, speeds: &Six, h: f64) -> Six {
-        let (weight, mut normal) = (1.0 / (self.compliance + self.give), V::default());
+        let weight = 1.0 / (self.compliance + self.give);
+        let mut normal = V::default();
         for point in self.points().iter().filter(|point| point.active) {
             let impulse = weight * (point.target.speed - point.speed(speeds) + self.give * h * point.force);
             normal += point.row() * (impulse - point.applied);
@@ -346,24 +365,32 @@ impl ContactRows {
     /// an impulse of `slack` is negligible.
     #[inline(always)]
     pub(super) fn review(&mut self, tuning: &Tuning, speeds: &Six, slack: f64, tolerance: &Tolerance) -> f64 {
-        let (was_active, h, weight) = (self.is_active(), tuning.h, 1.0 / (self.compliance + self.give));
-        let (mut error, mut load) = (0.0, 0.0);
+        let was_active = self.is_active();
+        let h = tuning.h;
+        let weight = 1.0 / (self.compliance + self.give);
+        let mut error = 0.0;
+        let mut load = 0.0;
         for point in &mut self.points[..self.count] {
             let shortfall = point.target.speed - point.speed(speeds);
-            (point.was_active, point.applied) = (point.active, 0.0);
+            point.was_active = point.active;
+            point.applied = 0.0;
             if point.active {
                 let impulse = weight * (shortfall + self.give * h * point.force);
                 // Whatever speed a rigid point's overlap gives it is correction, be it the rebound of its own give.
                 let parting = point.speed(speeds).at_most(point.target.speed);
                 let corrects = parting > tolerance.speed && self.surface.spring.is_none();
-                (point.applied, point.target.correction) = (impulse, if corrects { parting } else { 0.0 });
+                point.applied = impulse;
+                point.target.correction = if corrects { parting } else { 0.0 };
                 error = error.at_least((impulse - point.force * h).abs() * self.give);
-                (point.force, load) = (impulse.at_least(0.0) / h, load + impulse);
+                point.force = impulse.at_least(0.0) / h;
+                load = load + impulse;
                 if impulse < -slack {
-                    (point.active, error) = (false, error.at_least(tolerance.speed));
+                    point.active = false;
+                    error = error.at_least(tolerance.speed);
                 }
             } else if shortfall >= tolerance.speed {
-                (point.active, error) = (true, error.at_least(shortfall));
+                point.active = true;
+                error = error.at_least(shortfall);
             }
         }
         self.applied_friction = V::default();
@@ -380,7 +407,8 @@ impl ContactRows {
 
     #[inline(always)]
     fn review_friction(&mut self, speeds: &Six, load: f64, slack: f64, tolerance: &Tolerance) -> f64 {
-        let (limit, size) = (self.surface.grip() * load, self.surface.size);
+        let limit = self.surface.grip() * load;
+        let size = self.surface.size;
         let piece = self.sliding.piece();
         let mut error = self.sliding.review(self.slip(speeds), limit, slack, tolerance);
         self.kept_its_pieces &= self.sliding.piece() == piece && self.surface.rolling == 0.0;
@@ -392,12 +420,14 @@ impl ContactRows {
         }
         let used = self.sliding.impulse.length();
         if self.count > 1 && used > CENTRE_TOLERANCE * limit + slack {
-            let (old, new) = (self.pressure, self.find_pressure());
+            let old = self.pressure;
+            let new = self.find_pressure();
             let moved = (new.x - old.x).abs() + (new.y - old.y).abs() + (new.radius - old.radius).abs();
             let span = self.points().iter().fold(0.0, |most, point| most.at_least(point.x.abs() + point.y.abs()));
             if moved * used > CENTRE_TOLERANCE * span * limit {
                 self.set_pressure(new);
-                (self.kept_its_pieces, error) = (false, error.at_least(tolerance.speed));
+                self.kept_its_pieces = false;
+                error = error.at_least(tolerance.speed);
             }
         }
         error

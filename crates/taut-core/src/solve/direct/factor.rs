@@ -120,7 +120,9 @@ mod tests {
 
     #[test]
     fn solves_random_graphs_with_loops_repeated_edges_and_empty_blocks() {
-        let (mut analysis, mut factor, mut next) = (SymbolicAnalysis::default(), Factor::default(), numbers(1));
+        let mut analysis = SymbolicAnalysis::default();
+        let mut factor = Factor::default();
+        let mut next = numbers(1);
         for nodes in 2..30 {
             let mut node = || ((next() + 1.0) / 2.0 * nodes as f64) as u32;
             let edges: Vec<_> = (0..2 * nodes).map(|_| (node(), node())).filter(|(a, b)| a != b).collect();

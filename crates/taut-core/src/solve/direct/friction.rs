@@ -84,11 +84,13 @@ impl Friction {
         let creep = slip - (self.last - applied) * self.compliance;
         let pull = if self.sliding { limit * self.slip.length().reciprocal_or_zero() } else { 0.0 };
         let trial = applied - creep * pull.at_most(self.stiffness);
-        (self.limit, self.sliding) = (limit, friction::slides(trial.to_array(), limit));
+        self.limit = limit;
+        self.sliding = friction::slides(trial.to_array(), limit);
         let against = if self.sliding { trial.normalized() } else { V::default() };
         self.impulse = if self.sliding { against * limit } else { trial };
         self.slip = (self.last - self.impulse) * self.compliance + against * creep.dot(against).at_most(0.0);
-        let (off, allowed) = ((slip - self.slip).length(), slack + tolerance.share * limit);
+        let off = (slip - self.slip).length();
+        let allowed = slack + tolerance.share * limit;
         if (applied - self.impulse).length_squared() > allowed * allowed {
             off.at_least(tolerance.speed)
         } else if self.sliding || limit <= slack {

@@ -63,7 +63,8 @@ impl Tuning {
 
     /// A rigid row that brings `error` to zero.
     fn hold(&self, start: RowStart, error: f64, bounds: [f64; 2]) -> JointRow {
-        let (sign, fast) = (if error > 0.0 { -1.0 } else { 1.0 }, self.fastest_correction / self.reach(start));
+        let sign = if error > 0.0 { -1.0 } else { 1.0 };
+        let fast = self.fastest_correction / self.reach(start);
         let spring = self.rigid(start);
         let target = spring.restore(error.abs(), sign * start.force * self.h, KEPT_CORRECTION * fast, fast);
         let target = Target { speed: sign * target.speed, correction: sign * target.correction };
@@ -72,7 +73,8 @@ impl Tuning {
 
     /// Any row, from its weight, the speed that it targets for and the bounds of its impulse.
     pub fn row(&self, start: RowStart, weight: f64, speed: f64, [low, high]: [f64; 2]) -> JointRow {
-        let (target, reach) = (Target::at(speed), self.reach(start));
+        let target = Target::at(speed);
+        let reach = self.reach(start);
         JointRow {
             coordinate: start.coordinate,
             force: start.force,
@@ -129,7 +131,8 @@ impl JointRow {
     /// Guesses the piece from the last force and the present speed.
     #[inline(always)]
     pub(super) fn guess(&mut self, speed: f64, h: f64) {
-        let (last, trial) = (self.force * h, self.trial(speed));
+        let last = self.force * h;
+        let trial = self.trial(speed);
         // A stored force may have been rounded, or eased by the damper.
         let margin = 0.05 * last.abs();
         self.piece = if last - margin <= self.low && trial <= self.low {
@@ -170,14 +173,16 @@ impl JointRow {
     /// `mass` gives the least that the coordinate could move.
     #[inline(always)]
     pub(super) fn review(&mut self, speed: f64, tolerance: &Tolerance, mass: impl Fn() -> f64) -> bool {
-        let (trial, applied) = (self.trial(speed), self.respond(speed).0);
+        let trial = self.trial(speed);
+        let applied = self.respond(speed).0;
         let wanted = trial.at_least(self.low).at_most(self.high);
         self.force = applied.at_least(self.low).at_most(self.high) * tolerance.per_h;
         self.split_impulse = if self.piece == Piece::Between { -self.weight * self.target.correction } else { 0.0 };
         if applied == wanted && self.slope == 0.0 {
             return true;
         }
-        let (off, allowed) = ((applied - wanted).abs(), tolerance.speed / self.reach);
+        let off = (applied - wanted).abs();
+        let allowed = tolerance.speed / self.reach;
         let beyond = if trial < self.low { Piece::Low } else { Piece::High };
         let (next, allowed) = match self.piece {
             Piece::Between => (beyond, allowed * mass()),
@@ -191,7 +196,8 @@ impl JointRow {
         let leeway =
             if next == self.piece { (self.target.speed - speed).abs() } else { tolerance.regularisation / self.reach };
         self.slope = if saturated { (wanted.abs() / leeway).at_most(self.weight) } else { 0.0 };
-        (self.piece, self.speed) = (next, speed);
+        self.piece = next;
+        self.speed = speed;
         false
     }
 }

@@ -17,14 +17,16 @@ pub(super) struct Limb {
 
 impl Limb {
     fn of(body: &DirectBody, origin: V) -> Self {
-        let (at, own) = (body.position - origin, Mat3::from_rotation(body.rotation).spread(body.inertia));
+        let at = body.position - origin;
+        let own = Mat3::from_rotation(body.rotation).spread(body.inertia);
         let diagonal = V::splat(at.length_squared()) - at.scaled(at);
         let shifted = Sym3 { diagonal, xy: -at.x * at.y, xz: -at.x * at.z, yz: -at.y * at.z };
         Self { mass: body.mass, moment: at * body.mass, inertia: own + shifted.scaled(body.mass), origin }
     }
 
     fn add(&mut self, other: Self) {
-        (self.mass, self.moment) = (self.mass + other.mass, self.moment + other.moment);
+        self.mass = self.mass + other.mass;
+        self.moment = self.moment + other.moment;
         self.inertia = self.inertia + other.inertia;
     }
 

@@ -66,9 +66,13 @@ impl DirectIsland {
     /// Iterates at most `most` times, and again for each shock. Returns whether that reached the solution.
     /// `troubled` says that the last substep did not, and `taut` that the joints' tension counts.
     pub(super) fn find_velocities(&mut self, most: u32, troubled: bool, taut: bool) -> bool {
-        let (h, pace) = (self.tuning.h, self.pace());
+        let h = self.tuning.h;
+        let pace = self.pace();
         let mut regularisation = FIRST_REGULARISATION * self.negligible_speed();
-        let (mut iteration, mut shocks, mut resolves, mut resolve) = (0, 0, 0, false);
+        let mut iteration = 0;
+        let mut shocks = 0;
+        let mut resolves = 0;
+        let mut resolve = false;
         while iteration < most + shocks {
             if std::mem::take(&mut resolve) {
                 resolves += 1;
@@ -82,7 +86,8 @@ impl DirectIsland {
             }
             let loose = if self.cost > CHEAP { iteration * iteration } else { iteration + resolves };
             let loose = f64::from(loose).at_most(LOOSEST);
-            let (speed, share) = (loose * self.negligible_speed(), loose * NEGLIGIBLE_SHARE);
+            let speed = loose * self.negligible_speed();
+            let share = loose * NEGLIGIBLE_SHARE;
             let tolerance =
                 Tolerance { h, per_h: 1.0 / h, speed, share, cautious: iteration > 2, regularisation: pace };
             let rows_settled = self.review_rows(&tolerance);
@@ -116,7 +121,9 @@ impl DirectIsland {
         let system = &mut self.system;
         system.begin();
         for (jacobian, joint) in self.joints.iter().enumerate() {
-            let (speeds, mut impulses, mut weights) = (&system.jacobians[jacobian].speeds, [0.0; 6], [0.0; 6]);
+            let speeds = &system.jacobians[jacobian].speeds;
+            let mut impulses = [0.0; 6];
+            let mut weights = [0.0; 6];
             for row in &self.joint_rows[joint.rows.clone()] {
                 let (impulse, weight) = row.respond(speeds[row.coordinate]);
                 impulses[row.coordinate] += impulse;
@@ -184,7 +191,8 @@ impl DirectIsland {
 
     /// Lets every row check its piece. Returns whether all were good enough.
     fn review_rows(&mut self, tolerance: &Tolerance) -> bool {
-        let (system, mut settled) = (&self.system, true);
+        let system = &self.system;
+        let mut settled = true;
         for (jacobian, joint) in self.joints.iter().enumerate() {
             for row in &mut self.joint_rows[joint.rows.clone()] {
                 let coordinate = row.coordinate;
@@ -198,7 +206,8 @@ impl DirectIsland {
 
     /// Lets every patch check its points and its grip. Returns the worst error, as a speed.
     fn review_patches(&mut self, tolerance: &Tolerance) -> f64 {
-        let (system, mut worst) = (&self.system, 0.0);
+        let system = &self.system;
+        let mut worst = 0.0;
         for (jacobian, patch) in system.jacobians[self.joints.len()..].iter().zip(&mut self.patches) {
             let slack = system.movable_ends(jacobian).fold(f64::INFINITY, |least, body| {
                 let borne = LOAD_SHARE * tolerance.share * self.loads[body] * tolerance.h;

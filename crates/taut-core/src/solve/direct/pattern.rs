@@ -45,7 +45,9 @@ fn elimination_work(degree: usize) -> u64 {
 pub struct SymbolicAnalysis {
     /// Most recently used first.
     known: Vec<Pattern>,
+    /// For each node, ascending. They may include leaves that have been eliminated.
     neighbours: Vec<Vec<u32>>,
+    degrees: Vec<u32>,
     queue: BinaryHeap<Reverse<(u32, u32)>>,
     merged: Vec<u32>,
 }
@@ -86,9 +88,11 @@ impl SymbolicAnalysis {
             self.neighbours[b as usize].push(a);
         }
         self.queue.clear();
+        self.degrees.clear();
         for (node, list) in self.neighbours[..nodes].iter_mut().enumerate() {
             list.sort_unstable();
             list.dedup();
+            self.degrees.push(list.len() as u32);
             self.queue.push(Reverse((list.len() as u32, node as u32)));
         }
     }
@@ -103,7 +107,7 @@ impl SymbolicAnalysis {
         pattern.work = 0;
         while let Some(Reverse((degree, node))) = self.queue.pop() {
             let index = node as usize;
-            if pattern.place[index] != WAITING || self.neighbours[index].len() != degree as usize {
+            if pattern.place[index] != WAITING || self.degrees[index] != degree {
                 continue;
             }
             pattern.work += elimination_work(degree as usize);
@@ -113,12 +117,20 @@ impl SymbolicAnalysis {
             let start = pattern.later.len();
             pattern.place[index] = pattern.starts.len() as u32;
             pattern.starts.push(start as u32);
-            pattern.later.extend_from_slice(&self.neighbours[index]);
+            let is_waiting = |node: &u32| pattern.place[*node as usize] == WAITING;
+            pattern.later.extend(self.neighbours[index].iter().copied().filter(is_waiting));
             for &other in &pattern.later[start..] {
-                let list = &mut self.neighbours[other as usize];
-                union_without(list, &pattern.later[start..], [node, other], &mut self.merged);
-                list.clone_from(&self.merged);
-                self.queue.push(Reverse((list.len() as u32, other)));
+                // A leaf fills nothing in. Going through a hub's list for each would take quadratic time.
+                if degree == 1 {
+                    self.degrees[other as usize] -= 1;
+                } else {
+                    let list = &mut self.neighbours[other as usize];
+                    let keep = |node: &u32| *node != other && is_waiting(node);
+                    union(list, &pattern.later[start..], keep, &mut self.merged);
+                    list.clone_from(&self.merged);
+                    self.degrees[other as usize] = list.len() as u32;
+                }
+                self.queue.push(Reverse((self.degrees[other as usize], other)));
             }
         }
         pattern.starts.push(pattern.later.len() as u32);
@@ -133,15 +145,17 @@ impl SymbolicAnalysis {
     }
 }
 
-/// Merges two ascending lists, leaving two values out.
-fn union_without(a: &[u32], b: &[u32], without: [u32; 2], out: &mut Vec<u32>) {
+/// Merges two ascending lists, with only the values to `keep`.
+fn union(a: &[u32], b: &[u32], keep: impl Fn(&u32) -> bool, out: &mut Vec<u32>) {
     out.clear();
-    let (mut i, mut j) = (0, 0);
+    let mut i = 0;
+    let mut j = 0;
     while i < a.len() || j < b.len() {
-        let (x, y) = (a.get(i).copied().unwrap_or(u32::MAX), b.get(j).copied().unwrap_or(u32::MAX));
+        let x = a.get(i).copied().unwrap_or(u32::MAX);
+        let y = b.get(j).copied().unwrap_or(u32::MAX);
         i += usize::from(x <= y);
         j += usize::from(y <= x);
-        if !without.contains(&x.min(y)) {
+        if keep(&x.min(y)) {
             out.push(x.min(y));
         }
     }
@@ -158,8 +172,8 @@ mod tests {
 
     #[test]
     fn a_tree_fills_in_nothing() {
-        let (mut analysis, edges) =
-            (SymbolicAnalysis::default(), (1..500).map(|node| (node / 3, node)).collect::<Vec<_>>());
+        let mut analysis = SymbolicAnalysis::default();
+        let edges = (1..500).map(|node| (node / 3, node)).collect::<Vec<_>>();
         assert!(analysis.analyse(500, &edges, u64::MAX));
         assert_eq!(analysis.pattern().later.len(), edges.len());
     }
@@ -175,7 +189,8 @@ mod tests {
     fn remembering_and_giving_up_never_change_a_pattern() {
         let mut used = SymbolicAnalysis::default();
         for side in (2..14).chain((2..14).rev()).chain(2..14) {
-            let (mut fresh, nodes) = (SymbolicAnalysis::default(), (side * side) as usize);
+            let mut fresh = SymbolicAnalysis::default();
+            let nodes = (side * side) as usize;
             let affordable = fresh.analyse(nodes, &grid(side), 2000);
             assert_eq!(used.analyse(nodes, &grid(side), 2000), affordable);
             assert!(!affordable || (used.pattern().place == fresh.pattern().place));

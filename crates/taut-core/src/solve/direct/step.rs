@@ -69,17 +69,23 @@ impl DirectIsland {
     /// Finds the island's mass and sizes, and from them its stiffness.
     fn tune(&mut self, dt: f64, h: f64) {
         let movable = &self.bodies[..self.system.masses.len()];
-        let (mut low, mut high, mut sizes) = (V::splat(f64::INFINITY), V::splat(f64::NEG_INFINITY), 0.0);
-        (self.mass, self.smallest) = (0.0, f64::INFINITY);
+        let mut low = V::splat(f64::INFINITY);
+        let mut high = V::splat(f64::NEG_INFINITY);
+        let mut sizes = 0.0;
+        self.mass = 0.0;
+        self.smallest = f64::INFINITY;
         for body in movable {
-            (low, high) = (low.min(body.position - V::splat(body.size)), high.max(body.position + V::splat(body.size)));
-            (self.mass, self.smallest) = (self.mass + body.mass, self.smallest.at_most(body.size));
+            low = low.min(body.position - V::splat(body.size));
+            high = high.max(body.position + V::splat(body.size));
+            self.mass = self.mass + body.mass;
+            self.smallest = self.smallest.at_most(body.size);
             sizes += body.size;
         }
-        let ([joint, contact], count) = (Tuning::springs(self.mass, dt, h), movable.len() as f64);
+        let [joint, contact] = Tuning::springs(self.mass, dt, h);
+        let count = movable.len() as f64;
         let layers = count.at_most(0.5 * (high - low).length() * count / sizes);
-        let (fastest_correction, gentle_correction) =
-            (FASTEST_CORRECTION * (sizes / count).sqrt(), GENTLE_CORRECTION / layers);
+        let fastest_correction = FASTEST_CORRECTION * (sizes / count).sqrt();
+        let gentle_correction = GENTLE_CORRECTION / layers;
         let extent = (0.5 * (high - low).length()).at_least(self.longest_lever());
         self.tuning = Tuning { h, joint, contact, extent, fastest_correction, gentle_correction, servo_share: 1.0 };
     }
@@ -100,7 +106,8 @@ impl DirectIsland {
         system.velocities.clear();
         system.velocities.extend(self.bodies.iter().map(|body| block::join(body.linear, body.angular)));
         for (index, (joint, jacobian)) in self.joints.iter().zip(&system.jacobians).enumerate() {
-            let (ends, rows) = (&mut system.ends[jacobian.ends.clone()], &mut self.joint_rows[joint.rows.clone()]);
+            let ends = &mut system.ends[jacobian.ends.clone()];
+            let rows = &mut self.joint_rows[joint.rows.clone()];
             joints.build(index, &self.bodies, &self.tuning, ends, rows);
         }
         system.measure();
@@ -176,10 +183,12 @@ impl DirectIsland {
 
     /// Solves an instant in which the points that just landed leave again. Returns whether it reached the solution.
     fn bounce(&mut self, most: u32) -> bool {
-        let (system, first_patch) = (&mut self.system, self.joints.len());
+        let system = &mut self.system;
+        let first_patch = self.joints.len();
         system.measure();
         for (mass, &velocity) in system.masses.iter_mut().zip(&system.velocities) {
-            (mass.free, mass.proximal) = (velocity, 0.0);
+            mass.free = velocity;
+            mass.proximal = 0.0;
         }
         let (rows, patches) = &mut self.set_aside;
         rows.clear();
@@ -218,7 +227,9 @@ impl DirectIsland {
     /// motors, springs and driven bodies. Motion about the centre of mass goes first, which keeps the momentum.
     fn shed_gained_energy(&mut self) {
         let system = &self.system;
-        let (mut gained, mut whole, mut momentum) = (-2.0 * self.tuning.h * self.power_put_in(), 0.0, V::default());
+        let mut gained = -2.0 * self.tuning.h * self.power_put_in();
+        let mut whole = 0.0;
+        let mut momentum = V::default();
         for (mass, &velocity) in system.masses.iter().zip(&system.velocities) {
             let own = mass.momentum(velocity);
             whole += block::dot(&own, &velocity);
@@ -231,7 +242,8 @@ impl DirectIsland {
         let common = momentum.length_squared() / self.mass;
         let kept =
             |energy: f64, lost: f64| (1.0 - lost * energy.reciprocal_or_zero()).at_least(0.0).at_most(1.0).sqrt();
-        let (inner, outer) = (kept(whole - common, gained), kept(common, gained - (whole - common)));
+        let inner = kept(whole - common, gained);
+        let outer = kept(common, gained - (whole - common));
         let drift = block::join(momentum * ((outer - inner) / self.mass), V::default());
         for velocity in &mut self.system.velocities[..self.system.masses.len()] {
             *velocity = std::array::from_fn(|i| velocity[i] * inner + drift[i]);

@@ -33,11 +33,13 @@ impl Sway {
     }
 
     pub(super) fn start(&mut self, speeds: &Six, h: f64) {
-        (self.speeds, self.start_mass) = ([speeds[0], speeds[1]], self.added_mass(h));
+        self.speeds = [speeds[0], speeds[1]];
+        self.start_mass = self.added_mass(h);
     }
 
     pub(super) fn respond(&self, speeds: &Six, h: f64, impulses: &mut Six, weights: &mut Six) {
-        let (mass, kept) = (self.added_mass(h), (1.0 - DAMPING) * self.start_mass);
+        let mass = self.added_mass(h);
+        let kept = (1.0 - DAMPING) * self.start_mass;
         for (row, before) in self.speeds.into_iter().enumerate() {
             impulses[row] += kept * before - mass * speeds[row];
             weights[row] += mass;

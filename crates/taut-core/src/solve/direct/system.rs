@@ -43,8 +43,8 @@ pub struct MassMatrix {
 
 impl MassMatrix {
     fn block(&self) -> Block {
-        let (Sym3 { diagonal: d, xy, xz, yz }, m) =
-            (self.angular.scaled(1.0 + self.proximal), self.linear * (1.0 + self.proximal));
+        let Sym3 { diagonal: d, xy, xz, yz } = self.angular.scaled(1.0 + self.proximal);
+        let m = self.linear * (1.0 + self.proximal);
         [
             [m, 0.0, 0.0, 0.0, 0.0, 0.0],
             [0.0, m, 0.0, 0.0, 0.0, 0.0],
@@ -186,7 +186,8 @@ impl System {
         weigh: impl Fn(&Block) -> Block,
         add: impl Fn(&mut Block, &Block, &Block),
     ) {
-        let (jacobian, pattern) = (&self.jacobians[jacobian], self.analysis.pattern());
+        let jacobian = &self.jacobians[jacobian];
+        let pattern = self.analysis.pattern();
         let ends = &self.ends[jacobian.ends.clone()];
         for right in ends {
             let Some(&column) = pattern.place.get(right.body as usize) else { continue };
@@ -205,7 +206,8 @@ impl System {
     /// Adds impulses along a constraint's coordinates to the right-hand side.
     #[inline(always)]
     pub fn push(&mut self, jacobian: usize, impulses: &Six) {
-        let (jacobian, pattern) = (&self.jacobians[jacobian], self.analysis.pattern());
+        let jacobian = &self.jacobians[jacobian];
+        let pattern = self.analysis.pattern();
         for end in &self.ends[jacobian.ends.clone()] {
             if let Some(&place) = pattern.place.get(end.body as usize) {
                 block::add_transposed(&mut self.change[place as usize], &end.rows, impulses);
@@ -249,7 +251,9 @@ fn weigh(weights: &[Sym3<f64>; 2], rows: &Block) -> Block {
         let top = 3 * half;
         for i in 0..6 {
             let column = *weight * Vec3::new(rows[top][i], rows[top + 1][i], rows[top + 2][i]);
-            (weighted[top][i], weighted[top + 1][i], weighted[top + 2][i]) = (column.x, column.y, column.z);
+            weighted[top][i] = column.x;
+            weighted[top + 1][i] = column.y;
+            weighted[top + 2][i] = column.z;
         }
     }
     weighted

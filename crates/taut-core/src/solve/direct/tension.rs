@@ -30,7 +30,8 @@ impl DirectBody {
 
     /// The body's mass matrix and free velocity. `before` is the inertia that its present spin belongs to.
     pub(super) fn mass_for(&self, before: V, h: f64) -> MassMatrix {
-        let (axes, inertia) = (Mat3::from_rotation(self.rotation), self.steady_inertia(h));
+        let axes = Mat3::from_rotation(self.rotation);
+        let inertia = self.steady_inertia(h);
         let tumbles = self.inertia.min_part() < self.inertia.max_part();
         let inverse_inertia = V::new(1.0 / self.inertia.x, 1.0 / self.inertia.y, 1.0 / self.inertia.z);
         let spin =
@@ -69,7 +70,8 @@ impl DirectIsland {
         self.tensions.resize(self.system.masses.len(), V::default());
         for (joint, jacobian) in self.joints.iter().zip(&self.system.jacobians) {
             // Only the slides bear a force, and it is the same on both ends.
-            let (ends, mut force) = (&self.system.ends[jacobian.ends.clone()], V::default());
+            let ends = &self.system.ends[jacobian.ends.clone()];
+            let mut force = V::default();
             for row in self.joint_rows[joint.rows.clone()].iter().take_while(|row| row.coordinate < 3) {
                 force += block::split(ends[0].rows[row.coordinate]).0 * row.force;
             }

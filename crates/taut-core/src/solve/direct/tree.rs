@@ -26,7 +26,8 @@ impl SpanningTree {
         for &[a, b] in edges.iter().filter(|[a, b]| (*a == GROUND) != (*b == GROUND)) {
             self.reach(a.min(b), 0);
         }
-        let (mut roots, mut next) = (roots.into_iter(), 0);
+        let mut roots = roots.into_iter();
+        let mut next = 0;
         while self.order.len() < bodies {
             if let Some(&body) = self.order.get(next) {
                 for entry in self.entries(body) {

@@ -36,7 +36,8 @@ impl BallBatch {
         }
         self.anchors.gather_masses(s, view);
         self.sum = Vec3::default();
-        let ([arm_a, arm_b], impulse) = (self.update_jacobian(s, view), self.impulse.load(s));
+        let [arm_a, arm_b] = self.update_jacobian(s, view);
+        let impulse = self.impulse.load(s);
         view.add_velocity(s, 0, self.anchors.inverse_masses[0].load(s).response(-impulse, impulse.cross(arm_a)));
         view.add_velocity(s, 1, self.anchors.inverse_masses[1].load(s).response(impulse, arm_b.cross(impulse)));
     }
@@ -44,10 +45,12 @@ impl BallBatch {
     /// Opens a substep. The bodies have been given the impulse that it starts from, but at the old arms.
     #[inline(always)]
     pub fn update_and_solve<S: Simd>(&mut self, s: S, view: &mut BatchView) {
-        let (old, impulse) = ([self.arms[0].load(s), self.arms[1].load(s)], self.impulse.load(s));
+        let old = [self.arms[0].load(s), self.arms[1].load(s)];
+        let impulse = self.impulse.load(s);
         self.sum = (self.sum.load(s) + impulse).store();
         let new = self.update_jacobian(s, view);
-        let (mut a, mut b) = (view.velocity(s, 0), view.velocity(s, 1));
+        let mut a = view.velocity(s, 0);
+        let mut b = view.velocity(s, 1);
         a.angular += self.anchors.inverse_masses[0].inertia.load(s) * impulse.cross(new[0] - old[0]);
         b.angular += self.anchors.inverse_masses[1].inertia.load(s) * (new[1] - old[1]).cross(impulse);
         self.solve_from(s, view, a, b);
@@ -57,12 +60,14 @@ impl BallBatch {
     #[inline(always)]
     fn update_jacobian<S: Simd>(&mut self, s: S, view: &mut BatchView) -> [Vec3<Wide<S>>; 2] {
         let (arms, gap) = self.anchors.locate(s, [view.displacement(s, 0), view.displacement(s, 1)]);
-        let (a, b) = (self.anchors.inverse_masses[0].load(s), self.anchors.inverse_masses[1].load(s));
+        let a = self.anchors.inverse_masses[0].load(s);
+        let b = self.anchors.inverse_masses[1].load(s);
         let bias = gap * self.anchors.bias_rate.load(s);
         let mut k = angular_term(a, arms[0]) + angular_term(b, arms[1]);
         k.diagonal += Vec3::splat((a.mass + b.mass) * (self.anchors.compliance.load(s) + gap.x.constant(1.0)));
-        (self.arms, self.bias, self.effective_mass) =
-            ([arms[0].store(), arms[1].store()], bias.store(), k.inverse().store());
+        self.arms = [arms[0].store(), arms[1].store()];
+        self.bias = bias.store();
+        self.effective_mass = k.inverse().store();
         arms
     }
 
@@ -75,8 +80,11 @@ impl BallBatch {
 
     #[inline(always)]
     fn solve_from<S: Simd>(&mut self, s: S, view: &mut BatchView, a: Twist<Wide<S>>, b: Twist<Wide<S>>) {
-        let (inverse_a, inverse_b) = (self.anchors.inverse_masses[0].load(s), self.anchors.inverse_masses[1].load(s));
-        let (arm_a, arm_b, old) = (self.arms[0].load(s), self.arms[1].load(s), self.impulse.load(s));
+        let inverse_a = self.anchors.inverse_masses[0].load(s);
+        let inverse_b = self.anchors.inverse_masses[1].load(s);
+        let arm_a = self.arms[0].load(s);
+        let arm_b = self.arms[1].load(s);
+        let old = self.impulse.load(s);
         let give = old * ((inverse_a.mass + inverse_b.mass) * self.anchors.compliance.load(s));
         let pull = self.effective_mass.load(s) * ((b.at(arm_b) - a.at(arm_a)) + (self.bias.load(s) + give));
         self.impulse = (old - pull).store();

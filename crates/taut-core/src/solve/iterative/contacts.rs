@@ -86,20 +86,26 @@ impl ContactBatch {
         let arms: Arms<_> = gather_manifolds!(s, view, arms);
         let axes = Mat3 { x: frame.normal, y: frame.tangent, z: frame.normal.cross(frame.tangent) };
         let scale = Vec3::new(frame.along, frame.across, arms.twist);
-        (self.axes, self.arms, self.scale) = (axes.store(), [arms.a.store(), arms.b.store()], scale.store());
+        self.axes = axes.store();
+        self.arms = [arms.a.store(), arms.b.store()];
+        self.scale = scale.store();
         self.push_speed = arms.push_speed.store();
-        let (a, b) = (view.inverse_mass(s, 0), view.inverse_mass(s, 1));
+        let a = view.inverse_mass(s, 0);
+        let b = view.inverse_mass(s, 1);
         self.inverse_masses = [a.store(), b.store()];
         self.find_effective_masses(axes, [arms.a, arms.b], [a, b], scale);
 
         let offsets: Offsets<_> = gather_manifolds!(s, view, offsets);
         let points: Points<_> = gather_manifolds!(s, view, points);
-        (self.offsets, self.separation) = (offsets.store(), points.separation.store());
+        self.offsets = offsets.store();
+        self.separation = points.separation.store();
         let mut held = Wide::splat(s, 0.0);
         for i in 0..4 {
-            let (lever, impulse) = (self.lever(s, i), points.force.0[i] * h);
+            let lever = self.lever(s, i);
+            let impulse = points.force.0[i] * h;
             let k = lever.dot(self.normal_block.load(s) * lever);
-            (self.point_mass.0[i], self.impulse.0[i]) = (k.reciprocal_or_zero().store(), impulse.store());
+            self.point_mass.0[i] = k.reciprocal_or_zero().store();
+            self.impulse.0[i] = impulse.store();
             held += impulse * k;
         }
         self.give_cap = give_cap(held, arms.push_speed, timing).store();
@@ -107,7 +113,8 @@ impl ContactBatch {
         let unscale =
             Vec3::new(scale.x.reciprocal_or_zero(), scale.y.reciprocal_or_zero(), scale.z.reciprocal_or_zero());
         self.friction = (last.force.scaled(unscale) * Wide::splat(s, h)).store();
-        (self.impulse_sum, self.friction_sum) = Default::default();
+        self.impulse_sum = Default::default();
+        self.friction_sum = Default::default();
         [last.roll_x * h, last.roll_y * h]
     }
 
@@ -120,11 +127,13 @@ impl ContactBatch {
         bodies: [InverseMass<Wide<S>>; 2],
         scale: Vec3<Wide<S>>,
     ) {
-        let (mass, inertia) = (bodies[0].mass + bodies[1].mass, bodies[0].inertia + bodies[1].inertia);
-        let ((n_levers, n_spins, n_spin), (x_levers, x_spins, x_spin)) =
-            (lever_and_spin(axes.x, arms, bodies), lever_and_spin(axes.y, arms, bodies));
+        let mass = bodies[0].mass + bodies[1].mass;
+        let inertia = bodies[0].inertia + bodies[1].inertia;
+        let (n_levers, n_spins, n_spin) = lever_and_spin(axes.x, arms, bodies);
+        let (x_levers, x_spins, x_spin) = lever_and_spin(axes.y, arms, bodies);
         let (y_levers, y_spins, y_spin) = lever_and_spin(axes.z, arms, bodies);
-        let (tilt_x, tilt_y) = (inertia * axes.y, inertia * axes.z);
+        let tilt_x = inertia * axes.y;
+        let tilt_y = inertia * axes.z;
         let normal_block = Sym3 {
             diagonal: Vec3::new(mass + both(n_levers, n_spins), axes.y.dot(tilt_x), axes.z.dot(tilt_y)),
             xy: axes.y.dot(n_spin),
@@ -146,11 +155,14 @@ impl ContactBatch {
         };
         // A single point cannot resist spin, which leaves the block singular.
         tangential_block.diagonal += Vec3::splat(tangential_block.trace().times(1e-5));
-        let (xy, xz, yz) = (tangential_block.xy.abs(), tangential_block.xz.abs(), tangential_block.yz.abs());
+        let xy = tangential_block.xy.abs();
+        let xz = tangential_block.xz.abs();
+        let yz = tangential_block.yz.abs();
         let greatest_gain = (tangential_block.diagonal + Vec3::new(xy + xz, xy + yz, xz + yz)).max_part();
-        (self.normal_block, self.coupling) = (normal_block.store(), coupling.store());
-        (self.friction_mass, self.slip_step) =
-            (tangential_block.inverse().store(), greatest_gain.reciprocal_or_zero().store());
+        self.normal_block = normal_block.store();
+        self.coupling = coupling.store();
+        self.friction_mass = tangential_block.inverse().store();
+        self.slip_step = greatest_gain.reciprocal_or_zero().store();
     }
 
     /// The normal impulse of a unit push at a point, which is also how its speed follows from the normal velocities.
@@ -175,10 +187,8 @@ impl ContactBatch {
         ContactVector { normal, tangential }: ContactVector<Wide<S>>,
     ) -> [Twist<Wide<S>>; 2] {
         let axes = self.axes.load(s);
-        let (push, turn) = (
-            axes * Vec3::new(normal.x, tangential.x, tangential.y),
-            axes * Vec3::new(tangential.z, normal.y, normal.z),
-        );
+        let push = axes * Vec3::new(normal.x, tangential.x, tangential.y);
+        let turn = axes * Vec3::new(tangential.z, normal.y, normal.z);
         [
             self.inverse_masses[0].load(s).response(-push, -(turn + self.arms[0].load(s).cross(push))),
             self.inverse_masses[1].load(s).response(push, turn + self.arms[1].load(s).cross(push)),
@@ -222,13 +232,16 @@ impl ContactBatch {
         mut share: Wide<S>,
         bias: impl Fn(usize, Wide<S>) -> Wide<S>,
     ) -> Vec3<Wide<S>> {
-        let (normal_block, zero) = (self.normal_block.load(s), Wide::splat(s, 0.0));
+        let normal_block = self.normal_block.load(s);
+        let zero = Wide::splat(s, 0.0);
         let mut total = Vec3::splat(zero);
         for _ in 0..MOST_SWEEPS {
             let mut moved = zero;
             for i in 0..4 {
-                let (lever, old) = (self.lever(s, i), self.impulse.0[i].load(s));
-                let (response, mass) = (normal_block * lever, self.point_mass.0[i].load(s) * share);
+                let lever = self.lever(s, i);
+                let old = self.impulse.0[i].load(s);
+                let response = normal_block * lever;
+                let mass = self.point_mass.0[i].load(s) * share;
                 let wanted = old - mass * bias(i, old * lever.dot(response));
                 let new = (wanted - mass * lever.dot(*velocity)).at_least(zero);
                 self.impulse.0[i] = new.store();
@@ -256,9 +269,12 @@ impl ContactBatch {
     /// Friction with twist, within the load. Returns the change in its impulse.
     #[inline(always)]
     pub fn solve_friction<S: Simd>(&mut self, s: S, slip: Vec3<Wide<S>>, share: Wide<S>) -> Vec3<Wide<S>> {
-        let (scale, old, load) = (self.scale.load(s), self.friction.load(s), self.load(s));
+        let scale = self.scale.load(s);
+        let old = self.friction.load(s);
+        let load = self.load(s);
         let slip = slip.scaled(scale);
-        let (stuck, sliding) = (old - self.friction_mass.load(s) * slip, old - slip * self.slip_step.load(s));
+        let stuck = old - self.friction_mass.load(s) * slip;
+        let sliding = old - slip * self.slip_step.load(s);
         let new = friction::stick_or_slide(stuck.to_array(), sliding.to_array(), load).into();
         let new = Vec3::select(share.above(share.zero()), new, old);
         self.friction = new.store();
@@ -306,13 +322,17 @@ impl ContactBatch {
         view: &mut BatchView,
         mut round: impl FnMut(&mut Self, ContactVector<Wide<S>>, Wide<S>) -> ContactVector<Wide<S>>,
     ) {
-        let (mut a, mut b) = (view.velocity(s, 0), view.velocity(s, 1));
-        let (mut share, mut pushed) = (Wide::splat(s, 1.0), Wide::splat(s, 0.0));
+        let mut a = view.velocity(s, 0);
+        let mut b = view.velocity(s, 1);
+        let mut share = Wide::splat(s, 1.0);
+        let mut pushed = Wide::splat(s, 0.0);
         for _ in 0..MOST_ROUNDS {
             let velocity = self.relative(s, a, b);
             let change = round(self, velocity, share);
             let [change_a, change_b] = self.responses(s, change);
-            (a, b, pushed) = (a.plus(change_a), b.plus(change_b), pushed + change.normal.x);
+            a = a.plus(change_a);
+            b = b.plus(change_b);
+            pushed = pushed + change.normal.x;
             let disturbed =
                 self.coupling.x.load(s).dot(change.tangential).abs().above(self.push_speed.load(s) * DISTURBANCE);
             let again = disturbed & was_struck(pushed, self.load(s));
@@ -345,13 +365,18 @@ impl ContactBatch {
         timing: &Timing,
     ) {
         self.close_substep(s);
-        let (rate, mean, scale) = (Wide::splat(s, 1.0 / timing.h), Wide::splat(s, 1.0 / timing.dt), self.scale.load(s));
-        let (mut force, mut normal) = (self.impulse.load(s), self.impulse_sum.load(s));
+        let rate = Wide::splat(s, 1.0 / timing.h);
+        let mean = Wide::splat(s, 1.0 / timing.dt);
+        let scale = self.scale.load(s);
+        let mut force = self.impulse.load(s);
+        let mut normal = self.impulse_sum.load(s);
         for i in 0..4 {
-            (force.0[i], normal.0[i]) = ((force.0[i] * rate).flushed(), normal.0[i] * mean);
+            force.0[i] = (force.0[i] * rate).flushed();
+            normal.0[i] = normal.0[i] * mean;
         }
         let friction = (self.friction.load(s).scaled(scale) * rate).flushed();
-        let (roll_x, roll_y) = ((roll[0] * rate).flushed(), (roll[1] * rate).flushed());
+        let roll_x = (roll[0] * rate).flushed();
+        let roll_y = (roll[1] * rate).flushed();
         let friction =
             FrictionForces { force: friction, roll_x, roll_y, mean: self.friction_sum.load(s).scaled(scale) * mean };
         write_back(s, view, Points { separation: Four(gaps), force }, friction, normal);
@@ -366,11 +391,15 @@ pub(super) fn write_back<S: Simd>(
     friction: FrictionForces<Wide<S>>,
     loads: Four<Wide<S>>,
 ) {
-    let (points, friction, loads) = (rows_of(s, points), rows_of(s, friction), rows_of(s, loads));
+    let points = rows_of(s, points);
+    let friction = rows_of(s, friction);
+    let loads = rows_of(s, loads);
     for lane in view.lanes() {
-        let (manifold, Lanes([a, b, c, d, ..])) = (view.manifold_mut(lane), loads[lane].store());
-        (manifold.points, manifold.friction, manifold.loads) =
-            (points[lane].store(), friction[lane].store(), [a, b, c, d]);
+        let manifold = view.manifold_mut(lane);
+        let Lanes([a, b, c, d, ..]) = loads[lane].store();
+        manifold.points = points[lane].store();
+        manifold.friction = friction[lane].store();
+        manifold.loads = [a, b, c, d];
     }
 }
 
@@ -420,7 +449,8 @@ pub(super) struct ContactSpring<T> {
 impl<T: Num> ContactSpring<T> {
     #[inline(always)]
     pub fn new(bias_rate: T, compliance: T, h: Real, relaxing: bool) -> Self {
-        let (substep_rate, zero) = (bias_rate.constant(1.0 / h as f64), bias_rate.zero());
+        let substep_rate = bias_rate.constant(1.0 / h as f64);
+        let zero = bias_rate.zero();
         // A relaxing pass leaves alone the points that have yet to land: their impact belongs to the next step.
         if relaxing {
             Self { bias_rate: zero, compliance: zero, substep_rate, idle_rate: bias_rate.constant(1e12) }

@@ -136,7 +136,8 @@ impl JointBatch {
         view.add_velocity(s, 1, change_b);
         self.factorise(s, arms);
         for (axis, index) in driven.iter_mut().zip(self.locked..) {
-            let (row, k) = (&self.rows[index], self.rows[index].factor[index].load(s));
+            let row = &self.rows[index];
+            let k = self.rows[index].factor[index].load(s);
             let rigid =
                 Spring { bias_rate: self.anchors.bias_rate.load(s), compliance: self.anchors.compliance.load(s) * k };
             axis.update_rows(s, row.coordinate.value.load(s), k.reciprocal_or_zero(), rigid, h);
@@ -170,7 +171,8 @@ impl JointBatch {
 
     #[inline(always)]
     fn factorise<S: Simd>(&mut self, s: S, arms: [Vec3<Wide<S>>; 2]) {
-        let (a, b) = (self.anchors.inverse_masses[0].load(s), self.anchors.inverse_masses[1].load(s));
+        let a = self.anchors.inverse_masses[0].load(s);
+        let b = self.anchors.inverse_masses[1].load(s);
         for i in 0..self.used {
             let own = self.rows[i].coordinate.load(s);
             let response = [own.linear * (a.mass + b.mass), a.inertia * own.on_a, b.inertia * own.on_b];
@@ -197,8 +199,8 @@ impl JointBatch {
                     };
                     let compliance = self.anchors.compliance.load(s) * k;
                     entry = entry.at_least(whole.times(1e-6));
-                    (self.rows[i].compliance, self.rows[i].mass) =
-                        (compliance.store(), (entry + compliance).reciprocal_or_zero().store());
+                    self.rows[i].compliance = compliance.store();
+                    self.rows[i].mass = (entry + compliance).reciprocal_or_zero().store();
                 } else if j < self.locked {
                     entry = entry * self.rows[j].mass.load(s);
                 }
@@ -209,8 +211,10 @@ impl JointBatch {
 
     #[inline(always)]
     pub fn solve<S: Simd>(&mut self, s: S, view: &mut BatchView, driven: &mut [AxisBatch]) {
-        let (a, b) = (view.velocity(s, 0), view.velocity(s, 1));
-        let (mut rates, mut changes) = ([Wide::splat(s, 0.0); 6], [Wide::splat(s, 0.0); 6]);
+        let a = view.velocity(s, 0);
+        let b = view.velocity(s, 1);
+        let mut rates = [Wide::splat(s, 0.0); 6];
+        let mut changes = [Wide::splat(s, 0.0); 6];
         for (i, row) in self.rows[..self.used].iter().enumerate() {
             let own = row.coordinate.load(s);
             let mut rate = own.linear.dot(b.linear - a.linear) + own.on_b.dot(b.angular) - own.on_a.dot(a.angular);
@@ -251,7 +255,8 @@ impl JointBatch {
     fn wrench<S: Simd>(&self, s: S, impulse: impl Fn(usize) -> Wide<S>) -> Wrench<S> {
         let mut sum = [Vec3::ZERO.in_every_lane(s); 3];
         for (i, row) in self.rows[..self.used].iter().enumerate() {
-            let (own, impulse) = (row.coordinate.load(s), impulse(i));
+            let own = row.coordinate.load(s);
+            let impulse = impulse(i);
             sum = [sum[0] + own.linear * impulse, sum[1] + own.on_a * impulse, sum[2] + own.on_b * impulse];
         }
         sum
@@ -267,7 +272,8 @@ impl JointBatch {
 
     #[inline(never)]
     pub fn store(&self, view: &mut BatchView, driven: &[AxisBatch], timing: &Timing) {
-        let (rate, mean) = (1.0 / timing.h, 1.0 / timing.dt);
+        let rate = 1.0 / timing.h;
+        let mean = 1.0 / timing.dt;
         for lane in view.lanes() {
             let (state, cache) = view.joint_records(lane);
             state.turns = self.turns.map(|turns| turns.0[lane]);

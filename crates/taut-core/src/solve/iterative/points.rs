@@ -47,10 +47,13 @@ impl PointBatch {
         let frame: ContactFrame<_> = gather_manifolds!(s, view, frame);
         let arms: Arms<_> = gather_manifolds!(s, view, arms);
         let axes = Mat3 { x: frame.normal, y: frame.tangent, z: frame.normal.cross(frame.tangent) };
-        let (a, b) = (view.inverse_mass(s, 0), view.inverse_mass(s, 1));
-        (self.axes, self.arms, self.inverse_masses) =
-            (axes.store(), [arms.a.store(), arms.b.store()], [a.store(), b.store()]);
-        (self.scale, self.push_speed) = ([frame.along.store(), frame.across.store()], arms.push_speed.store());
+        let a = view.inverse_mass(s, 0);
+        let b = view.inverse_mass(s, 1);
+        self.axes = axes.store();
+        self.arms = [arms.a.store(), arms.b.store()];
+        self.inverse_masses = [a.store(), b.store()];
+        self.scale = [frame.along.store(), frame.across.store()];
+        self.push_speed = arms.push_speed.store();
         self.find_effective_masses(axes, [arms.a, arms.b], [a, b], [frame.along, frame.across]);
 
         let points: Points<_> = gather_manifolds!(s, view, points);
@@ -58,7 +61,9 @@ impl PointBatch {
         let scaled = [friction.x * frame.along.reciprocal_or_zero(), friction.y * frame.across.reciprocal_or_zero()];
         let impulse = Vec3::new(points.force.0[0], scaled[0], scaled[1]) * Wide::splat(s, timing.h);
         self.give_cap = give_cap(impulse.x * self.response.x.load(s), arms.push_speed, timing).store();
-        (self.separation, self.impulse, self.sum) = (points.separation.0[0].store(), impulse.store(), Vec3::default());
+        self.separation = points.separation.0[0].store();
+        self.impulse = impulse.store();
+        self.sum = Vec3::default();
         let [change_a, change_b] = self.responses(s, self.unscaled(s, impulse));
         view.add_velocity(s, 0, change_a);
         view.add_velocity(s, 1, change_b);
@@ -78,16 +83,21 @@ impl PointBatch {
         let (y_levers, y_spins, _) = lever_and_spin(axes.y, arms, bodies);
         let (z_levers, z_spins, _) = lever_and_spin(axes.z, arms, bodies);
         let response = Vec3::new(mass + both(x_levers, x_spins), both(y_levers, x_spins), both(z_levers, x_spins));
-        (self.response, self.normal_mass) = (response.store(), response.x.reciprocal_or_zero().store());
+        self.response = response.store();
+        self.normal_mass = response.x.reciprocal_or_zero().store();
 
         let yy = (mass + both(y_levers, y_spins)) * along * along;
         let zz = (mass + both(z_levers, z_spins)) * across * across;
         let yz = both(y_levers, z_spins) * along * across;
         // Friction may be zero one way, which would leave the block singular.
-        let (yy, zz) = (yy + (yy + zz).times(1e-5), zz + (yy + zz).times(1e-5));
+        let floor = (yy + zz).times(1e-5);
+        let yy = yy + floor;
+        let zz = zz + floor;
         let step = (yy.at_least(zz) + yz.abs()).reciprocal_or_zero();
         // Brought near one, so that the determinant cannot overflow.
-        let (yy, yz, zz) = (yy * step, yz * step, zz * step);
+        let yy = yy * step;
+        let yz = yz * step;
+        let zz = zz * step;
         let factor = step * (yy * zz - yz * yz).reciprocal_or_zero();
         self.friction_mass = [(zz * factor).store(), (-yz * factor).store(), (yy * factor).store()];
         self.slip_step = step.store();
@@ -126,12 +136,17 @@ impl PointBatch {
     /// One pass: λ' = max(0, λ − m (speed + bias)), then friction within λ'. An impact gets more rounds of the two.
     #[inline(always)]
     pub fn solve<S: Simd>(&mut self, s: S, view: &mut BatchView, gap: Wide<S>, spring: ContactSpring<Wide<S>>) {
-        let (mut a, mut b) = (view.velocity(s, 0), view.velocity(s, 1));
-        let (response, mass, zero) = (self.response.load(s), self.normal_mass.load(s), gap.zero());
-        let (caps, first) = ([self.give_cap.load(s), self.push_speed.load(s)], self.impulse.x.load(s));
+        let mut a = view.velocity(s, 0);
+        let mut b = view.velocity(s, 1);
+        let response = self.response.load(s);
+        let mass = self.normal_mass.load(s);
+        let zero = gap.zero();
+        let caps = [self.give_cap.load(s), self.push_speed.load(s)];
+        let first = self.impulse.x.load(s);
         let mut active = !zero.below(zero);
         for _ in 0..MOST_ROUNDS {
-            let (velocity, old) = (self.relative(s, a, b), self.impulse.load(s));
+            let velocity = self.relative(s, a, b);
+            let old = self.impulse.load(s);
             let wanted = old.x - mass * spring.bias(gap, old.x * response.x, caps);
             let load = (wanted - mass * velocity.x).at_least(zero);
             let new =
@@ -139,7 +154,8 @@ impl PointBatch {
             self.impulse = new.store();
             let change = self.unscaled(s, new - old);
             let [change_a, change_b] = self.responses(s, change);
-            (a, b) = (a.plus(change_a), b.plus(change_b));
+            a = a.plus(change_a);
+            b = b.plus(change_b);
             let disturbed = (response.y * change.y + response.z * change.z).abs().above(caps[1] * DISTURBANCE);
             active = disturbed & was_struck(new.x - first, new.x);
             if !active.any() {
@@ -159,9 +175,11 @@ impl PointBatch {
         old: Vec3<Wide<S>>,
         load: Wide<S>,
     ) -> Vec3<Wide<S>> {
-        let (slip, step) = (self.unscaled(s, velocity), self.slip_step.load(s));
-        let (yy, yz, zz) =
-            (self.friction_mass[0].load(s), self.friction_mass[1].load(s), self.friction_mass[2].load(s));
+        let slip = self.unscaled(s, velocity);
+        let step = self.slip_step.load(s);
+        let yy = self.friction_mass[0].load(s);
+        let yz = self.friction_mass[1].load(s);
+        let zz = self.friction_mass[2].load(s);
         let stuck = [old.y - (yy * slip.y + yz * slip.z), old.z - (yz * slip.y + zz * slip.z)];
         let sliding = [old.y - slip.y * step, old.z - slip.z * step];
         let [y, z] = friction::stick_or_slide(stuck, sliding, load);
@@ -177,11 +195,14 @@ impl PointBatch {
     /// Gives the manifolds their new gaps and forces.
     #[inline(always)]
     pub fn store<S: Simd>(&self, s: S, view: &mut BatchView, gap: Wide<S>, timing: &Timing) {
-        let (impulse, zero, absent) = (self.impulse.load(s), gap.zero(), Wide::splat(s, ABSENT));
+        let impulse = self.impulse.load(s);
+        let zero = gap.zero();
+        let absent = Wide::splat(s, ABSENT);
         let force = (self.unscaled(s, impulse) * Wide::splat(s, 1.0 / timing.h)).flushed();
         let mean = self.unscaled(s, self.sum.load(s) + impulse) * Wide::splat(s, 1.0 / timing.dt);
         let separation = Four([gap, absent, absent, absent]);
-        let (friction, mean_friction) = (Vec3::new(force.y, force.z, zero), Vec3::new(mean.y, mean.z, zero));
+        let friction = Vec3::new(force.y, force.z, zero);
+        let mean_friction = Vec3::new(mean.y, mean.z, zero);
         let points = Points { separation, force: Four([force.x, zero, zero, zero]) };
         let friction = FrictionForces { force: friction, roll_x: zero, roll_y: zero, mean: mean_friction };
         write_back(s, view, points, friction, Four([mean.x, zero, zero, zero]));

@@ -68,7 +68,9 @@ impl RichBatch {
         h: Real,
         relaxing: bool,
     ) {
-        let (zero, one, endless) = (Wide::splat(s, 0.0), Wide::splat(s, 1.0), Wide::splat(s, 1e15));
+        let zero = Wide::splat(s, 0.0);
+        let one = Wide::splat(s, 1.0);
+        let endless = Wide::splat(s, 1e15);
         let springy = self.springy.load(s).above(zero);
         let firm = if relaxing { zero } else { one };
         let spring = ContactSpring::new(self.bias_rate.load(s), self.compliance.load(s), h, relaxing);
@@ -110,7 +112,8 @@ impl RichBatch {
         velocity: Vec3<Wide<S>>,
         share: Wide<S>,
     ) -> Vec3<Wide<S>> {
-        let (block, old) = (batch.normal_block.load(s), self.roll(s));
+        let block = batch.normal_block.load(s);
+        let old = self.roll(s);
         let step = (block.diagonal.y.at_least(block.diagonal.z) + block.yz.abs()).reciprocal_or_zero();
         let wanted = [old[0] - velocity.y * step, old[1] - velocity.z * step];
         let new = friction::project(wanted, self.rolling.load(s) * batch.load(s));
@@ -123,15 +126,20 @@ impl RichBatch {
     /// Gives the points that landed in this substep their rebound.
     #[inline(always)]
     pub fn bounce<S: Simd>(&mut self, s: S, batch: &mut ContactBatch, view: &mut BatchView, h: Real) {
-        let (zero, one, restitution) = (Wide::splat(s, 0.0), Wide::splat(s, 1.0), self.restitution.load(s));
+        let zero = Wide::splat(s, 0.0);
+        let one = Wide::splat(s, 1.0);
+        let restitution = self.restitution.load(s);
         let struck = restitution.above(zero) & batch.load(s).above(zero);
         if !struck.any() {
             return;
         }
         let before = batch.relative(s, view.velocity_before(s, 0), view.velocity_before(s, 1)).normal;
-        let (mut biases, mut bounced, closing) = (batch.gaps(s, view, true), struck & !struck, self.closing.load(s));
+        let mut biases = batch.gaps(s, view, true);
+        let mut bounced = struck & !struck;
+        let closing = self.closing.load(s);
         for (i, bias) in biases.iter_mut().enumerate() {
-            let (approach, gap) = (-batch.lever(s, i).dot(before), self.gaps.0[i].load(s).at_least(zero));
+            let approach = -batch.lever(s, i).dot(before);
+            let gap = self.gaps.0[i].load(s).at_least(zero);
             let landed = gap.below((approach + closing.at_least(zero) * h) * (1.001 * h));
             let bounces = struck & landed & approach.above(self.threshold.load(s));
             let rebound = restitution::rebound(restitution, approach, closing, gap);
@@ -172,9 +180,11 @@ impl RichBatch {
     /// An impact is over once it has bounced, so the next substep must not start from its impulses.
     #[inline(always)]
     fn forget<S: Simd>(&mut self, s: S, batch: &mut ContactBatch, view: &mut BatchView, lanes: Mask<S>) {
-        let (zero, one) = (Wide::splat(s, 0.0), Wide::splat(s, 1.0));
-        let (gone, kept, held) =
-            (Wide::select(lanes, one, zero), Wide::select(lanes, zero, one), batch.impulses(s, self.roll(s)));
+        let zero = Wide::splat(s, 0.0);
+        let one = Wide::splat(s, 1.0);
+        let gone = Wide::select(lanes, one, zero);
+        let kept = Wide::select(lanes, zero, one);
+        let held = batch.impulses(s, self.roll(s));
         let [change_a, change_b] =
             batch.responses(s, ContactVector { normal: held.normal * gone, tangential: held.tangential * gone });
         view.forget(s, 0, change_a);

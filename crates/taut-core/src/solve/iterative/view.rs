@@ -247,7 +247,8 @@ macro_rules! gather {
         $(#[$doc])*
         #[inline(always)]
         pub fn $name<S: Simd>(&self, s: S, side: usize) -> $record<Wide<S>> {
-            let (rows, ends) = (self.rows.$rows, self.ends(side));
+            let rows = self.rows.$rows;
+            let ends = self.ends(side);
             gather_record(
                 s,
                 // SAFETY: a row of this batch is its own, or is not dynamic and so is never written.
@@ -386,7 +387,8 @@ impl<'a> BatchView<'a> {
     #[inline(always)]
     pub fn joint_records(&mut self, lane: usize) -> (&mut JointState, &mut JointCache) {
         assert!(!self.batch.class.is_contact());
-        let (records, slot) = (self.group.records, self.slot(lane) as usize);
+        let records = self.group.records;
+        let slot = self.slot(lane) as usize;
         // SAFETY: the joint is this batch's, and borrows the view.
         unsafe { (records.joint_states.get_mut(slot), records.joint_caches.get_mut(slot)) }
     }

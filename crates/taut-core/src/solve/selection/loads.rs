@@ -44,15 +44,19 @@ impl LoadEstimator {
 
         let mut loads = Loads::default();
         for &place in self.tree.order.iter().rev() {
-            let ((mass, above, height), supports) = (self.carried[place as usize], self.tree.supports(place));
+            let (mass, above, height) = self.carried[place as usize];
+            let supports = self.tree.supports(place);
             let share = mass / supports.clone().count().max(1) as Real;
             let sag = above + share * inverse_mass(place);
             for (support, _) in supports.filter(|&(support, _)| support != GROUND) {
                 let (carried, worst, highest) = &mut self.carried[support as usize];
-                (*carried, *worst, *highest) = (*carried + share, worst.at_least(sag), (height + 1).max(*highest));
+                *carried = *carried + share;
+                *worst = worst.at_least(sag);
+                *highest = (height + 1).max(*highest);
             }
             loads.greatest = loads.greatest.at_least(mass * inverse_mass(place));
-            (loads.sag, loads.height) = (loads.sag.at_least(sag), loads.height.max(height + 1));
+            loads.sag = loads.sag.at_least(sag);
+            loads.height = loads.height.max(height + 1);
         }
         // What falls freely carries no weight, however tall it is.
         Loads { sag: if grounded { loads.sag } else { 0.0 }, ..loads }

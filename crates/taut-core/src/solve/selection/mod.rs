@@ -13,12 +13,14 @@ use loads::LoadEstimator;
 use mechanism::Mechanism;
 use policy::Features;
 
-/// The most that one iteration on an island may take under `Solver::Auto`, in products of 6 × 6 blocks: a rope of 3,000
-/// links, or a pyramid of several hundred boxes.
+/// The most that one iteration on an island may take under `Solver::Auto`, in products of 6 × 6 blocks: a pyramid of
+/// several hundred boxes.
 const AUTO_WORK: u64 = 30_000;
+/// Or this for each joint of a tree, if that is more. Such a joint takes ten.
+const TREE_JOINT_WORK: u64 = 12;
 /// And under `Solver::Direct`, where it only keeps a step from taking minutes.
 const DIRECT_WORK: u64 = 3_000_000;
-/// The most joints that are solved apart from an island that is over its budget.
+/// The most joints, beyond a tree, that are solved apart from an island that is over its budget.
 const MECHANISM_JOINTS: usize = 500;
 /// The islands that one task looks over.
 const TASK_ISLANDS: usize = 64;
@@ -63,7 +65,8 @@ impl Selection {
             }
         }
         self.scratch.resize_with(pool.threads(), ThreadScratch::default);
-        let (candidates, scratch) = (&mut self.candidates, &mut self.scratch);
+        let candidates = &mut self.candidates;
+        let scratch = &mut self.scratch;
         solution.each_part(
             candidates,
             |&island| island..island + 1,
@@ -98,14 +101,19 @@ impl Selection {
         self.mechanism_count = 0;
         for (island, features) in self.features.iter().enumerate() {
             let refused = solution.records[island].history.next_attempt > 0;
-            if refused && (1..=MECHANISM_JOINTS).contains(&features.joints) && features.is_hard() {
+            if refused
+                && features.joints > 0
+                && features.joints - features.tree_joints() <= MECHANISM_JOINTS
+                && features.is_hard()
+            {
                 if self.mechanisms.len() == self.mechanism_count {
                     self.mechanisms.push(Mechanism::default());
                 }
                 let mechanism = &mut self.mechanisms[self.mechanism_count];
                 let (problem, mut solution) = solution.part(island..island + 1);
                 mechanism.island = island;
-                self.mechanism_count += usize::from(mechanism.load(&problem, &mut solution, AUTO_WORK));
+                self.mechanism_count +=
+                    usize::from(mechanism.load(&problem, &mut solution, budget(features, AUTO_WORK)));
             }
         }
     }
@@ -126,6 +134,11 @@ impl Selection {
     }
 }
 
+/// The most that one iteration on an island may take.
+fn budget(features: &Features, usual: u64) -> u64 {
+    usual.max(TREE_JOINT_WORK * features.tree_joints() as u64)
+}
+
 impl ThreadScratch {
     /// Solves one island directly, if it needs that and can afford it.
     fn attempt(&mut self, problem: &Problem, solution: &mut Solution, features: &Features) {
@@ -137,7 +150,7 @@ impl ThreadScratch {
         } else {
             return;
         };
-        if self.solver.load(problem, solution, most_work) {
+        if self.solver.load(problem, solution, budget(features, most_work)) {
             solution.records[0].outcome = self.solver.solve(problem, solution, false);
             policy::note_direct_loads(problem, solution, &self.solver);
         } else {

@@ -6,7 +6,7 @@
 
 use super::loads::LoadEstimator;
 use crate::Real;
-use crate::cache::{Class, IslandHistory, IslandRecord, Outcome};
+use crate::cache::{Class, IslandHistory, IslandRecord, OVERFLOW, Outcome};
 use crate::math::Num;
 use crate::model::{Drive, Relation, Solver};
 use crate::solve::direct::{DirectSolver, Subset};
@@ -18,7 +18,7 @@ const HOLD: u8 = 60;
 const ESTIMATE_INTERVAL: u8 = 16;
 /// The same for one that was moving too much for that, which takes little to find out.
 const TUMBLING_INTERVAL: u8 = 4;
-/// An island with more constraints than this is over the budget whatever its shape.
+/// An island with more constraints than this, beyond a tree of joints, is over the budget whatever its shape.
 const MOST_CONSTRAINTS: usize = 4000;
 /// An island of up to this many bodies costs so little that weak evidence is enough.
 const FEW_BODIES: usize = 32;
@@ -50,6 +50,9 @@ pub(super) struct Features {
     machined: bool,
     /// Whether a joint ties it to a body that it cannot move.
     anchored: bool,
+    /// Whether a body has more joints than there are colours. The iterative solver takes those one by one, and each
+    /// undoes the others' work.
+    overflows: bool,
     mass_ratio: Real,
     least_thickness: Real,
 }
@@ -68,9 +71,15 @@ impl Features {
         for joint in constraints.iter().filter(|constraint| !constraint.class.is_contact()) {
             features.joints += 1;
             features.machined |= joint.class != Class::Ball;
+            features.overflows |= joint.colour == OVERFLOW;
             features.anchored |= joint.bodies.iter().any(|&slot| !problem.can_move(slot));
         }
         features
+    }
+
+    /// As many of its joints as could form a tree, which the direct solver takes in linear time however large it is.
+    pub fn tree_joints(&self) -> usize {
+        self.joints.min(self.bodies)
     }
 
     /// Whether its masses differ by more than the iterative solver can be trusted with.
@@ -87,7 +96,9 @@ impl Features {
     pub fn is_hard(&self) -> bool {
         let looped = self.joints >= self.bodies + usize::from(self.anchored) && self.joints >= 2;
         let mechanism = self.joints >= 2 && (self.is_uneven() || (self.machined && self.anchored));
-        mechanism || (self.bodies <= FEW_BODIES && (looped || (self.is_uneven() && self.constraints >= 2)))
+        mechanism
+            || self.overflows
+            || (self.bodies <= FEW_BODIES && (looped || (self.is_uneven() && self.constraints >= 2)))
     }
 
     /// Whether the whole island is worth an attempt in this step. It counts the island's timers down.
@@ -99,7 +110,7 @@ impl Features {
             return history.next_attempt == 0;
         }
         let erring = history.erring_steps >= PATIENCE;
-        if self.constraints > MOST_CONSTRAINTS {
+        if self.constraints - self.tree_joints() > MOST_CONSTRAINTS {
             history.next_attempt = u8::from(self.is_hard() || (erring && self.is_uneven()));
             return false;
         }

@@ -32,7 +32,8 @@ impl Tree {
                     change.moved |= u8::from(node.boxes.lane(lane) != bounds) << lane;
                     node.boxes.set_lane(lane, &bounds);
                 }
-                (change.bounds, change.has_branches) = (node.boxes.bounds(), node.branches != 0);
+                change.bounds = node.boxes.bounds();
+                change.has_branches = node.branches != 0;
             }
         });
         for (index, change) in changes.iter().enumerate().filter(|(_, change)| change.moved != 0) {

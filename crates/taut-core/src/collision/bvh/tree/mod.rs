@@ -177,7 +177,8 @@ impl Tree {
         let few = self.stale.len() * FEW <= self.notes.len();
         let mut displaced = std::mem::take(&mut self.displaced);
         for &index in &self.stale {
-            let (node, note) = (&self.bvh.nodes[index as usize], &self.notes[index as usize]);
+            let node = &self.bvh.nodes[index as usize];
+            let note = &self.notes[index as usize];
             let growth = node.boxes.bounds().area() / note.rest_area;
             if few && growth > OVERGROWN {
                 displaced.extend(Bits(note.touched).map(|lane| node.children[lane]));
@@ -237,7 +238,8 @@ impl Tree {
             note.touched = 0;
             let parent = note.parent;
             if parent != NOWHERE {
-                let (bounds, (node, lane)) = (self.bvh.nodes[index as usize].boxes.bounds(), split_place(parent));
+                let bounds = self.bvh.nodes[index as usize].boxes.bounds();
+                let (node, lane) = split_place(parent);
                 if self.bvh.nodes[node].boxes.lane(lane) != bounds {
                     self.touch(parent, &bounds);
                 }
@@ -256,7 +258,9 @@ impl Tree {
     }
 
     fn build(&mut self) {
-        (self.count, self.edits, self.debt) = (self.leaves.len(), 0, 0.0);
+        self.count = self.leaves.len();
+        self.edits = 0;
+        self.debt = 0.0;
         self.free.clear();
         self.stale.clear();
         self.notes.clear();
@@ -278,9 +282,11 @@ impl Tree {
 
     /// Tells a node's children where they are, and sums them up in its note.
     fn adopt_children(&mut self, index: usize) {
-        let (node, mut mask) = (&self.bvh.nodes[index], LayerMask::default());
+        let node = &self.bvh.nodes[index];
+        let mut mask = LayerMask::default();
         for lane in Bits(node.used()) {
-            let (child, place) = (node.children[lane] as usize, (index * LANES + lane) as u32);
+            let child = node.children[lane] as usize;
+            let place = (index * LANES + lane) as u32;
             if node.holds_item(lane) {
                 self.slots[child].place = place;
                 self.before[index].set_lane(lane, &self.slots[child].before);
@@ -290,7 +296,8 @@ impl Tree {
                 mask = mask.union(self.notes[child].mask);
             }
         }
-        (self.notes[index].mask, self.notes[index].rest_area) = (mask, node.boxes.bounds().area());
+        self.notes[index].mask = mask;
+        self.notes[index].rest_area = node.boxes.bounds().area();
     }
 
     fn attach(&mut self, item: u32, bounds: Aabb) {
@@ -298,7 +305,8 @@ impl Tree {
             self.new_node(Node::EMPTY);
             self.depth = 1;
         }
-        let (mask, mut index) = (self.item_mask(item), 0);
+        let mask = self.item_mask(item);
+        let mut index = 0;
         loop {
             self.notes[index].mask = self.notes[index].mask.union(mask);
             let node = &mut self.bvh.nodes[index];
@@ -385,13 +393,15 @@ fn cheapest_branch(node: &Node, bounds: &Aabb) -> Option<usize> {
     if node.branches == 0 {
         return None;
     }
-    let (mut least, mut best) = (f32::INFINITY, None);
+    let mut least = f32::INFINITY;
+    let mut best = None;
     for lane in Bits(node.used()) {
         let joined = node.boxes.lane(lane).union(bounds).area();
         // Just under the whole area is forgiven, so that the smaller of two branches that hold the box wins.
         let cost = if node.holds_item(lane) { joined } else { joined - 0.99 * node.boxes.lane(lane).area() };
         if cost < least {
-            (least, best) = (cost, Some(lane));
+            least = cost;
+            best = Some(lane);
         }
     }
     best.filter(|&lane| !node.holds_item(lane))
@@ -404,13 +414,15 @@ fn halves(node: &Node, extra: Child) -> [Node; 2] {
         *child = Child { index: node.children[lane], is_item: node.holds_item(lane), bounds: node.boxes.lane(lane) };
     }
     let area = |part: &[Child]| part.iter().fold(Aabb::EMPTY, |all, child| all.union(&child.bounds)).area();
-    let (mut least, mut best) = (f32::INFINITY, (children, LANES / 2));
+    let mut least = f32::INFINITY;
+    let mut best = (children, LANES / 2);
     for axis in 0..3 {
         children.sort_unstable_by(|a, b| a.bounds.middle(axis).total_cmp(&b.bounds.middle(axis)));
         for cut in 3..=LANES - 2 {
             let cost = area(&children[..cut]) + area(&children[cut..]);
             if cost < least {
-                (least, best) = (cost, (children, cut));
+                least = cost;
+                best = (children, cut);
             }
         }
     }

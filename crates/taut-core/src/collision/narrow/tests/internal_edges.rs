@@ -20,7 +20,8 @@ fn floors(cell: Real) -> [Shape; 4] {
 
 #[test]
 fn a_floor_of_pieces_acts_as_one_plane_for_every_shape_at_every_speed() {
-    let (mut dice, mut faults) = (Dice(3), Vec::new());
+    let mut dice = Dice(3);
+    let mut faults = Vec::new();
     for (scale, cell) in [(1.0, 0.4), (1e-3, 1.5), (1e3, 0.7)] {
         for floor in floors(cell * scale) {
             for case in 0..6 * KINDS {

@@ -88,7 +88,8 @@ fn corners(half: Vec3) -> Vec<Vec3> {
 
 /// A square of `cells` by `cells` about the origin, as vertices and triangles.
 fn grid(cells: u32, cell: Real, height: impl Fn(Real, Real) -> Real) -> (Vec<Vec3>, Vec<[u32; 3]>) {
-    let (n, along) = (cells + 1, |index: u32| (index as Real - 0.5 * cells as Real) * cell);
+    let n = cells + 1;
+    let along = |index: u32| (index as Real - 0.5 * cells as Real) * cell;
     let vertices = (0..n * n).map(|k| Vec3::new(along(k % n), along(k / n), height(along(k % n), along(k / n))));
     let firsts = (0..cells * cells).map(|k| k / cells * n + k % cells);
     (vertices.collect(), firsts.flat_map(|k| [[k, k + 1, k + n + 1], [k, k + n + 1, k + n]]).collect())

@@ -13,7 +13,9 @@ fn pose_at(body: &Body, time: Real) -> Pose {
 #[test]
 fn a_fast_pair_is_stopped_when_the_oracle_says_it_hits_and_only_then() {
     const SAMPLES: usize = 40;
-    let (mut dice, mut faults, mut hits) = (Dice(2), Vec::new(), 0);
+    let mut dice = Dice(2);
+    let mut faults = Vec::new();
+    let mut hits = 0;
     for case in 0..3 * KINDS * KINDS {
         let scale = [1e-3, 1.0, 1e3][case / (KINDS * KINDS)];
         let [first, second] = [case % KINDS, case / KINDS % KINDS].map(|kind| Solid::random(kind, scale, &mut dice));
@@ -23,10 +25,12 @@ fn a_fast_pair_is_stopped_when_the_oracle_says_it_hits_and_only_then() {
         b.linear = (dice.vector(-1.2, 1.2) * scale - start) * 1.5;
         let spins = case % 2 == 1;
         if spins {
-            (a.angular, b.angular) = (dice.vector(-1.0, 1.0), dice.vector(-2.0, 2.0));
+            a.angular = dice.vector(-1.0, 1.0);
+            b.angular = dice.vector(-2.0, 2.0);
         }
         let gap_at = |time: Real| {
-            let (p, q) = (pose_at(&a, time), pose_at(&b, time));
+            let p = pose_at(&a, time);
+            let q = pose_at(&b, time);
             widest(q.position - p.position, |n| -second.reach(q, -n) - first.reach(p, n)) as Real / scale
         };
         let nearest = (0..=SAMPLES).map(|k| gap_at(k as Real / SAMPLES as Real)).fold(Real::MAX, Real::min);
@@ -52,8 +56,10 @@ fn a_turning_piece_never_rises_faster_than_its_bound() {
         let solid = Solid::random(case % KINDS, 1.0, &mut dice);
         let piece = solid.shape.convex(Frame::new(Pose::new(dice.vector(-0.5, 0.5), dice.rotation()))).unwrap();
         let turn = dice.direction() * (dice.between(0.01, 2.0) * dice.between(0.01, 2.0));
-        let (motion, normal) = (Motion { pivot: Vec3::ZERO, travel: Vec3::ZERO, turn, arc: 0.0 }, dice.direction());
-        let (start, end) = (dice.between(0.0, 0.9), motion.turned(&piece, 1.0));
+        let motion = Motion { pivot: Vec3::ZERO, travel: Vec3::ZERO, turn, arc: 0.0 };
+        let normal = dice.direction();
+        let start = dice.between(0.0, 0.9);
+        let end = motion.turned(&piece, 1.0);
         let bound = motion.mean_rise(&motion.turned(&piece, start), &end, normal, 1.0 - start);
         let height = |time: Real| motion.turned(&piece, time).support(normal).dot(normal);
         for later in (1..=10).map(|k| (1.0 - start) * k as Real / 10.0) {
@@ -96,7 +102,8 @@ fn a_box_that_skims_a_tile_meets_it_only_on_the_tile() {
         let tile = Body::at(&cube(0.5), [1.0, 0.4, dice.between(-0.502, -0.499)]);
         let mut slider =
             Body::at(&cube(0.5), Vec3::ZERO).turned(Quat::from_axis_angle(dice.direction(), dice.between(0.0, 0.005)));
-        (slider.linear, slider.angular) = (Vec3::new(0.67, 0.0, dice.between(-0.004, 0.0)), dice.vector(-0.006, 0.006));
+        slider.linear = Vec3::new(0.67, 0.0, dice.between(-0.004, 0.0));
+        slider.angular = dice.vector(-0.006, 0.006);
         for patch in patches(&slider, &tile, 0.7) {
             for point in patch.points() {
                 let on_tile = point.arm + patch.shift + patch.normal * point.separation;

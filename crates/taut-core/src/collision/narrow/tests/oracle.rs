@@ -27,7 +27,8 @@ impl Solid {
 
     pub fn random(kind: usize, scale: Real, dice: &mut Dice) -> Self {
         let size = dice.vector(0.2, 1.0) * scale;
-        let (r, h) = (size.x as f64, size.y as f64);
+        let r = size.x as f64;
+        let h = size.y as f64;
         let across = |n: Direction| (n.x * n.x + n.y * n.y).sqrt();
         let mut cloud = |count: usize| (0..count).map(|_| dice.direction().scaled(size)).collect::<Vec<_>>();
         match kind {

@@ -54,7 +54,8 @@ fn check(solids: [&Solid; 2], a: &Body, b: &Body, scale: Real, cache: &mut u32) 
 }
 
 fn check_every_pair(rounds: usize, place: impl Fn(&mut Dice, &Solid, &Solid, Real) -> (Body, Body)) {
-    let (mut dice, mut faults) = (Dice(1), Vec::new());
+    let mut dice = Dice(1);
+    let mut faults = Vec::new();
     for case in 0..rounds * KINDS * KINDS {
         let scale = [1e-3, 1.0, 1e3][case / (KINDS * KINDS) % 3];
         let [first, second] = [case % KINDS, case / KINDS % KINDS].map(|kind| Solid::random(kind, scale, &mut dice));
@@ -86,7 +87,9 @@ fn every_pair_agrees_with_the_oracle_when_square_and_exactly_touching() {
             let axis = [Vec3::X, Vec3::Y, Vec3::Z][dice.between(0.0, 2.99) as usize];
             Pose::new(Vec3::ZERO, Quat::from_axis_angle(axis, dice.between(0.0, 4.0).floor() * 0.5 * PI))
         };
-        let (a, b, up) = (square(), square(), Vec3::Z.to_f64());
+        let a = square();
+        let b = square();
+        let up = Vec3::Z.to_f64();
         let height =
             (first.reach(a, up) + second.reach(b, -up)) as Real * [1.0, 1.0, 0.0][dice.between(0.0, 2.99) as usize];
         let aside = dice.between(-0.5, 0.5).max(0.0) * scale;
@@ -111,7 +114,8 @@ fn cube_rests_exactly_on_a_vast_slab() {
 
 #[test]
 fn flush_boxes_touch_at_four_corners_and_diagonal_ones_not_at_all() {
-    let (a, nudge) = (Body::at(&cube(1.0), Vec3::ZERO), Quat::from_axis_angle([1.0, 2.0, 3.0], 1e-6));
+    let a = Body::at(&cube(1.0), Vec3::ZERO);
+    let nudge = Quat::from_axis_angle([1.0, 2.0, 3.0], 1e-6);
     let found = patches(&a, &Body::at(&cube(1.0), Vec3::X).turned(nudge), 0.02);
     assert!((found[0].normal - Vec3::X).length() < 2e-6 && found[0].count == 4);
     assert!(found[0].points().iter().all(|point| (point.arm.abs() - Vec3::splat(0.5)).length() < 1e-5));

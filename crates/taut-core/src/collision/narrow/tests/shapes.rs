@@ -21,7 +21,8 @@ fn curved_shapes_weigh_what_fine_hulls_of_them_do_and_fill_their_bounds() {
     let mut dice = Dice(5);
     for kind in 0..KINDS {
         let solid = Solid::random(kind, 1.0, &mut dice);
-        let (piece, turn) = (solid.shape.piece(0), dice.rotation());
+        let piece = solid.shape.piece(0);
+        let turn = dice.rotation();
         let (low, high) = solid.shape.bounds(turn);
         for axis in [Vec3::X, Vec3::Y, Vec3::Z] {
             let reach = |n: Vec3| solid.reach(Pose::new(Vec3::ZERO, turn), n.to_f64()) as Real;
@@ -78,8 +79,10 @@ fn a_face_budget_is_met_and_keeps_most_of_the_volume() {
 fn awkward_clouds_give_hulls_that_hold_every_point_and_can_be_stored() {
     let mut dice = Dice(8);
     for case in 0..300 {
-        let (turn, squash) = (dice.rotation(), [[1.0, 1.0, 1.0], [1.0, 1.0, 1e-3], [1.0, 1e-3, 1e-3]][case % 3]);
-        let (noise, offset) = ([0.0, 1e-7, 1e-5, 1e-3][case / 3 % 4], [0.0, 20.0][case / 12 % 2]);
+        let turn = dice.rotation();
+        let squash = [[1.0, 1.0, 1.0], [1.0, 1.0, 1e-3], [1.0, 1e-3, 1e-3]][case % 3];
+        let noise = [0.0, 1e-7, 1e-5, 1e-3][case / 3 % 4];
+        let offset = [0.0, 20.0][case / 12 % 2];
         let mut point = || Vec3::from(dice.vector(-2.5, 2.5).to_array().map(Real::round)) + dice.vector(-noise, noise);
         let points: Vec<Vec3> =
             (0..80).map(|_| turn.rotate(point().scaled(squash.into())) + Vec3::X * offset).collect();
@@ -110,7 +113,8 @@ fn stored_shapes_come_back_exactly_and_damage_never_panics() {
         .collect();
     shapes.extend([Shape::compound(parts).unwrap(), Shape::plane()]);
     let write = |shapes: &[Shape]| {
-        let (mut writer, mut bytes) = (ShapeWriter::default(), Vec::new());
+        let mut writer = ShapeWriter::default();
+        let mut bytes = Vec::new();
         shapes.iter().for_each(|shape| writer.write(shape, &mut bytes));
         bytes
     };
