@@ -22,9 +22,11 @@ edit() {
 # Documentation tests read the manual from the repository's root.
 cp docs/guide.md crates/taut
 edit 's|\.\./\.\./\.\./(docs/)?|../|' crates/taut/src/lib.rs
-# taut-f64 is taut's source, in another precision.
-cp -R crates/taut/src crates/taut-f64
-edit 's|\.\./taut/src/|src/|' crates/taut-f64/Cargo.toml
+# The crates in double precision have the source of those in single.
+for crate in taut taut-core; do
+    cp -R "crates/$crate/src" "crates/$crate-f64"
+    edit "s|\.\./$crate/src/|src/|" "crates/$crate-f64/Cargo.toml"
+done
 for crate in crates/*; do
     cp README.md LICENSE-APACHE LICENSE-MIT "$crate"
     # Integration tests share samples between crates.

@@ -31,7 +31,7 @@ pub fn constants() -> Vec<(&'static str, String)> {
     }
     named! {
         step { EARTH, STILL_SPEED, TIME_TO_SLEEP }
-        rod { FIRMNESS }
+        rod { PENALTY }
         rod::contact { FILM, BRAKED_MASS, BRAKING_STEPS }
         rod::solve { SUDDEN_TENSION, ROUNDING_GUARD }
         tressfx { MOST_LOCAL_STIFFNESS, FIRST_BLOWN, LEAST_SEGMENT, LEASH }

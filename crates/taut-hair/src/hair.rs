@@ -50,7 +50,7 @@ pub struct Hair {
     pub(crate) restart: bool,
     /// Rises whenever preparation changes a batch.
     pub(crate) revision: u64,
-    pub(crate) team: ThreadPool,
+    pub(crate) pool: ThreadPool,
     pub(crate) scratch: Vec<Scratch>,
     pub(crate) width: Width,
 }
@@ -81,7 +81,7 @@ impl Hair {
             disturbed: true,
             restart: true,
             revision: 0,
-            team: ThreadPool::new(0),
+            pool: ThreadPool::new(0),
             scratch: Vec::new(),
             width: Width::Lanes(Level::detect()),
         }
@@ -89,7 +89,7 @@ impl Hair {
 
     /// Sets the number of threads, the caller's included. Zero means one for each core.
     pub fn set_threads(&mut self, threads: usize) {
-        self.team = ThreadPool::new(threads.min(MOST_THREADS));
+        self.pool = ThreadPool::new(threads.min(MOST_THREADS));
         self.volume = None;
     }
 

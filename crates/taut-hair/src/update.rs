@@ -79,7 +79,7 @@ impl Hair {
             let h = 1.0 / self.parts.iter().map(|part| part.settings.step_rate).fold(1.0, f64::max);
             let size = self.task_size();
             let parts = &self.parts;
-            self.team.chunks(&mut self.batches, size, |_, batches| {
+            self.pool.chunks(&mut self.batches, size, |_, batches| {
                 for batch in batches.iter_mut().filter(|batch| parts[batch.part].settings.model == HairModel::Rod) {
                     rod::prepare(batch, &parts[batch.part].settings, parts[batch.part].rest_down, h);
                 }
@@ -154,7 +154,7 @@ impl Hair {
     /// Measures the authored density, unless that has been done.
     pub(crate) fn start_volume(&mut self) {
         if self.volume.is_none() {
-            self.volume = Some(Volume::new(&mut self.batches, &mut self.team));
+            self.volume = Some(Volume::new(&mut self.batches, &mut self.pool));
             self.revision += 1;
         }
     }
@@ -167,7 +167,7 @@ impl Hair {
             self.start_volume();
         }
         if let Some(volume) = self.volume.as_mut().filter(|_| crowded) {
-            volume.gather(&self.batches, &self.skeleton.stepped[0], &mut self.team);
+            volume.gather(&self.batches, &self.skeleton.stepped[0], &mut self.pool);
             // Hair that moves may press on any other.
             stride.disturbed |= self.batches.iter().any(|batch| !batch.idle && batch.calm == 0.0);
         }
@@ -180,8 +180,8 @@ impl Hair {
             width: self.width,
         };
         let size = self.task_size();
-        self.scratch.resize_with(self.team.threads(), Default::default);
-        self.team.chunks_with(&mut self.batches, size, &mut self.scratch, |_, batches, scratch| {
+        self.scratch.resize_with(self.pool.threads(), Default::default);
+        self.pool.chunks_with(&mut self.batches, size, &mut self.scratch, |_, batches, scratch| {
             step.run(batches, scratch);
         });
     }
@@ -203,7 +203,7 @@ impl Hair {
             (0..batch.live).any(|lane| obstacle.depth(view.transform(batch.root_pose(lane, &bones).position)) > 0.0)
         };
         let tolerant = obstacle.anchor != Anchor::World || self.batches.iter().any(holds_root);
-        self.team.chunks(if tolerant { &mut self.batches } else { &mut [] }, size, |_, batches| {
+        self.pool.chunks(if tolerant { &mut self.batches } else { &mut [] }, size, |_, batches| {
             for (batch, lane) in (0..batches.len() * LANES).map(|strand| (strand / LANES, strand % LANES)) {
                 let batch = &mut batches[batch];
                 let root = view * batch.root_pose(lane, &bones);

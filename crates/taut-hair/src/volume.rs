@@ -51,7 +51,7 @@ fn about(cells: Vec3, mut each: impl FnMut(usize, usize, f32)) -> Vec3 {
 
 impl Volume {
     /// Measures the authored density about each point.
-    pub fn new(batches: &mut [Batch], team: &mut ThreadPool) -> Self {
+    pub fn new(batches: &mut [Batch], pool: &mut ThreadPool) -> Self {
         let mut authored: Vec<Batch> = batches.iter().map(|batch| Batch { weights: None, ..batch.clone() }).collect();
         authored.iter_mut().for_each(Batch::reset);
         let mut low = Vec3::splat(f32::MAX);
@@ -59,9 +59,9 @@ impl Volume {
         for batch in &authored {
             visit(batch, &[], |_, _, place, _| (low, high) = (low.min(place), high.max(place)));
         }
-        let grids = vec![vec![Node::default(); SIDE * SIDE * SIDE]; team.threads()];
+        let grids = vec![vec![Node::default(); SIDE * SIDE * SIDE]; pool.threads()];
         let mut volume = Self { cell: ((high - low).max_part() / CELLS_ACROSS).max(1e-9), grids };
-        volume.gather(&authored, &[], team);
+        volume.gather(&authored, &[], pool);
         for (batch, authored) in batches.iter_mut().zip(&authored) {
             batch.crowding = vec![Lanes::ZERO; batch.points.len()];
             visit(authored, &[], |i, lane, place, _| batch.crowding[i].0[lane] = volume.sample(place).0);
@@ -74,10 +74,10 @@ impl Volume {
     }
 
     /// Spreads every point over the grid.
-    pub fn gather(&mut self, batches: &[Batch], bones: &[Pose], team: &mut ThreadPool) {
+    pub fn gather(&mut self, batches: &[Batch], bones: &[Pose], pool: &mut ThreadPool) {
         let per_cell = 1.0 / self.cell;
         self.grids[0].fill(Node::default());
-        team.ranges_with(batches.len(), BATCHES_PER_TASK, &mut self.grids, |run, grid| {
+        pool.ranges_with(batches.len(), BATCHES_PER_TASK, &mut self.grids, |run, grid| {
             for batch in &batches[run] {
                 visit(batch, bones, |_, _, place, motion| {
                     let speed = (motion * per_cell).max(Vec3::splat(-2.0)).min(Vec3::splat(2.0)) * UNIT;
@@ -89,7 +89,7 @@ impl Volume {
                 });
             }
         });
-        let (sum, others) = self.grids.split_first_mut().expect("a team has a thread");
+        let (sum, others) = self.grids.split_first_mut().expect("a pool has a thread");
         for other in others {
             let pairs = sum.as_flattened_mut().iter_mut().zip(other.as_flattened_mut());
             pairs.for_each(|(sum, part)| *sum = sum.wrapping_add(std::mem::take(part)));

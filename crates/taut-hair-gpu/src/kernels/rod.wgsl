@@ -109,7 +109,7 @@ fn load_point(strand: Strand, roots: Roots, i: u32, now: vec3f, e: vec3f, gravit
         let motion = rotate(roots.old.rotation, now - state[of_point(BEFORE, item)].xyz);
         pull += unrotate(roots.old.rotation, push_of_other_hair(transform(roots.old, now), motion, body.z));
     }
-    let firm = FIRMNESS * f32(strand.count);
+    let firm = PENALTY * f32(strand.count);
     var load = Load(Sym(vec3f(mass * (1.0 / groom.decay + drag)), vec3f()), pull * mass);
     if body.w != 0.0 {
         load.weight.diagonal += vec3f(firm);

@@ -1,13 +1,13 @@
 //! Contact and friction, as terms in a rod's step.
 //!
 //! One linear solve cannot know which points will touch, and guessing makes them chatter. So a point inside a collider
-//! gets a firm spring, and one outside gets a damper that rises smoothly to the same firmness as the gap closes, like
+//! gets a firm spring, and one outside gets a damper that rises smoothly to the same stiffness as the gap closes, like
 //! a film of air being squeezed out. The damper has no force at rest, and is strong enough to stop an approach in time.
 
 use taut::Vec3;
 use taut::internal::{Num, Sym3};
 
-use super::{Row, firmness};
+use super::{Row, penalty};
 use crate::batch::Batch;
 use crate::collider::{Obstacle, Walk};
 use crate::pack::{Pack, Placement, length_bound};
@@ -32,7 +32,7 @@ pub fn collide<P: Pack>(
     travel: P::N,
     rows: &mut [Row],
 ) {
-    let firm = firmness(batch);
+    let firm = penalty(batch);
     let reach = p.load(&batch.reach);
     let film = FILM * EARTH as f32 * part.tuning.h * part.tuning.h / firm;
     // Points are probed where they were on the collider when the step began, so none can have passed through it.

@@ -26,7 +26,7 @@ use crate::step::{Roots, Scratch};
 
 /// The stiffness of a contact or a tie, for each point of the strand. At 60 Hz a whole strand's weight then sinks in
 /// by 0.05 mm.
-pub const FIRMNESS: f32 = 50.0;
+pub const PENALTY: f32 = 50.0;
 
 /// A rigid segment, the joint at its start and the point at its end.
 #[derive(Clone, Copy, Default)]
@@ -89,8 +89,8 @@ pub fn step<P: Pack>(
     solve::apply(p, batch, &mut scratch.rows);
 }
 
-fn firmness(batch: &Batch) -> f32 {
-    FIRMNESS * batch.points.len() as f32
+fn penalty(batch: &Batch) -> f32 {
+    PENALTY * batch.points.len() as f32
 }
 
 /// m (dx − coast − g) + damping m dx + drag m (dx − lag) = 0 for a point on its own, where staying still in the
@@ -143,7 +143,7 @@ fn blow<P: Pack>(p: P, batch: &Batch, part: &Part, roots: &Roots<P::N>, rows: &m
 #[inline(always)]
 fn tie<P: Pack>(p: P, batch: &Batch, rows: &mut [Row]) {
     for (i, row) in rows[..batch.points.len()].iter_mut().enumerate().skip(batch.pins) {
-        let firm = (p.splat(1.0) - p.load(&batch.rest[i].free)) * p.splat(firmness(batch));
+        let firm = (p.splat(1.0) - p.load(&batch.rest[i].free)) * p.splat(penalty(batch));
         let force = p.load3(&row.force) + (p.load3(&batch.rest[i].place) - p.load3(&batch.points[i].now)) * firm;
         let diagonal = p.load3(&row.weight.diagonal) + Vec3::splat(firm);
         p.store3(&mut row.force, force);

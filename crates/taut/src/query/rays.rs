@@ -120,11 +120,11 @@ impl World {
     /// mutably: threads of your own can share a `&World` and call `cast_ray`.
     pub fn cast_rays(&mut self, rays: &[Ray], filter: QueryFilter, hits: &mut Vec<Option<Hit>>) {
         hits.resize(rays.len(), None);
-        let mut team = std::mem::replace(&mut self.work.pool, ThreadPool::new(1));
-        team.chunks(hits, RAYS_PER_TASK, |start, hits| {
+        let mut pool = std::mem::replace(&mut self.work.pool, ThreadPool::new(1));
+        pool.chunks(hits, RAYS_PER_TASK, |start, hits| {
             hits.iter_mut().zip(&rays[start..]).for_each(|(hit, ray)| *hit = self.cast_ray(*ray, filter));
         });
-        self.work.pool = team;
+        self.work.pool = pool;
     }
 
     #[inline(always)]

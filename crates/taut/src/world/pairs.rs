@@ -10,7 +10,7 @@ use crate::{BodyKind, Error};
 
 /// How many pairs ahead memory is asked for.
 const AHEAD: usize = 4;
-/// A world may have this many pairs, and so many more for each collider. A dense pile has about ten for each, and one
+/// A world may have this many pairs, and so many more for each collider. A dense pile has under ten for each, and one
 /// that touches takes about a kilobyte.
 const MOST_PAIRS: usize = 2_000_000;
 const MOST_PAIRS_EACH: usize = 32;

@@ -71,7 +71,7 @@ impl Tuning {
         JointRow { target, holds: true, ..self.row(start, spring.weight, 0.0, bounds) }
     }
 
-    /// Any row, from its weight, the speed that it targets for and the bounds of its impulse.
+    /// Any row, from its weight, the speed that it aims for and the bounds of its impulse.
     pub fn row(&self, start: RowStart, weight: f64, speed: f64, [low, high]: [f64; 2]) -> JointRow {
         let target = Target::at(speed);
         let reach = self.reach(start);

@@ -1,7 +1,7 @@
 //! The sweeps of one update.
 //!
 //! The capsule that is swept is a hair thinner than the character's skin, and stops a hair short. So it starts each sweep
-//! clear of the floor, and does not catch on the seams between triangles.
+//! clear of the floor, and does not catch on the edges between triangles.
 
 use super::Character;
 use crate::game::across;
