@@ -1,30 +1,44 @@
 //! Key frames.
 
-use serde_json::{Value, json};
+use gltf_json::animation::{Channel, Property, Sampler, Target};
+use gltf_json::validation::Checked::Valid;
+use gltf_json::{Accessor, Index, Node, Root};
 use taut_scene::Frame;
-
-use super::document::Document;
 
 /// The one animation of a file.
 #[derive(Default)]
 pub struct Animation {
-    samplers: Vec<Value>,
-    channels: Vec<Value>,
+    samplers: Vec<Sampler>,
+    channels: Vec<Channel>,
 }
 
 impl Animation {
-    /// Moves one property of a node through the `values` accessor at the `times` accessor.
-    pub fn add(&mut self, node: usize, path: &str, times: usize, values: usize) {
-        self.channels.push(json!({ "sampler": self.samplers.len(), "target": { "node": node, "path": path } }));
-        self.samplers.push(json!({ "input": times, "output": values }));
+    /// Moves one property of a node through the `values` at the `times`.
+    pub fn add(&mut self, node: Index<Node>, property: Property, times: Index<Accessor>, values: Index<Accessor>) {
+        let sampler = Sampler {
+            input: times,
+            output: values,
+            interpolation: Default::default(),
+            extensions: None,
+            extras: Default::default(),
+        };
+        self.channels.push(Channel {
+            sampler: Index::push(&mut self.samplers, sampler),
+            target: Target { node, path: Valid(property), extensions: None, extras: Default::default() },
+            extensions: None,
+            extras: Default::default(),
+        });
     }
 
-    pub fn finish(self, document: &mut Document) {
+    pub fn finish(self, root: &mut Root) {
         if !self.channels.is_empty() {
-            document.add(
-                "animations",
-                json!({ "name": "simulation", "samplers": self.samplers, "channels": self.channels }),
-            );
+            root.push(gltf_json::Animation {
+                name: Some("simulation".into()),
+                samplers: self.samplers,
+                channels: self.channels,
+                extensions: None,
+                extras: Default::default(),
+            });
         }
     }
 }

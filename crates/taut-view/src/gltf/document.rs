@@ -1,87 +1,84 @@
-//! The container of a binary glTF 2.0 file: lists of JSON objects, and one buffer that they point into.
+//! A binary glTF 2.0 file: `gltf-json`'s objects, and the one buffer that they point into.
 
-use serde_json::{Map, Value, json};
+use gltf_json::accessor::{ComponentType, GenericComponentType, Type};
+use gltf_json::buffer::{Target, View};
+use gltf_json::mesh::{Mode, Primitive, Semantic};
+use gltf_json::validation::Checked::Valid;
+use gltf_json::{Accessor, Buffer, Index, Material, Mesh, Node, Root, Scene, Value};
 
 use crate::Error;
 
-const FLOAT: u32 = 5126;
-const UNSIGNED_INT: u32 = 5125;
-const VERTEX_BUFFER: u32 = 34962;
-const INDEX_BUFFER: u32 = 34963;
-
 #[derive(Default)]
 pub struct Document {
-    root: Map<String, Value>,
+    pub root: Root,
     buffer: Vec<u8>,
 }
 
 impl Document {
-    /// Adds an object to a top-level list and returns its index. A list exists only once it has an entry, as it must.
-    pub fn add(&mut self, list: &str, object: Value) -> usize {
-        let mut entries = match self.root.remove(list) {
-            Some(Value::Array(entries)) => entries,
-            _ => Vec::new(),
-        };
-        let index = entries.len();
-        entries.push(object);
-        self.root.insert(list.into(), entries.into());
-        index
+    /// Stores a vertex attribute.
+    pub fn attribute(&mut self, rows: &[[f32; 3]]) -> Index<Accessor> {
+        self.floats(rows, Some(Target::ArrayBuffer))
     }
 
-    /// Stores a vertex attribute and returns its accessor.
-    pub fn attribute(&mut self, rows: &[[f32; 3]]) -> usize {
-        self.floats(rows, Some(VERTEX_BUFFER))
-    }
-
-    /// Stores the times or the values of an animation and returns their accessor.
-    pub fn keys<const N: usize>(&mut self, rows: &[[f32; N]]) -> usize {
+    /// Stores the times or the values of an animation.
+    pub fn keys<const N: usize>(&mut self, rows: &[[f32; N]]) -> Index<Accessor> {
         self.floats(rows, None)
     }
 
-    /// Stores vertex indices and returns their accessor.
-    pub fn indices(&mut self, indices: &[u32]) -> usize {
-        let view = self.view(indices.iter().map(|index| index.to_le_bytes()), Some(INDEX_BUFFER));
-        self.add(
-            "accessors",
-            json!({ "bufferView": view, "componentType": UNSIGNED_INT, "count": indices.len(), "type": "SCALAR" }),
-        )
+    /// Stores vertex indices.
+    pub fn indices(&mut self, indices: &[u32]) -> Index<Accessor> {
+        let view = self.view(indices.iter().map(|index| index.to_le_bytes()), Some(Target::ElementArrayBuffer));
+        self.root.push(accessor(view, indices.len(), Type::Scalar, ComponentType::U32))
     }
 
-    fn floats<const N: usize>(&mut self, rows: &[[f32; N]], target: Option<u32>) -> usize {
+    /// Stores a mesh of one primitive.
+    pub fn mesh(&mut self, primitive: Primitive) -> Index<Mesh> {
+        let primitives = vec![primitive];
+        self.root.push(Mesh { primitives, name: None, weights: None, extensions: None, extras: Default::default() })
+    }
+
+    fn floats<const N: usize>(&mut self, rows: &[[f32; N]], target: Option<Target>) -> Index<Accessor> {
         let view = self.view(rows.as_flattened().iter().map(|value| value.to_le_bytes()), target);
         let extreme = |pick: fn(f32, f32) -> f32| -> Value {
             (0..N).map(|component| rows.iter().map(|row| row[component]).reduce(pick)).collect()
         };
-        let kind = if N == 1 { "SCALAR".to_owned() } else { format!("VEC{N}") };
-        let (min, max) = (extreme(f32::min), extreme(f32::max));
-        let accessor = json!({ "bufferView": view, "componentType": FLOAT, "count": rows.len(), "type": kind, "min": min, "max": max });
-        self.add("accessors", accessor)
+        let kind = const { [Type::Scalar, Type::Vec2, Type::Vec3, Type::Vec4][N - 1] };
+        self.root.push(Accessor {
+            min: Some(extreme(f32::min)),
+            max: Some(extreme(f32::max)),
+            ..accessor(view, rows.len(), kind, ComponentType::F32)
+        })
     }
 
-    fn view(&mut self, words: impl Iterator<Item = [u8; 4]>, target: Option<u32>) -> usize {
+    fn view(&mut self, words: impl Iterator<Item = [u8; 4]>, target: Option<Target>) -> Index<View> {
         let start = self.buffer.len();
         self.buffer.extend(words.flatten());
-        let mut view = json!({ "buffer": 0, "byteOffset": start, "byteLength": self.buffer.len() - start });
-        if let Some(target) = target {
-            view["target"] = target.into();
-        }
-        self.add("bufferViews", view)
+        self.root.push(View {
+            buffer: Index::new(0),
+            byte_offset: Some(start.into()),
+            byte_length: (self.buffer.len() - start).into(),
+            byte_stride: None,
+            target: target.map(Valid),
+            name: None,
+            extensions: None,
+            extras: Default::default(),
+        })
     }
 
-    /// The file, whose one scene has these nodes at its top.
-    pub fn into_glb(mut self, nodes: &[usize]) -> Result<Vec<u8>, Error> {
-        let scene = self.add("scenes", json!({ "nodes": nodes }));
-        self.root.insert("scene".into(), scene.into());
-        let generator = concat!("taut ", env!("CARGO_PKG_VERSION"));
-        self.root.insert("asset".into(), json!({ "version": "2.0", "generator": generator }));
-        if !self.buffer.is_empty() {
-            self.add("buffers", json!({ "byteLength": self.buffer.len() }));
-        }
-        let mut text = Value::Object(self.root).to_string().into_bytes();
+    /// The file, whose one scene has this node at its top.
+    pub fn into_glb(self, top: Index<Node>) -> Result<Vec<u8>, Error> {
+        let Self { mut root, buffer } = self;
+        root.scene =
+            Some(root.push(Scene { nodes: vec![top], name: None, extensions: None, extras: Default::default() }));
+        root.asset.generator = Some(concat!("taut ", env!("CARGO_PKG_VERSION")).into());
+        let byte_length = buffer.len().into();
+        root.push(Buffer { byte_length, uri: None, name: None, extensions: None, extras: Default::default() });
+        let mut text = root.to_vec().map_err(|error| Error::Invalid(format!("the glTF cannot be written: {error}")))?;
         text.resize(text.len().next_multiple_of(4), b' ');
-        let chunks: Vec<_> =
-            [(b"JSON", text), (b"BIN\0", self.buffer)].into_iter().filter(|c| !c.1.is_empty()).collect();
-        let length = 12 + chunks.iter().map(|chunk| 8 + chunk.1.len()).sum::<usize>();
+
+        // `gltf-json` stops at the JSON. A header and each chunk's length and kind make it a binary file.
+        let chunks = [(b"JSON", text), (b"BIN\0", buffer)];
+        let length = 12 + chunks.iter().map(|(_, bytes)| 8 + bytes.len()).sum::<usize>();
         let too_long = |_| {
             Error::Invalid(format!(
                 "the glTF file would take {length} bytes, over the format's 4 GiB; record fewer bodies"
@@ -94,5 +91,40 @@ impl Document {
             file.extend(bytes);
         }
         Ok(file)
+    }
+}
+
+fn accessor(view: Index<View>, count: usize, kind: Type, component: ComponentType) -> Accessor {
+    Accessor {
+        buffer_view: Some(view),
+        byte_offset: None,
+        count: count.into(),
+        type_: Valid(kind),
+        component_type: Valid(GenericComponentType(component)),
+        min: None,
+        max: None,
+        normalized: false,
+        sparse: None,
+        name: None,
+        extensions: None,
+        extras: Default::default(),
+    }
+}
+
+/// Triangles or lines with no morph targets.
+pub fn primitive(
+    mode: Mode,
+    attributes: impl IntoIterator<Item = (Semantic, Index<Accessor>)>,
+    indices: Index<Accessor>,
+    material: Index<Material>,
+) -> Primitive {
+    Primitive {
+        mode: Valid(mode),
+        attributes: attributes.into_iter().map(|(semantic, accessor)| (Valid(semantic), accessor)).collect(),
+        indices: Some(indices),
+        material: Some(material),
+        targets: None,
+        extensions: None,
+        extras: Default::default(),
     }
 }

@@ -1,9 +1,12 @@
 //! Hair as lines, moved by one morph target for each key frame.
 
-use serde_json::{Value, json};
+use gltf_json::animation::Property;
+use gltf_json::mesh::{Mode, MorphTarget, Semantic};
+use gltf_json::{Index, Node};
 use taut_scene::Vec3;
 
 use super::animation::key_times;
+use super::document::primitive;
 use super::{Export, floats};
 use crate::page::thin::every;
 use crate::stage::{strand_color, strand_ranges};
@@ -12,11 +15,10 @@ use crate::stage::{strand_color, strand_ranges};
 const MAX_KEYS: usize = 120;
 /// The most points over all key frames: 48 MB.
 const MAX_POINTS: usize = 4_000_000;
-const LINES: u32 = 1;
 
 impl Export<'_> {
     /// Adds a node for each set of strands, and returns them.
-    pub fn add_hair(&mut self) -> Vec<usize> {
+    pub fn add_hair(&mut self) -> Vec<Index<Node>> {
         let stage = self.stage;
         let (all, sets) = (stage.recording.frames(), &stage.recording.strands);
         let mut frames = every(all, all.len().div_ceil(MAX_KEYS));
@@ -42,28 +44,26 @@ impl Export<'_> {
                     .unwrap_or(Vec3::ZERO)
             };
             let rest: Vec<_> = points.iter().map(|&point| floats(place(0, point))).collect();
-            let mut primitive = json!({
-                "mode": LINES,
-                "attributes": { "POSITION": self.document.attribute(&rest) },
-                "indices": self.document.indices(&lines),
-                "material": self.material(strand_color(set), 1.0, false),
-            });
+            let attributes = [(Semantic::Positions, self.document.attribute(&rest))];
+            let indices = self.document.indices(&lines);
+            let mut primitive =
+                primitive(Mode::Lines, attributes, indices, self.material(strand_color(set), 1.0, false));
             let moves = frames.len() > 1;
             if moves {
                 let targets = (1..frames.len()).map(|frame| {
                     let shifts: Vec<_> = points.iter().map(|&p| floats(place(frame, p) - place(0, p))).collect();
-                    json!({ "POSITION": self.document.attribute(&shifts) })
+                    MorphTarget { positions: Some(self.document.attribute(&shifts)), normals: None, tangents: None }
                 });
-                primitive["targets"] = targets.collect::<Value>();
+                primitive.targets = Some(targets.collect());
             }
-            let mesh = self.document.add("meshes", json!({ "primitives": [primitive] }));
-            let node = self.document.add("nodes", json!({ "name": set.name, "mesh": mesh }));
+            let mesh = Some(self.document.mesh(primitive));
+            let node = self.document.root.push(Node { name: Some(set.name.clone()), mesh, ..Node::default() });
             if moves {
                 let count = frames.len();
                 let weights: Vec<_> =
                     (0..count).flat_map(|key| (1..count).map(move |t| [f32::from(t == key)])).collect();
-                let (times, weights) = (self.document.keys(&times), self.document.keys(&weights));
-                self.animation.add(node, "weights", times, weights);
+                let times = self.document.keys(&times);
+                self.animation.add(node, Property::MorphTargetWeights, times, self.document.keys(&weights));
             }
             nodes.push(node);
         }

@@ -7,7 +7,13 @@ mod hair;
 use std::collections::HashMap;
 use std::f64::consts::FRAC_PI_2;
 
-use serde_json::{Value, json};
+use gltf_json::animation::Property;
+use gltf_json::camera::{Perspective, Type};
+use gltf_json::material::{AlphaMode, PbrBaseColorFactor, PbrMetallicRoughness, StrengthFactor};
+use gltf_json::mesh::{Mode, Semantic};
+use gltf_json::scene::UnitQuaternion;
+use gltf_json::validation::Checked::Valid;
+use gltf_json::{Accessor, Index, Material, Mesh, Node};
 use taut_scene::{Frame, Pose, Quat, Recording, Vec3};
 
 use crate::camera::{Camera, HALF_VIEW, Viewpoint};
@@ -15,7 +21,7 @@ use crate::page::thin::every;
 use crate::stage::{Piece, Stage};
 use crate::{Error, Output};
 use animation::{Animation, key_times};
-use document::Document;
+use document::{Document, primitive};
 
 /// The most poses over all key frames: 560 MB.
 const MAX_POSES: usize = 20_000_000;
@@ -39,9 +45,9 @@ pub fn gltf(recording: &Recording) -> Result<Output<Vec<u8>>, Error> {
     let mut children = export.add_bodies();
     children.extend(export.add_hair());
     children.push(export.add_camera());
-    let root = export.add_root(&children);
-    export.animation.finish(&mut export.document);
-    Ok(Output { content: export.document.into_glb(&[root])?, notes: export.notes })
+    let root = export.add_root(children);
+    export.animation.finish(&mut export.document.root);
+    Ok(Output { content: export.document.into_glb(root)?, notes: export.notes })
 }
 
 struct Export<'a> {
@@ -49,15 +55,21 @@ struct Export<'a> {
     document: Document,
     animation: Animation,
     notes: Vec<String>,
-    /// The accessors of positions, normals and indices, by model and size.
-    shapes: HashMap<(usize, [u64; 4]), [usize; 3]>,
-    materials: HashMap<([u16; 4], bool), usize>,
-    /// By shape and material.
-    meshes: HashMap<([usize; 3], usize), usize>,
+    /// By model and size.
+    shapes: HashMap<(usize, [u64; 4]), Shape>,
+    materials: HashMap<([u16; 4], bool), Index<Material>>,
+    meshes: HashMap<(Shape, Index<Material>), Index<Mesh>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Shape {
+    positions: Index<Accessor>,
+    normals: Index<Accessor>,
+    indices: Index<Accessor>,
 }
 
 impl Export<'_> {
-    fn add_bodies(&mut self) -> Vec<usize> {
+    fn add_bodies(&mut self) -> Vec<Index<Node>> {
         let stage = self.stage;
         let (all, bodies) = (stage.recording.frames(), &stage.recording.scene.bodies);
         let mut frames = every(all, (all.len() * bodies.len()).div_ceil(MAX_POSES).max(1));
@@ -71,35 +83,35 @@ impl Export<'_> {
         pieces.iter().enumerate().map(|(body, pieces)| self.add_body(body, pieces, &frames, times)).collect()
     }
 
-    fn add_body(&mut self, body: usize, pieces: &[&Piece], frames: &[&Frame], times: usize) -> usize {
+    fn add_body(&mut self, body: usize, pieces: &[&Piece], frames: &[&Frame], times: Index<Accessor>) -> Index<Node> {
         let path = self.stage.path(frames, body);
         let name = &self.stage.recording.scene.bodies[body].name;
         let mut node = placed(name, path[0]);
         match pieces {
             [] => {}
-            [only] if only.pose == Pose::IDENTITY => node["mesh"] = self.mesh(only).into(),
+            [only] if only.pose == Pose::IDENTITY => node.mesh = Some(self.mesh(only)),
             _ => {
                 let children = pieces.iter().enumerate().map(|(index, piece)| {
                     let mut child = placed(&format!("{name} shape {index}"), piece.pose);
-                    child["mesh"] = self.mesh(piece).into();
-                    self.document.add("nodes", child)
+                    child.mesh = Some(self.mesh(piece));
+                    self.document.root.push(child)
                 });
-                node["children"] = children.collect();
+                node.children = Some(children.collect());
             }
         }
-        let node = self.document.add("nodes", node);
+        let node = self.document.root.push(node);
         if path.iter().any(|pose| pose.position != path[0].position) {
             let values = self.document.keys(&path.iter().map(|pose| floats(pose.position)).collect::<Vec<_>>());
-            self.animation.add(node, "translation", times, values);
+            self.animation.add(node, Property::Translation, times, values);
         }
         if path.iter().any(|pose| pose.rotation != path[0].rotation) {
             let values = self.document.keys(&path.iter().map(|pose| turn(pose.rotation)).collect::<Vec<_>>());
-            self.animation.add(node, "rotation", times, values);
+            self.animation.add(node, Property::Rotation, times, values);
         }
         node
     }
 
-    fn mesh(&mut self, piece: &Piece) -> usize {
+    fn mesh(&mut self, piece: &Piece) -> Index<Mesh> {
         let model = &self.stage.cast.models[piece.model];
         let reach = Vec3::splat(FLOOR_REACH * self.stage.bounds().radius());
         let scale = if piece.endless && piece.floor { reach } else { piece.scale };
@@ -107,45 +119,65 @@ impl Export<'_> {
         let shape = *self.shapes.entry((piece.model, size)).or_insert_with(|| {
             let positions: Vec<_> = model.vertices.iter().map(|v| floats(v.position(scale, piece.rounding))).collect();
             let normals: Vec<_> = model.vertices.iter().map(|vertex| floats(vertex.normal)).collect();
-            let indices = self.document.indices(model.triangles.as_flattened());
-            [self.document.attribute(&positions), self.document.attribute(&normals), indices]
+            Shape {
+                positions: self.document.attribute(&positions),
+                normals: self.document.attribute(&normals),
+                indices: self.document.indices(model.triangles.as_flattened()),
+            }
         });
         let material = self.material(piece.color, piece.opacity, model.two_sided);
         *self.meshes.entry((shape, material)).or_insert_with(|| {
-            let attributes = json!({ "POSITION": shape[0], "NORMAL": shape[1] });
-            let primitive = json!({ "attributes": attributes, "indices": shape[2], "material": material });
-            self.document.add("meshes", json!({ "primitives": [primitive] }))
+            let attributes = [(Semantic::Positions, shape.positions), (Semantic::Normals, shape.normals)];
+            self.document.mesh(primitive(Mode::Triangles, attributes, shape.indices, material))
         })
     }
 
-    fn material(&mut self, color: Vec3, opacity: f64, two_sided: bool) -> usize {
+    fn material(&mut self, color: Vec3, opacity: f64, two_sided: bool) -> Index<Material> {
         // Colours that the eye cannot tell apart share a material. The square root spaces the levels as it sees them.
         const LEVELS: f64 = 50.0;
         let levels = [color.x, color.y, color.z, opacity].map(|c| (c.clamp(0.0, 1.0).sqrt() * LEVELS).round() as u16);
         *self.materials.entry((levels, two_sided)).or_insert_with(|| {
-            let factor = levels.map(|level| (f64::from(level) / LEVELS).powi(2));
-            let material = json!({
-                "pbrMetallicRoughness": { "baseColorFactor": factor, "metallicFactor": 0.0, "roughnessFactor": 0.5 },
-                "alphaMode": if opacity < 1.0 { "BLEND" } else { "OPAQUE" },
-                "doubleSided": two_sided,
-            });
-            self.document.add("materials", material)
+            let factor = levels.map(|level| (f64::from(level) / LEVELS).powi(2) as f32);
+            self.document.root.push(Material {
+                pbr_metallic_roughness: PbrMetallicRoughness {
+                    base_color_factor: PbrBaseColorFactor(factor),
+                    metallic_factor: StrengthFactor(0.0),
+                    roughness_factor: StrengthFactor(0.5),
+                    ..PbrMetallicRoughness::default()
+                },
+                alpha_mode: Valid(if opacity < 1.0 { AlphaMode::Blend } else { AlphaMode::Opaque }),
+                double_sided: two_sided,
+                ..Material::default()
+            })
         })
     }
 
-    fn add_camera(&mut self) -> usize {
+    fn add_camera(&mut self) -> Index<Node> {
         const ASPECT: f64 = 16.0 / 9.0;
         let camera = Camera::fitting(&self.stage.action, Viewpoint::suiting(self.stage.bounds()), ASPECT);
-        let (near, far) = (camera.distance / 100.0, camera.distance * 100.0);
-        let lens = json!({ "yfov": 2.0 * HALF_VIEW.atan(), "aspectRatio": ASPECT, "znear": near, "zfar": far });
+        let perspective = Perspective {
+            yfov: (2.0 * HALF_VIEW.atan()) as f32,
+            aspect_ratio: Some(ASPECT as f32),
+            znear: (camera.distance / 100.0) as f32,
+            zfar: Some((camera.distance * 100.0) as f32),
+            extensions: None,
+            extras: Default::default(),
+        };
         let rotation = Quat::from_axes(camera.basis.right, camera.basis.up, camera.basis.back);
         let mut node = placed("camera", Pose::new(camera.eye(), rotation));
-        node["camera"] = self.document.add("cameras", json!({ "type": "perspective", "perspective": lens })).into();
-        self.document.add("nodes", node)
+        node.camera = Some(self.document.root.push(gltf_json::Camera {
+            type_: Valid(Type::Perspective),
+            perspective: Some(perspective),
+            orthographic: None,
+            name: None,
+            extensions: None,
+            extras: Default::default(),
+        }));
+        self.document.root.push(node)
     }
 
     /// The node that puts the stage back in the world, with glTF's y up.
-    fn add_root(&mut self, children: &[usize]) -> usize {
+    fn add_root(&mut self, children: Vec<Index<Node>>) -> Index<Node> {
         let mut origin = self.stage.point(Vec3::ZERO);
         if origin.length() > FAR * self.stage.bounds().radius() {
             let Vec3 { x, y, z } = self.stage.placement.position;
@@ -154,13 +186,18 @@ impl Export<'_> {
         }
         let upright = Pose::new(Vec3::ZERO, Quat::from_axis_angle(Vec3::X, -FRAC_PI_2));
         let mut node = placed(&self.stage.recording.scene.name, upright * Pose::at(-origin));
-        node["children"] = children.into();
-        self.document.add("nodes", node)
+        node.children = Some(children);
+        self.document.root.push(node)
     }
 }
 
-fn placed(name: &str, pose: Pose) -> Value {
-    json!({ "name": name, "translation": floats(pose.position), "rotation": turn(pose.rotation) })
+fn placed(name: &str, pose: Pose) -> Node {
+    Node {
+        name: Some(name.to_owned()),
+        translation: Some(floats(pose.position)),
+        rotation: Some(UnitQuaternion(turn(pose.rotation))),
+        ..Node::default()
+    }
 }
 
 fn floats(v: Vec3) -> [f32; 3] {
