@@ -2,6 +2,11 @@
 //!
 //! Any web site can make a browser send requests to loopback. A foreign `Origin` gives such a request away, and a
 //! foreign `Host` gives away a name that was pointed at 127.0.0.1 to get round that.
+//!
+//! `httparse` reads the requests. The connections are kept here because the light servers would lose a guard or a user.
+//! `tiny_http` 0.12 has no limit on the size or number of headers, on connections or on idling, and hangs up on a cookie
+//! that is not ASCII, which any other server on localhost can leave. `oxhttp` 0.3 refuses 8 KiB of such cookies, and
+//! cannot say which free port it took. `hyper` would add an async runtime to the first build.
 
 use std::io::{self, Read, Write};
 use std::net::{TcpListener, TcpStream};
