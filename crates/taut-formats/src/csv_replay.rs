@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use csv::{ReaderBuilder, StringRecord, Trim};
-use taut_scene::{BodyFrame, BodyKind, BodyState, Frame, Inertial, JointKind, Pose, Quat, Recording, Scene, Vec3};
+use taut_scene::{
+    Activity, BodyFrame, BodyKind, BodyState, Frame, Inertial, JointKind, Pose, Quat, Recording, Scene, Vec3,
+};
 
 use crate::{Diagnostic, Result, read_text, suggest};
 
@@ -13,8 +15,8 @@ const VELOCITY_COLUMNS: [&str; 6] = ["vx", "vy", "vz", "wx", "wy", "wz"];
 
 /// Reads a log with the columns of a [`StateLog`](crate::StateLog), in any order, as a recording of `scene`.
 ///
-/// A body with no row at some time stays where it was. The energy, and the gaps in the joints that hold two points
-/// together, are worked out from the states.
+/// A body that is not fixed and has no row at some time is [`Activity::Unknown`] then. The energy, and the gaps in the
+/// joints that hold two points together, are worked out from the states, and are NaN where they need an unknown one.
 pub fn read_state_log(path: impl AsRef<Path>, scene: &Scene) -> Result<Recording> {
     let path = path.as_ref();
     read_text(path).and_then(|text| parse(&text, scene)).map_err(|error| error.in_file(path))
@@ -31,6 +33,7 @@ fn parse(text: &str, scene: &Scene) -> Result<Recording> {
     let mut recording = Recording::new(scene.clone());
     let placed = |pose| BodyFrame::from(BodyState { pose, ..BodyState::default() });
     let mut bodies: Vec<BodyFrame> = scene.bodies.iter().map(|body| placed(body.pose)).collect();
+    forget(scene, &mut bodies);
     let mut now = None;
     for record in reader.records() {
         let record = record.map_err(unreadable)?;
@@ -39,14 +42,24 @@ fn parse(text: &str, scene: &Scene) -> Result<Recording> {
         }
         let start = record.position().map_or(0, |position| position.byte() as usize);
         let (time, body, state) = table.row(&record, now).map_err(|error| error.at_line(line_at(text, start)))?;
-        if let Some(ended) = now.filter(|&now| now < time && recording.is_due(now)) {
-            recording.push(frame(scene, &masses, &bodies, ended));
+        if let Some(ended) = now.filter(|&now| now < time) {
+            if recording.is_due(ended) {
+                recording.push(frame(scene, &masses, &bodies, ended));
+            }
+            forget(scene, &mut bodies);
         }
-        (now, bodies[body]) = (Some(time), state.into());
+        now = Some(time);
+        bodies[body] = state.into();
     }
     let end = now.ok_or_else(|| Diagnostic::new("the log has no rows").cure("give one for each body and time"))?;
     recording.push(frame(scene, &masses, &bodies, end));
     Ok(recording)
+}
+
+/// Marks every body that can move as unknown, until its next row.
+fn forget(scene: &Scene, bodies: &mut [BodyFrame]) {
+    let movers = bodies.iter_mut().zip(&scene.bodies).filter(|(_, body)| body.kind != BodyKind::Fixed);
+    movers.for_each(|(frame, _)| frame.activity = Activity::Unknown);
 }
 
 /// The line of the row that starts at an offset, or after the line ends that are there.
@@ -123,7 +136,15 @@ fn frame(scene: &Scene, masses: &[Inertial], bodies: &[BodyFrame], time: f64) ->
         use JointKind::{Ball, Cone, Hinge, Universal, Weld};
         matches!(joint.kind, Weld | Hinge | Ball | Universal | Cone { .. })
     });
-    let gaps = pinned.map(|joint| joint.offset(pose(joint.parent), pose(Some(joint.child))).position.length());
+    let gaps = pinned.clone().map(|joint| joint.offset(pose(joint.parent), pose(Some(joint.child))).position.length());
     frame.joint_error = gaps.fold(0.0, f64::max);
+
+    let is_unknown = |body: usize| bodies[body].activity == Activity::Unknown;
+    if (0..bodies.len()).any(|body| is_unknown(body) && scene.bodies[body].kind == BodyKind::Dynamic) {
+        frame.energy = f64::NAN;
+    }
+    if pinned.flat_map(|joint| joint.parent.into_iter().chain([joint.child])).any(is_unknown) {
+        frame.joint_error = f64::NAN;
+    }
     frame
 }

@@ -28,6 +28,8 @@ pub enum Activity {
     Direct,
     /// It had turned non-finite.
     Diverged,
+    /// A log has no row for it at this time. Its state is the last that was known, or else the scene's.
+    Unknown,
 }
 
 /// One body in one frame.
@@ -103,9 +105,9 @@ pub struct Frame {
     pub contacts: Vec<ContactMark>,
     /// The points of all the recording's [`Strands`], in order and root first, in m in the world frame.
     pub strand_points: Vec<[f32; 3]>,
-    /// Kinetic plus potential, in J.
+    /// Kinetic plus potential, in J; NaN if it is unknown.
     pub energy: f64,
-    /// The widest gap in any joint, in m.
+    /// The widest gap in any joint, in m; NaN if it is unknown.
     pub joint_error: f64,
     /// The wall time of the slowest step since the frame before.
     pub step_time: Duration,

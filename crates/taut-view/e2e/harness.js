@@ -21,10 +21,10 @@ const TAUT = process.env.TAUT ?? fileURLToPath(new URL("../../../target/debug/ta
 const PATIENCE = 60_000;
 
 const folder = mkdtempSync(join(tmpdir(), "taut view "));
-/** @type {Browser | undefined} */
-let browser;
+/** By whether they have WebGL. @type {Map<boolean, Browser>} */
+const browsers = new Map();
 after(async () => {
-  await browser?.close();
+  for (const browser of browsers.values()) await browser.close();
   rmSync(folder, { recursive: true });
 });
 
@@ -35,9 +35,12 @@ export function file(name, text) {
 }
 
 /** Runs the command, which must succeed. @param {string[]} args */
-export function taut(...args) {
+export const taut = (...args) => exiting(0, ...args);
+
+/** Runs the command, which must end with this status. @type {(expected: number, ...args: string[]) => { stdout: string, stderr: string }} */
+export function exiting(expected, ...args) {
   const { status, stdout, stderr, error } = spawnSync(TAUT, args, { encoding: "utf8", maxBuffer: 1 << 26 });
-  assert.equal(status, 0, stderr ?? error?.message);
+  assert.equal(status, expected, stderr ?? error?.message);
   return { stdout, stderr };
 }
 
@@ -63,9 +66,11 @@ function findChromium() {
  * @param {string} address
  * @param {(page: Page) => Promise<void>} use
  */
-export async function visit(address, use) {
+export async function visit(address, use, { webgl = true } = {}) {
   const args = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-background-networking"];
-  browser ??= await chromium.launch({ executablePath: findChromium(), args });
+  if (!webgl) args.push("--disable-3d-apis");
+  const browser = browsers.get(webgl) ?? (await chromium.launch({ executablePath: findChromium(), args }));
+  browsers.set(webgl, browser);
   const page = await browser.newPage({ viewport: { width: 800, height: 400 } });
   const allowed = [address.split("#")[0], `${address}poll`];
   /** @type {string[]} */
@@ -94,15 +99,22 @@ export async function visit(address, use) {
 export const drawn = (page) =>
   page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
 
-/** The picture of the scene. @param {Page} page */
-export async function picture(page) {
+/** The picture of one run's scene. @param {Page} page */
+export async function picture(page, run = 0) {
   await drawn(page);
-  const clip = (await page.locator("#panels").boundingBox()) ?? undefined;
+  const clip = (await page.locator(".panel canvas").nth(run).boundingBox()) ?? undefined;
   return (await page.screenshot({ clip })).toString("base64");
 }
 
-/** The middle of the pixels that are plainly red, on the page. @type {(page: Page) => Promise<[number, number]>} */
+/** The middle of what is red in a page with one run and no label. @param {Page} page */
 export async function redSpot(page) {
+  const { count, middle } = await redArea(page, 0);
+  assert.ok(count > 0, "nothing red is in the picture");
+  return middle;
+}
+
+/** The pixels of a run's picture that are plainly red. @type {(page: Page, run: number) => Promise<{ count: number, middle: [number, number] }>} */
+export async function redArea(page, run) {
   return page.evaluate(
     async (png) => {
       const image = Object.assign(new Image(), { src: `data:image/png;base64,${png}` });
@@ -117,10 +129,9 @@ export async function redSpot(page) {
         if (data[4 * i] > data[4 * i + 1] + 80)
           [x, y, count] = [x + (i % image.width), y + Math.floor(i / image.width), count + 1];
       }
-      if (count === 0) throw new Error("nothing red is in the picture");
-      return /** @type {[number, number]} */ ([x / count, y / count]);
+      return { count, middle: /** @type {[number, number]} */ ([x / count, y / count]) };
     },
-    await picture(page),
+    await picture(page, run),
   );
 }
 

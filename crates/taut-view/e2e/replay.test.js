@@ -116,3 +116,57 @@ test("1,000 tumbling bodies for 10 s make a page under 10 MB, with every frame",
     assertNear(await reading(page, "Position"), [27, 27, 27 - 490.5]);
   });
 });
+
+test("search says when nothing matches, and lists several matches", () => {
+  const bodies = ["Arm_1", "arm_2", "arm", "leg"].map(
+    (name, i) => `[[body]]\nname = "${name}"\nsphere = 0.2\nposition = [${i}, 0, 0]\n`,
+  );
+  taut("run", file("limbs.toml", `version = 1\nduration = 0\n${bodies.join("")}`), "--replay", file("limbs.html"));
+  return visit(String(pathToFileURL(file("limbs.html"))), async (page) => {
+    const state = async () => {
+      await drawn(page);
+      return [await page.textContent("#found"), ...(await page.locator("#inspector h3").allTextContents())];
+    };
+    await page.fill("#search", "wing");
+    assert.deepEqual(await state(), ["No body matches."]);
+    await page.fill("#search", "le");
+    assert.deepEqual(await state(), ["", "leg"]);
+    await page.fill("#search", "arm");
+    assert.deepEqual(await state(), ["1 of 3 matches. Enter selects the next.", "arm"]);
+    assert.deepEqual(await page.locator("#matches button").allTextContents(), ["arm", "Arm_1", "arm_2"]);
+    await page.keyboard.press("Shift+Enter");
+    assert.deepEqual(await state(), ["3 of 3 matches. Enter selects the next.", "arm_2"]);
+    await page.keyboard.press("Enter");
+    assert.equal((await state())[1], "arm");
+    await page.click("#matches :text-is('Arm_1')");
+    assert.equal((await state())[1], "Arm_1");
+  });
+});
+
+test("F fits the view while a body is selected, and T follows the body", () =>
+  visit(replayOfDrop(), async (page) => {
+    await page.mouse.click(...(await redSpot(page)));
+    const fitted = await picture(page);
+    await page.mouse.wheel(0, 500);
+    await until("it has zoomed", async () => (await picture(page)) !== fitted);
+    await page.keyboard.press("f");
+    assert.ok((await picture(page)) === fitted, "after a zoom");
+    await page.keyboard.press("t");
+    assert.ok((await picture(page)) !== fitted, "following");
+    await page.keyboard.press("f");
+    assert.ok((await picture(page)) === fitted, "after following");
+  }));
+
+test("#t= moves the playhead of an open page, even if the address is the same", () => {
+  const address = replayOfDrop();
+  return visit(address, async (page) => {
+    for (const occasion of ["a new address", "the same again"]) {
+      await page.click("#play");
+      await page.waitForSelector("#clock:not(:text-is('0.500 s'))");
+      await page.goto(address.replace("#t=0", "#t=0.5"));
+      await page.waitForSelector("#play:not(.playing)");
+      await drawn(page);
+      assert.equal(await page.textContent("#clock"), "0.500 s", occasion);
+    }
+  });
+});

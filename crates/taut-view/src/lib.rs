@@ -30,7 +30,7 @@ mod stage;
 pub use camera::Viewpoint;
 pub use gltf::gltf;
 pub use live::{Choice, Sandbox, Source};
-pub use page::{Page, Run};
+pub use page::{Page, Report, Run};
 pub use picture::Picture;
 
 /// Why something could not be shown.

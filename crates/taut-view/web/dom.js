@@ -37,26 +37,11 @@ export function complain(message) {
   if (banner.textContent !== (message ?? "")) banner.textContent = message;
 }
 
-/** Calls an action when its key is pressed, unless the key is meant for a control. @param {Record<string, () => void>} actions */
-export function onKeys(actions) {
-  addEventListener("keydown", (event) => {
-    const action = actions[event.key.length === 1 ? event.key.toLowerCase() : event.key];
-    const taken =
-      event.key === " "
-        ? "input:not([type=range]), select, button, summary"
-        : "input:not([type=range], [type=checkbox]), select";
-    const typing = event.target instanceof Element && event.target.matches(taken);
-    if (!action || typing || event.ctrlKey || event.metaKey || event.altKey) return;
-    event.preventDefault();
-    action();
-  });
-}
-
 const PREFIXES = ["n", "µ", "m", "", "k", "M", "G"];
 
 /** A quantity to four digits, with an SI prefix. @type {(value: number | null, unit: string) => string} */
 export function quantity(value, unit) {
-  if (value === null || !Number.isFinite(value)) return "not finite";
+  if (value === null || !Number.isFinite(value)) return "unknown";
   const group = value === 0 ? 0 : Math.floor(Math.log10(Math.abs(value)) / 3);
   const prefix = PREFIXES[group + 3];
   if (prefix === undefined) return `${value.toExponential(2)} ${unit}`;

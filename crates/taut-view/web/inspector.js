@@ -3,6 +3,7 @@
 import { find, make } from "taut/dom.js";
 import { add, clamp, compose, inverse, rotate, scale, subtract } from "taut/math.js";
 import { RUN_COLORS } from "taut/plots.js";
+import { nearestFrame } from "taut/track.js";
 
 /** @import { Vec } from "taut/math.js" */
 /** @import { Run } from "taut/overlays.js" */
@@ -15,26 +16,32 @@ export function inspect(runs, name, time) {
   const tables = runs.flatMap((run, index) => {
     const body = run.set.bodies.findIndex((candidate) => candidate.name === name);
     if (body < 0) return [];
-    const rows = describe(run, body, time).flatMap(([label, ...cells]) => {
+    const rows = describe(run, body, time, runs.length > 1).flatMap(([label, ...cells]) => {
       return [make("dt", "", label), make("dd", "", ...cells.map((cell) => make("span", "", cell)))];
     });
     const table = make("dl", runs.length > 1 ? "compared" : "", ...rows);
     table.style.borderColor = RUN_COLORS[index];
     return [table];
   });
-  const hint = make("p", "hint", "Click a body to see its state.");
+  const hint = make("p", "hint", "Select a body to see its state.");
   find("inspector", HTMLElement).replaceChildren(...(tables.length ? [make("h3", "", name ?? ""), ...tables] : [hint]));
 }
 
-/** @type {(run: Run, body: number, time: number) => string[][]} */
-function describe(run, body, time) {
+/**
+ * The state in the nearest frame. Runs that are compared may have frames at different times, so those are given too.
+ * @type {(run: Run, body: number, time: number, compared: boolean) => string[][]}
+ */
+function describe(run, body, time, compared) {
   const { set, track } = run;
   const { kind, mass } = set.bodies[body];
-  const { frame } = track.momentAt(time);
-  const { position, rotation } = track.pose(body, track.momentAt(time));
+  const frame = nearestFrame(track.times, time);
+  const isKnown = track.momentAt(time).recorded && track.activity(body, frame) !== "unknown";
+  if (kind !== "fixed" && !isKnown) return [["State", "not recorded at this time"]];
+  const { position, rotation } = track.pose(body, { frame, next: frame, blend: 0 });
   const [x, y, z, w] = compose(set.turn, rotation);
   const rows = [
     ["Kind", kind === "dynamic" ? `dynamic, ${Number(mass.toPrecision(4))} kg` : kind],
+    ...(compared && kind !== "fixed" ? [["Time, s", ...fixed([track.times[frame]], 3)]] : []),
     [
       "Position, m",
       ...fixed(add(set.origin, rotate(set.turn, position)), clamp(Math.round(-Math.log10(track.precision)), 3, 6)),

@@ -1,18 +1,21 @@
 // The sandbox: asks the server for each frame, and sends it what the user does. See src/live/protocol.rs.
 
-import { complain, find, make, onKeys } from "taut/dom.js";
+import { complain, find, make } from "taut/dom.js";
+import { onSettings, showSettings, showValue } from "taut/fields.js";
+import { onKeys } from "taut/keys.js";
 import { add, inverse, rotate, subtract } from "taut/math.js";
 import { Track } from "taut/track.js";
 import { unpackSet } from "taut/unpack.js";
 import { Viewer, showPlaying } from "taut/viewer.js";
 
+/** @import { Settings } from "taut/fields.js" */
 /** @import { Grip, Hit } from "taut/panel.js" */
 /** @import { Figures, Parts } from "taut/track.js" */
 /** @import { PackedSet, StageSet } from "taut/unpack.js" */
 /**
  * @typedef {{ do: string, [field: string]: unknown }} Command
  * @typedef {{ name: string, description: string }} Choice
- * @typedef {{ title: string, substeps: number | null, iterations: number | null, solver: string, track: Figures & Parts }} Scene
+ * @typedef {{ title: string, settings: Settings, ownSettings: Settings, track: Figures & Parts }} Scene
  * @typedef {object} Report
  * @property {number} revision
  * @property {number} opened
@@ -20,6 +23,7 @@ import { Viewer, showPlaying } from "taut/viewer.js";
  * @property {number} speed
  * @property {string | null} problem
  * @property {Choice[]} [choices] Comes with a new revision.
+ * @property {string | null} [own] The title of the user's own scene. Comes with a new revision.
  * @property {PackedSet | null} [set] Comes with a new revision.
  * @property {Scene} [scene]
  */
@@ -40,6 +44,8 @@ class Sandbox {
   #opened = 0;
   /** @type {StageSet | null} */
   #set = null;
+  /** The packed poses that are on show. They change while paused if bodies wake. */
+  #poses = "";
   /** @type {Command[]} */
   #commands = [{ do: "release" }]; // An earlier page may have closed in the middle of a drag.
   #wake = () => {};
@@ -85,23 +91,27 @@ class Sandbox {
   }
 
   /** @param {Report} report */
-  async #show({ revision, opened, playing, speed, problem, choices, set: packedSet, scene }) {
+  async #show({ revision, opened, playing, speed, problem, choices, own, set: packedSet, scene }) {
     const { viewer } = this;
     const before = viewer.runs.at(0);
     const set = packedSet === undefined ? this.#set : packedSet && (await unpackSet(packedSet));
-    [this.#revision, this.#set, this.playing] = [revision, set, playing];
+    this.#revision = revision;
+    this.#set = set;
+    this.playing = playing;
     showPlaying(playing);
     complain(problem);
-    showSetting(find("speed", HTMLSelectElement), speed);
-    if (choices) this.#offer(choices);
+    showValue(find("speed", HTMLSelectElement), speed);
+    if (choices) this.#offer(choices, own ?? null);
     document.body.classList.toggle("empty", !scene);
     if (!scene || !set) return document.body.classList.remove("loading");
 
-    showSettings(scene);
+    document.title = find("title", HTMLElement).textContent = scene.title || "taut";
+    showSettings(scene.settings, scene.ownSettings);
     const track = await Track.unpack(scene.track, set.bodies.length);
     const same =
       before?.set === set && viewer.time === track.times[0] && before.track.contacts.length === track.contacts.length;
-    if (same) return;
+    if (same && this.#poses === scene.track.poses.data) return;
+    this.#poses = scene.track.poses.data;
     viewer.runs = [{ set, track, highlighted: new Set() }];
     viewer.figures = [extended(viewer.figures.at(0), track.figures)];
     viewer.time = track.times[0];
@@ -120,14 +130,16 @@ class Sandbox {
     viewer.redraw();
   }
 
-  /** @param {Choice[]} choices */
-  #offer(choices) {
+  /** @type {(choices: Choice[], own: string | null) => void} */
+  #offer(choices, own) {
     const cards = choices.map(({ name, description }) => {
       const card = make("button", "card", make("b", "", name), make("span", "", description));
       card.onclick = () => this.send({ do: "open", name });
       return card;
     });
     find("choices", HTMLElement).replaceChildren(...cards);
+    find("own", HTMLElement).hidden = own === null;
+    find("own-title", HTMLElement).textContent = own || "Untitled";
     find("examples", HTMLElement).hidden = choices.length === 0;
     if (!this.#set) find("gallery", HTMLElement).hidden = false;
   }
@@ -153,7 +165,7 @@ class Sandbox {
   throwBall() {
     const { camera, panels } = this.viewer;
     const [x, y] = panels[0].hover ?? [0, 0];
-    const hit = panels[0].renderer.pick([x, y], camera);
+    const hit = panels[0].renderer?.pick([x, y], camera);
     const depth = Math.min(hit ? camera.depthOf(hit.point) : camera.distance, 2 * camera.distance);
     this.send({ do: "throw", from: camera.pointAt(x, y, THROW_START * depth), at: camera.pointAt(x, y, depth) });
     this.send({ do: "play", playing: true });
@@ -170,41 +182,23 @@ function extended(past, now) {
   return joined;
 }
 
-/** @param {Scene} scene */
-function showSettings({ title, substeps, iterations, solver }) {
-  document.title = find("title", HTMLElement).textContent = title || "taut";
-  showSetting(find("substeps", HTMLInputElement), substeps);
-  showSetting(find("iterations", HTMLInputElement), iterations);
-  showSetting(find("method", HTMLSelectElement), solver);
-}
-
-/** Leaves alone the control that the user is in. @type {(control: HTMLInputElement | HTMLSelectElement, value: string | number | null) => void} */
-function showSetting(control, value) {
-  if (document.activeElement !== control) control.value = String(value ?? "");
-}
-
 export function live() {
   const sandbox = new Sandbox();
   const toggle = () => sandbox.send({ do: "play", playing: !sandbox.playing });
   const [step, reset] = ["step", "reset"].map((name) => () => sandbox.send({ do: name }));
   const throwBall = () => sandbox.throwBall();
-  const [speed, method, gallery] = [
-    find("speed", HTMLSelectElement),
-    find("method", HTMLSelectElement),
-    find("gallery", HTMLElement),
-  ];
+  const speed = find("speed", HTMLSelectElement);
+  const gallery = find("gallery", HTMLElement);
   sandbox.viewer.grab = (hit) => sandbox.grab(hit);
   find("play", HTMLElement).onclick = toggle;
   find("forward", HTMLElement).onclick = step;
   find("reset", HTMLElement).onclick = reset;
   find("throw", HTMLElement).onclick = throwBall;
   find("examples", HTMLElement).onclick = () => (gallery.hidden = !gallery.hidden);
+  find("own-card", HTMLElement).onclick = () => sandbox.send({ do: "open", name: null });
+  find("restore", HTMLElement).onclick = () => sandbox.send({ do: "restore" });
   speed.onchange = () => sandbox.send({ do: "speed", speed: Number(speed.value) });
-  method.onchange = () => sandbox.send({ do: "settings", solver: method.value });
-  for (const name of ["substeps", "iterations"]) {
-    const input = find(name, HTMLInputElement);
-    input.onchange = () => input.reportValidity() && sandbox.send({ do: "settings", [name]: input.valueAsNumber });
-  }
+  onSettings((change) => sandbox.send({ do: "settings", ...change }));
   onKeys({ " ": toggle, ArrowRight: step, r: reset, b: throwBall });
   return sandbox.run();
 }

@@ -16,6 +16,9 @@ import { add, rotate, scale } from "taut/math.js";
 /** Linear colours, and how strongly each covers the body's own. style.css has the same for the legend. */
 const TINTS = {
   none: [0, 0, 0, 0],
+  /** The vertex shader drops a body whose cover is negative. */
+  hidden: [0, 0, 0, -1],
+  unknown: [0.85, 0.87, 0.9, 1],
   muted: [0.42, 0.44, 0.48, 0.92],
   highlighted: [0.9, 0.03, 0.04, 1],
   asleep: [0.1, 0.12, 0.2, 0.94],
@@ -29,10 +32,12 @@ const FORCE_LENGTH = 0.12;
 /** @type {{ CORD: Vec }} */
 const { CORD } = embedded("look");
 
-/** @type {(run: Run, body: number, frame: number, shown: Shown) => Vec} */
-export function tint({ set, track, highlighted }, body, frame, shown) {
+/** @type {(run: Run, body: number, moment: Moment, shown: Shown) => Vec} */
+export function tint({ set, track, highlighted }, body, { frame, recorded }, shown) {
   const activity = track.activity(body, frame);
   const moves = set.bodies[body].kind !== "fixed";
+  if (moves && !recorded) return TINTS.hidden;
+  if (activity === "unknown") return track.spans(body, frame) ? TINTS.unknown : TINTS.hidden;
   if (activity === "diverged") return TINTS.highlighted;
   if (moves && shown.sleep && activity === "asleep") return TINTS.asleep;
   if (moves && shown.solver) {
@@ -45,8 +50,11 @@ export function tint({ set, track, highlighted }, body, frame, shown) {
 
 /** The two anchors of each unbroken joint, or of those of one kind. @type {(run: Run, moment: Moment, kind?: string) => Vec[][]} */
 function anchors({ set, track }, moment, kind) {
+  /** @param {number | null} body */
+  const isKnown = (body) => body === null || track.activity(body, moment.frame) !== "unknown";
   const joints = set.joints.filter(
-    (joint, index) => joint.kind === (kind ?? joint.kind) && !track.isBroken(index, moment.frame),
+    (joint, index) =>
+      joint.kind === (kind ?? joint.kind) && !track.isBroken(index, moment.frame) && joint.bodies.every(isKnown),
   );
   return joints.map((joint) =>
     joint.bodies.map((body, end) => {

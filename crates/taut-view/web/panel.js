@@ -4,6 +4,7 @@ import { make } from "taut/dom.js";
 import { Renderer } from "taut/renderer.js";
 
 /** @import { Vec } from "taut/math.js" */
+/** @import { Run, Shown } from "taut/overlays.js" */
 /** @import { Viewer } from "taut/viewer.js" */
 /**
  * @typedef {{ body: number, point: Vec, floor: boolean }} Hit
@@ -14,12 +15,15 @@ import { Renderer } from "taut/renderer.js";
 const CLICK_PIXELS = 4;
 /** Radians for a drag across half the height. */
 const ORBIT_RATE = 1.6;
+const NO_WEBGL = "Drawing the scene needs WebGL 2, which this browser lacks or has switched off.";
 
 export class Panel {
   canvas = make("canvas", "");
   label = make("header", "");
-  element = make("section", "panel", this.canvas, this.label);
-  renderer = new Renderer(this.canvas);
+  /** Says why there is nothing to see. */
+  notice = make("p", "notice");
+  element = make("section", "panel", this.label, make("div", "view", this.canvas, this.notice));
+  renderer = Renderer.on(this.canvas);
   /** Where the pointer is, if it is over the canvas. @type {Vec | null} */
   hover = null;
   /** @type {Map<number, Vec>} */
@@ -43,10 +47,21 @@ export class Panel {
     canvas.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
     canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
     canvas.addEventListener("webglcontextrestored", () => {
-      this.renderer = new Renderer(canvas);
+      this.renderer = Renderer.on(canvas);
       viewer.redraw();
     });
     new ResizeObserver(() => viewer.resized()).observe(canvas);
+    document.body.classList.toggle("no-webgl", !this.renderer);
+  }
+
+  /** @type {(run: Run, time: number, shown: Shown, selected: number) => void} */
+  draw(run, time, shown, selected) {
+    const moment = run.track.momentAt(time);
+    const nearest = run.track.times[moment.frame];
+    const absence = `No data: this run ${time < nearest ? "starts" : "ends"} at ${Number(nearest.toFixed(4))} s.`;
+    const notice = !this.renderer ? NO_WEBGL : moment.recorded ? "" : absence;
+    if (this.notice.textContent !== notice) this.notice.textContent = notice;
+    this.renderer?.draw(run, moment, this.#viewer.camera, shown, selected);
   }
 
   get aspect() {
@@ -66,7 +81,7 @@ export class Panel {
     this.#pointers.set(event.pointerId, place);
     this.#gesture?.grip?.end();
     const plain = this.#pointers.size === 1 && event.button === 0 && !event.shiftKey;
-    const hit = plain ? this.renderer.pick(place, this.#viewer.camera) : null;
+    const hit = plain && this.renderer ? this.renderer.pick(place, this.#viewer.camera) : null;
     this.#gesture = { hit, travel: plain ? 0 : Infinity, grip: hit && this.#viewer.grab(hit) };
   }
 

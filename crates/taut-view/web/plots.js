@@ -2,7 +2,7 @@
 
 import { find, make, quantity } from "taut/dom.js";
 import { clamp } from "taut/math.js";
-import { frameAt } from "taut/track.js";
+import { nearestFrame } from "taut/track.js";
 
 /** @import { Figures } from "taut/track.js" */
 
@@ -34,13 +34,13 @@ class Plot {
     this.element = make("figure", "plot", make("figcaption", "", kind.title, this.values), this.area);
   }
 
-  /** @type {(runs: Figures[], span: number[], time: number) => void} */
-  show(runs, [start, end], time) {
+  /** @type {(runs: Figures[], span: number[], time: number, recorded: boolean[]) => void} */
+  show(runs, [start, end], time, recorded) {
     const { key, unit, factor } = this.kind;
     const readings = runs.map((run, index) => {
-      const value = run[key][frameAt(run.times, time)];
-      const untimed = key === "stepMs" && value === 0;
-      const reading = make("b", "", untimed ? "–" : quantity(value === null ? null : value * factor, unit));
+      const value = run[key][nearestFrame(run.times, time)];
+      const blank = !recorded[index] || (key === "stepMs" && value === 0);
+      const reading = make("b", "", blank ? "–" : quantity(value === null ? null : value * factor, unit));
       reading.style.color = RUN_COLORS[index];
       return reading;
     });
@@ -63,12 +63,16 @@ class Plot {
     [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
     const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
     pen.scale(devicePixelRatio, devicePixelRatio);
-    Object.assign(pen, { lineWidth: 1.4, lineJoin: "round" });
+    Object.assign(pen, { lineWidth: 1.4, lineJoin: "round", lineCap: "round" });
     runs.forEach((run, index) => {
       pen.beginPath();
-      run[kind.key].forEach((value, frame) => {
+      run[kind.key].forEach((value, frame, all) => {
+        if (!Number.isFinite(value)) return;
         const x = (width * (run.times[frame] - start)) / (end - start || 1);
-        if (Number.isFinite(value)) pen.lineTo(x, height - 3 - ((height - 6) * (value - low)) / span);
+        const y = height - 3 - ((height - 6) * (value - low)) / span;
+        // The curve breaks where values are unknown.
+        if (!Number.isFinite(all[frame - 1])) pen.moveTo(x, y);
+        pen.lineTo(x, y);
       });
       pen.strokeStyle = RUN_COLORS[index];
       pen.stroke();
@@ -93,10 +97,10 @@ export class Plots {
     }
   }
 
-  /** The curves are drawn again only when `runs` is another array. @type {(runs: Figures[], time: number) => void} */
-  show(runs, time) {
+  /** The curves are drawn again only when `runs` is another array. @type {(runs: Figures[], time: number, recorded: boolean[]) => void} */
+  show(runs, time, recorded) {
     this.#span = timeSpan(runs);
-    this.#plots.forEach((plot) => plot.show(runs, this.#span, time));
+    this.#plots.forEach((plot) => plot.show(runs, this.#span, time, recorded));
   }
 }
 

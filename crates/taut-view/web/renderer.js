@@ -32,10 +32,17 @@ export class Renderer {
   /** @type {LineBuffer[]} */
   #lineBuffers = [];
 
-  /** @param {HTMLCanvasElement} canvas */
-  constructor(canvas) {
+  /** A renderer, unless the browser lacks WebGL 2. @param {HTMLCanvasElement} canvas */
+  static on(canvas) {
     const gl = canvas.getContext("webgl2", { alpha: false });
-    if (!gl) throw new Error("This page needs WebGL 2, which the browser lacks or has switched off.");
+    return gl && new Renderer(canvas, gl);
+  }
+
+  /**
+   * @param {HTMLCanvasElement} canvas
+   * @param {WebGL2RenderingContext} gl
+   */
+  constructor(canvas, gl) {
     this.canvas = canvas;
     this.#gl = gl;
     this.#programs = {
@@ -67,8 +74,11 @@ export class Renderer {
     const screen = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.max(1, Math.round(side * density)));
     if (canvas.width !== screen[0] || canvas.height !== screen[1]) [canvas.width, canvas.height] = screen;
     const solids = this.#placeBodies(run, moment, shown);
-    const lit = fibres(run, moment);
-    const over = marks(run, moment, shown).map((lines) => ({ ...lines, pixels: lines.pixels * density }));
+    const lit = moment.recorded ? fibres(run, moment) : [];
+    const over = (moment.recorded ? marks(run, moment, shown) : []).map((lines) => ({
+      ...lines,
+      pixels: lines.pixels * density,
+    }));
     [...lit, ...over].forEach((lines, index) => (this.#lineBuffers[index] ??= new LineBuffer(gl)).fill(lines.points));
 
     const { sun, center, radius, tile } = run.set;
@@ -116,7 +126,7 @@ export class Renderer {
     const { solids, table } = this.#loaded;
     for (let body = 0; body < run.track.bodies; body++) {
       run.track.writePose(body, moment, table, body * BODY_FLOATS);
-      table.set(tint(run, body, moment.frame, shown), body * BODY_FLOATS + 8);
+      table.set(tint(run, body, moment, shown), body * BODY_FLOATS + 8);
     }
     this.#surfaces.bodies.resize(3 * glsl.BODIES_PER_ROW, rows);
     gl.texSubImage2D(gl.TEXTURE_2D, 0, 0, 0, 3 * glsl.BODIES_PER_ROW, rows, gl.RGBA, gl.FLOAT, table);

@@ -1,9 +1,10 @@
 // Plays recorded runs.
 
-import { find, make, onKeys } from "taut/dom.js";
+import { find, make } from "taut/dom.js";
+import { onKeys } from "taut/keys.js";
 import { clamp } from "taut/math.js";
 import { RUN_COLORS, timeSpan } from "taut/plots.js";
-import { Track, frameAt } from "taut/track.js";
+import { INSTANT, Track, covers, nearestFrame, spacing } from "taut/track.js";
 import { unpackSet } from "taut/unpack.js";
 import { Viewer, showPlaying } from "taut/viewer.js";
 
@@ -50,12 +51,12 @@ class Playhead {
 
   /** Stops on the frame that is nearest to a time, moved on by some frames. @type {(time: number, frames?: number) => void} */
   stopAt(time, frames = 0) {
-    const running = this.#viewer.figures.filter(({ times }) => times[times.length - 1] >= Math.min(time, this.end));
-    const { times } = running.reduce((finest, run) => (run.times.length > finest.times.length ? run : finest));
-    const before = frameAt(times, time);
-    const nearest = before + Number(times[before + 1] - time < time - times[before]);
+    // A step from the end of one run goes on among the frames of another.
+    const onward = time + 2 * INSTANT * frames;
+    const running = this.#viewer.figures.map(({ times }) => times).filter((times) => covers(times, onward, INSTANT));
+    const finest = running.sort((a, b) => spacing(a) - spacing(b)).at(0);
     this.play(false);
-    this.seek(times[clamp(nearest + frames, 0, times.length - 1)]);
+    this.seek(finest ? finest[clamp(nearestFrame(finest, time) + frames, 0, finest.length - 1)] : time);
   }
 
   /** @param {boolean} playing */
@@ -98,6 +99,9 @@ export async function replay(packedRuns) {
   }
   const notes = new Set(packedRuns.flatMap(({ note }) => (note ? [`Note: ${note}.`] : [])));
   find("notes", HTMLElement).append(...[...notes].map((note) => make("p", "hint", note)));
+  // Runs with different steps seldom end on the same instant.
+  const finest = Math.min(...runs.map(({ track }) => spacing(track.times)));
+  for (const { track } of runs) track.slack = Number.isFinite(finest) ? finest / 2 : INSTANT;
   viewer.runs = runs;
   viewer.figures = runs.map(({ track }) => track.figures);
   viewer.frame();
@@ -114,8 +118,14 @@ export async function replay(packedRuns) {
   const [Home, End] = [playhead.start, playhead.end].map((time) => () => playhead.stopAt(time));
   onKeys({ " ": toggle, ArrowLeft: back, ArrowRight: forward, Home, End });
 
-  // An address that ends in #t=2.5 opens paused at that time.
-  const wanted = Number.parseFloat(new URLSearchParams(location.hash.slice(1)).get("t") ?? "");
-  playhead.stopAt(Number.isFinite(wanted) ? wanted : playhead.start);
-  playhead.play(!Number.isFinite(wanted) && !matchMedia("(prefers-reduced-motion)").matches);
+  // An address that ends in #t=2.5 pauses at that time.
+  const followAddress = () => {
+    const wanted = Number.parseFloat(new URLSearchParams(location.hash.slice(1)).get("t") ?? "");
+    if (Number.isFinite(wanted)) playhead.stopAt(wanted);
+  };
+  // Unlike hashchange, this also comes when the same address is entered again.
+  addEventListener("popstate", followAddress);
+  playhead.stopAt(playhead.start);
+  playhead.play(!matchMedia("(prefers-reduced-motion)").matches);
+  followAddress();
 }

@@ -113,7 +113,7 @@ void main() {
   point = texelFetch(bodies, at, 0).xyz + rotate(rotation, placeAndBody.xyz + rotate(turn, local));
   normal = rotate(rotation, rotate(turn, normalAndShade.xyz));
   color = vec4(mix(paint.rgb, tint.rgb, tint.a) * normalAndShade.w, paint.a);
-  gl_Position = projection * vec4(point, 1.0);
+  gl_Position = tint.a < 0.0 ? vec4(0.0, 0.0, 2.0, 1.0) : projection * vec4(point, 1.0);
 }`;
 
 const SOLID_INPUTS = `

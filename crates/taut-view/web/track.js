@@ -15,14 +15,17 @@ import { normalize } from "taut/math.js";
  * @property {Packed | null} velocities
  * @property {Packed | null} contacts
  * @property {Packed | null} strands
- * @typedef {{ frame: number, next: number, blend: number }} Moment A time between two frames.
+ * @typedef {{ frame: number, next: number, blend: number }} Between A time between two frames.
+ * @typedef {Between & { recorded: boolean }} Moment It is not recorded if the run starts later or has ended.
  * @typedef {{ stride: number, strands: { set: number, length: number }[], count: number, points: Float32Array }} Hair
  */
 
-const ACTIVITIES = ["awake", "asleep", "iterative", "direct", "diverged"];
+const ACTIVITIES = ["awake", "asleep", "iterative", "direct", "diverged", "unknown"];
 /** A position, a rotation and a status. */
 const POSE_FLOATS = 8;
 const FORCE_STEPS = 60;
+/** Times that differ by less than this, in s, differ by rounding. */
+export const INSTANT = 1e-9;
 
 export class Track {
   /** @type {Float32Array | null} */
@@ -31,6 +34,10 @@ export class Track {
   contacts = [];
   /** @type {Hair | null} */
   hair = null;
+  /** How far beyond its ends, in s, the run still counts as recorded. */
+  slack = 0;
+  /** For each body that has been asked about, the first and last frames that know its state. @type {number[][]} */
+  #known = [];
 
   /**
    * @param {Figures & Parts} packed
@@ -72,12 +79,12 @@ export class Track {
     const frame = frameAt(this.times, time);
     const next = Math.min(frame + 1, this.times.length - 1);
     const blend = next > frame ? Math.max(0, time - this.times[frame]) / (this.times[next] - this.times[frame]) : 0;
-    return { frame, next, blend };
+    return { frame, next, blend, recorded: covers(this.times, time, this.slack) };
   }
 
   /**
    * Writes a body's position at `at` and its rotation, not yet of unit length, at `at + 4`.
-   * @type {(body: number, moment: Moment, out: Float32Array | number[], at: number) => void}
+   * @type {(body: number, moment: Between, out: Float32Array | number[], at: number) => void}
    */
   writePose(body, { frame, next, blend }, out, at) {
     const from = (frame * this.bodies + body) * POSE_FLOATS;
@@ -87,7 +94,7 @@ export class Track {
     }
   }
 
-  /** @type {(body: number, moment: Moment) => { position: Vec, rotation: Vec }} */
+  /** @type {(body: number, moment: Between) => { position: Vec, rotation: Vec }} */
   pose(body, moment) {
     const row = new Array(8).fill(0);
     this.writePose(body, moment, row, 0);
@@ -97,6 +104,14 @@ export class Track {
   /** @type {(body: number, frame: number) => string} */
   activity(body, frame) {
     return ACTIVITIES[this.poses[(frame * this.bodies + body) * POSE_FLOATS + 7] % 8];
+  }
+
+  /** Whether a body's state is known both at or before a frame and at or after it. @type {(body: number, frame: number) => boolean} */
+  spans(body, frame) {
+    /** @type {(time: number, frame: number) => boolean} */
+    const isKnown = (_, frame) => this.activity(body, frame) !== "unknown";
+    const [first, last] = (this.#known[body] ??= [this.times.findIndex(isKnown), this.times.findLastIndex(isKnown)]);
+    return first <= frame && frame <= last;
   }
 
   /** The body's island, counted from 1; 0 if it is in none. @type {(body: number, frame: number) => number} */
@@ -115,10 +130,26 @@ export function frameAt(times, time) {
   let [low, high] = [0, times.length - 1];
   while (low < high) {
     const middle = (low + high + 1) >> 1;
-    if (times[middle] <= time + 1e-9) low = middle;
+    if (times[middle] <= time + INSTANT) low = middle;
     else high = middle - 1;
   }
   return low;
+}
+
+/** @type {(times: number[], time: number) => number} */
+export function nearestFrame(times, time) {
+  const before = frameAt(times, time);
+  return before + Number(times[before + 1] - time < time - times[before]);
+}
+
+/** Whether a time is among these, or at most `slack` beyond them. @type {(times: number[], time: number, slack: number) => boolean} */
+export function covers(times, time, slack) {
+  return times[0] - slack <= time && time <= times[times.length - 1] + slack;
+}
+
+/** The mean time between frames; infinite for one frame. @type {(times: number[]) => number} */
+export function spacing(times) {
+  return times.length > 1 ? (times[times.length - 1] - times[0]) / (times.length - 1) : Infinity;
 }
 
 /** @type {(packed: Packed, frames: number) => Promise<Float32Array[]>} */

@@ -1,10 +1,12 @@
 // What replays and the sandbox share: the panels, one camera, the selection, the overlays and the plots.
 
 import { Camera } from "taut/camera.js";
-import { find, onKeys } from "taut/dom.js";
+import { find } from "taut/dom.js";
 import { inspect } from "taut/inspector.js";
+import { onKeys } from "taut/keys.js";
 import { Panel } from "taut/panel.js";
 import { Plots } from "taut/plots.js";
+import { Search } from "taut/search.js";
 
 /** @import { Run, Shown } from "taut/overlays.js" */
 /** @import { Grip, Hit } from "taut/panel.js" */
@@ -25,6 +27,7 @@ export class Viewer {
   selected = null;
   /** Offers a press on a body to whoever wants to drag it. @type {(hit: Hit) => Grip | null} */
   grab = () => null;
+  #search = new Search((name) => this.select(name));
   #following = false;
   #steered = false;
   #drawDue = false;
@@ -35,8 +38,6 @@ export class Viewer {
     find("panels", HTMLElement).append(...this.panels.map((panel) => panel.element));
     find("overlays", HTMLElement).onchange = () => this.redraw();
     find("frame", HTMLElement).onclick = () => this.frame();
-    const search = find("search", HTMLInputElement);
-    search.oninput = () => this.select(this.#bestMatch(search.value));
     /** @type {(id: string) => () => void} */
     const toggle = (id) => () => find(id, HTMLInputElement).click();
     onKeys({
@@ -44,7 +45,8 @@ export class Viewer {
       j: toggle("joints"),
       z: toggle("sleep"),
       i: toggle("solver"),
-      f: () => (this.selected === null || this.#following ? this.frame() : this.follow()),
+      f: () => this.frame(),
+      t: () => this.follow(),
       Escape: () => this.select(null),
     });
   }
@@ -91,13 +93,6 @@ export class Viewer {
     this.redraw();
   }
 
-  /** @param {string} text */
-  #bestMatch(text) {
-    const names = this.runs.flatMap((run) => run.set.bodies.map(({ name }) => name));
-    const partly = names.find((name) => name.toLowerCase().includes(text.toLowerCase()));
-    return text === "" ? null : names.includes(text) ? text : (partly ?? null);
-  }
-
   /** Draws before the next refresh of the screen. Nothing is drawn while nothing changes. */
   redraw() {
     if (!this.#drawDue) requestAnimationFrame(() => this.#drawDue && this.draw());
@@ -109,13 +104,15 @@ export class Viewer {
     if (this.runs.length === 0) return;
     const { shown } = this;
     this.runs.forEach((run, index) => {
-      const moment = run.track.momentAt(this.time);
       const selected = run.set.bodies.findIndex(({ name }) => name === this.selected);
       if (this.#following && index === 0 && selected >= 0)
-        this.camera.target = run.track.pose(selected, moment).position;
-      this.panels[index].renderer.draw(run, moment, this.camera, shown, selected);
+        this.camera.target = run.track.pose(selected, run.track.momentAt(this.time)).position;
+      this.panels[index].draw(run, this.time, shown, selected);
     });
-    this.plots.show(this.figures, this.time);
+    const recorded = this.runs.map(({ track }) => track.momentAt(this.time).recorded);
+    const sets = this.runs.map(({ set }) => set);
+    this.plots.show(this.figures, this.time, recorded);
+    this.#search.show(sets, this.selected);
     inspect(this.runs, this.selected, this.time);
     find("clock", HTMLElement).textContent = `${this.time.toFixed(3)} s`;
     document.body.classList.remove("loading");

@@ -4,33 +4,28 @@ use std::time::Instant;
 
 use taut_hair::SceneHair;
 use taut_scene::{Recording, Simulator};
-use taut_view::{Page, Run};
+use taut_view::{Page, Report, Run};
 
 use crate::case::Case;
 use crate::{Diagnosis, Error, Tuning, lab};
 
 impl Diagnosis {
-    /// A self-contained page that replays the run before and after the cure, with the culprits in red. A healthy scene is
-    /// shown beside its cheapest settings. Both are run again for it, outside any time limit.
+    /// A self-contained page with the whole report, and replays before and after the cure with the culprits in red. A
+    /// healthy scene is shown beside its cheapest settings. Both are run again for it, outside any time limit.
     pub fn html(&self, title: &str) -> Result<String, Error> {
         let before = self.record(&self.case, self.tuning)?;
-        let mut lines = vec![self.verdict()];
-        lines.extend(self.findings.iter().map(ToString::to_string));
-        lines.extend(self.symptoms.first().map(ToString::to_string));
-        lines.extend(self.healthy.then(|| self.worst_seen()));
-        lines.extend_from_slice(&self.notes);
-        let run = |recording, label: &str, lines: Vec<String>| {
-            Run::new(recording)
-                .with_label(label)
-                .with_caption(lines.join("\n\n"))
-                .with_highlight(self.culprits.iter().copied())
-        };
+        let run =
+            |recording, label| Run::new(recording).with_label(label).with_highlight(self.culprits.iter().copied());
         let cure = self.cure.as_ref().map(|cure| (cure, "After"));
         let cure = cure.or(self.cheapest.as_ref().map(|cure| (cure, "Cheapest")));
         let after = cure.map(|(cure, _)| self.record(&cure.case, cure.tuning)).transpose()?;
-        let mut page = Page::new(title).with_run(run(&before, "Before", lines));
-        if let Some(((cure, label), after)) = cure.zip(after.as_ref()) {
-            page = page.with_run(run(after, label, self.cure_lines(cure)));
+        let mut report = Report::new(self.verdict());
+        for (heading, items) in self.sections() {
+            report = report.with_section(heading, items);
+        }
+        let mut page = Page::new(title).with_report(report).with_run(run(&before, "Before"));
+        if let Some(((_, label), after)) = cure.zip(after.as_ref()) {
+            page = page.with_run(run(after, label));
         }
         page.html().map(|page| page.content).map_err(|error| Error::new(error.to_string()))
     }

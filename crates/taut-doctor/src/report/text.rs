@@ -80,13 +80,13 @@ impl Diagnosis {
         format!("{word} over {} s, with {}", number(self.watched), self.tuning.flags().join(" "))
     }
 
-    pub(super) fn worst_seen(&self) -> String {
+    fn worst_seen(&self) -> String {
         let rows = rows(self, &self.figures).into_iter().take(4);
         rows.map(|(name, value, _)| format!("{name} {}", percent(value))).collect::<Vec<_>>().join(", ")
     }
 
     /// What to do, and what it does.
-    pub(super) fn cure_lines(&self, cure: &Cure) -> Vec<String> {
+    fn cure_lines(&self, cure: &Cure) -> Vec<String> {
         let mut lines: Vec<String> = cure.edits.iter().map(|edit| edit.description.clone()).collect();
         lines.extend((cure.tuning != self.tuning).then(|| cure.tuning.flags().join(" ")));
         let pairs = rows(self, &self.figures).into_iter().zip(rows(self, &cure.after));
@@ -104,7 +104,8 @@ impl Diagnosis {
         lines
     }
 
-    fn sections(&self) -> Vec<(String, Vec<String>)> {
+    /// Headings, each with its items.
+    pub(super) fn sections(&self) -> Vec<(String, Vec<String>)> {
         fn texts(items: &[impl ToString]) -> Vec<String> {
             items.iter().map(ToString::to_string).collect()
         }

@@ -26,6 +26,8 @@ pub struct Game {
     pub simulator: Box<dyn Simulator>,
     pub placement: Pose,
     pub action: Vec<Vec3>,
+    /// What the engine has when nothing overrides the scene.
+    pub own_settings: Settings,
     /// The scene's own bodies, which come before the balls.
     own_bodies: usize,
     steps: u64,
@@ -35,13 +37,18 @@ pub struct Game {
 }
 
 impl Game {
-    pub fn open(source: &dyn Source, scene: Scene) -> Result<Self, SimError> {
-        let preview = preview(&scene, source.start(&scene)?.as_mut());
+    pub fn open(source: &dyn Source, mut scene: Scene, overrides: Settings) -> Result<Self, SimError> {
+        let mut trial = source.start(&scene)?;
+        let own_settings = trial.settings().or(scene.settings);
+        let preview = preview(&scene, trial.as_mut());
+        drop(trial);
+        scene.settings = overrides.or(scene.settings);
         let stage = Stage::new(&preview, super::MAX_TRIANGLES).map_err(|error| SimError::new(error.to_string()))?;
         Ok(Self {
             simulator: source.start(&scene)?,
             placement: stage.placement,
             action: stage.action,
+            own_settings,
             own_bodies: scene.bodies.len(),
             scene,
             steps: 0,
@@ -54,7 +61,9 @@ impl Game {
         let mut scene = self.scene.clone();
         scene.bodies.truncate(self.own_bodies);
         self.simulator = source.start(&scene)?;
-        (self.scene, self.steps, self.owed) = (scene, 0, 0.0);
+        self.scene = scene;
+        self.steps = 0;
+        self.owed = 0.0;
         Ok(())
     }
 
@@ -84,7 +93,12 @@ impl Game {
         Ok(())
     }
 
-    pub fn change(&mut self, settings: Settings) -> Result<(), SimError> {
+    /// Runs on with the scene's own settings, but for these.
+    pub fn override_settings(&mut self, overrides: Settings) -> Result<(), SimError> {
+        let mut settings = Settings::default();
+        settings.substeps = overrides.substeps.or(self.own_settings.substeps);
+        settings.iterations = overrides.iterations.or(self.own_settings.iterations);
+        settings.solver = overrides.solver.or(self.own_settings.solver);
         self.simulator.set_settings(&settings)?;
         self.scene.settings = settings.or(self.scene.settings);
         Ok(())

@@ -2,6 +2,7 @@
 
 mod game;
 mod http;
+mod library;
 mod protocol;
 mod session;
 
@@ -40,7 +41,8 @@ impl Choice {
 pub trait Source {
     /// Reads one of the [`choices`](Self::choices) or, for `None`, the source's own scene if it has one.
     ///
-    /// The name comes from the page, so look it up among the choices and never use it as a path.
+    /// The name comes from the page, so look it up among the choices and never use it as a path. The own scene
+    /// is read again when it has changed, when the user comes back to it, and on a reset while it has a fault.
     fn open(&mut self, choice: Option<&str>) -> Result<Option<Scene>, SimError>;
 
     /// Starts an engine on a scene, with the scene's settings.
@@ -84,7 +86,7 @@ impl Sandbox {
     pub fn serve(self, source: &mut dyn Source, ready: impl FnOnce()) -> Result<(), Error> {
         let mut session = Session::new(source).map_err(|error| Error::Invalid(error.to_string()))?;
         let (calls, incoming) = mpsc::channel();
-        let page = shell::html("taut", None::<&[()]>);
+        let page = shell::html("taut", "", None::<&[()]>);
         let site = Arc::new(http::Site { port: self.address.port(), page, calls, closed: AtomicBool::new(false) });
         let (listener, served) = (self.listener, Arc::clone(&site));
         thread::spawn(move || http::accept(&listener, &served));

@@ -23,8 +23,9 @@ pub enum Command {
         speed: f64,
     },
     Reset,
+    /// One of the choices, or with no name the user's own scene.
     Open {
-        name: String,
+        name: Option<String>,
     },
     /// Pulls a point, given in the body's frame, towards the target.
     Drag {
@@ -43,4 +44,6 @@ pub enum Command {
         iterations: Option<u32>,
         solver: Option<String>,
     },
+    /// Goes back to the scene's own settings.
+    Restore,
 }

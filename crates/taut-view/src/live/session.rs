@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use taut_scene::{Recording, Settings, SimError, Solver, Strands};
 
 use super::game::Game;
+use super::library::{Library, SceneName};
 use super::protocol::{Command, Poll};
 use super::{MAX_TRIANGLES, Source};
 use crate::Error;
@@ -21,18 +22,17 @@ const MAX_STRAND_POINTS: usize = 60_000;
 const SPEEDS: std::ops::RangeInclusive<f64> = 0.01..=10.0;
 
 pub struct Session<'a> {
-    source: &'a mut dyn Source,
+    library: Library<'a>,
     game: Option<Game>,
-    /// The built-in scene that is open; `None` for the source's own.
-    choice: Option<String>,
-    /// What the user has set, which outlasts a reload.
-    settings: Settings,
+    /// The scene that is open.
+    name: SceneName,
     playing: bool,
     speed: f64,
     /// Changes whenever the bodies do. It starts from the clock, so that a page left from an earlier run catches up.
     revision: u64,
     /// Changes when another scene is opened.
     opened: u64,
+    /// What the engine or a command last failed at. A fault in the scene's file is the library's to remember.
     problem: Option<String>,
     last_poll: Instant,
     last_file_check: Instant,
@@ -41,11 +41,11 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     pub fn new(source: &'a mut dyn Source) -> Result<Self, SimError> {
         let revision = SystemTime::UNIX_EPOCH.elapsed().map_or(1, |since| since.as_millis() as u64);
-        let mut session = Self {
-            source,
-            game: None,
-            choice: None,
-            settings: Settings::default(),
+        let (library, game) = Library::new(source)?;
+        Ok(Self {
+            library,
+            game,
+            name: None,
             playing: true,
             speed: 1.0,
             revision,
@@ -53,9 +53,7 @@ impl<'a> Session<'a> {
             problem: None,
             last_poll: Instant::now(),
             last_file_check: Instant::now(),
-        };
-        session.load(None)?;
-        Ok(session)
+        })
     }
 
     /// Answers polls until there are no more.
@@ -87,29 +85,42 @@ impl<'a> Session<'a> {
     }
 
     /// Opens a scene. If that fails, the one that was open stays.
-    fn load(&mut self, choice: Option<String>) -> Result<(), SimError> {
-        let Some(mut scene) = self.source.open(choice.as_deref())? else { return Ok(()) };
-        if choice == self.choice {
-            scene.settings = self.settings.or(scene.settings);
+    fn open(&mut self, name: &SceneName) -> Result<(), SimError> {
+        if let Some(game) = self.library.open(name)? {
+            self.replace_game(game);
+            self.name.clone_from(name);
+            self.opened = self.revision;
+            self.playing = true;
         }
-        self.game = Some(Game::open(self.source, scene)?);
-        self.revision += 1;
-        if choice != self.choice {
-            (self.choice, self.settings, self.opened, self.playing) =
-                (choice, Settings::default(), self.revision, true);
-        }
-        self.problem = None;
         Ok(())
+    }
+
+    /// Takes up the newest version of the source's own scene, if it is good.
+    fn reload(&mut self) {
+        if let Some(game) = self.library.reload_own() {
+            self.replace_game(game);
+        }
+    }
+
+    fn replace_game(&mut self, game: Game) {
+        self.game = Some(game);
+        self.revision += 1;
+        self.problem = None;
+    }
+
+    /// What is wrong with the file of the scene that is open.
+    fn file_fault(&self) -> Option<&str> {
+        self.library.own_fault().filter(|_| self.name.is_none())
     }
 
     fn update(&mut self, poll: &Poll) {
         let gap = std::mem::replace(&mut self.last_poll, Instant::now()).elapsed().as_secs_f64().min(LONGEST_GAP);
         let revision = self.revision;
         let mut outcome = Ok(());
-        if self.choice.is_none() && self.last_file_check.elapsed() >= FILE_CHECK_INTERVAL {
+        if self.name.is_none() && self.last_file_check.elapsed() >= FILE_CHECK_INTERVAL {
             self.last_file_check = Instant::now();
-            if self.source.has_changed() {
-                outcome = self.load(None);
+            if self.library.source.has_changed() {
+                self.reload();
             }
         }
         for command in &poll.commands {
@@ -128,7 +139,7 @@ impl<'a> Session<'a> {
 
     fn obey(&mut self, command: &Command) -> Result<(), SimError> {
         match (command, &mut self.game) {
-            (Command::Open { name }, _) => self.load(Some(name.clone()))?,
+            (Command::Open { name }, _) => self.open(name)?,
             (&Command::Play { playing }, _) => self.playing = playing,
             (&Command::Speed { speed }, _) => self.speed = speed.clamp(*SPEEDS.start(), *SPEEDS.end()),
             (_, None) => {}
@@ -137,9 +148,13 @@ impl<'a> Session<'a> {
                 game.step()?;
             }
             (Command::Reset, Some(game)) => {
-                game.reset(self.source)?;
+                game.reset(self.library.source)?;
                 self.revision += 1;
                 self.problem = None;
+                // The fault may have been in a mesh or an include, whose changes go unseen.
+                if self.file_fault().is_some() {
+                    self.reload();
+                }
             }
             (&Command::Drag { body, point, target }, Some(game)) => game.drag(body, point.into(), target.into())?,
             (Command::Release, Some(game)) => game.simulator.drag(None)?,
@@ -148,32 +163,44 @@ impl<'a> Session<'a> {
                 self.revision += 1;
             }
             (Command::Settings { substeps, iterations, solver }, Some(game)) => {
-                let mut settings = Settings::default();
-                (settings.substeps, settings.iterations) = (*substeps, *iterations);
-                settings.solver = solver.as_deref().map(solver_named).transpose()?;
-                game.change(settings)?;
-                self.settings = settings.or(self.settings);
-                self.problem = None;
+                let solver = solver.as_deref().map(solver_named).transpose()?;
+                let own = game.own_settings;
+                let mut overrides = self.library.overrides(&self.name);
+                // A field that is put back to the scene's value overrides nothing.
+                overrides.substeps = substeps.or(overrides.substeps).filter(|&count| Some(count) != own.substeps);
+                overrides.iterations =
+                    iterations.or(overrides.iterations).filter(|&count| Some(count) != own.iterations);
+                overrides.solver = solver.or(overrides.solver).filter(|&solver| Some(solver) != own.solver);
+                self.override_settings(overrides)?;
             }
+            (Command::Restore, Some(_)) => self.override_settings(Settings::default())?,
         }
         Ok(())
     }
 
+    fn override_settings(&mut self, overrides: Settings) -> Result<(), SimError> {
+        self.game.iter_mut().try_for_each(|game| game.override_settings(overrides))?;
+        self.library.set_overrides(self.name.clone(), overrides);
+        self.problem = None;
+        Ok(())
+    }
+
     fn report(&self, poll: &Poll, stage: Option<&Stage>) -> Value {
+        let problems: Vec<&str> = self.file_fault().into_iter().chain(self.problem.as_deref()).collect();
         let mut report = json!({
             "revision": self.revision,
             "opened": self.opened,
             "playing": self.playing,
             "speed": self.speed,
-            "problem": self.problem,
+            "problem": (!problems.is_empty()).then(|| problems.join("\n")),
         });
         if poll.revision != self.revision {
-            let choices = self.source.choices().into_iter();
+            let choices = self.library.source.choices().into_iter();
             report["choices"] = choices.map(|c| json!({ "name": c.name, "description": c.description })).collect();
+            report["own"] = json!(self.library.own_title());
             report["set"] = json!(stage.map(|stage| Set::new(stage, None)));
         }
         if let Some((game, stage)) = self.game.as_ref().zip(stage) {
-            let settings = game.simulator.settings().or(game.scene.settings);
             let frames = [&game.frame()];
             let points: usize = stage.recording.strands.iter().map(Strands::point_count).sum();
             let mut track = Track::new(stage, &frames);
@@ -182,14 +209,22 @@ impl<'a> Session<'a> {
             track.strands = (points > 0).then(|| track::strands(stage, &frames, points.div_ceil(MAX_STRAND_POINTS)));
             report["scene"] = json!({
                 "title": game.scene.name,
-                "substeps": settings.substeps,
-                "iterations": settings.iterations,
-                "solver": settings.solver.unwrap_or_default().name(),
+                "settings": fields(game.simulator.settings().or(game.scene.settings)),
+                "ownSettings": fields(game.own_settings),
                 "track": track,
             });
         }
         report
     }
+}
+
+/// The settings that the page has fields for.
+fn fields(settings: Settings) -> Value {
+    json!({
+        "substeps": settings.substeps,
+        "iterations": settings.iterations,
+        "solver": settings.solver.unwrap_or_default().name(),
+    })
 }
 
 /// A recording of the present moment alone.

@@ -1,6 +1,7 @@
 //! Replay pages: one HTML file that needs no network.
 
 mod pack;
+mod report;
 pub(crate) mod set;
 pub(crate) mod shell;
 pub(crate) mod thin;
@@ -12,6 +13,7 @@ use taut_scene::Recording;
 use crate::camera::Viewpoint;
 use crate::stage::Stage;
 use crate::{Error, Output};
+pub use report::Report;
 use set::Set;
 use track::Track;
 
@@ -59,6 +61,7 @@ impl<'a> Run<'a> {
 pub struct Page<'a> {
     title: String,
     runs: Vec<Run<'a>>,
+    report: Option<Report>,
     viewpoint: Option<Viewpoint>,
     max_bytes: usize,
 }
@@ -79,13 +82,24 @@ impl<'a> Page<'a> {
 
     /// A page with no runs yet.
     pub fn new(title: impl Into<String>) -> Self {
-        Self { title: title.into(), runs: Vec::new(), viewpoint: None, max_bytes: Self::DEFAULT_MAX_BYTES }
+        Self {
+            title: title.into(),
+            runs: Vec::new(),
+            report: None,
+            viewpoint: None,
+            max_bytes: Self::DEFAULT_MAX_BYTES,
+        }
     }
 
     /// Adds a run, to the right of the others.
     pub fn with_run(mut self, run: Run<'a>) -> Self {
         self.runs.push(run);
         self
+    }
+
+    /// Sets the text under the runs.
+    pub fn with_report(self, report: Report) -> Self {
+        Self { report: Some(report), ..self }
     }
 
     /// Sets the direction that the page first looks from.
@@ -104,7 +118,8 @@ impl<'a> Page<'a> {
         if !(1..=MAX_RUNS).contains(&count) {
             return Err(Error::Invalid(format!("the page has {count} runs; give 1 to {MAX_RUNS}")));
         }
-        let room = self.max_bytes.saturating_sub(shell::html(&self.title, Some::<&[()]>(&[])).len()) / count;
+        let report = self.report.as_ref().map(Report::html).unwrap_or_default();
+        let room = self.max_bytes.saturating_sub(shell::html(&self.title, &report, Some::<&[()]>(&[])).len()) / count;
         // The first run sets the view for all, so that what differs on the screen is the physics.
         let first = Stage::new(self.runs[0].recording, room / BYTES_FOR_A_TRIANGLE)?;
         let mut runs = vec![self.pack(&self.runs[0], &first, room)?];
@@ -112,7 +127,7 @@ impl<'a> Page<'a> {
             let stage = Stage::at(run.recording, room / BYTES_FOR_A_TRIANGLE, first.placement, &first.action)?;
             runs.push(self.pack(run, &stage, room)?);
         }
-        let content = shell::html(&self.title, Some(&runs));
+        let content = shell::html(&self.title, &report, Some(&runs));
         let mut notes: Vec<String> = runs.into_iter().filter_map(|run| run.note).collect();
         notes.dedup();
         if content.len() > self.max_bytes {

@@ -15,8 +15,10 @@ macro_rules! modules {
 const MODULES: &[(&str, &str)] = modules![
     "camera",
     "dom",
+    "fields",
     "gl",
     "inspector",
+    "keys",
     "lines",
     "live",
     "main",
@@ -26,6 +28,7 @@ const MODULES: &[(&str, &str)] = modules![
     "plots",
     "renderer",
     "replay",
+    "search",
     "shaders",
     "solids",
     "track",
@@ -36,8 +39,8 @@ const MODULES: &[(&str, &str)] = modules![
 /// The browser itself then refuses any request, but for the sandbox's to its own server.
 const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; img-src data:";
 
-/// The runs of a replay, or `None` for the sandbox.
-pub fn html(title: &str, runs: Option<&[impl Serialize]>) -> String {
+/// The page for the runs of a replay, or for the sandbox if there are none. `report` is markup.
+pub fn html(title: &str, report: &str, runs: Option<&[impl Serialize]>) -> String {
     let address = |source: &str| format!("data:text/javascript;base64,{}", base64(source.as_bytes())).into();
     let imports: Map<_, _> =
         MODULES.iter().map(|(name, source)| (format!("taut/{name}.js"), address(source))).collect();
@@ -55,14 +58,14 @@ pub fn html(title: &str, runs: Option<&[impl Serialize]>) -> String {
 {style}</style>
 </head>
 <body>
-{markup}<script type="application/json" id="look">{look}</script>
+{markup}{report}<script type="application/json" id="look">{look}</script>
 <script type="application/json" id="runs">{runs}</script>
 <script type="importmap">{imports}</script>
 <script type="module">import "taut/main.js";</script>
 </body>
 </html>
 "#,
-        title = title.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;"),
+        title = escaped(title),
         style = include_str!("../../web/style.css"),
         markup = include_str!("../../web/body.html"),
         look = look(),
@@ -70,6 +73,11 @@ pub fn html(title: &str, runs: Option<&[impl Serialize]>) -> String {
         runs = json!(runs).to_string().replace('<', "\\u003c"),
         imports = json!({ "imports": imports }),
     )
+}
+
+/// Text as the content of an element.
+pub fn escaped(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
 
 /// The constants that the shaders share with pictures.

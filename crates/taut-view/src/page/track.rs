@@ -103,6 +103,7 @@ fn poses(stage: &Stage, frames: &[&Frame]) -> Packed {
 fn status(body: BodyFrame) -> f64 {
     let finite = body.state.pose.position.is_finite() && body.state.pose.rotation.length().is_finite();
     let activity = match if finite { body.activity } else { Activity::Diverged } {
+        Activity::Unknown => 5.0,
         Activity::Awake => 0.0,
         Activity::Asleep => 1.0,
         Activity::Iterative => 2.0,

@@ -1,7 +1,7 @@
 use base64::Engine;
 use serde_json::Value;
 use taut_scene::{Body, ContactMark, Frame, Geometry, Recording, Scene, Strands};
-use taut_view::{Page, Run};
+use taut_view::{Page, Report, Run};
 
 use crate::toy::{falling_ball, noise, record, scene_of};
 
@@ -44,11 +44,13 @@ fn names_and_captions_stay_text() {
     let recording = record(&scene, 2, 0.1);
     let html = Page::new("</title><b>&amp;")
         .with_run(Run::new(&recording).with_label(NAME).with_caption(NAME))
+        .with_report(Report::new(NAME).with_section(NAME, [NAME, "<b>"]))
         .html()
         .unwrap()
         .content;
     assert!(!html.contains("<b>") && !html.contains("<!--"));
     assert!(html.contains("<title>&lt;/title&gt;&lt;b&gt;&amp;amp;</title>"));
+    assert_eq!(html.matches("&lt;/script&gt;&lt;b&gt;x&lt;!--").count(), 3);
     let run = &runs(&html)[0];
     let description: Value = serde_json::from_slice(&inflated(&run["set"]["description"])).unwrap();
     assert_eq!([&run["label"], &run["caption"], &description["bodies"][1]["name"]], [NAME; 3]);

@@ -140,6 +140,17 @@ fn bad_requests_are_refused_and_it_goes_on() {
 }
 
 #[test]
+fn the_cookies_of_other_local_servers_pass_but_headers_have_limits() {
+    let client = Client::start(Some(falling_ball()));
+    let start = "GET / HTTP/1.1\r\nHost: HOST\r\n";
+    assert_eq!(client.exchange(&format!("{start}Cookie: town=Zürich; {}\r\n\r\n", "a=b; ".repeat(10_000))).0, 200);
+    assert_eq!(client.exchange(&format!("{start}{}\r\n", "A: b\r\n".repeat(64))).0, 400);
+    // One byte past the limit, so that the server has read it all when it hangs up.
+    let unfinished = "GET / HTTP/1.1\r\nCookie: ";
+    assert_eq!(client.exchange(&format!("{unfinished}{}", "a".repeat(256 * 1024 + 1 - unfinished.len()))).0, 413);
+}
+
+#[test]
 fn reset_takes_back_time_and_thrown_balls_but_keeps_settings() {
     let client = Client::start(Some(falling_ball()));
     let throw = json!({ "do": "throw", "from": [5, 0, 1], "at": [0, 0, 1] });
@@ -147,7 +158,7 @@ fn reset_takes_back_time_and_thrown_balls_but_keeps_settings() {
     assert_eq!((body_count(&report), &report["scene"]["track"]["times"][0]), (3, &json!(1.0 / 60.0)));
     let report = client.poll(json!([{ "do": "reset" }]));
     assert_eq!((body_count(&report), &report["scene"]["track"]["times"][0]), (2, &json!(0.0)));
-    assert_eq!((&report["scene"]["substeps"], &report["scene"]["solver"]), (&json!(7), &json!("direct")));
+    assert_eq!(report["scene"]["settings"], json!({ "substeps": 7, "iterations": null, "solver": "direct" }));
 }
 
 #[test]
@@ -158,7 +169,20 @@ fn a_changed_scene_is_reloaded_and_a_broken_one_leaves_the_last() {
     assert_eq!(body_count(&client.poll_until(|report| report["problem"] == "line 3 is wrong")), 2);
     *client.shelf.0.lock().unwrap() = Some(Ok(Scene::default()));
     let report = client.poll_until(|report| report["problem"].is_null());
-    assert_eq!((body_count(&report), &report["scene"]["iterations"]), (0, &json!(3)));
+    assert_eq!((body_count(&report), &report["scene"]["settings"]["iterations"]), (0, &json!(3)));
+}
+
+#[test]
+fn only_a_good_version_clears_the_fault_of_a_file() {
+    let client = Client::start(Some(falling_ball()));
+    assert!(client.poll(json!([]))["problem"].is_null());
+    *client.shelf.0.lock().unwrap() = Some(Err(SimError::new("line 3 is wrong")));
+    client.poll_until(|report| report["problem"] == "line 3 is wrong");
+    for command in [json!({ "do": "reset" }), json!({ "do": "settings", "substeps": 2 }), json!({ "do": "restore" })] {
+        assert_eq!(client.poll(json!([command]))["problem"], "line 3 is wrong");
+    }
+    assert!(client.poll(json!([{ "do": "open", "name": "ball" }]))["problem"].is_null());
+    assert_eq!(client.poll(json!([{ "do": "open", "name": null }]))["problem"], "line 3 is wrong");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! `taut run`: simulates a scene.
 
+mod coverage;
 mod logs;
 pub(super) mod summary;
 mod versus;
@@ -9,7 +10,6 @@ use std::time::Instant;
 
 use taut_formats::Diagnostic;
 use taut_scene::{Recording, Scene, Simulator};
-use taut_view::Run;
 
 use self::logs::{LogArgs, Logs};
 use self::summary::StepTimes;
@@ -84,11 +84,8 @@ pub fn run(args: &Args) -> Outcome {
     logs.commit()?;
     if let Some(mut pictures) = pictures {
         pictures.recording.finish(simulator.as_ref(), steps as f64 * dt);
-        match other.as_ref().zip(args.versus.as_ref()) {
-            Some((other, Versus { label, .. })) => {
-                pictures
-                    .write_beside(&versus::describe(simulator.as_ref()), Some(Run::new(other).with_label(label)))?;
-            }
+        match &other {
+            Some(other) => pictures.write_beside(&versus::describe(simulator.as_ref()), Some(other.shown()))?,
             None => pictures.write()?,
         }
     }

@@ -4,18 +4,38 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::Parser;
+use taut_formats::Diagnostic;
 use taut_scene::{Recording, Scene};
+use taut_view::Run;
 
+use super::coverage;
 use crate::engine::{self, Precision, SettingsArgs};
 use crate::outcome::Error;
+use crate::print;
 use crate::progress::Progress;
 
 /// What the first run is compared with.
 #[derive(Clone, Debug)]
 pub struct Versus {
     /// What the user typed.
-    pub label: String,
+    label: String,
     rival: Rival,
+}
+
+/// The second run.
+pub struct SecondRun {
+    label: String,
+    recording: Recording,
+    /// What a log lacks.
+    warnings: Vec<String>,
+}
+
+impl SecondRun {
+    /// The run for a page, which repeats the warnings for whoever is sent it.
+    pub fn shown(&self) -> Run<'_> {
+        let caption: Vec<_> = self.warnings.iter().map(|warning| format!("Warning: {warning}.")).collect();
+        Run::new(&self.recording).with_label(&self.label).with_caption(caption.join("\n"))
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -53,13 +73,31 @@ impl Versus {
         Ok(Self { label: text.trim().to_owned(), rival })
     }
 
-    /// Reads the log, or runs the scene for `duration` in s with the other settings.
-    pub fn record(&self, scene: &Scene, duration: f64, precision: Precision) -> Result<Recording, Error> {
-        let (settings, precision) = match &self.rival {
-            Rival::Log(path) => return Ok(taut_formats::read_state_log(path, scene)?),
-            Rival::Settings { settings, sets_precision: true } => (settings, settings.precision),
-            Rival::Settings { settings, .. } => (settings, precision),
+    /// Reads the log and warns of what it lacks, or runs the scene for `duration` in s with the other settings.
+    pub fn record(&self, scene: &Scene, duration: f64, precision: Precision) -> Result<SecondRun, Error> {
+        let mut warnings = Vec::new();
+        let recording = match &self.rival {
+            Rival::Settings { settings, sets_precision } => {
+                let precision = if *sets_precision { settings.precision } else { precision };
+                self.simulate(scene, duration, settings, precision)?
+            }
+            Rival::Log(path) => {
+                let log = taut_formats::read_state_log(path, scene)?;
+                warnings = coverage::warnings(&log, duration, scene.dt.unwrap_or(Scene::DEFAULT_DT));
+                print::warnings(warnings.iter().map(|warning| Diagnostic::new(warning).in_file(path)));
+                log
+            }
         };
+        Ok(SecondRun { label: self.label.clone(), recording, warnings })
+    }
+
+    fn simulate(
+        &self,
+        scene: &Scene,
+        duration: f64,
+        settings: &SettingsArgs,
+        precision: Precision,
+    ) -> Result<Recording, Error> {
         let mut scene = scene.clone();
         let dt = settings.apply(&mut scene);
         let steps = super::step_count(duration, dt)?;
