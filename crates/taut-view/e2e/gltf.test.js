@@ -23,7 +23,7 @@ async function validated(...args) {
   return info;
 }
 
-for (const example of ["shapes", "wrecking_ball", "crank"]) {
+for (const example of ["shapes", "wrecking_ball", "crank", "ponytail"]) {
   test(`the validator accepts ${example}`, async () => {
     assert.equal((await validated("run", example, "--duration", "0.2")).animationCount, 1);
   });

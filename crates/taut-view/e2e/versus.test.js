@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { drawn, file, reading, redArea, taut, visit } from "./harness.js";
+import { drawn, file, picture, reading, redArea, taut, visit } from "./harness.js";
 
 /** @import { Page } from "playwright-core" */
 
@@ -44,9 +44,13 @@ function versus(keep, ...flags) {
   return { stderr, address: `${pathToFileURL(file("both.html"))}#t=0` };
 }
 
-/** What the page says of one run at a time. @type {(page: Page, run: number, time: number) => Promise<Record<string, string | boolean | null>>} */
+/** What the page shows of the bob in one run at a time. @type {(page: Page, run: number, time: number) => Promise<Record<string, string | boolean | null>>} */
 async function shown(page, run, time) {
   await page.locator("#scrub").fill(String(time));
+  // A selected body loses its colour.
+  await page.fill("#search", "");
+  const drawsBob = (await redArea(page, run)).count > 0;
+  await page.fill("#search", "bob");
   await drawn(page);
   /** @param {string} title */
   const plotted = (title) => page.locator(`.plot:has-text('${title}') b`).nth(run).textContent();
@@ -55,7 +59,7 @@ async function shown(page, run, time) {
     energy: await plotted("Energy"),
     jointError: await plotted("joint error"),
     hasState: (await page.locator("#inspector dl").nth(run).textContent())?.includes("Position") ?? false,
-    drawsBob: (await redArea(page, run)).count > 0,
+    drawsBob,
   };
 }
 
@@ -66,7 +70,6 @@ test("a whole log gets no warning", () => {
   const { stderr, address } = versus(() => true);
   assert.doesNotMatch(stderr, /warning/);
   return visit(address, async (page) => {
-    await page.fill("#search", "bob");
     const { notice, hasState, drawsBob } = await shown(page, 1, 1);
     assert.deepEqual([notice, hasState, drawsBob], ["", true, true]);
     assert.equal(await page.locator(".panel header p").count(), 0);
@@ -78,7 +81,6 @@ test("a short log is blank outside its times, and the playhead passes its ends",
   assert.match(stderr, /warning: .*other\.csv: the log covers 0\.25 to 0\.5 s and the run 0 to 1 s/);
   return visit(address, async (page) => {
     assert.match((await page.textContent(".panel header p")) ?? "", /covers 0\.25 to 0\.5 s/);
-    await page.fill("#search", "bob");
     assert.deepEqual(await shown(page, 1, 0), { ...BLANK, notice: "No data: this run starts at 0.25 s." });
     assert.deepEqual(await shown(page, 1, 0.8), { ...BLANK, notice: "No data: this run ends at 0.5 s." });
     assert.equal((await shown(page, 1, 0.5)).drawsBob, true);
@@ -92,7 +94,6 @@ test("the run is blank where a longer log goes on", () => {
   const { stderr, address } = versus(() => true, "--duration", "0.5");
   assert.match(stderr, /the log covers 0 to 1 s and the run 0 to 0\.5 s/);
   return visit(address, async (page) => {
-    await page.fill("#search", "bob");
     assert.deepEqual(await shown(page, 0, 0.8), { ...BLANK, notice: "No data: this run ends at 0.5 s." });
   });
 });
@@ -102,7 +103,6 @@ test("a body that the log lacks has no picture, state, energy or joint error", (
   assert.match(stderr, /warning: .*no rows for `bob`/);
   return visit(address, async (page) => {
     assert.match((await page.textContent(".panel header p")) ?? "", /no rows for `bob`/);
-    await page.fill("#search", "bob");
     assert.deepEqual(await shown(page, 1, 0.5), UNKNOWN);
     assert.equal((await shown(page, 0, 0.5)).drawsBob, true);
   });
@@ -112,9 +112,24 @@ test("a body whose rows stop is unknown from then on", () => {
   const { stderr, address } = versus((time, body) => body !== "bob" || time < 0.49);
   assert.match(stderr, /warning: .*lacks some rows for `bob`, first at 0\.5 s/);
   return visit(address, async (page) => {
-    await page.fill("#search", "bob");
     assert.equal((await shown(page, 1, 0.25)).hasState, true);
     assert.deepEqual(await shown(page, 1, 0.75), UNKNOWN);
+  });
+});
+
+test("between two of its rows a body waits in white", () => {
+  const { address } = versus((time, body) => body !== "bob" || time < 0.2 || (time > 0.4 && time < 0.6));
+  return visit(address, async (page) => {
+    /** Whether selecting the bob changes the picture. */
+    const isDrawn = async () => {
+      const selected = await picture(page, 1);
+      await page.fill("#search", "");
+      return selected !== (await picture(page, 1));
+    };
+    assert.deepEqual(await shown(page, 1, 0.3), UNKNOWN);
+    assert.equal(await isDrawn(), true);
+    assert.deepEqual(await shown(page, 1, 0.8), UNKNOWN);
+    assert.equal(await isDrawn(), false);
   });
 });
 

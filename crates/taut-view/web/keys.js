@@ -2,7 +2,10 @@
 
 /** The control that the pointer last pressed, until it loses the focus. @type {EventTarget | null} */
 let pressed = null;
-addEventListener("pointerdown", ({ target }) => (pressed = target));
+addEventListener(
+  "pointerdown",
+  ({ target }) => (pressed = target instanceof HTMLLabelElement ? target.control : target),
+);
 addEventListener("focusout", ({ target }) => (pressed = target === pressed ? null : pressed));
 
 // A button that was clicked gives the keyboard back, so that Space goes on meaning play.

@@ -66,12 +66,14 @@ class Plot {
     Object.assign(pen, { lineWidth: 1.4, lineJoin: "round", lineCap: "round" });
     runs.forEach((run, index) => {
       pen.beginPath();
-      run[kind.key].forEach((value, frame, all) => {
+      // A step time of zero was not measured.
+      const curve = kind.key === "stepMs" ? run.stepMs.map((value) => value || NaN) : run[kind.key];
+      curve.forEach((value, frame) => {
         if (!Number.isFinite(value)) return;
         const x = (width * (run.times[frame] - start)) / (end - start || 1);
         const y = height - 3 - ((height - 6) * (value - low)) / span;
         // The curve breaks where values are unknown.
-        if (!Number.isFinite(all[frame - 1])) pen.moveTo(x, y);
+        if (!Number.isFinite(curve[frame - 1])) pen.moveTo(x, y);
         pen.lineTo(x, y);
       });
       pen.strokeStyle = RUN_COLORS[index];

@@ -3,26 +3,27 @@
 import { find, make } from "taut/dom.js";
 
 /** @import { StageSet } from "taut/unpack.js" */
+/** @import { Viewer } from "taut/viewer.js" */
 
 /** The most matches that are listed at once. */
 const LISTED = 8;
 
 export class Search {
   #field = find("search", HTMLInputElement);
-  /** @type {StageSet[]} */
+  #viewer;
+  /** The scenes that the matches come from. @type {StageSet[]} */
   #sets = [];
   /** @type {string[]} */
   #matches = [];
-  /** @type {string | null} */
+  /** The selection that the list shows. @type {string | null} */
   #selected = null;
-  #select;
 
-  /** @param {(name: string | null) => void} select */
-  constructor(select) {
-    this.#select = select;
+  /** @param {Viewer} viewer */
+  constructor(viewer) {
+    this.#viewer = viewer;
     this.#field.oninput = () => {
       this.#match();
-      select(this.#matches[0] ?? null);
+      viewer.select(this.#matches[0] ?? null);
     };
     this.#field.onkeydown = (event) => {
       if (event.key === "Enter") this.#selectNext(event.shiftKey ? -1 : 1);
@@ -30,19 +31,17 @@ export class Search {
     };
   }
 
-  /** Keeps up with the scene and the selection. @type {(sets: StageSet[], selected: string | null) => void} */
-  show(sets, selected) {
-    const sameBodies = sets.every((set, index) => set === this.#sets[index]);
-    if (sameBodies && selected === this.#selected) return;
-    this.#sets = sets;
-    this.#selected = selected;
-    if (sameBodies) this.#list();
-    else this.#match();
+  /** Keeps up with the scene and the selection. */
+  show() {
+    const { runs, selected } = this.#viewer;
+    if (runs.some(({ set }, index) => set !== this.#sets[index])) this.#match();
+    else if (selected !== this.#selected) this.#list();
   }
 
   /** A whole name comes before those that only contain it. */
   #match() {
     const text = this.#field.value.trim();
+    this.#sets = this.#viewer.runs.map(({ set }) => set);
     const names = new Set(this.#sets.flatMap((set) => set.bodies.map(({ name }) => name)));
     const others = [...names].filter((name) => name !== text && name.toLowerCase().includes(text.toLowerCase()));
     this.#matches = text === "" ? [] : names.has(text) ? [text, ...others] : others;
@@ -51,12 +50,13 @@ export class Search {
 
   /** @param {1 | -1} direction */
   #selectNext(direction) {
-    const place = this.#matches.findIndex((name) => name === this.#selected);
+    const place = this.#matches.findIndex((name) => name === this.#viewer.selected);
     const next = this.#matches.at(place < 0 ? 0 : (place + direction) % this.#matches.length);
-    if (next !== undefined) this.#select(next);
+    if (next !== undefined) this.#viewer.select(next);
   }
 
   #list() {
+    this.#selected = this.#viewer.selected;
     const count = this.#matches.length;
     const place = this.#matches.findIndex((name) => name === this.#selected);
     const missed = count === 0 && this.#field.value.trim() !== "";
@@ -68,7 +68,7 @@ export class Search {
     const buttons = (count > 1 ? this.#matches.slice(first, first + LISTED) : []).map((name) => {
       const button = make("button", "", name);
       button.ariaPressed = String(name === this.#selected);
-      button.onclick = () => this.#select(name);
+      button.onclick = () => this.#viewer.select(name);
       return button;
     });
     find("matches", HTMLElement).replaceChildren(...buttons);

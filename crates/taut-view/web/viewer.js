@@ -27,7 +27,7 @@ export class Viewer {
   selected = null;
   /** Offers a press on a body to whoever wants to drag it. @type {(hit: Hit) => Grip | null} */
   grab = () => null;
-  #search = new Search((name) => this.select(name));
+  #search = new Search(this);
   #following = false;
   #steered = false;
   #drawDue = false;
@@ -110,9 +110,8 @@ export class Viewer {
       this.panels[index].draw(run, this.time, shown, selected);
     });
     const recorded = this.runs.map(({ track }) => track.momentAt(this.time).recorded);
-    const sets = this.runs.map(({ set }) => set);
     this.plots.show(this.figures, this.time, recorded);
-    this.#search.show(sets, this.selected);
+    this.#search.show();
     inspect(this.runs, this.selected, this.time);
     find("clock", HTMLElement).textContent = `${this.time.toFixed(3)} s`;
     document.body.classList.remove("loading");

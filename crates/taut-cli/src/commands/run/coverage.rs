@@ -13,14 +13,17 @@ pub fn warnings(log: &Recording, duration: f64, dt: f64) -> Vec<String> {
 fn times(frames: &[Frame], duration: f64, dt: f64) -> Option<String> {
     let start = frames.first()?.time;
     let end = frames.last()?.time;
-    let differs = start.abs() > dt / 2.0 || (end - duration).abs() > dt / 2.0;
+    let cure = if start.abs() > dt / 2.0 {
+        "start the log at time 0".to_owned()
+    } else if (end - duration).abs() > dt / 2.0 {
+        format!("give --duration {} to match them", rounded(end))
+    } else {
+        return None;
+    };
     let [start, end, duration] = [start, end, duration].map(rounded);
-    differs.then(|| {
-        format!(
-            "the log covers {start} to {end} s and the run 0 to {duration} s, so each is blank outside its own times; \
-             log from time 0, and give the log's --duration"
-        )
-    })
+    Some(format!(
+        "the log covers {start} to {end} s and the run 0 to {duration} s, so each is blank outside its own times; {cure}"
+    ))
 }
 
 fn bodies(log: &Recording) -> Vec<String> {
