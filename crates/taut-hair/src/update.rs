@@ -77,13 +77,16 @@ impl Hair {
     pub fn prepare(&mut self) {
         if self.h == 0.0 {
             let h = 1.0 / self.parts.iter().map(|part| part.settings.step_rate).fold(1.0, f64::max);
-            let (size, parts) = (self.task_size(), &self.parts);
-            self.team.chunks(&mut self.batches, size, |_, batches| {
+            let size = self.task_size();
+            let parts = &self.parts;
+            self.pool.chunks(&mut self.batches, size, |_, batches| {
                 for batch in batches.iter_mut().filter(|batch| parts[batch.part].settings.model == HairModel::Rod) {
                     rod::prepare(batch, &parts[batch.part].settings, parts[batch.part].rest_down, h);
                 }
             });
-            (self.h, self.lead, self.disturbed) = (h, self.lead.min(h), true);
+            self.h = h;
+            self.lead = self.lead.min(h);
+            self.disturbed = true;
             self.revision += 1;
         }
         for index in 0..self.obstacles.len() {
@@ -108,7 +111,8 @@ impl Hair {
             }
         }
         // A limb may swing far in one frame; only all the bones together make a teleport.
-        let (centre, bones) = (self.centre(), &mut self.skeleton.tracks);
+        let centre = self.centre();
+        let bones = &mut self.skeleton.tracks;
         let jumping = bones.iter_mut().map(|bone| usize::from(bone.begin(centre, dt, self.h, limit))).sum::<usize>();
         self.head.begin(centre, dt, self.h, limit) || 2 * jumping > bones.len()
     }
@@ -150,7 +154,7 @@ impl Hair {
     /// Measures the authored density, unless that has been done.
     pub(crate) fn start_volume(&mut self) {
         if self.volume.is_none() {
-            self.volume = Some(Volume::new(&mut self.batches, &mut self.team));
+            self.volume = Some(Volume::new(&mut self.batches, &mut self.pool));
             self.revision += 1;
         }
     }
@@ -163,7 +167,7 @@ impl Hair {
             self.start_volume();
         }
         if let Some(volume) = self.volume.as_mut().filter(|_| crowded) {
-            volume.gather(&self.batches, &self.skeleton.stepped[0], &mut self.team);
+            volume.gather(&self.batches, &self.skeleton.stepped[0], &mut self.pool);
             // Hair that moves may press on any other.
             stride.disturbed |= self.batches.iter().any(|batch| !batch.idle && batch.calm == 0.0);
         }
@@ -176,8 +180,8 @@ impl Hair {
             width: self.width,
         };
         let size = self.task_size();
-        self.scratch.resize_with(self.team.threads(), Default::default);
-        self.team.chunks_with(&mut self.batches, size, &mut self.scratch, |_, batches, scratch| {
+        self.scratch.resize_with(self.pool.threads(), Default::default);
+        self.pool.chunks_with(&mut self.batches, size, &mut self.scratch, |_, batches, scratch| {
             step.run(batches, scratch);
         });
     }
@@ -192,13 +196,14 @@ impl Hair {
     /// stand on end.
     fn allow_for(&mut self, index: usize) {
         self.obstacles[index].bend(&self.skeleton, |track| track.asked);
-        let (obstacle, size) = (&self.obstacles[index], self.task_size());
+        let obstacle = &self.obstacles[index];
+        let size = self.task_size();
         let (view, bones) = self.asked_view(obstacle);
         let holds_root = |batch: &Batch| {
             (0..batch.live).any(|lane| obstacle.depth(view.transform(batch.root_pose(lane, &bones).position)) > 0.0)
         };
         let tolerant = obstacle.anchor != Anchor::World || self.batches.iter().any(holds_root);
-        self.team.chunks(if tolerant { &mut self.batches } else { &mut [] }, size, |_, batches| {
+        self.pool.chunks(if tolerant { &mut self.batches } else { &mut [] }, size, |_, batches| {
             for (batch, lane) in (0..batches.len() * LANES).map(|strand| (strand / LANES, strand % LANES)) {
                 let batch = &mut batches[batch];
                 let root = view * batch.root_pose(lane, &bones);

@@ -51,16 +51,17 @@ fn about(cells: Vec3, mut each: impl FnMut(usize, usize, f32)) -> Vec3 {
 
 impl Volume {
     /// Measures the authored density about each point.
-    pub fn new(batches: &mut [Batch], team: &mut ThreadPool) -> Self {
+    pub fn new(batches: &mut [Batch], pool: &mut ThreadPool) -> Self {
         let mut authored: Vec<Batch> = batches.iter().map(|batch| Batch { weights: None, ..batch.clone() }).collect();
         authored.iter_mut().for_each(Batch::reset);
-        let (mut low, mut high) = (Vec3::splat(f32::MAX), Vec3::splat(f32::MIN));
+        let mut low = Vec3::splat(f32::MAX);
+        let mut high = Vec3::splat(f32::MIN);
         for batch in &authored {
             visit(batch, &[], |_, _, place, _| (low, high) = (low.min(place), high.max(place)));
         }
-        let grids = vec![vec![Node::default(); SIDE * SIDE * SIDE]; team.threads()];
+        let grids = vec![vec![Node::default(); SIDE * SIDE * SIDE]; pool.threads()];
         let mut volume = Self { cell: ((high - low).max_part() / CELLS_ACROSS).max(1e-9), grids };
-        volume.gather(&authored, &[], team);
+        volume.gather(&authored, &[], pool);
         for (batch, authored) in batches.iter_mut().zip(&authored) {
             batch.crowding = vec![Lanes::ZERO; batch.points.len()];
             visit(authored, &[], |i, lane, place, _| batch.crowding[i].0[lane] = volume.sample(place).0);
@@ -73,10 +74,10 @@ impl Volume {
     }
 
     /// Spreads every point over the grid.
-    pub fn gather(&mut self, batches: &[Batch], bones: &[Pose], team: &mut ThreadPool) {
+    pub fn gather(&mut self, batches: &[Batch], bones: &[Pose], pool: &mut ThreadPool) {
         let per_cell = 1.0 / self.cell;
         self.grids[0].fill(Node::default());
-        team.ranges_with(batches.len(), BATCHES_PER_TASK, &mut self.grids, |run, grid| {
+        pool.ranges_with(batches.len(), BATCHES_PER_TASK, &mut self.grids, |run, grid| {
             for batch in &batches[run] {
                 visit(batch, bones, |_, _, place, motion| {
                     let speed = (motion * per_cell).max(Vec3::splat(-2.0)).min(Vec3::splat(2.0)) * UNIT;
@@ -88,7 +89,7 @@ impl Volume {
                 });
             }
         });
-        let (sum, others) = self.grids.split_first_mut().expect("a team has a thread");
+        let (sum, others) = self.grids.split_first_mut().expect("a pool has a thread");
         for other in others {
             let pairs = sum.as_flattened_mut().iter_mut().zip(other.as_flattened_mut());
             pairs.for_each(|(sum, part)| *sum = sum.wrapping_add(std::mem::take(part)));
@@ -98,12 +99,15 @@ impl Volume {
     /// The density in points, its rise over a cell, and the mean move in a step.
     #[inline(always)]
     fn sample(&self, place: Vec3) -> (f32, Vec3, Vec3) {
-        let (grid, mut masses, mut sums) = (&self.grids[0], [0.0; 8], [0.0; 4]);
+        let grid = &self.grids[0];
+        let mut masses = [0.0; 8];
+        let mut sums = [0.0; 4];
         let at = about(place * (1.0 / self.cell), |corner, node, share| {
             masses[corner] = grid[node][0] as f32 / UNIT;
             sums.iter_mut().zip(&grid[node]).for_each(|(sum, &part)| *sum += part as f32 * share);
         });
-        let ((density, slope), [mass, x, y, z]) = (interpolate(masses, at), sums);
+        let (density, slope) = interpolate(masses, at);
+        let [mass, x, y, z] = sums;
         (density, slope, Vec3::new(x, y, z) * (self.cell / mass.max(1.0)))
     }
 
@@ -116,7 +120,8 @@ impl Volume {
         pushes.resize(batch.points.len(), Vec3::default());
         visit(batch, bones, |i, lane, place, motion| {
             let (density, slope, flow) = self.sample(place);
-            let (excess, thick) = ((density - SLACK * batch.crowding[i].0[lane]).max(0.0), density + THIN_HAIR);
+            let excess = (density - SLACK * batch.crowding[i].0[lane]).max(0.0);
+            let thick = density + THIN_HAIR;
             let spread = slope * (-pressure * excess / (thick * (thick * thick + slope.length_squared()).sqrt()));
             pushes[i].set_lane(lane, spread + (flow - motion) * (friction * density / thick));
         });
@@ -151,7 +156,8 @@ fn visit(batch: &Batch, bones: &[Pose], mut each: impl FnMut(usize, usize, Vec3,
     for lane in 0..batch.live {
         let root = batch.root_pose(lane, bones);
         for (i, point) in batch.points.iter().enumerate().skip(batch.pins) {
-            let (now, motion) = (point.now.lane(lane), point.now.lane(lane) - point.before.lane(lane));
+            let now = point.now.lane(lane);
+            let motion = point.now.lane(lane) - point.before.lane(lane);
             let (place, motion) = match batch.weights {
                 Some(_) => (root.transform(now), root.rotation.rotate(motion)),
                 None => (root.position + now, motion),

@@ -37,7 +37,7 @@ impl Pool {
     }
 
     /// Calls `work(member, row)` for the world at each row of `copies`, and gathers the results by row.
-    pub fn each<T: Send>(
+    pub fn each<T: Send + Sync>(
         &mut self,
         copies: &[usize],
         per_task: usize,

@@ -23,6 +23,7 @@ pub(super) const SHEET: Real = 0.05;
 impl Shape {
     /// The low and high corners of a box about the turned shape.
     #[inline]
+    #[doc(hidden)]
     pub fn bounds(&self, rotation: Quat) -> (Vec3, Vec3) {
         if let Kind::Sphere { radius } = self.0 {
             return (Vec3::splat(-radius), Vec3::splat(radius));
@@ -32,10 +33,12 @@ impl Shape {
             return piece.bounds();
         }
         let (centre, half) = self.own_box();
-        let (centre, half) = (frame.axes * centre, turned_half(&frame.axes, half));
+        let centre = frame.axes * centre;
+        let half = turned_half(&frame.axes, half);
         (centre - half, centre + half)
     }
 
+    #[doc(hidden)]
     pub fn extent(&self) -> Extent {
         let piece = match &self.0 {
             Kind::Mesh(mesh) => return mesh.extent,
@@ -43,7 +46,8 @@ impl Shape {
             Kind::Compound(compound) => return compound.extent,
             _ => self.piece(0),
         };
-        let (swing, centre) = (piece.core.reach(), piece.core.centre());
+        let swing = piece.core.reach();
+        let centre = piece.core.centre();
         let thickness = match piece.core {
             Core::Triangle(corners) => SHEET * Core::Triangle(corners.map(|corner| corner - centre)).reach(),
             _ => piece.thickness(),

@@ -1,13 +1,14 @@
 //! The narrow phase against closed forms and a brute-force oracle.
 
+mod internal_edges;
 mod motion;
 mod oracle;
 mod pairs;
-mod seams;
 mod shapes;
 
 use super::{Moving, Patch, Scratch, Search, find_patches};
-use crate::{Pose, Quat, Real, Shape, Vec3};
+use crate::collision::shape::Shape;
+use crate::{Pose, Quat, Real, Vec3};
 
 /// A seeded stream of numbers.
 struct Dice(u64);
@@ -87,7 +88,8 @@ fn corners(half: Vec3) -> Vec<Vec3> {
 
 /// A square of `cells` by `cells` about the origin, as vertices and triangles.
 fn grid(cells: u32, cell: Real, height: impl Fn(Real, Real) -> Real) -> (Vec<Vec3>, Vec<[u32; 3]>) {
-    let (n, along) = (cells + 1, |index: u32| (index as Real - 0.5 * cells as Real) * cell);
+    let n = cells + 1;
+    let along = |index: u32| (index as Real - 0.5 * cells as Real) * cell;
     let vertices = (0..n * n).map(|k| Vec3::new(along(k % n), along(k / n), height(along(k % n), along(k / n))));
     let firsts = (0..cells * cells).map(|k| k / cells * n + k % cells);
     (vertices.collect(), firsts.flat_map(|k| [[k, k + 1, k + n + 1], [k, k + n + 1, k + n]]).collect())
