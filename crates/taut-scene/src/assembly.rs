@@ -73,6 +73,7 @@ impl Assembly {
     /// Checks a scene and assembles it.
     pub fn new(source: &Scene) -> Result<Self, SimError> {
         source.validate()?;
+        let source = &*source.with_driven_bodies()?;
         let mut assembly = Self {
             scene: Scene {
                 bodies: Vec::new(),

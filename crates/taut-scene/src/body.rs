@@ -12,7 +12,7 @@ pub enum BodyKind {
     /// Forces.
     #[default]
     Dynamic,
-    /// Its own velocity, whatever it meets. Its origin counts as its centre of mass.
+    /// Its own velocity, or the motor of a joint that it hangs on, whatever it meets. Its origin counts as its centre of mass.
     Kinematic,
     /// Nothing.
     Fixed,

@@ -1,8 +1,8 @@
 //! Changes to a whole scene.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use crate::{Axis, Body, BodyKind, Bounds, Filter, FilterRule, Geometry, JointKind, Pose, Scene, SimError};
+use crate::{Axis, Body, BodyKind, Bounds, Filter, Geometry, JointKind, Pose, Scene, SimError};
 
 /// The gap that [`Scene::add_ground`] leaves, in m: nothing starts in overlap, and nothing falls far.
 const GROUND_GAP: f64 = 1e-3;
@@ -66,6 +66,7 @@ impl Scene {
             }
             for axis in &mut joint.axes {
                 (axis.damping, axis.friction, axis.spring) = (0.0, 0.0, None);
+                axis.speed_limit = f64::INFINITY;
                 let shapes_the_joint = axis.lower == axis.upper && joint.kind.axis_count() > 1;
                 if !shapes_the_joint && joint.kind != JointKind::Distance {
                     (axis.lower, axis.upper) = (Axis::FREE.lower, Axis::FREE.upper);
@@ -75,11 +76,7 @@ impl Scene {
     }
 
     /// Adds another scene's bodies, joints, couplings and hair, with its origin at `pose` and `prefix` before each name.
-    pub fn append(&mut self, mut other: Scene, pose: Pose, prefix: &str) -> Result<(), SimError> {
-        if other.filter_rule != self.filter_rule {
-            other.use_filter_rule_both()?;
-            self.use_filter_rule_both()?;
-        }
+    pub fn append(&mut self, other: Scene, pose: Pose, prefix: &str) -> Result<(), SimError> {
         let (first_body, first_joint) = (self.bodies.len(), self.joints.len());
         let first_group = self.unused_group();
         for mut body in other.bodies {
@@ -112,41 +109,17 @@ impl Scene {
             }
             self.hair.push(patch);
         }
-        Ok(())
+        let own_rule = self.filter_rule;
+        if other.filter_rule == own_rule {
+            return Ok(());
+        }
+        self.unify_filters(|body| if body < first_body { own_rule } else { other.filter_rule })
     }
 
     /// A collision group above every one in use.
     #[doc(hidden)]
     pub fn unused_group(&self) -> u32 {
         self.bodies.iter().filter_map(|body| body.group).max().map_or(0, |group| group.wrapping_add(1))
-    }
-
-    /// Rewrites the filters so that the same pairs touch under [`FilterRule::Both`].
-    #[doc(hidden)]
-    pub fn use_filter_rule_both(&mut self) -> Result<(), SimError> {
-        let colliders = || self.bodies.iter().flat_map(|body| &body.colliders);
-        // Where each category equals its mask, the two rules agree.
-        if self.filter_rule == FilterRule::Either && colliders().any(|c| c.filter.category != c.filter.mask) {
-            let distinct: BTreeSet<Filter> = colliders().map(|collider| collider.filter).collect();
-            if distinct.len() > u32::BITS as usize {
-                return Err(SimError::new(format!(
-                    "the scene has {} different pairs of category and collide bitmasks; use at most 32",
-                    distinct.len()
-                )));
-            }
-            let layers = || distinct.iter().zip(0..).map(|(&filter, bit)| (filter, 1_u32 << bit));
-            let touched = |filter: Filter| layers().filter(move |other| filter.touches(other.0, FilterRule::Either));
-            let rewritten: BTreeMap<Filter, Filter> = layers()
-                .map(|(filter, category)| {
-                    (filter, Filter { category, mask: touched(filter).map(|other| other.1).sum() })
-                })
-                .collect();
-            for collider in self.bodies.iter_mut().flat_map(|body| &mut body.colliders) {
-                collider.filter = rewritten[&collider.filter];
-            }
-        }
-        self.filter_rule = FilterRule::Both;
-        Ok(())
     }
 }
 

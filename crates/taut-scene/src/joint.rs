@@ -123,6 +123,8 @@ pub struct Axis {
     pub max_force: f64,
     /// The fastest that the motor moves the axis, per second; +∞ for no cap.
     pub max_speed: f64,
+    /// The fastest that the axis moves, whatever pushes it, per second; +∞ for no limit.
+    pub speed_limit: f64,
     /// The stiffness of a position target; `None` is as stiff as the engine can be.
     pub servo: Option<Stiffness>,
     /// A spring.
@@ -143,6 +145,7 @@ impl Axis {
         target: None,
         max_force: f64::INFINITY,
         max_speed: f64::INFINITY,
+        speed_limit: f64::INFINITY,
         servo: None,
         spring: None,
         damping: 0.0,

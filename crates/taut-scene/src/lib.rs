@@ -19,12 +19,14 @@
 mod assembly;
 mod body;
 mod bounds;
+mod driven;
 mod edit;
 mod geometry;
 mod hair;
 mod hull;
 mod joint;
 mod kinematics;
+mod layers;
 mod mass;
 mod math;
 mod recording;

@@ -80,6 +80,7 @@ fn axis(axis: &Axis) -> Check {
         finite("the target", target)?;
     }
     cap("the motor's force", axis.max_force).and(cap("the motor's speed", axis.max_speed))?;
+    cap("the speed limit", axis.speed_limit)?;
     stiffness(axis.servo).and(stiffness(axis.spring.map(|spring| spring.stiffness)))?;
     finite("the spring's rest position", axis.spring.map_or(0.0, |spring| spring.rest))?;
     at_least_zero("damping", axis.damping).and(at_least_zero("friction", axis.friction))?;

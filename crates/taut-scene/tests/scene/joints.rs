@@ -112,7 +112,7 @@ fn rewritten_filters_let_the_same_pairs_touch() {
         filters().flat_map(|a| filters().map(move |b| a.touches(b, scene.filter_rule))).collect()
     };
     let before = pairs(&scene);
-    scene.use_filter_rule_both().unwrap();
+    scene.unify_filters(|_| FilterRule::Either).unwrap();
     assert_eq!((scene.filter_rule, pairs(&scene)), (FilterRule::Both, before));
 }
 
