@@ -23,13 +23,15 @@ struct Sheet {
     /// Each body's name as a cell.
     names: Vec<String>,
     row: Vec<u8>,
+    /// The size of the rows so far.
+    bytes: u64,
 }
 
 impl Sheet {
     fn create(path: &Path, header: &str, scene: &Scene) -> Result<Self> {
         let mut file = OutputFile::create(path)?;
         writeln!(file, "{header}").map_err(|error| file.error(&error))?;
-        Ok(Self { file, names: scene.bodies.iter().map(|body| cell(&body.name)).collect(), row: Vec::new() })
+        Ok(Self { file, names: scene.bodies.iter().map(|body| cell(&body.name)).collect(), row: Vec::new(), bytes: 0 })
     }
 
     fn write_row(&mut self, time: f64, bodies: &[usize], numbers: impl IntoIterator<Item = f64>) -> Result<()> {
@@ -45,6 +47,7 @@ impl Sheet {
             self.row.extend(digits.format(number).as_bytes());
         }
         self.row.push(b'\n');
+        self.bytes += self.row.len() as u64;
         self.file.write_all(&self.row).map_err(|error| self.file.error(&error))
     }
 }
@@ -97,6 +100,12 @@ impl ContactLog {
             let numbers = [contact.point, contact.force].into_iter().flat_map(Vec3::to_array);
             self.0.write_row(time, &[contact.body_a, contact.body_b], numbers)
         })
+    }
+
+    /// The size of the rows so far, in bytes.
+    #[doc(hidden)]
+    pub fn bytes(&self) -> u64 {
+        self.0.bytes
     }
 
     /// Puts the file in its place.

@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
+use encoding_rs::{Encoding, UTF_8};
+
 use crate::{Diagnostic, Result};
 
 /// The largest file that is read, in bytes: 1 GiB, some ten times a world of 100,000 links.
@@ -16,6 +18,7 @@ pub fn extension(path: &Path) -> String {
 
 /// Reads a whole file of at most [`MAX_FILE_BYTES`].
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    crate::guard::before_reading(path)?;
     read_limited(path).map_err(|error| {
         match error.kind() {
             ErrorKind::NotFound => Diagnostic::new("there is no such file").cure("check the path"),
@@ -45,31 +48,22 @@ pub fn read_text(path: &Path) -> Result<String> {
     decode_text(read_bytes(path)?).map_err(|error| error.in_file(path))
 }
 
-/// Decodes UTF-8 or UTF-16, with or without a byte-order mark, or failing those Latin-1. Lines end in `\n` afterwards.
+/// Decodes UTF-8, or UTF-16 with a byte-order mark. Lines end in `\n` afterwards.
+///
+/// Other bytes become U+FFFD, so that an accent in an exporter's comment does not cost the file.
 pub fn decode_text(bytes: Vec<u8>) -> Result<String> {
-    let mut text = match bytes[..] {
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => decode_utf16(&bytes, u16::from_le_bytes)?,
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => decode_utf16(&bytes, u16::from_be_bytes)?,
-        _ => String::from_utf8(bytes).unwrap_or_else(|error| error.as_bytes().iter().map(|&b| char::from(b)).collect()),
-    };
-    text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
+    decode_as(UTF_8, &bytes)
+}
+
+/// Like [`decode_text`], for a format that names its own encoding. A byte-order mark still wins.
+pub(crate) fn decode_as(encoding: &'static Encoding, bytes: &[u8]) -> Result<String> {
+    let mut text = encoding.decode(bytes).0.into_owned();
     if text.contains('\r') {
         text = text.replace("\r\n", "\n").replace('\r', "\n");
     }
-    match text.find('\0') {
-        Some(offset) => Err(not_text().at_line(LineIndex::new(&text).line_of(offset))),
-        None => Ok(text),
-    }
-}
-
-fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String> {
-    let (pairs, rest) = bytes.as_chunks::<2>();
-    let text = char::decode_utf16(pairs.iter().map(|&pair| unit(pair))).collect::<std::result::Result<String, _>>();
-    text.ok().filter(|_| rest.is_empty()).ok_or_else(not_text)
-}
-
-fn not_text() -> Diagnostic {
-    Diagnostic::new("this is not text, or it is damaged").cure("save it as UTF-8")
+    let Some(offset) = text.find('\0') else { return Ok(text) };
+    let error = Diagnostic::new("this is not text, or it is damaged").cure("save it as UTF-8");
+    Err(error.at_line(LineIndex::new(&text).line_of(offset)))
 }
 
 /// Turns byte offsets into line numbers in logarithmic time, so that many warnings stay cheap.

@@ -7,10 +7,12 @@ mod csv_log;
 mod csv_replay;
 mod diagnostic;
 mod groom;
+mod guard;
 mod input;
 mod load;
 #[cfg(feature = "mcap")]
 pub mod mcap;
+mod memory;
 mod mesh;
 mod output;
 mod robot;
@@ -28,11 +30,13 @@ pub use groom::{
 };
 // Shared with taut's sibling crates. Not part of the API.
 #[doc(hidden)]
+pub use guard::{guard_files, reserve_outputs};
+#[doc(hidden)]
 pub use input::{LineIndex, MAX_FILE_BYTES, decode_text, extension, parse_number, read_bytes, read_text};
 pub use load::{LoadOptions, Loaded, load};
 pub use mesh::read_mesh;
 #[doc(hidden)]
-pub use output::{OutputFile, write_file};
+pub use output::{OutputFile, abandon_outputs, write_file};
 pub use sdf::write_sdf;
 #[doc(hidden)]
 pub use suggest::{fits, suggest};

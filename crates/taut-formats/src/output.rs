@@ -1,14 +1,34 @@
 //! Writes files so that a failure leaves the earlier file whole.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use tempfile::TempPath;
 
 use crate::{Diagnostic, Result};
 
 /// Logs run to gigabytes, and the standard 8 KiB would spend their time in system calls.
 const BUFFER_BYTES: usize = 1 << 16;
+
+/// Linux follows as many symbolic links before it reports a loop.
+const MAX_LINKS: usize = 40;
+
+/// Every unfinished file, by its path. They are kept in one place so that a signal can remove them all.
+static DRAFTS: Mutex<BTreeMap<PathBuf, TempPath>> = Mutex::new(BTreeMap::new());
+
+fn drafts() -> MutexGuard<'static, BTreeMap<PathBuf, TempPath>> {
+    DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Removes every unfinished file, for a process that is about to exit. Any later output blocks for good.
+pub fn abandon_outputs() {
+    let mut drafts = drafts();
+    drafts.clear();
+    std::mem::forget(drafts);
+}
 
 /// A buffered file that is written beside its place and renamed by [`commit`](Self::commit).
 ///
@@ -26,10 +46,18 @@ struct Draft {
     destination: PathBuf,
 }
 
+impl Draft {
+    fn persist(self) -> io::Result<()> {
+        // The lock is held throughout, so that the process cannot exit between taking the file and renaming it.
+        let mut drafts = drafts();
+        let file = drafts.remove(&self.path).ok_or(ErrorKind::NotFound)?;
+        Ok(file.persist(&self.destination)?)
+    }
+}
+
 impl Drop for Draft {
     fn drop(&mut self) {
-        // After a commit there is nothing left to remove.
-        let _ = fs::remove_file(&self.path);
+        drafts().remove(&self.path);
     }
 }
 
@@ -37,6 +65,7 @@ impl OutputFile {
     /// Starts a file. Do this before any long work, so that a bad path fails at once.
     pub fn create(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
+        crate::guard::before_writing(path)?;
         let (file, draft) = open(path).map_err(|error| write_error(path, &error))?;
         Ok(Self { path: path.to_owned(), writer: BufWriter::with_capacity(BUFFER_BYTES, file), draft })
     }
@@ -55,7 +84,7 @@ impl OutputFile {
     pub fn commit(self) -> Result<()> {
         let Self { path, writer, draft } = self;
         drop(writer.into_inner().map_err(|error| write_error(&path, error.error()))?);
-        let renamed = draft.map_or(Ok(()), |draft| fs::rename(&draft.path, &draft.destination));
+        let renamed = draft.map_or(Ok(()), |draft| draft.persist());
         renamed.map_err(|error| write_error(&path, &error))
     }
 }
@@ -77,21 +106,37 @@ pub fn write_file(path: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> Result<
     file.commit()
 }
 
+/// The file that writing to `path` replaces or makes: where its symbolic links end, in a canonical folder.
+pub(crate) fn destination(path: &Path) -> io::Result<PathBuf> {
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..MAX_LINKS {
+        let (folder, name) = path.parent().zip(path.file_name()).ok_or(ErrorKind::IsADirectory)?;
+        let folder = folder.canonicalize()?;
+        match path.read_link() {
+            Ok(target) => path = folder.join(target),
+            Err(_) => return Ok(folder.join(name)),
+        }
+    }
+    Err(io::Error::other("its symbolic links form a loop"))
+}
+
 fn open(path: &Path) -> io::Result<(File, Option<Draft>)> {
-    static DRAFTS: AtomicU32 = AtomicU32::new(0);
     let existing = fs::metadata(path).ok();
     if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
         return Ok((File::create(path)?, None));
     }
-    // Follow a symbolic link, which the rename would otherwise replace.
-    let destination = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let name = format!(".taut-{}-{}.part", std::process::id(), DRAFTS.fetch_add(1, Ordering::Relaxed));
-    let draft = Draft { path: destination.with_file_name(name), destination };
-    let file = File::create(&draft.path)?;
+    let destination = destination(path)?;
+    let folder = destination.parent().ok_or(ErrorKind::IsADirectory)?;
+    let mut drafts = drafts();
+    // Opened here so that it gets the usual permissions, where a temporary file would be private.
+    let made = tempfile::Builder::new().prefix(".taut-").suffix(".part").make_in(folder, |path| File::create_new(path));
+    let (file, temporary) = made?.into_parts();
     if let Some(existing) = existing {
         // Some file systems have no permissions to keep.
         let _ = file.set_permissions(existing.permissions());
     }
+    let draft = Draft { path: temporary.to_path_buf(), destination };
+    drafts.insert(draft.path.clone(), temporary);
     Ok((file, Some(draft)))
 }
 

@@ -1,11 +1,11 @@
 //! Answers a mistyped name with the nearest known one.
 
+use wildmatch::WildMatchPattern;
+
 /// Whether a name fits a pattern in which `*` stands for any text.
 pub fn fits(pattern: &str, name: &str) -> bool {
-    let Some((head, tail)) = pattern.split_once('*') else { return pattern == name };
-    let (middle, end) = tail.rsplit_once('*').unwrap_or(("", tail));
-    let inner = name.strip_prefix(head).and_then(|rest| rest.strip_suffix(end));
-    inner.and_then(|inner| middle.split('*').try_fold(inner, |rest, piece| Some(rest.split_once(piece)?.1))).is_some()
+    // No name holds a NUL, so `?` stays an ordinary character.
+    WildMatchPattern::<'*', '\0'>::new(pattern).matches(name)
 }
 
 /// With more choices than this, a list of them all would hide the message.
@@ -35,13 +35,5 @@ fn distance(a: &[char], b: &[char]) -> usize {
     if short.len() >= 4 && (long.starts_with(short) || long.ends_with(short)) {
         return usize::from(a != b) + usize::from(long.len() > short.len() + 1);
     }
-    let mut row: Vec<usize> = (0..=b.len()).collect();
-    for (i, x) in a.iter().enumerate() {
-        let mut diagonal = std::mem::replace(&mut row[0], i + 1);
-        for (j, y) in b.iter().enumerate() {
-            let best = (diagonal + usize::from(x != y)).min(row[j] + 1).min(row[j + 1] + 1);
-            diagonal = std::mem::replace(&mut row[j + 1], best);
-        }
-    }
-    row[b.len()]
+    strsim::generic_levenshtein(&a.to_vec(), &b.to_vec())
 }

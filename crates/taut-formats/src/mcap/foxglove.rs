@@ -24,12 +24,19 @@ const FIXED_COLOR: [f32; 4] = [0.6, 0.6, 0.6, 1.0];
 /// |---|---|---|
 /// | `/scene` | `foxglove.SceneUpdate` | once, every body's shapes |
 /// | `/tf` | `foxglove.FrameTransforms` | at each sample, the pose of every body that is not fixed |
-/// | `/odometry` | `foxglove.Odometry` | for each such body, its pose and its centre of mass's velocity, in its own axes |
+/// | `/odometry` | `foxglove.Odometry` | for each such body, its frame's pose and that frame's velocity, in its own axes |
 pub struct FoxgloveLog {
     writer: Writer,
     transforms: u16,
     odometry: u16,
-    moving: Vec<(usize, String)>,
+    moving: Vec<Moving>,
+}
+
+struct Moving {
+    body: usize,
+    frame: String,
+    /// The point whose velocity the simulator gives, in the body's frame.
+    center: Vec3,
 }
 
 impl std::fmt::Debug for FoxgloveLog {
@@ -45,10 +52,15 @@ impl FoxgloveLog {
         let shapes = writer.topic::<SceneUpdate>("/scene")?;
         writer.write(shapes, 0, &SceneUpdate { entities: scene.bodies.iter().map(entity).collect() })?;
         let moving = scene.bodies.iter().enumerate().filter(|(_, body)| body.kind != BodyKind::Fixed);
+        let masses = scene.mass_properties();
+        let moving = moving.map(|(index, body)| {
+            let center = if body.kind == BodyKind::Kinematic { Vec3::ZERO } else { masses[index].center };
+            Moving { body: index, frame: frame_of(body), center }
+        });
         Ok(Self {
             transforms: writer.topic::<FrameTransforms>("/tf")?,
             odometry: writer.topic::<Odometry>("/odometry")?,
-            moving: moving.map(|(index, body)| (index, frame_of(body))).collect(),
+            moving: moving.collect(),
             writer,
         })
     }
@@ -58,7 +70,7 @@ impl FoxgloveLog {
         let now = (time * NANOSECONDS as f64).round() as u64;
         let timestamp = Some(Timestamp { seconds: (now / NANOSECONDS) as i64, nanos: (now % NANOSECONDS) as i32 });
         let mut transforms = Vec::with_capacity(self.moving.len());
-        for (body, frame) in &self.moving {
+        for Moving { body, frame, center } in &self.moving {
             let BodyState { pose, linear_velocity, angular_velocity } = simulator.body_state(*body);
             let own_axes = |vector| Some(pose.rotation.inverse().rotate(vector).into());
             let odometry = Odometry {
@@ -66,7 +78,7 @@ impl FoxgloveLog {
                 frame_id: WORLD_FRAME.into(),
                 body_frame_id: frame.clone(),
                 pose: Some(pose.into()),
-                linear_velocity: own_axes(linear_velocity),
+                linear_velocity: own_axes(linear_velocity - angular_velocity.cross(pose.rotation.rotate(*center))),
                 angular_velocity: own_axes(angular_velocity),
             };
             self.writer.write(self.odometry, now, &odometry)?;

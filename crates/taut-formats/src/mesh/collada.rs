@@ -14,12 +14,20 @@ use crate::xml::{Document, Field, Node, OrDefault};
 /// A geometry's triangles for each material symbol.
 type Surfaces<'d> = Rc<[(&'d str, Vec<[Vec3; 3]>)]>;
 
+/// What a node passes on to what is in it.
+#[derive(Clone, Copy)]
+struct Placement<'d> {
+    transform: Affine,
+    /// The name of the nearest node that has one. As in Gazebo, a submesh holds its unnamed children too.
+    name: Option<&'d str>,
+}
+
 struct Reader<'d> {
     /// Exporters reuse one id for a node and its geometry, so the tag is part of the key.
     by_id: HashMap<(&'d str, &'d str), Node<'d>>,
     geometries: HashMap<&'d str, Surfaces<'d>>,
     /// Each use of a geometry. Triangles are copied only once the whole graph is known to be of a sane size.
-    instances: Vec<(Node<'d>, Surfaces<'d>, Affine)>,
+    instances: Vec<(Node<'d>, Surfaces<'d>, Placement<'d>)>,
     budget: Budget,
 }
 
@@ -33,7 +41,7 @@ pub(super) fn read(text: &str, path: &Path) -> Result<Vec<Piece>> {
         root.descendants().filter_map(|node| Some(((node.tag(), node.attribute("id")?.text()), node))).collect();
     let mut reader = Reader { by_id, geometries: HashMap::new(), instances: Vec::new(), budget: Budget::default() };
     let unit = root.find("asset/unit").and_then(|unit| unit.attribute("meter")).parse_or(1.0, Field::positive)?;
-    let to_metres = Affine::scale(Vec3::splat(unit));
+    let to_metres = Placement { transform: Affine::scale(Vec3::splat(unit)), name: None };
     let chosen = root.find("scene/instance_visual_scene").and_then(|at| reader.follow(at, "url", "visual_scene").ok());
     match chosen.or_else(|| root.find("library_visual_scenes/visual_scene")) {
         Some(scene) => reader.visit(scene, to_metres, 0)?,
@@ -54,22 +62,25 @@ impl<'d> Reader<'d> {
         found.ok_or_else(|| address.error(format!("this file has no such <{tag}>")).cure("export one whole file"))
     }
 
-    fn visit(&mut self, node: Node<'d>, outer: Affine, depth: usize) -> Result<()> {
-        let mut transform = outer;
+    fn visit(&mut self, node: Node<'d>, outer: Placement<'d>, depth: usize) -> Result<()> {
+        let mut transform = outer.transform;
         for child in node.children() {
             self.budget.visit(depth)?;
             transform = transform.after(step(child)?);
         }
+        let name = node.attribute("name").filter(|_| node.tag() == "node").map(Field::text).or(outer.name);
+        let inner = Placement { transform, name };
         for child in node.children() {
             match child.tag() {
-                "node" => self.visit(child, transform, depth + 1)?,
-                "instance_node" => self.visit(self.follow(child, "url", "node")?, transform, depth + 1)?,
-                "instance_geometry" => self.place(child, self.follow(child, "url", "geometry")?, transform)?,
+                "node" => self.visit(child, inner, depth + 1)?,
+                "instance_node" => self.visit(self.follow(child, "url", "node")?, inner, depth + 1)?,
+                "instance_geometry" => self.place(child, self.follow(child, "url", "geometry")?, inner)?,
                 "instance_controller" => {
                     // A skinned mesh is taken in its bind pose.
                     let skin = self.follow(child, "url", "controller")?.require("skin")?;
                     let bind = skin.field("bind_shape_matrix").parse_or(Affine::IDENTITY, matrix)?;
-                    self.place(child, self.follow(skin, "source", "geometry")?, transform.after(bind))?;
+                    let bound = Placement { transform: transform.after(bind), name };
+                    self.place(child, self.follow(skin, "source", "geometry")?, bound)?;
                 }
                 _ => {}
             }
@@ -77,7 +88,7 @@ impl<'d> Reader<'d> {
         Ok(())
     }
 
-    fn place(&mut self, instance: Node<'d>, geometry: Node<'d>, transform: Affine) -> Result<()> {
+    fn place(&mut self, instance: Node<'d>, geometry: Node<'d>, placement: Placement<'d>) -> Result<()> {
         let id = geometry.require_attribute("id")?.text();
         if !self.geometries.contains_key(id) {
             let primitives = geometry.all("mesh").flat_map(Node::children);
@@ -88,7 +99,7 @@ impl<'d> Reader<'d> {
         }
         let surfaces = self.geometries[id].clone();
         self.budget.add_triangles(surfaces.iter().map(|(_, triangles)| triangles.len().max(1)).sum())?;
-        self.instances.push((instance, surfaces, transform));
+        self.instances.push((instance, surfaces, placement));
         Ok(())
     }
 
@@ -137,11 +148,13 @@ impl<'d> Reader<'d> {
 
     fn pieces(&self) -> Vec<Piece> {
         let mut pieces = Vec::new();
-        for (instance, surfaces, transform) in &self.instances {
+        for (object, (instance, surfaces, Placement { transform, name })) in self.instances.iter().enumerate() {
             let label = |node: Node<'d>| node.attribute("name").or(node.attribute("id")).map(Field::text);
-            let name = format!("{:.256}", instance.ancestors().skip(1).find_map(label).unwrap_or_default());
+            let name =
+                format!("{:.256}", name.or_else(|| instance.ancestors().skip(1).find_map(label)).unwrap_or_default());
             pieces.extend(surfaces.iter().map(|(symbol, triangles)| Piece {
                 name: name.clone(),
+                object,
                 color: self.color(*instance, symbol),
                 triangles: triangles.iter().map(|&triangle| transform.triangle(triangle)).collect(),
             }));

@@ -1,4 +1,7 @@
 //! glTF 2.0, as JSON or binary: the triangles of the default scene, with its node transforms.
+//!
+//! The `gltf` crate is not used: it reads positions only as floats, and refuses a file that requires an extension that it
+//! lacks. That rules out the quantized meshes of `gltfpack`, and any file with compressed textures.
 
 use std::path::Path;
 
@@ -13,6 +16,14 @@ use crate::{Diagnostic, Result, decode_text, read_bytes};
 /// Reads one component from the start of some bytes.
 type Decode = fn(&[u8]) -> f64;
 
+/// What a node passes on to its mesh and its children.
+#[derive(Clone, Copy)]
+struct Placement<'f> {
+    /// That of the nearest node that has one.
+    name: Option<&'f str>,
+    transform: Affine,
+}
+
 struct File {
     json: Value,
     buffers: Vec<Vec<u8>>,
@@ -21,22 +32,30 @@ struct File {
 pub(super) fn read(bytes: Vec<u8>, path: &Path) -> Result<Vec<Piece>> {
     let file = File::open(bytes, path)?;
     let (mut budget, mut instances) = (Budget::default(), Vec::new());
+    let top = Placement { name: None, transform: Affine::IDENTITY };
     match file.json["scenes"].get(index(&file.json["scene"]).unwrap_or(0)) {
-        Some(scene) => file.visit(&scene["nodes"], Affine::IDENTITY, 0, &mut budget, &mut instances)?,
-        None => instances.extend(items(&file.json["meshes"]).iter().map(|mesh| (mesh, mesh, Affine::IDENTITY))),
+        Some(scene) => file.visit(&scene["nodes"], top, 0, &mut budget, &mut instances)?,
+        None => instances.extend(
+            items(&file.json["meshes"]).iter().map(|mesh| (mesh, Placement { name: mesh["name"].as_str(), ..top })),
+        ),
     }
     // Count first, so that a file which instances its way past the limit is refused before it fills the memory.
-    let primitives =
-        || instances.iter().flat_map(|each| items(&each.1["primitives"]).iter().map(move |one| (each, one)));
+    let primitives = || {
+        instances
+            .iter()
+            .enumerate()
+            .flat_map(|(object, (mesh, _))| items(&mesh["primitives"]).iter().map(move |one| (object, one)))
+    };
     for (_, primitive) in primitives() {
         let corners =
             file.item("accessors", primitive.get("indices").unwrap_or(&primitive["attributes"]["POSITION"]))?;
         budget.add_triangles((count(corners)? / 3).max(1))?;
     }
-    let piece = |(&(node, mesh, transform), primitive): (&(&Value, &Value, Affine), _)| {
-        let name = format!("{:.256}", node["name"].as_str().or(mesh["name"].as_str()).unwrap_or_default());
+    let piece = |(object, primitive): (usize, _)| {
+        let Placement { name, transform } = instances[object].1;
+        let name = format!("{:.256}", name.unwrap_or_default());
         let triangles = file.triangles(primitive)?.into_iter().map(|triangle| transform.triangle(triangle)).collect();
-        Ok(Piece { name, color: file.color(primitive), triangles })
+        Ok(Piece { name, object, color: file.color(primitive), triangles })
     };
     primitives().map(piece).collect()
 }
@@ -67,19 +86,22 @@ impl File {
     fn visit<'f>(
         &'f self,
         nodes: &Value,
-        outer: Affine,
+        outer: Placement<'f>,
         depth: usize,
         budget: &mut Budget,
-        instances: &mut Vec<(&'f Value, &'f Value, Affine)>,
+        instances: &mut Vec<(&'f Value, Placement<'f>)>,
     ) -> Result<()> {
         for at in items(nodes) {
             budget.visit(depth)?;
             let node = self.item("nodes", at)?;
-            let transform = outer.after(node_transform(node)?);
+            let own_name = node["name"].as_str();
+            let inner =
+                Placement { name: own_name.or(outer.name), transform: outer.transform.after(node_transform(node)?) };
             if let Some(mesh) = node.get("mesh") {
-                instances.push((node, self.item("meshes", mesh)?, transform));
+                let mesh = self.item("meshes", mesh)?;
+                instances.push((mesh, Placement { name: own_name.or(mesh["name"].as_str()).or(outer.name), ..inner }));
             }
-            self.visit(&node["children"], transform, depth + 1, budget, instances)?;
+            self.visit(&node["children"], inner, depth + 1, budget, instances)?;
         }
         Ok(())
     }

@@ -29,6 +29,8 @@ const MAX_NODE_DEPTH: usize = 200;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Piece {
     pub name: String,
+    /// The pieces of one object, which differ only in colour, follow each other and share this number.
+    pub object: usize,
     pub color: Option<Color>,
     pub triangles: Vec<[Vec3; 3]>,
 }
@@ -52,6 +54,14 @@ pub(crate) fn read_pieces(path: &Path) -> Result<Vec<Piece>> {
         _ => Err(Diagnostic::new("this kind of mesh is not read").cure("export it as .obj, .stl, .dae, .gltf or .glb")),
     };
     pieces.map_err(|error| error.in_file(path))
+}
+
+/// Turns the pieces of a glTF file from its y up to z up. Other formats have no fixed "up".
+pub(crate) fn stand_upright(pieces: &mut [Piece], path: &Path) {
+    if matches!(extension(path).as_str(), "gltf" | "glb") {
+        let corners = pieces.iter_mut().flat_map(|piece| piece.triangles.as_flattened_mut());
+        corners.for_each(|corner| *corner = Vec3::new(corner.x, -corner.z, corner.y));
+    }
 }
 
 /// Joins pieces into an indexed mesh. A mirroring scale keeps the outside out.

@@ -1,4 +1,6 @@
 //! Wavefront OBJ, with the diffuse colours of its MTL files.
+//!
+//! `tobj` is not used: its errors have no line, and it refuses continued lines and comments after a statement.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -23,13 +25,16 @@ pub(super) fn read(text: &str, path: &Path) -> Result<Vec<Piece>> {
         let (keyword, rest) = statement(&line);
         let here = |error: Diagnostic| error.at_line(number).field(keyword).value(rest);
         if matches!(keyword, "o" | "g" | "usemtl") && !piece.triangles.is_empty() {
-            let next = Piece { name: piece.name.clone(), color: piece.color, triangles: Vec::new() };
+            let next = Piece { name: piece.name.clone(), triangles: Vec::new(), ..piece };
             pieces.push(std::mem::replace(&mut piece, next));
         }
         match keyword {
             "v" => vertices.push(point(rest).map_err(here)?),
             "f" => face(rest, &vertices).and_then(|face| triangulate(&face, &mut piece.triangles)).map_err(here)?,
-            "o" | "g" => piece.name = format!("{rest:.256}"),
+            "o" | "g" => {
+                piece.name = format!("{rest:.256}");
+                piece.object += 1;
+            }
             "usemtl" => piece.color = colors.get(rest).copied(),
             "mtllib" if colors.is_empty() => colors = read_colors(&path.with_file_name(rest)),
             _ => {}

@@ -1,4 +1,7 @@
 //! STL, binary and text.
+//!
+//! `stl_io` is not used: it takes a binary file whose title starts with `solid `, as SolidWorks writes them, for text.
+//! It also refuses upper-case keywords, and its errors have no line.
 
 use taut_scene::Vec3;
 
@@ -42,7 +45,10 @@ fn read_text(text: &str) -> Result<Vec<Piece>> {
         let (keyword, rest) = statement(line);
         let here = |error: Diagnostic| error.at_line(number).field(keyword).value(rest);
         match keyword.to_ascii_lowercase().as_str() {
-            "solid" => piece.name = rest.to_owned(),
+            "solid" => {
+                piece.name = rest.to_owned();
+                piece.object = pieces.len();
+            }
             "vertex" => corners.push(point(rest).map_err(here)?),
             "endloop" => triangulate(&std::mem::take(&mut corners), &mut piece.triangles).map_err(here)?,
             "endsolid" => pieces.push(std::mem::take(&mut piece)),

@@ -11,6 +11,9 @@ use crate::xml::{Field, Node, OrDefault};
 /// A principal moment counts as zero below this share of the largest: above rounding, below any real rod's.
 const ROUNDING: f64 = 1e-13;
 
+/// An inertia counts as zero below this many m² times the mass: that of a grain of 0.01 µm.
+const LEAST_GYRATION_SQUARED: f64 = 1e-16;
+
 /// A missing principal moment becomes this share of the largest, as for a rod 40 times as long as it is thick.
 const THIN_SHARE: f64 = 1e-3;
 
@@ -19,11 +22,14 @@ const SWEEPS: usize = 8;
 
 pub(crate) const ENTRIES: [&str; 6] = ["ixx", "iyy", "izz", "ixy", "ixz", "iyz"];
 
-/// A tensor from its six [`ENTRIES`].
-pub(crate) fn tensor<'d>(entry: impl Fn(&str) -> Option<Field<'d>>, default_moment: f64) -> Result<Mat3> {
+/// A tensor from its six [`ENTRIES`]. What an exporter's rounding left of a zero tensor, such as 1e-35, is zero.
+pub(crate) fn tensor<'d>(entry: impl Fn(&str) -> Option<Field<'d>>, default_moment: f64, mass: f64) -> Result<Mat3> {
     let mut values = [default_moment, default_moment, default_moment, 0.0, 0.0, 0.0];
     for (value, name) in values.iter_mut().zip(ENTRIES) {
         *value = entry(name).parse_or(*value, Field::number)?;
+    }
+    if values.iter().all(|value| value.abs() < LEAST_GYRATION_SQUARED * mass) {
+        return Ok(Mat3::default());
     }
     let [xx, yy, zz, xy, xz, yz] = values;
     Ok(Mat3::symmetric(xx, yy, zz, xy, xz, yz))

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashSet};
 use std::env;
 use std::path::{Component, Path, PathBuf};
 
-use crate::xml::{Document, Field};
-use crate::{Diagnostic, Result, read_text};
+use crate::xml::{Document, Field, read_source};
+use crate::{Diagnostic, Result};
 
 /// Variables that list folders of packages or models, each with the subfolder to look in.
 const PATH_VARIABLES: [(&str, &str); 9] = [
@@ -49,8 +49,11 @@ impl Locator {
     pub fn find(&self, address: Field) -> Result<PathBuf> {
         let text = address.text().replace('\\', "/");
         let file = address.node().file();
-        let file = file.canonicalize().unwrap_or_else(|_| file.to_owned());
-        let mut places = self.places(&text, file.parent().unwrap_or(Path::new("")));
+        // What a symbolic link names is beside the link, as in a download cache, or else beside its target.
+        let mut files = vec![in_real_folder(file)];
+        files.extend(file.canonicalize().ok().filter(|target| *target != files[0]));
+        let folders = files.iter().map(|file| file.parent().unwrap_or(Path::new("")));
+        let mut places: Vec<PathBuf> = folders.flat_map(|folder| self.places(&text, folder)).collect();
         let mut seen = HashSet::new();
         places.retain(|place| seen.insert(place.clone()));
         let found = places.iter().find(|place| place.is_file() || place.is_dir()).cloned();
@@ -97,6 +100,12 @@ impl Locator {
     }
 }
 
+/// A file's path with its folder made canonical, but not its own name, which may be a symbolic link.
+pub(crate) fn in_real_folder(file: &Path) -> PathBuf {
+    let folder = std::path::absolute(file).ok().and_then(|file| file.parent()?.canonicalize().ok());
+    folder.zip(file.file_name()).map_or_else(|| file.to_owned(), |(folder, name)| folder.join(name))
+}
+
 fn not_found(address: Field, places: &[PathBuf]) -> Diagnostic {
     let places: String = places.iter().map(|place| format!("\n    {:.400}", place.to_string_lossy())).collect();
     let (problem, cure) = if address.text().starts_with("http") {
@@ -114,7 +123,7 @@ fn is_named(folder: &Path, name: &str) -> bool {
 
 fn package_name(folder: &Path) -> Option<String> {
     let path = Some(folder.join("package.xml")).filter(|path| path.is_file())?;
-    let text = read_text(&path).ok()?;
+    let text = read_source(&path).ok()?;
     Some(Document::parse(&text, &path).ok()?.root().field("name")?.text().to_owned())
 }
 
@@ -144,15 +153,19 @@ fn entries(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// Local copies of `HOST/1.0/OWNER/models/NAME[/VERSION/files/PATH]`: by name under the roots, or in Gazebo's cache.
+/// With no version, or with `tip`, the newest is meant.
 fn fuel_places<'a>(address: &str, roots: impl Iterator<Item = &'a Path>) -> Vec<PathBuf> {
     let words: Vec<&str> = address.split('/').collect();
     let [host, _, owner, "models", name, ref rest @ ..] = words[..] else { return Vec::new() };
     let file: PathBuf = rest.iter().skip(2).collect();
-    let mut places: Vec<PathBuf> = roots.map(|root| root.join(name)).collect();
+    let version = rest.first().filter(|version| version.parse::<u32>().is_ok());
+    let versioned = |model: PathBuf| version.map(|version| model.join(version)).into_iter().chain([model]);
+    let mut places: Vec<PathBuf> = roots.flat_map(|root| versioned(root.join(name))).collect();
     let homes = env::home_dir().into_iter().flat_map(|home| [home.join(".gz/fuel"), home.join(".ignition/fuel")]);
     for cache in env::var_os("GZ_FUEL_CACHE_PATH").map(PathBuf::from).into_iter().chain(homes) {
-        let versions = entries(&cache.join(host).join(owner.to_lowercase()).join("models").join(name.to_lowercase()));
-        places.extend(versions.into_iter().max_by_key(|path| path.file_name()?.to_str()?.parse::<u32>().ok()));
+        let model = cache.join(host).join(owner.to_lowercase()).join("models").join(name.to_lowercase());
+        let newest = || entries(&model).into_iter().max_by_key(|path| path.file_name()?.to_str()?.parse::<u32>().ok());
+        places.extend(version.map(|version| model.join(version)).or_else(newest));
     }
     places.into_iter().map(|place| place.join(&file)).collect()
 }

@@ -5,17 +5,18 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use taut_scene::{BodyKind, Bounds, Color, Geometry, Mesh, Pose, Scene, Vec3, Visual, convex_hull};
+use taut_scene::{Bounds, Color, Geometry, Mesh, Pose, Scene, Vec3, Visual};
 
+use super::convex::{Hulled, StandIns, held, hull_of_each};
 use super::{Context, Decomposition};
-use crate::mesh::{Piece, assemble, read_pieces};
+use crate::mesh::{Piece, assemble, read_pieces, stand_upright};
 use crate::xml::Field;
-use crate::{LoadOptions, Result};
+use crate::{Diagnostic, Result};
 
 /// What becomes of a collision mesh.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Treatment {
-    /// Its triangles if forces cannot move its link, else a convex stand-in.
+    /// Its triangles if forces cannot move its link, else what its format's own tool makes of it.
     Automatic,
     Triangles,
     Hull,
@@ -43,8 +44,16 @@ pub(super) struct Meshes {
     files: HashMap<PathBuf, Result<Rc<[Piece]>>>,
     collisions: HashMap<(Key, Treatment), Geometry>,
     visuals: HashMap<Key, Colored>,
-    /// The automatic meshes by their address, each with its convex stand-in once a moving link has needed it.
-    automatic: HashMap<usize, Option<Geometry>>,
+    /// The automatic meshes by their address.
+    automatic: HashMap<usize, Automatic>,
+}
+
+/// A collision mesh whose shape waits until it is known whether its link moves.
+struct Automatic {
+    mesh: Arc<Mesh>,
+    pieces: Rc<[Piece]>,
+    scale: Vec3,
+    if_hollow: Diagnostic,
 }
 
 impl Context<'_> {
@@ -53,7 +62,7 @@ impl Context<'_> {
         if let Some(geometry) = self.meshes.collisions.get(&key) {
             return Ok(geometry.clone());
         }
-        let pieces = self.meshes.pieces(request, &key.0.0)?;
+        let pieces = self.pieces(request, &key.0.0)?;
         let mesh = assemble(&*pieces, request.scale).map_err(|error| request.address.error(error.to_string()))?;
         let dropped = pieces.iter().map(|piece| piece.triangles.len()).sum::<usize>() - mesh.triangles.len();
         if dropped > 0 {
@@ -61,7 +70,14 @@ impl Context<'_> {
         }
         let mesh = Arc::new(mesh);
         if treatment == Treatment::Automatic {
-            self.meshes.automatic.insert(Arc::as_ptr(&mesh).addr(), None);
+            let if_hollow = request
+                .address
+                .error(
+                    "a moving link's mesh collides as its convex hull, as in PyBullet, which fills this one's hollow",
+                )
+                .cure("to keep hollows, give --decompose, or concave=\"yes\" on the <collision>");
+            let automatic = Automatic { mesh: mesh.clone(), pieces, scale: request.scale, if_hollow };
+            self.meshes.automatic.insert(Arc::as_ptr(&mesh).addr(), automatic);
         }
         let geometry = treat(&mesh, treatment).map_err(|error| request.address.error(error.to_string()))?;
         Ok(self.meshes.collisions.entry(key).or_insert(geometry).clone())
@@ -71,7 +87,7 @@ impl Context<'_> {
     pub fn visual_mesh(&mut self, request: &MeshRequest) -> Result<Colored> {
         let key = self.mesh_key(request)?;
         if !self.meshes.visuals.contains_key(&key) {
-            let pieces = self.meshes.pieces(request, &key.0)?;
+            let pieces = self.pieces(request, &key.0)?;
             let mut by_color = BTreeMap::<_, Vec<&Piece>>::new();
             for piece in pieces.iter().filter(|piece| !piece.triangles.is_empty()) {
                 by_color.entry(piece.color.map(|color| color.map(f32::to_bits))).or_default().push(piece);
@@ -108,11 +124,17 @@ impl Context<'_> {
         let submesh = request.submesh.map(|(name, centred)| (name.text().to_owned(), centred));
         Ok((path, request.scale.to_array().map(f64::to_bits), submesh))
     }
-}
 
-impl Meshes {
     fn pieces(&mut self, request: &MeshRequest, path: &Path) -> Result<Rc<[Piece]>> {
-        let all = self.files.entry(path.to_owned()).or_insert_with(|| read_pieces(path).map(Rc::from)).clone()?;
+        let read = || {
+            let mut pieces = read_pieces(path)?;
+            // RViz 2 and Drake do this, and Gazebo does not.
+            if !self.is_gazebo {
+                stand_upright(&mut pieces, path);
+            }
+            Ok(Rc::from(pieces))
+        };
+        let all = self.meshes.files.entry(path.to_owned()).or_insert_with(read).clone()?;
         let Some((name, centred)) = request.submesh else { return Ok(all) };
         let mut chosen: Vec<Piece> = all.iter().filter(|piece| piece.name == name.text()).cloned().collect();
         let Some(bounds) = Bounds::around(chosen.iter().flat_map(|piece| piece.triangles.as_flattened()).copied())
@@ -127,53 +149,56 @@ impl Meshes {
         Ok(chosen.into())
     }
 
-    /// Replaces the automatic meshes of moving links by convex shapes.
-    pub fn settle(&mut self, scene: &mut Scene, options: &LoadOptions) -> Result<()> {
-        let treatment =
-            if options.decompose { Treatment::Decompose(Decomposition::default()) } else { Treatment::Hull };
+    /// Gives the automatic meshes of moving links the shapes that their format's own tool would.
+    pub(super) fn settle_meshes(&mut self, scene: &mut Scene) -> Result<StandIns> {
+        let mut stand_ins = StandIns::default();
+        let mut settled = HashMap::new();
         let held = held(scene);
         let moving = scene.bodies.iter_mut().zip(held).filter(|(_, held)| !held);
         for collider in moving.flat_map(|(body, _)| &mut body.colliders) {
-            if let Geometry::Mesh(mesh) = &collider.geometry
-                && let Some(convex) = self.automatic.get_mut(&Arc::as_ptr(mesh).addr())
-            {
-                let geometry = convex.take().map_or_else(|| treat(mesh, treatment), Ok)?;
-                collider.geometry = convex.insert(geometry).clone();
+            let Some(address) = collider.geometry.shared_address() else { continue };
+            if let Some(automatic) = self.meshes.automatic.remove(&address) {
+                settled.insert(address, self.moving_shape(automatic, &mut stand_ins)?);
+            }
+            if let Some(geometry) = settled.get(&address) {
+                collider.geometry = geometry.clone();
             }
         }
-        Ok(())
+        Ok(stand_ins)
+    }
+
+    /// Gazebo keeps a mesh's triangles, and PyBullet takes the hull of each of its objects.
+    fn moving_shape(&mut self, automatic: Automatic, stand_ins: &mut StandIns) -> Result<Geometry> {
+        let whole = Hulled::new(automatic.mesh);
+        if whole.is_flat() || whole.is_convex() {
+            return Ok(whole.geometry());
+        }
+        let geometry = if self.options.decompose {
+            treat(&whole.mesh, Treatment::Decompose(Decomposition::default()))?
+        } else if self.is_gazebo {
+            return Ok(Geometry::Mesh(whole.mesh));
+        } else {
+            let objects = automatic.pieces.chunk_by(|a, b| a.object == b.object);
+            let meshes = objects.filter_map(|pieces| assemble(pieces, automatic.scale).ok());
+            let objects: Vec<Hulled> = meshes.map(|mesh| Hulled::new(mesh.into())).collect();
+            if objects.iter().any(Hulled::is_hollow) {
+                self.warn_once("lid", || automatic.if_hollow);
+            }
+            hull_of_each(&objects)
+        };
+        stand_ins.insert(&geometry, whole.mesh);
+        Ok(geometry)
     }
 }
 
 fn treat(mesh: &Arc<Mesh>, treatment: Treatment) -> Result<Geometry> {
-    let corners = match treatment {
-        Treatment::Automatic | Treatment::Triangles => Vec::new(),
-        Treatment::Hull | Treatment::Decompose(_) => convex_hull(&mesh.vertices).vertices,
-    };
-    // A flat mesh has no hull, and stays as it is.
     Ok(match treatment {
-        _ if corners.is_empty() => Geometry::Mesh(mesh.clone()),
-        Treatment::Decompose(how) => how.apply(mesh)?.unwrap_or_else(|| Geometry::Hull(corners.into())),
-        _ => Geometry::Hull(corners.into()),
-    })
-}
-
-/// For each body, whether forces cannot move it: it is fixed or kinematic, or welded to such a body or the world.
-fn held(scene: &Scene) -> Vec<bool> {
-    let mut held: Vec<bool> = scene.bodies.iter().map(|body| body.kind != BodyKind::Dynamic).collect();
-    let mut welded = vec![Vec::new(); held.len()];
-    for joint in scene.joints.iter().filter(|joint| joint.is_rigid()) {
-        match joint.parent {
-            Some(parent) => {
-                welded[parent].push(joint.child);
-                welded[joint.child].push(parent);
-            }
-            None => held[joint.child] = true,
+        Treatment::Automatic | Treatment::Triangles => Geometry::Mesh(mesh.clone()),
+        Treatment::Hull => Hulled::new(mesh.clone()).geometry(),
+        Treatment::Decompose(how) => {
+            let whole = Hulled::new(mesh.clone());
+            let parts = if whole.is_flat() { None } else { how.apply(mesh)? };
+            parts.unwrap_or_else(|| whole.geometry())
         }
-    }
-    let mut open: Vec<usize> = (0..held.len()).filter(|&body| held[body]).collect();
-    while let Some(body) = open.pop() {
-        open.extend(welded[body].iter().filter(|&&other| !std::mem::replace(&mut held[other], true)));
-    }
-    held
+    })
 }

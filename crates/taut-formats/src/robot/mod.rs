@@ -1,9 +1,11 @@
 //! What the SDFormat and URDF readers share: finding files, meshes, inertias and warnings.
 
+mod convex;
 mod decompose;
 pub(crate) mod inertia;
 mod locate;
 mod meshes;
+mod mimic;
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -13,8 +15,9 @@ use taut_scene::{Combine, Grain, Material, Pose, Quat, Vec3};
 use crate::xml::{Document, Node, read_source};
 use crate::{Diagnostic, LoadOptions, Loaded, Result, sdf, urdf};
 
+pub(crate) use convex::StandIns;
 pub(crate) use decompose::Decomposition;
-pub(crate) use locate::percent_decode;
+pub(crate) use locate::{in_real_folder, percent_decode};
 pub(crate) use meshes::{Colored, MeshRequest, Treatment};
 
 /// Both formats' tools write a limit this large to mean that there is none.
@@ -25,12 +28,15 @@ pub(crate) fn load(path: &Path, options: &LoadOptions) -> Result<Loaded> {
     let path = &sdf::model_file(path)?;
     let text = read_source(path)?;
     let mut document = Document::parse(&text, path)?;
-    let mut context = Context::new(options);
-    let mut loaded = match document.root().tag() {
-        "robot" => urdf::read(&mut document, &mut context)?,
-        _ => sdf::read(document.root(), &mut context)?,
+    let mut context = Context::new(options, document.root().tag() != "robot");
+    let mut loaded = if context.is_gazebo {
+        sdf::read(document.root(), &mut context)?
+    } else {
+        urdf::read(&mut document, &mut context)?
     };
-    context.meshes.settle(&mut loaded.scene, options).map_err(|error| error.in_file(path))?;
+    loaded.stand_ins = context.settle_meshes(&mut loaded.scene).map_err(|error| error.in_file(path))?;
+    let freed = mimic::free_jammed_followers(&mut loaded.scene);
+    context.warnings.extend(freed.into_iter().map(|warning| warning.in_file(path)));
     loaded.scene.validate().map_err(|error| Diagnostic::from(error).in_file(path))?;
     loaded.warnings = context.warnings;
     Ok(loaded)
@@ -39,6 +45,8 @@ pub(crate) fn load(path: &Path, options: &LoadOptions) -> Result<Loaded> {
 /// The state of one load, across every file that it reaches.
 pub(crate) struct Context<'o> {
     pub options: &'o LoadOptions,
+    /// Whether the outermost file is SDFormat. A URDF that it includes is then read as Gazebo would.
+    pub is_gazebo: bool,
     pub locator: locate::Locator,
     meshes: meshes::Meshes,
     warnings: Vec<Diagnostic>,
@@ -46,9 +54,9 @@ pub(crate) struct Context<'o> {
 }
 
 impl<'o> Context<'o> {
-    fn new(options: &'o LoadOptions) -> Self {
+    fn new(options: &'o LoadOptions, is_gazebo: bool) -> Self {
         let locator = locate::Locator::new(&options.search_path);
-        Self { options, locator, meshes: Default::default(), warnings: Vec::new(), topics: HashSet::new() }
+        Self { options, is_gazebo, locator, meshes: Default::default(), warnings: Vec::new(), topics: HashSet::new() }
     }
 
     pub fn warn(&mut self, warning: Diagnostic) {

@@ -7,7 +7,7 @@ use taut_scene::Pose;
 
 use super::model::{Model, Nested};
 use super::{NEWEST, Reader, only_model, version};
-use crate::robot::percent_decode;
+use crate::robot::{in_real_folder, percent_decode};
 use crate::xml::{Document, Field, Node, OrDefault, read_source};
 use crate::{Diagnostic, Result, urdf};
 
@@ -79,7 +79,7 @@ impl Reader<'_, '_> {
             Ok(path) => model_file(&path)?,
             Err(error) => return self.stand_in(address, error),
         };
-        let key = (path.canonicalize().unwrap_or_else(|_| path.clone()), String::new());
+        let key = (in_real_folder(&path), String::new());
         if self.open_files.contains(&key.0) {
             let cycle: Vec<_> = self.open_files.iter().chain([&key.0]).map(|file| file.to_string_lossy()).collect();
             let error = address.error(format!("the includes form a cycle: {}", cycle.join(" -> ")));

@@ -147,6 +147,7 @@ impl Reader<'_, '_> {
             let bound = |tag, default| limit.field(tag).parse_or(default, Field::bound).map(unbounded_if_huge);
             let cap = |tag| bound(tag, -1.0).map(|cap: f64| if cap < 0.0 { f64::INFINITY } else { cap });
             (axis.max_force, axis.max_speed) = (cap("effort")?, cap("velocity")?);
+            axis.speed_limit = self.speed_limit(limit, axis.max_speed)?;
             let (lower, upper) = (bound("lower", axis.lower)?, bound("upper", axis.upper)?);
             if lower > upper {
                 self.context
@@ -165,6 +166,23 @@ impl Reader<'_, '_> {
                 (stiffness > 0.0).then_some(Spring::new(rest, Stiffness::Physical { stiffness, damping: 0.0 }));
         }
         Ok(axis)
+    }
+
+    /// In gz-sim the limit on velocity holds whatever moves the joint. In a converted URDF it caps only the motor.
+    fn speed_limit(&mut self, limit: Node, max_speed: f64) -> Result<f64> {
+        let Some(velocity) = limit.field("velocity") else { return Ok(f64::INFINITY) };
+        if velocity.node().attribute("taut:motor_only").parse_or(false, Field::flag)? {
+            return Ok(f64::INFINITY);
+        }
+        if max_speed == 0.0 {
+            self.context.warn_once("zero velocity", || {
+                let warning =
+                    velocity.error("zero, as exporters leave it, stops the motor but does not lock the joint");
+                warning.cure("give the real limit, or -1 for none")
+            });
+            return Ok(f64::INFINITY);
+        }
+        Ok(max_speed)
     }
 
     /// A ball joint's `<axis>` gives the dynamics of all three turns.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use taut_scene::{AxisId, BodyKind, Coupling, JointKind, Pose, Scene, Vec3};
+use taut_scene::{AxisId, BodyKind, Coupling, JointKind, Pose, Scene, Target, Vec3};
 
 use super::joint::{AXIS_TOLERANCE, Gearbox};
 use super::model::Model;
@@ -35,7 +35,43 @@ pub(super) fn lay_out(world: &Model, scene: Scene) -> Result<Loaded> {
     couple_gears(scene, layout.gearboxes)?;
     layout.starts.sort_by_key(Start::stage);
     layout.starts.into_iter().try_for_each(|start| start.apply(scene))?;
+    drive_kinematic_links(scene);
     Ok(layout.loaded)
+}
+
+/// A kinematic link moves only as its joint is told to, so the joint gets a motor that keeps its starting speed.
+fn drive_kinematic_links(scene: &mut Scene) {
+    for joint in 0..scene.joints.len() {
+        if !scene.carries_kinematic_body(&scene.joints[joint]) {
+            continue;
+        }
+        for axis in 0..scene.joints[joint].axes.len() {
+            let id = AxisId { joint, axis };
+            if scene.couplings.iter().all(|coupling| coupling.follower != id) {
+                scene.joints[joint].axes[axis].target = Some(Target::Velocity(starting_speed(scene, id)));
+            }
+        }
+    }
+}
+
+/// The rate of an axis between two bodies whose velocities are those of their origins.
+fn starting_speed(scene: &Scene, id: AxisId) -> f64 {
+    let joint = &scene.joints[id.joint];
+    let child = &scene.bodies[joint.child];
+    let mut linear = child.linear_velocity;
+    let mut angular = child.angular_velocity;
+    if let Some(parent) = joint.parent.map(|parent| &scene.bodies[parent]) {
+        linear -= parent.linear_velocity + parent.angular_velocity.cross(child.pose.position - parent.pose.position);
+        angular -= parent.angular_velocity;
+    }
+    let first = (scene.pose_of(joint.parent) * joint.parent_frame).rotation;
+    let direction = match (joint.kind, id.axis) {
+        (JointKind::Ball, axis) => first.rotate([Vec3::X, Vec3::Y, Vec3::Z][axis]),
+        (JointKind::Universal, 1) => (child.pose * joint.child_frame).rotation.rotate(Vec3::X),
+        (_, 0) => first.rotate(Vec3::Z),
+        _ => return 0.0,
+    };
+    direction.dot(if joint.kind.turning_axes()[id.axis] { angular } else { linear })
 }
 
 impl Layout {

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use taut_scene::{Body, BodyKind, Collider, Color, Inertial, Pose};
 
-use super::Reader;
 use super::model::Model;
+use super::{Reader, decay};
 use crate::Result;
 use crate::robot::inertia::{self, Principal};
 use crate::xml::{Field, Node, OrDefault};
@@ -24,8 +24,8 @@ impl Reader<'_, '_> {
         }
         body.pose = pose;
         body.gravity_scale = if node.field("gravity").parse_or(true, Field::flag)? { 1.0 } else { 0.0 };
-        body.linear_damping = node.field("velocity_decay/linear").parse_or(0.0, Field::non_negative)?;
-        body.angular_damping = node.field("velocity_decay/angular").parse_or(0.0, Field::non_negative)?;
+        body.linear_damping = node.field("velocity_decay/linear").parse_or(0.0, |field| self.read_decay(field))?;
+        body.angular_damping = node.field("velocity_decay/angular").parse_or(0.0, |field| self.read_decay(field))?;
 
         let density = node.field("inertial/density").parse_or(Collider::DEFAULT_DENSITY, Field::non_negative)?;
         let mut names = HashSet::new();
@@ -44,6 +44,15 @@ impl Reader<'_, '_> {
         }
         self.read_inertial(node, &mut body)?;
         Ok((body, node.field("self_collide").map(Field::flag).transpose()?))
+    }
+
+    fn read_decay(&mut self, field: Field) -> Result<f64> {
+        let share = field.non_negative()?;
+        if share > 1.0 {
+            let warning = field.error("this is the share of the velocity that is lost in each step, so all of it is");
+            self.context.warn_once("decay", || warning.cure("give less than 1, such as 0.001"));
+        }
+        Ok(decay::rate(share, self.step))
     }
 
     fn pose_in_link(&mut self, node: Node, link: Pose, model: &Model) -> Result<Pose> {
@@ -81,7 +90,8 @@ impl Reader<'_, '_> {
             }
         }
         let (node, tensor) = (node.unwrap_or(link), node.and_then(|node| node.find("inertia")));
-        let mut inertia = inertia::tensor(|entry| tensor?.field(entry), 1.0)?;
+        let mass = mass.unwrap_or(1.0);
+        let mut inertia = inertia::tensor(|entry| tensor?.field(entry), 1.0, mass)?;
         let principal = Principal::of(inertia);
         if !principal.is_physical() {
             let error = node.error(format!("no real body has this inertia, with its {}", principal.describe()));
@@ -89,10 +99,9 @@ impl Reader<'_, '_> {
         }
         // A converted URDF keeps here a tensor that URDF allows and SDFormat does not.
         if let Some(exact) = node.find("taut:inertia") {
-            inertia = inertia::tensor(|entry| exact.field(entry), 1.0)?;
+            inertia = inertia::tensor(|entry| exact.field(entry), 1.0, mass)?;
         }
-        let inertial =
-            Inertial { mass: mass.unwrap_or(1.0), center: pose.position, inertia: inertia.rotated(pose.rotation) };
+        let inertial = Inertial { mass, center: pose.position, inertia: inertia.rotated(pose.rotation) };
         inertia::declare(body, inertial, node, self.context);
         Ok(())
     }

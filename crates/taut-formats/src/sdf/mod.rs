@@ -4,6 +4,7 @@
 //! reference. The tree is then laid out as one scene, so that reading is linear and a file that includes its way to an
 //! absurd size is refused before anything is copied.
 
+mod decay;
 mod frames;
 mod geometry;
 mod heightmap;
@@ -24,9 +25,10 @@ use std::rc::Rc;
 
 use taut_scene::{FilterRule, Scene, Vec3};
 
-use crate::robot::Context;
+use crate::memory::check_room;
+use crate::robot::{Context, in_real_folder};
 use crate::xml::{Field, Node, OrDefault};
-use crate::{Loaded, Result};
+use crate::{Diagnostic, Loaded, Result};
 
 pub(crate) use include::model_file;
 pub use write::write_sdf;
@@ -43,6 +45,10 @@ struct Reader<'c, 'o> {
     context: &'c mut Context<'o>,
     /// The minor version of the file that is being read.
     version: u32,
+    /// The world's time step, in s.
+    step: f64,
+    /// Where a restitution between 0 and 1 was first read.
+    partial_bounce: Option<Diagnostic>,
     /// The files that are being read, outermost first.
     open_files: Vec<PathBuf>,
     /// The number of models around the one that is being read.
@@ -54,8 +60,16 @@ struct Reader<'c, 'o> {
 /// Reads the world, or else the model, under an `<sdf>` element.
 pub(crate) fn read(root: Node, context: &mut Context) -> Result<Loaded> {
     let version = version(root, context)?;
-    let open_files = root.file().canonicalize().into_iter().collect();
-    let mut reader = Reader { context, version, open_files, depth: 0, included: HashMap::new() };
+    let open_files = vec![in_real_folder(root.file())];
+    let mut reader = Reader {
+        context,
+        version,
+        step: decay::DEFAULT_STEP,
+        partial_bounce: None,
+        open_files,
+        depth: 0,
+        included: HashMap::new(),
+    };
     let mut scene = Scene::default();
     (scene.gravity, scene.filter_rule) = (DEFAULT_GRAVITY, FilterRule::Either);
     let world = root.find("world");
@@ -73,7 +87,14 @@ pub(crate) fn read(root: Node, context: &mut Context) -> Result<Loaded> {
         reader.read_world_state(state, &mut top)?;
     }
     scene.name = world.or(root.find("model")).map_or("", Node::name).to_owned();
-    layout::lay_out(&top, scene)
+    // Each link is one part, and each of its shapes another.
+    let pieces = top.totals.bodies.max(top.totals.parts / 2);
+    check_room(pieces).map_err(|error| error.in_file(root.file()))?;
+    let loaded = layout::lay_out(&top, scene)?;
+    if let Some(warning) = reader.partial_bounce.filter(|_| surface::bounces_unlike_dart(&loaded.scene)) {
+        reader.context.warn(warning);
+    }
+    Ok(loaded)
 }
 
 fn version(root: Node, context: &mut Context) -> Result<u32> {
@@ -124,6 +145,7 @@ impl Reader<'_, '_> {
         scene.gravity = gravity.parse_or(DEFAULT_GRAVITY, Field::vector)?;
         let Some(physics) = physics else { return Ok(()) };
         scene.dt = physics.field("max_step_size").map(Field::positive).transpose()?;
+        self.step = scene.dt.unwrap_or(decay::DEFAULT_STEP);
         for tuning in ["ode", "bullet", "dart", "simbody"].iter().filter_map(|engine| physics.find(engine)) {
             self.context.ignore(tuning, TUNING);
         }

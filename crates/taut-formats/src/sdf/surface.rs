@@ -1,6 +1,6 @@
 //! `<surface>`: friction, bounce and bitmasks.
 
-use taut_scene::{Collider, Geometry};
+use taut_scene::{Body, BodyKind, Collider, Geometry, Scene};
 
 use super::{Reader, TUNING};
 use crate::Result;
@@ -9,6 +9,16 @@ use crate::xml::{Field, Node, OrDefault};
 
 /// SDFormat's masks have 16 bits, and default to all of them.
 pub(super) const ALL_LAYERS: u32 = 0xffff;
+
+fn bounces_partly(collider: &Collider) -> bool {
+    collider.material.restitution > 0.0 && collider.material.restitution < 1.0
+}
+
+/// Whether some pair of bodies has a product of restitutions that differs from the smaller of the two.
+pub(super) fn bounces_unlike_dart(scene: &Scene) -> bool {
+    let bodies: Vec<&Body> = scene.bodies.iter().filter(|body| body.colliders.iter().any(bounces_partly)).collect();
+    bodies.len() > 1 && bodies.iter().any(|body| body.kind == BodyKind::Dynamic)
+}
 
 impl Reader<'_, '_> {
     pub(super) fn read_surface(&mut self, node: Option<Node>, collider: &mut Collider) -> Result<()> {
@@ -22,6 +32,12 @@ impl Reader<'_, '_> {
             collider.material.restitution = field.non_negative()?;
             if collider.material.restitution > 1.0 {
                 return Err(field.error("a bounce cannot add energy").cure("give 0 to 1"));
+            }
+            if self.partial_bounce.is_none() && bounces_partly(collider) {
+                let problem = "two surfaces bounce by the smaller of their values, where DART, Gazebo's default engine, \
+                    takes their product";
+                self.partial_bounce =
+                    Some(field.error(problem).cure("for the same bounce in both, give one of them 1"));
             }
         }
         collider.material.restitution_threshold =

@@ -10,8 +10,8 @@ use super::joints::{
 };
 use super::shapes::{POSE_KEYS, pose};
 use super::value::{Keys, Table, Value};
-use super::{Reader, read_nested};
-use crate::{Loaded, Result, extension, fits, load, suggest};
+use super::{Reader, Unfinished, read_nested};
+use crate::{Loaded, Result, extension, fits, suggest};
 
 const INCLUDE_KEYS: Keys = &["file", "name", "fixed_base", "self_collide", "decompose", "search_path", "joints"];
 
@@ -62,21 +62,22 @@ fn drive(scene: &mut Scene, joints: Value) -> Result<()> {
 impl<'a> Reader<'a> {
     pub(super) fn include(&mut self, section: Value<'a>) -> Result<()> {
         let table = section.table(&[INCLUDE_KEYS, POSE_KEYS])?;
-        let Loaded { mut scene, warnings, .. } = self.included_file(&table)?;
-        self.loaded.warnings.extend(warnings);
+        let Unfinished { mut loaded, filter_rules } = self.included_file(&table)?;
         if table.read("fixed_base", Value::flag)? == Some(true) {
-            scene.fix_bases();
+            loaded.fix_bases();
         }
+        let Loaded { mut scene, warnings, stand_ins, .. } = loaded;
+        self.loaded.warnings.extend(warnings);
+        self.loaded.stand_ins.extend(stand_ins);
+        self.filter_rules.resize(self.loaded.scene.bodies.len(), self.loaded.scene.filter_rule);
+        self.filter_rules.extend(filter_rules);
         table.read("joints", |joints| drive(&mut scene, joints))?;
         let prefix = table.read("name", Value::text)?.map_or(String::new(), |name| format!("{name}::"));
 
         // Placed in a scene of its own first, so that its bodies and joints can go through the usual checks.
         let mut placed = Scene::default();
-        placed.filter_rule = self.loaded.scene.filter_rule;
+        placed.filter_rule = scene.filter_rule;
         placed.append(scene, pose(&table)?, &prefix).map_err(|error| section.locate(error.into()))?;
-        if placed.filter_rule != self.loaded.scene.filter_rule {
-            return Err(section.error("its filters follow another rule", "remove `filter_rule` from this scene"));
-        }
         self.absorb(placed, &table)
     }
 
@@ -103,7 +104,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn included_file(&mut self, table: &Table<'a>) -> Result<Loaded> {
+    fn included_file(&mut self, table: &Table<'a>) -> Result<Unfinished> {
         let named = table.need("file")?;
         let path = self.existing_file(named)?;
         let mut options = self.options.clone();
@@ -120,6 +121,10 @@ impl<'a> Reader<'a> {
         if self.nesting.open_files.contains(&path.canonicalize().unwrap_or_default()) {
             return Err(named.error("this file would include itself", "break the cycle"));
         }
-        if extension(&path) == "toml" { read_nested(&path, &options, &mut self.nesting) } else { load(&path, &options) }
+        if extension(&path) == "toml" {
+            return read_nested(&path, &options, &mut self.nesting);
+        }
+        let loaded = crate::load::read(&path, &options)?;
+        Ok(Unfinished { filter_rules: vec![loaded.scene.filter_rule; loaded.scene.bodies.len()], loaded })
     }
 }

@@ -19,6 +19,7 @@ pub(super) const AXIS_KEYS: Keys = &[
     "target_force",
     "max_force",
     "max_speed",
+    "speed_limit",
     "servo",
     "spring",
     "damping",
@@ -107,6 +108,7 @@ fn apply_axis(table: &Table, axis: &mut Axis, slack: f64) -> Result<()> {
     }
     table.set("max_force", &mut axis.max_force, Value::cap)?;
     table.set("max_speed", &mut axis.max_speed, Value::cap)?;
+    table.set("speed_limit", &mut axis.speed_limit, Value::cap)?;
     table.set("servo", &mut axis.servo, |servo| stiffness(&servo.table(&[STIFFNESS_KEYS])?))?;
     table.set("spring", &mut axis.spring, |spring| {
         let spring = spring.table(&[&["rest"], STIFFNESS_KEYS])?;

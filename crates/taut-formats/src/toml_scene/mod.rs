@@ -8,6 +8,7 @@ mod names;
 mod piles;
 mod rope;
 mod shapes;
+mod size;
 mod value;
 mod write;
 
@@ -15,7 +16,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use taut_scene::{Body, Geometry, Joint, Mesh, Settings, Solver};
+use taut_scene::{Body, FilterRule, Geometry, Joint, Mesh, Settings, Solver};
 
 use self::bodies::{BEHAVIOUR_KEYS, MATERIAL_KEYS, Style, apply_material, softness};
 use self::value::{Document, Keys, Table, Value};
@@ -25,7 +26,7 @@ use crate::{Diagnostic, LoadOptions, Loaded, Result, read_text, suggest};
 /// The newest version that is read, and the one that is written.
 const VERSION: u32 = 1;
 
-/// The most bodies, or shapes if there are more of those, in one scene. It takes some 2 GB to hold as many.
+/// The most bodies, or shapes if there are more of those, in one scene.
 const MAX_PIECES: usize = 2_000_000;
 
 const SCENE_KEYS: Keys = &["version", "name", "gravity", "dt", "duration", "ground", "filter_rule"];
@@ -38,18 +39,38 @@ const MAKER_KEYS: Keys = &["body", "stack", "pyramid", "wall", "grid", "rope", "
 struct Nesting {
     open_files: Vec<PathBuf>,
     includes: usize,
+    /// The bodies or shapes that the TOML files opened so far ask for.
+    planned: usize,
 }
 
 /// Reads a scene in taut's TOML format from text. Its relative paths start from `folder`.
 pub fn from_toml(text: &str, folder: impl AsRef<Path>, options: &LoadOptions) -> Result<Loaded> {
-    read_document(text, folder.as_ref(), options, &mut Nesting::default())
+    read_document(text, folder.as_ref(), options, &mut Nesting::default())?.finish()
 }
 
 pub(crate) fn read(path: &Path, options: &LoadOptions) -> Result<Loaded> {
-    read_nested(path, options, &mut Nesting::default())
+    read_nested(path, options, &mut Nesting::default())?.finish().map_err(|error| error.in_file(path))
 }
 
-fn read_nested(path: &Path, options: &LoadOptions, nesting: &mut Nesting) -> Result<Loaded> {
+/// A scene that may yet be included in another.
+struct Unfinished {
+    loaded: Loaded,
+    /// For each body, the rule of the file that it came from. They are reconciled once every file is in.
+    filter_rules: Vec<FilterRule>,
+}
+
+impl Unfinished {
+    fn finish(self) -> Result<Loaded> {
+        let Self { mut loaded, filter_rules } = self;
+        if filter_rules.iter().any(|&rule| rule != loaded.scene.filter_rule) {
+            loaded.scene.unify_filters(|body| filter_rules[body])?;
+        }
+        loaded.stand_ins.restore(&mut loaded.scene);
+        Ok(loaded)
+    }
+}
+
+fn read_nested(path: &Path, options: &LoadOptions, nesting: &mut Nesting) -> Result<Unfinished> {
     let text = read_text(path)?;
     nesting.open_files.push(path.canonicalize().unwrap_or_else(|_| path.to_owned()));
     let loaded = read_document(&text, path.parent().unwrap_or(Path::new("")), options, nesting);
@@ -57,7 +78,7 @@ fn read_nested(path: &Path, options: &LoadOptions, nesting: &mut Nesting) -> Res
     loaded.map_err(|error| error.in_file(path))
 }
 
-fn read_document(text: &str, folder: &Path, options: &LoadOptions, nesting: &mut Nesting) -> Result<Loaded> {
+fn read_document(text: &str, folder: &Path, options: &LoadOptions, nesting: &mut Nesting) -> Result<Unfinished> {
     let document = Document::parse(text)?;
     let mut reader = Reader {
         folder: folder.to_owned(),
@@ -67,7 +88,9 @@ fn read_document(text: &str, folder: &Path, options: &LoadOptions, nesting: &mut
     };
     let outcome = reader.scene(document.root());
     *nesting = reader.nesting;
-    outcome.map(|()| reader.loaded)
+    let scene = &reader.loaded.scene;
+    reader.filter_rules.resize(scene.bodies.len(), scene.filter_rule);
+    outcome.map(|()| Unfinished { loaded: reader.loaded, filter_rules: reader.filter_rules })
 }
 
 #[derive(Default)]
@@ -76,6 +99,8 @@ struct Reader<'a> {
     options: LoadOptions,
     nesting: Nesting,
     loaded: Loaded,
+    /// The rule of each body up to the last included one.
+    filter_rules: Vec<FilterRule>,
     defaults: Style,
     materials: HashMap<&'a str, Table<'a>>,
     shapes: HashMap<&'a str, Geometry>,
@@ -146,6 +171,7 @@ impl<'a> Reader<'a> {
     fn bodies(&mut self, root: &Table<'a>) -> Result<Vec<rope::Rope<'a>>> {
         let mut sections = MAKER_KEYS.iter().map(|key| root.sections(key)).collect::<Result<Vec<_>>>()?.concat();
         sections.sort_by_key(|section| section.span().start);
+        self.plan(&sections)?;
         let mut ropes = Vec::new();
         for section in sections {
             match section.key {
@@ -204,19 +230,6 @@ impl<'a> Reader<'a> {
         let group = self.groups.get(name).copied().unwrap_or_else(|| self.new_group());
         self.groups.insert(name, group);
         group
-    }
-
-    /// Refuses a section that would make the scene too large, before any of it is built.
-    fn afford(&self, pieces: u128, section: Value) -> Result<()> {
-        if pieces <= (MAX_PIECES - self.pieces) as u128 {
-            return Ok(());
-        }
-        Err(section
-            .error(format!("this takes the scene past its limit of {MAX_PIECES} bodies or shapes"), "make it smaller"))
-    }
-
-    fn spend(&mut self, pieces: usize, section: Value) -> Result<()> {
-        self.afford(pieces as u128, section).map(|()| self.pieces += pieces)
     }
 
     /// A path from the file's own folder. Backslashes count as separators, so files from Windows work anywhere.

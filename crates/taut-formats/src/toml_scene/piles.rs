@@ -46,9 +46,8 @@ impl<'a> Reader<'a> {
     }
 
     /// Adds a copy for each place: its indices, its position in pitches and its turn about z.
-    fn fill(&mut self, pile: &Pile<'a>, total: u128, places: impl Iterator<Item = (String, Vec3, f64)>) -> Result<()> {
+    fn fill(&mut self, pile: &Pile<'a>, places: impl Iterator<Item = (String, Vec3, f64)>) -> Result<()> {
         let Pile { table, body, pitch, lift } = pile;
-        self.afford(total.saturating_mul((body.colliders.len() + body.visuals.len()) as u128), table.whole)?;
         let (name, base) = (self.name(table)?, pose(table)?);
         let jitter = table.read("jitter", |jitter| jitter.triple(Value::at_least_zero))?.unwrap_or_default();
         let mut state = u64::from(table.read("seed", |seed| seed.whole(0, u32::MAX))?.unwrap_or(0));
@@ -68,7 +67,7 @@ impl<'a> Reader<'a> {
         let (levels, twist) =
             (count(pile.table.need("count")?)?, pile.table.read("twist", Value::number)?.unwrap_or(0.0));
         let places = (0..levels).map(|level| (level.to_string(), Vec3::Z * level.into(), twist * f64::from(level)));
-        self.fill(&pile, levels.into(), places)
+        self.fill(&pile, places)
     }
 
     pub(super) fn pyramid(&mut self, section: Value<'a>) -> Result<()> {
@@ -76,7 +75,6 @@ impl<'a> Reader<'a> {
         let (base, is_square) =
             (count(pile.table.need("base")?)?, pile.table.read("square", Value::flag)? == Some(true));
         let layer = move |level: u32| (base - level, if is_square { base - level } else { 1 });
-        let total = (0..base).map(layer).map(|(width, depth)| u128::from(width) * u128::from(depth)).sum();
         let places = (0..base).flat_map(|level| {
             let (width, depth) = layer(level);
             (0..width * depth).map(move |index| {
@@ -84,7 +82,7 @@ impl<'a> Reader<'a> {
                 (format!("{level}_{index}"), place, 0.0)
             })
         });
-        self.fill(&pile, total, places)
+        self.fill(&pile, places)
     }
 
     /// Every second row is one brick short, so that it straddles the joints below.
@@ -97,7 +95,7 @@ impl<'a> Reader<'a> {
             (0..width)
                 .map(move |index| (format!("{row}_{index}"), Vec3::new(centred(index, width), 0.0, row.into()), 0.0))
         });
-        self.fill(&pile, u128::from(rows) * u128::from(columns), places)
+        self.fill(&pile, places)
     }
 
     pub(super) fn grid(&mut self, section: Value<'a>) -> Result<()> {
@@ -106,6 +104,6 @@ impl<'a> Reader<'a> {
         let indices = (0..nz).flat_map(|z| (0..ny).flat_map(move |y| (0..nx).map(move |x| (x, y, z))));
         let places =
             indices.map(|(x, y, z)| (format!("{x}_{y}_{z}"), Vec3::new(centred(x, nx), centred(y, ny), z.into()), 0.0));
-        self.fill(&pile, [nx, ny, nz].map(u128::from).iter().product(), places)
+        self.fill(&pile, places)
     }
 }

@@ -61,7 +61,6 @@ impl<'a> Reader<'a> {
     pub(super) fn rope(&mut self, section: Value<'a>) -> Result<Rope<'a>> {
         let table = section.table(&[ROPE_KEYS, OWN_KEYS, BEHAVIOUR_KEYS, MATERIAL_KEYS])?;
         let links = table.need("links")?.whole(1, MAX_PIECES as u32)?;
-        self.afford(links.into(), section)?;
         let down = self.loaded.scene.gravity.normalized().unwrap_or(-Vec3::Z);
         let (knots, shape) = (knots(&table, links as usize, down)?, cross_section(&table)?);
         let Style { body: mut prototype, mut collider } = self.style(&table)?;

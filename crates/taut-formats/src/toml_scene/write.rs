@@ -162,6 +162,7 @@ fn axis(axis: &Axis, turns: f64) -> Fields {
         .and(target.unwrap_or_default())
         .with("max_force", plain(axis.max_force))
         .with("max_speed", plain(axis.max_speed))
+        .with("speed_limit", plain(axis.speed_limit))
         .with("servo", axis.servo.map(|servo| stiffness(servo).inline()))
         .with("spring", axis.spring.map(|spring| stiffness(spring.stiffness).with("rest", plain(spring.rest)).inline()))
         .with("damping", plain(axis.damping))

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use taut_scene::{Body, Collider, Color, Geometry, Inertial, Pose, Vec3};
+use taut_scene::{Body, Collider, Color, Geometry, Inertial, Material, Pose, Vec3};
 
 use super::{extensions, origin};
 use crate::Result;
-use crate::robot::{Colored, Context, MeshRequest, Treatment, default_material, inertia, z_along};
+use crate::robot::{Colored, Context, MeshRequest, Treatment, inertia, z_along};
 use crate::xml::{Field, Node, OrDefault};
 
 type Palette<'d> = HashMap<&'d str, Color>;
@@ -21,10 +21,9 @@ fn own_color(material: Node) -> Option<Color> {
     material.find("color")?.attribute("rgba")?.numbers().ok().map(crate::mesh::color)
 }
 
-pub(super) fn read(node: Node, palette: &Palette, context: &mut Context) -> Result<Body> {
+pub(super) fn read(node: Node, mut material: Material, palette: &Palette, context: &mut Context) -> Result<Body> {
     context.ignore_others(node, "inertial collision visual contact material self_filter");
     let mut body = Body::dynamic(node.name());
-    let mut material = default_material();
     if let Some(contact) = node.find("contact") {
         extensions::read_contact(contact, &mut material, context)?;
     }
@@ -58,7 +57,7 @@ fn read_inertial(node: Node, context: &mut Context) -> Result<Inertial> {
     context.ignore_others(node, "origin mass inertia");
     let mass = node.require("mass")?.require_attribute("value")?.non_negative()?;
     let tensor = node.find("inertia");
-    let inertia = inertia::tensor(|entry| tensor?.attribute(entry), 0.0)?;
+    let inertia = inertia::tensor(|entry| tensor?.attribute(entry), 0.0, mass)?;
     Ok(Inertial { mass, center: Vec3::ZERO, inertia }.transformed(origin(node)?))
 }
 

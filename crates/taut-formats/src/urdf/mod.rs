@@ -3,16 +3,19 @@
 mod extensions;
 mod joint;
 mod link;
+mod root;
+mod slips;
 mod xacro;
 
 use std::collections::HashMap;
 
-use taut_scene::{BodyKind, Pose, Quat, Scene};
+use taut_scene::{Pose, Quat, Scene};
 
-use crate::robot::Context;
+use crate::robot::{Context, default_material};
 use crate::xml::{Document, Field, Node, OrDefault};
 use crate::{Loaded, Result};
 
+pub(crate) use root::MASSLESS_ROOT;
 pub(crate) use xacro::EXPAND_XACRO;
 
 /// The index of each link or joint, by name.
@@ -21,6 +24,7 @@ type Names<'d> = HashMap<&'d str, usize>;
 /// Reads a document whose root is `<robot>`. Its root link is the scene's first body.
 pub(crate) fn read(document: &mut Document, context: &mut Context) -> Result<Loaded> {
     xacro::substitute(document, context)?;
+    slips::repair(document, context)?;
     let robot = document.root();
     context.ignore_others(robot, "link joint material gazebo ros2_control sensor");
     let mut links: Vec<Node> = robot.all("link").collect();
@@ -33,10 +37,10 @@ pub(crate) fn read(document: &mut Document, context: &mut Context) -> Result<Loa
     let scene = &mut loaded.scene;
     scene.name = robot.name().to_owned();
     let palette = link::palette(robot);
-    scene.bodies = links.iter().map(|&node| link::read(node, &palette, context)).collect::<Result<_>>()?;
-    if links[0].name() == "world" {
-        scene.bodies[0].kind = BodyKind::Fixed;
-    }
+    let is_for_pybullet = links.iter().any(|link| link.find("contact").is_some());
+    let material = if is_for_pybullet { extensions::pybullet_material() } else { default_material() };
+    scene.bodies = links.iter().map(|&node| link::read(node, material, &palette, context)).collect::<Result<_>>()?;
+    extensions::read_filters(scene, &links)?;
     let group = (!context.options.self_collide).then_some(0);
     scene.bodies.iter_mut().for_each(|body| body.group = group);
     for &node in &joints {
@@ -45,6 +49,7 @@ pub(crate) fn read(document: &mut Document, context: &mut Context) -> Result<Loa
         loaded.joint_types.push(type_name);
     }
     place_links(scene, &links, &joints)?;
+    root::fix_if_meant(scene, links[0], is_for_pybullet, context);
     joint::read_mimics(scene, &joints, &index(&joints)?, context)?;
     for gazebo in robot.all("gazebo") {
         let link = gazebo.attribute("reference").and_then(|name| names.get(name.text()));

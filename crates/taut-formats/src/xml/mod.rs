@@ -10,11 +10,14 @@ use std::cell::OnceCell;
 use std::ops::Range;
 use std::path::Path;
 
+use encoding_rs::{Encoding, UTF_8};
 use quick_xml::Reader;
+use quick_xml::encoding::detect_encoding;
 use quick_xml::events::attributes::Attributes;
 use quick_xml::events::{BytesStart, Event};
 
-use crate::{Diagnostic, LineIndex, Result, decode_text, read_bytes};
+use crate::input::decode_as;
+use crate::{Diagnostic, LineIndex, Result, read_bytes};
 
 pub(crate) use node::{Field, Node, OrDefault};
 
@@ -30,7 +33,17 @@ pub(crate) fn read_source(path: &Path) -> Result<String> {
     if bytes.iter().position(|&byte| byte == 0).is_some_and(|first| first + 1 == bytes.len()) {
         bytes.pop();
     }
-    decode_text(bytes).map_err(|error| error.in_file(path))
+    decode_as(encoding_of(&bytes), &bytes).map_err(|error| error.in_file(path))
+}
+
+/// The encoding that the parser finds in a file's first bytes, or else in its declaration.
+fn encoding_of(bytes: &[u8]) -> &'static Encoding {
+    let declared = match Reader::from_reader(bytes.trim_ascii_start()).read_event() {
+        // A declaration that reads as ASCII is not in UTF-16, whatever it says.
+        Ok(Event::Decl(declaration)) => declaration.encoder().map(Encoding::output_encoding),
+        _ => None,
+    };
+    declared.or_else(|| Some(detect_encoding(bytes)?.encoding())).unwrap_or(UTF_8)
 }
 
 struct Element<'t> {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::hash::{DefaultHasher, Hasher};
 use std::path::{Path, PathBuf};
 
-use taut_scene::{Geometry, HeightField, Mesh};
+use taut_scene::{Geometry, Mesh};
 
 use super::text::numbers;
 use crate::{Diagnostic, Result, write_file};
@@ -42,12 +42,21 @@ impl Assets {
     }
 
     pub fn save(&self) -> Result<()> {
-        if !self.files.is_empty() && !self.folder.is_dir() {
+        let files = self.files.iter().map(|(name, contents)| (self.folder.join(name), contents));
+        let files: Vec<_> = files.filter(|(path, contents)| !holds(path, contents)).collect();
+        files.iter().try_for_each(|(path, _)| crate::guard::before_writing(path))?;
+        if !files.is_empty() && !self.folder.is_dir() {
             let refused = |error| Diagnostic::new(format!("cannot make this folder: {error}")).in_file(&self.folder);
             std::fs::create_dir(&self.folder).map_err(refused)?;
         }
-        self.files.iter().try_for_each(|(name, contents)| write_file(self.folder.join(name), contents))
+        files.iter().try_for_each(|(path, contents)| write_file(path, contents))
     }
+}
+
+/// Whether an earlier conversion already wrote this file.
+fn holds(path: &Path, contents: &[u8]) -> bool {
+    path.metadata().is_ok_and(|file| file.len() == contents.len() as u64)
+        && std::fs::read(path).is_ok_and(|old| old == contents)
 }
 
 /// An OBJ file with the face normals that Gazebo needs.
@@ -60,16 +69,4 @@ pub(super) fn obj(mesh: &Mesh) -> Vec<u8> {
         format!("vn {x:.4} {y:.4} {z:.4}\nf {corners}\n")
     });
     vertices.chain(faces).collect::<String>().into_bytes()
-}
-
-/// A 16-bit grey image whose black is the height `lowest` and whose white is `range` above that.
-pub(super) fn png(field: &HeightField, lowest: f64, range: f64) -> Result<Vec<u8>> {
-    let level = |height: &f64| (((height - lowest) / range * f64::from(u16::MAX)).round() as u16).to_be_bytes();
-    let pixels: Vec<u8> = field.heights.chunks(field.columns).rev().flatten().flat_map(level).collect();
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, field.columns as u32, field.rows as u32);
-    encoder.set_depth(png::BitDepth::Sixteen);
-    let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(&pixels));
-    written.map_err(|error| Diagnostic::new(format!("cannot encode the height map: {error}")))?;
-    Ok(bytes)
 }

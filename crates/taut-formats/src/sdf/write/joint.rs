@@ -5,7 +5,7 @@
 
 use std::f64::consts::TAU;
 
-use taut_scene::{Axis, AxisId, Joint, JointKind, Stiffness, Vec3};
+use taut_scene::{Axis, AxisId, Joint, JointKind, Stiffness, Target, Vec3};
 
 use super::Writer;
 use super::text::numbers;
@@ -68,16 +68,26 @@ impl Writer<'_> {
     fn axis(&mut self, id: AxisId) {
         let joint = &self.scene.joints[id.joint];
         let (axis, start) = (joint.axes[id.axis], self.start(id));
-        self.losses.note(axis.target.is_some(), &joint.name, "a motor's target");
-        if has_limits(&axis) || axis.max_force.min(axis.max_speed).is_finite() {
+        // The reader gives the joint of a kinematic link this motor anyway.
+        let is_implied = axis.target == Some(Target::Velocity(0.0)) && self.scene.carries_kinematic_body(joint);
+        self.losses.note(axis.target.is_some() && !is_implied, &joint.name, "a motor's target");
+        if has_limits(&axis) || axis.max_force.min(axis.max_speed).min(axis.speed_limit).is_finite() {
             self.xml.open("limit", &[]);
             self.xml
                 .number("lower", (axis.lower - start).max(-NO_LIMIT))
                 .number("upper", (axis.upper - start).min(NO_LIMIT));
-            for (tag, cap) in
-                [("effort", axis.max_force), ("velocity", axis.max_speed)].into_iter().filter(|cap| cap.1.is_finite())
-            {
-                self.xml.number(tag, cap);
+            if axis.max_force.is_finite() {
+                self.xml.number("effort", axis.max_force);
+            }
+            if axis.speed_limit.is_finite() {
+                self.losses.note(
+                    axis.max_speed < axis.speed_limit,
+                    &joint.name,
+                    "a motor's speed below its joint's limit",
+                );
+                self.xml.number("velocity", axis.speed_limit);
+            } else if axis.max_speed.is_finite() {
+                self.xml.flagged_number("velocity", "taut:motor_only", axis.max_speed);
             }
             self.xml.close();
         }

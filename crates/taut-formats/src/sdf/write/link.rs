@@ -1,19 +1,26 @@
 //! Writes links, with their mass, shapes and surfaces.
 
 use taut_scene::{
-    BodyKind, Ccd, Collider, Color, Combine, Filter, FilterRule, Geometry, Inertial, Mat3, Material, Mesh, Pose, Vec3,
-    convex_hull,
+    BodyKind, Ccd, Collider, Color, Combine, Filter, FilterRule, Geometry, HeightField, Inertial, Mat3, Material, Mesh,
+    Pose, Vec3, convex_hull,
 };
 
 use super::plan::Names;
 use super::text::numbers;
-use super::{Writer, assets};
+use super::{Writer, assets, terrain};
 use crate::robot::inertia::{ENTRIES, Principal};
+use crate::sdf::decay;
 use crate::sdf::surface::ALL_LAYERS;
 use crate::{Diagnostic, Result};
 
 /// The side of the square, in m, that Gazebo draws for an endless plane.
 const PLANE_SIDE: f64 = 100.0;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Collision { is_moving: bool },
+    Visual,
+}
 
 impl Writer<'_> {
     pub(super) fn link(&mut self, index: usize, is_static: bool) -> Result<()> {
@@ -38,10 +45,11 @@ impl Writer<'_> {
             self.xml.leaf(tag, value);
         }
         if body.linear_damping > 0.0 || body.angular_damping > 0.0 {
+            let step = self.scene.dt.unwrap_or(decay::DEFAULT_STEP);
             self.xml
                 .open("velocity_decay", &[])
-                .number("linear", body.linear_damping)
-                .number("angular", body.angular_damping)
+                .number("linear", decay::share(body.linear_damping, step))
+                .number("angular", decay::share(body.angular_damping, step))
                 .close();
         }
         self.inertial(self.masses[index]);
@@ -75,8 +83,8 @@ impl Writer<'_> {
         let mut names = Names::default();
         for collider in &body.colliders {
             for (pose, geometry) in leaves(collider.pose, &collider.geometry) {
-                self.xml.open("collision", &[("name", &names.claim(&collider.name, "collision"))]).pose(pose);
-                self.geometry(geometry, body.kind == BodyKind::Dynamic)?;
+                self.xml.open("collision", &[("name", &names.claim(&collider.name, "collision"))]);
+                self.placed_geometry(pose, geometry, Role::Collision { is_moving: body.kind == BodyKind::Dynamic })?;
                 self.surface(collider, pose, geometry, &body.name);
                 self.xml.close();
             }
@@ -89,8 +97,8 @@ impl Writer<'_> {
             visuals.chain(stand_ins.map(|one| (&one.name, one.pose, &one.geometry, one.color)))
         {
             for (pose, geometry) in leaves(pose, geometry) {
-                self.xml.open("visual", &[("name", &names.claim(name, "visual"))]).pose(pose);
-                self.geometry(geometry, false)?;
+                self.xml.open("visual", &[("name", &names.claim(name, "visual"))]);
+                self.placed_geometry(pose, geometry, Role::Visual)?;
                 color.into_iter().for_each(|color| self.color(color));
                 self.xml.close();
             }
@@ -103,8 +111,30 @@ impl Writer<'_> {
         self.xml.open("material", &[]).leaf("ambient", &color).leaf("diffuse", &color).close();
     }
 
-    fn geometry(&mut self, geometry: &Geometry, is_moving: bool) -> Result<()> {
-        let xml = self.xml.open("geometry", &[]);
+    /// gz-sim's physics places a height map by the collision's pose alone, and its renderer by `<pos>`.
+    fn height_map(&mut self, pose: Pose, geometry: &Geometry, field: &HeightField, role: Role) -> Result<()> {
+        let resampled = (!terrain::fits_gazebo(field)).then(|| terrain::resampled(field));
+        let loss = "a grid that is not square with 2^n + 1 samples a side, so it is resampled";
+        self.losses.note(resampled.is_some(), "a height field", loss);
+        self.losses.note(true, "a height field", "heights to better than 1 part in 65,535 of their range");
+        let field = resampled.as_ref().unwrap_or(field);
+        let (lowest, range) = terrain::span(field);
+        let address = self.assets.address(geometry, "png", || terrain::png(field))?;
+        self.xml.pose(if role == Role::Visual { pose } else { pose * Pose::at([0.0, 0.0, lowest]) });
+        self.xml.open("geometry", &[]).open("heightmap", &[]).leaf("uri", address);
+        if role == Role::Visual {
+            self.xml.leaf("pos", numbers([0.0, 0.0, lowest]));
+        }
+        self.xml.leaf("size", numbers([field.size[0], field.size[1], range])).close().close();
+        Ok(())
+    }
+
+    fn placed_geometry(&mut self, pose: Pose, geometry: &Geometry, role: Role) -> Result<()> {
+        if let Geometry::HeightField(field) = geometry {
+            return self.height_map(pose, geometry, field, role);
+        }
+        let is_moving = role == Role::Collision { is_moving: true };
+        let xml = self.xml.pose(pose).open("geometry", &[]);
         let mut mesh = |attributes: &[(&str, &str)], triangles: &dyn Fn() -> Mesh| {
             let flat = || Diagnostic::new("a hull is flat").cure("give points that enclose a volume");
             let encode = || {
@@ -132,15 +162,7 @@ impl Writer<'_> {
             Geometry::Plane => {
                 _ = xml.open("plane", &[]).leaf("normal", "0 0 1").leaf("size", numbers([PLANE_SIDE; 2]))
             }
-            Geometry::HeightField(ref field) => {
-                let lowest = field.heights.iter().copied().fold(f64::INFINITY, f64::min);
-                let range = field.heights.iter().map(|height| height - lowest).fold(0.0, f64::max);
-                let range = if range > 0.0 { range } else { 1.0 };
-                let address = self.assets.address(geometry, "png", || assets::png(field, lowest, range))?;
-                xml.open("heightmap", &[]).leaf("uri", address).leaf("pos", numbers([0.0, 0.0, lowest]));
-                xml.leaf("size", numbers([field.size[0], field.size[1], range]));
-                self.losses.note(true, "a height field", "heights to better than 1 part in 65,535 of their range");
-            }
+            Geometry::HeightField(_) => unreachable!("height fields are written above"),
             Geometry::Compound(_) => unreachable!("compounds are split into their leaves"),
             _ => taut_scene::unlisted(),
         }

@@ -4,6 +4,7 @@ mod assets;
 mod joint;
 mod link;
 mod plan;
+mod terrain;
 mod text;
 
 use std::collections::HashSet;
@@ -127,13 +128,15 @@ impl Writer<'_> {
                 body.kind != BodyKind::Fixed && [body.linear_velocity, body.angular_velocity] != [Vec3::ZERO; 2]
             })
             .collect();
-        if moving.is_empty() {
-            return;
-        }
+        let Some((_, first)) = moving.first() else { return };
+        let loss =
+            "starting velocities, but for a plugin that stock gz-sim lacks: taut reads it, and there they are zero";
+        self.losses.note(true, &first.name, loss);
         let plugin = [("filename", "gz-sim-set-model-state-system"), ("name", "gz::sim::systems::SetModelState")];
         self.xml.open("plugin", &plugin).open("model_state", &[]);
         for (index, body) in moving {
-            let swing = body.angular_velocity.cross(body.pose.rotation.rotate(self.masses[index].center));
+            let center = if body.kind == BodyKind::Kinematic { Vec3::ZERO } else { self.masses[index].center };
+            let swing = body.angular_velocity.cross(body.pose.rotation.rotate(center));
             self.xml.open("link_state", &[("name", &self.plan.link_from(model, Some(index)))]);
             self.xml.leaf("linear_velocity", numbers((body.linear_velocity - swing).to_array()));
             self.xml.leaf("angular_velocity", numbers(body.angular_velocity.to_array())).close();

@@ -43,6 +43,11 @@ impl Xml {
         self.line(&format!("<{tag}>{}</{tag}>", escape(text.as_ref())))
     }
 
+    /// A number in an element that has one attribute set to `true`.
+    pub fn flagged_number(&mut self, tag: &str, flag: &str, value: f64) -> &mut Self {
+        self.line(&format!("<{tag} {flag}=\"true\">{}</{tag}>", numbers([value])))
+    }
+
     pub fn number(&mut self, tag: &str, value: f64) -> &mut Self {
         self.leaf(tag, numbers([value]))
     }
