@@ -5,6 +5,12 @@ set -euo pipefail
 crates/taut-godot/find-godot.sh >/dev/null
 [ "${1:-}" != install ] || exit 0
 
+# A universal export for macOS copies every library into one folder.
+if grep -o '[^/]*\.dylib' crates/taut-godot/demo/addons/taut/taut.gdextension | sort | uniq -d | grep .; then
+    echo "two macOS libraries in taut.gdextension share that name" >&2
+    exit 1
+fi
+
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 crates/taut-godot/stage-demo.sh "$work"

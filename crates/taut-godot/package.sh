@@ -18,22 +18,25 @@ Darwin) system=macos file=libtaut_godot.dylib ;;
 MINGW* | MSYS*) system=windows file=taut_godot.dll ;;
 *) echo "the addon is not built for $(uname -s); use Linux, macOS or Windows" >&2 && exit 1 ;;
 esac
-platform=bin/$system-$(uname -m | sed s/aarch64/arm64/)
+architecture=$(uname -m | sed s/aarch64/arm64/)
+source=$crate/demo/addons/taut
+library=$(sed -n "s/^$system\.$architecture = \"\(.*\)\"/\1/p" "$source/taut.gdextension" | tr -d '\r')
+[ -n "$library" ] || { echo "the addon is not built for $architecture; use x86_64 or arm64" >&2 && exit 1; }
+platform=$(dirname "$library")
 
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
-source=$crate/demo/addons/taut
 addon=$stage/addons/taut
 mkdir -p "$addon/$platform" "$(dirname "$zip")"
 
 if [ -n "${TAUT_GODOT_LIBRARY:-}" ]; then
-    cp "$TAUT_GODOT_LIBRARY" "$addon/$platform/$file"
+    cp "$TAUT_GODOT_LIBRARY" "$addon/$library"
 else
     cargo build --release --locked --manifest-path "$crate/Cargo.toml" --target-dir "$target"
     # Writing over a library would crash an editor that has it open; replacing it does not.
     mkdir -p "$source/$platform"
-    rm -f "$source/$platform/$file"
-    cp "$target/release/$file" "$source/$platform"
+    rm -f "$source/$library"
+    cp "$target/release/$file" "$source/$library"
     cp -R "$source/bin" "$addon"
 fi
 cp "$source"/{README.md,*.gdextension,*.gdshader,*.svg} "$root"/LICENSE-* "$addon"

@@ -7,10 +7,12 @@ mod engine;
 mod examples;
 mod numbers;
 mod outcome;
+mod output_size;
 mod pictures;
 mod print;
 mod progress;
 mod scene_args;
+mod signals;
 
 use std::ffi::OsString;
 

@@ -15,7 +15,10 @@ pub enum Verdict {
     Problem,
 }
 
-/// The user stopped the command: exit status 130, as shells give for Ctrl-C.
+/// The status that shells give for Ctrl-C.
+pub const INTERRUPTED_STATUS: u8 = 130;
+
+/// A signal stopped the command.
 #[derive(Debug)]
 pub struct Interrupted;
 
@@ -34,7 +37,7 @@ pub fn exit_status(outcome: Outcome) -> u8 {
         Ok(Verdict::Problem) => 1,
         Err(error) => {
             crate::print::note(format_args!("error: {error}"));
-            if error.is::<Interrupted>() { 130 } else { 2 }
+            if error.is::<Interrupted>() { INTERRUPTED_STATUS } else { 2 }
         }
     }
 }

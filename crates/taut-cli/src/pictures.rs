@@ -67,6 +67,11 @@ fn viewpoint(text: &str) -> Result<Viewpoint, String> {
 }
 
 impl PictureArgs {
+    /// The files that will be written.
+    pub fn outputs(&self) -> impl Iterator<Item = &Path> {
+        [&self.replay, &self.png, &self.gltf].into_iter().filter_map(Option::as_deref)
+    }
+
     /// Checks the paths, so that a bad one fails before the run, and starts the recording; `None` if none is wanted.
     ///
     /// A scene with no name is named after `source`.
@@ -99,7 +104,7 @@ fn check(flag: &str, path: Option<&Path>, extensions: &[&str]) -> Result<(), Err
     if path.extension().is_some_and(|given| !extensions.iter().any(|known| given.eq_ignore_ascii_case(known))) {
         return Err(format!("{flag} {}: give a file name that ends in .{}", path.display(), extensions[0]).into());
     }
-    // The draft goes at once, so that Ctrl-C while drawing leaves none. A pipe must be opened only once.
+    // A pipe must be opened only once.
     if path.metadata().ok().is_none_or(|existing| existing.is_file() || existing.is_dir()) {
         OutputFile::create(path)?;
     }

@@ -37,7 +37,7 @@ pub struct SceneArgs {
     /// Let the links of a URDF robot collide with each other
     #[arg(long)]
     pub self_collide: bool,
-    /// Split the meshes of moving links into convex parts, instead of using their hulls
+    /// Split the meshes of moving links into convex parts
     #[arg(long)]
     pub decompose: bool,
 }
@@ -87,7 +87,7 @@ impl SceneArgs {
     /// Reads a file, or the built-in example of that name, and applies the flags. The caller prints the warnings.
     pub fn load(&self, scene: &Path) -> Result<Loaded, Error> {
         let mut loaded = self.read(scene)?;
-        let warnings = self.alter(&mut loaded.scene).map_err(|error| format!("{}: {error}", scene.display()))?;
+        let warnings = self.alter(&mut loaded).map_err(|error| format!("{}: {error}", scene.display()))?;
         loaded.warnings.extend(warnings.into_iter().map(|warning| warning.in_file(scene)));
         Ok(loaded)
     }
@@ -106,7 +106,8 @@ impl SceneArgs {
         Ok(taut_formats::load(scene, &options)?)
     }
 
-    fn alter(&self, scene: &mut Scene) -> Result<Vec<Diagnostic>, Error> {
+    fn alter(&self, loaded: &mut Loaded) -> Result<Vec<Diagnostic>, Error> {
+        let scene = &mut loaded.scene;
         let mut warnings = Vec::new();
         // First, so that a coupling that is to be removed moves no other joint.
         if self.ideal {
@@ -122,10 +123,10 @@ impl SceneArgs {
             find_joints(scene, "--lock", name)?.into_iter().for_each(|joint| scene.lock_joint(joint));
         }
         if self.fixed_base {
-            scene.fix_bases();
+            loaded.fix_bases();
         }
         if self.ground {
-            scene.add_ground();
+            loaded.scene.add_ground();
         }
         Ok(warnings)
     }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use clap::ValueEnum;
 use taut_bench::{Engine, Progress, Report, Row, Setting, Size, SpinFrame, Started, Sweep, World, to_csv, to_json};
-use taut_formats::write_file;
+use taut_formats::{reserve_outputs, write_file};
 
 use crate::engine::{self, Precision};
 use crate::outcome::{Error, Outcome, Verdict};
@@ -247,6 +247,7 @@ fn report(args: &ReportArgs) -> Result<(), Error> {
     args.published.iter().try_for_each(|file| report.add_published(file))?;
     let summary = report.markdown(args.dt, &OWN.map(|(name, _)| name))?;
     let (page, table) = (args.folder.join("report.html"), args.folder.join("results.csv"));
+    reserve_outputs([page.as_path(), table.as_path()])?;
     write_file(&page, report.html())?;
     write_file(&table, to_csv(report.rows()))?;
     print::note(format_args!("wrote {} and {}", page.display(), table.display()));

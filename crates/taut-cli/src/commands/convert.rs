@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::json;
-use taut_formats::{Diagnostic, extension, to_toml, write_file, write_sdf};
+use taut_formats::{Diagnostic, extension, reserve_outputs, to_toml, write_file, write_sdf};
 
 use crate::outcome::{Outcome, Verdict};
 use crate::print;
@@ -31,11 +31,8 @@ pub fn run(args: &Args) -> Outcome {
         let error = Diagnostic::new("scenes are not written in this format").in_file(output);
         return Err(error.cure("name a .toml, .sdf or .world file").into());
     }
-    if output.canonicalize().is_ok_and(|output| args.input.canonicalize().is_ok_and(|input| input == output)) {
-        let error = Diagnostic::new("this would overwrite the input, and lose whatever taut does not read");
-        return Err(error.in_file(output).cure("name another file").into());
-    }
     let mut loaded = args.reading.load(&args.input)?;
+    reserve_outputs([output.as_path()])?;
     if format == "toml" {
         write_file(output, to_toml(&loaded.scene)?)?;
     } else {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use taut_doctor::{Diagnosis, Doctor, Limits, Patient};
-use taut_formats::{Diagnostic, OutputFile, extension, to_toml, write_file, write_sdf};
+use taut_formats::{Diagnostic, OutputFile, extension, reserve_outputs, to_toml, write_file, write_sdf};
 
 use crate::engine::{Precision, SettingsArgs};
 use crate::outcome::{Error, Outcome, Verdict};
@@ -91,6 +91,7 @@ pub fn run(args: &Args) -> Outcome {
     drop(cured);
     let report = args.report.as_deref().map(|path| args.output(path, &["html", "htm"])).transpose()?;
     let loaded = args.reading.load(&args.scene)?;
+    reserve_outputs([&args.write, &args.report].into_iter().filter_map(Option::as_deref))?;
     print::warnings(&loaded.warnings);
     let mut scene = loaded.scene;
     args.settings.apply(&mut scene);
@@ -137,12 +138,6 @@ impl Args {
         if !formats.contains(&extension(path).as_str()) {
             let error = Diagnostic::new("this is not written in that format").in_file(path);
             return Err(error.cure(format!("name a file that ends in .{}", formats.join(" or ."))).into());
-        }
-        if path.canonicalize().is_ok_and(|path| self.scene.canonicalize().is_ok_and(|scene| scene == path)) {
-            return Err(Diagnostic::new("this would overwrite the original")
-                .in_file(path)
-                .cure("name another file")
-                .into());
         }
         Ok(OutputFile::create(path)?)
     }

@@ -41,6 +41,14 @@ pub enum Command {
 impl Command {
     /// Does what the user asked.
     pub fn run(self, itself: &[OsString]) -> Outcome {
+        // The sandbox writes nothing, and reads its scene again and again.
+        if !matches!(self, Self::View(_)) {
+            crate::signals::watch();
+        }
+        // A sweep resumes by reading and rewriting the files in its own folder.
+        if !matches!(self, Self::View(_) | Self::Bench(bench::Command::Run(_) | bench::Command::Adapter(_))) {
+            taut_formats::guard_files();
+        }
         match self {
             Self::Run(args) => run::run(&args),
             Self::View(args) => view::run(&args),

@@ -55,7 +55,7 @@ fn limits_are_flags_in_percent() {
 fn original_is_never_overwritten_and_bad_flags_write_nothing() {
     let folder = Folder::with_scene(HEAVY_ROPE);
     for (flags, words) in [
-        ("--write ./scene.toml", "overwrite the original"),
+        ("--write ./scene.toml", "overwrite the input"),
         ("--write cured.urdf", "ends in .toml"),
         ("--report scene.toml", "ends in .html"),
         ("--report page.html --max-energy -1", "percentage above zero"),

@@ -91,6 +91,7 @@ fn bad_input_is_refused_with_its_cure_and_writes_nothing() {
         ("ponytail", "taut view ponytail"),
         ("a.tfx --dump-from 9", "after the end"),
         ("a.tfx --write a.tfx", "another file"),
+        ("a.tfx --rate 1e9", "over the limit of 50 GB"),
     ];
     for (words, cure) in faults {
         let message = folder.refusal(&format!("hair {words} --dump a.npy"));

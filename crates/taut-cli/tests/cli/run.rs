@@ -148,18 +148,3 @@ fn diverged_body_is_named_and_the_rest_go_on() {
     let result: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
     assert_close(vector(&result["bodies"]["body"]["position"]).z, -9.81 / 2.0, 1e-4);
 }
-
-#[cfg(unix)]
-#[test]
-fn interrupted_run_leaves_the_earlier_log_and_no_litter() {
-    let folder = Folder::with_scene(DROP);
-    folder.write("log.csv", "earlier");
-    let mut command = folder.command("run scene.toml --duration 1e9 --log log.csv --log-every 1000000");
-    let mut child = command.stderr(std::process::Stdio::null()).spawn().unwrap();
-    while folder.file_count() < 3 && child.try_wait().unwrap().is_none() {
-        std::thread::sleep(std::time::Duration::from_millis(5));
-    }
-    std::process::Command::new("sh").args(["-c", &format!("kill -TERM {}", child.id())]).status().unwrap();
-    assert_eq!(child.wait().unwrap().code(), Some(130));
-    assert_eq!((folder.read("log.csv").as_str(), folder.file_count()), ("earlier", 2));
-}

@@ -1,4 +1,7 @@
 //! Protobuf messages that describe themselves, as MCAP needs, and that are read by field name.
+//!
+//! `prost-reflect` is not used. One message holds a whole run, and as a dynamic message a log of 3 MB takes 480 MB where
+//! it takes 48 MB here, so the long runs of a full sweep would not fit in memory.
 
 use std::collections::HashMap;
 

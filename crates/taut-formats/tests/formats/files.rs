@@ -1,16 +1,54 @@
 use std::fs;
 use std::io::Write;
 
-use taut_formats::{LoadOptions, OutputFile, StateLog, decode_text, load};
+use taut_formats::{LoadOptions, OutputFile, StateLog, decode_text, fits, load};
 use taut_scene::{Body, BodyState, Pose, Scene, SimError, Simulator};
+
+use crate::folder::{Folder, assert_says, warnings};
+
+fn utf16(text: &str, order: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(order).collect()
+}
+
+fn latin1(text: &str) -> Vec<u8> {
+    text.chars().map(|c| c as u8).collect()
+}
+
+#[test]
+fn xml_is_read_in_the_encoding_that_it_declares() {
+    let robot =
+        |encoding: &str| format!("<?xml version='1.0' encoding='{encoding}'?><robot><link name='Fuß'/></robot>");
+    let folder = Folder::with(&[]);
+    for bytes in [
+        latin1(&robot("ISO-8859-1")),
+        utf16(&robot("UTF-16"), u16::to_be_bytes),
+        utf16(&format!("\u{feff}{}", robot("UTF-8")), u16::to_le_bytes),
+        robot("UTF-16").into(),
+    ] {
+        folder.put("r.urdf", bytes);
+        assert_eq!(folder.load("r.urdf").scene.bodies[0].name, "Fuß");
+    }
+}
+
+#[test]
+fn bytes_that_are_not_utf8_matter_only_in_a_name() {
+    let folder = Folder::with(&[]);
+    folder.put("comment.toml", latin1("# Zürich\nground = true"));
+    folder.put("name.toml", latin1("[[body]]\nname = 'Fuß'\nbox = 1"));
+    assert_eq!(warnings(&folder.load("comment.toml")), "");
+    assert_says(&warnings(&folder.load("name.toml")), &["name.toml", "save the file as UTF-8"]);
+}
+
+#[test]
+fn only_a_star_is_special_in_a_pattern() {
+    assert!(fits("*_knee*", "l_knee") && fits("a?[0]", "a?[0]"));
+    assert!(!fits("a?", "ab") && !fits("a*a", "a"));
+}
 
 #[test]
 fn every_usual_encoding_gives_the_same_text() {
     let saved = "\u{feff}name = \"Zürich\"\r\n";
-    let utf16 = |text: &str, order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect::<Vec<u8>>();
-    let latin1 = saved.chars().skip(1).map(|c| c as u8).collect();
-    let marked = [saved.into(), utf16(saved, u16::to_le_bytes), utf16(saved, u16::to_be_bytes)];
-    for bytes in marked.into_iter().chain([utf16(&saved[3..], u16::to_le_bytes), latin1]) {
+    for bytes in [saved.into(), utf16(saved, u16::to_le_bytes), utf16(saved, u16::to_be_bytes)] {
         assert_eq!(decode_text(bytes).unwrap(), "name = \"Zürich\"\n");
     }
     assert!(decode_text(vec![0x89, b'P', b'N', b'G', 0, 0]).unwrap_err().to_string().contains("not text"));

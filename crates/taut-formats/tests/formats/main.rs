@@ -6,7 +6,10 @@ mod files;
 mod folder;
 mod grooms;
 mod meshes;
+#[cfg(feature = "mcap")]
+mod odometry;
 mod sdf;
+mod sdf_state;
 mod sdf_writer;
 mod state_log;
 mod toml_scene;

@@ -4,6 +4,7 @@ use taut_formats::Loaded;
 use taut_scene::{AxisId, BodyKind, Geometry, JointKind, Scene, Vec3};
 
 use crate::folder::{CUBE_OBJ, Folder, assert_near, assert_says, axis, body, warnings};
+use crate::meshes::collada;
 
 /// Link `b` is a quarter turn about z from link `a`.
 const TWO_LINKS: &str = r#"<link name="a"/><link name="b"><pose degrees="true">1 0 0 0 0 90</pose></link>"#;
@@ -209,7 +210,7 @@ fn an_inertial_pose_turns_the_tensor() {
 }
 
 #[test]
-fn meshes_are_hulls_only_where_they_can_move() {
+fn convex_meshes_are_hulls_only_where_they_can_move() {
     let kind = |attribute: &str, rest: &str| {
         let link = shaped(&format!("<mesh {attribute}><uri>cube.obj</uri></mesh>"), "");
         read(&(link + rest)).bodies[0].colliders[0].geometry.kind_name()
@@ -219,6 +220,37 @@ fn meshes_are_hulls_only_where_they_can_move() {
     assert_eq!(kind("", "<joint name='j' type='fixed'><parent>world</parent><child>a</child></joint>"), "mesh");
     assert_eq!(kind("optimization='convex_hull'", "<static>true</static>"), "hull");
     assert_eq!(kind("taut:concave='true'", ""), "mesh");
+}
+
+#[test]
+fn a_mesh_that_is_not_convex_keeps_its_triangles_on_a_moving_link() {
+    let folder = folder(&model("1.11", &shaped("<mesh><uri>open.obj</uri></mesh>", "")));
+    folder.put("open.obj", CUBE_OBJ.replace("f 5 6 7 8\n", ""));
+    assert_eq!(folder.load("main.sdf").scene.bodies[0].colliders[0].geometry.kind_name(), "mesh");
+}
+
+#[test]
+fn a_submesh_holds_its_unnamed_children_only() {
+    let folder =
+        folder(&model("1.11", &shaped("<mesh><uri>m.dae</uri><submesh><name>wheel</name></submesh></mesh>", "")));
+    let node = |attribute: &str, z: u32, inside: &str| {
+        format!("<node {attribute}><translate>0 0 {z}</translate><instance_node url='#box'/>{inside}</node>")
+    };
+    let children = node("id='hub'", 1000, "") + &node("name='valve'", 5000, "");
+    folder.put("m.dae", collada(&node("name='wheel'", 0, &children)));
+    assert_near(folder.load("main.sdf").scene.bodies[0].bounds().unwrap().max, [0.1, 0.2, 1.3]);
+}
+
+#[test]
+fn a_bounce_that_differs_from_darts_is_a_warning() {
+    let ball = |name: &str, bounce: f64| {
+        let surface =
+            format!("<surface><bounce><restitution_coefficient>{bounce}</restitution_coefficient></bounce></surface>");
+        format!("<model name='{name}'>{}</model>", shaped("<sphere/>", &surface))
+    };
+    let warning = |first, second| warnings(&load(&world(&(ball("a", first) + &ball("b", second)))));
+    assert_says(&warning(0.5, 0.5), &["main.sdf:1", "DART", "product"]);
+    assert_eq!(warning(0.5, 1.0) + &warning(0.5, 0.0), "");
 }
 
 #[test]

@@ -25,6 +25,12 @@ fn physics(scene: &Scene, short: fn(&str) -> &str) -> Vec<(String, Vec<f64>)> {
     let frame =
         |pose: Pose| [Vec3::ZERO, Vec3::X, Vec3::Y].map(|point| pose.transform_point(point).to_array()).concat();
     let mut facts = vec![("world".to_owned(), [&scene.gravity.to_array()[..], &[scene.dt.unwrap_or(0.0)]].concat())];
+    // SDFormat has a fixed link of a moving model as one that is welded to the world.
+    let is_pin = |joint: &Joint| joint.parent.is_none() && joint.name.ends_with("_to_world");
+    let mut scene = scene.clone();
+    for joint in scene.joints.iter().filter(|joint| is_pin(joint)) {
+        scene.bodies[joint.child].kind = BodyKind::Fixed;
+    }
     for (link, mass) in scene.bodies.iter().zip(scene.mass_properties()).filter(|(link, _)| link.name != "world") {
         let mut numbers = [
             frame(link.pose),
@@ -62,10 +68,13 @@ fn physics(scene: &Scene, short: fn(&str) -> &str) -> Vec<(String, Vec<f64>)> {
         facts.push((format!("link {} {shapes:?}", short(&link.name)), numbers));
     }
     let link_name = |body: Option<usize>| body.map_or("world", |body| short(&scene.bodies[body].name));
-    for (index, joint) in scene.joints.iter().enumerate().filter(|(_, joint)| joint.kind != JointKind::General) {
+    for (index, joint) in
+        scene.joints.iter().enumerate().filter(|(_, joint)| joint.kind != JointKind::General && !is_pin(joint))
+    {
         let mut numbers = [frame(scene.pose_of(joint.parent) * joint.parent_frame), frame(joint.child_frame)].concat();
         for axis in &joint.axes {
             numbers.extend([axis.lower, axis.upper, axis.max_force, axis.max_speed, axis.damping, axis.friction]);
+            numbers.push(axis.speed_limit);
             numbers.extend(axis.spring.map(|spring| spring.rest));
         }
         let couplings = scene.couplings.iter().filter(|coupling| coupling.follower.joint == index);
@@ -103,7 +112,10 @@ fn a_world_and_a_robot_read_back_with_the_same_physics() {
     let arm = Folder::with(&[("arm.urdf", include_str!("samples/arm.urdf"))]).load("arm.urdf").scene;
     for scene in [machine(), arm] {
         let (written, warnings) = through_sdf(&scene);
-        assert_eq!(warnings, "");
+        assert!(
+            warnings.matches("cannot keep").count() == warnings.matches("starting velocities").count(),
+            "{warnings}"
+        );
         assert_same_physics(&scene, &written);
         assert_same_physics(&scene, &through_toml(&scene));
     }
@@ -149,18 +161,35 @@ fn a_fixed_body_in_a_linkage_stays_fixed() {
 }
 
 #[test]
-fn a_height_field_reads_back_to_sixteen_bits() {
-    let field = HeightField::new(3, 2, [4.0, 2.0], vec![-1.0, 0.3, 2.0, 0.0, 0.7, 1.1]);
-    let mut scene = Scene::default();
-    scene.add_body(Body::fixed("land").with_collider(Geometry::HeightField(Arc::new(field.clone()))));
-    let collider = through_sdf(&scene).0.bodies[0].colliders[0].clone();
-    let Geometry::HeightField(written) = collider.geometry else { panic!("not a height field") };
-    for (column, row) in [(0, 0), (1, 0), (2, 1)] {
-        assert!(
-            (collider.pose.transform_point(written.point(column, row)) - field.point(column, row)).length()
-                < 3.0 / 65_535.0
-        );
+fn a_height_field_is_written_square_and_placed_by_its_pose() {
+    let heights = vec![-1.0, 0.3, 2.0, 0.0, 0.7, 1.1, 0.2, 0.4, 0.6];
+    for (rows, side) in [(3, 3), (2, 129)] {
+        let field = HeightField::new(3, rows, [4.0, 2.0], heights[..3 * rows].to_vec());
+        let mut scene = Scene::default();
+        scene.add_body(Body::fixed("land").with_collider(Geometry::HeightField(Arc::new(field.clone()))));
+        let folder = Folder::with(&[]);
+        write_sdf(&scene, folder.path("w.sdf")).unwrap();
+        let text = std::fs::read_to_string(folder.path("w.sdf")).unwrap();
+        assert!(!text.split_once("</collision>").unwrap().0.contains("<pos>"), "{text}");
+
+        let collider = folder.load("w.sdf").scene.bodies[0].colliders[0].clone();
+        let Geometry::HeightField(written) = collider.geometry else { panic!("not a height field") };
+        assert_eq!((written.columns, written.rows), (side, side));
+        for (column, row) in (0..3).flat_map(|column| (0..rows).map(move |row| (column, row))) {
+            let point = written.point(column * (side - 1) / 2, row * (side - 1) / (rows - 1));
+            assert!((collider.pose.transform_point(point) - field.point(column, row)).length() < 3.0 / 65_535.0);
+        }
     }
+}
+
+#[test]
+fn starting_velocities_are_a_warning_since_gz_sim_would_drop_them() {
+    let mut scene = Scene::default();
+    scene.add_body(Body::dynamic("ball").with_collider(Geometry::Sphere { radius: 1.0 }));
+    scene.bodies[0].linear_velocity = Vec3::X;
+    let (written, warnings) = through_sdf(&scene);
+    assert_eq!(written.bodies[0].linear_velocity, Vec3::X);
+    assert_says(&warnings, &["ball", "stock gz-sim"]);
 }
 
 #[test]

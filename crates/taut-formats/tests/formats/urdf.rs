@@ -4,7 +4,7 @@ use taut_formats::{LoadOptions, Loaded, load};
 use taut_scene::{Assembly, BodyKind, Inertial, JointKind, Vec3};
 
 use crate::folder::{CUBE_OBJ, Folder, assert_near, assert_says, axis, body, warnings};
-use crate::meshes::{binary_stl, cube};
+use crate::meshes::{binary_stl, cube, gltf};
 
 const ARM: &str = include_str!("samples/arm.urdf");
 
@@ -99,6 +99,71 @@ fn a_root_named_world_is_fixed() {
     assert_eq!([body(&scene, "world").kind, body(&scene, "a").kind], [BodyKind::Fixed, BodyKind::Dynamic]);
 }
 
+#[test]
+fn a_root_of_no_mass_is_fixed_unless_it_can_be_a_mere_frame() {
+    let link = |name: &str, mass: f64, rest: &str| {
+        format!(
+            "<link name='{name}'><inertial><mass value='{mass}'/><inertia ixx='{mass}' iyy='{mass}' izz='{mass}'/></inertial>{rest}</link>"
+        )
+    };
+    let with_child =
+        |kind: &str, rest: &str| link("a", 0.0, rest) + &link("b", 1.0, "") + &joint("j", kind, "a", "b", "");
+    for inside in [link("a", 0.0, ""), with_child("continuous", ""), with_child("fixed", "<contact/>")] {
+        let loaded = read(&inside);
+        assert_eq!((loaded.scene.bodies[0].kind, warnings(&loaded)), (BodyKind::Fixed, String::new()), "{inside}");
+    }
+    let mut frame = read(&with_child("fixed", ""));
+    assert_eq!(frame.scene.bodies[0].kind, BodyKind::Dynamic);
+    assert_says(&warnings(&frame), &["r.urdf:1", "--fixed-base"]);
+    frame.fix_bases();
+    assert_eq!(warnings(&frame), "");
+}
+
+#[test]
+fn slips_that_pybullet_reads_past_are_warnings() {
+    let loaded =
+        read(&pair("revolute", "<origin xyz='1 2 3 4'/><limit lower='-1.57.' upper='2.' effort='1' velocity='1'/>"));
+    assert_near(body(&loaded.scene, "b").pose.position, [1.0, 2.0, 3.0]);
+    assert_eq!((loaded.scene.joints[0].axes[0].lower, loaded.warnings.len()), (-1.57, 2));
+    assert_says(&warnings(&loaded), &["read as 1 2 3,", "read as -1.57,"]);
+    assert_says(&robot(&pair("fixed", "<origin xyz='0,5 1 2'/>")).refusal("r.urdf"), &["with a point"]);
+}
+
+#[test]
+fn a_gltf_mesh_is_turned_from_y_up_except_in_gazebo() {
+    let world = "<sdf version='1.9'><world name='w'><include><uri>r.urdf</uri></include></world></sdf>";
+    let robot = meshed("m.gltf").replace("'m.gltf'", "'m.gltf' scale='1 1 3'");
+    let folder = Folder::with(&[("r.urdf", &robot), ("w.sdf", world), ("m.gltf", &gltf().0)]);
+    assert_near(folder.load("r.urdf").scene.bodies[0].bounds().unwrap().max, [0.0, -5.0, 3.0]);
+    assert_near(folder.load("w.sdf").scene.bodies[0].bounds().unwrap().max, [0.0, 1.0, 18.0]);
+}
+
+#[test]
+fn a_hull_that_fills_a_hollow_is_a_warning() {
+    let far_cube = CUBE_OBJ.replace("v 0", "v 9").replace("v 1", "v 10");
+    let (corners, faces) = far_cube.split_at(far_cube.find('f').unwrap());
+    let backwards = |word: &str| word.parse().map_or(word.to_owned(), |corner: i32| (corner - 9).to_string());
+    let faces: String =
+        faces.lines().map(|face| face.split(' ').map(backwards).collect::<Vec<_>>().join(" ") + "\n").collect();
+    let load = |between: &str| {
+        let mesh = format!("{CUBE_OBJ}{between}\n{corners}{faces}");
+        Folder::with(&[("r.urdf", &meshed("m.obj")), ("m.obj", &mesh)]).load("r.urdf")
+    };
+    assert_says(&warnings(&load("")), &["m.obj", "hollow", "--decompose"]);
+    assert_eq!(warnings(&load("o second")), "");
+}
+
+#[cfg(unix)]
+#[test]
+fn meshes_are_sought_beside_a_link_and_then_beside_its_target() {
+    let folder = Folder::with(&[("blobs/a", &meshed("m.obj")), ("blobs/m.obj", CUBE_OBJ), ("robot/other", "")]);
+    std::os::unix::fs::symlink("../blobs/a", folder.path("robot/r.urdf")).unwrap();
+    let width = || folder.load("robot/r.urdf").scene.bodies[0].bounds().unwrap().max.x;
+    assert_eq!(width(), 1.0);
+    folder.put("robot/m.obj", CUBE_OBJ.replace("v 1", "v 2"));
+    assert_eq!(width(), 2.0);
+}
+
 fn inertia(mass: f64, entries: &str) -> (Inertial, String) {
     let shape = "<collision><geometry><sphere radius='0.5'/></geometry></collision>";
     let loaded = read(&format!(
@@ -125,6 +190,14 @@ fn a_singular_or_negative_inertia_is_repaired() {
     }
     assert_near(inertia(2.0, "").0.inertia * Vec3::X, [0.2, 0.0, 0.0]);
     assert_near(inertia(2.0, "ixx='1' iyy='1'").0.inertia * Vec3::splat(1.0), [1.0, 1.0, 1e-3]);
+}
+
+#[test]
+fn an_inertia_that_is_only_rounding_counts_as_zero() {
+    for entries in ["ixz='2.4e-35'", "ixz='1.4e-20'", "ixx='1e-35' iyy='1e-35' izz='1e-35'"] {
+        assert_near(inertia(2.0, entries).0.inertia * Vec3::splat(1.0), [0.2; 3]);
+    }
+    assert_eq!(inertia(2.0, "ixx='1e-9' iyy='1e-9' izz='1e-9'").0.inertia.0[0][0], 1e-9);
 }
 
 #[test]

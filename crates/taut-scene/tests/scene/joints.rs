@@ -125,3 +125,16 @@ fn ideal_scene_keeps_only_the_limits_that_make_a_joint() {
     scene.make_ideal();
     assert_eq!(scene.joints.iter().map(|joint| joint.axes[0].upper).collect::<Vec<_>>(), [f64::INFINITY, 0.0, 0.0]);
 }
+
+#[test]
+fn an_appended_scene_with_one_sided_filters_touches_the_scene_around_it() {
+    let mut inner = arm(1);
+    inner.filter_rule = FilterRule::Either;
+    inner.bodies[0].colliders[0].filter = Filter::new(2, 1);
+    let mut scene = arm(2);
+    scene.bodies[1].colliders[0].filter = Filter::new(1, 0);
+    scene.append(inner, Pose::IDENTITY, "inner::").unwrap();
+    let [ordinary, ghost, appended] = [0, 1, 2].map(|body| scene.bodies[body].colliders[0].filter);
+    assert!(appended.touches(ordinary, scene.filter_rule) && !appended.touches(ghost, scene.filter_rule));
+    assert_eq!(ordinary, Filter::ALL);
+}

@@ -96,6 +96,7 @@ impl Simulation {
             carriers,
             joints,
             joint_names: scene.joints.iter().enumerate().map(|(index, joint)| (joint.name.clone(), index)).collect(),
+            speed_limits: Default::default(),
             grab: None,
             warnings: losses,
         };

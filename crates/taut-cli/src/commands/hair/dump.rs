@@ -7,6 +7,7 @@ use taut_formats::{OutputFile, extension};
 use taut_hair::Hair;
 
 use crate::outcome::Error;
+use crate::output_size;
 
 /// The signature and version 1.0 of the format. The length of the description follows.
 const MAGIC: &[u8] = b"\x93NUMPY\x01\x00";
@@ -35,6 +36,8 @@ impl Dump {
         let strands: usize = hair.grooms().map(|groom| hair.groom(groom).strand_count()).sum();
         let points = hair.grooms().map(|groom| hair.groom(groom).most_points()).max().unwrap_or(0);
         let frames = last - first_frame + 1;
+        let bytes = frames as f64 * (strands * points * size_of::<[f32; 3]>()) as f64;
+        output_size::check("--dump", path, bytes, "lower --rate or --duration, or give a later --dump-from")?;
         let about =
             format!("{{'descr': '<f4', 'fortran_order': False, 'shape': ({frames}, {strands}, {points}, 3), }}");
         let width = HEADER_BYTES - MAGIC.len() - size_of::<u16>() - 1;

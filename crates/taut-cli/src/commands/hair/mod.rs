@@ -69,6 +69,8 @@ pub struct Args {
 pub fn run(args: &Args) -> Outcome {
     let frames = args.frame_count()?;
     let (hair, scene, mut warnings) = args.setup.build()?;
+    let files = [&args.dump, &args.setup.write].into_iter().filter_map(Option::as_deref);
+    taut_formats::reserve_outputs(files.chain(args.pictures.outputs()))?;
     let mut head = Head::new(hair, args.backend, &mut warnings)?;
     print::warnings(&warnings);
     let hair = head.read()?;

@@ -37,7 +37,7 @@ pub struct SetupArgs {
     threads: Option<u16>,
     /// Save the one groom, scaled and as authored, in TressFX's version 4
     #[arg(long, value_name = "FILE.tfx")]
-    write: Option<PathBuf>,
+    pub write: Option<PathBuf>,
 }
 
 fn model() -> impl TypedValueParser<Value = HairModel> {
@@ -108,11 +108,8 @@ impl SetupArgs {
             );
         }
         let Some(output) = &self.write else { return Ok(()) };
-        let overwrites = output.canonicalize().is_ok_and(|output| self.grooms[0].canonicalize().ok() == Some(output));
-        if grooms > 1 || overwrites || extension(output) != "tfx" {
-            return Err(
-                format!("--write {}: give one groom, and another file that ends in .tfx", output.display()).into()
-            );
+        if grooms > 1 || extension(output) != "tfx" {
+            return Err(format!("--write {}: give one groom, and a file that ends in .tfx", output.display()).into());
         }
         Ok(())
     }

@@ -4,9 +4,16 @@ use std::path::{Path, PathBuf};
 
 use taut_formats::mcap::FoxgloveLog;
 use taut_formats::{ContactLog, StateLog, extension};
-use taut_scene::{Scene, Simulator};
+use taut_scene::{BodyKind, Scene, Simulator};
 
 use crate::outcome::Error;
+use crate::output_size;
+
+/// The usual size of one body's state in a log, in bytes.
+const STATE_BYTES: f64 = 200.0;
+
+/// Past this many bytes, the contacts so far are taken to show how many there will be.
+const CONTACT_SAMPLE_BYTES: u64 = 50_000_000;
 
 /// Which logs are wanted.
 #[derive(clap::Args)]
@@ -24,10 +31,31 @@ pub struct LogArgs {
     contacts: Option<PathBuf>,
 }
 
+impl LogArgs {
+    /// The files that will be written.
+    pub fn outputs(&self) -> impl Iterator<Item = &Path> {
+        [&self.log, &self.contacts].into_iter().filter_map(Option::as_deref)
+    }
+
+    /// Refuses a log of the wrong format or of an absurd size, before the run starts.
+    pub fn check(&self, scene: &Scene, steps: u64) -> Result<(), Error> {
+        if let Some(path) = &self.contacts {
+            check_csv("--contacts", path, ".csv")?;
+        }
+        let Some(path) = &self.log else { return Ok(()) };
+        if extension(path) != "mcap" {
+            check_csv("--log", path, ".csv or .mcap")?;
+        }
+        let bodies = scene.bodies.iter().filter(|body| body.kind != BodyKind::Fixed).count();
+        let bytes = (steps / self.log_every) as f64 * bodies as f64 * STATE_BYTES;
+        output_size::check("--log", path, bytes, "give --log-every, a shorter --duration or a longer --dt")
+    }
+}
+
 /// The logs of a run that is under way.
 pub struct Logs {
     states: Option<States>,
-    contacts: Option<ContactLog>,
+    contacts: Option<(ContactLog, PathBuf)>,
     every: u64,
 }
 
@@ -42,7 +70,7 @@ impl States {
         if extension(path) == "mcap" {
             return Ok(Self::Mcap(Box::new(FoxgloveLog::create(path, scene)?)));
         }
-        Ok(Self::Csv(StateLog::create(csv_path("--log", path, ".csv or .mcap")?, scene)?))
+        Ok(Self::Csv(StateLog::create(path, scene)?))
     }
 
     fn record(&mut self, time: f64, simulator: &dyn Simulator) -> taut_formats::Result<()> {
@@ -60,10 +88,10 @@ impl States {
     }
 }
 
-/// Refuses a name that promises another format, which also keeps a slip from overwriting the scene.
-fn csv_path<'a>(flag: &str, path: &'a Path, formats: &str) -> Result<&'a Path, Error> {
+/// Refuses a name that promises another format: it may be a scene, named after a flag that lacks its file.
+fn check_csv(flag: &str, path: &Path, formats: &str) -> Result<(), Error> {
     match extension(path).as_str() {
-        "csv" | "txt" | "log" | "" => Ok(path),
+        "csv" | "txt" | "log" | "" => Ok(()),
         other => {
             Err(format!("{flag} {}: `.{other}` is not a format of this log; give a {formats} file", path.display())
                 .into())
@@ -74,30 +102,33 @@ fn csv_path<'a>(flag: &str, path: &'a Path, formats: &str) -> Result<&'a Path, E
 impl Logs {
     /// Opens the files and logs time 0.
     pub fn start(args: &LogArgs, scene: &Scene, simulator: &dyn Simulator) -> Result<Self, Error> {
-        if args.log.is_some() && args.log == args.contacts {
-            return Err("--log and --contacts name the same file; give each its own".into());
-        }
         let mut logs = Self { states: None, contacts: None, every: args.log_every };
         if let Some(path) = &args.log {
             logs.states.insert(States::create(path, scene)?).record(0.0, simulator)?;
         }
         if let Some(path) = &args.contacts {
-            logs.contacts = Some(ContactLog::create(csv_path("--contacts", path, ".csv")?, scene)?);
+            logs.contacts = Some((ContactLog::create(path, scene)?, path.clone()));
         }
         Ok(logs)
     }
 
-    /// Logs the step that ended at `time`, in s.
-    pub fn record(&mut self, simulator: &dyn Simulator, step: u64, is_last: bool, time: f64) -> Result<(), Error> {
-        if let Some(states) = self.states.as_mut().filter(|_| is_last || step.is_multiple_of(self.every)) {
+    /// Logs the step, of `steps` in all, that ended at `time`, in s.
+    pub fn record(&mut self, simulator: &dyn Simulator, step: u64, steps: u64, time: f64) -> Result<(), Error> {
+        if let Some(states) = self.states.as_mut().filter(|_| step == steps || step.is_multiple_of(self.every)) {
             states.record(time, simulator)?;
         }
-        Ok(self.contacts.as_mut().map_or(Ok(()), |contacts| contacts.record(time, simulator))?)
+        let Some((contacts, path)) = &mut self.contacts else { return Ok(()) };
+        contacts.record(time, simulator)?;
+        if contacts.bytes() < CONTACT_SAMPLE_BYTES {
+            return Ok(());
+        }
+        let bytes = contacts.bytes() as f64 / step as f64 * steps as f64;
+        output_size::check("--contacts", path, bytes, "give a shorter --duration or a longer --dt")
     }
 
     /// Puts the files in their places.
     pub fn commit(self) -> Result<(), Error> {
         self.states.map_or(Ok(()), States::commit)?;
-        Ok(self.contacts.map_or(Ok(()), ContactLog::commit)?)
+        Ok(self.contacts.map_or(Ok(()), |(contacts, _)| contacts.commit())?)
     }
 }

@@ -59,6 +59,8 @@ pub fn run(args: &Args) -> Outcome {
     let mut scene = loaded.scene;
     let dt = args.settings.apply(&mut scene);
     let steps = step_count(args.duration.or(scene.duration).unwrap_or(DEFAULT_DURATION), dt)?;
+    args.logs.check(&scene, steps)?;
+    taut_formats::reserve_outputs(args.logs.outputs().chain(args.pictures.outputs()))?;
     let in_scene = |error| Diagnostic::from(error).in_file(&args.scene);
     let mut simulator = engine::start(&scene, args.settings.precision).map_err(in_scene)?;
 
@@ -74,7 +76,7 @@ pub fn run(args: &Args) -> Outcome {
         simulator.step(dt).map_err(in_scene)?;
         let (step_time, time) = (started.elapsed(), step as f64 * dt);
         times.add(step_time);
-        logs.record(simulator.as_ref(), step, step == steps, time)?;
+        logs.record(simulator.as_ref(), step, steps, time)?;
         if let Some(pictures) = &mut pictures {
             pictures.recording.observe(simulator.as_ref(), time, step_time);
         }
