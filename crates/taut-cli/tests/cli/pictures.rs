@@ -36,7 +36,8 @@ fn bad_picture_flags_are_refused_and_write_nothing() {
         ("--replay a.html --versus --substeps=0", "--substeps"),
         ("--replay a.html --versus fast", ".csv"),
         ("--replay a.html --versus missing.csv", "missing.csv"),
-        ("--replay scene.toml", "ends in .html"),
+        ("--replay scene.toml", "overwrite the input"),
+        ("--replay other.toml", "ends in .html"),
         ("--gltf a.gltf", "ends in .glb"),
     ];
     for (flags, expected) in cases {

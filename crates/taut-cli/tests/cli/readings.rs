@@ -204,3 +204,15 @@ fn a_gripper_closes_though_its_followers_limits_have_the_wrong_sign() {
     let info = folder.json("info r.urdf");
     assert_eq!((number(&info["joints"]["tip"]["upper"]), info["warnings"].as_array().unwrap().len()), (1.0, 0));
 }
+
+#[test]
+fn sheets_and_specks_among_a_meshs_objects_do_not_cost_the_file() {
+    let sheet = "o sheet\nv -1 -1 1\nv 1 -1 1\nv 1 1 1.000000001\nv -1 1 1\nf -4 -3 -2\nf -4 -2 -1\n";
+    let speck = "o speck\nv 1 0 0\nv 1.000000001 0 0\nv 1 0.000000001 0\nf -3 -2 -1\n";
+    let folder = Folder::with_scene(
+        "ground = true\nbody = [{ name = 'ball', sphere = 0.05, position = [0, 0, 1.1] }]\ninclude = [{ file = 'r.urdf' }]",
+    );
+    folder.write("m.obj", &(bin_obj("o slab") + sheet + speck));
+    folder.write("r.urdf", &urdf_link("", "", "<mesh filename='m.obj'/>"));
+    assert_close(height(&folder.json("run scene.toml --duration 0.5"), "ball"), 1.05, 0.005);
+}

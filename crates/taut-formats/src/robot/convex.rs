@@ -11,6 +11,9 @@ const CONVEX_TOLERANCE: f64 = 1e-3;
 /// A hull hides a hollow if it has this many times the volume of its mesh. A robot's limbs stay below it.
 const HOLLOW_RATIO: f64 = 3.0;
 
+/// A length below this share of a mesh's distance from its origin is lost in f32.
+const RESOLUTION: f64 = 1e-5;
+
 /// A mesh and its convex hull.
 pub(super) struct Hulled {
     pub mesh: Arc<Mesh>,
@@ -31,8 +34,18 @@ impl Hulled {
         Self { hull: convex_hull(&mesh.vertices).into(), mesh }
     }
 
+    fn reach(&self) -> f64 {
+        self.mesh.vertices.iter().map(|vertex| vertex.length()).fold(0.0, f64::max)
+    }
+
+    /// Whether the hull has no thickness to speak of, as with a sheet whose corners were rounded.
     pub fn is_flat(&self) -> bool {
-        self.hull.triangles.is_empty()
+        self.hull.triangles.is_empty() || 2.0 * volume(&self.hull) / area(&self.hull) < RESOLUTION * self.reach()
+    }
+
+    /// Whether it is a mere line or speck.
+    pub fn is_degenerate(&self) -> bool {
+        self.is_flat() && area(&self.mesh) < RESOLUTION * self.reach() * self.reach()
     }
 
     /// The hull. A flat mesh has none, and stays as it is.
@@ -48,7 +61,7 @@ impl Hulled {
 
     /// Whether the hull would put a lid on it.
     pub fn is_hollow(&self) -> bool {
-        volume(&self.hull) > HOLLOW_RATIO * volume(&self.mesh)
+        !self.is_flat() && volume(&self.hull) > HOLLOW_RATIO * volume(&self.mesh)
     }
 }
 

@@ -180,11 +180,12 @@ impl Context<'_> {
         } else {
             let objects = automatic.pieces.chunk_by(|a, b| a.object == b.object);
             let meshes = objects.filter_map(|pieces| assemble(pieces, automatic.scale).ok());
-            let objects: Vec<Hulled> = meshes.map(|mesh| Hulled::new(mesh.into())).collect();
+            let objects: Vec<Hulled> =
+                meshes.map(|mesh| Hulled::new(mesh.into())).filter(|object| !object.is_degenerate()).collect();
             if objects.iter().any(Hulled::is_hollow) {
                 self.warn_once("lid", || automatic.if_hollow);
             }
-            hull_of_each(&objects)
+            if objects.is_empty() { whole.geometry() } else { hull_of_each(&objects) }
         };
         stand_ins.insert(&geometry, whole.mesh);
         Ok(geometry)

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use taut_formats::{LoadOptions, from_toml, load, to_toml, write_sdf};
 use taut_scene::{
-    Assembly, AxisId, Body, BodyKind, Geometry, HeightField, Joint, JointKind, Pose, Scene, Target, Vec3,
+    Assembly, AxisId, Body, BodyKind, Collider, Geometry, HeightField, Joint, JointKind, Pose, Scene, Target, Vec3,
 };
 
 use crate::folder::{CUBE_OBJ, Folder, assert_near, assert_says, body};
@@ -18,6 +18,17 @@ pub fn through_sdf(scene: &Scene) -> (Scene, String) {
 
 pub fn through_toml(scene: &Scene) -> Scene {
     from_toml(&to_toml(scene).unwrap(), "", &LoadOptions::default()).unwrap().scene
+}
+
+/// SDFormat has a collision for each part of a compound.
+fn parts(collider: &Collider) -> Vec<Collider> {
+    let Geometry::Compound(parts) = &collider.geometry else { return vec![collider.clone()] };
+    let alone = |part: &taut_scene::Part| {
+        let mut alone = collider.clone().with_pose(collider.pose * part.pose);
+        alone.geometry = part.geometry.clone();
+        alone
+    };
+    parts.iter().map(alone).collect()
 }
 
 /// Everything that an engine is given about a scene's links, as numbers in an order that does not depend on the file.
@@ -51,7 +62,8 @@ fn physics(scene: &Scene, short: fn(&str) -> &str) -> Vec<(String, Vec<f64>)> {
             f64::from(link.can_sleep),
         ]);
         numbers.push(if link.kind == BodyKind::Fixed { 0.0 } else { peers.max(1) as f64 });
-        for collider in &link.colliders {
+        let colliders: Vec<Collider> = link.colliders.iter().flat_map(parts).collect();
+        for collider in &colliders {
             let (shape, material) = (collider.geometry.inertial(1.0), collider.material);
             numbers.extend(
                 frame(collider.pose).into_iter().chain(shape.center.to_array()).chain(shape.inertia.0.concat()),
@@ -64,7 +76,7 @@ fn physics(scene: &Scene, short: fn(&str) -> &str) -> Vec<(String, Vec<f64>)> {
             ]);
             numbers.extend([collider.filter.category, collider.filter.mask].map(f64::from));
         }
-        let shapes: Vec<_> = link.colliders.iter().map(|collider| collider.geometry.kind_name()).collect();
+        let shapes: Vec<_> = colliders.iter().map(|collider| collider.geometry.kind_name()).collect();
         facts.push((format!("link {} {shapes:?}", short(&link.name)), numbers));
     }
     let link_name = |body: Option<usize>| body.map_or("world", |body| short(&scene.bodies[body].name));
