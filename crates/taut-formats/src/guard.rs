@@ -78,7 +78,7 @@ fn is_same_file(a: &Path, b: &Path) -> bool {
 }
 
 /// Whether two paths lead to one file, which need not exist yet.
-fn is_same_place(a: &Path, b: &Path) -> bool {
+pub fn is_same_place(a: &Path, b: &Path) -> bool {
     let (Ok(first), Ok(second)) = (destination(a), destination(b)) else { return false };
     let ignores_case = cfg!(any(windows, target_os = "macos"));
     first == second || (ignores_case && first.as_os_str().eq_ignore_ascii_case(&second)) || is_same_file(a, b)

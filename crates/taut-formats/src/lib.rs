@@ -30,7 +30,7 @@ pub use groom::{
 };
 // Shared with taut's sibling crates. Not part of the API.
 #[doc(hidden)]
-pub use guard::{guard_files, reserve_outputs};
+pub use guard::{guard_files, is_same_place, reserve_outputs};
 #[doc(hidden)]
 pub use input::{LineIndex, MAX_FILE_BYTES, decode_text, extension, parse_number, read_bytes, read_text};
 pub use load::{LoadOptions, Loaded, load};

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use taut_formats::mcap::FoxgloveLog;
-use taut_formats::{ContactLog, Diagnostic, Result, StateLog, extension};
+use taut_formats::{ContactLog, Diagnostic, Result, StateLog, extension, is_same_place};
 
 use crate::member::Member;
 
@@ -28,7 +28,7 @@ impl Logs {
     pub fn start(world: &Member, states: &Path, contacts: Option<&Path>) -> Result<Self> {
         let scene = &world.model.get().scene;
         let contacts = contacts.map(|path| match extension(path).as_str() {
-            _ if path == states => {
+            _ if is_same_place(path, states) => {
                 Err(Diagnostic::new("both logs name this file").in_file(path).cure("give each its own"))
             }
             "csv" => ContactLog::create(path, scene),

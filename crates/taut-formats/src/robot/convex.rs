@@ -8,7 +8,7 @@ use taut_scene::{BodyKind, Geometry, Mesh, Part, Pose, Scene, convex_hull};
 /// A mesh is convex if its area and volume are within this share of its hull's: above the rounding in mesh files.
 const CONVEX_TOLERANCE: f64 = 1e-3;
 
-/// A hull hides a hollow if it has this many times the volume of its mesh. A robot's limbs stay below it.
+/// A hull hides a hollow if it has this many times the volume of its mesh. Most solid parts stay below it.
 const HOLLOW_RATIO: f64 = 3.0;
 
 /// A length below this share of a mesh's distance from its origin is lost in f32.

@@ -125,6 +125,7 @@ impl<'a> Reader<'a> {
             return read_nested(&path, &options, &mut self.nesting);
         }
         let loaded = crate::load::read(&path, &options)?;
+        self.plan_included(loaded.scene.bodies.len(), named)?;
         Ok(Unfinished { filter_rules: vec![loaded.scene.filter_rule; loaded.scene.bodies.len()], loaded })
     }
 }

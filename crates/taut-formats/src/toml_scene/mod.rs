@@ -39,7 +39,7 @@ const MAKER_KEYS: Keys = &["body", "stack", "pyramid", "wall", "grid", "rope", "
 struct Nesting {
     open_files: Vec<PathBuf>,
     includes: usize,
-    /// The bodies or shapes that the TOML files opened so far ask for.
+    /// The bodies or shapes that the files opened so far ask for.
     planned: usize,
 }
 

@@ -42,15 +42,30 @@ impl Reader<'_> {
         let mut largest = None;
         for &section in sections {
             let pieces = pieces(section).unwrap_or(0);
-            if pieces > (MAX_PIECES - self.nesting.planned) as u128 {
-                return Err(too_large(section));
-            }
-            self.nesting.planned += pieces as usize;
+            self.add_to_plan(pieces, section)?;
             if largest.is_none_or(|(most, _)| pieces > most) {
                 largest = Some((pieces, section));
             }
         }
-        largest.map_or(Ok(()), |(_, section)| check_room(self.nesting.planned).map_err(|error| section.locate(error)))
+        largest.map_or(Ok(()), |(_, section)| self.check_room(section))
+    }
+
+    /// Checks a robot or a world that has just been read, so that many of them cannot add up unseen.
+    pub(super) fn plan_included(&mut self, bodies: usize, place: Value) -> Result<()> {
+        self.add_to_plan(bodies as u128, place)?;
+        self.check_room(place)
+    }
+
+    fn add_to_plan(&mut self, pieces: u128, section: Value) -> Result<()> {
+        if pieces > (MAX_PIECES - self.nesting.planned) as u128 {
+            return Err(too_large(section));
+        }
+        self.nesting.planned += pieces as usize;
+        Ok(())
+    }
+
+    fn check_room(&self, section: Value) -> Result<()> {
+        check_room(self.nesting.planned).map_err(|error| section.locate(error))
     }
 
     /// Counts what is really built, which includes robots and the parts of compounds.
