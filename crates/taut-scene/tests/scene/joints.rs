@@ -112,7 +112,7 @@ fn rewritten_filters_let_the_same_pairs_touch() {
         filters().flat_map(|a| filters().map(move |b| a.touches(b, scene.filter_rule))).collect()
     };
     let before = pairs(&scene);
-    scene.use_filter_rule_both().unwrap();
+    scene.unify_filters(|_| FilterRule::Either).unwrap();
     assert_eq!((scene.filter_rule, pairs(&scene)), (FilterRule::Both, before));
 }
 
@@ -124,4 +124,17 @@ fn ideal_scene_keeps_only_the_limits_that_make_a_joint() {
     scene.joints.iter_mut().for_each(|joint| joint.axes[0] = taut_scene::Axis::limited(0.0, 0.0));
     scene.make_ideal();
     assert_eq!(scene.joints.iter().map(|joint| joint.axes[0].upper).collect::<Vec<_>>(), [f64::INFINITY, 0.0, 0.0]);
+}
+
+#[test]
+fn an_appended_scene_with_one_sided_filters_touches_the_scene_around_it() {
+    let mut inner = arm(1);
+    inner.filter_rule = FilterRule::Either;
+    inner.bodies[0].colliders[0].filter = Filter::new(2, 1);
+    let mut scene = arm(2);
+    scene.bodies[1].colliders[0].filter = Filter::new(1, 0);
+    scene.append(inner, Pose::IDENTITY, "inner::").unwrap();
+    let [ordinary, ghost, appended] = [0, 1, 2].map(|body| scene.bodies[body].colliders[0].filter);
+    assert!(appended.touches(ordinary, scene.filter_rule) && !appended.touches(ghost, scene.filter_rule));
+    assert_eq!(ordinary, Filter::ALL);
 }
