@@ -48,6 +48,7 @@ impl<T> Arena<T> {
         self.generations.get(slot as usize).is_some_and(|generation| generation % 2 == 1)
     }
 
+    #[allow(clippy::len_without_is_empty)]
     pub fn len(&self) -> usize {
         self.items.len() - self.free.len()
     }

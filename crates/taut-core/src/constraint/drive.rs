@@ -70,6 +70,7 @@ numbers! {
         friction,
         lower,
         upper,
+        speed_limit,
     }
 }
 
@@ -108,6 +109,7 @@ impl DriveTerms<Real> {
             friction: drive.friction,
             lower: drive.lower.within(UNBOUNDED),
             upper: drive.upper.within(UNBOUNDED),
+            speed_limit: drive.speed_limit.within(UNBOUNDED),
             ..Self::of_motor(drive)
         }
     }
@@ -118,7 +120,7 @@ impl DriveTerms<Real> {
         let capped = Self { least_force: -cap, greatest_force: cap, ..Self::default() };
         match drive.motor {
             Motor::Off => Self::default(),
-            Motor::Velocity(speed) => Self { motor_speed: speed.within(top_speed), ..capped },
+            Motor::Velocity(speed) => Self { motor_speed: speed.within(top_speed).within(drive.speed_limit), ..capped },
             Motor::Position(goal) => {
                 let servo = Gains::new(drive.servo);
                 Self {
@@ -129,7 +131,7 @@ impl DriveTerms<Real> {
                     servo_goal: goal,
                     is_servo: 1.0,
                     is_springy: if drive.servo.is_some() { 1.0 } else { 0.0 },
-                    motor_speed: top_speed,
+                    motor_speed: top_speed.at_most(drive.speed_limit),
                     ..capped
                 }
             }
@@ -155,8 +157,8 @@ impl<T: Num> DriveTerms<T> {
                 DriveRow { target: h.zero(), compliance: h.zero(), low: -self.friction * h, high: self.friction * h }
             }
             DrivePart::Motor => self.motor_row(position, mass, rigid, h),
-            DrivePart::LowerLimit => limit_row(Stop::Lower, position, self.lower, rigid, h),
-            DrivePart::UpperLimit => limit_row(Stop::Upper, position, self.upper, rigid, h),
+            DrivePart::LowerLimit => self.limit_row(Stop::Lower, position, self.lower, rigid, h),
+            DrivePart::UpperLimit => self.limit_row(Stop::Upper, position, self.upper, rigid, h),
         }
     }
 
@@ -189,15 +191,11 @@ impl<T: Num> DriveTerms<T> {
             high: self.greatest_force * duration,
         }
     }
-}
 
-#[inline(always)]
-fn limit_row<T: Num>(stop: Stop, position: T, limit: T, rigid: Spring<T>, h: T) -> DriveRow<T> {
-    let [low, high] = stop.bounds(h.constant(UNBOUNDED as f64));
-    DriveRow {
-        target: stop.target(stop.gap(position, limit), rigid.bias_rate, h),
-        compliance: rigid.compliance,
-        low,
-        high,
+    #[inline(always)]
+    fn limit_row(&self, stop: Stop, position: T, limit: T, rigid: Spring<T>, h: T) -> DriveRow<T> {
+        let [low, high] = stop.bounds(h.constant(UNBOUNDED as f64));
+        let target = stop.target(stop.gap(position, limit), rigid.bias_rate, self.speed_limit, h);
+        DriveRow { target, compliance: rigid.compliance, low, high }
     }
 }

@@ -50,6 +50,7 @@ pub enum DrivePart {
     Spring,
     Friction,
     Motor,
+    /// Each with the speed limit in its direction.
     LowerLimit,
     UpperLimit,
 }
@@ -74,6 +75,8 @@ pub struct Drive {
     pub lower: Real,
     #[doc(hidden)]
     pub upper: Real,
+    #[doc(hidden)]
+    pub speed_limit: Real,
     #[doc(hidden)]
     pub motor: Motor,
     #[doc(hidden)]
@@ -101,6 +104,7 @@ impl Drive {
     pub const FREE: Self = Self {
         lower: Real::NEG_INFINITY,
         upper: Real::INFINITY,
+        speed_limit: Real::INFINITY,
         motor: Motor::Off,
         max_force: Real::INFINITY,
         max_speed: Real::INFINITY,
@@ -113,6 +117,11 @@ impl Drive {
     /// Keeps the position between two limits. Either may be infinite; equal ones lock the axis.
     pub fn with_limits(self, lower: Real, upper: Real) -> Self {
         Self { lower, upper, ..self }
+    }
+
+    /// Brakes the axis to this speed, per second, whatever moves it. By default there is no limit.
+    pub fn with_speed_limit(self, speed_limit: Real) -> Self {
+        Self { speed_limit, ..self }
     }
 
     /// Makes the motor hold this velocity, per second.
@@ -175,7 +184,8 @@ impl Drive {
     pub fn parts(&self) -> u8 {
         let springs = self.spring.is_some() || self.damping > 0.0;
         let motor = self.motor != Motor::Off;
-        let present = [springs, self.friction > 0.0, motor, self.lower.is_finite(), self.upper.is_finite()];
+        let [lower, upper] = [self.lower, self.upper].map(|limit| limit.is_finite() || self.speed_limit.is_finite());
+        let present = [springs, self.friction > 0.0, motor, lower, upper];
         present.into_iter().rev().fold(0, |bits, present| bits << 1 | u8::from(present))
     }
 
@@ -215,6 +225,7 @@ impl Drive {
         }
         check::cap("greatest motor force", self.max_force, "")?;
         check::cap("greatest motor speed", self.max_speed, "")?;
+        check::cap("speed limit", self.speed_limit, "")?;
         check::not_negative("damping", self.damping, "")?;
         check::not_negative("friction", self.friction, "")?;
         check::finite("spring's rest position", self.spring.map_or(0.0, |(rest, _)| rest), "")?;

@@ -97,7 +97,6 @@ impl Simulation {
             carriers,
             joints,
             joint_names: scene.joints.iter().enumerate().map(|(index, joint)| (joint.name.clone(), index)).collect(),
-            speed_limits: Default::default(),
             grab: None,
             warnings: losses,
         };
@@ -259,6 +258,7 @@ fn axis(drive: Drive) -> plain::Axis {
         Motor::Force(force) => Some(Target::Force(force as f64)),
     };
     (axis.max_force, axis.max_speed) = (drive.max_force as f64, drive.max_speed as f64);
+    axis.speed_limit = drive.speed_limit as f64;
     axis.servo = drive.servo.map(convert::plain_stiffness);
     axis.spring =
         drive.spring.map(|(rest, stiffness)| plain::Spring::new(rest as f64, convert::plain_stiffness(stiffness)));

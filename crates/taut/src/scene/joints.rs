@@ -36,6 +36,7 @@ fn drive(axis: &plain::Axis) -> Drive {
         .with_limits(axis.lower as Real, axis.upper as Real)
         .with_max_force(axis.max_force as Real)
         .with_max_speed(axis.max_speed as Real)
+        .with_speed_limit(axis.speed_limit as Real)
         .with_damping(axis.damping as Real)
         .with_friction(axis.friction as Real);
     if let Some(servo) = axis.servo {

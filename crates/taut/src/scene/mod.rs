@@ -22,7 +22,6 @@ mod convert;
 mod export;
 mod joints;
 mod simulator;
-mod speed_limits;
 
 use std::collections::BTreeMap;
 
@@ -55,7 +54,6 @@ pub struct Simulation {
     carriers: Vec<BodyId>,
     joints: Vec<SceneJoint>,
     joint_names: BTreeMap<String, usize>,
-    speed_limits: speed_limits::SpeedLimits,
     grab: Option<Grab>,
     warnings: Vec<String>,
 }
@@ -92,7 +90,6 @@ impl Simulation {
             carriers: Vec::new(),
             joints: Vec::new(),
             joint_names: scene.joints.iter().enumerate().map(|(index, joint)| (joint.name.clone(), index)).collect(),
-            speed_limits: Default::default(),
             grab: None,
             warnings: Vec::new(),
         };
@@ -128,7 +125,6 @@ impl Simulation {
             let def = joints::joint_def(joint, parent, self.carriers[joint.child]);
             ids.push(self.world.add_joint(def).map_err(about("joint", &joint.name))?);
         }
-        ids.iter().zip(assembled).for_each(|(&id, joint)| self.speed_limits.add(id, joint));
         for coupling in &assembly.scene.couplings {
             let side = |id: AxisId| (ids[id.joint], joints::axes(assembled[id.joint].kind)[id.axis]);
             let (ratio, offset) = (coupling.ratio as Real, coupling.offset as Real);

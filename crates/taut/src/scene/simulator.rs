@@ -66,7 +66,7 @@ impl Simulation {
 
 impl Simulator for Simulation {
     fn step(&mut self, dt: f64) -> Result<(), SimError> {
-        self.speed_limits.step(&mut self.world, dt as Real)?;
+        self.world.step(dt as Real)?;
         Ok(())
     }
 

@@ -64,7 +64,7 @@ structs! {
     JointState { loads, turns, coupled }
     JointCache { forces, drive_forces, tension, graph_index, colour }
     Layout { slides, turns, locked, driven }
-    Drive { lower, upper, motor, max_force, max_speed, servo, spring, damping, friction }
+    Drive { lower, upper, speed_limit, motor, max_force, max_speed, servo, spring, damping, friction }
     Softness { frequency, damping_ratio }
 
     Pair { colliders, bodies, slack, first_manifold, hint, awake_index, next, previous, role, muted, new, touching; deferred: false }

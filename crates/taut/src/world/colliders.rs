@@ -20,6 +20,7 @@ impl World {
         collider.next = self.model.bodies[owner].first_collider;
         let slot = self.model.colliders.insert(collider);
         self.model.bodies[owner].first_collider = slot;
+        self.follow_added_collider(slot);
         self.attach_collider(slot);
         Ok(ColliderId::at(&self.model.colliders, slot))
     }
@@ -116,13 +117,13 @@ impl World {
         self.check_mass(slot, &edited)?;
         self.detach_collider(slot);
         self.model.colliders[slot] = edited;
+        self.update_mass(self.model.colliders[slot].body);
         self.attach_collider(slot);
         Ok(())
     }
 
     fn attach_collider(&mut self, slot: u32) {
         let owner = self.model.colliders[slot].body;
-        self.update_mass(owner);
         let collider = &mut self.model.colliders[slot];
         collider.local = self.model.bodies[owner].properties.frame * collider.properties.pose;
         if !self.state.bodies[owner as usize].diverged {

@@ -1,8 +1,8 @@
 //! Keeps each body's mass, inertial frame and size up to date with its colliders.
 
-use taut_core::arena::NONE;
+use taut_core::arena::{NONE, chain};
 use taut_core::math::Num;
-use taut_core::model::{Collider, MassSum};
+use taut_core::model::{Body, Collider, MassSum, Model};
 
 use super::World;
 use crate::{BodyId, BodyKind, Error, Mass, Pose, Real, Vec3};
@@ -94,26 +94,42 @@ impl World {
         }
     }
 
+    /// Follows a collider that has just been added. If that leaves the mass as it was, the others are not looked at, or a
+    /// body of many would take quadratic time to build.
+    pub(super) fn follow_added_collider(&mut self, slot: u32) {
+        let collider = &self.model.colliders[slot];
+        let owner = collider.body;
+        let body = &mut self.model.bodies[owner];
+        if collider.next == NONE || (body.is_dynamic() && body.properties.given_mass.is_none()) {
+            return self.update_mass(owner);
+        }
+        if body.kind != BodyKind::Fixed {
+            grow(body, collider);
+        }
+        self.cache.graph.changed = true;
+        self.disturb(owner);
+    }
+
     /// Finds a body's reach, swing and thickness. One with no colliders is as large as its inertia suggests.
     fn measure(&mut self, slot: u32) {
-        let body = &self.model.bodies[slot];
-        let mut reach: Real = 0.0;
-        let mut swing: Real = 0.0;
-        let mut thickness = Real::INFINITY;
-        for collider in self.model.colliders_of(slot).map(|collider| &self.model.colliders[collider]) {
-            let offset = body.properties.frame.transform(collider.properties.pose.position).length();
-            reach = reach.at_least(offset + collider.extent.reach);
-            swing = swing.at_least(offset + collider.extent.swing);
-            thickness = thickness.at_most(collider.extent.thickness);
-        }
+        let Model { bodies, colliders, .. } = &mut self.model;
+        let body = &mut bodies[slot];
+        body.reach = 0.0;
+        body.swing = 0.0;
+        body.thickness = Real::INFINITY;
+        chain(body.first_collider, |slot| colliders[slot].next).for_each(|slot| grow(body, &colliders[slot]));
         if body.first_collider == NONE {
-            reach = (2.5 * body.inertia().max_part() * body.inverse_mass).sqrt();
-            reach = if reach > 0.0 { reach } else { 1.0 };
-            thickness = reach;
+            let reach = (2.5 * body.inertia().max_part() * body.inverse_mass).sqrt();
+            body.reach = if reach > 0.0 { reach } else { 1.0 };
+            body.thickness = body.reach;
         }
-        let body = &mut self.model.bodies[slot];
-        body.reach = reach;
-        body.swing = swing;
-        body.thickness = thickness;
     }
+}
+
+/// Counts one more collider in a body's sizes.
+fn grow(body: &mut Body, collider: &Collider) {
+    let offset = body.properties.frame.transform(collider.properties.pose.position).length();
+    body.reach = body.reach.at_least(offset + collider.extent.reach);
+    body.swing = body.swing.at_least(offset + collider.extent.swing);
+    body.thickness = body.thickness.at_most(collider.extent.thickness);
 }

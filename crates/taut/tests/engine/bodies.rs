@@ -164,3 +164,23 @@ fn a_body_that_diverges_is_isolated_and_the_rest_go_on() {
     run(&mut world, 2.0);
     assert_near(position(&world, bad).z, 0.5, 1e-2);
 }
+
+#[test]
+fn a_body_is_the_same_whether_its_mass_is_given_before_its_colliders_or_after() {
+    let mass = taut::Mass::new(3.0, [0.4, 0.5, 0.6]);
+    let [before, after] = [true, false].map(|early| {
+        let mut world = world(awake());
+        floor(&mut world);
+        let body = world.add_body(BodyDef::dynamic().at([0.0, 0.0, 2.0]).mass(mass)).unwrap();
+        for part in 0..5 {
+            let size = 0.5 / (1 + part) as taut::Real;
+            world.add_collider(body, ColliderDef::cuboid([size; 3]).at([0.2 * part as taut::Real, 0.0, size])).unwrap();
+        }
+        if !early {
+            world.set_mass(body, mass).unwrap();
+        }
+        run(&mut world, 1.5);
+        world.state_hash()
+    });
+    assert_eq!(before, after);
+}

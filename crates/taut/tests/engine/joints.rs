@@ -361,3 +361,23 @@ fn a_hinge_that_is_placed_counts_on_from_the_turn_that_it_is_told() {
     assert_near(world.joint(axle).unwrap().position(Axis::AboutZ), 20.0, 1e-4);
     assert!(world.set_joint_turn(axle, Axis::AboutX, 1.0).is_err());
 }
+
+#[test]
+fn a_speed_limit_holds_a_falling_slider_from_the_first_step_and_lets_it_slow_down() {
+    for mut world in both_solvers(awake()) {
+        let weight = cube(&mut world, [0.0; 3]);
+        let rail = JointDef::slider(BodyId::WORLD, weight).drive(Axis::Z, Drive::FREE.with_speed_limit(0.5));
+        let rail = world.add_joint(rail).unwrap();
+        for _ in 0..60 {
+            world.step(DT).unwrap();
+            assert!(velocity(&world, weight).z > -0.505);
+        }
+        assert_near(velocity(&world, weight).z, -0.5, 0.005);
+        assert_near(world.joint(rail).unwrap().effort(Axis::Z), 1000.0 * G, 10.0);
+        world.set_gravity([0.0, 0.0, 1.0]).unwrap();
+        run(&mut world, 0.5);
+        assert_near(velocity(&world, weight).z, 0.0, 0.01);
+        run(&mut world, 1.0);
+        assert_near(velocity(&world, weight).z, 0.5, 0.005);
+    }
+}

@@ -4,6 +4,7 @@ use super::newton::Tolerance;
 use super::tuning::{Penalty, Target, Tuning};
 use crate::constraint::limit::Stop;
 use crate::math::Num;
+use crate::model::Drive;
 
 /// The share of the fastest correction that may stay in a joint's velocities. Some must: it is what bends a swinging
 /// link's path into an arc without taking energy from it.
@@ -98,11 +99,15 @@ impl Tuning {
         Self { joint, fastest_correction: self.fastest_correction * gain, ..*self }.lock(start, error)
     }
 
-    /// Keeps a coordinate at `position` on one side of a stop at `limit`.
-    pub fn limit(&self, start: RowStart, stop: Stop, position: f64, limit: f64) -> JointRow {
-        let gap = stop.gap(position, limit);
+    /// Keeps a coordinate at `position` on one side of a drive's stop.
+    pub fn limit(&self, start: RowStart, stop: Stop, position: f64, drive: &Drive) -> JointRow {
+        let gap = stop.gap(position, if stop == Stop::Lower { drive.lower } else { drive.upper } as f64);
         let row = self.hold(start, stop.signed(gap), stop.bounds(f64::INFINITY));
-        if gap < 0.0 { row } else { JointRow { target: Target::at(stop.target(gap, 0.0, self.h)), ..row } }
+        if gap < 0.0 {
+            row
+        } else {
+            JointRow { target: Target::at(stop.target(gap, 0.0, drive.speed_limit as f64, self.h)), ..row }
+        }
     }
 
     /// Drives a coordinate at `speed`, within bounds of impulse. It starts from its last force, so it never creeps.

@@ -266,12 +266,8 @@ impl Joints for RowBuilder<'_> {
             let own_mass = || free.effective_mass(axis, joint.layout.locked);
             let soft = softness.map(|softness| Penalty::soft(own_mass(), softness, tuning.h));
             *row = match part {
-                DrivePart::LowerLimit if soft.is_none() => {
-                    tuning.limit(start, Stop::Lower, position, drive.lower as f64)
-                }
-                DrivePart::UpperLimit if soft.is_none() => {
-                    tuning.limit(start, Stop::Upper, position, drive.upper as f64)
-                }
+                DrivePart::LowerLimit if soft.is_none() => tuning.limit(start, Stop::Lower, position, drive),
+                DrivePart::UpperLimit if soft.is_none() => tuning.limit(start, Stop::Upper, position, drive),
                 DrivePart::Motor if drive.is_rigid_servo() => {
                     let limb = &self.list.limbs.beyond[index];
                     let body = &bodies[ends[1].body as usize];
