@@ -239,7 +239,7 @@ impl<const N: usize> Bins<N> {
         let mut best = 0;
         for (bin, after) in after.iter().enumerate().skip(1) {
             before = before.union(&self.bounds[bin - 1]);
-            count = count + self.counts[bin - 1];
+            count += self.counts[bin - 1];
             let total = cost(count, &before) + cost(all - count, after);
             (least, best) = if (total < least) & (count > 0) & (count < all) { (total, bin) } else { (least, best) };
         }

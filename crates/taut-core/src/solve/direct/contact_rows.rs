@@ -383,7 +383,7 @@ impl ContactRows {
                 point.target.correction = if corrects { parting } else { 0.0 };
                 error = error.at_least((impulse - point.force * h).abs() * self.give);
                 point.force = impulse.at_least(0.0) / h;
-                load = load + impulse;
+                load += impulse;
                 if impulse < -slack {
                     point.active = false;
                     error = error.at_least(tolerance.speed);

@@ -25,8 +25,8 @@ impl Limb {
     }
 
     fn add(&mut self, other: Self) {
-        self.mass = self.mass + other.mass;
-        self.moment = self.moment + other.moment;
+        self.mass += other.mass;
+        self.moment += other.moment;
         self.inertia = self.inertia + other.inertia;
     }
 

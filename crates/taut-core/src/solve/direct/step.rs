@@ -77,7 +77,7 @@ impl DirectIsland {
         for body in movable {
             low = low.min(body.position - V::splat(body.size));
             high = high.max(body.position + V::splat(body.size));
-            self.mass = self.mass + body.mass;
+            self.mass += body.mass;
             self.smallest = self.smallest.at_most(body.size);
             sizes += body.size;
         }

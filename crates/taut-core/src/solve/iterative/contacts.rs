@@ -332,7 +332,7 @@ impl ContactBatch {
             let [change_a, change_b] = self.responses(s, change);
             a = a.plus(change_a);
             b = b.plus(change_b);
-            pushed = pushed + change.normal.x;
+            pushed += change.normal.x;
             let disturbed =
                 self.coupling.x.load(s).dot(change.tangential).abs().above(self.push_speed.load(s) * DISTURBANCE);
             let again = disturbed & was_struck(pushed, self.load(s));

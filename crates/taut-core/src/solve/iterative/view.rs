@@ -351,7 +351,7 @@ impl<'a> BatchView<'a> {
         write: impl Fn(&mut Row, Wide<S>),
     ) {
         let dynamic = self.rows.dynamic;
-        for (row, value) in self.ends(side).into_iter().copied().zip(rows_of(s, record)) {
+        for (row, value) in (*self.ends(side)).into_iter().zip(rows_of(s, record)) {
             if row < dynamic {
                 // SAFETY: the row of a dynamic body is this batch's alone within its colour.
                 write(unsafe { rows.get_mut(row as usize) }, value);

@@ -50,7 +50,7 @@ impl LoadEstimator {
             let sag = above + share * inverse_mass(place);
             for (support, _) in supports.filter(|&(support, _)| support != GROUND) {
                 let (carried, worst, highest) = &mut self.carried[support as usize];
-                *carried = *carried + share;
+                *carried += share;
                 *worst = worst.at_least(sag);
                 *highest = (height + 1).max(*highest);
             }
