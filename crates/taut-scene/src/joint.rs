@@ -45,6 +45,8 @@ pub struct Axis {
     pub max_force: f64,
     /// The fastest that the motor moves the axis, per second; +∞ for no cap.
     pub max_speed: f64,
+    /// The fastest that the axis moves, whatever pushes it, per second; +∞ for no limit.
+    pub speed_limit: f64,
     /// The stiffness of a position target; `None` is as stiff as the engine can be.
     pub servo: Option<Stiffness>,
     /// A spring.
@@ -65,6 +67,7 @@ impl Axis {
         target: None,
         max_force: f64::INFINITY,
         max_speed: f64::INFINITY,
+        speed_limit: f64::INFINITY,
         servo: None,
         spring: None,
         damping: 0.0,
@@ -88,6 +91,7 @@ impl Axis {
         }
         cap("the motor's force", self.max_force)?;
         cap("the motor's speed", self.max_speed)?;
+        cap("the speed limit", self.speed_limit)?;
         self.servo.map_or(Ok(()), Stiffness::check)?;
         if let Some(spring) = self.spring {
             spring.stiffness.check()?;
