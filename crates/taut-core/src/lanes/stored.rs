@@ -2,6 +2,7 @@
 
 use fearless_simd::prelude::*;
 
+use super::wide::reduced;
 use super::{LANES, Wide};
 use crate::math::{Mat3, Sym3};
 use crate::precision::RealVector;
@@ -19,7 +20,7 @@ impl Lanes {
     /// Brings the numbers into registers.
     #[inline(always)]
     pub fn load<S: Simd>(&self, s: S) -> Wide<S> {
-        Wide(RealVector::load_array_ref(s, &self.0))
+        reduced!(s, Wide(RealVector::load_array_ref(s, &self.0)))
     }
 
     /// Adds to the numbers.

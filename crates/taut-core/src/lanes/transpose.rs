@@ -2,6 +2,7 @@
 
 use fearless_simd::prelude::*;
 
+use super::wide::reduced;
 use super::{LANES, Lanes, Wide};
 
 /// Lane `i` of result `k` is number `k` of row `i`.
@@ -16,20 +17,21 @@ pub fn gather<S: Simd>(s: S, rows: [&Lanes; LANES]) -> [Wide<S>; LANES] {
 pub fn transpose<S: Simd>(s: S, rows: [Wide<S>; LANES]) -> [Wide<S>; LANES] {
     #[cfg(all(target_arch = "x86_64", not(double)))]
     if let Some(avx2) = s.level().as_avx2() {
-        return avx::transpose(s, avx2, rows);
+        return reduced!(s, avx::transpose(s, avx2, rows));
     }
-    let _ = s;
-    riffle(riffle(riffle(rows)))
+    riffle(s, riffle(s, riffle(s, rows)))
 }
 
 /// A perfect shuffle of 64 numbers. Three of them make a transpose.
 #[inline(always)]
-fn riffle<S: Simd>(rows: [Wide<S>; LANES]) -> [Wide<S>; LANES] {
-    let mut out = rows;
-    for i in 0..LANES / 2 {
-        (out[2 * i].0, out[2 * i + 1].0) = rows[i].0.interleave(rows[i + LANES / 2].0);
-    }
-    out
+fn riffle<S: Simd>(s: S, rows: [Wide<S>; LANES]) -> [Wide<S>; LANES] {
+    reduced!(s, {
+        let mut out = rows;
+        for i in 0..LANES / 2 {
+            (out[2 * i].0, out[2 * i + 1].0) = rows[i].0.interleave(rows[i + LANES / 2].0);
+        }
+        out
+    })
 }
 
 /// AVX shuffles cheaply only within 128-bit halves, which the portable operations cannot express.

@@ -9,6 +9,18 @@ use crate::Real;
 use crate::math::Num;
 use crate::precision::{DOUBLE, RealMask, RealVector};
 
+/// Makes an operation a function of its own at the level's instructions. The compiler then reduces its many layers of
+/// wrappers once, and inlines the result. Doing so at every use would take most of the time of building the kernels.
+macro_rules! reduced {
+    ($simd:expr, $operation:expr) => {
+        $simd.vectorize(
+            #[inline(always)]
+            move || $operation,
+        )
+    };
+}
+pub(super) use reduced;
+
 /// Eight numbers being computed with at the vector level `S`.
 #[derive(Clone, Copy)]
 pub struct Wide<S: Simd>(pub(super) RealVector<S>);
@@ -21,13 +33,13 @@ impl<S: Simd> Wide<S> {
     /// The same value in every lane.
     #[inline(always)]
     pub fn splat(s: S, value: Real) -> Self {
-        Self(RealVector::splat(s, value))
+        reduced!(s, Self(RealVector::splat(s, value)))
     }
 
     /// The stored form.
     #[inline(always)]
     pub fn store(self) -> Lanes {
-        Lanes(self.0.to_array())
+        reduced!(self.0.simd, Lanes(self.0.to_array()))
     }
 }
 
@@ -55,19 +67,19 @@ impl<S: Simd> Num for Wide<S> {
     }
     #[inline(always)]
     fn sqrt(self) -> Self {
-        Self(self.0.sqrt())
+        reduced!(self.0.simd, Self(self.0.sqrt()))
     }
     #[inline(always)]
     fn abs(self) -> Self {
-        Self(self.0.abs())
+        reduced!(self.0.simd, Self(self.0.abs()))
     }
     #[inline(always)]
     fn below(self, other: Self) -> Mask<S> {
-        Mask(self.0.simd_lt(other.0))
+        reduced!(self.0.simd, Mask(self.0.simd_lt(other.0)))
     }
     #[inline(always)]
     fn select(mask: Mask<S>, yes: Self, no: Self) -> Self {
-        Self(mask.0.select(yes.0, no.0))
+        reduced!(yes.0.simd, Self(mask.0.select(yes.0, no.0)))
     }
 }
 
@@ -77,7 +89,7 @@ macro_rules! binary {
             type Output = Self;
             #[inline(always)]
             fn $method(self, other: Self) -> Self {
-                Self(self.0.$method(other.0))
+                reduced!(self.0.token(), Self(self.0.$method(other.0)))
             }
         }
     )*};
@@ -90,7 +102,7 @@ impl<S: Simd> Mul<Real> for Wide<S> {
     type Output = Self;
     #[inline(always)]
     fn mul(self, factor: Real) -> Self {
-        Self(self.0 * factor)
+        reduced!(self.0.simd, Self(self.0 * factor))
     }
 }
 
@@ -98,7 +110,7 @@ impl<S: Simd> Neg for Wide<S> {
     type Output = Self;
     #[inline(always)]
     fn neg(self) -> Self {
-        Self(-self.0)
+        reduced!(self.0.simd, Self(-self.0))
     }
 }
 
@@ -106,7 +118,7 @@ impl<S: Simd> Not for Mask<S> {
     type Output = Self;
     #[inline(always)]
     fn not(self) -> Self {
-        Self(!self.0)
+        reduced!(self.0.token(), Self(!self.0))
     }
 }
 
