@@ -23,6 +23,7 @@ mod sleep;
 mod snapshots;
 pub mod stability;
 mod stepping;
+mod stored;
 pub mod support;
 mod surfaces;
 mod toolkit;

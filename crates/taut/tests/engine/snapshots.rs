@@ -45,12 +45,9 @@ fn a_rollback_in_the_middle_of_an_impact_repeats_every_bit() {
     assert!(elsewhere.snapshot().to_bytes() == world.snapshot().to_bytes());
 }
 
-/// The stored sample of this kind. With `TAUT_WRITE_SAMPLES` set, `fresh` replaces it.
-fn sample(kind: &str, fresh: &[u8]) -> Vec<u8> {
+/// The stored sample of this kind.
+fn sample(kind: &str) -> Vec<u8> {
     let path = format!("{}/../taut/tests/samples/f{}.{kind}", env!("CARGO_MANIFEST_DIR"), 8 * size_of::<taut::Real>());
-    if std::env::var_os("TAUT_WRITE_SAMPLES").is_some() {
-        std::fs::write(&path, fresh).unwrap();
-    }
     std::fs::read(path).unwrap()
 }
 
@@ -75,8 +72,7 @@ fn a_saved_game_and_its_stored_sample_go_on_with_the_vehicle_and_its_passenger()
         [world.snapshot().to_bytes(), car.to_bytes(), hero.to_bytes()]
     };
     let saved = play(&mut world, &mut car, &mut hero);
-    let stored =
-        [("game.snapshot", 0), ("vehicle", 1), ("character", 2)].map(|(kind, index)| sample(kind, &saved[index]));
+    let stored = ["game.snapshot", "vehicle", "character"].map(sample);
     let (mut old_car, mut old_hero) =
         (Vehicle::from_bytes(&stored[1]).unwrap(), Character::from_bytes(&stored[2]).unwrap());
     play(&mut Snapshot::from_bytes(&stored[0]).unwrap().into_world(), &mut old_car, &mut old_hero);
@@ -152,15 +148,10 @@ fn sampler() -> World {
     world
 }
 
-/// If this fails, what is stored has changed. Raise the format's version, unless that one was never released, and write new
-/// samples with `TAUT_WRITE_SAMPLES=1 cargo test -p taut -p taut-f64 --test engine stored_sample`.
 #[test]
-fn the_stored_sample_of_this_version_loads_and_goes_on_and_the_other_precision_is_refused() {
+fn the_first_stored_sample_loads_and_goes_on_and_the_other_precision_is_refused() {
     let bits = 8 * size_of::<taut::Real>();
     let path = |bits| format!("{}/../taut/tests/samples/f{bits}.snapshot", env!("CARGO_MANIFEST_DIR"));
-    if std::env::var_os("TAUT_WRITE_SAMPLES").is_some() {
-        return std::fs::write(path(bits), sampler().snapshot().to_bytes()).unwrap();
-    }
     let bytes = std::fs::read(path(bits)).unwrap();
     let snapshot = Snapshot::from_bytes(&bytes).unwrap();
     assert!(snapshot.to_bytes() == bytes);
