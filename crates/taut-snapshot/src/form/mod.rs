@@ -1,0 +1,19 @@
+//! The durable form.
+
+mod body;
+mod character;
+mod collider;
+mod contact;
+mod joint;
+mod values;
+mod vehicle;
+mod world;
+
+pub use body::*;
+pub use character::*;
+pub use collider::*;
+pub use contact::*;
+pub use joint::*;
+pub use values::*;
+pub use vehicle::*;
+pub use world::*;

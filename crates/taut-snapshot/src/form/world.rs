@@ -1,0 +1,115 @@
+//! A whole world.
+
+use minicbor::{Decode, Encode};
+
+use super::{Body, Collider, Contact, Event, Joint, Number, Shape, Softness, Vector};
+
+/// A world between two steps. Its objects name each other by slot.
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub struct World {
+    /// How it steps.
+    #[n(0)]
+    pub settings: Settings,
+    /// The ids of bodies.
+    #[n(1)]
+    pub body_slots: Slots,
+    /// One for each slot in use, in order. The first is the world's own.
+    #[n(2)]
+    pub bodies: Vec<Body>,
+    /// The ids of colliders.
+    #[n(3)]
+    pub collider_slots: Slots,
+    /// One for each slot in use, in order.
+    #[n(4)]
+    pub colliders: Vec<Collider>,
+    /// The colliders' shapes. One that is shared is here once.
+    #[n(5)]
+    pub shapes: Vec<Shape>,
+    /// The ids of joints.
+    #[n(6)]
+    pub joint_slots: Slots,
+    /// One for each slot in use, in order.
+    #[n(7)]
+    pub joints: Vec<Joint>,
+    /// The bodies that sleep, in the groups that wake together.
+    #[n(8)]
+    pub sleeping_islands: Vec<Vec<u32>>,
+    /// Every contact, those of sleepers too. The contacts of one pair of colliders are adjacent.
+    #[n(9)]
+    pub contacts: Vec<Contact>,
+    /// The pairs of colliders whose last event was that they began to touch or to overlap.
+    #[n(10)]
+    pub touching: Vec<[u32; 2]>,
+    /// What the last step reported.
+    #[n(11)]
+    pub events: Vec<Event>,
+    /// What edits since then have left for the next step to report.
+    #[n(12)]
+    pub pending_events: Vec<Event>,
+    /// None before the first step.
+    #[n(13)]
+    pub last_step: Option<LastStep>,
+}
+
+/// One kind of id. An id is a slot and that slot's generation.
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub struct Slots {
+    /// For each slot. It is odd while the slot is in use.
+    #[n(0)]
+    pub generations: Vec<u32>,
+    /// The slots that are not in use. The last is the next to be handed out.
+    #[n(1)]
+    pub free: Vec<u32>,
+}
+
+/// How a world steps. Threads and the vector level belong to the machine, and are not stored.
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub struct Settings {
+    /// In m/s².
+    #[n(0)]
+    pub gravity: Vector,
+    /// In each step.
+    #[n(1)]
+    pub substeps: u32,
+    /// The passes in each substep. The last entry serves all later substeps.
+    #[n(2)]
+    pub iterations: Vec<u32>,
+    /// The choice of solver.
+    #[n(3)]
+    pub solver: Solver,
+    /// Whether resting bodies sleep.
+    #[n(4)]
+    pub sleep: bool,
+    /// Of contacts whose materials give none.
+    #[n(5)]
+    pub contact_softness: Option<Softness>,
+    /// Of joints that give none.
+    #[n(6)]
+    pub joint_softness: Option<Softness>,
+}
+
+/// The choice of solver.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
+#[cbor(index_only)]
+pub enum Solver {
+    /// Island by island.
+    #[n(0)]
+    Auto,
+    /// Substepped soft constraints.
+    #[n(1)]
+    Iterative,
+    /// A factorisation.
+    #[n(2)]
+    Direct,
+}
+
+/// The timing of the last step.
+#[derive(Clone, Copy, Debug, PartialEq, Encode, Decode)]
+pub struct LastStep {
+    /// Its length, in s.
+    #[n(0)]
+    pub dt: Number,
+    /// The substep length, in s, that the default stiffness was that of.
+    #[n(1)]
+    pub eased_substep: Number,
+}
