@@ -17,10 +17,10 @@
 mod def;
 mod event;
 mod game;
+mod persist;
 mod query;
 #[cfg(feature = "scene")]
 pub mod scene;
-mod snapshot;
 mod world;
 
 pub use def::{BodyDef, ColliderDef, JointDef};
@@ -28,8 +28,8 @@ pub use event::{Contact, ContactPoint, Event, IslandReport, StageTimes, StepRepo
 pub use game::{
     Character, CharacterDef, Controls, DebugLine, FixedStep, LineKind, Vehicle, VehicleDef, Wheel, WheelDef,
 };
+pub use persist::Snapshot;
 pub use query::{Hit, QueryFilter, Ray};
-pub use snapshot::Snapshot;
 pub use taut_core::collision::filter::Filter;
 pub use taut_core::collision::shape::Shape;
 pub use taut_core::model::{

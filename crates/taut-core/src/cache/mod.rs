@@ -43,6 +43,8 @@ pub struct Cache {
     /// Bodies whose path must be predicted again before the next step.
     pub edited: Vec<u32>,
     pub breakable_joints: usize,
+    /// Whether some pairs were loaded and not found by their boxes, so that the next search may find them again.
+    pub has_loaded_pairs: bool,
 }
 
 impl Cache {

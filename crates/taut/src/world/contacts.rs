@@ -93,11 +93,12 @@ impl World {
         let spread: Real = (0..4).map(|i| weights[i] * (offsets[i] - middle).length_squared()).sum();
         let slide = (tangent * friction.mean.x + third * friction.mean.y) * total.reciprocal_or_zero();
         let twist = if spread > 1e-6 * total * centre.length_squared() { friction.mean.z / spread } else { 0.0 };
-        let points = std::array::from_fn(|i| ContactPoint {
+        let point = |i: usize| ContactPoint {
             position: self.state.bodies[pair.bodies[0] as usize].position + arms[i].to_f64(),
             separation: gaps.separation.0[i],
             force: -(normal + slide + normal.cross(offsets[i] - middle) * twist) * weights[i],
-        });
+        };
+        let points = std::array::from_fn(|i| if i < manifold.count as usize { point(i) } else { Default::default() });
         let bodies = pair.bodies.map(|slot| self.body_id(slot));
         Contact {
             colliders: self.collider_ids(manifold.pair),

@@ -62,7 +62,7 @@ impl World {
         Ok(())
     }
 
-    pub(super) fn measure_joint(&self, joint: &Joint, state: &JointState) -> [Coordinate<f64>; 6] {
+    pub(crate) fn measure_joint(&self, joint: &Joint, state: &JointState) -> [Coordinate<f64>; 6] {
         let poses = [0, 1].map(|side| self.state.bodies[joint.bodies[side] as usize].inertial_pose());
         coordinates::measure(joint, poses, state.turns_f64())
     }

@@ -165,7 +165,7 @@ impl World {
     }
 
     /// Calls `visit` for each of a pair's manifolds. It may remove the manifold that it is given.
-    pub(super) fn for_manifolds_of(&mut self, pair: u32, mut visit: impl FnMut(&mut Self, u32)) {
+    pub(crate) fn for_manifolds_of(&mut self, pair: u32, mut visit: impl FnMut(&mut Self, u32)) {
         let mut slot = self.cache.pairs[pair].first_manifold;
         while slot != NONE {
             let next = self.cache.manifolds[slot].next;

@@ -68,7 +68,13 @@ impl World {
         if frame != self.model.bodies[slot].properties.frame {
             self.reframe(slot, frame);
         }
-        if self.model.bodies[slot].kind != BodyKind::Fixed {
+        if self.model.bodies[slot].kind == BodyKind::Fixed {
+            // As if it had always been fixed, since a stored world does not say what it was before.
+            let body = &mut self.model.bodies[slot];
+            body.reach = 0.0;
+            body.swing = 0.0;
+            body.thickness = 0.0;
+        } else {
             self.measure(slot);
         }
     }

@@ -1,5 +1,7 @@
 //! Makes and unmakes pairs.
 
+use std::collections::BTreeSet;
+
 use taut_core::arena::NONE;
 use taut_core::cache::Pair;
 use taut_core::model::{Collider, Role};
@@ -29,7 +31,12 @@ impl World {
                 cure,
             ));
         }
-        let found = std::mem::take(&mut work.new_pairs);
+        let mut found = std::mem::take(&mut work.new_pairs);
+        if std::mem::take(&mut cache.has_loaded_pairs) {
+            let colliders = cache.pairs.slots().map(|slot| cache.pairs[slot].colliders);
+            let known: BTreeSet<_> = colliders.map(|[a, b]| (a.min(b), a.max(b))).collect();
+            found.retain(|pair| !known.contains(pair));
+        }
         for (index, &(a, b)) in found.iter().enumerate() {
             self.prefetch_for_new(&found[index..]);
             self.add_pair([a, b]);
@@ -57,12 +64,19 @@ impl World {
     }
 
     fn add_pair(&mut self, mut colliders: [u32; 2]) {
-        let Self { model, cache, .. } = self;
+        let model = &self.model;
         // The narrow phase works from the first collider's body, which is most precise if that is the small one.
         let rank = |collider: &Collider| (model.bodies[collider.body].kind == BodyKind::Fixed, collider.extent.reach);
         if rank(&model.colliders[colliders[0]]) > rank(&model.colliders[colliders[1]]) {
             colliders.swap(0, 1);
         }
+        self.insert_pair(colliders);
+    }
+
+    /// Makes an awake pair of two colliders, in this order.
+    #[inline]
+    pub(crate) fn insert_pair(&mut self, colliders: [u32; 2]) -> u32 {
+        let Self { model, cache, .. } = self;
         let [a, b] = colliders.map(|slot| model.colliders[slot].properties.role);
         let bodies = colliders.map(|slot| model.colliders[slot].body);
         let next = bodies.map(|body| cache.bodies[body as usize].first_pair);
@@ -93,6 +107,7 @@ impl World {
             }
         }
         self.activate_pair(slot);
+        slot
     }
 
     pub(super) fn remove_pair(&mut self, slot: u32) {
@@ -134,7 +149,7 @@ impl World {
         }
     }
 
-    pub(super) fn deactivate_pair(&mut self, slot: u32) {
+    pub(crate) fn deactivate_pair(&mut self, slot: u32) {
         let cache = &mut self.cache;
         let index = std::mem::replace(&mut cache.pairs[slot].awake_index, NONE);
         if index != NONE {

@@ -192,6 +192,27 @@ impl Editor {
         }
     }
 
+    /// A later release finds the same world, and can edit and step it.
+    fn check_without_cache(&self) {
+        let mut later = Self { world: without_cache(&self.world), ..self.clone() };
+        let [found, saved] = [&later.world, &self.world].map(durable_form);
+        // Contacts come back to rounding, and `touching` in another order.
+        let sorted = |pairs: &[[u32; 2]]| pairs.iter().copied().collect::<BTreeSet<_>>();
+        assert_eq!(sorted(&found.touching), sorted(&saved.touching));
+        assert!(
+            found
+                .contacts
+                .iter()
+                .map(|contact| contact.colliders)
+                .eq(saved.contacts.iter().map(|contact| contact.colliders))
+        );
+        let taut_snapshot::World { contacts, touching, .. } = saved.clone();
+        let found = taut_snapshot::World { contacts, touching, ..found };
+        assert!(found.to_bytes(PRECISION, None) == saved.to_bytes(PRECISION, None));
+        later.check_queries();
+        (0..3).for_each(|_| _ = later.round());
+    }
+
     /// Each collider is found where it is, and nothing else is found.
     fn check_queries(&self) {
         let live =
@@ -238,6 +259,7 @@ fn edit_at_random(seed: u64, rounds: usize) {
         }
         assert!(editor.world.snapshot().to_bytes() == twin.world.snapshot().to_bytes(), "seed {seed}");
         editor.check_queries();
+        editor.check_without_cache();
     }
     assert!(accepted > 2 * rounds, "{accepted}");
 

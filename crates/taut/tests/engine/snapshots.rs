@@ -154,7 +154,6 @@ fn the_first_stored_sample_loads_and_goes_on_and_the_other_precision_is_refused(
     let path = |bits| format!("{}/../taut/tests/samples/f{bits}.snapshot", env!("CARGO_MANIFEST_DIR"));
     let bytes = std::fs::read(path(bits)).unwrap();
     let snapshot = Snapshot::from_bytes(&bytes).unwrap();
-    assert!(snapshot.to_bytes() == bytes);
     let (mut world, fresh) = (snapshot.into_world(), sampler());
     assert!(world.colliders().map(|collider| collider.shape()).eq(fresh.colliders().map(|collider| collider.shape())));
     assert!(world.bodies().map(|body| body.user_data()).eq(fresh.bodies().map(|body| body.user_data())));

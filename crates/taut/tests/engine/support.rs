@@ -1,9 +1,11 @@
 //! Scenes and checks that the tests share.
 
-use taut::{BodyDef, BodyId, ColliderDef, Real, Settings, Solver, Vec3, World};
+use taut::{BodyDef, BodyId, ColliderDef, Real, Settings, Snapshot, Solver, Vec3, World};
+use taut_snapshot::Precision;
 
 pub const DT: Real = 1.0 / 60.0;
 pub const G: f64 = 9.81;
+pub const PRECISION: Precision = if size_of::<Real>() == 4 { Precision::Single } else { Precision::Double };
 
 /// Default settings, but for one thread and no sleep.
 pub fn awake() -> Settings {
@@ -62,6 +64,18 @@ pub fn velocity(world: &World, body: BodyId) -> Vec3<f64> {
 
 pub fn spin(world: &World, body: BodyId) -> Vec3<f64> {
     world.body(body).unwrap().angular_velocity().to_f64()
+}
+
+pub fn durable_form(world: &World) -> taut_snapshot::World {
+    taut_snapshot::World::from_bytes(&world.snapshot().to_bytes(), PRECISION).unwrap().0
+}
+
+/// The world as a later release would load it, on one thread.
+pub fn without_cache(world: &World) -> World {
+    let cache = taut_snapshot::Cache { revision: 0, bytes: b"of another release" };
+    let mut loaded = self::world(Settings::default().with_threads(1));
+    loaded.restore(&Snapshot::from_bytes(&durable_form(world).to_bytes(PRECISION, Some(cache))).unwrap());
+    loaded
 }
 
 #[track_caller]

@@ -66,7 +66,7 @@ pub struct Hull {
     /// Each face's corners, anticlockwise from outside.
     pub rings: Lists,
     /// The surface before merging, from which everything else follows.
-    pub(super) triangles: Vec<[u16; 3]>,
+    pub triangles: Vec<[u16; 3]>,
     /// The vertices in lanes. Spare lanes repeat the first of their eight.
     columns: Vec<Vec3<Lanes>>,
     neighbours: Lists,

@@ -1,6 +1,5 @@
 //! The shapes that colliders take.
 
-mod bytes;
 pub(crate) mod compound;
 mod convex;
 mod hull;
@@ -14,7 +13,6 @@ mod quickhull;
 use std::borrow::Borrow;
 use std::sync::Arc;
 
-pub use bytes::{ShapeReader, ShapeWriter};
 use compound::Compound;
 pub use convex::{Convex, Core, Facing, Frame, box_face, greatest_axis};
 pub use hull::{Edge, Face, Hull};
@@ -114,6 +112,14 @@ impl Shape {
     /// one plane are merged. Points that enclose no volume are refused.
     pub fn hull(points: impl IntoIterator<Item = impl Into<Vec3>>) -> Result<Self, Error> {
         Self::simplified_hull(points, usize::MAX)
+    }
+
+    /// The hull that had these vertices and triangles, to the bit. Building one from its vertices could differ.
+    #[doc(hidden)]
+    pub fn stored_hull(vertices: Vec<Vec3>, triangles: &[[u32; 3]]) -> Result<Self, Error> {
+        places("hull point", &vertices)?;
+        let broken = || Error::invalid("a hull", "not a closed convex surface", "load a copy that is not damaged");
+        Ok(Self(Kind::Hull(Arc::new(Hull::from_triangles(vertices, triangles).ok_or_else(broken)?))))
     }
 
     /// A convex hull with at most `most_faces` faces. If the full hull has more, the points that stand out most are

@@ -2,12 +2,12 @@
 
 mod def;
 mod mover;
+mod persist;
 
 pub use def::CharacterDef;
 use mover::Mover;
 
 use super::across;
-use crate::snapshot::{self, Label, structs};
 use crate::{BodyDef, BodyId, ColliderDef, ColliderId, Error, Hit, Pose, Quat, Real, Shape, Vec3, World};
 use taut_core::check;
 use taut_core::math::Num;
@@ -16,7 +16,6 @@ use taut_core::math::Num;
 const SKIN: Real = 0.03;
 /// How far above the feet its collider begins, as a share of its radius, so that a dynamic floor is free to rise.
 const CLEARANCE: Real = 0.25;
-const LABEL: Label = Label(b"TAUTCHAR", "Character");
 
 /// A capsule that walks up slopes and steps, slides along walls, rides platforms and pushes bodies.
 ///
@@ -57,12 +56,6 @@ struct Footing {
     anchor: Vec3<f64>,
     /// The velocity of the ground there.
     velocity: Vec3,
-}
-
-structs! {
-    Character { def, up, body, collider, position, velocity, flight, footing, bumps }
-    CharacterDef { height, radius, position, up, max_slope, step_height, mass, push_force, filter }
-    Footing { hit, anchor, velocity }
 }
 
 impl Character {
@@ -140,17 +133,6 @@ impl Character {
         }
         self.def = def;
         Ok(true)
-    }
-
-    /// Its state, to store beside a [`Snapshot`](crate::Snapshot) of its world.
-    pub fn to_bytes(&self) -> Vec<u8> {
-        snapshot::store(LABEL, self)
-    }
-
-    /// Reads what [`to_bytes`](Self::to_bytes) gave. It goes on exactly in the world that was saved with it.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        let character: Self = snapshot::load(LABEL, bytes)?;
-        character.def.check().map(|()| character)
     }
 
     /// The kinematic body that stands in for it. Its origin is at the feet.

@@ -30,15 +30,11 @@ pub(super) struct Rows {
     /// The cosine between the normal and the vehicle's up.
     upright: Real,
     friction: Real,
-    spring: Real,
-    bump: Real,
-    tread: [Real; 2],
-    brake: Real,
-    drive: Real,
-}
-
-crate::snapshot::structs! {
-    Rows { braking, arm, axes, mobility, ground_velocity, ground_mobility, upright, friction, spring, bump, tread, brake, drive }
+    pub spring: Real,
+    pub bump: Real,
+    pub tread: [Real; 2],
+    pub brake: Real,
+    pub drive: Real,
 }
 
 /// The chassis as it will move at the end of the step.

@@ -2,11 +2,11 @@
 
 mod def;
 mod forces;
+mod persist;
 
 pub use def::{VehicleDef, WheelDef};
 
 use super::across;
-use crate::snapshot::{self, Label, structs};
 use crate::{BodyId, Error, Filter, Hit, Pose, Quat, QueryFilter, Ray, Real, Vec3, World};
 use taut_core::check;
 use taut_core::math::Num;
@@ -22,7 +22,6 @@ const LEAST_UPRIGHT: Real = 0.3;
 const SLEEP_RATE: Real = 0.003;
 /// ...and sleeps after this long, in s.
 const TIME_TO_SLEEP: Real = 1.0;
-const LABEL: Label = Label(b"TAUTVHCL", "Vehicle");
 
 /// What the driver does. Values outside their ranges are clamped.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -104,13 +103,6 @@ pub struct Vehicle {
     rows: Vec<forces::Rows>,
 }
 
-structs! {
-    Vehicle { controls, chassis, forward, up, top_speed, filter, gravity, pivot, rest_time, wheels, rows }
-    Controls { throttle, steering, brake, handbrake }
-    Wheel { rise, steering, angle, spin, ground, load, slip, def, carried }
-    WheelDef { position, radius, travel, suspension, steering, drive, brake, handbrake, grip, inertia }
-}
-
 impl Vehicle {
     /// Puts a dynamic body on wheels. The springs are set for its mass and the world's gravity as they now are, so add
     /// its colliders first.
@@ -175,17 +167,6 @@ impl Vehicle {
             wheel.angle = angle - 2.0 * PI * (angle / (2.0 * PI)).round();
         }
         Ok(())
-    }
-
-    /// Its state, to store beside a [`Snapshot`](crate::Snapshot) of its world.
-    pub fn to_bytes(&self) -> Vec<u8> {
-        snapshot::store(LABEL, self)
-    }
-
-    /// Reads what [`to_bytes`](Self::to_bytes) gave. It goes on exactly in the world that was saved with it.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        let vehicle: Self = snapshot::load(LABEL, bytes)?;
-        vehicle.wheels.iter().try_for_each(|wheel| wheel.def.check()).map(|()| vehicle)
     }
 
     /// The body on the wheels.

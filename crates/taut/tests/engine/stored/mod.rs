@@ -1,12 +1,17 @@
 //! The stored samples of each version of the format load, agree with their records and step on.
 
+mod damaged;
+mod rebuilt;
 mod record;
 mod scenes;
 
 use taut::{Axis, Character, Real, Snapshot, Vehicle};
+use taut_snapshot::{Body, Joint, Relation};
 
 use record::record;
 use scenes::{Game, NAMES, build};
+
+use crate::support::{durable_form, without_cache};
 
 /// Events after this step may slip past the record's end when a solver changes.
 const LAST_SURE_STEP: usize = 25;
@@ -76,6 +81,7 @@ fn assert_samples_agree(version: u32) {
         let recorded: Vec<_> = text.lines().map(String::from).collect();
         let game = load(version, name);
         assert_agrees(name, &game, &recorded);
+        assert_agrees(name, &Game { world: without_cache(&game.world), ..game.clone() }, &recorded);
 
         // The record cannot spell these out, since the API only compares them.
         let fresh = build(name).world;
@@ -94,4 +100,61 @@ fn assert_samples_agree(version: u32) {
 #[test]
 fn the_samples_of_version_1_agree_with_their_records_and_step_on() {
     assert_samples_agree(1);
+}
+
+#[test]
+fn the_samples_of_version_2_agree_with_their_records_and_step_on() {
+    assert_samples_agree(2);
+}
+
+#[test]
+fn every_scene_agrees_with_itself_without_its_cache() {
+    for name in NAMES {
+        let game = build(name);
+        assert_agrees(name, &Game { world: without_cache(&game.world), ..game.clone() }, &record(&game));
+    }
+}
+
+#[test]
+fn every_scene_goes_on_to_the_bit_with_its_cache() {
+    for name in NAMES {
+        let game = build(name);
+        let bytes = game.world.snapshot().to_bytes();
+        let loaded = Game {
+            world: Snapshot::from_bytes(&bytes).unwrap().into_world(),
+            characters: game.characters.iter().map(|one| Character::from_bytes(&one.to_bytes()).unwrap()).collect(),
+            vehicles: game.vehicles.iter().map(|one| Vehicle::from_bytes(&one.to_bytes()).unwrap()).collect(),
+        };
+        assert!(loaded.world.snapshot().to_bytes() == bytes, "{name}");
+        assert_eq!(loaded.world.events(), game.world.events(), "{name}");
+        assert_eq!(loaded.characters, game.characters, "{name}");
+        assert!(record(&loaded) == record(&game), "{name}");
+    }
+}
+
+/// The API cannot read damping, groups, margins, breaking limits and the like back, but the durable form can.
+#[test]
+fn a_sample_of_version_1_defines_what_its_scene_does() {
+    for name in NAMES {
+        let [stored, fresh] = [load(1, name), build(name)].map(|game| durable_form(&game.world));
+        assert_eq!(stored.settings, fresh.settings, "{name}");
+        assert_eq!(stored.colliders, fresh.colliders, "{name}");
+        assert_eq!(stored.bodies.len(), fresh.bodies.len(), "{name}");
+        for (stored, fresh) in stored.bodies.into_iter().zip(fresh.bodies) {
+            let Body { pose, linear_velocity, angular_velocity, force, torque, rest_time, .. } = fresh;
+            let stepped = Body { pose, linear_velocity, angular_velocity, force, torque, rest_time, ..stored };
+            assert_eq!(stepped, fresh, "{name}");
+        }
+        assert_eq!(stored.joints.len(), fresh.joints.len(), "{name}");
+        for (mut stored, fresh) in stored.joints.into_iter().zip(fresh.joints) {
+            if let (Some(Relation::Coupling(stored)), Some(Relation::Coupling(fresh))) =
+                (&mut stored.relation, fresh.relation)
+            {
+                stored.positions = fresh.positions;
+            }
+            // A joint that was added in mid-run has frames where the solver had put its bodies.
+            let Joint { frames, angles, loads, .. } = fresh;
+            assert_eq!(Joint { frames, angles, loads, ..stored }, fresh, "{name}");
+        }
+    }
 }

@@ -1,8 +1,8 @@
-//! Building, weighing and storing shapes.
+//! Building and weighing shapes.
 
 use super::oracle::{KINDS, Solid};
 use super::*;
-use crate::collision::shape::{Kind, MassProperties, ShapeReader, ShapeWriter};
+use crate::collision::shape::{Kind, MassProperties};
 use crate::precision::PI;
 
 fn counts(shape: &Shape) -> (usize, usize) {
@@ -91,42 +91,7 @@ fn awkward_clouds_give_hulls_that_hold_every_point_and_can_be_stored() {
                 "{case}"
             );
         }
-        let mut bytes = Vec::new();
-        ShapeWriter::default().write(&shape, &mut bytes);
-        assert_eq!(ShapeReader::default().read(&mut &bytes[..]), Ok(shape), "{case}");
-    }
-}
-
-#[test]
-fn stored_shapes_come_back_exactly_and_damage_never_panics() {
-    let mut dice = Dice(9);
-    let mut shapes: Vec<Shape> =
-        (0..KINDS).filter(|&kind| kind != 4).map(|kind| Solid::random(kind, 1.0, &mut dice).shape).collect();
-    shapes.extend([box_mesh(Vec3::splat(0.3)), Shape::height_field(2, [1.0, 2.0], [0.1, 0.2, 0.3, 0.5]).unwrap()]);
-    let parts: Vec<_> = shapes
-        .iter()
-        .chain(&shapes)
-        .map(|shape| (Pose::new(dice.direction(), dice.rotation()), shape.clone()))
-        .collect();
-    shapes.extend([Shape::compound(parts).unwrap(), Shape::plane()]);
-    let write = |shapes: &[Shape]| {
-        let (mut writer, mut bytes) = (ShapeWriter::default(), Vec::new());
-        shapes.iter().for_each(|shape| writer.write(shape, &mut bytes));
-        bytes
-    };
-    let read = |mut bytes: &[u8]| {
-        let mut reader = ShapeReader::default();
-        shapes.iter().map(|_| reader.read(&mut bytes)).collect::<Result<Vec<_>, _>>()
-    };
-    let bytes = write(&shapes);
-    assert_eq!(read(&bytes).unwrap(), shapes);
-    assert_eq!(write(&read(&bytes).unwrap()), bytes);
-    for at in 0..bytes.len() {
-        assert!(read(&bytes[..at]).is_err());
-        let mut damaged = bytes.clone();
-        damaged[at] ^= 1 << (at % 7);
-        for shape in read(&damaged).into_iter().flatten() {
-            patches(&Body::at(&shape, Vec3::ZERO), &Body::at(&cube(0.5), [0.1, 0.2, 0.3]), 0.1);
-        }
+        let triangles: Vec<_> = hull.triangles.iter().map(|corners| corners.map(u32::from)).collect();
+        assert_eq!(Shape::stored_hull(hull.vertices.clone(), &triangles).as_ref(), Ok(&shape), "{case}");
     }
 }

@@ -1,0 +1,78 @@
+//! Colliders to the durable form and back.
+
+use taut_core::arena::NONE;
+use taut_core::collision::bvh::Aabb;
+use taut_core::model::{Collider, ColliderProperties, Model, Role};
+use taut_snapshot as form;
+
+use super::convert::check_unit;
+use super::shapes::ShapeTable;
+use super::{Durable, inconsistent, of_stored};
+use crate::{ColliderDef, Error, Shape, World};
+
+pub(super) fn store(world: &World, slot: u32, shapes: &mut ShapeTable) -> form::Collider {
+    let collider = &world.model.colliders[slot];
+    let ColliderProperties { filter, role, material, pose, density } = &*collider.properties;
+    form::Collider {
+        shape: shapes.place_of(&collider.shape),
+        pose: pose.store(),
+        density: density.store(),
+        material: material.store(),
+        filter: filter.store(),
+        sensor: role.sensor,
+        reports_contacts: role.reports,
+        editable_contacts: role.editable,
+        user_data: collider.user_data,
+        new: world.cache.broad.record(slot).is_some_and(|record| record.before == Some(Aabb::EMPTY)),
+    }
+}
+
+/// Fills the next slot. The collider has yet to be attached.
+pub(super) fn load(
+    world: &mut World,
+    slot: u32,
+    stored: Option<&form::Collider>,
+    shapes: &[Shape],
+) -> Result<(), Error> {
+    let interner = &mut world.work.collider_properties;
+    let Some(stored) = stored else {
+        world.model.colliders.insert(ColliderDef::plane().build(NONE, interner)?);
+        return Ok(());
+    };
+    let properties = ColliderProperties {
+        filter: Durable::load(&stored.filter),
+        role: Role { sensor: stored.sensor, reports: stored.reports_contacts, editable: stored.editable_contacts },
+        material: Durable::load(&stored.material),
+        pose: Durable::load(&stored.pose),
+        density: Durable::load(&stored.density),
+    };
+    check_collider(&properties).map_err(of_stored("collider", slot))?;
+    let shape = shapes.get(stored.shape as usize);
+    let shape = shape.ok_or_else(|| inconsistent(format_args!("collider {slot} has no shape")))?;
+    world.model.colliders.insert(Collider::new(NONE, shape.clone(), properties.interned(interner), stored.user_data));
+    Ok(())
+}
+
+fn check_collider(properties: &ColliderProperties) -> Result<(), Error> {
+    properties.checked()?;
+    check_unit("rotation", properties.pose.rotation.dot(properties.pose.rotation))?;
+    let direction = properties.material.grain.map(|(direction, _)| direction);
+    direction.map_or(Ok(()), |direction| check_unit("friction direction", direction.length_squared()))
+}
+
+/// Puts each collider in its body's list and in its body's inertial frame.
+pub(super) fn attach(model: &mut Model, bodies: &[form::Body]) -> Result<(), Error> {
+    for (owner, stored) in model.bodies.slots().collect::<Vec<_>>().into_iter().zip(bodies) {
+        let body = &mut model.bodies[owner];
+        for &slot in stored.colliders.iter().rev() {
+            if !model.colliders.holds(slot) || model.colliders[slot].body != NONE {
+                return Err(inconsistent(format_args!("body {owner} lists collider {slot}, which is not its own")));
+            }
+            let collider = &mut model.colliders[slot];
+            collider.body = owner;
+            collider.next = std::mem::replace(&mut body.first_collider, slot);
+            collider.local = body.properties.frame * collider.properties.pose;
+        }
+    }
+    Ok(())
+}
