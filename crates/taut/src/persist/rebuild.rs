@@ -73,8 +73,13 @@ impl World {
             }
             Ok(*made.entry(colliders).or_insert_with(|| world.insert_pair(colliders)))
         };
+        let mut patches = Vec::new();
         for contacts in stored.contacts.chunk_by(|a, b| a.colliders == b.colliders) {
-            let pair = pair_of(self, contacts[0].colliders)?;
+            patches.push((pair_of(self, contacts[0].colliders)?, contacts));
+        }
+        // Colours are the order of the solve, and a step hands them out in the order of the colliders.
+        patches.sort_by_key(|(_, contacts)| contacts[0].colliders);
+        for (pair, contacts) in patches {
             let drafts = contacts.iter().map(|contact| load_contact(self, pair, contact));
             let drafts = drafts.collect::<Result<Vec<_>, _>>()?;
             self.replace_manifolds(pair, &drafts);

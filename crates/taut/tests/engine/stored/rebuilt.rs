@@ -8,6 +8,11 @@ use crate::support::*;
 /// The greatest difference of a body's velocity between a world and its copy with no cache, over some steps, in m/s.
 fn jolt(world: &World, steps: usize) -> f64 {
     let mut kept = world.clone();
+    // A rebuilt cache has the narrow phase look at every pair again, as this does. That alone stirs a pyramid by up to
+    // 3 mm/s.
+    for collider in world.colliders() {
+        kept.set_material(collider.id(), collider.material()).unwrap();
+    }
     let mut dropped = without_cache(world);
     let mut worst: f64 = 0.0;
     for _ in 0..steps {
