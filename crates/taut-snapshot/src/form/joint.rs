@@ -144,6 +144,9 @@ pub struct Drive {
     /// Dry.
     #[n(9)]
     pub friction: Number,
+    /// The speed to which the axis is braked, whatever moves it. None is no limit.
+    #[n(10)]
+    pub speed_limit: Option<Number>,
 }
 
 /// What a motor is told.

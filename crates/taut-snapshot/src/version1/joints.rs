@@ -69,6 +69,7 @@ fn drive(from: &mut Cursor, axis: Axis) -> Result<Drive, Error> {
         spring: from.option(|from| Ok((from.real()?, stiffness(from)?)))?,
         damping: from.real()?,
         friction: from.real()?,
+        speed_limit: None,
     })
 }
 
@@ -85,6 +86,7 @@ fn free(axis: Axis) -> Drive {
         spring: None,
         damping: Number(0.0),
         friction: Number(0.0),
+        speed_limit: None,
     }
 }
 

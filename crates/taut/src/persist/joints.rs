@@ -8,7 +8,7 @@ use taut_snapshot as form;
 
 use super::convert::check_unit;
 use super::{Durable, inconsistent, of_stored};
-use crate::{Axis, Drive, Error, World};
+use crate::{Axis, Drive, Error, Real, World};
 
 pub(super) fn store(world: &World, slot: u32) -> form::Joint {
     let joint = &world.model.joints[slot];
@@ -106,6 +106,7 @@ fn store_drive(axis: Axis, drive: &Drive) -> form::Drive {
         spring: drive.spring.store(),
         damping: drive.damping.store(),
         friction: drive.friction.store(),
+        speed_limit: drive.speed_limit.is_finite().then(|| drive.speed_limit.store()),
     }
 }
 
@@ -120,6 +121,7 @@ fn load_drive(stored: &form::Drive) -> Drive {
         spring: Durable::load(&stored.spring),
         damping: Durable::load(&stored.damping),
         friction: Durable::load(&stored.friction),
+        speed_limit: stored.speed_limit.as_ref().map_or(Real::INFINITY, Real::load),
     }
 }
 

@@ -258,6 +258,7 @@ fn axis(drive: Drive) -> plain::Axis {
         Motor::Force(force) => Some(Target::Force(force as f64)),
     };
     (axis.max_force, axis.max_speed) = (drive.max_force as f64, drive.max_speed as f64);
+    axis.speed_limit = drive.speed_limit as f64;
     axis.servo = drive.servo.map(convert::plain_stiffness);
     axis.spring =
         drive.spring.map(|(rest, stiffness)| plain::Spring::new(rest as f64, convert::plain_stiffness(stiffness)));

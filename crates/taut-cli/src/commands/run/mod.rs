@@ -1,5 +1,6 @@
 //! `taut run`: simulates a scene.
 
+mod coverage;
 mod logs;
 pub(super) mod summary;
 mod versus;
@@ -9,7 +10,6 @@ use std::time::Instant;
 
 use taut_formats::Diagnostic;
 use taut_scene::{Recording, Scene, Simulator};
-use taut_view::Run;
 
 use self::logs::{LogArgs, Logs};
 use self::summary::StepTimes;
@@ -59,6 +59,8 @@ pub fn run(args: &Args) -> Outcome {
     let mut scene = loaded.scene;
     let dt = args.settings.apply(&mut scene);
     let steps = step_count(args.duration.or(scene.duration).unwrap_or(DEFAULT_DURATION), dt)?;
+    args.logs.check(&scene, steps)?;
+    taut_formats::reserve_outputs(args.logs.outputs().chain(args.pictures.outputs()))?;
     let in_scene = |error| Diagnostic::from(error).in_file(&args.scene);
     let mut simulator = engine::start(&scene, args.settings.precision).map_err(in_scene)?;
 
@@ -74,7 +76,7 @@ pub fn run(args: &Args) -> Outcome {
         simulator.step(dt).map_err(in_scene)?;
         let (step_time, time) = (started.elapsed(), step as f64 * dt);
         times.add(step_time);
-        logs.record(simulator.as_ref(), step, step == steps, time)?;
+        logs.record(simulator.as_ref(), step, steps, time)?;
         if let Some(pictures) = &mut pictures {
             pictures.recording.observe(simulator.as_ref(), time, step_time);
         }
@@ -84,11 +86,8 @@ pub fn run(args: &Args) -> Outcome {
     logs.commit()?;
     if let Some(mut pictures) = pictures {
         pictures.recording.finish(simulator.as_ref(), steps as f64 * dt);
-        match other.as_ref().zip(args.versus.as_ref()) {
-            Some((other, Versus { label, .. })) => {
-                pictures
-                    .write_beside(&versus::describe(simulator.as_ref()), Some(Run::new(other).with_label(label)))?;
-            }
+        match &other {
+            Some(other) => pictures.write_beside(&versus::describe(simulator.as_ref()), Some(other.shown()))?,
             None => pictures.write()?,
         }
     }

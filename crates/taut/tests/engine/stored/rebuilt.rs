@@ -1,6 +1,6 @@
 //! A world whose cache was dropped goes on as the one that kept it.
 
-use taut::{BodyDef, BodyId, ColliderDef, Event, Settings, World};
+use taut::{Axis, BodyDef, BodyId, ColliderDef, Drive, Event, JointDef, Settings, World};
 
 use super::scenes::build;
 use crate::support::*;
@@ -95,4 +95,16 @@ fn no_event_repeats_or_goes_missing_at_any_moment_of_a_fall_through_a_sensor() {
         );
         world.step(DT).unwrap();
     }
+}
+
+#[test]
+fn a_weight_that_sinks_at_its_speed_limit_keeps_to_it() {
+    let mut world = world(awake());
+    let weight = cube(&mut world, [0.0; 3]);
+    let drive = Drive::FREE.with_speed_limit(0.5);
+    let slider = world.add_joint(JointDef::slider(BodyId::WORLD, weight).drive(Axis::Z, drive)).unwrap();
+    run(&mut world, 1.0);
+    assert_eq!(without_cache(&world).joint(slider).unwrap().drive(Axis::Z), drive);
+    assert_near(velocity(&world, weight).z, -0.5, 0.02);
+    assert!(jolt(&world, 30) < 1e-3);
 }
