@@ -61,8 +61,11 @@ impl SettingsArgs {
     /// Writes the flags into a scene's own settings, and returns its time step in s.
     pub fn apply(&self, scene: &mut Scene) -> f64 {
         let mut given = Settings::default();
-        (given.substeps, given.iterations, given.solver) = (self.substeps, self.iterations, self.solver);
-        (given.threads, given.sleep) = (self.threads.map(usize::from), self.no_sleep.then_some(false));
+        given.substeps = self.substeps;
+        given.iterations = self.iterations;
+        given.solver = self.solver;
+        given.threads = self.threads.map(usize::from);
+        given.sleep = self.no_sleep.then_some(false);
         scene.settings = given.or(scene.settings);
         scene.dt = self.dt.or(scene.dt);
         scene.dt.unwrap_or(Scene::DEFAULT_DT)

@@ -49,7 +49,8 @@ fn joint_position(text: &str) -> Result<(String, f64), String> {
 
 /// Finds a joint by its whole name, or by the end of a scoped name if only one joint has that end.
 fn find_joint(scene: &Scene, flag: &str, name: &str) -> Result<usize, String> {
-    let (names, end) = (|| scene.joints.iter().map(|joint| joint.name.as_str()), format!("::{name}"));
+    let names = || scene.joints.iter().map(|joint| joint.name.as_str());
+    let end = format!("::{name}");
     let mut scoped = names().enumerate().filter(|(_, whole)| whole.ends_with(&end));
     match (scene.joint_index(name), scoped.next(), scoped.next()) {
         (Some(index), ..) | (None, Some((index, _)), None) => Ok(index),

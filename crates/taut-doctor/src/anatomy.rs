@@ -69,7 +69,9 @@ pub(crate) struct Anatomy {
 impl Anatomy {
     pub fn new(scene: &Scene, engine: &dyn Engine) -> Self {
         let mut parts = parts(scene, engine);
-        let (mut linkages, mut apart, mut constraints) = (UnionFind::new(parts.len()), BTreeSet::new(), Vec::new());
+        let mut linkages = UnionFind::new(parts.len());
+        let mut apart = BTreeSet::new();
+        let mut constraints = Vec::new();
         parts.iter().enumerate().for_each(|(body, part)| linkages.unite(body, part.root));
         for (index, joint) in scene.joints.iter().enumerate() {
             if let Some(parent) = joint.parent.filter(|_| !joint.collide) {
@@ -96,7 +98,8 @@ impl Anatomy {
 
     /// Whether neither a joint nor a group keeps two bodies from touching. Their colliders' filters still may.
     pub fn may_touch(&self, scene: &Scene, a: usize, b: usize) -> bool {
-        let (roots, group) = (ordered([self.parts[a].root, self.parts[b].root]), scene.bodies[a].group);
+        let roots = ordered([self.parts[a].root, self.parts[b].root]);
+        let group = scene.bodies[a].group;
         roots[0] != roots[1] && (group.is_none() || group != scene.bodies[b].group) && !self.apart.contains(&roots)
     }
 
@@ -137,7 +140,8 @@ fn parts(scene: &Scene, engine: &dyn Engine) -> Vec<Part> {
         *bounds = shapes.chain(*bounds).reduce(Bounds::union);
     }
     let part = |(index, body): (usize, &Body)| {
-        let (root, (whole, bounds)) = (roots[index], wholes[roots[index]]);
+        let root = roots[index];
+        let (whole, bounds) = wholes[roots[index]];
         let [width, length] = size(whole, bounds);
         let corner = bounds.map_or(Vec3::ZERO, |bounds| bounds.max.zip(bounds.min, |high, low| high.max(-low)));
         let reach = corner.length() + frame(index).position.length();
@@ -146,8 +150,9 @@ fn parts(scene: &Scene, engine: &dyn Engine) -> Vec<Part> {
             let points = collider.geometry.interior_points(collider.pose);
             interior_points.extend(points.into_iter().map(|point| (point, collider.filter)));
         }
-        let (kind, mass, whole) =
-            (merged_bodies[index].kind, merged_bodies[index].mass, whole.transformed(frame(index).inverse()));
+        let kind = merged_bodies[index].kind;
+        let mass = merged_bodies[index].mass;
+        let whole = whole.transformed(frame(index).inverse());
         Part { root, kind, mass, whole, own: masses[index], width, length, reach, interior_points, linkage: root }
     };
     scene.bodies.iter().enumerate().map(part).collect()

@@ -34,7 +34,8 @@ impl Case {
 
     /// `None` if the engine refuses the result.
     pub fn edited<'a>(&self, changes: impl IntoIterator<Item = &'a Change>) -> Option<Self> {
-        let (mut scene, mut edits) = ((*self.scene).clone(), self.edits.clone());
+        let mut scene = (*self.scene).clone();
+        let mut edits = self.edits.clone();
         let mut precision = self.tuning.precision;
         for change in changes {
             change.apply(&mut scene);
@@ -57,7 +58,8 @@ impl Case {
 
     /// Each name once, though a joint and a body may share it.
     pub fn subjects(&self, joints: &[usize], bodies: &[usize]) -> Vec<String> {
-        let (mut names, mut seen) = ([self.joint_names(joints), self.body_names(bodies)].concat(), BTreeSet::new());
+        let mut names = [self.joint_names(joints), self.body_names(bodies)].concat();
+        let mut seen = BTreeSet::new();
         names.retain(|name| seen.insert(name.clone()));
         names
     }

@@ -27,7 +27,8 @@ pub(crate) fn suspects(lab: &Lab, case: &Case, symptom: &Reading, warnings: &[Su
     let warned = |cause: Cause, bodies| {
         warnings.iter().filter(move |warning| warning.finding.cause == cause && warning.concerns(bodies)).cloned()
     };
-    let (mut found, mut work) = (Vec::new(), 0.0);
+    let mut found = Vec::new();
+    let mut work = 0.0;
     found.extend(warned(Cause::Units, &around));
     match symptom.kind {
         SymptomKind::GhostHit => found.push(ghost(case, symptom)),
@@ -61,8 +62,11 @@ fn ghost(case: &Case, symptom: &Reading) -> Suspect {
 }
 
 fn too_fast(case: &Case, symptom: &Reading) -> Suspect {
-    let (body, sweep) = (symptom.bodies[0], margins::sweep(case, &symptom.bodies));
-    let (name, width, rate) = (case.name(body), length(case.anatomy.parts[body].width), number(case.tuning.dt.recip()));
+    let body = symptom.bodies[0];
+    let sweep = margins::sweep(case, &symptom.bodies);
+    let name = case.name(body);
+    let width = length(case.anatomy.parts[body].width);
+    let rate = number(case.tuning.dt.recip());
     let advice =
         if sweep.is_some() { "Sweep it, or take shorter steps" } else { "Take shorter steps; substeps do not help" };
     let message = format!(
@@ -124,12 +128,14 @@ fn overpowering_motors(case: &Case, symptom: &Reading) -> Option<Suspect> {
 
 /// The cause of a symptom that no edit of a suspect removed.
 pub(crate) fn explain(sick: &Trial, symptom: &Reading, effects: &Effects, warnings: &[Suspect]) -> Suspect {
-    let (case, solving) = (&sick.case, effects.of_solving());
+    let case = &sick.case;
+    let solving = effects.of_solving();
     let helped = solving.max(effects.rate) > Effect::None;
     let warned =
         |cause| warnings.iter().find(|warning| warning.finding.cause == cause && warning.concerns(&symptom.group));
     let here = |cause, message| Suspect::new(case, cause, &symptom.bodies, symptom.joint.as_slice(), message);
-    let (name, load_path) = (case.name(symptom.bodies[0]), loads::at(case, symptom));
+    let name = case.name(symptom.bodies[0]);
+    let load_path = loads::at(case, symptom);
     let is_of_contacts =
         matches!(symptom.kind, SymptomKind::Tunnelling | SymptomKind::Penetration | SymptomKind::Energy);
     if symptom.kind == SymptomKind::GhostHit {
@@ -160,8 +166,8 @@ pub(crate) fn explain(sick: &Trial, symptom: &Reading, effects: &Effects, warnin
         return with_budget(load_path.suspect(case));
     }
     if helped {
-        let (count, more) =
-            (symptom.group.len(), if effects.iterations == Effect::Removes { "iterations" } else { "substeps" });
+        let count = symptom.group.len();
+        let more = if effects.iterations == Effect::Removes { "iterations" } else { "substeps" };
         let around = if count > 1 { format!("the {count} bodies around ") } else { String::new() };
         let what = format!("the solver does not converge on {around}`{name}`");
         let message = format!("{what}: the loads are too great, or change too fast. It needs more {more}");

@@ -68,8 +68,10 @@ impl Clock {
 
     pub fn progress(&self) -> Progress {
         let current = self.stage.lock().unwrap_or_else(PoisonError::into_inner);
-        let (index, done) = (current.0 as usize, self.steps.load(Relaxed) as f64 / current.1);
-        let (from, (stage, to)) = (index.checked_sub(1).map_or(0.0, |last| STAGES[last].1), STAGES[index]);
+        let index = current.0 as usize;
+        let done = self.steps.load(Relaxed) as f64 / current.1;
+        let from = index.checked_sub(1).map_or(0.0, |last| STAGES[last].1);
+        let (stage, to) = STAGES[index];
         // A stage's length is only a guess, so its end is approached and never reached.
         Progress { stage, share: from + (to - from) * done / (1.0 + done * done).sqrt() }
     }

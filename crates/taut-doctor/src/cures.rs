@@ -38,7 +38,8 @@ fn ranked(mut tunings: Vec<Tuning>, known: &Trial) -> Vec<Tuning> {
 
 /// The settings that the experiments give some hope for.
 fn stronger(base: Tuning, effects: &Effects, cause: Cause) -> Vec<Tuning> {
-    let (mut tunings, helps) = (Vec::new(), |effect| effect > Effect::None);
+    let mut tunings = Vec::new();
+    let helps = |effect| effect > Effect::None;
     if helps(effects.iterations) {
         let counts = [2, 4, 8, MOST_ITERATIONS].into_iter().filter(|&count| count > base.iterations);
         tunings.extend(counts.map(|iterations| Tuning { iterations, ..base }));
@@ -82,7 +83,8 @@ impl Search<'_> {
         let mut tunings = ranked(stronger(sick.tuning, effects, cause), sick);
         let Some((place, best)) = self.first(&sick.case, &tunings, |_| true) else { return [None, None] };
         tunings.drain(..=place);
-        let (own, keeps) = (sick.tuning.solver, best.tuning.solver == sick.tuning.solver);
+        let own = sick.tuning.solver;
+        let keeps = best.tuning.solver == sick.tuning.solver;
         tunings.retain(
             |tuning| if keeps { own == Solver::Iterative && tuning.solver != own } else { tuning.solver == own },
         );
@@ -110,7 +112,8 @@ impl Search<'_> {
 
     /// The cheapest settings that keep a run healthy, its springs followed, and its resting bodies where they were.
     pub fn cheapest(&mut self, well: &Trial, highest_frequency: f64) -> Option<Trial> {
-        let (base, load) = (well.tuning, well.chart.load);
+        let base = well.tuning;
+        let load = well.chart.load;
         let mut tunings = Vec::new();
         for dt in LONGER_STEPS.into_iter().filter(|&dt| dt > base.dt).chain([base.dt]) {
             let counts = std::iter::successors(Some(base.substeps), |&count| (count > 1).then_some(count / 2));

@@ -86,7 +86,8 @@ impl Doctor {
         mut progress: impl FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<Diagnosis, Error> {
         let clock = Clock::new(self.time_limit);
-        let (lab, (alive, ended)) = (self.lab(patient, &clock)?, mpsc::channel::<()>());
+        let lab = self.lab(patient, &clock)?;
+        let (alive, ended) = mpsc::channel::<()>();
         std::thread::scope(|scope| {
             let worker = scope.spawn(move || {
                 let _alive = alive;
@@ -106,7 +107,8 @@ impl Doctor {
     }
 
     fn lab<'a>(&self, patient: &Patient, clock: &'a Clock) -> Result<Lab<'a>, Error> {
-        let (limits, dt) = (self.limits, patient.case.tuning.dt);
+        let limits = self.limits;
+        let dt = patient.case.tuning.dt;
         let duration = self.duration.or(patient.case.scene.duration).unwrap_or(DEFAULT_DURATION);
         let refuse =
             |field: &str, value: f64, cure: &str| Err(Error::new(format!("{field} is {value:?}; give {cure}")));

@@ -41,14 +41,17 @@ impl Effects {
 /// `plain` is the work of a plain run, and `spent` that of the diagnosis so far.
 pub(crate) fn run(lab: &Lab, sick: &Trial, symptom: &Reading, plain: f64, spent: f64) -> Effects {
     let share = ((MOST_RUNS - spent / plain) / (1.0 + 2.0 * (GATE_ALLOWANCE + ALLOWANCE))).clamp(0.0, 1.0);
-    let (base, from) = (sick.tuning, sick.chart.snapshot.as_deref());
+    let base = sick.tuning;
+    let from = sick.chart.snapshot.as_deref();
     let until = lab.duration.min(symptom.seen + AFTERMATH);
-    let (mut experiments, mut work) = (Vec::new(), 0.0);
+    let mut experiments = Vec::new();
+    let mut work = 0.0;
     let window = |lab: &Lab, tuning, allowance: f64| {
         lab.run(&sick.case, tuning, Purpose::Window { from, until, allowance: share * allowance * plain }).chart
     };
     let control = window(lab, base, 1.0);
-    let (untreated, control_work) = (control.log.severity(EVENT), control.work);
+    let untreated = control.log.severity(EVENT);
+    let control_work = control.work;
     let mut try_both = |trials: [(String, Tuning, f64); 2]| {
         let charts =
             lab.each(&trials, |lab, &(_, tuning, allowance)| (tuning != base).then(|| window(lab, tuning, allowance)));

@@ -70,10 +70,12 @@ fn changes(suspects: &[Suspect]) -> impl Iterator<Item = &Change> {
 impl<'a> Inquiry<'a> {
     /// Checks the patient and watches it.
     fn open(patient: &Patient, mut lab: Lab<'a>) -> (Self, Trial) {
-        let (case, steps) = (&patient.case, lab.duration / patient.case.tuning.dt);
+        let case = &patient.case;
+        let steps = lab.duration / patient.case.tuning.dt;
         // Forces that were applied to a live world act in its first step.
         lab.grace = if patient.live { 1.5 * case.tuning.dt } else { 0.0 };
-        let ((mut faults, mut work), mut warnings) = (checks::faults(case, &lab), checks::warnings(case, &lab));
+        let (mut faults, mut work) = checks::faults(case, &lab);
+        let mut warnings = checks::warnings(case, &lab);
         lab.clock.begin(Stage::Watching, steps / 2.0);
         let mut first = watch(&lab, case);
         work += first.chart.work;
@@ -89,22 +91,26 @@ impl<'a> Inquiry<'a> {
             work += later.chart.work;
             if !later.chart.is_healthy() {
                 faults.retain(|fault| !is_passing(fault));
-                (lab, first) = (lenient, later);
+                lab = lenient;
+                first = later;
             }
         }
         let plain = first.chart.work.max(1.0) * lab.duration / first.chart.reached.max(case.tuning.dt);
-        let (current, is_sound) = (first.clone(), faults.is_empty());
+        let current = first.clone();
+        let is_sound = faults.is_empty();
         (Self { lab, plain, work, current, is_sound, faults, warnings, experiments: Vec::new() }, first)
     }
 
     /// Edits away the faults in the scene as it is written, and watches it again.
     fn repair(&mut self, hair: &HairReport, first: &Trial) {
-        let (mut case, mut left) = (first.case.clone(), self.faults.clone());
+        let mut case = first.case.clone();
+        let mut left = self.faults.clone();
         for _ in 0..ROUNDS {
             let Some(edited) = changes(&left).next().and_then(|_| case.edited(changes(&left))) else { break };
             let work;
             (left, work) = checks::faults(&edited, &self.lab);
-            (case, self.work) = (edited, self.work + work);
+            case = edited;
+            self.work = self.work + work;
         }
         self.is_sound = left.is_empty();
         if changes(&hair.faults).next().is_some() {
@@ -179,7 +185,8 @@ impl<'a> Inquiry<'a> {
     }
 
     fn cure(&self, symptom: &Reading, effects: &Effects, proven: Vec<(Suspect, Trial)>, cause: Cause) -> Remedies {
-        let (case, mut search) = (&self.current.case, Search { lab: &self.lab, work: 0.0 });
+        let case = &self.current.case;
+        let mut search = Search { lab: &self.lab, work: 0.0 };
         let faithful = search.settings(&self.current, effects, cause).into_iter().flatten().collect();
         let mut remedies = Remedies { faithful, ..Remedies::default() };
         for (suspect, run) in proven.into_iter().filter(|(_, run)| run.chart.is_healthy()) {
@@ -199,7 +206,8 @@ impl<'a> Inquiry<'a> {
 
     /// For a run with no symptom: what removes its warnings and, if it needed no repair, what would be cheaper.
     fn improve(&self, hair: &HairReport) -> Remedies {
-        let (case, mut search) = (&self.current.case, Search { lab: &self.lab, work: 0.0 });
+        let case = &self.current.case;
+        let mut search = Search { lab: &self.lab, work: 0.0 };
         let mut remedies = Remedies::default();
         if !case.edits.is_empty() {
             remedies.faithful.push(self.current.clone());
@@ -220,7 +228,9 @@ impl<'a> Inquiry<'a> {
     }
 
     fn close(self, patient: &Patient, first: Trial, hair: HairReport, mut remedies: Remedies) -> Diagnosis {
-        let (case, log, complete) = (first.case, first.chart.log, !self.lab.clock.has_run_out());
+        let case = first.case;
+        let log = first.chart.log;
+        let complete = !self.lab.clock.has_run_out();
         let as_cure = |run: Trial| Cure {
             tuning: run.tuning,
             edits: run.case.edits.clone(),
@@ -235,7 +245,8 @@ impl<'a> Inquiry<'a> {
         let same_solver = remedies.faithful.iter().position(keeps_solver).filter(|&place| place > 0);
         let same_solver = same_solver.map(|place| as_cure(remedies.faithful.remove(place)));
         let mut cures = remedies.faithful.into_iter().chain(remedies.others).map(as_cure);
-        let (cure, alternatives): (Option<Cure>, Vec<Cure>) = (cures.next(), cures.collect());
+        let cure: Option<Cure> = cures.next();
+        let alternatives: Vec<Cure> = cures.collect();
 
         let faults = [self.faults, hair.faults].concat();
         let healthy = faults.is_empty()

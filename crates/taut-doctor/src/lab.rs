@@ -87,7 +87,8 @@ impl Lab<'_> {
     /// Does `job` for each item, sharing the threads among them. The results are in the items' order.
     pub fn each<T: Sync, R: Send + Sync>(&self, items: &[T], job: impl Fn(&Lab, &T) -> R + Sync) -> Vec<R> {
         let workers = self.threads.min(items.len()).max(1);
-        let (lab, next) = (Lab { threads: self.threads / workers, ..*self }, AtomicUsize::new(0));
+        let lab = Lab { threads: self.threads / workers, ..*self };
+        let next = AtomicUsize::new(0);
         let results: Vec<OnceLock<R>> = items.iter().map(|_| OnceLock::new()).collect();
         let work = || {
             let claims = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
@@ -114,12 +115,17 @@ impl Lab<'_> {
         let mut watcher =
             from.map_or_else(|| Watcher::new(case, self.limits, self.grace), |from| from.watcher.afresh());
         let start = from.map_or(0.0, |from| from.time);
-        let (steps, frame) = (((until - start) / tuning.dt).round() as u64, Watcher::steps_in_a_frame(tuning.dt));
-        let (mut taken, mut work, mut load, mut busiest) = (0, 0.0, Workload::default(), Workload::default());
+        let steps = ((until - start) / tuning.dt).round() as u64;
+        let frame = Watcher::steps_in_a_frame(tuning.dt);
+        let mut taken = 0;
+        let mut work = 0.0;
+        let mut load = Workload::default();
+        let mut busiest = Workload::default();
         let mut snapshots: VecDeque<Snapshot> = VecDeque::new();
         while taken < steps && work < allowance && self.clock.allows_step() && engine.step(tuning.dt).is_ok() {
             taken += 1;
-            let (time, is_frame) = (start + taken as f64 * tuning.dt, taken % frame == 0 || taken == steps);
+            let time = start + taken as f64 * tuning.dt;
+            let is_frame = taken % frame == 0 || taken == steps;
             if is_frame || taken == 1 {
                 load = Workload::of(engine.as_ref());
                 busiest = if load.work(&tuning) > busiest.work(&tuning) { load } else { busiest };
@@ -145,7 +151,8 @@ impl Lab<'_> {
 
 /// A copy of one of a case's engines that has other settings.
 pub(crate) fn fork(engine: &dyn Engine, case: &Case, tuning: Tuning, threads: usize) -> Box<dyn Engine> {
-    let (mut engine, mut changes) = (engine.fork(), tuning.changes_from(&case.tuning));
+    let mut engine = engine.fork();
+    let mut changes = tuning.changes_from(&case.tuning);
     changes.threads = Some(threads);
     // The counts are in range, and an engine that refuses the threads gives the same result without them.
     if engine.set_settings(&changes).is_err() {

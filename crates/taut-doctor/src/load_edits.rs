@@ -63,7 +63,9 @@ fn cord_for(case: &Case, joint: &Joint) -> Joint {
     let anchors = [(joint.parent, joint.parent_frame.position), (Some(joint.child), joint.child_frame.position)];
     let [on_parent, on_child] = anchors.map(|(body, anchor)| centred(case, body, anchor));
     let mut cord = joint.clone();
-    (cord.kind, cord.parent_frame, cord.child_frame) = (JointKind::Distance, Pose::at(on_parent), Pose::at(on_child));
+    cord.kind = JointKind::Distance;
+    cord.parent_frame = Pose::at(on_parent);
+    cord.child_frame = Pose::at(on_child);
     cord.axes = vec![Axis::limited(
         f64::NEG_INFINITY,
         (on_parent - anchors[0].1).length() + (on_child - anchors[1].1).length(),
@@ -91,7 +93,8 @@ fn skip_links(case: &Case, load_path: &LoadPath, joints: &[usize]) -> Change {
     };
     let in_world = |(body, frame): (Option<usize>, Pose)| scene.pose_of(body).transform_point(frame.position);
     let mut steps = load_path.path.iter().zip(joints).rev().map(|(step, &joint)| (joint, sides(joint, step.0)));
-    let (mut cords, mut reach) = (Vec::new(), 0.0);
+    let mut cords = Vec::new();
+    let mut reach = 0.0;
     if let Some((_, [mut last, anchor])) = steps.next() {
         for (joint, [near, far]) in steps {
             reach += (in_world(far) - in_world(last)).length();
@@ -100,13 +103,16 @@ fn skip_links(case: &Case, load_path: &LoadPath, joints: &[usize]) -> Change {
                 name.push('_');
             }
             let mut cord = Joint::new(name, JointKind::Distance, anchor.0, near.0.unwrap_or(load_path.heavy));
-            (cord.parent_frame, cord.child_frame, cord.collide) = (anchor.1, near.1, true);
+            cord.parent_frame = anchor.1;
+            cord.child_frame = near.1;
+            cord.collide = true;
             cord.axes[0].upper = reach;
             cords.push(cord);
             last = near;
         }
     }
-    let (count, name) = (cords.len(), case.name(load_path.heavy));
+    let count = cords.len();
+    let name = case.name(load_path.heavy);
     let description = format!(
         "add {count} skip links: cords from the rope's anchor to each body as far as `{name}`. They do not wrap round things"
     );

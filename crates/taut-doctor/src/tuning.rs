@@ -26,7 +26,9 @@ impl Tuning {
         let rate = self.dt.recip().round();
         let dt = if rate > 1.0 && rate.recip() == self.dt { format!("1/{rate}") } else { self.dt.to_string() };
         let precision = self.precision.name();
-        let (substeps, iterations, solver) = (self.substeps, self.iterations, self.solver.name());
+        let substeps = self.substeps;
+        let iterations = self.iterations;
+        let solver = self.solver.name();
         let sleep = if self.sleep { "" } else { "--no-sleep" };
         let line = format!(
             "--dt {dt} --substeps {substeps} --iterations {iterations} --solver {solver} --precision {precision} {sleep}"
@@ -35,8 +37,10 @@ impl Tuning {
     }
 
     pub(crate) fn new(dt: f64, settings: Settings, precision: Precision) -> Self {
-        let (substeps, iterations) = (settings.substeps.unwrap_or(1), settings.iterations.unwrap_or(1));
-        let (solver, sleep) = (settings.solver.unwrap_or_default(), settings.sleep != Some(false));
+        let substeps = settings.substeps.unwrap_or(1);
+        let iterations = settings.iterations.unwrap_or(1);
+        let solver = settings.solver.unwrap_or_default();
+        let sleep = settings.sleep != Some(false);
         Self { dt, substeps, iterations, solver, precision, sleep }
     }
 
@@ -68,7 +72,8 @@ impl Tuning {
 
     pub(crate) fn write_into(&self, scene: &mut Scene) {
         scene.dt = Some(self.dt);
-        (scene.settings.substeps, scene.settings.iterations) = (Some(self.substeps), Some(self.iterations));
+        scene.settings.substeps = Some(self.substeps);
+        scene.settings.iterations = Some(self.iterations);
         scene.settings.solver = Some(self.solver);
     }
 }

@@ -113,7 +113,8 @@ impl<'a> Table<'a> {
         let turn = vector(&POSE_COLUMNS[4..])?;
         let rotation = Quat::new(number("qw")?, turn.x, turn.y, turn.z);
         let pose = Pose::new(vector(&POSE_COLUMNS)?, rotation.normalized().unwrap_or(rotation));
-        let (linear_velocity, angular_velocity) = (vector(&VELOCITY_COLUMNS)?, vector(&VELOCITY_COLUMNS[3..])?);
+        let linear_velocity = vector(&VELOCITY_COLUMNS)?;
+        let angular_velocity = vector(&VELOCITY_COLUMNS[3..])?;
         Ok((time, *body, BodyState { pose, linear_velocity, angular_velocity }))
     }
 }
@@ -123,8 +124,8 @@ fn frame(scene: &Scene, masses: &[Inertial], bodies: &[BodyFrame], time: f64) ->
     frame.bodies = bodies.to_vec();
     for ((body, mass), BodyFrame { state, .. }) in scene.bodies.iter().zip(masses).zip(bodies) {
         if body.kind == BodyKind::Dynamic {
-            let (velocity, spin) =
-                (state.linear_velocity, state.pose.rotation.inverse().rotate(state.angular_velocity));
+            let velocity = state.linear_velocity;
+            let spin = state.pose.rotation.inverse().rotate(state.angular_velocity);
             let height = -body.gravity_scale * scene.gravity.dot(state.pose.transform_point(mass.center));
             frame.energy += mass.mass * (velocity.dot(velocity) / 2.0 + height) + spin.dot(mass.inertia * spin) / 2.0;
         }

@@ -54,7 +54,8 @@ impl Diagnosis {
             Subject::Scene(scene) => Patient::scene(&scene.scene, Precision::F32),
             Subject::World(worlds) => worlds.patient(),
         };
-        let (patient, mut interrupt) = (patient.map_err(refused)?, Ok(()));
+        let patient = patient.map_err(refused)?;
+        let mut interrupt = Ok(());
         let time_limit = Duration::try_from_secs_f64(time_limit).unwrap_or(Duration::MAX);
         let doctor = Doctor::new().with_limits(self::limits(limits)?).with_time_limit(time_limit);
         let doctor = duration.into_iter().fold(doctor, Doctor::with_duration);

@@ -105,7 +105,8 @@ impl Assembly {
     }
 
     fn add_cluster(&mut self, source: &Scene, masses: &[Inertial], kind: BodyKind, members: &[usize]) {
-        let (index, root) = (self.scene.bodies.len(), &source.bodies[members[0]]);
+        let index = self.scene.bodies.len();
+        let root = &source.bodies[members[0]];
         let mut body =
             Body { kind, name: root.name.clone(), colliders: root.colliders.clone(), visuals: Vec::new(), ..*root };
         let mut owners = vec![members[0]; root.colliders.len()];
@@ -129,7 +130,8 @@ impl Assembly {
         }
         body.inertial = Some(total);
         if kind == BodyKind::Fixed {
-            (body.linear_velocity, body.angular_velocity) = (Vec3::ZERO, Vec3::ZERO);
+            body.linear_velocity = Vec3::ZERO;
+            body.angular_velocity = Vec3::ZERO;
         } else if kind == BodyKind::Dynamic && members.len() > 1 && total.mass > 0.0 {
             let parts = members.iter().map(|&member| (&source.bodies[member], masses[member], self.links[member].arm));
             conserve_momentum(&mut body, total, parts);
@@ -140,14 +142,16 @@ impl Assembly {
 
     fn add_joints(&mut self, source: &Scene) {
         for joint in &source.joints {
-            let (parent, child) = (joint.parent.map(|parent| self.links[parent]), self.links[joint.child]);
+            let parent = joint.parent.map(|parent| self.links[parent]);
+            let child = self.links[joint.child];
             let moves = |link: LinkFrame| self.scene.bodies[link.body].kind != BodyKind::Fixed;
             let is_live =
                 parent.map(|link| link.body) != Some(child.body) && (moves(child) || parent.is_some_and(moves));
             self.joints.push(is_live.then_some(self.scene.joints.len()));
             if is_live {
                 let mut joint = joint.clone();
-                (joint.parent, joint.child) = (parent.map(|link| link.body), child.body);
+                joint.parent = parent.map(|link| link.body);
+                joint.child = child.body;
                 joint.parent_frame = parent.map_or(joint.parent_frame, |link| link.frame * joint.parent_frame);
                 joint.child_frame = child.frame * joint.child_frame;
                 self.scene.joints.push(joint);
@@ -218,7 +222,8 @@ fn placeholder_mass(name: &str, given: Inertial, typical: Option<&Inertial>) -> 
 
 /// Gives a merged body the linear and angular momentum of its parts, each given with its mass and its arm.
 fn conserve_momentum<'a>(body: &mut Body, total: Inertial, parts: impl Iterator<Item = (&'a Body, Inertial, Vec3)>) {
-    let (mut linear, mut angular) = (Vec3::ZERO, Vec3::ZERO);
+    let mut linear = Vec3::ZERO;
+    let mut angular = Vec3::ZERO;
     for (part, mass, arm) in parts {
         let momentum = part.linear_velocity * mass.mass;
         linear += momentum;
@@ -251,7 +256,8 @@ fn clusters(scene: &Scene) -> Vec<(BodyKind, Vec<usize>)> {
         else {
             continue;
         };
-        let (a, b) = (sets.find(parent), sets.find(joint.child));
+        let a = sets.find(parent);
+        let b = sets.find(joint.child);
         if let (BodyKind::Dynamic, kind) | (kind, BodyKind::Dynamic) = (kinds[a], kinds[b])
             && kind != BodyKind::Fixed
         {

@@ -16,7 +16,8 @@ impl Scene {
         let offset = self.offset_of(&self.joints[joint]);
         let joint = &mut self.joints[joint];
         if !joint.kind.axes_fix_the_offset() {
-            (joint.kind, joint.parent_frame) = (JointKind::Weld, joint.parent_frame * offset);
+            joint.kind = JointKind::Weld;
+            joint.parent_frame = joint.parent_frame * offset;
         }
         let positions = joint.positions(offset).into_iter().take(joint.kind.axis_count());
         joint.axes = positions.map(|at| Axis { start: at, ..Axis::limited(at, at) }).collect();
@@ -57,7 +58,8 @@ impl Scene {
     pub fn make_ideal(&mut self) {
         self.couplings.clear();
         for body in &mut self.bodies {
-            (body.linear_damping, body.angular_damping) = (0.0, 0.0);
+            body.linear_damping = 0.0;
+            body.angular_damping = 0.0;
             body.colliders.iter_mut().for_each(|collider| collider.filter = Filter::NONE);
         }
         for joint in &mut self.joints {
@@ -65,11 +67,14 @@ impl Scene {
                 *swing = std::f64::consts::PI;
             }
             for axis in &mut joint.axes {
-                (axis.damping, axis.friction, axis.spring) = (0.0, 0.0, None);
+                axis.damping = 0.0;
+                axis.friction = 0.0;
+                axis.spring = None;
                 axis.speed_limit = f64::INFINITY;
                 let shapes_the_joint = axis.lower == axis.upper && joint.kind.axis_count() > 1;
                 if !shapes_the_joint && joint.kind != JointKind::Distance {
-                    (axis.lower, axis.upper) = (Axis::FREE.lower, Axis::FREE.upper);
+                    axis.lower = Axis::FREE.lower;
+                    axis.upper = Axis::FREE.upper;
                 }
             }
         }
@@ -77,7 +82,8 @@ impl Scene {
 
     /// Adds another scene's bodies, joints, couplings and hair, with its origin at `pose` and `prefix` before each name.
     pub fn append(&mut self, other: Scene, pose: Pose, prefix: &str) -> Result<(), SimError> {
-        let (first_body, first_joint) = (self.bodies.len(), self.joints.len());
+        let first_body = self.bodies.len();
+        let first_joint = self.joints.len();
         let first_group = self.unused_group();
         for mut body in other.bodies {
             body.name.insert_str(0, prefix);
@@ -124,7 +130,8 @@ impl Scene {
 }
 
 fn unused_name(wanted: &str, taken: impl Fn(&str) -> bool) -> String {
-    let (mut name, mut count) = (wanted.to_owned(), 1);
+    let mut name = wanted.to_owned();
+    let mut count = 1;
     while taken(&name) {
         count += 1;
         name = format!("{wanted}_{count}");

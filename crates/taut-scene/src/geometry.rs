@@ -130,7 +130,8 @@ impl Geometry {
         // `reach` is the shape's extent along a unit direction in its own frame.
         let of_support = |reach: &dyn Fn(Vec3) -> f64| {
             let axes = [Vec3::X, Vec3::Y, Vec3::Z].map(|axis| pose.rotation.inverse().rotate(axis));
-            let (below, above) = (axes.map(|axis| reach(-axis)), axes.map(reach));
+            let below = axes.map(|axis| reach(-axis));
+            let above = axes.map(reach);
             Some(Bounds { min: pose.position - below.into(), max: pose.position + above.into() })
         };
         let sideways = |d: Vec3| (d.x * d.x + d.y * d.y).sqrt();

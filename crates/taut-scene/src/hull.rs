@@ -44,7 +44,8 @@ fn minus(a: Point, b: Point) -> Point {
 }
 
 fn normal(a: Point, b: Point, c: Point) -> Point {
-    let (u, v) = (minus(b, a), minus(c, a));
+    let u = minus(b, a);
+    let v = minus(c, a);
     [u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]]
 }
 
@@ -117,7 +118,9 @@ impl Hull {
         let Some(&apex) = self.faces[face].outside.iter().max_by_key(|&&point| self.height(face, point)) else {
             return;
         };
-        let (mut cone, mut unclaimed, mut seen) = (Vec::new(), Vec::new(), vec![face]);
+        let mut cone = Vec::new();
+        let mut unclaimed = Vec::new();
+        let mut seen = vec![face];
         self.faces[face].alive = false;
         while let Some(face) = seen.pop() {
             unclaimed.append(&mut self.faces[face].outside);

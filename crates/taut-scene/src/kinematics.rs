@@ -89,7 +89,8 @@ impl Scene {
             return Ok(());
         }
         let frame = self.pose_of(joint.parent) * joint.parent_frame;
-        let (from, to) = (frame * now, frame * joint.kind.offset_at(positions, now));
+        let from = frame * now;
+        let to = frame * joint.kind.offset_at(positions, now);
         let (side, from, to) = match self.free_side(id.joint) {
             Some((side, true)) => (side, from, to),
             Some((side, false)) => (side, to, from),
@@ -110,7 +111,8 @@ impl Scene {
     /// The bodies that hang on this joint alone, and whether they are on the child's side.
     fn free_side(&self, cut: usize) -> Option<(Vec<usize>, bool)> {
         let mut sets = self.linkages(|index| index != cut);
-        let (joint, world) = (&self.joints[cut], self.bodies.len());
+        let joint = &self.joints[cut];
+        let world = self.bodies.len();
         let [parent, child, ground] = [joint.parent.unwrap_or(world), joint.child, world].map(|body| sets.find(body));
         let free = if child == ground { parent } else { child };
         (parent != child).then(|| ((0..world).filter(|&body| sets.find(body) == free).collect(), free == child))

@@ -66,12 +66,19 @@ pub(crate) fn solid(volume: f64, mean_squares: [f64; 3]) -> Inertial {
 /// Sums the signed tetrahedra from one vertex to each triangle. `None` if they enclose nothing.
 pub(crate) fn enclosed(mesh: &Mesh) -> Option<Inertial> {
     let origin = *mesh.vertices.first()?;
-    let (mut volume, mut moment, mut moments) = (0.0, Vec3::ZERO, Mat3::default());
-    let (mut area, mut net_area) = (0.0, Vec3::ZERO);
+    let mut volume = 0.0;
+    let mut moment = Vec3::ZERO;
+    let mut moments = Mat3::default();
+    let mut area = 0.0;
+    let mut net_area = Vec3::ZERO;
     for triangle in &mesh.triangles {
         let [a, b, c] = triangle.map(|corner| mesh.vertices.get(corner as usize).map(|&vertex| vertex - origin));
-        let (a, b, c) = (a?, b?, c?);
-        let (part, sum, across) = (a.dot(b.cross(c)) / 6.0, a + b + c, (b - a).cross(c - a));
+        let a = a?;
+        let b = b?;
+        let c = c?;
+        let part = a.dot(b.cross(c)) / 6.0;
+        let sum = a + b + c;
+        let across = (b - a).cross(c - a);
         volume += part;
         moment += sum * (part / 4.0);
         moments = [a, b, c, sum].iter().fold(moments, |total, &v| total + Mat3::outer(v, v) * (part / 20.0));

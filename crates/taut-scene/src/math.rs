@@ -248,7 +248,8 @@ impl From<[f64; 4]> for Quat {
 impl Mul for Quat {
     type Output = Self;
     fn mul(self, other: Self) -> Self {
-        let (a, b) = (self.vector(), other.vector());
+        let a = self.vector();
+        let b = other.vector();
         let v = b * self.w + a * other.w + a.cross(b);
         Self::new(self.w * other.w - a.dot(b), v.x, v.y, v.z)
     }

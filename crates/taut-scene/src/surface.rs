@@ -169,7 +169,8 @@ impl Filter {
 
     /// Whether colliders with these two filters touch.
     pub fn touches(self, other: Self, rule: FilterRule) -> bool {
-        let (wants, wanted) = (self.mask & other.category != 0, other.mask & self.category != 0);
+        let wants = self.mask & other.category != 0;
+        let wanted = other.mask & self.category != 0;
         match rule {
             FilterRule::Both => wants && wanted,
             FilterRule::Either => wants || wanted,

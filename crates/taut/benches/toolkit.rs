@@ -32,8 +32,8 @@ fn vectors() -> impl FnMut() -> Vec3 {
 
 /// Four kinds of shape, turned at random, on a grid with this many cells along x and y.
 fn scatter(kind: BodyKind, count: usize, side: usize, spacing: f32) -> Result<World, Error> {
-    let (mut world, mut random) =
-        (World::with_settings(Settings::default().with_threads(1).with_sleep(false))?, vectors());
+    let mut world = World::with_settings(Settings::default().with_threads(1).with_sleep(false))?;
+    let mut random = vectors();
     let corners = (0..12).map(|k| {
         let mut corner = [0.0, [0.28, -0.28][k % 2], [0.45, -0.45][k / 2 % 2]];
         corner.rotate_left(k / 4);
@@ -67,11 +67,14 @@ fn rollback() -> Result<(), Error> {
 
 fn queries(count: usize, side: usize) -> Result<(), Error> {
     let start = Instant::now();
-    let (mut world, mut random) = (scatter(BodyKind::Fixed, count, side, 4.0)?, vectors());
+    let mut world = scatter(BodyKind::Fixed, count, side, 4.0)?;
+    let mut random = vectors();
     println!("{count} fixed shapes 4 m apart, added one at a time in {:.0} ms", start.elapsed().as_secs_f64() * 1e3);
     let ray = |_| Ray::new((random().abs() * side as f32 * 4.0).to_f64(), random(), 50.0);
     let rays = (0..100_000).map(ray).collect::<Result<Vec<_>, _>>()?;
-    let (all, ball, mut hits) = (QueryFilter::SOLID, Shape::sphere(0.3)?, Vec::new());
+    let all = QueryFilter::SOLID;
+    let ball = Shape::sphere(0.3)?;
+    let mut hits = Vec::new();
     let report = |what: &str, rays: &[Ray], query: &dyn Fn(Ray) -> bool| {
         let time = median(5, || rays.iter().filter(|&&ray| query(ray)).count());
         println!("  {what:26}{:8.0} ns", time * 1e6 / rays.len() as f64);

@@ -22,7 +22,8 @@ fn main() -> Result<(), Error> {
     let ramp =
         ColliderDef::cuboid([10.0, 6.0, 0.2]).at([35.0, 0.0, 0.6]).rotation(Quat::from_axis_angle(Vec3::Y, -0.15));
     world.add_collider(BodyId::WORLD, ramp)?;
-    let (mut car, mut clock) = (car(&mut world)?, FixedStep::new(1.0 / 60.0)?);
+    let mut car = car(&mut world)?;
+    let mut clock = FixedStep::new(1.0 / 60.0)?;
 
     for second in 1..=14 {
         let controls = &mut car.controls;
@@ -39,7 +40,8 @@ fn main() -> Result<(), Error> {
         }
         // A game would draw the chassis here, and each wheel at `drawn * wheel_pose.to_f64()`.
         let drawn = clock.pose(&world, car.chassis())?;
-        let (Vec3 { x, y, z }, speed) = (drawn.position, car.speed(&world)?);
+        let Vec3 { x, y, z } = drawn.position;
+        let speed = car.speed(&world)?;
         let touching = car.wheels().iter().filter(|wheel| wheel.ground.is_some()).count();
         println!("{second:2} s: at ({x:6.1}, {y:5.1}, {z:4.2}) m, {speed:4.1} m/s, {touching} wheels on the ground");
     }

@@ -35,7 +35,8 @@ fn main() -> Result<(), Error> {
         hero.update(&mut world, [pace, 0.0, 0.0], DT)?;
 
         if step % 30 == 0 {
-            let (Vec3 { x, z, .. }, parcel) = (hero.position(), world.body(parcel)?.position());
+            let Vec3 { x, z, .. } = hero.position();
+            let parcel = world.body(parcel)?.position();
             let footing = hero.ground().map_or("the air".to_owned(), |ground| ground.collider.to_string());
             let time = step as f32 * DT;
             println!("{time:.1} s: x = {x:.2} m, z = {z:.2} m, on {footing}; the crate is at z = {:.2} m", parcel.z);

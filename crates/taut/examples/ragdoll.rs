@@ -25,7 +25,8 @@ fn limb(
     radius: f32,
     bend: Vec3,
 ) -> Result<(), Error> {
-    let (upper, lower) = (bone(world, root, middle, radius)?, bone(world, middle, tip, 0.8 * radius)?);
+    let upper = bone(world, root, middle, radius)?;
+    let lower = bone(world, middle, tip, 0.8 * radius)?;
     socket(world, [trunk, upper], root, middle, 1.3)?;
     let hinge = JointDef::hinge(upper, lower).at(middle.to_f64()).axis(bend);
     world.add_joint(hinge.drive(Axis::AboutZ, Drive::FREE.with_limits(0.0, 2.4).with_friction(0.5))).map(drop)
@@ -62,7 +63,8 @@ fn main() -> Result<(), Error> {
             widest = widest.max(world.step(1.0 / 60.0)?.joint_error);
         }
         let chest = world.body(chest)?;
-        let (Vec3 { x, z, .. }, state) = (chest.position(), if chest.is_asleep() { "asleep" } else { "awake" });
+        let Vec3 { x, z, .. } = chest.position();
+        let state = if chest.is_asleep() { "asleep" } else { "awake" };
         println!("{second} s: chest at x = {x:.2} m, z = {z:.2} m, {state}; widest joint gap {:.2} mm", widest * 1e3);
     }
     Ok(())

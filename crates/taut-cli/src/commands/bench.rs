@@ -165,7 +165,8 @@ fn known_engines(itself: &[OsString]) -> Result<Vec<Engine>, Error> {
 }
 
 fn choose_engines(wanted: &[String], itself: &[OsString]) -> Result<Vec<Engine>, Error> {
-    let (known, mut chosen) = (known_engines(itself)?, Vec::<Engine>::new());
+    let known = known_engines(itself)?;
+    let mut chosen = Vec::<Engine>::new();
     for text in wanted {
         if let Some((name, command)) = text.split_once('=') {
             chosen.retain(|engine| engine.name() != name);
@@ -203,7 +204,10 @@ fn run(args: RunArgs, itself: &[OsString]) -> Outcome {
         SweepSize::Standard => Size::Standard,
         SweepSize::Full => Size::Full,
     };
-    (sweep.dts, sweep.python, sweep.timeout, sweep.fresh) = (args.dt, args.python, args.timeout, args.fresh);
+    sweep.dts = args.dt;
+    sweep.python = args.python;
+    sweep.timeout = args.timeout;
+    sweep.fresh = args.fresh;
     let mut runs = Vec::new();
     let rows = sweep.run(&args.out, |progress| {
         show(progress);
@@ -246,7 +250,8 @@ fn report(args: &ReportArgs) -> Result<(), Error> {
     let mut report = Report::read(&args.folder)?;
     args.published.iter().try_for_each(|file| report.add_published(file))?;
     let summary = report.markdown(args.dt, &OWN.map(|(name, _)| name))?;
-    let (page, table) = (args.folder.join("report.html"), args.folder.join("results.csv"));
+    let page = args.folder.join("report.html");
+    let table = args.folder.join("results.csv");
     reserve_outputs([page.as_path(), table.as_path()])?;
     write_file(&page, report.html())?;
     write_file(&table, to_csv(report.rows()))?;

@@ -39,7 +39,8 @@ pub fn run(args: &Args) -> Outcome {
         loaded.warnings.extend(write_sdf(&loaded.scene, output)?);
     }
     print::warnings(&loaded.warnings);
-    let (links, joints) = (loaded.scene.bodies.len(), loaded.scene.joints.len());
+    let links = loaded.scene.bodies.len();
+    let joints = loaded.scene.joints.len();
     if args.json {
         let warnings: Vec<String> = loaded.warnings.iter().map(ToString::to_string).collect();
         print::json(

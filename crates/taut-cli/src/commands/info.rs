@@ -99,7 +99,9 @@ fn to_text(loaded: &Loaded, masses: &[Inertial]) -> String {
         [follower, leader, number(coupling.ratio), number(coupling.offset)]
     });
     let title = if scene.name.is_empty() { "scene" } else { &scene.name };
-    let (link_count, joint_count, mass) = (scene.bodies.len(), scene.joints.len(), number(total_mass(masses)));
+    let link_count = scene.bodies.len();
+    let joint_count = scene.joints.len();
+    let mass = number(total_mass(masses));
     format!("{}: {link_count} links, {joint_count} joints, {mass} kg", printable(title))
         + &table(["link", "kind", "kg", "colliders", "position (m)"], links)
         + &table(["joint", "type", "parent", "child", "axis", "range", "max force", "max speed"], joints)

@@ -66,7 +66,8 @@ fn bridge_carries_the_ball_to_its_middle() {
 #[test]
 fn rope_wraps_the_post() {
     let (folder, _) = run("rope_on_post");
-    let (post, weight) = (Vec3::new(0.4, 0.0, 3.4), folder.track("weight"));
+    let post = Vec3::new(0.4, 0.0, 3.4);
+    let weight = folder.track("weight");
     assert!(farthest(&weight, Vec3::new(0.0, 0.0, 8.0)) < 7.3 + 0.01 * 7.0);
     let angles: Vec<f64> = weight.iter().map(|&at| (at.z - post.z).atan2(at.x - post.x)).collect();
     let turns = angles.windows(2).map(|pair| (pair[1] - pair[0]) / std::f64::consts::TAU).scan(0.0, |total, turn| {

@@ -9,7 +9,8 @@ use crate::support::{Folder, assert_close, number};
 
 /// A folder whose `a.tfx` has three hanging strands of four points, in centimetres.
 fn with_groom() -> Folder {
-    let (folder, mut groom) = (Folder::empty(), Groom::default());
+    let folder = Folder::empty();
+    let mut groom = Groom::default();
     for x in [0.0, 5.0, 10.0] {
         groom.add_strand((0..4u8).map(|i| [x, 100.0 - 10.0 * f32::from(i), 10.0]), 2).unwrap();
     }
@@ -37,7 +38,8 @@ fn the_dump_is_an_array_of_the_frames_asked_for_with_roots_on_the_bowed_head() {
 
 #[test]
 fn the_jitter_check_passes_at_rest_and_fails_while_hair_swings() {
-    let (folder, command) = (with_groom(), "hair a.tfx --scale 0.01 --motion shake --jitter-check");
+    let folder = with_groom();
+    let command = "hair a.tfx --scale 0.01 --motion shake --jitter-check";
     assert_eq!(number(&folder.json(&format!("{command} --collider sphere:0,0.8,0,0.1"))["jitter"]["percent"]), 0.0);
     folder.exits(1, &format!("{command} --duration 1"));
 }

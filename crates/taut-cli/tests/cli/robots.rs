@@ -81,7 +81,8 @@ fn flags_choose_joints_by_pattern_and_info_shows_their_caps() {
 
 #[test]
 fn a_package_is_found_through_the_environment_or_the_search_path() {
-    let (folder, packages) = (Folder::empty(), tempfile::tempdir().unwrap());
+    let folder = Folder::empty();
+    let packages = tempfile::tempdir().unwrap();
     let meshes = packages.path().join("share/kit");
     std::fs::create_dir_all(&meshes).unwrap();
     std::fs::write(meshes.join("m.obj"), "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n").unwrap();
@@ -162,7 +163,8 @@ fn a_quadruped_on_servos_stands_still() {
         let hinge = |at: &str| {
             format!("<origin xyz='{at}'/><axis xyz='0 1 0'/><limit lower='-2' upper='2' effort='80' velocity='8'/>")
         };
-        let (thigh, shin) = (format!("thigh{leg}"), format!("shin{leg}"));
+        let thigh = format!("thigh{leg}");
+        let shin = format!("shin{leg}");
         parts.extend([
             link(&thigh, 2.0, 0.02, ""),
             link(&shin, 0.6, 0.005, &shape("0 0 -0.3", "<sphere radius='0.03'/>")),
@@ -230,8 +232,8 @@ fn assert_picks_up_a_cube(mut scene: Scene, tip: &str, [raised, lowered]: [&[(&s
     }
     let lifted = simulation.body_state(cube).pose.position;
     sweep(&mut simulation, &carrying, &carrying, 30);
-    let (miss, slip) =
-        ((lifted - place - lift).length(), (simulation.body_state(cube).pose.position - lifted).length());
+    let miss = (lifted - place - lift).length();
+    let slip = (simulation.body_state(cube).pose.position - lifted).length();
     println!("the cube rose {:.3} m, missed its place by {miss:.2e} m and slipped {slip:.2e} m", lifted.z - place.z);
     assert!(lift.z > 0.1 && miss < 5e-3 && slip < 1e-4);
 }
@@ -277,7 +279,8 @@ fn panda_picks_up_a_cube() {
 #[test]
 fn every_real_file_moves_the_same_after_conversion() {
     let Some(root) = corpus("") else { return };
-    let (folder, mut open) = (Folder::empty(), vec![root]);
+    let folder = Folder::empty();
+    let mut open = vec![root];
     while let Some(path) = open.pop() {
         if path.is_dir() && !path.ends_with("invalid") {
             open.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
@@ -286,7 +289,8 @@ fn every_real_file_moves_the_same_after_conversion() {
                 let output = folder.command("run --json --precision f64 --duration 0.1").arg(file).output().unwrap();
                 serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()["bodies"].take()
             };
-            let (original, is_urdf) = (ends(&path), path.extension().unwrap() == "urdf");
+            let original = ends(&path);
+            let is_urdf = path.extension().unwrap() == "urdf";
             for copy in ["copy.toml", "copy.sdf"] {
                 assert!(folder.command("convert").arg(&path).arg(copy).output().unwrap().status.success());
                 let copied = ends(Path::new(copy));

@@ -24,7 +24,8 @@ fn shallow_edges(points: &[Vec3]) -> usize {
     if 3 * points.len() < MANY {
         return 0;
     }
-    let (hull, mut normals) = (convex_hull(points), BTreeMap::new());
+    let hull = convex_hull(points);
+    let mut normals = BTreeMap::new();
     for &[a, b, c] in &hull.triangles {
         let [p, q, r] = [a, b, c].map(|corner| hull.vertices[corner as usize]);
         let normal = (q - p).cross(r - p).normalized().unwrap_or_default();
@@ -70,20 +71,23 @@ impl Hulls {
 }
 
 pub(super) fn too_complex(case: &Case) -> Option<Suspect> {
-    let (mut hulls, mut found) = (Hulls::default(), Vec::new());
+    let mut hulls = Hulls::default();
+    let mut found = Vec::new();
     for (body, _) in case.anatomy.movers() {
         let counts = solids(&case.scene.bodies[body]).filter_map(|collider| hulls.simpler(&collider.geometry));
         found.extend(counts.map(|simpler| simpler.0).max().map(|count| (count, body)));
     }
     found.sort_by_key(|&(count, _)| std::cmp::Reverse(count));
-    let (&(count, worst), more) = (found.first()?, others(found.len()));
+    let &(count, worst) = found.first()?;
+    let more = others(found.len());
     let message = format!(
         "the hull of `{}` has {count} edges between faces that are nearly in one plane{more}. It is slow to collide, and \
          may rock from face to face; use a simpler hull or a round shape",
         case.name(worst)
     );
     let bodies: Vec<usize> = found.into_iter().map(|found| found.1).collect();
-    let (suspect, names) = (Suspect::new(case, Cause::ComplexHull, &bodies, &[], message), case.body_names(&bodies));
+    let suspect = Suspect::new(case, Cause::ComplexHull, &bodies, &[], message);
+    let names = case.body_names(&bodies);
     let description = format!("simplify each such hull of {} to {FACE_BUDGET} faces, and keep the mass", list(&names));
     let masses: Vec<_> = bodies.into_iter().map(|body| (body, case.anatomy.parts[body].own)).collect();
     // The hulls are known by address, so the scene that holds them must live as long as the change.

@@ -57,7 +57,8 @@ fn judge(case: &Case, body: usize, solid: Inertial) -> Option<Entry> {
     let part = &case.anatomy.parts[body];
     let given = case.scene.bodies[body].inertial.filter(|given| given.mass > WEIGHTY * part.whole.mass)?;
     let fitting = (solid.mass > 0.0).then(|| solid.inertia * (given.mass / solid.mass));
-    let ([least, middle, most], whole) = (moments(given.inertia), moments(part.whole.inertia));
+    let [least, middle, most] = moments(given.inertia);
+    let whole = moments(part.whole.inertia);
     let entry = |flaw, factor, better| Some(Entry { body, flaw, factor, better });
     if let Some(fitting) = fitting {
         let expected = moments(fitting);
@@ -78,8 +79,10 @@ fn judge(case: &Case, body: usize, solid: Inertial) -> Option<Entry> {
 }
 
 fn suspect(case: &Case, entries: &[&Entry]) -> Option<Suspect> {
-    let (worst, more) = (entries.first()?, others(entries.len()));
-    let (name, factor) = (case.name(worst.body), number(worst.factor));
+    let worst = entries.first()?;
+    let more = others(entries.len());
+    let name = case.name(worst.body);
+    let factor = number(worst.factor);
     let [a, b, c] = moments(case.anatomy.parts[worst.body].own.inertia).map(number);
     let (what, cure) = match worst.flaw {
         Flaw::TooSmall if worst.factor.is_infinite() => ("which are not all above zero".to_owned(), "the shape's"),
@@ -96,7 +99,8 @@ fn suspect(case: &Case, entries: &[&Entry]) -> Option<Suspect> {
     let message = format!("`{name}` has moments of inertia of {a}, {b} and {c} kg·m², {what}{more}. Use {cure}");
     let tensors: Vec<(usize, Mat3)> = entries.iter().map(|entry| (entry.body, entry.better)).collect();
     let bodies: Vec<usize> = tensors.iter().map(|tensor| tensor.0).collect();
-    let (names, [a, b, c]) = (case.body_names(&bodies), moments(worst.better).map(number));
+    let names = case.body_names(&bodies);
+    let [a, b, c] = moments(worst.better).map(number);
     let kind =
         if worst.flaw == Flaw::Impossible { "the least possible inertia" } else { "the inertia of a uniform solid" };
     let whose = if names.len() > 1 { format!(" for `{name}`") } else { String::new() };
@@ -113,7 +117,8 @@ fn suspect(case: &Case, entries: &[&Entry]) -> Option<Suspect> {
 fn massless(case: &Case) -> Option<Suspect> {
     let bodies: Vec<usize> =
         case.anatomy.wholes().filter(|(_, part)| part.whole.mass <= 0.0).map(|whole| whole.0).collect();
-    let (mass, names) = (number(case.anatomy.parts[*bodies.first()?].mass), list(&case.body_names(&bodies)));
+    let mass = number(case.anatomy.parts[*bodies.first()?].mass);
+    let names = list(&case.body_names(&bodies));
     let message = format!("no mass is given for {names}, which can move, so {mass} kg stands in. Give the real mass");
     Some(Suspect::new(case, Cause::BadInertia, &bodies, &[], message))
 }

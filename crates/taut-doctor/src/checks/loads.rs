@@ -88,7 +88,8 @@ fn supported(case: &Case, edges: &[Edge], bodies: impl Iterator<Item = usize>) -
 
 /// What the bodies around a symptom had to bear when it showed: a weight, or else a heavy neighbour on the move.
 pub(crate) fn at(case: &Case, symptom: &Reading) -> Option<LoadPath> {
-    let (parts, edges) = (&case.anatomy.parts, edges(case, &symptom.pushing));
+    let parts = &case.anatomy.parts;
+    let edges = edges(case, &symptom.pushing);
     let mut islands = case.anatomy.linkages.clone();
     edges.iter().filter_map(|edge| edge.ends[0].zip(edge.ends[1])).for_each(|(a, b)| islands.unite(a, b));
     let island = islands.around(&symptom.bodies);

@@ -18,8 +18,11 @@ pub(crate) fn too_wide(case: &Case) -> Option<Suspect> {
         |&body: &usize| case.scene.bodies[body].ccd != Ccd::Continuous && margin(body) > case.anatomy.parts[body].width;
     let mut bodies: Vec<usize> = case.anatomy.wholes().map(|whole| whole.0).filter(is_wide).collect();
     bodies.sort_by(|&a, &b| margin(b).total_cmp(&margin(a)));
-    let (&worst, more) = (bodies.first()?, others(bodies.len()));
-    let (name, margin, width) = (case.name(worst), length(margin(worst)), length(case.anatomy.parts[worst].width));
+    let &worst = bodies.first()?;
+    let more = others(bodies.len());
+    let name = case.name(worst);
+    let margin = length(margin(worst));
+    let width = length(case.anatomy.parts[worst].width);
     let message = format!(
         "`{name}` is {width} wide and is not swept, yet its margin is {margin}{more}, so a near miss can deflect it. Sweep it"
     );
@@ -28,7 +31,8 @@ pub(crate) fn too_wide(case: &Case) -> Option<Suspect> {
 
 /// Has those of these bodies swept that are not.
 pub(crate) fn sweep(case: &Case, bodies: &[usize]) -> Option<Change> {
-    let (parts, scene) = (&case.anatomy.parts, &case.scene);
+    let parts = &case.anatomy.parts;
+    let scene = &case.scene;
     let is_unswept = |&body: &usize| parts[body].kind != BodyKind::Fixed && scene.bodies[body].ccd != Ccd::Continuous;
     let is_meant = |&body: &usize| bodies.iter().any(|&other| parts[other].root == parts[body].root);
     let bodies: Vec<usize> = (0..parts.len()).filter(is_unswept).filter(is_meant).collect();

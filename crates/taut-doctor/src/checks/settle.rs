@@ -29,15 +29,21 @@ pub(super) struct Settled {
 
 fn without_forces(scene: &Scene, threads: usize) -> Scene {
     let mut scene = scene.clone();
-    (scene.gravity, scene.settings) = (Vec3::ZERO, Settings::default());
-    (scene.settings.sleep, scene.settings.threads) = (Some(false), Some(threads.min(64)));
+    scene.gravity = Vec3::ZERO;
+    scene.settings = Settings::default();
+    scene.settings.sleep = Some(false);
+    scene.settings.threads = Some(threads.min(64));
     for body in &mut scene.bodies {
-        (body.linear_velocity, body.angular_velocity) = (Vec3::ZERO, Vec3::ZERO);
-        (body.linear_damping, body.angular_damping) = (DAMPING, DAMPING);
+        body.linear_velocity = Vec3::ZERO;
+        body.angular_velocity = Vec3::ZERO;
+        body.linear_damping = DAMPING;
+        body.angular_damping = DAMPING;
         body.colliders.iter_mut().for_each(|collider| collider.material = taut_scene::Material::new(0.0, 0.0));
     }
     for joint in &mut scene.joints {
-        (joint.softness, joint.break_force, joint.break_torque) = (None, f64::INFINITY, f64::INFINITY);
+        joint.softness = None;
+        joint.break_force = f64::INFINITY;
+        joint.break_torque = f64::INFINITY;
         for axis in &mut joint.axes {
             let start = axis.start;
             *axis = Axis::limited(axis.lower, axis.upper);
@@ -48,7 +54,8 @@ fn without_forces(scene: &Scene, threads: usize) -> Scene {
 }
 
 pub(super) fn settle(case: &Case, lab: &Lab) -> Settled {
-    let (scene, mut settled) = (without_forces(&case.scene, lab.threads), Settled::default());
+    let scene = without_forces(&case.scene, lab.threads);
+    let mut settled = Settled::default();
     let (Ok(mut engine), Ok(assembly)) = (taut_dyn::start(&scene, case.tuning.precision), Assembly::new(&scene)) else {
         return settled;
     };
@@ -77,7 +84,8 @@ pub(super) fn settle(case: &Case, lab: &Lab) -> Settled {
             let pose = engine.body_state(body).pose * link.frame.inverse();
             Pose::new(pose.position, pose.rotation.normalized().unwrap_or_default())
         });
-        let (whole, part) = (&assembly.scene.bodies[link.body], &case.anatomy.parts[case.anatomy.parts[body].root]);
+        let whole = &assembly.scene.bodies[link.body];
+        let part = &case.anatomy.parts[case.anatomy.parts[body].root];
         let moved = whole.pose.to_local(merged_pose);
         let distance = moved.position.length() + moved.rotation.vector().length() * part.length;
         if whole.kind == BodyKind::Dynamic && distance > RESOLVED * part.width {
@@ -87,7 +95,10 @@ pub(super) fn settle(case: &Case, lab: &Lab) -> Settled {
     moves.sort_by(|a, b| b.2.total_cmp(&a.2));
     settled.change = moves.first().copied().map(|(farthest, pose, distance)| {
         let names = case.body_names(&moves.iter().map(|moved| moved.0).collect::<Vec<_>>());
-        let (all, name, far, at) = (list(&names), case.name(farthest), length(distance), point(pose.position));
+        let all = list(&names);
+        let name = case.name(farthest);
+        let far = length(distance);
+        let at = point(pose.position);
         let description = format!("start {all} at rest against the constraints: `{name}` moves by {far}, to {at}");
         Change::new(names, description, move |scene| {
             moves.iter().for_each(|&(body, pose, _)| scene.bodies[body].pose = pose)

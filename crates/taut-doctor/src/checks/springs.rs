@@ -23,7 +23,8 @@ enum Site {
 
 /// Every frequency that the scene asks for, in Hz, the highest first.
 fn frequencies(case: &Case) -> Vec<(Site, f64)> {
-    let (scene, constraints) = (&case.scene, &case.anatomy.constraints);
+    let scene = &case.scene;
+    let constraints = &case.anatomy.constraints;
     let mut soft = vec![(Site::Contacts, scene.settings.contact_softness)];
     soft.push((Site::Joints, scene.settings.joint_softness.filter(|_| !constraints.is_empty())));
     for (index, body) in scene.bodies.iter().enumerate() {
@@ -86,10 +87,13 @@ fn relax(scene: &mut Scene, (site, frequency): (Site, f64), aim: f64) {
 }
 
 fn suspect(case: &Case, cause: Cause, sites: Vec<(Site, f64)>, trouble: impl Fn(f64) -> String) -> Option<Suspect> {
-    let (&(site, frequency), aim) = (sites.first()?, case.tuning.substep_rate() / SUBSTEPS_IN_A_CYCLE);
-    let (what, more) = (describe(case, site), others(sites.len()));
+    let &(site, frequency) = sites.first()?;
+    let aim = case.tuning.substep_rate() / SUBSTEPS_IN_A_CYCLE;
+    let what = describe(case, site);
+    let more = others(sites.len());
     let message = format!("{what} has a frequency of {} Hz{more}, {}", number(frequency), trouble(frequency));
-    let (mut bodies, mut joints) = (Vec::new(), Vec::new());
+    let mut bodies = Vec::new();
+    let mut joints = Vec::new();
     for &(site, _) in &sites {
         match site {
             Site::Contacts => bodies.extend(case.anatomy.movers().map(|mover| mover.0)),
@@ -127,10 +131,12 @@ pub(crate) fn substeps_needed(case: &Case) -> f64 {
 
 /// Frequencies above half the substep rate.
 pub(crate) fn too_stiff(case: &Case) -> Option<Suspect> {
-    let (most, mut sites) = (case.tuning.substep_rate() / FEWEST_IN_A_CYCLE, frequencies(case));
+    let most = case.tuning.substep_rate() / FEWEST_IN_A_CYCLE;
+    let mut sites = frequencies(case);
     sites.retain(|site| site.1 > most);
     suspect(case, Cause::TooStiff, sites, |frequency| {
-        let (most, needed) = (number(most), substeps_for(case, frequency));
+        let most = number(most);
+        let needed = substeps_for(case, frequency);
         format!("but the substeps can follow at most {most} Hz. One iteration needs about {needed} substeps for it")
     })
 }
@@ -169,13 +175,15 @@ pub(crate) fn too_soft(case: &Case, bodies: &[usize]) -> Option<Suspect> {
 
 /// Asks for contacts and joints of these shares of the substep rate, in a scene that leaves them to the engine.
 pub(crate) fn restiffened(case: &Case, word: &str, [contacts, joints]: [f64; 2]) -> Option<Change> {
-    let (settings, rate) = (case.scene.settings, case.tuning.substep_rate());
+    let settings = case.scene.settings;
+    let rate = case.tuning.substep_rate();
     let [contacts, joints] = [(contacts, 3.0), (joints, 2.0)]
         .map(|(share, damping_ratio)| Softness { frequency: (share * rate).round().max(1.0), damping_ratio });
     let keys =
         [format!("contact_softness = {} Hz", contacts.frequency), format!("joint_softness = {} Hz", joints.frequency)];
     let change = Change::new(Vec::new(), format!("make the constraints {word}, with {}", list(&keys)), move |scene| {
-        (scene.settings.contact_softness, scene.settings.joint_softness) = (Some(contacts), Some(joints));
+        scene.settings.contact_softness = Some(contacts);
+        scene.settings.joint_softness = Some(joints);
     });
     (settings.contact_softness.is_none() && settings.joint_softness.is_none()).then_some(change)
 }

@@ -41,16 +41,20 @@ pub(super) struct Violation {
 
 impl Overlap {
     pub fn describe(&self, case: &Case) -> String {
-        let ([a, b], depth, share) = (self.bodies.map(|body| case.name(body)), length(self.depth), percent(self.share));
+        let [a, b] = self.bodies.map(|body| case.name(body));
+        let depth = length(self.depth);
+        let share = percent(self.share);
         format!("`{a}` starts {depth} inside `{b}`, which is {share} of the smaller one's width")
     }
 }
 
 impl Violation {
     fn of(case: &Case, constraint: &Constraint) -> Self {
-        let (scene, joint) = (&case.scene, &case.scene.joints[constraint.joint]);
+        let scene = &case.scene;
+        let joint = &case.scene.joints[constraint.joint];
         let offset = joint.offset(scene.pose_of(joint.parent), scene.bodies[joint.child].pose);
-        let (mut gap, mut angle) = (joints::gap(joint, offset.position), joint.kind.rotation_error(offset.rotation));
+        let mut gap = joints::gap(joint, offset.position);
+        let mut angle = joint.kind.rotation_error(offset.rotation);
         let positions = joint.positions(offset);
         for (axis, &turns) in joint.kind.turning_axes().iter().enumerate() {
             let followed = scene.couplings.iter().filter(|c| c.follower == AxisId { joint: constraint.joint, axis });
@@ -91,8 +95,10 @@ pub(super) struct Survey {
 impl Survey {
     /// Finds what passes this share of its limit.
     pub fn new(case: &Case, limits: Limits, tolerance: f64) -> Self {
-        let (scene, anatomy) = (&case.scene, &case.anatomy);
-        let (mut overlaps, mut touching) = (Vec::new(), Vec::new());
+        let scene = &case.scene;
+        let anatomy = &case.anatomy;
+        let mut overlaps = Vec::new();
+        let mut touching = Vec::new();
         for (body, part) in
             anatomy.parts.iter().enumerate().filter(|(body, _)| scene.bodies[*body].kind == BodyKind::Dynamic)
         {
@@ -100,7 +106,8 @@ impl Survey {
                 // A body that is welded in place matters only against the fixtures.
                 let counts = part.is_dynamic() || scene.bodies[near.body].kind == BodyKind::Fixed;
                 if counts && anatomy.may_touch(scene, body, near.body) {
-                    let (bodies, depth) = ([body, near.body], -near.distance);
+                    let bodies = [body, near.body];
+                    let depth = -near.distance;
                     let share = depth / anatomy.parts[anatomy.smaller(body, near.body)].width;
                     touching.push(ordered(bodies));
                     overlaps.push(Overlap { bodies, normal: near.normal, depth, share });
@@ -121,7 +128,8 @@ impl Survey {
     /// Moves out what is still wrong after settling, and whatever is welded in place.
     fn take_fights(&mut self, case: &Case, settled: Option<&Self>) -> (Vec<Overlap>, Vec<Violation>) {
         let parts = &case.anatomy.parts;
-        let (mut jointed, mut stuck) = (vec![false; parts.len()], vec![false; parts.len()]);
+        let mut jointed = vec![false; parts.len()];
+        let mut stuck = vec![false; parts.len()];
         case.anatomy.constraints.iter().for_each(|constraint| jointed[parts[constraint.mover].linkage] = true);
         for left in settled.into_iter() {
             let bodies = left.overlaps.iter().flat_map(|overlap| overlap.bodies);
@@ -157,7 +165,8 @@ pub(crate) fn suspects(case: &Case, lab: &Lab, tolerance: f64) -> (Vec<Suspect>,
         work += settled.work;
     }
     if let Some(worst) = survey.overlaps.first() {
-        let (what, more) = (worst.describe(case), others(survey.overlaps.len()));
+        let what = worst.describe(case);
+        let more = others(survey.overlaps.len());
         let message = format!("{what}{more}. Pushing them apart adds energy; start them apart");
         let bodies: Vec<usize> = survey.overlaps.iter().flat_map(|overlap| overlap.bodies).collect();
         found.push(
@@ -165,7 +174,8 @@ pub(crate) fn suspects(case: &Case, lab: &Lab, tolerance: f64) -> (Vec<Suspect>,
         );
     }
     if let Some(worst) = survey.violations.first() {
-        let (what, more) = (worst.describe(case), others(survey.violations.len()));
+        let what = worst.describe(case);
+        let more = others(survey.violations.len());
         let message = format!("{what}{more}. It will jerk its bodies there; start them where it allows");
         let joints: Vec<usize> = survey.violations.iter().map(|violation| violation.joint).collect();
         found.push(Suspect::new(case, Cause::ViolatedJoint, &[], &joints, message).fault().cured_by(settled.change));

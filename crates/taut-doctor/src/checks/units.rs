@@ -53,8 +53,10 @@ fn degrees(case: &Case) -> Option<Suspect> {
         let is_suspect = |&axis: &usize| joint.kind.turning_axes()[axis] && is_in_degrees(&joint.axes[axis]);
         axes.extend((0..joint.axes.len()).filter(is_suspect).map(|axis| (constraint.joint, axis)));
     }
-    let (&(first, axis), more) = (axes.first()?, others(axes.len()));
-    let (name, Axis { lower, upper, .. }) = (&case.scene.joints[first].name, case.scene.joints[first].axes[axis]);
+    let &(first, axis) = axes.first()?;
+    let more = others(axes.len());
+    let name = &case.scene.joints[first].name;
+    let Axis { lower, upper, .. } = case.scene.joints[first].axes[axis];
     let message = format!("joint `{name}` may turn from {lower} to {upper} radians{more}, which look like degrees");
     let joints: Vec<usize> = axes.iter().map(|axis| axis.0).collect();
     let names = case.joint_names(&joints);
@@ -62,7 +64,8 @@ fn degrees(case: &Case) -> Option<Suspect> {
     let change = Change::new(names, description, move |scene| {
         for &(joint, axis) in &axes {
             let axis = &mut scene.joints[joint].axes[axis];
-            (axis.lower, axis.upper) = (axis.lower.to_radians(), axis.upper.to_radians());
+            axis.lower = axis.lower.to_radians();
+            axis.upper = axis.upper.to_radians();
         }
     });
     Some(Suspect::new(case, Cause::Units, &[], &joints, message).cured_by(change))
@@ -75,7 +78,8 @@ pub(super) fn suspects(case: &Case) -> Vec<Suspect> {
     let mut found: Vec<Suspect> = gravity(case, typical).into_iter().chain(degrees(case)).collect();
     let mut warn = |bodies: &[usize], message| found.push(Suspect::new(case, Cause::Units, bodies, &[], message));
     if !LIKELY_LENGTH.contains(&typical) && case.scene.gravity.length() < 2.0 * EARTH {
-        let (name, typical) = (case.name(body), length(typical));
+        let name = case.name(body);
+        let typical = length(typical);
         warn(&[body], format!("a typical body, `{name}`, is {typical} long. Lengths must be in metres"));
     } else {
         // A body is between a rod and a slab in bulk, so this is right to within the ratio of its sides.
@@ -83,7 +87,8 @@ pub(super) fn suspects(case: &Case) -> Vec<Suspect> {
             case.anatomy.wholes().filter(|(_, part)| !part.interior_points.is_empty() && part.whole.mass > 0.0);
         let densities = shaped.map(|(body, part)| (part.mass / (part.width * part.length).powf(1.5), body));
         if let Some((density, body)) = median(densities).filter(|typical| !LIKELY_DENSITY.contains(&typical.0)) {
-            let (name, density) = (case.name(body), number(density));
+            let name = case.name(body);
+            let density = number(density);
             warn(
                 &[body],
                 format!(

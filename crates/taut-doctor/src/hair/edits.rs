@@ -141,7 +141,8 @@ fn close(mesh: &mut Mesh) {
             }
         }
     }
-    let (mut holes, mut edges) = (UnionFind::new(welded.len()), BTreeMap::<usize, Vec<[u32; 2]>>::new());
+    let mut holes = UnionFind::new(welded.len());
+    let mut edges = BTreeMap::<usize, Vec<[u32; 2]>>::new();
     rim.values().for_each(|&[from, to]| holes.unite(from as usize, to as usize));
     rim.values().for_each(|&edge| edges.entry(holes.find(edge[0] as usize)).or_default().push(edge));
     for hole in edges.values() {

@@ -53,7 +53,8 @@ pub(crate) fn examine(case: &Case, lab: &Lab) -> Result<HairReport, Error> {
         else {
             break;
         };
-        (scene, trial) = (edited(&scene, [&suspect]), better);
+        scene = edited(&scene, [&suspect]);
+        trial = better;
         report.faults.push(suspect.fault());
     }
     report.settles = trial.jitter == 0.0;

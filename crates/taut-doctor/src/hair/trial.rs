@@ -47,7 +47,8 @@ pub(super) fn start(scene: &Scene, threads: usize) -> Result<SceneHair, SimError
     let grown = scene.hair.iter().filter(|patch| patch.groom.strand_count() > 0);
     let length = grown.map(|patch| patch.groom.strand_length(0) * patch.settings.import_scale).reduce(f64::min);
     let level = scene.gravity.cross(Vec3::new(1.0, 0.5, 0.25)).normalized().unwrap_or(Vec3::X);
-    let (poses, nudge) = (scene.bodies.iter().map(|body| body.pose).collect(), level * (NUDGE * length.unwrap_or(0.0)));
+    let poses = scene.bodies.iter().map(|body| body.pose).collect();
+    let nudge = level * (NUDGE * length.unwrap_or(0.0));
     SceneHair::new(&scene, Box::new(Nudged { poses, nudge, time: 0.0 }))
 }
 

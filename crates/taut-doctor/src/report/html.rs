@@ -36,8 +36,8 @@ impl Diagnosis {
         if !case.scene.hair.is_empty() {
             simulator = Box::new(SceneHair::new(&case.scene, simulator)?);
         }
-        let (mut recording, steps) =
-            (Recording::start(&case.scene, simulator.as_ref()), (self.watched / tuning.dt).round());
+        let mut recording = Recording::start(&case.scene, simulator.as_ref());
+        let steps = (self.watched / tuning.dt).round();
         for step in 1..=steps as u64 {
             let started = Instant::now();
             simulator.step(tuning.dt)?;

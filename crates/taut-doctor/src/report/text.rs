@@ -37,7 +37,10 @@ impl fmt::Display for Finding {
 
 impl fmt::Display for Symptom {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (kind, who, at, time) = (self.kind.name(), list(&self.subjects), point(self.position), number(self.time));
+        let kind = self.kind.name();
+        let who = list(&self.subjects);
+        let at = point(self.position);
+        let time = number(self.time);
         match self.kind {
             SymptomKind::HairJitter => write!(f, "{kind}: {} of the free points of {who}", percent(self.worst)),
             SymptomKind::Budget => {
@@ -49,7 +52,9 @@ impl fmt::Display for Symptom {
             }
             _ if self.limit == 0.0 => write!(f, "{kind}: {who}, at {time} s near {at}"),
             _ => {
-                let (limit, worst, worst_time) = (percent(self.limit), percent(self.worst), number(self.worst_time));
+                let limit = percent(self.limit);
+                let worst = percent(self.worst);
+                let worst_time = number(self.worst_time);
                 write!(f, "{kind}: over {limit} from {time} s, in {who} near {at}; {worst} at {worst_time} s")
             }
         }

@@ -41,7 +41,8 @@ pub(super) struct Energy {
 
 /// Kinetic and potential, in J.
 fn energies(case: &Case, body: usize, state: &BodyState) -> [f64; 2] {
-    let (mass, given) = (case.anatomy.parts[body].own, &case.scene.bodies[body]);
+    let mass = case.anatomy.parts[body].own;
+    let given = &case.scene.bodies[body];
     let spin = state.pose.rotation.inverse().rotate(state.angular_velocity);
     let kinetic = 0.5 * (mass.mass * state.linear_velocity.dot(state.linear_velocity) + spin.dot(mass.inertia * spin));
     let height = -case.scene.gravity.dot(state.pose.transform_point(mass.center) - given.pose.position);
@@ -67,7 +68,8 @@ impl Energy {
                 account.driven |= !idle && axis.max_force > 0.0;
                 let position = || case.scene.joint_position(AxisId { joint: constraint.joint, axis: index });
                 if let Some(spring) = axis.spring {
-                    let (mass, strain) = (joints::axis_mass(&case.anatomy, joint, index), position().unwrap_or(0.0));
+                    let mass = joints::axis_mass(&case.anatomy, joint, index);
+                    let strain = position().unwrap_or(0.0);
                     account.stored += joints::stored_energy(spring.stiffness, mass, strain - spring.rest);
                     account.sprung = true;
                 }
@@ -81,8 +83,10 @@ impl Energy {
     /// Counts gains from these states on.
     pub fn restart(&mut self, case: &Case, states: &[BodyState]) {
         for (body, _) in case.anatomy.movers() {
-            let ([kinetic, potential], account) = (energies(case, body, &states[body]), &mut self.accounts[body]);
-            (account.start, account.most_kinetic) = (kinetic + potential, kinetic);
+            let [kinetic, potential] = energies(case, body, &states[body]);
+            let account = &mut self.accounts[body];
+            account.start = kinetic + potential;
+            account.most_kinetic = kinetic;
         }
     }
 
@@ -101,14 +105,17 @@ impl Energy {
         self.totals.fill(Total::default());
         let gravity = case.scene.gravity.length();
         for (body, part) in case.anatomy.movers() {
-            let ([kinetic, potential], account) = (energies(case, body, &states[body]), &mut self.accounts[body]);
+            let [kinetic, potential] = energies(case, body, &states[body]);
+            let account = &mut self.accounts[body];
             account.most_kinetic = account.most_kinetic.max(kinetic);
-            let (gain, total) = (kinetic + potential - account.start, &mut self.totals[groups.find(body)]);
+            let gain = kinetic + potential - account.start;
+            let total = &mut self.totals[groups.find(body)];
             total.gain += gain - account.stored;
             total.kinetic += account.most_kinetic;
             // Without gravity, the measure is that of moving by its own length in a second.
             total.lift += part.own.mass * part.length * gravity.max(part.length);
-            (total.driven, total.sprung) = (total.driven | account.driven, total.sprung | account.sprung);
+            total.driven = total.driven | account.driven;
+            total.sprung = total.sprung | account.sprung;
             total.leader = if gain / part.mass > total.leader.0 { (gain / part.mass, body) } else { total.leader };
         }
         let judged = self.totals.iter().filter(|total| !total.driven && total.gain > 0.0 && total.lift > 0.0);

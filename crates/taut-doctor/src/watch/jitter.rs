@@ -64,7 +64,8 @@ impl Jitter {
     ) -> Option<Sighting> {
         for pair in contacts.iter().map(|contact| [contact.body_a, contact.body_b]) {
             let [a, b] = pair.map(|body| &case.anatomy.parts[body]);
-            (self.tracks[a.root].window.touched, self.tracks[b.root].window.touched) = (true, true);
+            self.tracks[a.root].window.touched = true;
+            self.tracks[b.root].window.touched = true;
             if a.is_dynamic() && b.is_dynamic() {
                 self.islands.unite(a.root, b.root);
             }
@@ -98,7 +99,8 @@ impl Track {
         self.window.squares += change[0].dot(change[0]) + change[1].dot(change[1]);
         self.window.reversals += u32::from(shift[0].dot(self.shift[0]) + shift[1].dot(self.shift[1]) < 0.0);
         self.window.drift += shift[0];
-        (self.pose, self.shift) = (pose, shift);
+        self.pose = pose;
+        self.shift = shift;
     }
 
     /// The jitter that has lasted through this window and the one before.

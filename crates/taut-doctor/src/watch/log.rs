@@ -78,7 +78,8 @@ impl Log {
             if limit == 0.0 && kind != SymptomKind::Divergence {
                 reading.worst += 1.0;
             } else if value > reading.worst {
-                (reading.worst, reading.worst_time) = (value, time);
+                reading.worst = value;
+                reading.worst_time = time;
             }
             return None;
         }

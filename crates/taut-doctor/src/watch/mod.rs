@@ -126,7 +126,8 @@ impl Watcher {
 
     fn read_states(&mut self, case: &Case, engine: &dyn Engine, time: f64, dt: f64) {
         std::mem::swap(&mut self.states, &mut self.earlier);
-        (self.times, self.hurried) = ([self.times[1], time], false);
+        self.times = [self.times[1], time];
+        self.hurried = false;
         for (body, part) in
             case.anatomy.parts.iter().enumerate().filter(|(_, part)| part.kind != taut_scene::BodyKind::Fixed)
         {

@@ -28,7 +28,8 @@ impl Overlap {
             }
         }
         let frames = ((patience / frame).round() + 1.0) as usize;
-        let (mut peak, mut worst) = (0.0, None::<(f64, usize, &Contact)>);
+        let mut peak = 0.0;
+        let mut worst = None::<(f64, usize, &Contact)>;
         for (body, (recent, contact)) in self.recent.iter_mut().zip(deepest).enumerate() {
             let Some(contact) = contact else {
                 recent.clear();

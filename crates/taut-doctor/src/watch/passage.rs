@@ -30,7 +30,9 @@ pub(super) struct Step<'a> {
 impl Step<'_> {
     /// A body whose middle entered something solid, because one of the two was fast.
     pub fn tunnelling(&self) -> Option<Sighting> {
-        let (scene, anatomy, fast_bodies) = (&self.case.scene, &self.case.anatomy, self.fast_bodies());
+        let scene = &self.case.scene;
+        let anatomy = &self.case.anatomy;
+        let fast_bodies = self.fast_bodies();
         for (body, part) in anatomy.movers() {
             let poses = [self.before[body].pose, self.after[body].pose];
             let is_fast = (poses[1].position - poses[0].position).length() > FAST * part.width;
@@ -67,7 +69,9 @@ impl Step<'_> {
 
     /// Whether a point that moved along a line entered a body, in that body's own moving frame, where the line is an arc.
     fn enters(&self, [from, to]: [Vec3; 2], filter: Filter, other: usize) -> bool {
-        let (start, end, part) = (self.before[other].pose, self.after[other].pose, &self.case.anatomy.parts[other]);
+        let start = self.before[other].pose;
+        let end = self.after[other].pose;
+        let part = &self.case.anatomy.parts[other];
         // Past half a turn, the two poses no longer tell which way it went.
         if self.before[other].angular_velocity.length() * self.dt > std::f64::consts::PI {
             return false;
@@ -98,7 +102,8 @@ impl Step<'_> {
 
     /// An unswept body that was pushed by one thing alone, which its path would have missed.
     pub fn ghost(&self, contacts: &[Contact]) -> Option<Sighting> {
-        let (scene, parts) = (&self.case.scene, &self.case.anatomy.parts);
+        let scene = &self.case.scene;
+        let parts = &self.case.anatomy.parts;
         let is_swept = |body: usize| parts[body].kind != BodyKind::Fixed && scene.bodies[body].ccd == Ccd::Continuous;
         if contacts.iter().all(|contact| is_swept(contact.body_a) || is_swept(contact.body_b)) {
             return None;
@@ -113,7 +118,8 @@ impl Step<'_> {
     }
 
     fn is_deflected(&self, body: usize) -> bool {
-        let (old, width) = (self.before[body].linear_velocity, self.case.anatomy.parts[body].width);
+        let old = self.before[body].linear_velocity;
+        let width = self.case.anatomy.parts[body].width;
         let push = self.after[body].linear_velocity - old - self.pull(body) * self.dt;
         old.length() * self.dt > FAST * width && push.length() > DEFLECTION * old.length()
     }
@@ -126,8 +132,8 @@ impl Step<'_> {
 
     /// Where a body would have been, this far into the step, had nothing touched it.
     fn unhindered(&self, body: usize, time: f64) -> Pose {
-        let (BodyState { pose, linear_velocity, angular_velocity: spin }, part) =
-            (self.before[body], &self.case.anatomy.parts[body]);
+        let BodyState { pose, linear_velocity, angular_velocity: spin } = self.before[body];
+        let part = &self.case.anatomy.parts[body];
         let turn = spin.normalized().map_or(Quat::IDENTITY, |axis| Quat::from_axis_angle(axis, spin.length() * time));
         let pivot = if part.is_dynamic() { pose.transform_point(part.own.center) } else { pose.position };
         let moved = pivot + linear_velocity * time + self.pull(body) * (0.5 * time * time);

@@ -25,7 +25,8 @@ fn chain(load: f32) -> (World, BodyId) {
     let gone = world.add_body(BodyDef::dynamic()).unwrap();
     let mut last = BodyId::WORLD;
     for link in 0..=10 {
-        let (x, mass) = (0.5 * f64::from(link), if link == 10 { load } else { 1.0 });
+        let x = 0.5 * f64::from(link);
+        let mass = if link == 10 { load } else { 1.0 };
         let body = world
             .add_body(BodyDef::dynamic().at([x + 0.25, 0.0, 0.0]).mass(Mass::new(mass, [0.025 * mass; 3])))
             .unwrap();

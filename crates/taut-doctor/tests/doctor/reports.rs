@@ -31,7 +31,8 @@ fn examination_that_runs_out_of_time_claims_nothing() {
 
 #[test]
 fn progress_comes_on_the_callers_thread_and_can_stop_the_examination() {
-    let (patient, caller) = (Patient::scene(&heavy_rope(), Precision::F32).unwrap(), std::thread::current().id());
+    let patient = Patient::scene(&heavy_rope(), Precision::F32).unwrap();
+    let caller = std::thread::current().id();
     let mut shares = Vec::new();
     let diagnosis = Doctor::new().with_duration(1e6).examine_with(&patient, |progress| {
         assert_eq!(std::thread::current().id(), caller);
@@ -65,7 +66,8 @@ fn empty_scene_is_healthy() {
 
 #[test]
 fn names_stay_text_in_every_report() {
-    let (mut scene, name) = (heavy_rope(), "</script><b>\"load\u{1b}[2J");
+    let mut scene = heavy_rope();
+    let name = "</script><b>\"load\u{1b}[2J";
     let load = scene.body_index("load").unwrap();
     scene.bodies[load].name = name.to_owned();
     let diagnosis = examine(&scene);

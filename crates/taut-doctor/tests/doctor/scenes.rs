@@ -69,7 +69,8 @@ pub fn column(scene: &mut Scene, count: usize, side: f64) -> f64 {
 /// Adds links of 1 kg that hang high above the floor, `pitch` below level, and a ball on their end.
 pub fn rope(scene: &mut Scene, kind: JointKind, links: usize, length: f64, pitch: f64, load: f64) {
     let rotation = Quat::from_axis_angle(Vec3::Y, pitch);
-    let (top, along) = (Vec3::new(0.0, 5.0, length * links as f64 + 3.0), rotation.rotate(Vec3::X));
+    let top = Vec3::new(0.0, 5.0, length * links as f64 + 3.0);
+    let along = rotation.rotate(Vec3::X);
     let mut parent = None;
     for link in 0..=links {
         let knot = top + along * (length * link as f64);
@@ -80,7 +81,8 @@ pub fn rope(scene: &mut Scene, kind: JointKind, links: usize, length: f64, pitch
             let shape = Geometry::cuboid([length, 0.2 * length, 0.2 * length]);
             weighing(Body::dynamic(format!("link{link}")).with_position(at).with_collider(shape), 1.0)
         };
-        (body.pose.rotation, body.group) = (rotation, Some(0));
+        body.pose.rotation = rotation;
+        body.group = Some(0);
         let child = scene.add_body(body);
         scene.join(format!("joint{link}"), kind, parent, child, Pose::new(knot, Quat::between(Vec3::Z, Vec3::Y)));
         parent = Some(child);
@@ -91,7 +93,9 @@ pub fn rope(scene: &mut Scene, kind: JointKind, links: usize, length: f64, pitch
 fn yard(dice: &mut Dice) -> Scene {
     let mut scene = floor();
     for index in 0..dice.count(1, 2) {
-        let (name, size, mass) = (format!("bystander{index}"), dice.range(0.3, 1.0), dice.scale(0.5, 50.0));
+        let name = format!("bystander{index}");
+        let size = dice.range(0.3, 1.0);
+        let mass = dice.scale(0.5, 50.0);
         let at = [3.0 * index as f64, -8.0, 0.5 * size + dice.range(-0.5, 1.0).max(0.0)];
         scene.add_body(if dice.count(0, 1) == 0 {
             cube(&name, size, at, mass)
@@ -105,7 +109,8 @@ fn yard(dice: &mut Dice) -> Scene {
 /// Points spread evenly over an ellipsoid.
 fn pebble(count: usize, radii: Vec3) -> Vec<Vec3> {
     let point = |index: usize| {
-        let (z, angle) = (1.0 - (2 * index + 1) as f64 / count as f64, index as f64 * PI * (3.0 - 5_f64.sqrt()));
+        let z = 1.0 - (2 * index + 1) as f64 / count as f64;
+        let angle = index as f64 * PI * (3.0 - 5_f64.sqrt());
         let across = (1.0 - z * z).sqrt();
         Vec3::new(across * angle.cos(), across * angle.sin(), z).zip(radii, |a, b| a * b)
     };
@@ -117,7 +122,9 @@ pub fn head(dice: &mut Dice, shape: Geometry, length: f64, settings: HairSetting
     let mut scene = floor();
     let head = scene.add_body(Body::fixed("head").with_position([0.0, 0.0, 2.0]).with_collider(shape));
     let mut growth = Growth::new(Scalp::Sphere(0.1), 24, length);
-    (growth.crown, growth.spread, growth.comb) = (Vec3::Z, 1.2, Vec3::new(0.0, 0.0, -dice.range(10.0, 30.0)));
+    growth.crown = Vec3::Z;
+    growth.spread = 1.2;
+    growth.comb = Vec3::new(0.0, 0.0, -dice.range(10.0, 30.0));
     growth.seed = dice.count(0, 1000) as u64;
     let mut patch = HairPatch::new("mane", Some(head), growth.grow().unwrap());
     patch.settings = settings;
@@ -153,7 +160,8 @@ pub const FAULTS: &[Fault] = &[
         scene
     }),
     ("heavy load on a stack", Cause::MassRatio, Some("load"), |dice| {
-        let (mut scene, side) = (iterative(yard(dice)), dice.range(0.4, 1.0));
+        let mut scene = iterative(yard(dice));
+        let side = dice.range(0.4, 1.0);
         let top = column(&mut scene, dice.count(1, 3), side);
         scene.add_body(cube("load", side, [0.0, 0.0, top + 0.5 * side], dice.scale(1e3, 1e4)));
         scene
@@ -194,7 +202,8 @@ pub const FAULTS: &[Fault] = &[
         scene
     }),
     ("spring far too stiff", Cause::TooStiff, Some("spring"), |dice| {
-        let (mut scene, mass) = (yard(dice), dice.scale(0.1, 10.0));
+        let mut scene = yard(dice);
+        let mass = dice.scale(0.1, 10.0);
         let body = scene.add_body(cube("weight", 0.3, [0.0, 0.0, 2.0], mass));
         let stiffness =
             Stiffness::Physical { stiffness: mass * (TAU * dice.scale(130.0, 2000.0)).powi(2), damping: 0.0 };
@@ -211,7 +220,8 @@ pub const FAULTS: &[Fault] = &[
         scene
     }),
     ("unswept shot at a wall", Cause::CollisionRate, Some("shot"), |dice| {
-        let (mut scene, speed) = (yard(dice), dice.range(40.0, 120.0));
+        let mut scene = yard(dice);
+        let speed = dice.range(40.0, 120.0);
         // It meets the wall in the middle of a step.
         let wall = speed / 60.0 * (dice.count(2, 6) as f64 + dice.range(0.35, 0.65));
         scene.add_body(Body::fixed("wall").with_position([wall, 0.0, 2.0]).with_collider(Geometry::cuboid([
@@ -220,7 +230,9 @@ pub const FAULTS: &[Fault] = &[
             4.0,
         ])));
         let mut shot = ball("shot", dice.range(0.05, 0.1), [0.0, 0.0, 2.0], 1.0);
-        (shot.linear_velocity, shot.ccd, shot.max_margin) = (Vec3::X * speed, Ccd::Discrete, Some(0.01));
+        shot.linear_velocity = Vec3::X * speed;
+        shot.ccd = Ccd::Discrete;
+        shot.max_margin = Some(0.01);
         scene.add_body(shot);
         scene
     }),
@@ -238,7 +250,9 @@ pub const FAULTS: &[Fault] = &[
         scene
     }),
     ("near miss with a wide margin", Cause::GhostContact, Some("shot"), |dice| {
-        let (mut scene, speed, radius) = (yard(dice), dice.range(100.0, 200.0), dice.range(0.1, 0.2));
+        let mut scene = yard(dice);
+        let speed = dice.range(100.0, 200.0);
+        let radius = dice.range(0.1, 0.2);
         // Along an axis of the world, their bounding boxes would not meet.
         let aim = Quat::from_axis_angle(Vec3::Z, dice.range(0.5, 1.0));
         let post =
@@ -247,12 +261,14 @@ pub const FAULTS: &[Fault] = &[
             Body::fixed("post").with_position(aim.rotate(post.into())).with_collider(Geometry::Sphere { radius }),
         );
         let mut shot = ball("shot", radius, [0.0, 0.0, 3.0], 1.0);
-        (shot.linear_velocity, shot.ccd) = (aim.rotate(Vec3::X * speed), Ccd::Passive);
+        shot.linear_velocity = aim.rotate(Vec3::X * speed);
+        shot.ccd = Ccd::Passive;
         scene.add_body(shot);
         scene
     }),
     ("joint holds a body in the floor", Cause::FightingConstraints, Some("sunk"), |dice| {
-        let (mut scene, side) = (yard(dice), dice.range(0.3, 1.0));
+        let mut scene = yard(dice);
+        let side = dice.range(0.3, 1.0);
         let at = [0.0, 0.0, side * dice.range(0.15, 0.4)];
         let body = scene.add_body(cube("sunk", side, at, dice.scale(1.0, 100.0)));
         scene.join(
@@ -265,7 +281,8 @@ pub const FAULTS: &[Fault] = &[
         scene
     }),
     ("two joints disagree", Cause::FightingConstraints, Some("right"), |dice| {
-        let (mut scene, length) = (yard(dice), dice.range(1.0, 3.0));
+        let mut scene = yard(dice);
+        let length = dice.range(1.0, 3.0);
         let beam = scene.add_body(
             Body::dynamic("beam").with_position([0.0, 0.0, 3.0]).with_collider(Geometry::cuboid([length, 0.2, 0.2])),
         );
@@ -275,7 +292,8 @@ pub const FAULTS: &[Fault] = &[
         scene
     }),
     ("motor drives into the floor", Cause::FightingConstraints, Some("ram"), |dice| {
-        let (mut scene, side) = (yard(dice), dice.range(0.3, 0.8));
+        let mut scene = yard(dice);
+        let side = dice.range(0.3, 0.8);
         let at = [0.0, 0.0, 0.5 * side + dice.range(0.0, 0.2)];
         let body = scene.add_body(cube("press", side, at, dice.scale(1.0, 100.0)));
         scene.join("ram", JointKind::Slider, None, body, Pose::at(at)).axes[0].target =
@@ -283,7 +301,8 @@ pub const FAULTS: &[Fault] = &[
         scene
     }),
     ("bodies inside each other", Cause::InitialOverlap, Some("intruder"), |dice| {
-        let (mut scene, side) = (yard(dice), dice.range(0.3, 1.0));
+        let mut scene = yard(dice);
+        let side = dice.range(0.3, 1.0);
         let top = column(&mut scene, dice.count(1, 3), side);
         let apart = side * dice.range(0.4, 0.9);
         let at = if dice.count(0, 1) == 0 { [apart, 0.0, 0.5 * side] } else { [0.0, 0.0, top - 0.5 * side + apart] };
@@ -313,18 +332,20 @@ pub const FAULTS: &[Fault] = &[
         scene
     }),
     ("wrong inertia", Cause::BadInertia, Some("odd"), |dice| {
-        let (mut scene, side) = (yard(dice), dice.range(0.3, 1.0));
+        let mut scene = yard(dice);
+        let side = dice.range(0.3, 1.0);
         let mut odd = cube("odd", side, [0.0, 0.0, side * dice.range(0.9, 2.0)], dice.scale(1.0, 100.0));
         odd.pose.rotation = Quat::from_rpy(dice.range(0.0, 1.0), dice.range(0.0, 1.0), 0.0);
-        let (inertia, small) = (&mut odd.inertial.as_mut().unwrap().inertia, dice.scale(1e-9, 1e-3));
+        let inertia = &mut odd.inertial.as_mut().unwrap().inertia;
+        let small = dice.scale(1e-9, 1e-3);
         let factors = [[small; 3], [1.0, 1.0, dice.range(2.5, 10.0)], [dice.scale(1e3, 1e6); 3]][dice.count(0, 2)];
         *inertia = Mat3::diagonal(factors) * inertia.0[0][0];
         scene.add_body(odd);
         scene
     }),
     ("hull of many faces", Cause::ComplexHull, Some("rock"), |dice| {
-        let (mut scene, radii) =
-            (yard(dice), Vec3::new(dice.range(0.4, 0.6), dice.range(0.3, 0.5), dice.range(0.2, 0.3)));
+        let mut scene = yard(dice);
+        let radii = Vec3::new(dice.range(0.4, 0.6), dice.range(0.3, 0.5), dice.range(0.2, 0.3));
         let hull = Geometry::Hull(pebble(dice.count(150, 300), radii).into());
         scene.add_body(
             Body::dynamic("rock").with_position([0.0, 0.0, radii.z + dice.range(0.0, 0.3)]).with_collider(hull),
@@ -344,8 +365,8 @@ pub const FAULTS: &[Fault] = &[
         scene
     }),
     ("hair under too much gravity", Cause::Hair(HairCause::TooSoft), Some("mane"), |dice| {
-        let (settings, length) =
-            (hair_settings(HairModel::Tressfx, &[("gravity", dice.range(9.0, 30.0))]), dice.range(0.1, 0.25));
+        let settings = hair_settings(HairModel::Tressfx, &[("gravity", dice.range(9.0, 30.0))]);
+        let length = dice.range(0.1, 0.25);
         head(dice, Geometry::Sphere { radius: 0.1 }, length, settings)
     }),
     ("hair with no damping", Cause::Hair(HairCause::Undamped), Some("mane"), |dice| {
@@ -355,21 +376,23 @@ pub const FAULTS: &[Fault] = &[
         head(dice, Geometry::Sphere { radius: 0.1 }, length, hair_settings(HairModel::Rod, &changes))
     }),
     ("hair inside its head", Cause::Hair(HairCause::StartsInside), Some("mane"), |dice| {
-        let (shape, length) = (Geometry::Sphere { radius: dice.range(0.12, 0.14) }, dice.range(0.15, 0.3));
+        let shape = Geometry::Sphere { radius: dice.range(0.12, 0.14) };
+        let length = dice.range(0.15, 0.3);
         head(dice, shape, length, HairSettings::default())
     }),
     ("coarse field", Cause::Hair(HairCause::CoarseField), Some("mane"), |dice| {
-        let (settings, length) =
-            (hair_settings(HairModel::Rod, &[("num_cells_x", dice.count(4, 6) as f64)]), dice.range(0.06, 0.1));
+        let settings = hair_settings(HairModel::Rod, &[("num_cells_x", dice.count(4, 6) as f64)]);
+        let length = dice.range(0.06, 0.1);
         head(dice, Geometry::Mesh(Arc::new(skull(0.1))), length, settings)
     }),
     ("high push limit", Cause::Hair(HairCause::HighPushLimit), Some("mane"), |dice| {
-        let (settings, length) =
-            (hair_settings(HairModel::Tressfx, &[("push_limit", dice.range(20.0, 100.0))]), dice.range(0.15, 0.3));
+        let settings = hair_settings(HairModel::Tressfx, &[("push_limit", dice.range(20.0, 100.0))]);
+        let length = dice.range(0.15, 0.3);
         head(dice, Geometry::Sphere { radius: 0.1 }, length, settings)
     }),
     ("head with a hole", Cause::Hair(HairCause::OpenMesh), Some("head"), |dice| {
-        let (mut mesh, length) = (skull(0.1), dice.range(0.15, 0.3));
+        let mut mesh = skull(0.1);
+        let length = dice.range(0.15, 0.3);
         mesh.triangles.swap_remove(dice.count(0, 100));
         head(dice, Geometry::Mesh(Arc::new(mesh)), length, HairSettings::default())
     }),
@@ -380,7 +403,8 @@ pub const FAULTS: &[Fault] = &[
     #[cfg(feature = "f64")]
     ("too many substeps for single precision", Cause::Rounding, None, |dice| {
         let mut scene = iterative(floor());
-        (scene.settings.substeps, scene.duration) = (Some(dice.count(600, 1000) as u32), Some(1.5));
+        scene.settings.substeps = Some(dice.count(600, 1000) as u32);
+        scene.duration = Some(1.5);
         rope(&mut scene, JointKind::Ball, dice.count(12, 16), 0.5, 0.0, dice.scale(1e4, 2e4));
         scene
     }),
@@ -406,7 +430,8 @@ pub const SOUND: &[(&str, Maker)] = &[
         scene
     }),
     ("heavy load on a stack", |dice| {
-        let (mut scene, side) = (yard(dice), dice.range(0.4, 1.0));
+        let mut scene = yard(dice);
+        let side = dice.range(0.4, 1.0);
         let top = column(&mut scene, dice.count(1, 4), side);
         scene.add_body(cube("load", side, [0.0, 0.0, top + 0.5 * side + dice.range(0.0, 0.3)], dice.scale(10.0, 1e5)));
         scene
@@ -432,7 +457,8 @@ pub const SOUND: &[(&str, Maker)] = &[
         scene
     }),
     ("bouncing ball", |dice| {
-        let (mut scene, bounce) = (floor(), dice.range(0.5, 1.0));
+        let mut scene = floor();
+        let bounce = dice.range(0.5, 1.0);
         scene.add_body(ball("ball", dice.scale(0.05, 0.5), [0.0, 0.0, dice.range(0.6, 3.0)], 1.0));
         scene.bodies.iter_mut().for_each(|body| body.colliders[0].material.restitution = bounce);
         scene
@@ -460,7 +486,9 @@ pub const SOUND: &[(&str, Maker)] = &[
             dice.range(1.0, 10.0),
         );
         for axis in scene.joints.iter_mut().map(|joint| &mut joint.axes[0]) {
-            (axis.target, axis.max_force, axis.max_speed) = (Some(Target::Position(dice.range(-1.0, 1.0))), 500.0, 2.0);
+            axis.target = Some(Target::Position(dice.range(-1.0, 1.0)));
+            axis.max_force = 500.0;
+            axis.max_speed = 2.0;
         }
         scene
     }),
@@ -489,7 +517,8 @@ pub const SOUND: &[(&str, Maker)] = &[
         scene
     }),
     ("hair", |dice| {
-        let (model, recipe) = (HairModel::ALL[dice.count(0, 1)], HairSettings::RECIPES[dice.count(0, 4)]);
+        let model = HairModel::ALL[dice.count(0, 1)];
+        let recipe = HairSettings::RECIPES[dice.count(0, 4)];
         let length = dice.range(0.2, 0.4) * if recipe == "fur" { 0.25 } else { 1.0 };
         head(dice, Geometry::Sphere { radius: 0.1 }, length, HairSettings::recipe(model, recipe).unwrap())
     }),

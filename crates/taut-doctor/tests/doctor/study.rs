@@ -44,7 +44,8 @@ impl Tally {
             if !again.healthy {
                 println!("FAILED CURE: {label}\n{cure:?}\n{again}\n");
             }
-            (self.cures, self.working) = (self.cures + 1, self.working + usize::from(again.healthy));
+            self.cures = self.cures + 1;
+            self.working = self.working + usize::from(again.healthy);
         }
     }
 
@@ -144,7 +145,8 @@ fn examine_files(folder: &Path, prepare: impl Fn(&Path, &mut Scene)) -> Vec<Diag
         let diagnosis = examine(&scene);
         let causes =
             diagnosis.findings.iter().map(|finding| format!("{} ({})", finding.cause.name(), finding.severity.name()));
-        let (name, causes) = (path.strip_prefix(folder).unwrap().display(), causes.collect::<Vec<_>>().join(", "));
+        let name = path.strip_prefix(folder).unwrap().display();
+        let causes = causes.collect::<Vec<_>>().join(", ");
         println!(
             "{name}: healthy {}, cure {}, {:.1?}; {causes}",
             diagnosis.healthy,

@@ -25,7 +25,8 @@ pub fn saved(cure: &Cure) -> Scene {
 
 /// Runs a scene with no doctor, and shows `watch` every step.
 pub fn run(scene: &Scene, mut watch: impl FnMut(&Simulation)) {
-    let (mut simulation, dt) = (Simulation::new(scene).unwrap(), scene.dt.unwrap_or(Scene::DEFAULT_DT));
+    let mut simulation = Simulation::new(scene).unwrap();
+    let dt = scene.dt.unwrap_or(Scene::DEFAULT_DT);
     for _ in 0..(scene.duration.unwrap() / dt).round() as u32 {
         simulation.step(dt).unwrap();
         watch(&simulation);

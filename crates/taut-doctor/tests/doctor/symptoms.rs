@@ -122,7 +122,8 @@ fn shot_that_met_a_ghost_flies_straight_when_cured() {
     let scene = planted("near miss with a wide margin");
     let aim = scene.bodies[scene.body_index("shot").unwrap()].linear_velocity.normalized().unwrap();
     let swerve = |scene: &Scene| {
-        let (shot, mut most) = (scene.body_index("shot").unwrap(), 0.0_f64);
+        let shot = scene.body_index("shot").unwrap();
+        let mut most = 0.0_f64;
         run(scene, |simulation| most = most.max(simulation.body_state(shot).linear_velocity.cross(aim).z.abs()));
         most
     };
@@ -170,7 +171,9 @@ fn two_faults_are_both_found_and_one_cure_mends_both() {
 fn lavish_settings_are_pared_down() {
     let mut scene = floor();
     column(&mut scene, 3, 1.0);
-    (scene.dt, scene.settings.substeps, scene.settings.iterations) = (Some(1.0 / 240.0), Some(16), Some(4));
+    scene.dt = Some(1.0 / 240.0);
+    scene.settings.substeps = Some(16);
+    scene.settings.iterations = Some(4);
     let diagnosis = examine(&scene);
     let cheapest = diagnosis.cheapest.as_ref().unwrap();
     assert!(diagnosis.healthy && diagnosis.cure.is_none() && cheapest.cost < 0.25, "{diagnosis}");
@@ -184,7 +187,8 @@ fn column_on_contacts_that_are_too_stiff_jitters_until_it_is_cured() {
     scene.settings.substeps = Some(1);
     scene.settings.contact_softness = Some(Softness { frequency: 100.0, damping_ratio: 2.0 });
     let mut limits = Limits::default();
-    (limits.energy, limits.jitter) = (f64::INFINITY, 3e-4);
+    limits.energy = f64::INFINITY;
+    limits.jitter = 3e-4;
     let diagnosis = examine_by(&Doctor::new().with_limits(limits), &scene);
     assert!(symptom(&diagnosis, SymptomKind::Jitter).time < 2.0 && diagnosis.findings[0].cause == Cause::TooStiff);
     let last_speed = |scene: &Scene| {
@@ -212,7 +216,8 @@ fn fast_blade_is_blamed_only_for_a_resting_ball_that_it_passes_through() {
         let mut target = ball("ball", 0.05, [0.0, distance, 0.05], 1.0);
         blade.angular_velocity = Vec3::Z * 70.0;
         for body in [&mut blade, &mut target] {
-            (body.ccd, body.max_margin) = (taut_scene::Ccd::Discrete, Some(0.0));
+            body.ccd = taut_scene::Ccd::Discrete;
+            body.max_margin = Some(0.0);
         }
         scene.bodies.extend([blade, target]);
         let diagnosis = examine_by(&Doctor::new().with_duration(0.1), &scene);

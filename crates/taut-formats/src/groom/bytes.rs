@@ -25,7 +25,8 @@ impl<'a> Cursor<'a> {
 
     /// `count` items of `size` bytes each.
     pub fn take(&mut self, count: u64, size: usize, what: &str) -> Result<&'a [u8]> {
-        let (end, length) = (self.at as u128 + u128::from(count) * size as u128, self.bytes.len());
+        let end = self.at as u128 + u128::from(count) * size as u128;
+        let length = self.bytes.len();
         if end > length as u128 {
             let problem = format!("the file ends at byte {length}, but {what} would reach byte {end}");
             return Err(Diagnostic::new(problem).cure("it is cut off or damaged, so copy or export it again"));

@@ -31,7 +31,8 @@ pub(super) fn read(bytes: &[u8]) -> Result<Groom> {
             );
         }
     };
-    let (strands, points) = (file.whole(HEADER)?, file.whole(HEADER)? as usize);
+    let strands = file.whole(HEADER)?;
+    let points = file.whole(HEADER)? as usize;
     file.seek(0).take(layout.header.into(), 1, HEADER)?;
     if strands == 0 {
         return Err(no_strands());
@@ -70,7 +71,8 @@ pub(super) fn read(bytes: &[u8]) -> Result<Groom> {
 }
 
 pub(super) fn write(groom: &Groom) -> Result<Vec<u8>> {
-    let (strands, points) = (groom.strand_count(), groom.most_points().next_power_of_two().clamp(4, 64));
+    let strands = groom.strand_count();
+    let points = groom.most_points().next_power_of_two().clamp(4, 64);
     if strands == 0 {
         return Err(no_strands());
     }

@@ -9,7 +9,8 @@ use crate::Result;
 const STRAND_WORDS: usize = 9;
 
 pub(super) fn read(bytes: &[u8]) -> Result<Skin> {
-    let (mut file, mut skin) = (Cursor::new(bytes)?, Skin::default());
+    let mut file = Cursor::new(bytes)?;
+    let mut skin = Skin::default();
     let bones = file.whole("the number of bones")?;
     let what = format!("the names of its {bones} bones");
     Cursor::new(bytes)?.words(bones.into(), 2, &what)?;

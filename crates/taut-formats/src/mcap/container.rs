@@ -80,7 +80,8 @@ pub fn find(bytes: &[u8], wanted: &[&str]) -> Result<Stored> {
     let mut search = Search { wanted, schemas: BTreeMap::new(), channels: BTreeMap::new(), other: None };
     // Without the limit, a damaged length would ask for all the memory there is.
     let options = LinearReaderOptions::default().with_record_length_limit(MAX_FILE_BYTES as usize);
-    let (mut reader, mut unread) = (LinearReader::new_with_options(options.with_validate_chunk_crcs(true)), bytes);
+    let mut reader = LinearReader::new_with_options(options.with_validate_chunk_crcs(true));
+    let mut unread = bytes;
     let mut found = None;
     // A chunk's checksum is known only at its end, so reading goes on after the message.
     while let Some(event) = reader.next_event() {

@@ -163,7 +163,8 @@ impl Painter<'_> {
     }
 
     fn cylinder(&mut self, pose: Pose, radius: f64, length: f64, top_scale: f64) {
-        let (pose, size) = (Some(pose.into()), Some(Vec3::new(2.0 * radius, 2.0 * radius, length).into()));
+        let pose = Some(pose.into());
+        let size = Some(Vec3::new(2.0 * radius, 2.0 * radius, length).into());
         self.entity.cylinders.push(CylinderPrimitive { pose, size, bottom_scale: 1.0, top_scale, color: self.color() });
     }
 

@@ -183,7 +183,8 @@ impl Renumbering {
 /// Decodes a message whose writer may have numbered its fields otherwise, as `schema` tells.
 pub fn decode_by_name<M: Described>(schema: &[u8], bytes: &[u8]) -> Result<M, String> {
     let text = |error: prost::DecodeError| error.to_string();
-    let (theirs, ours) = (<FileDescriptorSet as prost::Message>::decode(schema).map_err(text)?, M::schema());
+    let theirs = <FileDescriptorSet as prost::Message>::decode(schema).map_err(text)?;
+    let ours = M::schema();
     let name = format!(".{}", M::NAME);
     let renumbering = Renumbering::new((&Catalogue::new(&theirs), &name), (&Catalogue::new(&ours), &name))?;
     M::decode(&renumbering.apply(bytes).map_err(text)?[..]).map_err(text)

@@ -110,7 +110,8 @@ impl<'d> Reader<'d> {
         let offset = |input: Node| input.attribute("offset").parse_or(0, Field::whole).map(|offset| offset as usize);
         let stride = 1 + primitive.all("input").try_fold(0, |most, input| offset(input).map(|one| one.max(most)))?;
         let vertex = input(primitive, "VERTEX")?;
-        let (positions, first) = (self.positions(vertex)?, offset(vertex)?);
+        let positions = self.positions(vertex)?;
+        let first = offset(vertex)?;
         let mut triangles = Vec::new();
         for list in primitive.all("p") {
             let indices = list.content().list::<usize>()?.into_iter().skip(first).step_by(stride);
@@ -123,7 +124,8 @@ impl<'d> Reader<'d> {
                 "trifans" => triangles.extend(fan(&corners)),
                 "polygons" => triangulate(&corners, &mut triangles)?,
                 "polylist" => {
-                    let (counts, mut rest) = (primitive.require_field("vcount")?, &corners[..]);
+                    let counts = primitive.require_field("vcount")?;
+                    let mut rest = &corners[..];
                     for count in counts.list()? {
                         let too_many = || counts.error("these corners outnumber the indices").cure("export it again");
                         triangulate(rest.split_off(..count).ok_or_else(too_many)?, &mut triangles)?;
@@ -141,7 +143,8 @@ impl<'d> Reader<'d> {
         let numbers: Vec<f64> = source.require("float_array")?.content().list()?;
         let accessor = source.find("technique_common/accessor");
         let setting = |name, default| accessor.and_then(|node| node.attribute(name)).parse_or(default, Field::whole);
-        let (offset, stride) = (setting("offset", 0)? as usize, setting("stride", 3)?.max(1) as usize);
+        let offset = setting("offset", 0)? as usize;
+        let stride = setting("stride", 3)?.max(1) as usize;
         let points = numbers.get(offset..).unwrap_or_default().chunks(stride);
         Ok(points.filter_map(|point| point.first_chunk().copied().map(Vec3::from)).collect())
     }

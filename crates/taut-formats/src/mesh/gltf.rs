@@ -31,7 +31,8 @@ struct File {
 
 pub(super) fn read(bytes: Vec<u8>, path: &Path) -> Result<Vec<Piece>> {
     let file = File::open(bytes, path)?;
-    let (mut budget, mut instances) = (Budget::default(), Vec::new());
+    let mut budget = Budget::default();
+    let mut instances = Vec::new();
     let top = Placement { name: None, transform: Affine::IDENTITY };
     match file.json["scenes"].get(index(&file.json["scene"]).unwrap_or(0)) {
         Some(scene) => file.visit(&scene["nodes"], top, 0, &mut budget, &mut instances)?,

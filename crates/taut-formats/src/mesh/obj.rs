@@ -76,7 +76,8 @@ fn face(text: &str, vertices: &[Vec3]) -> Result<Vec<Vec3>> {
 /// Colours are only for show, so a missing or damaged file gives none.
 fn read_colors(path: &Path) -> HashMap<String, Color> {
     let text = if path.is_file() { read_text(path).unwrap_or_default() } else { String::new() };
-    let (mut colors, mut name) = (HashMap::new(), "");
+    let mut colors = HashMap::new();
+    let mut name = "";
     for (keyword, rest) in text.lines().map(statement) {
         match (keyword, point(rest)) {
             ("newmtl", _) => name = rest,

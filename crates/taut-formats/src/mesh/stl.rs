@@ -40,7 +40,9 @@ fn binary_triangle(record: &[u8; TRIANGLE_BYTES]) -> [Vec3; 3] {
 }
 
 fn read_text(text: &str) -> Result<Vec<Piece>> {
-    let (mut pieces, mut piece, mut corners) = (Vec::new(), Piece::default(), Vec::new());
+    let mut pieces = Vec::new();
+    let mut piece = Piece::default();
+    let mut corners = Vec::new();
     for (line, number) in text.lines().zip(1..) {
         let (keyword, rest) = statement(line);
         let here = |error: Diagnostic| error.at_line(number).field(keyword).value(rest);

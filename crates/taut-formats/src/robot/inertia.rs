@@ -44,7 +44,8 @@ pub(crate) struct Principal {
 
 impl Principal {
     pub fn of(tensor: Mat3) -> Self {
-        let (mut frame, mut seen) = (Quat::IDENTITY, tensor.0);
+        let mut frame = Quat::IDENTITY;
+        let mut seen = tensor.0;
         let planes = [(1, 2, Vec3::X), (2, 0, Vec3::Y), (0, 1, Vec3::Z)];
         for &(i, j, axis) in planes.iter().cycle().take(3 * SWEEPS) {
             if seen[i][j].abs() > f64::EPSILON * (seen[i][i].abs() + seen[j][j].abs()) {

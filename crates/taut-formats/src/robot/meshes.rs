@@ -105,7 +105,9 @@ impl Context<'_> {
         match read {
             Ok((pose, shapes)) => visuals.extend(shapes.into_iter().map(|(color, geometry)| {
                 let mut visual = Visual::new(geometry);
-                (visual.name, visual.pose, visual.color) = (name.to_owned(), pose, color);
+                visual.name = name.to_owned();
+                visual.pose = pose;
+                visual.color = color;
                 visual
             })),
             Err(error) => self.warn_once("visuals", || {

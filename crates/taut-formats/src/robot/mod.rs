@@ -92,7 +92,8 @@ pub(crate) fn lists(words: &str, word: &str) -> bool {
 /// Gazebo's default surface: friction 1, and the smaller of two surfaces' values for a pair.
 pub(crate) fn default_material() -> Material {
     let mut material = Material::new(1.0, 0.0);
-    (material.friction_combine, material.restitution_combine) = (Combine::Min, Combine::Min);
+    material.friction_combine = Combine::Min;
+    material.restitution_combine = Combine::Min;
     material
 }
 

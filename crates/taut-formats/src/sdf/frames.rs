@@ -167,7 +167,8 @@ fn add_nested_totals(model: &mut Model, node: Node) -> Result<()> {
     let totals = &mut model.totals;
     totals.parts = model.slots.len();
     for nested in &mut model.nested {
-        (nested.first_body, nested.first_joint) = (totals.bodies, totals.joints);
+        nested.first_body = totals.bodies;
+        nested.first_joint = totals.joints;
         let inner = nested.model.totals;
         totals.bodies += inner.bodies;
         totals.joints += inner.joints;

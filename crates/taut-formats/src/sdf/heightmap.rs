@@ -24,7 +24,8 @@ fn decode(bytes: &[u8], size: Vec3) -> Result<HeightField> {
     let mut decoder = png::Decoder::new(Cursor::new(bytes));
     decoder.set_transformations(png::Transformations::EXPAND);
     let mut reader = decoder.read_info().map_err(unreadable)?;
-    let (columns, rows) = (reader.info().width as usize, reader.info().height as usize);
+    let columns = reader.info().width as usize;
+    let rows = reader.info().height as usize;
     if columns.min(rows) < 2 || columns.saturating_mul(rows) > MAX_SAMPLES {
         return Err(Diagnostic::new(format!("the image is {columns} by {rows}")).cure("give 2 to 8193 pixels a side"));
     }

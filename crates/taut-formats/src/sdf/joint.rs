@@ -146,20 +146,24 @@ impl Reader<'_, '_> {
             self.context.ignore_others(limit, "lower upper effort velocity");
             let bound = |tag, default| limit.field(tag).parse_or(default, Field::bound).map(unbounded_if_huge);
             let cap = |tag| bound(tag, -1.0).map(|cap: f64| if cap < 0.0 { f64::INFINITY } else { cap });
-            (axis.max_force, axis.max_speed) = (cap("effort")?, cap("velocity")?);
+            axis.max_force = cap("effort")?;
+            axis.max_speed = cap("velocity")?;
             axis.speed_limit = self.speed_limit(limit, axis.max_speed)?;
-            let (lower, upper) = (bound("lower", axis.lower)?, bound("upper", axis.upper)?);
+            let lower = bound("lower", axis.lower)?;
+            let upper = bound("upper", axis.upper)?;
             if lower > upper {
                 self.context
                     .warn(limit.error("the lower limit is above the upper, so neither holds").cure("swap them"));
             } else if has_range {
-                (axis.lower, axis.upper) = (lower, upper);
+                axis.lower = lower;
+                axis.upper = upper;
             }
         }
         if let Some(dynamics) = node.find("dynamics") {
             self.context.ignore_others(dynamics, "damping friction spring_reference spring_stiffness");
             let amount = |tag| dynamics.field(tag).parse_or(0.0, Field::non_negative);
-            (axis.damping, axis.friction) = (amount("damping")?, amount("friction")?);
+            axis.damping = amount("damping")?;
+            axis.friction = amount("friction")?;
             let rest = dynamics.field("spring_reference").parse_or(0.0, Field::number)?;
             let stiffness = amount("spring_stiffness")?;
             axis.spring =
@@ -192,7 +196,8 @@ impl Reader<'_, '_> {
         if axis.lower.is_finite() || axis.upper.is_finite() || given.find("mimic").is_some() {
             self.context.warn(given.error("a ball joint has no limits and no mimic, so they are ignored"));
         }
-        (axis.lower, axis.upper) = (Axis::FREE.lower, Axis::FREE.upper);
+        axis.lower = Axis::FREE.lower;
+        axis.upper = Axis::FREE.upper;
         joint.axes.fill(axis);
         Ok(())
     }

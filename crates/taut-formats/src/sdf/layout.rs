@@ -76,7 +76,8 @@ fn starting_speed(scene: &Scene, id: AxisId) -> f64 {
 
 impl Layout {
     fn add(&mut self, model: &Model, setting: Setting) {
-        let (first_body, first_joint) = (self.loaded.scene.bodies.len(), self.loaded.scene.joints.len());
+        let first_body = self.loaded.scene.bodies.len();
+        let first_joint = self.loaded.scene.joints.len();
         self.add_links(model, setting);
         self.add_joints(model, setting, first_body);
         for nested in &model.nested {
@@ -92,7 +93,8 @@ impl Layout {
                 group: if is_merged || nested.is_jointed { setting.group } else { own_group },
             };
             self.add(&nested.model, inner);
-            let (body, joint) = (first_body + nested.first_body, first_joint + nested.first_joint);
+            let body = first_body + nested.first_body;
+            let joint = first_joint + nested.first_joint;
             self.starts.extend(nested.starts.iter().map(|start| start.shifted(body, joint)));
         }
         self.starts.extend(model.starts.iter().map(|start| start.shifted(first_body, first_joint)));

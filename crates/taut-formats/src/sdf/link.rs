@@ -89,7 +89,8 @@ impl Reader<'_, '_> {
                 self.context.warn(frame.error("ignored, as in Gazebo: an inertial's pose is in its link's frame"));
             }
         }
-        let (node, tensor) = (node.unwrap_or(link), node.and_then(|node| node.find("inertia")));
+        let tensor = node.and_then(|node| node.find("inertia"));
+        let node = node.unwrap_or(link);
         let mass = mass.unwrap_or(1.0);
         let mut inertia = inertia::tensor(|entry| tensor?.field(entry), 1.0, mass)?;
         let principal = Principal::of(inertia);

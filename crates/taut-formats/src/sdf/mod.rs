@@ -71,7 +71,8 @@ pub(crate) fn read(root: Node, context: &mut Context) -> Result<Loaded> {
         included: HashMap::new(),
     };
     let mut scene = Scene::default();
-    (scene.gravity, scene.filter_rule) = (DEFAULT_GRAVITY, FilterRule::Either);
+    scene.gravity = DEFAULT_GRAVITY;
+    scene.filter_rule = FilterRule::Either;
     let world = root.find("world");
     match world {
         Some(world) => {

@@ -91,7 +91,8 @@ pub(super) struct Reference {
 
 impl Nested {
     pub fn new(name: Option<String>, model: Rc<Model>) -> Self {
-        let (pose, is_static) = (Pose::IDENTITY, model.is_static);
+        let pose = Pose::IDENTITY;
+        let is_static = model.is_static;
         Self { name, model, pose, is_static, is_jointed: false, first_body: 0, first_joint: 0, starts: Vec::new() }
     }
 
@@ -122,7 +123,8 @@ impl Model {
             model.names.insert(name.clone(), Member { slot: model.slots.len(), is_merged: false });
             model.slots.push(Slot { frame, nested: None });
         }
-        let (bodies, joints) = (scene.bodies.len(), scene.joints.len());
+        let bodies = scene.bodies.len();
+        let joints = scene.joints.len();
         let shapes: usize = scene.bodies.iter().map(|body| body.colliders.len() + body.visuals.len()).sum();
         model.totals = Totals { bodies, joints, parts: bodies + joints + shapes, depth: 0 };
         model.links = scene

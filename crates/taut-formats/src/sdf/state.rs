@@ -262,7 +262,8 @@ fn center(scene: &Scene, body: usize) -> Vec3 {
 fn set_velocity(scene: &mut Scene, body: usize, linear: Vec3, angular: Vec3) {
     let body = &mut scene.bodies[body];
     if body.kind != BodyKind::Fixed {
-        (body.linear_velocity, body.angular_velocity) = (linear, angular);
+        body.linear_velocity = linear;
+        body.angular_velocity = angular;
     }
 }
 
@@ -284,7 +285,8 @@ fn move_beyond(scene: &mut Scene, id: AxisId, speed: f64) -> Option<()> {
         .joints
         .iter()
         .for_each(|joint| joint.parent.into_iter().for_each(|parent| children[parent].push(joint.child)));
-    let (mut open, mut reached) = (vec![joint.child], vec![false; scene.bodies.len()]);
+    let mut open = vec![joint.child];
+    let mut reached = vec![false; scene.bodies.len()];
     while let Some(index) = open.pop() {
         if std::mem::replace(&mut reached[index], true) {
             return None;

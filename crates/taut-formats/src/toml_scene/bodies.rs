@@ -143,7 +143,8 @@ impl<'a> Reader<'a> {
         for section in table.sections("visual")? {
             let table = section.table(&[&["name", "color"], POSE_KEYS, SHAPE_KEYS])?;
             let mut visual = Visual::new(self.needed_shape(&table)?);
-            (visual.pose, visual.color) = (pose(&table)?, inherited.color);
+            visual.pose = pose(&table)?;
+            visual.color = inherited.color;
             table.set("name", &mut visual.name, Value::text)?;
             table.set("color", &mut visual.color, Value::color)?;
             body.visuals.push(visual);
@@ -161,13 +162,15 @@ impl<'a> Reader<'a> {
     pub(super) fn single_body(&mut self, section: Value<'a>) -> Result<()> {
         let table = section.table(&BODY_KEYS)?;
         let mut body = self.body(&table)?;
-        (body.name, body.pose) = (self.name(&table)?, pose(&table)?);
+        body.name = self.name(&table)?;
+        body.pose = pose(&table)?;
         self.add_body(body, &table).map(drop)
     }
 
     /// `ground = true`, or a table of material keys and a height.
     pub(super) fn ground(&mut self, value: Value<'a>) -> Result<()> {
-        let (mut body, mut collider) = (Body::fixed("ground"), self.defaults.collider.clone());
+        let mut body = Body::fixed("ground");
+        let mut collider = self.defaults.collider.clone();
         collider.color = None;
         if value.is_table() {
             let table = value.table(&[&["height", "material"], MATERIAL_KEYS])?;

@@ -28,7 +28,9 @@ impl<'a> Reader<'a> {
         }
         let body = table.read("body", |name| self.find_body(name))?.flatten();
         let mut patch = HairPatch::new(self.name(&table)?, body, groom);
-        (patch.pose, patch.settings, patch.color) = (pose(&table)?, settings, table.read("color", Value::color)?);
+        patch.pose = pose(&table)?;
+        patch.settings = settings;
+        patch.color = table.read("color", Value::color)?;
         self.add_hair(patch, section)
     }
 

@@ -82,14 +82,16 @@ impl<'a> Reader<'a> {
     }
 
     fn absorb(&mut self, placed: Scene, table: &Table<'a>) -> Result<()> {
-        let (first_body, first_joint) = (self.loaded.scene.bodies.len(), self.loaded.scene.joints.len());
+        let first_body = self.loaded.scene.bodies.len();
+        let first_joint = self.loaded.scene.joints.len();
         let mut groups = HashMap::new();
         for mut body in placed.bodies {
             body.group = body.group.map(|group| *groups.entry(group).or_insert_with(|| self.new_group()));
             self.add_body(body, table)?;
         }
         for mut joint in placed.joints {
-            (joint.parent, joint.child) = (joint.parent.map(|parent| parent + first_body), joint.child + first_body);
+            joint.parent = joint.parent.map(|parent| parent + first_body);
+            joint.child = joint.child + first_body;
             self.add_joint(joint, table)?;
         }
         for mut coupling in placed.couplings {

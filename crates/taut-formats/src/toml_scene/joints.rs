@@ -203,7 +203,8 @@ fn place(table: &Table, joint: &mut Joint, parent: Pose, child: Pose) -> Result<
         joint.child_frame = pose(&table.need("child_frame")?.table(&[POSE_KEYS])?)?;
         return Ok(());
     }
-    let (anchor, rotation) = (table.read("anchor", Value::vector)?.unwrap_or(child.position), orientation(table)?);
+    let anchor = table.read("anchor", Value::vector)?.unwrap_or(child.position);
+    let rotation = orientation(table)?;
     let other_end = if joint.kind == JointKind::Distance { parent.position } else { anchor };
     let parent_anchor = table.read("parent_anchor", Value::vector)?.unwrap_or(other_end);
     joint.parent_frame = parent.to_local(Pose::new(parent_anchor, rotation));
@@ -221,7 +222,8 @@ impl<'a> Reader<'a> {
         let child = child
             .ok_or_else(|| named.error("a joint's child cannot be the world or its own parent", "name another body"))?;
         let mut joint = Joint::new(self.name(&table)?, kind(&table, None)?, parent, child);
-        let (parent, child) = (self.loaded.scene.pose_of(parent), self.loaded.scene.bodies[child].pose);
+        let parent = self.loaded.scene.pose_of(parent);
+        let child = self.loaded.scene.bodies[child].pose;
         place(&table, &mut joint, parent, child)?;
         let gap = if joint.kind == JointKind::Distance { joint.offset(parent, child).position.length() } else { 0.0 };
         let length = table.read("length", Value::positive)?.unwrap_or(gap);
@@ -247,7 +249,8 @@ impl<'a> Reader<'a> {
 
     pub(super) fn coupling(&mut self, section: Value<'a>) -> Result<()> {
         let table = section.table(&[&["leader", "follower", "leader_axis", "follower_axis", "ratio", "offset"]])?;
-        let (leader, follower) = (self.coupled_axis(&table, "leader")?, self.coupled_axis(&table, "follower")?);
+        let leader = self.coupled_axis(&table, "leader")?;
+        let follower = self.coupled_axis(&table, "follower")?;
         if leader == follower {
             return Err(table.need("follower")?.error("this is the leader too", "name another joint"));
         }

@@ -48,15 +48,16 @@ impl<'a> Reader<'a> {
     /// Adds a copy for each place: its indices, its position in pitches and its turn about z.
     fn fill(&mut self, pile: &Pile<'a>, places: impl Iterator<Item = (String, Vec3, f64)>) -> Result<()> {
         let Pile { table, body, pitch, lift } = pile;
-        let (name, base) = (self.name(table)?, pose(table)?);
+        let name = self.name(table)?;
+        let base = pose(table)?;
         let jitter = table.read("jitter", |jitter| jitter.triple(Value::at_least_zero))?.unwrap_or_default();
         let mut state = u64::from(table.read("seed", |seed| seed.whole(0, u32::MAX))?.unwrap_or(0));
         for (indices, place, turn) in places {
             let nudge = Vec3::from(jitter.map(|reach| reach * scatter(&mut state)));
             let position = place.zip(*pitch, |steps, pitch| steps * pitch) + Vec3::Z * *lift + nudge;
             let mut copy = body.clone();
-            (copy.name, copy.pose) =
-                (format!("{name}_{indices}"), base * Pose::new(position, Quat::from_axis_angle(Vec3::Z, turn)));
+            copy.name = format!("{name}_{indices}");
+            copy.pose = base * Pose::new(position, Quat::from_axis_angle(Vec3::Z, turn));
             self.add_body(copy, table)?;
         }
         Ok(())
@@ -64,16 +65,16 @@ impl<'a> Reader<'a> {
 
     pub(super) fn stack(&mut self, section: Value<'a>) -> Result<()> {
         let pile = self.pile(section, &["count", "twist"])?;
-        let (levels, twist) =
-            (count(pile.table.need("count")?)?, pile.table.read("twist", Value::number)?.unwrap_or(0.0));
+        let levels = count(pile.table.need("count")?)?;
+        let twist = pile.table.read("twist", Value::number)?.unwrap_or(0.0);
         let places = (0..levels).map(|level| (level.to_string(), Vec3::Z * level.into(), twist * f64::from(level)));
         self.fill(&pile, places)
     }
 
     pub(super) fn pyramid(&mut self, section: Value<'a>) -> Result<()> {
         let pile = self.pile(section, &["base", "square"])?;
-        let (base, is_square) =
-            (count(pile.table.need("base")?)?, pile.table.read("square", Value::flag)? == Some(true));
+        let base = count(pile.table.need("base")?)?;
+        let is_square = pile.table.read("square", Value::flag)? == Some(true);
         let layer = move |level: u32| (base - level, if is_square { base - level } else { 1 });
         let places = (0..base).flat_map(|level| {
             let (width, depth) = layer(level);

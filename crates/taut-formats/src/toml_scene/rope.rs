@@ -28,7 +28,8 @@ fn knots(table: &Table, links: usize, down: Vec3) -> Result<Vec<Vec3>> {
     let sag = table.read("sag", Value::number)?.unwrap_or(0.0);
     let length_of = |leg: usize| (path[leg + 1] - path[leg]).length();
     let total: f64 = (0..path.len() - 1).map(length_of).sum();
-    let (mut leg, mut passed) = (0, 0.0);
+    let mut leg = 0;
+    let mut passed = 0.0;
     let knots = (0..=links).map(|index| {
         let share = index as f64 / links as f64;
         while leg + 2 < path.len() && passed + length_of(leg) <= share * total {
@@ -62,12 +63,14 @@ impl<'a> Reader<'a> {
         let table = section.table(&[ROPE_KEYS, OWN_KEYS, BEHAVIOUR_KEYS, MATERIAL_KEYS])?;
         let links = table.need("links")?.whole(1, MAX_PIECES as u32)?;
         let down = self.loaded.scene.gravity.normalized().unwrap_or(-Vec3::Z);
-        let (knots, shape) = (knots(&table, links as usize, down)?, cross_section(&table)?);
+        let knots = knots(&table, links as usize, down)?;
+        let shape = cross_section(&table)?;
         let Style { body: mut prototype, mut collider } = self.style(&table)?;
         if table.read("self_collide", Value::flag)? != Some(true) && prototype.group.is_none() {
             prototype.group = Some(self.new_group());
         }
-        let (name, first_link) = (self.name(&table)?, self.loaded.scene.bodies.len());
+        let name = self.name(&table)?;
+        let first_link = self.loaded.scene.bodies.len();
         let mut across = down.cross(knots[knots.len() - 1] - knots[0]);
         for (index, ends) in knots.windows(2).enumerate() {
             let span = ends[1] - ends[0];
@@ -77,8 +80,8 @@ impl<'a> Reader<'a> {
             across = y.cross(z);
             collider.geometry = shape(span.length());
             let mut link = prototype.clone().with_collider(collider.clone());
-            (link.name, link.pose) =
-                (format!("{name}_{index}"), Pose::new(ends[0] + span / 2.0, Quat::from_axes(across, y, z)));
+            link.name = format!("{name}_{index}");
+            link.pose = Pose::new(ends[0] + span / 2.0, Quat::from_axes(across, y, z));
             apply_mass(&table, &mut link)?;
             self.add_body(link, &table)?;
         }
@@ -114,7 +117,9 @@ impl<'a> Reader<'a> {
             let scene = &self.loaded.scene;
             let frame = Pose::new(knot, scene.bodies[link].pose.rotation * turn);
             let mut joint = prototype.clone();
-            (joint.name, joint.parent, joint.child) = (format!("{name}_{index}"), parent, child);
+            joint.name = format!("{name}_{index}");
+            joint.parent = parent;
+            joint.child = child;
             joint.parent_frame = scene.pose_of(parent).to_local(frame);
             joint.child_frame = scene.bodies[child].pose.to_local(frame);
             self.add_joint(joint, table)?;

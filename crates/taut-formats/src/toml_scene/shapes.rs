@@ -143,7 +143,8 @@ impl<'a> Reader<'a> {
 }
 
 fn listed_mesh(table: &Table) -> Result<Mesh> {
-    let (vertices, listed) = (table.need("vertices")?.list(Value::vector)?, table.need("triangles")?);
+    let vertices = table.need("vertices")?.list(Value::vector)?;
+    let listed = table.need("triangles")?;
     let last = u32::try_from(vertices.len().saturating_sub(1)).unwrap_or(u32::MAX);
     let triangles = listed.list(|triangle| triangle.array(|corner| corner.whole(0, last)))?;
     if vertices.is_empty() || triangles.is_empty() {
@@ -162,7 +163,8 @@ fn height_field(value: Value) -> Result<Geometry> {
             let cure = format!("give {}, as in the first row", field.columns);
             return Err(row.error(format!("this row has {} heights", heights.len()), cure));
         }
-        (field.rows, field.columns) = (field.rows + 1, heights.len());
+        field.rows = field.rows + 1;
+        field.columns = heights.len();
         field.heights.extend(heights);
     }
     if field.rows < 2 || field.columns < 2 {

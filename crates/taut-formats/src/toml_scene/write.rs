@@ -177,7 +177,8 @@ fn hair_settings(settings: &HairSettings) -> Fields {
 }
 
 fn hair(scene: &Scene, patch: &HairPatch) -> Fields {
-    let (groom, model) = (&patch.groom, patch.settings.model);
+    let groom = &patch.groom;
+    let model = patch.settings.model;
     let strand = |strand| {
         let pinned = groom.pinned()[groom.range(strand)].iter().enumerate().filter(|(_, pinned)| **pinned);
         let pinned: Vec<usize> = pinned.map(|(index, _)| index).collect();
@@ -287,7 +288,8 @@ pub fn to_toml(scene: &Scene) -> Result<String> {
     text.extend((!asked.0.is_empty()).then(|| asked.section("[settings]")));
 
     let mut shapes = Shapes::default();
-    let (usual_motion, usual_material) = (motion(&Body::dynamic("")), material(&Collider::new(Geometry::Plane)));
+    let usual_motion = motion(&Body::dynamic(""));
+    let usual_material = material(&Collider::new(Geometry::Plane));
     for body in &scene.bodies {
         text += &field("name", quoted(&body.name)).and(motion(body).without(&usual_motion)).section("[[body]]");
         for collider in &body.colliders {

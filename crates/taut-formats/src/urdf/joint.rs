@@ -43,7 +43,8 @@ fn read_axis(joint: Node, has_range: bool, context: &mut Context) -> Result<Axis
     let mut axis = Axis::FREE;
     if let Some(dynamics) = joint.find("dynamics") {
         let amount = |name| dynamics.attribute(name).parse_or(0.0, Field::non_negative);
-        (axis.damping, axis.friction) = (amount("damping")?, amount("friction")?);
+        axis.damping = amount("damping")?;
+        axis.friction = amount("friction")?;
         for other in dynamics.attributes().filter(|field| !matches!(field.key(), "damping" | "friction")) {
             context
                 .warn_once(format!("dynamics/@{}", other.key()), || other.error("ignored: this is not part of URDF"));
@@ -61,10 +62,12 @@ fn read_axis(joint: Node, has_range: bool, context: &mut Context) -> Result<Axis
         context.warn(warning.cure("fill them in, or make the joint fixed"));
         return Ok(axis);
     }
-    (axis.max_force, axis.max_speed) = (cap(limit, "effort", context)?, cap(limit, "velocity", context)?);
+    axis.max_force = cap(limit, "effort", context)?;
+    axis.max_speed = cap(limit, "velocity", context)?;
     if has_range {
         let bound = |name| limit.attribute(name).parse_or(0.0, Field::bound).map(unbounded_if_huge);
-        let (lower, upper) = (bound("lower")?, bound("upper")?);
+        let lower = bound("lower")?;
+        let upper = bound("upper")?;
         if lower > upper {
             context.warn(limit.error("the lower limit is above the upper, so neither holds").cure("swap them"));
             return Ok(axis);
@@ -73,7 +76,8 @@ fn read_axis(joint: Node, has_range: bool, context: &mut Context) -> Result<Axis
             let warning = limit.error(format!("both limits are {lower}, so the joint cannot move"));
             context.warn(warning.cure("give `lower` and `upper` a range, or make the joint continuous"));
         }
-        (axis.lower, axis.upper) = (lower, upper);
+        axis.lower = lower;
+        axis.upper = upper;
     }
     Ok(axis)
 }
@@ -109,7 +113,8 @@ pub(super) fn read_mimics(scene: &mut Scene, nodes: &[Node], names: &Names, cont
                 scene.couplings.push(Coupling::new(leader, follower, ratio, offset));
             }
             (0, [axis]) => {
-                (axis.lower, axis.upper) = (offset, offset);
+                axis.lower = offset;
+                axis.upper = offset;
                 context.warn(name.error(format!("this joint is fixed, so its follower is held at {offset}")));
             }
             _ => return Err(name.error("a mimic joins two joints of one axis each").cure("remove it")),

@@ -104,7 +104,8 @@ fn primitive(node: Node) -> Result<Option<Geometry>> {
         "sphere" => (Geometry::Sphere { radius: length("radius")? }, length("radius")?),
         "capsule" => (Geometry::Capsule { radius: length("radius")?, length: length("length")? }, length("radius")?),
         "cylinder" => {
-            let (radius, length) = (length("radius")?, length("length")?);
+            let radius = length("radius")?;
+            let length = length("length")?;
             (Geometry::Cylinder { radius, length }, radius.min(length))
         }
         _ => {

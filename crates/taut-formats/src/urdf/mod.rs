@@ -107,7 +107,8 @@ fn place_links(scene: &mut Scene, links: &[Node], joints: &[Node]) -> Result<()>
     for (joint, &node) in scene.joints.iter().zip(joints) {
         children[joint.parent.unwrap_or_default()].push((joint.child, origin(node)?));
     }
-    let (mut open, mut placed) = (vec![0], vec![false; links.len()]);
+    let mut open = vec![0];
+    let mut placed = vec![false; links.len()];
     while let Some(parent) = open.pop() {
         placed[parent] = true;
         for &(child, origin) in &children[parent] {

@@ -135,7 +135,8 @@ impl<'t> Document<'t> {
             };
             self.attributes.push((attribute.key.0, value));
         }
-        let (attributes, parent) = (first..self.attributes.len(), open.last().copied().unwrap_or(0));
+        let attributes = first..self.attributes.len();
+        let parent = open.last().copied().unwrap_or(0);
         open.push(self.elements.len());
         self.elements.push(Element { name, text: "".into(), attributes, offset, parent, end: 0 });
         Ok(())

@@ -15,7 +15,8 @@ fn robots() -> Vec<(PathBuf, Value)> {
         eprintln!("skipped: TAUT_CORPUS is not set");
         return Vec::new();
     };
-    let (mut open, mut found) = (vec![Path::new(&corpus).join("robots")], Vec::new());
+    let mut open = vec![Path::new(&corpus).join("robots")];
+    let mut found = Vec::new();
     while let Some(path) = open.pop() {
         if path.is_dir() {
             open.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
@@ -70,8 +71,8 @@ fn real_meshes_have_the_extents_that_trimesh_finds() {
     for (path, expected) in robots() {
         for (_, reference) in entries(&expected["collision_meshes"]) {
             let mesh = read_mesh(path.with_file_name(reference["file"].as_str().unwrap())).unwrap();
-            let (bounds, unit) =
-                (Bounds::around(mesh.vertices).unwrap(), reference["unit_meter"].as_f64().unwrap_or(1.0));
+            let bounds = Bounds::around(mesh.vertices).unwrap();
+            let unit = reference["unit_meter"].as_f64().unwrap_or(1.0);
             for (corner, wanted) in
                 [bounds.min, bounds.max].into_iter().zip(reference["aabb_file_units"].as_array().unwrap())
             {

@@ -55,7 +55,8 @@ fn damage(bytes: &[u8], random: &mut Random) -> Vec<u8> {
         return bytes.to_vec();
     }
     let [at, from] = [(); 2].map(|()| long[random.below(long.len())]);
-    let (other, end) = (parts[from][..parts[from].len() - 1].to_vec(), parts[at].len() - 1);
+    let other = parts[from][..parts[from].len() - 1].to_vec();
+    let end = parts[at].len() - 1;
     match random.below(12) {
         0 => parts.truncate(at),
         1 => parts[at][random.below(end)] = random.below(256) as u8,

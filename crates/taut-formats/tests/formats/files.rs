@@ -99,7 +99,8 @@ impl Simulator for Still {
 #[test]
 fn log_keeps_every_digit_and_keeps_names_as_text() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, mut scene) = (folder.path().join("log.csv"), Scene::default());
+    let path = folder.path().join("log.csv");
+    let mut scene = Scene::default();
     scene.bodies = vec![Body::fixed("floor"), Body::dynamic("a,\"b\""), Body::dynamic("=1+1")];
     let mut log = StateLog::create(&path, &scene).unwrap();
     log.record(0.5, &Still).unwrap();

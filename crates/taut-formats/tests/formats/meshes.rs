@@ -152,7 +152,8 @@ fn triangles_with_no_area_are_dropped() {
 
 #[test]
 fn broken_meshes_are_refused_with_the_cause() {
-    let (stl, mut not_finite) = (binary_stl(&cube()), cube());
+    let stl = binary_stl(&cube());
+    let mut not_finite = cube();
     not_finite.vertices[0].x = f64::NAN;
     let cases: [(&str, Vec<u8>, &str); 11] = [
         ("m.obj", format!("{CUBE_OBJ}f 1 2 9").into(), "m.obj:15: f = 1 2 9"),

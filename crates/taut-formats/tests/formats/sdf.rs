@@ -81,7 +81,8 @@ fn canonical_link_carries_the_model_frame() {
 
 #[test]
 fn each_version_means_its_own_frame_for_an_axis() {
-    let (in_model, in_joint) = ([1.0, 0.0, 0.0], [0.0, 1.0, 0.0]);
+    let in_model = [1.0, 0.0, 0.0];
+    let in_joint = [0.0, 1.0, 0.0];
     let flagged = "<xyz>1 0 0</xyz><use_parent_model_frame>1</use_parent_model_frame>";
     for (version, inside, expected) in [
         ("1.4", "<xyz>1 0 0</xyz>", in_model),
@@ -194,7 +195,8 @@ fn automatic_inertia_follows_densities_or_a_given_mass() {
             .inertial
             .unwrap()
     };
-    let (dense, given) = (link("<density>10</density>"), link("<mass>12</mass>"));
+    let dense = link("<density>10</density>");
+    let given = link("<mass>12</mass>");
     assert!((dense.mass - 60.0).abs() < 1e-9);
     assert_near(dense.center, [0.5, 1.0, 1.5]);
     assert_near(given.inertia * Vec3::splat(1.0), [13.0, 10.0, 5.0]);
@@ -299,7 +301,8 @@ fn surfaces_give_friction_along_a_direction_bounce_and_masks() {
         <contact><collide_bitmask>0x03</collide_bitmask></contact></surface>",
     ));
     let collider = &scene.bodies[0].colliders[0];
-    let (material, grain) = (collider.material, collider.material.grain.unwrap());
+    let material = collider.material;
+    let grain = collider.material.grain.unwrap();
     assert_eq!((grain.friction, grain.direction, material.friction, material.restitution), (0.1, Vec3::Y, 0.8, 0.5));
     assert_eq!((collider.filter.category, collider.filter.mask), (3, 3));
 }
@@ -358,7 +361,8 @@ fn a_saved_world_starts_where_it_was_saved() {
 #[test]
 fn gravity_moved_out_of_physics_in_version_1_6() {
     let text = world("<physics><gravity>0 0 -1</gravity><max_step_size>0.002</max_step_size></physics>");
-    let (old, new) = (load(&text.replace("1.11", "1.5")), load(&text));
+    let old = load(&text.replace("1.11", "1.5"));
+    let new = load(&text);
     assert_eq!((old.scene.gravity.z, old.scene.dt, new.scene.gravity.z), (-1.0, Some(0.002), -9.8));
     assert_says(&warnings(&new), &["gravity", "ignored"]);
 }

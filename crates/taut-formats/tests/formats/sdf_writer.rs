@@ -64,7 +64,8 @@ fn physics(scene: &Scene, short: fn(&str) -> &str) -> Vec<(String, Vec<f64>)> {
         numbers.push(if link.kind == BodyKind::Fixed { 0.0 } else { peers.max(1) as f64 });
         let colliders: Vec<Collider> = link.colliders.iter().flat_map(parts).collect();
         for collider in &colliders {
-            let (shape, material) = (collider.geometry.inertial(1.0), collider.material);
+            let shape = collider.geometry.inertial(1.0);
+            let material = collider.material;
             numbers.extend(
                 frame(collider.pose).into_iter().chain(shape.center.to_array()).chain(shape.inertia.0.concat()),
             );
@@ -107,7 +108,8 @@ fn physics(scene: &Scene, short: fn(&str) -> &str) -> Vec<(String, Vec<f64>)> {
 pub fn assert_same_physics(before: &Scene, after: &Scene) {
     let is_scoped = before.bodies.iter().all(|body| body.name.contains("::"));
     let short: fn(&str) -> &str = if is_scoped { |name| name } else { |name| name.rsplit("::").next().unwrap() };
-    let (old, new) = (physics(before, short), physics(after, short));
+    let old = physics(before, short);
+    let new = physics(after, short);
     assert_eq!(old.len(), new.len(), "{}", before.name);
     for (old, new) in old.iter().zip(&new) {
         let agree = old.1.len() == new.1.len() && old.1.iter().zip(&new.1).all(|(a, b)| a == b || (a - b).abs() < 1e-9);

@@ -65,7 +65,8 @@ fn innermost_material_key_wins() {
          materials.rubber = { friction = 0.2, restitution = 0.2, density = 2 }
          [[body]]\nmaterial = 'rubber'\nfriction = 0.3\nrestitution = 0.3\ncollider = [{ box = 1, friction = 0.4 }]",
     );
-    let (density, material) = (scene.bodies[0].colliders[0].density, scene.bodies[0].colliders[0].material);
+    let density = scene.bodies[0].colliders[0].density;
+    let material = scene.bodies[0].colliders[0].material;
     assert_eq!([material.rolling_resistance, density, material.restitution, material.friction], [0.1, 2.0, 0.3, 0.4]);
 }
 
@@ -104,7 +105,8 @@ fn bridge_has_closed_level_hinges_at_both_ends_of_every_plank() {
         [(None, 0), (Some(0), 1), (Some(1), 2)]
     );
     for joint in &scene.joints {
-        let (parent, child) = (scene.pose_of(joint.parent), scene.pose_of(Some(joint.child)));
+        let parent = scene.pose_of(joint.parent);
+        let child = scene.pose_of(Some(joint.child));
         assert!(joint.kind == JointKind::Hinge && joint.offset(parent, child).position.length() < 1e-14);
         assert!(((child * joint.child_frame).rotation.rotate(Vec3::Z).y.abs() - 1.0).abs() < 1e-14);
     }

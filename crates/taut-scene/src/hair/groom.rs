@@ -192,7 +192,8 @@ pub(super) fn narrowed(point: Vec3) -> [f32; 3] {
 pub(super) fn evenly_along(path: &[Vec3], count: usize) -> impl Iterator<Item = Vec3> {
     let leg_of = |index: usize| path[(index + 1).min(path.len() - 1)] - path[index];
     let total: f64 = (0..path.len()).map(|index| leg_of(index).length()).sum();
-    let (mut leg, mut passed) = (0, 0.0);
+    let mut leg = 0;
+    let mut passed = 0.0;
     (0..count).map(move |index| {
         let wanted = total * index as f64 / (count - 1) as f64;
         while leg + 2 < path.len() && passed + leg_of(leg).length() <= wanted {

@@ -72,8 +72,11 @@ impl Growth {
     /// Grows the strands.
     pub fn grow(&self) -> Result<Groom, SimError> {
         self.check().map_err(SimError::new)?;
-        let (mut groom, mut random, areas) = (Groom::default(), Random(self.seed), self.running_areas());
-        let (crown, least_facing) = (self.crown.normalized().unwrap_or_default(), self.spread.cos());
+        let mut groom = Groom::default();
+        let mut random = Random(self.seed);
+        let areas = self.running_areas();
+        let crown = self.crown.normalized().unwrap_or_default();
+        let least_facing = self.spread.cos();
         let in_region = |&(root, normal): &(Vec3, Vec3)| {
             normal.dot(crown) >= least_facing
                 && self.strip.is_none_or(|strip| root.dot(strip).abs() <= 0.5 * strip.dot(strip))
@@ -133,7 +136,8 @@ impl Growth {
                 let wanted = random.share() * areas.last()?;
                 let triangle = mesh.triangles.get(areas.partition_point(|&area| area <= wanted))?;
                 let [a, b, c] = triangle.map(|index| mesh.vertices[index as usize]);
-                let (out, across) = (random.share().sqrt(), random.share());
+                let out = random.share().sqrt();
+                let across = random.share();
                 Some((a + (b - a + (c - b) * across) * out, (b - a).cross(c - a).normalized()?))
             }
         }
@@ -142,9 +146,11 @@ impl Growth {
     fn combed(&self, root: Vec3, normal: Vec3, random: &mut Random) -> Vec<Vec3> {
         const JITTER: f64 = 0.08;
         let stride = self.length * (1.0 - self.variation * random.share()) / TRACE_STEPS as f64;
-        let (layer, jitter) = (self.lift * random.share(), random.in_ball() * JITTER);
+        let layer = self.lift * random.share();
+        let jitter = random.in_ball() * JITTER;
         let comb = self.comb + jitter * self.comb.length();
-        let (mut path, mut heading) = (vec![root], normal + jitter);
+        let mut path = vec![root];
+        let mut heading = normal + jitter;
         for step in 0..TRACE_STEPS {
             heading = (heading + comb / TRACE_STEPS as f64).normalized().unwrap_or(normal);
             let next = self.kept_outside(path[step] + heading * stride, layer.min(stride * (step + 1) as f64 / 2.0));
@@ -155,7 +161,8 @@ impl Growth {
     }
 
     fn gathered(&self, root: Vec3, tie: Vec3, random: &mut Random) -> Vec<Vec3> {
-        let (layer, end) = (self.lift * random.share(), tie + random.in_ball() * self.lift);
+        let layer = self.lift * random.share();
+        let end = tie + random.in_ball() * self.lift;
         let point = |step: usize| {
             let along = step as f64 / TRACE_STEPS as f64;
             self.kept_outside(root + (end - root) * along, layer * (4.0 * along).min(1.0))

@@ -18,10 +18,13 @@ fn momentum(scene: &Scene) -> (Vec3, Vec3) {
 
 #[test]
 fn merged_links_keep_their_frames_and_their_momentum() {
-    let (mut dice, mut scene) = (Dice(8), arm(4));
+    let mut dice = Dice(8);
+    let mut scene = arm(4);
     scene.joints.clear();
     for body in &mut scene.bodies {
-        (body.pose, body.linear_velocity, body.angular_velocity) = (dice.pose(), dice.vector(), dice.vector());
+        body.pose = dice.pose();
+        body.linear_velocity = dice.vector();
+        body.angular_velocity = dice.vector();
         body.colliders[0].pose = dice.pose();
     }
     for child in 0..3 {
@@ -34,7 +37,8 @@ fn merged_links_keep_their_frames_and_their_momentum() {
         let now = link.state(state(&assembly.scene.bodies[0]));
         assert_near(now.pose.position, body.pose.position, 1e-14);
         assert_near(link.merged_state(now).linear_velocity, assembly.scene.bodies[0].linear_velocity, 1e-14);
-        (body.linear_velocity, body.angular_velocity) = (now.linear_velocity, now.angular_velocity);
+        body.linear_velocity = now.linear_velocity;
+        body.angular_velocity = now.angular_velocity;
     }
     for after in [&assembly.scene, &apart] {
         assert_near(momentum(after).0, momentum(&scene).0, 1e-12);
@@ -67,7 +71,8 @@ fn fixed_base_anchors_the_root_alone() {
 fn link_welded_to_a_kinematic_body_rides_on_it() {
     let mut scene = arm(2);
     scene.joints.clear();
-    (scene.bodies[1].kind, scene.bodies[1].angular_velocity) = (BodyKind::Kinematic, Vec3::Z);
+    scene.bodies[1].kind = BodyKind::Kinematic;
+    scene.bodies[1].angular_velocity = Vec3::Z;
     scene.join("weld", JointKind::Weld, Some(1), 0, Pose::IDENTITY);
     let assembly = Assembly::new(&scene).unwrap();
     assert_eq!(assembly.scene.bodies[0].kind, BodyKind::Kinematic);

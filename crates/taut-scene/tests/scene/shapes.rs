@@ -30,7 +30,8 @@ fn assert_same_mass(found: Inertial, expected: Inertial, share: f64) {
 fn hull_of_a_turned_box_weighs_as_the_box() {
     let mut dice = Dice(3);
     for _ in 0..50 {
-        let (size, pose) = (dice.vector() + Vec3::splat(1.1), dice.pose());
+        let size = dice.vector() + Vec3::splat(1.1);
+        let pose = dice.pose();
         let hull = Geometry::Hull(corners(size, pose).repeat(3).into());
         assert_same_mass(hull.inertial(7.0), Geometry::cuboid(size).inertial(7.0).transformed(pose), 1e-12);
     }
@@ -51,7 +52,8 @@ fn round_shapes_weigh_and_reach_as_their_fine_hulls() {
     let pose = Dice(4).pose();
     for (exact, hull) in pairs {
         assert_same_mass(hull.inertial(1.0), exact.inertial(1.0), 3e-3);
-        let (exact, hull) = (exact.bounds(pose).unwrap(), hull.bounds(pose).unwrap());
+        let exact = exact.bounds(pose).unwrap();
+        let hull = hull.bounds(pose).unwrap();
         assert_near(hull.min, exact.min, 1e-3);
         assert_near(hull.max, exact.max, 1e-3);
     }
@@ -69,7 +71,8 @@ fn two_halves_weigh_as_the_whole() {
 #[test]
 fn open_and_inverted_meshes_still_have_their_volume() {
     let cube = convex_hull(&corners(Vec3::splat(2.0), Pose::IDENTITY));
-    let (mut open, mut inverted) = (cube.clone(), cube);
+    let mut open = cube.clone();
+    let mut inverted = cube;
     open.triangles.pop();
     inverted.triangles.iter_mut().for_each(|triangle| triangle.reverse());
     for mesh in [open, inverted] {

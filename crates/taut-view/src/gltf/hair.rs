@@ -20,17 +20,20 @@ impl Export<'_> {
     /// Adds a node for each set of strands, and returns them.
     pub fn add_hair(&mut self) -> Vec<Index<Node>> {
         let stage = self.stage;
-        let (all, sets) = (stage.recording.frames(), &stage.recording.strands);
+        let all = stage.recording.frames();
+        let sets = &stage.recording.strands;
         let mut frames = every(all, all.len().div_ceil(MAX_KEYS));
         let times = key_times(&mut frames);
         let stride = (frames.len() * all[0].strand_points.len()).div_ceil(MAX_POINTS).max(1);
         if !sets.is_empty() && (stride > 1 || frames.len() < all.len()) {
-            let (kept, of) = (frames.len(), all.len());
+            let kept = frames.len();
+            let of = all.len();
             self.notes.push(format!("the glTF file's hair keeps 1 strand in {stride}, and {kept} of {of} frames"));
         }
         let mut nodes = Vec::new();
         for (index, set) in sets.iter().enumerate() {
-            let (mut points, mut lines) = (Vec::new(), Vec::new());
+            let mut points = Vec::new();
+            let mut lines = Vec::new();
             for (_, range) in strand_ranges(sets).filter(|strand| strand.0 == index).step_by(stride) {
                 lines.extend((points.len() as u32..).take(range.len().saturating_sub(1)).flat_map(|i| [i, i + 1]));
                 points.extend(range);

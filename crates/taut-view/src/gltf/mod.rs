@@ -71,7 +71,8 @@ struct Shape {
 impl Export<'_> {
     fn add_bodies(&mut self) -> Vec<Index<Node>> {
         let stage = self.stage;
-        let (all, bodies) = (stage.recording.frames(), &stage.recording.scene.bodies);
+        let all = stage.recording.frames();
+        let bodies = &stage.recording.scene.bodies;
         let mut frames = every(all, (all.len() * bodies.len()).div_ceil(MAX_POSES).max(1));
         let times = key_times(&mut frames);
         if frames.len() < all.len() {

@@ -83,7 +83,8 @@ impl Game {
 
     /// Takes the steps that fit in this much more simulated time, in s.
     pub fn advance(&mut self, seconds: f64) -> Result<(), SimError> {
-        let (started, dt) = (Instant::now(), dt(&self.scene));
+        let started = Instant::now();
+        let dt = dt(&self.scene);
         self.owed += seconds;
         // Rounding to the nearest step keeps a screen at the step rate from getting none, then two.
         while self.owed >= dt / 2.0 {
@@ -145,7 +146,9 @@ fn dt(scene: &Scene) -> f64 {
 fn preview(scene: &Scene, simulator: &mut dyn Simulator) -> Recording {
     const SAMPLE_INTERVAL: f64 = 0.2;
     let mut recording = Recording::start(scene, simulator);
-    let (started, mut time, mut sampled) = (Instant::now(), 0.0, 0.0);
+    let started = Instant::now();
+    let mut time = 0.0;
+    let mut sampled = 0.0;
     // A step that fails here fails again in the run itself, where it is shown.
     while time < PREVIEW.0 && started.elapsed() < PREVIEW.1 && simulator.step(dt(scene)).is_ok() {
         time += dt(scene);

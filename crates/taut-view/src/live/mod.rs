@@ -88,7 +88,8 @@ impl Sandbox {
         let (calls, incoming) = mpsc::channel();
         let page = shell::html("taut", "", None::<&[()]>);
         let site = Arc::new(http::Site { port: self.address.port(), page, calls, closed: AtomicBool::new(false) });
-        let (listener, served) = (self.listener, Arc::clone(&site));
+        let listener = self.listener;
+        let served = Arc::clone(&site);
         thread::spawn(move || http::accept(&listener, &served));
         ready();
         let outcome = session.serve(|| incoming.recv().ok());

@@ -34,7 +34,8 @@ impl Packer {
 
     /// Stores each value as the nearest multiple of `quantum`, and NaN as zero.
     pub fn series(&mut self, values: impl IntoIterator<Item = f64>, quantum: f64, trend: Trend) {
-        let (mut last, mut rate) = (0, 0);
+        let mut last = 0;
+        let mut rate = 0;
         for (index, value) in values.into_iter().enumerate() {
             let whole = quantized(value, quantum);
             self.whole(whole - last - rate);

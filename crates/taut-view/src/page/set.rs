@@ -35,7 +35,8 @@ impl Set {
 }
 
 fn describe(stage: &Stage, viewpoint: Option<Viewpoint>) -> Value {
-    let (scene, bounds) = (&stage.recording.scene, stage.bounds());
+    let scene = &stage.recording.scene;
+    let bounds = stage.bounds();
     let viewpoint = viewpoint.unwrap_or(Viewpoint::suiting(bounds));
     let subject = stage.subject(&stage.recording.frames()[0]);
     let camera = Camera::fitting(&stage.action, viewpoint, USUAL_ASPECT).favouring(subject, viewpoint);
@@ -61,7 +62,8 @@ fn describe(stage: &Stage, viewpoint: Option<Viewpoint>) -> Value {
         })
     });
     let models = stage.cast.models.iter().map(|model| {
-        let (vertices, triangles) = (model.vertices.len(), model.triangles.len());
+        let vertices = model.vertices.len();
+        let triangles = model.triangles.len();
         json!({ "vertices": vertices, "triangles": triangles, "quantum": quantum(model), "twoSided": model.two_sided })
     });
     let hair =
@@ -89,7 +91,10 @@ fn describe(stage: &Stage, viewpoint: Option<Viewpoint>) -> Value {
 
 /// A piece's model, and its row of the instance buffer in `web/solids.js`.
 fn describe_piece(piece: &Piece) -> Value {
-    let (place, turn, size, color) = (piece.pose.position, piece.pose.rotation, piece.scale, piece.color);
+    let place = piece.pose.position;
+    let turn = piece.pose.rotation;
+    let size = piece.scale;
+    let color = piece.color;
     let row = [
         [place.x, place.y, place.z, piece.body as f64],
         [turn.x, turn.y, turn.z, turn.w],

@@ -22,20 +22,23 @@ pub struct Lens {
 impl Lens {
     /// A lens whose film is shifted by a part of a pixel.
     pub fn new(camera: Camera, film: &Raster, shift: [f64; 2]) -> Self {
-        let (half_width, half_height) = (film.width as f64 / 2.0, film.height as f64 / 2.0);
+        let half_width = film.width as f64 / 2.0;
+        let half_height = film.height as f64 / 2.0;
         Self { camera, center: [half_width + shift[0], half_height + shift[1]], focus: half_height / HALF_VIEW }
     }
 
     /// The way from the eye through a pixel, at one unit of depth.
     #[inline]
     pub fn ray(&self, column: usize, row: usize) -> Vec3 {
-        let (x, y) = (column as f64 + 0.5 - self.center[0], self.center[1] - row as f64 - 0.5);
+        let x = column as f64 + 0.5 - self.center[0];
+        let y = self.center[1] - row as f64 - 0.5;
         self.camera.basis.global(Vec3::new(x / self.focus, y / self.focus, -1.0))
     }
 
     /// Draws the fibres, and the pieces whose opacity is above `threshold`.
     pub fn expose(&self, soup: &Soup, threshold: f64, film: &mut Raster) {
-        let (eye, near) = (self.camera.eye(), NEAR * self.camera.distance);
+        let eye = self.camera.eye();
+        let near = NEAR * self.camera.distance;
         let in_view = |point: Vec3| self.camera.basis.local(point - eye);
         let points: Vec<Vec3> = soup.positions.iter().map(|&point| in_view(point)).collect();
         film.clear();

@@ -176,7 +176,8 @@ impl Shot<'_> {
     }
 
     fn add_pass(&self, pass: usize, film: &mut Raster, maps: &mut [ShadowMap; 2], rows: &[Mutex<Vec<[u32; 3]>>]) {
-        let (share, turn) = ((pass as f64 + 0.5) / self.passes as f64, pass as f64 * GOLDEN_ANGLE);
+        let share = (pass as f64 + 0.5) / self.passes as f64;
+        let turn = pass as f64 * GOLDEN_ANGLE;
         let on_disc = direction(turn, 0.0) * (SUN_RADIUS * share.sqrt());
         maps[0].cast(&self.soup, self.sun.global(on_disc + Vec3::Z).normalized().unwrap_or(self.sun.back));
         maps[1].cast(&self.soup, direction(turn, share.asin()));

@@ -33,14 +33,16 @@ impl<Mark: Copy> Raster<Mark> {
         let (middle, bottom) = if middle.y <= c.y { (middle, c) } else { (c, middle) };
         let (top, middle) = if top.y <= middle.y { (top, middle) } else { (middle, top) };
         let rows = first_centre(top.y, self.height)..first_centre(bottom.y, self.height);
-        let (slope_x, slope_y) = (-normal.x / normal.z, -normal.y / normal.z);
+        let slope_x = -normal.x / normal.z;
+        let slope_y = -normal.y / normal.z;
         for row in rows {
             let y = row as f64 + 0.5;
             let crossing = |from: Vec3, to: Vec3| from.x + (to.x - from.x) * (y - from.y) / (to.y - from.y);
             let long = crossing(top, bottom);
             let short = if y < middle.y { crossing(top, middle) } else { crossing(middle, bottom) };
             let (left, right) = if long < short { (long, short) } else { (short, long) };
-            let (start, end) = (first_centre(left, self.width), first_centre(right, self.width));
+            let start = first_centre(left, self.width);
+            let end = first_centre(right, self.width);
             let mut nearness = a.z + slope_x * (start as f64 + 0.5 - a.x) + slope_y * (y - a.y);
             for pixel in &mut self.pixels[row * self.width..][start..end.max(start)] {
                 if nearness as f32 > pixel.0 {
@@ -54,7 +56,8 @@ impl<Mark: Copy> Raster<Mark> {
     /// Marks a band from one point to another, with these half widths in pixels.
     pub fn ribbon(&mut self, [from, to]: [Vec3; 2], half_widths: [f64; 2], mark: Mark) {
         let Some(side) = Vec3::new(from.y - to.y, to.x - from.x, 0.0).normalized() else { return };
-        let (start, end) = (side * half_widths[0], side * half_widths[1]);
+        let start = side * half_widths[0];
+        let end = side * half_widths[1];
         self.triangle([from - start, from + start, to + end], true, mark);
         self.triangle([from - start, to + end, to - end], true, mark);
     }

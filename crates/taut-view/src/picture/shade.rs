@@ -80,7 +80,8 @@ impl<'a> Shader<'a> {
             let facing = normal.dot(map.light());
             if facing > 0.0 && map.reaches(point, flat) { facing } else { 0.0 }
         };
-        let (sun, rise) = (from(self.sun), 0.5 + 0.5 * normal.z);
+        let sun = from(self.sun);
+        let rise = 0.5 + 0.5 * normal.z;
         // Over the half sphere, the mean cosine is one half.
         let sky = (1.0 - LEAK) * 2.0 * from(self.sky) + LEAK * rise;
         (look::SUN * sun + look::SKY * sky + look::BOUNCE * (1.0 - rise), sun)

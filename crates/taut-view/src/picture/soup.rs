@@ -40,7 +40,8 @@ impl<'a> Soup<'a> {
             fibres: Vec::new(),
         };
         for (index, piece) in (0..).zip(soup.pieces) {
-            let (pose, model) = (stage.pose(frame, piece.body) * piece.pose, &stage.cast.models[piece.model]);
+            let pose = stage.pose(frame, piece.body) * piece.pose;
+            let model = &stage.cast.models[piece.model];
             let first = soup.positions.len() as u32;
             for vertex in &model.vertices {
                 soup.positions.push(pose.transform_point(vertex.position(piece.scale, piece.rounding)));
@@ -55,7 +56,8 @@ impl<'a> Soup<'a> {
         }
         for (strand, (set, range)) in strand_ranges(&stage.recording.strands).enumerate() {
             let points: Vec<Vec3> = frame.strand_points[range].iter().map(|&p| stage.strand_point(p)).collect();
-            let (radius, color) = (stage.recording.strands[set].radius, strand_color(&stage.recording.strands[set]));
+            let radius = stage.recording.strands[set].radius;
+            let color = strand_color(&stage.recording.strands[set]);
             soup.add_strand(&points, |along| {
                 (radius * (1.0 - look::TAPER * along * along), color * look::strand_shade(strand, along))
             });

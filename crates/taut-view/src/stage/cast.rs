@@ -136,7 +136,8 @@ impl Cast {
                 let bare =
                     |&body: &usize| scene.bodies[body].visuals.is_empty() && scene.bodies[body].kind != BodyKind::Fixed;
                 let Some(body) = body.filter(bare).filter(|&body| !extents[body].is_empty()) else { continue };
-                let (extent, reach) = (extents[body], frame.position - extents[body].center());
+                let extent = extents[body];
+                let reach = frame.position - extents[body].center();
                 let outside = !extent.grown(0.1 * extent.radius()).contains(frame.position);
                 if let Some(axis) = reach.normalized().filter(|_| outside) {
                     let pose = Pose::new(extent.center() + reach / 2.0, Quat::between(Vec3::Z, axis));
@@ -160,11 +161,13 @@ impl Cast {
                 ModelKey::Square
             }
             Geometry::Sphere { radius } => {
-                (piece.scale, piece.rounding) = (Vec3::ZERO, radius);
+                piece.scale = Vec3::ZERO;
+                piece.rounding = radius;
                 ModelKey::Ball { panelled: piece.rolls }
             }
             Geometry::Capsule { radius, length } => {
-                (piece.scale, piece.rounding) = (Vec3::Z * (length / 2.0), radius);
+                piece.scale = Vec3::Z * (length / 2.0);
+                piece.rounding = radius;
                 ModelKey::Capsule
             }
             Geometry::Box { size } => {

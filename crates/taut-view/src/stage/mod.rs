@@ -130,7 +130,8 @@ impl<'a> Stage<'a> {
 
     /// Gives endless planes a place and a size, and marks the floors.
     fn lay_floors(&mut self) {
-        let (bounds, first) = (self.bounds(), &self.recording.frames()[0]);
+        let bounds = self.bounds();
+        let first = &self.recording.frames()[0];
         for index in 0..self.cast.pieces.len() {
             let mut piece = self.cast.pieces[index];
             let pose = self.pose(first, piece.body) * piece.pose;
@@ -167,7 +168,8 @@ pub fn strand_color(strands: &Strands) -> Vec3 {
 }
 
 fn check(recording: &Recording) -> Result<(), String> {
-    let (frames, scene) = (recording.frames(), &recording.scene);
+    let frames = recording.frames();
+    let scene = &recording.scene;
     let points: usize = recording.strands.iter().map(Strands::point_count).sum();
     let stray = |body: usize| body >= scene.bodies.len();
     if frames.is_empty() {
@@ -177,7 +179,8 @@ fn check(recording: &Recording) -> Result<(), String> {
     } else if let Some([a, b]) = frames.windows(2).find(|pair| pair[1].time <= pair[0].time) {
         Err(format!("the frame at {} s follows one at {} s; push frames in order of time", b.time, a.time))
     } else if let Some(frame) = frames.iter().find(|frame| frame.strand_points.len() != points) {
-        let (time, found) = (frame.time, frame.strand_points.len());
+        let time = frame.time;
+        let found = frame.strand_points.len();
         Err(format!("the frame at {time} s has {found} strand points; give the {points} that its strands have"))
     } else if let Some(joint) = scene.joints.iter().find(|joint| stray(joint.child) || joint.parent.is_some_and(stray))
     {

@@ -94,7 +94,9 @@ impl Model {
 
     /// The cylinder of radius 1 from z = −1 to 1.
     pub fn cylinder(steps: usize) -> Self {
-        let (down, out, up) = ([0.0, -1.0], [1.0, 0.0], [0.0, 1.0]);
+        let down = [0.0, -1.0];
+        let out = [1.0, 0.0];
+        let up = [0.0, 1.0];
         let mut model = Self::default();
         model.add_lathe(&[(down, down), ([1.0, -1.0], down)], steps, [1.0, PANEL]);
         let side = [([1.0, -1.0], down), ([1.0, -1.0], out), ([1.0, 1.0], out), ([1.0, 1.0], up)];
@@ -105,8 +107,10 @@ impl Model {
 
     /// A cone at its true size.
     pub fn cone(radius: f64, length: f64, steps: usize) -> Self {
-        let (half, slant) = (length / 2.0, radius.hypot(length));
-        let (down, out) = ([0.0, -1.0], [length / slant, radius / slant]);
+        let half = length / 2.0;
+        let slant = radius.hypot(length);
+        let down = [0.0, -1.0];
+        let out = [length / slant, radius / slant];
         let mut model = Self::default();
         model.add_lathe(&[([0.0, -half], down), ([radius, -half], down)], steps, [1.0, PANEL]);
         let side = [1.0, 0.5, 0.2, 0.0].map(|share| ([radius * share, half - length * share], out));

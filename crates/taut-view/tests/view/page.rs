@@ -27,7 +27,8 @@ fn chaos(bodies: usize, strands: usize, frames: u32) -> Recording {
         let frame = recording.push(Frame::at(f64::from(index) / 60.0));
         frame.bodies.clone_from(&start);
         for body in &mut frame.bodies {
-            (body.state.pose.position, body.state.linear_velocity) = (random(), random());
+            body.state.pose.position = random();
+            body.state.linear_velocity = random();
             frame.contacts.push(ContactMark::new(random(), [0.0, 0.0, 1.0]));
         }
         frame.strand_points = (0..8 * strands).map(|_| random().to_array().map(|c| c as f32)).collect();
@@ -110,7 +111,8 @@ fn a_limit_that_cannot_be_met_is_owned_up_to() {
 fn two_runs_share_one_view() {
     let mut elsewhere = falling_ball();
     elsewhere.bodies[1].pose.position.x = 40.0;
-    let (left, right) = (record(&falling_ball(), 2, 0.1), record(&elsewhere, 3, 0.1));
+    let left = record(&falling_ball(), 2, 0.1);
+    let right = record(&elsewhere, 3, 0.1);
     let runs = runs(
         &Page::new("").with_run(Run::new(&left)).with_run(Run::new(&right).with_highlight([1])).html().unwrap().content,
     );

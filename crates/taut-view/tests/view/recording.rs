@@ -45,7 +45,8 @@ fn contacts_come_strongest_first_and_push_the_body_that_can_move() {
     let mut toy = Toy::new(&scene);
     let on_floor = |force, depth| {
         let mut contact = Contact::new([0, 1], Vec3::ZERO, Vec3::ZERO);
-        (contact.force, contact.depth) = (Vec3::Z * force, depth);
+        contact.force = Vec3::Z * force;
+        contact.depth = depth;
         contact
     };
     toy.contacts = vec![on_floor(-1.0, 0.0), on_floor(-5.0, 0.0), on_floor(0.0, -0.01)];

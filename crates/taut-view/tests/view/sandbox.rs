@@ -43,8 +43,10 @@ struct Client {
 
 impl Client {
     fn start(scene: Option<Scene>) -> Self {
-        let (sandbox, shelf) = (Sandbox::bind(0).unwrap(), Shelf(Arc::new(Mutex::new(scene.map(Ok)))));
-        let (address, mut source) = (sandbox.address(), shelf.clone());
+        let sandbox = Sandbox::bind(0).unwrap();
+        let shelf = Shelf(Arc::new(Mutex::new(scene.map(Ok))));
+        let address = sandbox.address();
+        let mut source = shelf.clone();
         std::thread::spawn(move || sandbox.serve(&mut source, || {}));
         Self { address, shelf }
     }

@@ -49,7 +49,9 @@ impl ColliderDef {
     }
 
     fn of(shape: Result<Shape, Error>) -> Self {
-        let (material, filter, role) = Default::default();
+        let material = Default::default();
+        let filter = Default::default();
+        let role = Default::default();
         Self { shape, pose: Pose::IDENTITY, density: 1000.0, material, filter, role, user_data: 0 }
     }
 

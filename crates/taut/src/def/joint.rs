@@ -101,7 +101,8 @@ impl JointDef {
     /// Turns about z and slides along it by `pitch` metres for each radian; positive is a right-handed thread.
     pub fn screw(a: BodyId, b: BodyId, pitch: Real) -> Self {
         let mut screw = Self::hinge(a, b).requiring(check::finite("pitch", pitch, "m/rad"));
-        (screw.joint.layout.slides, screw.joint.pitch) = (Slides::Screw, pitch);
+        screw.joint.layout.slides = Slides::Screw;
+        screw.joint.pitch = pitch;
         screw
     }
 
@@ -239,7 +240,8 @@ impl JointDef {
     /// Makes it break when its mean force over a step passes `force`, in N, or its torque passes `torque`, in N·m.
     /// Either may be infinite.
     pub fn breaks_at(mut self, force: Real, torque: Real) -> Self {
-        (self.joint.break_force, self.joint.break_torque) = (force, torque);
+        self.joint.break_force = force;
+        self.joint.break_torque = torque;
         self
     }
 

@@ -89,7 +89,8 @@ impl World {
     }
 
     fn draw_collider(&self, slot: u32, kinds: &[LineKind], draw: &mut dyn FnMut(LineKind, Point, Point)) {
-        let (collider, pose) = (&self.model.colliders[slot], self.shape_pose(slot));
+        let collider = &self.model.colliders[slot];
+        let pose = self.shape_pose(slot);
         let kind = match self.model.bodies[collider.body].kind {
             _ if collider.properties.role.sensor => LineKind::Sensor,
             BodyKind::Fixed => LineKind::Fixed,
@@ -119,7 +120,8 @@ impl World {
                 moving().filter(|b| b.0 > rank).for_each(|b| line(a.state.position, b.1.state.position))
             });
         }
-        let (mark, mut ends) = (self.mark(joint.body_slots()), [Point::default(); 2]);
+        let mark = self.mark(joint.body_slots());
+        let mut ends = [Point::default(); 2];
         for (side, body) in bodies() {
             let frame = body.state.inertial_pose() * Pose::new(joint.anchors[side], joint.attitudes[side].to_f64());
             ends[side] = frame.position;
@@ -143,7 +145,8 @@ impl World {
 /// In the piece's own frame.
 fn outline(piece: &Convex, line: &mut dyn FnMut(Point, Point)) {
     let [x, y, z] = [Vec3::X, Vec3::Y, Vec3::Z].map(Vec3::to_f64);
-    let (spokes, origin) = ([x, y, -x, -y], Point::default());
+    let spokes = [x, y, -x, -y];
+    let origin = Point::default();
     match piece.core {
         Core::Point | Core::Ellipsoid { .. } => {
             let radii =
@@ -153,7 +156,8 @@ fn outline(piece: &Convex, line: &mut dyn FnMut(Point, Point)) {
                 .for_each(|axes| arc(origin, axes.map(|axis| axis.scaled(radii)), SEGMENTS, line));
         }
         Core::Segment { half } => {
-            let (radius, end) = (piece.radius as f64, z * half as f64);
+            let radius = piece.radius as f64;
+            let end = z * half as f64;
             tube(end, [radius; 2], line);
             for (spoke, side) in [(x, 1.0), (y, 1.0), (x, -1.0), (y, -1.0)] {
                 arc(end * side, [spoke * radius, z * (side * radius)], SEGMENTS / 2, line);
@@ -169,7 +173,8 @@ fn outline(piece: &Convex, line: &mut dyn FnMut(Point, Point)) {
         Core::Triangle(corners) => (0..3).for_each(|k| line(corners[k].to_f64(), corners[(k + 1) % 3].to_f64())),
         Core::Plane => {
             for (cell, k) in (-PLANE_CELLS..=PLANE_CELLS).flat_map(|cell| [(cell, 0), (cell, 1)]) {
-                let (middle, half) = (spokes[k] * f64::from(cell), spokes[k + 1] * f64::from(PLANE_CELLS));
+                let middle = spokes[k] * f64::from(cell);
+                let half = spokes[k + 1] * f64::from(PLANE_CELLS);
                 line(middle - half, middle + half);
             }
         }

@@ -68,9 +68,12 @@ impl Line {
         // Measuring from the line's nearest point to the tip keeps the quadratic's terms small.
         let from_tip = self.origin - UP * half_length;
         let skipped = -from_tip.dot(self.direction);
-        let (near, direction) = (from_tip + self.direction * skipped, self.direction);
+        let near = from_tip + self.direction * skipped;
+        let direction = self.direction;
         let weighed = direction.scaled(metric);
-        let (a, b, c) = (weighed.dot(direction), weighed.dot(near), near.scaled(metric).dot(near));
+        let a = weighed.dot(direction);
+        let b = weighed.dot(near);
+        let c = near.scaled(metric).dot(near);
         let steep = a <= 0.0;
         let discriminant = b * b - a * c;
         if discriminant < 0.0 && !steep {
@@ -78,7 +81,8 @@ impl Line {
         }
         let q = -(b + discriminant.max(0.0).sqrt().copysign(b));
         let roots = if q == 0.0 { [0.0; 2] } else { [q / if steep { -a.abs() } else { a }, c / q] };
-        let (first, second) = (roots[0].min(roots[1]) + skipped, roots[0].max(roots[1]) + skipped);
+        let first = roots[0].min(roots[1]) + skipped;
+        let second = roots[0].max(roots[1]) + skipped;
         // A steep line is inside the double cone before its first root and after its second.
         let side = match (steep, direction.z < 0.0) {
             (false, _) => (first, second),
@@ -102,7 +106,8 @@ impl Line {
         let [x, y, z] = [0, 1, 2].map(|axis| within_slab(self.origin[axis], self.direction[axis], half[axis]));
         let enter = x.0.max(y.0).max(z.0);
         (enter.max(0.0) <= x.1.min(y.1).min(z.1)).then(|| {
-            let (axis, mut normal) = (if enter == x.0 { 0 } else { 2 - usize::from(enter == y.0) }, Vector::default());
+            let axis = if enter == x.0 { 0 } else { 2 - usize::from(enter == y.0) };
+            let mut normal = Vector::default();
             normal[axis] = -self.direction[axis];
             Entry { distance: enter, normal }
         })
@@ -111,9 +116,11 @@ impl Line {
     /// The solid in which `normal · p ≤ offset` for every plane.
     #[inline]
     pub fn polytope(&self, planes: impl Iterator<Item = (Vector, f64)>) -> Option<Entry> {
-        let (mut entry, mut leave) = (Entry { distance: 0.0, normal: UP }, f64::INFINITY);
+        let mut entry = Entry { distance: 0.0, normal: UP };
+        let mut leave = f64::INFINITY;
         for (normal, offset) in planes {
-            let (height, closing) = (normal.dot(self.origin) - offset, -normal.dot(self.direction));
+            let height = normal.dot(self.origin) - offset;
+            let closing = -normal.dot(self.direction);
             let crossing = height / closing;
             if closing > 0.0 && crossing > entry.distance {
                 entry = Entry { distance: crossing, normal };
@@ -175,6 +182,7 @@ fn within_slab(origin: f64, direction: f64, half: f64) -> (f64, f64) {
         let end = if origin.abs() <= half { f64::INFINITY } else { f64::NEG_INFINITY };
         return (-end, end);
     }
-    let (inverse, side) = (1.0 / direction, half.copysign(direction));
+    let inverse = 1.0 / direction;
+    let side = half.copysign(direction);
     ((-side - origin) * inverse, (side - origin) * inverse)
 }

@@ -30,7 +30,8 @@ impl Ray {
 
     /// The ray from one point to another, in m.
     pub fn between(from: impl Into<Vec3<f64>>, to: impl Into<Vec3<f64>>) -> Result<Self, Error> {
-        let (from, to) = (from.into(), to.into());
+        let from = from.into();
+        let to = to.into();
         Self::along(from, to - from, (to - from).length() as Real)
     }
 
@@ -159,7 +160,8 @@ fn enter_pieces(shape: &Shape, line: &Line, ray: &Ray) -> Option<(u32, Entry)> {
     let (centre, half) = shape.own_box();
     let near = (centre.to_f64() - line.origin).dot(line.direction) - 1.01 * half.length() as f64;
     let skipped = near.clamp(0.0, ray.length as f64);
-    let (left, mut best) = (ray.length as f64 - skipped, None::<(u32, Entry)>);
+    let left = ray.length as f64 - skipped;
+    let mut best = None::<(u32, Entry)>;
     let padding = Vec3::splat(4.0 * Real::EPSILON * half.max_part());
     shape.pieces_along(line.at(skipped), (line.direction * left).to_real(), padding, &mut |index, share| {
         let piece = shape.piece(index);

@@ -67,10 +67,12 @@ impl World {
         let point = point.into();
         check::finite_vector("point of the query", point, "m")?;
         check::cap("distance of the query", within, "m")?;
-        let (mut best, mut scratch) = (None, Scratch::default());
+        let mut best = None;
+        let mut scratch = Scratch::default();
         self.cache.broad.nearest(point, within.min(FARTHEST), |slot, mut limit| {
             if filter.sees(self, slot) {
-                let (collider, pose) = (&self.model.colliders[slot], self.shape_pose(slot));
+                let collider = &self.model.colliders[slot];
+                let pose = self.shape_pose(slot);
                 // The search takes its tolerance from the smaller piece, so the point is given a size.
                 let ball = Convex::ball(Vec3::ZERO, 0.01 * collider.extent.thickness.min(1.0));
                 collider.shape.pieces_near(pose.untransform(point), limit, &mut |index, _| {
@@ -106,14 +108,19 @@ pub(crate) struct Probe<'a> {
 impl Probe<'_> {
     /// The first piece that it meets. One that it starts in touch with and moves no deeper into counts only if `parting`.
     pub fn cast(&self, ray: &Ray, parting: bool) -> Option<Hit> {
-        let (world, (centre, half)) = (self.world, self.bounds());
-        let (start, mut best, mut scratch) = (ray.origin + centre.to_f64(), None, Scratch::default());
+        let world = self.world;
+        let (centre, half) = self.bounds();
+        let start = ray.origin + centre.to_f64();
+        let mut best = None;
+        let mut scratch = Scratch::default();
         let mut share = 1.0;
         world.cache.broad.cast(start, ray.path(), half, |slot, _| {
             if self.filter.sees(world, slot) {
-                let (shape, pose) = (&world.model.colliders[slot].shape, world.shape_pose(slot));
+                let shape = &world.model.colliders[slot].shape;
+                let pose = world.shape_pose(slot);
                 let frame = Frame::new(pose.to_real());
-                let (path, padding) = (frame.axes.transposed_times(ray.path()), unturned_half(&frame, half));
+                let path = frame.axes.transposed_times(ray.path());
+                let padding = unturned_half(&frame, half);
                 shape.pieces_along(pose.untransform(start), path, padding, &mut |index, _| {
                     if let Some((distance, origin, found)) = self.cast_at(shape.piece(index), pose, ray, &mut scratch)
                         && (parting || found.normal.dot(ray.direction()) < -ALONG)
@@ -142,18 +149,23 @@ impl Probe<'_> {
         let clear = ahead - reach(&piece) - reach(&self.piece) - self.piece.frame.origin.length() as f64;
         let skipped = if matches!(piece.core, Core::Plane) { 0.0 } else { clear.clamp(0.0, ray.length as f64) };
         let origin = ray.origin + ray.direction * skipped;
-        let (piece, left) = (seen_from(piece, pose, origin), ray.length - skipped as Real);
+        let piece = seen_from(piece, pose, origin);
+        let left = ray.length - skipped as Real;
         let (distance, found) = narrow::cast(&piece, &self.piece, ray.direction(), left, scratch)?;
         Some(((skipped + distance as f64) as Real, origin, found))
     }
 
     /// Visits each piece that is `within` this distance when the probe is at `position`, in no set order.
     pub fn near(&self, position: Vec3<f64>, within: Real, visit: &mut dyn FnMut(Hit)) {
-        let (world, (centre, half), mut scratch) = (self.world, self.bounds(), Scratch::default());
-        let (centre, half) = (position + centre.to_f64(), half + Vec3::splat(within));
+        let world = self.world;
+        let (centre, half) = self.bounds();
+        let mut scratch = Scratch::default();
+        let centre = position + centre.to_f64();
+        let half = half + Vec3::splat(within);
         world.cache.broad.overlaps(&Aabb::outward(centre - half.to_f64(), centre + half.to_f64()), false, |slot| {
             if self.filter.sees(world, slot) {
-                let (shape, pose) = (&world.model.colliders[slot].shape, world.shape_pose(slot));
+                let shape = &world.model.colliders[slot].shape;
+                let pose = world.shape_pose(slot);
                 let area =
                     box_about(pose.untransform(centre).to_real(), unturned_half(&Frame::new(pose.to_real()), half));
                 shape.pieces_in(&area, &mut |index| {

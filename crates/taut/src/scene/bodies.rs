@@ -59,7 +59,8 @@ impl Shapes {
 
 /// Adds an assembled body with its colliders, or on an error nothing.
 pub(super) fn add_body(world: &mut World, body: &plain::Body, colliders: Vec<ColliderDef>) -> Result<BodyId, Error> {
-    let (least, greatest) = (body.min_margin.unwrap_or(0.0), body.max_margin.unwrap_or(f64::INFINITY));
+    let least = body.min_margin.unwrap_or(0.0);
+    let greatest = body.max_margin.unwrap_or(f64::INFINITY);
     let mut def = BodyDef::new(convert::body_kind(body.kind))
         .at(convert::point(body.pose.position))
         .rotation(convert::rotation(body.pose.rotation))

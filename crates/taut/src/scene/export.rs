@@ -89,8 +89,8 @@ impl Simulation {
         export.bodies();
         let joints = export.joints();
         let Export { mut scene, losses, .. } = export;
-        (scene.gravity, scene.settings) =
-            (plain_vector(world.model.settings.gravity), convert::plain_settings(&world.model.settings));
+        scene.gravity = plain_vector(world.model.settings.gravity);
+        scene.settings = convert::plain_settings(&world.model.settings);
         scene.dt = world.state.last_step.map(|last| last.dt as f64);
 
         for slot in world.model.colliders.slots().collect::<Vec<_>>() {
@@ -149,7 +149,8 @@ impl Export<'_> {
     }
 
     fn bodies(&mut self) {
-        let (world, mut shapes) = (self.world, Geometries::default());
+        let world = self.world;
+        let mut shapes = Geometries::default();
         let either_way = world.colliders().filter(|collider| collider.filter().either_way).count();
         let all_either = either_way > 0 && either_way == world.model.colliders.len();
         self.scene.filter_rule = if all_either { FilterRule::Either } else { FilterRule::Both };
@@ -181,7 +182,8 @@ impl Export<'_> {
     fn joint(&mut self, view: JointRef) -> SceneJoint {
         let state = &self.world.model.joints[view.id().slot];
         let [a, b] = [0, 1].map(|side| place(self.body_ids, BodyId::at(&self.world.model.bodies, state.bodies[side])));
-        let (kind, frames) = (kind(state, view), view.frames().map(pose));
+        let kind = kind(state, view);
+        let frames = view.frames().map(pose);
         let axes: Vec<Axis> = joints::axes(kind).collect();
         let mut joint = plain::Joint::new(view.id().to_string(), kind, (a > 0).then_some(a), b);
         joint.parent_frame = self.scene.bodies[a].pose.to_local(frames[0]);
@@ -194,7 +196,8 @@ impl Export<'_> {
         // A joint to the world keeps nothing apart.
         joint.collide = state.collide || b == 0;
         joint.softness = state.softness.map(convert::plain_softness);
-        (joint.break_force, joint.break_torque) = (state.break_force as f64, state.break_torque as f64);
+        joint.break_force = state.break_force as f64;
+        joint.break_torque = state.break_torque as f64;
         let is_swing = |which| which == Axis::AboutX && matches!(kind, JointKind::Cone { .. });
         let hidden = |which| !axes.contains(&which) && !is_swing(which) && view.drive(which) != Drive::FREE;
         self.lose(Axis::ALL.into_iter().any(hidden), "a drive on an axis that its kind of joint lacks", view.id());
@@ -214,20 +217,22 @@ impl Export<'_> {
 }
 
 fn body(world: &World, view: BodyRef) -> plain::Body {
-    let (state, mass) = (&world.model.bodies[view.id().slot], view.mass());
+    let state = &world.model.bodies[view.id().slot];
+    let mass = view.mass();
     let mut body = plain::Body::new(view.id().to_string(), convert::plain_body_kind(view.kind()));
     body.pose = pose(view.pose());
-    (body.linear_velocity, body.angular_velocity) =
-        (plain_vector(view.linear_velocity()), plain_vector(view.angular_velocity()));
+    body.linear_velocity = plain_vector(view.linear_velocity());
+    body.angular_velocity = plain_vector(view.angular_velocity());
     body.inertial = (view.kind() == BodyKind::Dynamic).then(|| plain::Inertial {
         mass: mass.total,
         center: convert::plain_point(mass.center),
         inertia: plain::Mat3(mass.inertia().map(|row| row.map(|entry| entry as f64))),
     });
-    (body.linear_damping, body.angular_damping) =
-        (state.properties.linear_damping as f64, state.properties.angular_damping as f64);
-    (body.gravity_scale, body.can_sleep, body.group) =
-        (state.gravity_scale as f64, state.can_sleep, state.properties.group);
+    body.linear_damping = state.properties.linear_damping as f64;
+    body.angular_damping = state.properties.angular_damping as f64;
+    body.gravity_scale = state.gravity_scale as f64;
+    body.can_sleep = state.can_sleep;
+    body.group = state.properties.group;
     body.ccd = convert::plain_ccd(state.ccd);
     body.min_margin = Some(state.properties.min_margin as f64).filter(|&margin| margin > 0.0);
     body.max_margin = Some(state.properties.max_margin as f64).filter(|margin| margin.is_finite());
@@ -239,8 +244,8 @@ fn collider(world: &World, view: ColliderRef, shapes: &mut Geometries) -> plain:
         .with_pose(pose(view.local_pose().to_f64()))
         .with_material(material(&view.material()));
     collider.filter = plain::Filter::new(view.filter().member_of, view.filter().collides_with);
-    (collider.density, collider.sensor) =
-        (world.model.colliders[view.id().slot].properties.density as f64, view.is_sensor());
+    collider.density = world.model.colliders[view.id().slot].properties.density as f64;
+    collider.sensor = view.is_sensor();
     collider
 }
 
@@ -285,11 +290,13 @@ fn axis(drive: Drive) -> plain::Axis {
         Motor::Position(position) => Some(Target::Position(position as f64)),
         Motor::Force(force) => Some(Target::Force(force as f64)),
     };
-    (axis.max_force, axis.max_speed) = (drive.max_force as f64, drive.max_speed as f64);
+    axis.max_force = drive.max_force as f64;
+    axis.max_speed = drive.max_speed as f64;
     axis.speed_limit = drive.speed_limit as f64;
     axis.servo = drive.servo.map(convert::plain_stiffness);
     axis.spring =
         drive.spring.map(|(rest, stiffness)| plain::Spring::new(rest as f64, convert::plain_stiffness(stiffness)));
-    (axis.damping, axis.friction) = (drive.damping as f64, drive.friction as f64);
+    axis.damping = drive.damping as f64;
+    axis.friction = drive.friction as f64;
     axis
 }

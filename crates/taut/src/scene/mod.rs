@@ -131,7 +131,8 @@ impl Simulation {
         }
         for coupling in &assembly.scene.couplings {
             let side = |id: AxisId| (ids[id.joint], joints::axis(assembled[id.joint].kind.dofs()[id.axis]));
-            let (ratio, offset) = (coupling.ratio as Real, coupling.offset as Real);
+            let ratio = coupling.ratio as Real;
+            let offset = coupling.offset as Real;
             let def = JointDef::coupling(side(coupling.leader), side(coupling.follower), ratio, offset);
             self.world
                 .add_joint(def)

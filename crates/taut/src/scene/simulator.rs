@@ -23,7 +23,8 @@ impl Simulation {
         if body.kind() != BodyKind::Dynamic {
             return Err(SimError::new("only a dynamic body can be dragged"));
         }
-        let (mass, held) = (body.mass(), convert::point(link.frame.transform_point(drag.local_point)));
+        let mass = body.mass();
+        let held = convert::point(link.frame.transform_point(drag.local_point));
         let least_moment = (0..3).map(|axis| mass.inertia()[axis][axis]).fold(Real::INFINITY, Real::min);
         let damped = Drive::FREE.with_damping(DRAG_SPIN_DECAY * least_moment);
         let frames = [
@@ -42,8 +43,10 @@ impl Simulation {
         for island in self.world.islands() {
             island_of.extend(island.bodies.iter().map(|&body| (body, reports.len())));
             let mut report = plain::IslandReport::default();
-            (report.solver, report.over_budget) = (convert::plain_solver(island.solver), island.over_budget);
-            (report.joint_error, report.penetration) = (island.joint_error as f64, island.penetration as f64);
+            report.solver = convert::plain_solver(island.solver);
+            report.over_budget = island.over_budget;
+            report.joint_error = island.joint_error as f64;
+            report.penetration = island.penetration as f64;
             reports.push(report);
         }
         for (index, link) in self.articulation.links().iter().enumerate() {
@@ -104,7 +107,8 @@ impl Simulator for Simulation {
             contacts.extend(manifold.points().iter().map(|point| {
                 let mut contact =
                     plain::Contact::new([body_a, body_b], plain_point(point.position), plain_vector(manifold.normal));
-                (contact.depth, contact.force) = (-point.separation as f64, plain_vector(point.force));
+                contact.depth = -point.separation as f64;
+                contact.force = plain_vector(point.force);
                 contact
             }));
         }
@@ -137,9 +141,11 @@ impl Simulator for Simulation {
 
     fn set_body_state(&mut self, body: usize, state: BodyState) -> Result<(), SimError> {
         let (link, id) = self.link(body)?;
-        let (state, before) = (link.merged_state(state), self.world.body(id)?.pose());
+        let state = link.merged_state(state);
+        let before = self.world.body(id)?.pose();
         self.world.set_pose(id, convert::point(state.pose.position), convert::rotation(state.pose.rotation))?;
-        let (linear, angular) = (convert::vector(state.linear_velocity), convert::vector(state.angular_velocity));
+        let linear = convert::vector(state.linear_velocity);
+        let angular = convert::vector(state.angular_velocity);
         if self.world.body(id)?.kind() != BodyKind::Fixed
             && let Err(error) = self.world.set_velocity(id, linear, angular)
         {

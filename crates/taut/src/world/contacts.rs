@@ -36,14 +36,15 @@ impl ContactEdit<'_> {
     /// Lets the two colliders pass through each other.
     pub fn veto(&mut self) {
         self.manifold.points = Lanes::pack(Points { separation: Four([ABSENT; 4]), force: Four([0.0; 4]) });
-        (self.manifold.friction, self.manifold.count) = (Lanes::ZERO, 0);
+        self.manifold.friction = Lanes::ZERO;
+        self.manifold.count = 0;
     }
 
     /// Sets the coefficient of friction.
     pub fn set_friction(&mut self, friction: Real) -> Result<(), Error> {
         check::not_negative("friction", friction, "")?;
-        let (frame, arms): (ContactFrame<Real>, Arms<Real>) =
-            (self.manifold.frame.unpack(), self.manifold.arms.unpack());
+        let frame: ContactFrame<Real> = self.manifold.frame.unpack();
+        let arms: Arms<Real> = self.manifold.arms.unpack();
         let twist = arms.twist * friction * (0.5 * (frame.along + frame.across)).reciprocal_or_zero();
         self.manifold.frame = Lanes::pack(ContactFrame { along: friction, across: friction, ..frame });
         self.manifold.arms = Lanes::pack(Arms { twist, ..arms });
@@ -58,7 +59,8 @@ impl ContactEdit<'_> {
 
     /// Makes the second collider's surface move, as a conveyor's does, in m/s along the world's axes.
     pub fn set_surface_velocity(&mut self, velocity: impl Into<Vec3>) -> Result<(), Error> {
-        let (velocity, [_, tangent, third]) = (velocity.into(), self.manifold.axes());
+        let velocity = velocity.into();
+        let [_, tangent, third] = self.manifold.axes();
         check::finite_vector("surface velocity", velocity, "m/s")?;
         self.extras.slip = [velocity.dot(tangent), velocity.dot(third)];
         Ok(())
@@ -83,11 +85,14 @@ impl World {
 
     /// Friction is shared among the points as the load is, and so is the torque about the normal.
     fn contact(&self, manifold: &Manifold) -> Contact {
-        let (pair, [normal, tangent, third]) = (&self.cache.pairs[manifold.pair], manifold.axes());
-        let (arms, centre) = (manifold.point_arms(), manifold.arms.unpack::<Arms<Real>>().a);
-        let (gaps, friction): (Points<Real>, FrictionForces<Real>) =
-            (manifold.points.unpack(), manifold.friction.unpack());
-        let (weights, offsets) = (manifold.loads, arms.map(|arm| arm - centre));
+        let pair = &self.cache.pairs[manifold.pair];
+        let [normal, tangent, third] = manifold.axes();
+        let arms = manifold.point_arms();
+        let centre = manifold.arms.unpack::<Arms<Real>>().a;
+        let gaps: Points<Real> = manifold.points.unpack();
+        let friction: FrictionForces<Real> = manifold.friction.unpack();
+        let weights = manifold.loads;
+        let offsets = arms.map(|arm| arm - centre);
         let total: Real = weights.iter().sum();
         let middle = (0..4).fold(Vec3::ZERO, |sum, i| sum + offsets[i] * weights[i]) * total.reciprocal_or_zero();
         let spread: Real = (0..4).map(|i| weights[i] * (offsets[i] - middle).length_squared()).sum();
@@ -138,7 +143,8 @@ impl World {
         for index in 0..self.work.watched.len() {
             let slot = self.work.watched[index];
             let pair = &self.cache.pairs[slot];
-            let (was_touching, role) = (pair.touching, pair.role);
+            let was_touching = pair.touching;
+            let role = pair.role;
             if pair.muted || !(role.sensor || role.reports) {
                 continue;
             }

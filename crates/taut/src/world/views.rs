@@ -108,7 +108,8 @@ impl World {
         if joint.relation.is_some() {
             return (Vec3::X * loads[0], Vec3::ZERO);
         }
-        let (mut force, mut torque) = (Vec3::default(), Vec3::default());
+        let mut force = Vec3::default();
+        let mut torque = Vec3::default();
         for (coordinate, load) in self.joint_coordinates(slot).into_iter().zip(loads) {
             force += coordinate.linear * load as f64;
             torque += coordinate.on_b * load as f64;

@@ -29,7 +29,8 @@ fn demolition(settings: Settings) -> (World, Vec<BodyId>) {
 fn only_islands_that_need_the_direct_solver_get_it() {
     let mut world = floored(awake());
     let tall = column(&mut world, &[1.0; 20], 1.0, 0.0);
-    let (broad, lone) = (pyramid(&mut world, 10, 5.0)[0], cube(&mut world, [0.0, -5.0, 0.5]));
+    let broad = pyramid(&mut world, 10, 5.0)[0];
+    let lone = cube(&mut world, [0.0, -5.0, 0.5]);
     for _ in 0..150 {
         world.step(DT).unwrap();
         assert_eq!(
@@ -99,7 +100,8 @@ fn a_pyramid_of_light_boxes_catches_a_heavy_one() {
 
 #[test]
 fn a_crushed_pile_runs_out_of_budget_says_so_and_gains_no_energy() {
-    let (mut random, mut short) = (Random(9), 0);
+    let mut random = Random(9);
+    let mut short = 0;
     for trial in 0..6 {
         let mut world = floored(awake());
         light_pyramid(&mut world, 7, -3.0);
@@ -126,7 +128,8 @@ fn a_rope_holds_while_its_ball_ploughs_through_a_pile_too_large_to_factor() {
         let at = [f64::from(i % 14) * -0.5, f64::from(i / 14 % 14) * 0.5 - 3.3, f64::from(i / 196) * 0.5 + 0.25];
         block(&mut world, BodyDef::dynamic().at(at), [0.5; 3], 1.0);
     }
-    let (load, mut short) = (wrecking_ball(&mut world, [0.0, 0.0, 7.0], &[-0.3; 10], 1e4, 1.0), 0);
+    let load = wrecking_ball(&mut world, [0.0, 0.0, 7.0], &[-0.3; 10], 1e4, 1.0);
+    let mut short = 0;
     let start = energy(&world);
     for _ in 0..110 {
         short += world.step(DT).unwrap().over_budget;
@@ -150,7 +153,8 @@ fn threads_vector_levels_and_copies_give_the_same_bits() {
 
 #[test]
 fn distant_bodies_change_nothing() {
-    let ((mut alone, bodies), (mut crowded, _)) = (demolition(awake()), demolition(awake()));
+    let (mut alone, bodies) = demolition(awake());
+    let (mut crowded, _) = demolition(awake());
     for i in 0..200 {
         cube(&mut crowded, [f64::from(i % 10) * 0.9 + 50.0, 50.0, f64::from(i) * 0.3 + 1.0]);
     }
@@ -161,7 +165,8 @@ fn distant_bodies_change_nothing() {
 
 #[test]
 fn a_limp_figure_stays_iterative_until_its_joints_are_given_servos() {
-    let (mut world, mut figure) = (floored(awake()), Chain::new([0.0, 0.0, 0.5], [0.4, 0.15, 0.15]));
+    let mut world = floored(awake());
+    let mut figure = Chain::new([0.0, 0.0, 0.5], [0.4, 0.15, 0.15]);
     figure.extend(&mut world, &[0.2, -0.2, 0.2, -0.2], |a, b| JointDef::hinge(a, b).limits(-1.0, 1.0));
     world.remove_joint(figure.joints[0]).unwrap();
     for _ in 0..120 {

@@ -26,7 +26,8 @@ fn point(world: &mut World, at: [f64; 3]) -> BodyId {
 /// Under each solver: joins the bodies, gives the second a velocity and a spin, and runs.
 fn rigs(joint: impl Fn(BodyId, BodyId) -> JointDef, linear: [Real; 3], angular: [Real; 3], seconds: f64) -> [Rig; 2] {
     both_solvers(awake().with_gravity([0.0; 3])).map(|mut world| {
-        let (a, b) = (point(&mut world, [0.0; 3]), point(&mut world, [0.0, 0.0, 1.0]));
+        let a = point(&mut world, [0.0; 3]);
+        let b = point(&mut world, [0.0, 0.0, 1.0]);
         let joint = world.add_joint(joint(a, b)).unwrap();
         world.set_velocity(b, linear, angular).unwrap();
         run(&mut world, seconds);

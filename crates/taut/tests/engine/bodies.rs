@@ -62,7 +62,8 @@ fn a_new_centre_of_mass_moves_no_joint() {
 fn a_body_can_change_its_kind() {
     let mut world = world(awake());
     floor(&mut world);
-    let (lower, upper) = (cube(&mut world, [0.0, 0.0, 3.0]), cube(&mut world, [0.0, 0.0, 4.0]));
+    let lower = cube(&mut world, [0.0, 0.0, 3.0]);
+    let upper = cube(&mut world, [0.0, 0.0, 4.0]);
     world.set_body_kind(lower, BodyKind::Fixed).unwrap();
     run(&mut world, 1.0);
     assert_near(position(&world, upper).z, 4.0, 1e-3);
@@ -97,7 +98,8 @@ fn a_locked_body_slides_and_never_tips() {
 #[test]
 fn removing_a_body_takes_its_joint_and_frees_the_other() {
     let mut world = world(Settings::default());
-    let (hook, bob) = (world.add_body(BodyDef::fixed()).unwrap(), cube(&mut world, [0.0, 0.0, -1.0]));
+    let hook = world.add_body(BodyDef::fixed()).unwrap();
+    let bob = cube(&mut world, [0.0, 0.0, -1.0]);
     let joint = world.add_joint(JointDef::hinge(hook, bob).at([0.0; 3]).axis(Vec3::Y)).unwrap();
     run(&mut world, 1.0);
     world.remove_body(hook).unwrap();
@@ -114,7 +116,8 @@ fn bad_values_are_named_and_change_nothing() {
     let mut world = world(awake());
     let body = cube(&mut world, [0.0; 3]);
     let collider = world.colliders().next().unwrap().id();
-    let (before, nan) = (world.state_hash(), Real::NAN);
+    let before = world.state_hash();
+    let nan = Real::NAN;
     let refusals = [
         (world.set_linear_velocity(body, [nan, 0.0, 0.0]).err(), "linear velocity of body 1 is (NaN, 0, 0) m/s"),
         (world.apply_force(body, [0.0, Real::INFINITY, 0.0]).err(), "force of body 1"),
@@ -151,7 +154,8 @@ fn bad_values_are_named_and_change_nothing() {
 fn a_body_that_diverges_is_isolated_and_the_rest_go_on() {
     let mut world = world(awake());
     world.add_collider(BodyId::WORLD, Shape::plane()).unwrap();
-    let (good, bad) = (cube(&mut world, [0.0, 0.0, 0.5]), cube(&mut world, [0.0, 0.0, 1.5]));
+    let good = cube(&mut world, [0.0, 0.0, 0.5]);
+    let bad = cube(&mut world, [0.0, 0.0, 1.5]);
     world.add_joint(JointDef::rope(good, bad, 3.0)).unwrap();
     run(&mut world, 0.5);
     (0..2).for_each(|_| world.apply_force(bad, [0.0, 0.0, -Real::MAX]).unwrap());

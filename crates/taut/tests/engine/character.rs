@@ -47,7 +47,8 @@ impl Game {
 
 /// A fixed box between two corners.
 fn block(world: &mut World, low: [f64; 3], high: [f64; 3]) -> BodyId {
-    let (low, high) = (Vec3::from(low), Vec3::from(high));
+    let low = Vec3::from(low);
+    let high = Vec3::from(high);
     add(world, BodyDef::fixed().at((low + high) * 0.5), ColliderDef::cuboid((high - low).to_real()))
 }
 
@@ -88,7 +89,8 @@ fn it_slides_along_a_wall_and_stands_still_in_a_sharp_corner() {
 fn it_climbs_stands_on_and_runs_down_a_gentle_slope() {
     let mut game = Game::on_floor(|world| slope(world, 40.0));
     assert_eq!(game.walk([2.0, 0.0], 3.0), 0);
-    let (angle, high) = (40.0_f64.to_radians(), game.hero.position());
+    let angle = 40.0_f64.to_radians();
+    let high = game.hero.position();
     game.assert_at([6.0, 0.0, 5.0 * angle.tan() + (0.3 + SKIN) / angle.cos() - 0.3], 3e-3);
     assert_eq!(game.walk([0.0, 0.0], 10.0), 0);
     game.assert_at(high.into(), 1e-4);
@@ -250,7 +252,9 @@ fn it_never_ends_up_inside_a_heap_of_rocks() {
             world.add_collider(BodyId::WORLD, rock.at(at)).unwrap();
         }
     });
-    let (capsule, own, mut travelled) = (Shape::capsule(0.3, 1.2).unwrap(), [game.hero.body()], 0.0);
+    let capsule = Shape::capsule(0.3, 1.2).unwrap();
+    let own = [game.hero.body()];
+    let mut travelled = 0.0;
     for _ in 0..150 {
         let wish = random.vector(-6.0, 6.0) - game.hero.position().to_real() * 0.8;
         if wish.z > 2.0 && game.hero.is_grounded() {

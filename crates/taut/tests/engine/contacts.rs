@@ -36,7 +36,8 @@ fn a_puck_stops_where_coulomb_says_at_any_heading() {
 
 #[test]
 fn a_steady_slide_or_roll_follows_the_parabola() {
-    let (down, pressing) = (5.0, 7.0);
+    let down = 5.0;
+    let pressing = 7.0;
     let cases = [
         (ColliderDef::cuboid([0.8, 0.8, 0.2]), 0.1, down - 0.6 * pressing),
         (ColliderDef::sphere(0.3), 0.3, down * 5.0 / 7.0),
@@ -47,7 +48,8 @@ fn a_steady_slide_or_roll_follows_the_parabola() {
             floor(&mut world);
             let body = add(&mut world, BodyDef::dynamic().at([0.0, 0.0, height]), collider.clone());
             run(&mut world, 0.5);
-            let (start, speed) = (position(&world, body).x, velocity(&world, body).x);
+            let start = position(&world, body).x;
+            let speed = velocity(&world, body).x;
             run(&mut world, 1.0);
             // Substeps alone would overshoot by h Δv / 2.
             let overshoot = 0.5 * acceleration / (60.0 * f64::from(substeps));
@@ -96,7 +98,8 @@ fn a_spinning_box_is_stopped_by_twist_friction() {
 fn a_bounce_returns_the_square_of_the_restitution_in_height() {
     let mut random = Random(1);
     for case in 0..12 {
-        let (restitution, drop) = (random.between(0.3, 1.0), random.between(0.5, 5.0));
+        let restitution = random.between(0.3, 1.0);
+        let drop = random.between(0.5, 5.0);
         for mut world in both_solvers(awake()) {
             add(&mut world, BodyDef::fixed(), slab().restitution(restitution as Real));
             let shape = if case % 2 == 0 { ColliderDef::sphere(0.1) } else { ColliderDef::cuboid([0.2; 3]) };
@@ -136,14 +139,16 @@ fn a_box_that_lands_flat_stays_where_it_lands() {
 fn a_head_on_collision_keeps_momentum_and_obeys_restitution() {
     let mut random = Random(2);
     for _ in 0..10 {
-        let (restitution, density, speed) =
-            (random.between(0.0, 1.0), random.between(100.0, 9000.0), random.between(1.0, 30.0));
+        let restitution = random.between(0.0, 1.0);
+        let density = random.between(100.0, 9000.0);
+        let speed = random.between(1.0, 30.0);
         for mut world in both_solvers(awake().with_gravity([0.0; 3])) {
             let ball = ColliderDef::sphere(0.2).restitution(restitution as Real);
             let a = add(&mut world, BodyDef::dynamic().linear_velocity([speed as Real, 0.0, 0.0]), ball.clone());
             let b = add(&mut world, BodyDef::dynamic().at([1.0, 0.0, 0.0]), ball.density(density as Real));
             run(&mut world, 1.0);
-            let (after_a, after_b) = (velocity(&world, a).x, velocity(&world, b).x);
+            let after_a = velocity(&world, a).x;
+            let after_b = velocity(&world, b).x;
             assert_near(after_a + after_b * density / 1000.0, speed, 1e-4 * speed);
             assert_near(after_b - after_a, restitution * speed, 0.01 * speed);
         }
@@ -225,7 +230,8 @@ fn a_tray_carries_more_boxes_than_there_are_colours() {
 
 #[test]
 fn filters_and_groups_decide_what_touches() {
-    let (one, two) = (Filter::new(1, 1), Filter::new(2, 3));
+    let one = Filter::new(1, 1);
+    let two = Filter::new(2, 3);
     let cases = [
         (one, one, None, true),
         (one, two, None, false),

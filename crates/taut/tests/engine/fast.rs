@@ -28,7 +28,8 @@ fn missiles(size: Real) -> [Shape; 8] {
 
 #[test]
 fn no_missile_passes_a_thin_wall_at_any_speed_or_scale() {
-    let (mut random, mut faults) = (Random(1), Vec::new());
+    let mut random = Random(1);
+    let mut faults = Vec::new();
     for scale in [0.1, 1.0, 300.0] {
         let corners = [[0.0, -1.0, -1.0], [0.0, 1.0, -1.0], [0.0, 1.0, 1.0], [0.0, -1.0, 1.0]];
         let sheet =
@@ -60,7 +61,8 @@ fn no_missile_passes_a_thin_wall_at_any_speed_or_scale() {
 
 #[test]
 fn a_near_miss_changes_nothing() {
-    let (mut random, mut faults) = (Random(2), Vec::new());
+    let mut random = Random(2);
+    let mut faults = Vec::new();
     for scale in [0.01, 1.0, 1e3] {
         for (index, shape) in missiles(0.1 * scale).into_iter().enumerate() {
             for speed in [0.5, 2.0, 20.0, 300.0] {

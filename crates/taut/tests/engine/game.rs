@@ -21,7 +21,8 @@ fn height_at(world: &World, x: f64, z: f64) -> f64 {
 
 #[test]
 fn the_rows_of_a_height_field_turned_to_y_start_at_the_greatest_z() {
-    let (mut world, terrain) = (World::new(), Shape::height_field(2, [2.0, 2.0], [0.0, 1.0, 4.0, 5.0]).unwrap());
+    let mut world = World::new();
+    let terrain = Shape::height_field(2, [2.0, 2.0], [0.0, 1.0, 4.0, 5.0]).unwrap();
     world.add_collider(BodyId::WORLD, ColliderDef::new(terrain).axis(Vec3::Y)).unwrap();
     for (x, z, height) in [(-0.5, 0.5, 1.25), (0.5, 0.5, 1.75), (-0.5, -0.5, 3.25)] {
         assert_near(height_at(&world, x, z), height, 1e-5);
@@ -30,7 +31,8 @@ fn the_rows_of_a_height_field_turned_to_y_start_at_the_greatest_z() {
 
 #[test]
 fn shapes_are_made_from_borrowed_lists() {
-    let (vertices, triangles) = (vec![[0.0, 1.0, 0.0], [4.0, 1.0, 0.0], [0.0, 1.0, 4.0]], vec![[0, 2, 1]]);
+    let vertices = vec![[0.0, 1.0, 0.0], [4.0, 1.0, 0.0], [0.0, 1.0, 4.0]];
+    let triangles = vec![[0, 2, 1]];
     let mesh = Shape::mesh(&vertices, &triangles).unwrap();
     let points: Vec<Vec3> = vertices.into_iter().map(Vec3::from).collect();
     assert_eq!(Shape::mesh(&points, triangles).unwrap().volume(), mesh.volume());
@@ -90,7 +92,9 @@ fn a_character_that_crouches_through_a_trigger_enters_and_leaves_it_once() {
     let trigger =
         world.add_collider(BodyId::WORLD, ColliderDef::cuboid([2.0; 3]).at([3.0, 1.0, 0.0]).sensor()).unwrap();
     let mut hero = Character::new(&mut world, CharacterDef::new(1.8, 0.3)).unwrap();
-    let (pair, mut events, mut clock) = ([trigger, hero.collider()], Vec::new(), FixedStep::new(DT).unwrap());
+    let pair = [trigger, hero.collider()];
+    let mut events = Vec::new();
+    let mut clock = FixedStep::new(DT).unwrap();
     for _ in 0..200 {
         let step = |world: &mut World, dt| {
             world.step(dt)?;

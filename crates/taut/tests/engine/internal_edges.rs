@@ -56,7 +56,8 @@ fn lay(world: &mut World, floor: Floor, tiles: u32, side: Real) {
 
 /// Shapes that stand `size` tall.
 fn sliders(size: Real) -> [Shape; 6] {
-    let (half, lying) = (0.5 * size, Quat::from_arc(Vec3::Z, Vec3::X));
+    let half = 0.5 * size;
+    let lying = Quat::from_arc(Vec3::Z, Vec3::X);
     let runner = |x: Real| (Pose::new([x, 0.0, 0.0], Quat::IDENTITY), Shape::cuboid([half, size, size]).unwrap());
     let corners = (0..8).map(|k| [1, 2, 4].map(|bit| if k & bit == 0 { half } else { -half }));
     let shapes = [
@@ -110,7 +111,8 @@ fn a_box_that_lands_at_a_slant_keeps_its_speed_along_the_floor() {
             let body = BodyDef::dynamic().at([0.0, 0.1, 0.5 + 0.013 * phase as f64]).linear_velocity([40.0, 0.0, -4.0]);
             let slider = add(&mut world, body, slick(&sliders(0.5)[0]));
             run(&mut world, 0.4);
-            let (speed, height) = (velocity(&world, slider), position(&world, slider).z);
+            let speed = velocity(&world, slider);
+            let height = position(&world, slider).z;
             assert!(
                 (speed.x - 40.0).abs() < 0.04 && (height - 0.25).abs() < 0.01,
                 "{floor:?} {phase}: {speed} {height}"

@@ -19,7 +19,8 @@ fn weightless() -> [World; 2] {
 
 /// The mean time between upward zero crossings.
 fn period(world: &mut World, seconds: f64, measure: impl Fn(&World) -> f64) -> f64 {
-    let (mut crossings, mut last) = (Vec::new(), measure(world));
+    let mut crossings = Vec::new();
+    let mut last = measure(world);
     for step in 0..(seconds * 60.0) as usize {
         world.step(DT).unwrap();
         let now = measure(world);
@@ -273,8 +274,8 @@ fn a_grab_follows_its_frame() {
 
 #[test]
 fn a_free_chain_of_any_joints_keeps_its_momentum() {
-    let (mut random, kinds) =
-        (Random(4), [JointDef::ball, JointDef::hinge, JointDef::weld, JointDef::universal, JointDef::slider]);
+    let mut random = Random(4);
+    let kinds = [JointDef::ball, JointDef::hinge, JointDef::weld, JointDef::universal, JointDef::slider];
     for _ in 0..6 {
         for mut world in weightless() {
             let links: Vec<_> = (0..6)
@@ -305,7 +306,8 @@ fn a_free_chain_of_any_joints_keeps_its_momentum() {
 #[test]
 fn jointed_bodies_touch_again_once_the_joint_is_gone() {
     let mut world = world(awake());
-    let (table, block) = (floor(&mut world), cube(&mut world, [0.0, 0.0, 0.5]));
+    let table = floor(&mut world);
+    let block = cube(&mut world, [0.0, 0.0, 0.5]);
     let joint = world.add_joint(JointDef::slider(table, block).limits(-0.2, 1.0)).unwrap();
     run(&mut world, 1.0);
     assert_near(position(&world, block).z, 0.3, 1e-3);
@@ -344,7 +346,8 @@ fn a_cart_comes_to_rest_on_its_wheels() {
         run(&mut world, 6.0);
         for wheel in wheels {
             // It is free to roll, but not to shake.
-            let (velocity, spin) = (velocity(&world, wheel), spin(&world, wheel));
+            let velocity = velocity(&world, wheel);
+            let spin = spin(&world, wheel);
             assert_near(Vec3::new(spin.x * 0.18, velocity.y, velocity.z).length(), 0.0, 1e-3);
         }
     }

@@ -25,9 +25,11 @@ fn upright(at: impl Into<Vec3<f64>>) -> Pose<f64> {
 
 #[test]
 fn a_ray_meets_every_shape_where_its_formula_says_even_1000_km_out() {
-    let (x, y): (f64, f64) = (0.3, 0.1);
+    let x: f64 = 0.3;
+    let y: f64 = 0.1;
     let r = x.hypot(y);
-    let (ball, oval) = ((1.0 - r * r).sqrt(), (1.0 - x * x - y * y / 4.0).sqrt());
+    let ball = (1.0 - r * r).sqrt();
+    let oval = (1.0 - x * x - y * y / 4.0).sqrt();
     let lifted = Pose::new([0.0, 0.0, 2.0], Quat::IDENTITY);
     let parts = [(Pose::IDENTITY, Shape::cuboid([1.0; 3]).unwrap()), (lifted, Shape::sphere(1.0).unwrap())];
     let ramp: [[Real; 3]; 3] = [[-2.0, -2.0, -1.0], [2.0, -2.0, 1.0], [0.0, 2.0, 0.0]];
@@ -46,9 +48,11 @@ fn a_ray_meets_every_shape_where_its_formula_says_even_1000_km_out() {
         (Shape::compound(parts), 2.0 + ball, [x, y, ball]),
     ];
     for (shape, height, normal) in cases {
-        let (shape, normal) = (shape.unwrap(), Vec3::from(normal).normalized());
+        let shape = shape.unwrap();
+        let normal = Vec3::from(normal).normalized();
         for (at, turn) in [(Vec3::default(), Quat::IDENTITY), (FAR, Quat::from_axis_angle([1.0, 2.0, 0.5], 2.0))] {
-            let (world, frame) = (lone(&shape, at, turn), Pose::new(at, turn.to_f64()));
+            let world = lone(&shape, at, turn);
+            let frame = Pose::new(at, turn.to_f64());
             let ray =
                 Ray::between(frame.transform(Vec3::new(x, y, 9.0)), frame.transform(Vec3::new(x, y, -9.0))).unwrap();
             let hit = world.cast_ray(ray, SOLID).unwrap_or_else(|| panic!("missed {shape:?}"));
@@ -69,10 +73,12 @@ fn random_rays_stop_at_the_first_point_of_the_surface() {
     let solids =
         [Shape::capsule(0.4, 1.0), Shape::cuboid([1.0, 2.0, 0.5]), Shape::cylinder(0.7, 1.0), Shape::cone(0.8, 1.5)];
     for shape in solids.into_iter().chain([Shape::ellipsoid([0.3, 1.0, 0.6]), Shape::sphere(0.8), hull]) {
-        let (world, mut hits) = (lone(&shape.unwrap(), Vec3::default(), Quat::IDENTITY), 0);
+        let world = lone(&shape.unwrap(), Vec3::default(), Quat::IDENTITY);
+        let mut hits = 0;
         let gap = |point| world.closest_point(point, Real::INFINITY, SOLID).unwrap().unwrap().distance as f64;
         for round in 0..400 {
-            let (origin, mut direction) = (random.vector(-1.2, 1.2), random.vector(-1.0, 1.0));
+            let origin = random.vector(-1.2, 1.2);
+            let mut direction = random.vector(-1.0, 1.0);
             (0..3).filter(|axis| (round % 7) >> axis & 1 == 1).for_each(|axis| direction[axis] = 0.0);
             let ray = Ray::new(origin.to_f64(), direction, 3.0).unwrap();
             let hit = world.cast_ray(ray, SOLID);
@@ -101,8 +107,8 @@ fn no_ray_slips_between_the_triangles_of_a_mesh() {
         for other in
             [vertex(row, column), vertex(row + 1, column), vertex(row, column + 1), vertex(row + 1, column + 1)]
         {
-            let (target, slant) =
-                ((vertex(row, column) + other) * 0.5, random.vector(-1.0, 1.0).to_f64() + Vec3::new(0.0, 0.0, 3.0));
+            let target = (vertex(row, column) + other) * 0.5;
+            let slant = random.vector(-1.0, 1.0).to_f64() + Vec3::new(0.0, 0.0, 3.0);
             for offset in [slant, Vec3::new(0.0, 0.0, -2.0), slant * 1e5] {
                 let hit = world.cast_ray(Ray::between(target + offset, target - offset).unwrap(), SOLID).unwrap();
                 assert_near((hit.point - target).length(), 0.0, 1e-5);
@@ -113,13 +119,17 @@ fn no_ray_slips_between_the_triangles_of_a_mesh() {
 
 #[test]
 fn closest_any_all_and_batched_rays_agree_with_brute_force() {
-    let (mut world, mut random, mut balls) = (world(awake().with_threads(3)), Random(3), Vec::new());
+    let mut world = world(awake().with_threads(3));
+    let mut random = Random(3);
+    let mut balls = Vec::new();
     for index in 0..600 {
-        let (centre, kind) = (random.vector(-10.0, 10.0).to_f64(), [BodyKind::Fixed, BodyKind::Dynamic][index % 2]);
+        let centre = random.vector(-10.0, 10.0).to_f64();
+        let kind = [BodyKind::Fixed, BodyKind::Dynamic][index % 2];
         balls.push((add(&mut world, BodyDef::new(kind).at(centre), ColliderDef::sphere(0.6)), centre));
     }
     let ray = |_| Ray::new(random.vector(-12.0, 12.0).to_f64(), random.vector(-1.0, 1.0), 15.0).unwrap();
-    let (rays, mut batch): (Vec<_>, _) = ((0..700).map(ray).collect(), vec![None; 9999]);
+    let rays: Vec<_> = (0..700).map(ray).collect();
+    let mut batch = vec![None; 9999];
     world.cast_rays(&rays, SOLID, &mut batch);
     assert_eq!(batch.len(), rays.len());
     for (ray, batched) in rays.into_iter().zip(batch) {
@@ -144,7 +154,8 @@ fn filters_choose_by_layer_kind_body_sensor_and_test() {
     let ghost = add(&mut world, BodyDef::dynamic().at([0.0, 0.0, 3.0]), ball().filter(Filter::NONE));
     let red = add(&mut world, BodyDef::kinematic().at([0.0, 0.0, 2.0]), ball().filter(Filter::new(1, 1)));
     let blue = add(&mut world, BodyDef::fixed().at([0.0, 0.0, 1.0]), ball().filter(Filter::new(2, 4)).user_data(7));
-    let (marked, both) = (|id| world.collider(id).unwrap().user_data() == 7, [ghost, red]);
+    let marked = |id| world.collider(id).unwrap().user_data() == 7;
+    let both = [ghost, red];
     for (filter, expected) in [
         (SOLID, ghost),
         (SOLID.with_sensors(), sensor),
@@ -155,7 +166,8 @@ fn filters_choose_by_layer_kind_body_sensor_and_test() {
         (SOLID.without_kind(BodyKind::Dynamic).without_kind(BodyKind::Kinematic), blue),
         (SOLID.with_test(&marked), blue),
     ] {
-        let (ray, probe) = (down_from([0.0, 0.0, 9.0]), Shape::sphere(0.1).unwrap());
+        let ray = down_from([0.0, 0.0, 9.0]);
+        let probe = Shape::sphere(0.1).unwrap();
         assert_eq!(world.cast_ray(ray, filter).unwrap().body, expected);
         assert_eq!(world.cast_shape(&probe, Quat::IDENTITY, ray, filter).unwrap().unwrap().body, expected);
         assert_eq!(world.closest_point(ray.origin(), 20.0, filter).unwrap().unwrap().body, expected);
@@ -191,13 +203,12 @@ fn queries_see_each_edit_and_each_step_at_once() {
 
 #[test]
 fn a_cast_shape_stops_where_it_touches_even_1000_km_out() {
-    let (ball, cube) = (Shape::sphere(0.5).unwrap(), Shape::cuboid([1.0; 3]).unwrap());
+    let ball = Shape::sphere(0.5).unwrap();
+    let cube = Shape::cuboid([1.0; 3]).unwrap();
     let dumbbell =
         Shape::compound([-1.0, 1.0].map(|z| (Pose::new([0.0, 0.0, z], Quat::IDENTITY), ball.clone()))).unwrap();
-    let (on_edge, field) = (
-        Quat::from_axis_angle(Vec3::X, 45.0_f64.to_radians() as Real),
-        Shape::height_field(5, [9.0; 2], [0.5; 25]).unwrap(),
-    );
+    let on_edge = Quat::from_axis_angle(Vec3::X, 45.0_f64.to_radians() as Real);
+    let field = Shape::height_field(5, [9.0; 2], [0.5; 25]).unwrap();
     for at in [Vec3::default(), FAR] {
         for (target, cast, turn, aside, height) in [
             (&ball, &ball, Quat::IDENTITY, 0.6, 0.8),
@@ -207,7 +218,8 @@ fn a_cast_shape_stops_where_it_touches_even_1000_km_out() {
             (&Shape::plane(), &dumbbell, Quat::IDENTITY, 1e6, 1.5),
         ] {
             for start in [10.0, 1e4] {
-                let (world, path) = (lone(target, at, Quat::IDENTITY), down_from(at + Vec3::new(aside, 0.0, start)));
+                let world = lone(target, at, Quat::IDENTITY);
+                let path = down_from(at + Vec3::new(aside, 0.0, start));
                 let hit = world.cast_shape(cast, turn, path, SOLID).unwrap().unwrap();
                 assert_near(hit.distance, start - height, 1e-4 + 3e-7 * start);
                 assert_near(world.closest_point(hit.point, 1.0, SOLID).unwrap().unwrap().distance, 0.0, 1e-4);
@@ -231,7 +243,8 @@ fn overlaps_and_nearest_points_give_gaps_and_depths_even_1000_km_out() {
         hits.iter().zip([-0.35, -0.15, -0.05]).for_each(|(hit, depth)| assert_near(hit.distance, depth, 1e-5));
 
         let nearest = |point: [f64; 3], within| world.closest_point(at + point.into(), within, SOLID).unwrap();
-        let (inside, corner) = (nearest([1.6, 0.1, 0.0], 0.0).unwrap(), nearest([11.0, 12.0, -1.0], 6.0).unwrap());
+        let inside = nearest([1.6, 0.1, 0.0], 0.0).unwrap();
+        let corner = nearest([11.0, 12.0, -1.0], 6.0).unwrap();
         assert_near(inside.distance, -0.1, 1e-5);
         assert_near((inside.point - at - Vec3::new(1.7, 0.1, 0.0)).length(), 0.0, 1e-5);
         assert_near(corner.distance, 5.0, 1e-5);
@@ -242,7 +255,8 @@ fn overlaps_and_nearest_points_give_gaps_and_depths_even_1000_km_out() {
 
 #[test]
 fn a_bad_query_is_refused_by_name() {
-    let (world, ball) = (World::new(), Shape::sphere(1.0).unwrap());
+    let world = World::new();
+    let ball = Shape::sphere(1.0).unwrap();
     for (error, field) in [
         (Ray::new([f64::NAN, 0.0, 0.0], Vec3::X, 1.0).err(), "ray origin"),
         (Ray::between([1.0; 3], [1.0; 3]).err(), "ray direction"),

@@ -108,9 +108,14 @@ impl Editor {
         let body = self.pick(|editor| &editor.bodies, BodyId::WORLD);
         let collider = self.pick(|editor| &editor.colliders, ColliderId::from_bits(0));
         let joint = self.pick(|editor| &editor.joints, JointId::from_bits(0));
-        let (place, rotation, push, kind, axis) =
-            (self.place(), self.rotation(), self.vector(-2.0, 2.0), self.kind(), self.axis());
-        let (choice, shape, few) = (self.below(27), self.shape()?, self.world.body_count() < 25);
+        let place = self.place();
+        let rotation = self.rotation();
+        let push = self.vector(-2.0, 2.0);
+        let kind = self.kind();
+        let axis = self.axis();
+        let choice = self.below(27);
+        let shape = self.shape()?;
+        let few = self.world.body_count() < 25;
         let world = &mut self.world;
         match choice {
             0..=3 if few => {
@@ -221,7 +226,8 @@ impl Editor {
         for collider in live() {
             let id = collider.id();
             let itself = move |other| other == id;
-            let (pose, own) = (collider.pose(), all.with_test(&itself));
+            let pose = collider.pose();
+            let own = all.with_test(&itself);
             for direction in [Vec3::X, -Vec3::X, Vec3::Y, -Vec3::Y, Vec3::Z, -Vec3::Z] {
                 let far =
                     self.world.closest_point(pose.position + direction.to_f64() * 50.0, 99.0, own).unwrap().unwrap();
@@ -245,10 +251,12 @@ fn edit_at_random(seed: u64, rounds: usize) {
     let mut accepted = 0;
     for _ in 0..rounds / 10 {
         // A twin is loaded from bytes, has other trees and threads, and must come to the same bytes.
-        let (mut twin, bytes) = (editor.clone(), editor.world.snapshot().to_bytes());
+        let mut twin = editor.clone();
+        let bytes = editor.world.snapshot().to_bytes();
         twin.world = Snapshot::from_bytes(&bytes).unwrap().into_world();
         assert!(twin.world.snapshot().to_bytes() == bytes);
-        let (rollback, saved) = (editor.clone(), editor.world.snapshot());
+        let rollback = editor.clone();
+        let saved = editor.world.snapshot();
         editor.round();
         editor.world.restore(&saved);
         editor = Editor { world: editor.world, ..rollback };

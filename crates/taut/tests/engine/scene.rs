@@ -104,7 +104,8 @@ fn joint_is_driven_by_name_within_its_own_cap() {
 
 #[test]
 fn settings_that_are_not_given_stay_as_they_were() {
-    let (mut simulation, mut change) = (dumbbell(), Settings::default());
+    let mut simulation = dumbbell();
+    let mut change = Settings::default();
     let before = simulation.settings();
     change.substeps = Some(9);
     simulation.set_settings(&change).unwrap();

@@ -53,7 +53,8 @@ fn a_broken_mesh_is_refused_or_repaired() {
 fn every_shape_comes_to_rest_on_every_floor_at_any_scale_and_place() {
     let mut faults = Vec::new();
     for (scale, x) in [(1.0, 0.0), (1.0, 1e6), (1e-3, 0.0), (500.0, 0.0)] {
-        let (half, part) = (0.5 * scale, |x: Real| (Pose::new([x, 0.0, 0.0], Quat::IDENTITY), cube_mesh(0.5 * scale)));
+        let half = 0.5 * scale;
+        let part = |x: Real| (Pose::new([x, 0.0, 0.0], Quat::IDENTITY), cube_mesh(0.5 * scale));
         let shapes = [
             Shape::sphere(half),
             Shape::cuboid([scale; 3]),
@@ -78,8 +79,8 @@ fn every_shape_comes_to_rest_on_every_floor_at_any_scale_and_place() {
                 let start = BodyDef::dynamic().at(rest + Vec3::new(0.0, 0.0, 0.3 * scale as f64));
                 let body = add(&mut world, start.rotation(Quat::from_axis_angle(Vec3::Z, 0.4)), shape.clone().into());
                 run(&mut world, 2.0);
-                let (error, asleep) =
-                    ((position(&world, body) - rest).length() / scale as f64, world.body(body).unwrap().is_asleep());
+                let error = (position(&world, body) - rest).length() / scale as f64;
+                let asleep = world.body(body).unwrap().is_asleep();
                 if error > 0.03 || !asleep {
                     faults.push(format!("{shape:?} on floor {index} x {scale}: off by {error:.1e}, asleep {asleep}"));
                 }
@@ -110,7 +111,8 @@ fn a_cylinder_rolls_smoothly_over_a_mesh() {
 fn a_cone_rolls_in_a_circle_about_its_tip() {
     let mut world = world(awake());
     floor(&mut world);
-    let (side, tip) = (Vec3::new(-0.3, 0.0, -1.0), Vec3::Z * 0.5);
+    let side = Vec3::new(-0.3, 0.0, -1.0);
+    let tip = Vec3::Z * 0.5;
     let lying = Quat::from_arc(side, Vec3::X);
     let rate = Vec3::X * 4.0;
     let centre_of_mass = lying.rotate(Vec3::Z * -0.75);

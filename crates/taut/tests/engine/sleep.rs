@@ -15,7 +15,8 @@ fn first_collider(world: &World) -> taut::ColliderId {
 /// A slab and a cube asleep on it.
 fn sleeping_cube() -> (World, BodyId, BodyId) {
     let mut world = World::new();
-    let (slab, block) = (floor(&mut world), cube(&mut world, [0.0, 0.0, 0.5]));
+    let slab = floor(&mut world);
+    let block = cube(&mut world, [0.0, 0.0, 0.5]);
     run(&mut world, 1.0);
     assert!(asleep(&world, block));
     (world, slab, block)
@@ -69,7 +70,8 @@ fn a_slow_drift_through_space_never_sleeps() {
 #[test]
 fn a_slowly_rising_anchor_lifts_its_sleeping_bob() {
     let mut world = World::new();
-    let (anchor, bob) = (world.add_body(BodyDef::kinematic()).unwrap(), cube(&mut world, [0.0, 0.0, -1.0]));
+    let anchor = world.add_body(BodyDef::kinematic()).unwrap();
+    let bob = cube(&mut world, [0.0, 0.0, -1.0]);
     world.add_joint(JointDef::ball(anchor, bob).at([0.0; 3])).unwrap();
     run(&mut world, 2.0);
     assert!(asleep(&world, bob));

@@ -30,7 +30,8 @@ fn history(world: &mut World, steps: usize) -> Vec<(u64, Vec<taut::Event>)> {
 #[test]
 fn a_rollback_in_the_middle_of_an_impact_repeats_every_bit() {
     let mut world = struck_pile(Settings::default().with_threads(1));
-    let (saved, bytes) = (world.snapshot(), world.snapshot().to_bytes());
+    let saved = world.snapshot();
+    let bytes = world.snapshot().to_bytes();
     let first = history(&mut world, 300);
     assert_ne!(first[0].0, first[100].0);
     world.restore(&saved);
@@ -60,7 +61,8 @@ fn a_saved_game_and_its_stored_sample_go_on_with_the_vehicle_and_its_passenger()
     let mut car =
         Vehicle::new(&world, truck, VehicleDef::new(Vec3::X, Vec3::Z).axle(wheel(1.5).steering(0.5)).axle(wheel(-1.5)))
             .unwrap();
-    (car.controls.throttle, car.controls.steering) = (1.0, 0.3);
+    car.controls.throttle = 1.0;
+    car.controls.steering = 0.3;
     let mut hero = Character::new(&mut world, CharacterDef::new(1.8, 0.3).at([-1.0, 0.0, 0.8])).unwrap();
     let play = |world: &mut World, car: &mut Vehicle, hero: &mut Character| {
         for _ in 0..90 {
@@ -73,13 +75,13 @@ fn a_saved_game_and_its_stored_sample_go_on_with_the_vehicle_and_its_passenger()
     };
     let saved = play(&mut world, &mut car, &mut hero);
     let stored = ["game.snapshot", "vehicle", "character"].map(sample);
-    let (mut old_car, mut old_hero) =
-        (Vehicle::from_bytes(&stored[1]).unwrap(), Character::from_bytes(&stored[2]).unwrap());
+    let mut old_car = Vehicle::from_bytes(&stored[1]).unwrap();
+    let mut old_hero = Character::from_bytes(&stored[2]).unwrap();
     play(&mut Snapshot::from_bytes(&stored[0]).unwrap().into_world(), &mut old_car, &mut old_hero);
     assert!(old_hero.position().x > 4.0);
 
-    let (mut loaded_car, mut loaded_hero) =
-        (Vehicle::from_bytes(&saved[1]).unwrap(), Character::from_bytes(&saved[2]).unwrap());
+    let mut loaded_car = Vehicle::from_bytes(&saved[1]).unwrap();
+    let mut loaded_hero = Character::from_bytes(&saved[2]).unwrap();
     let mut loaded = Snapshot::from_bytes(&saved[0]).unwrap().into_world();
     assert!(play(&mut loaded, &mut loaded_car, &mut loaded_hero) == play(&mut world, &mut car, &mut hero));
     assert!(hero.position().x > 4.0);
@@ -88,7 +90,8 @@ fn a_saved_game_and_its_stored_sample_go_on_with_the_vehicle_and_its_passenger()
 
 #[test]
 fn a_shape_that_bodies_share_is_stored_once() {
-    let (mut world, terrain) = (World::new(), Shape::height_field(100, [9.0; 2], vec![0.0; 10_000]).unwrap());
+    let mut world = World::new();
+    let terrain = Shape::height_field(100, [9.0; 2], vec![0.0; 10_000]).unwrap();
     let mut sizes = (0..2).map(|_| {
         add(&mut world, BodyDef::fixed(), terrain.clone().into());
         world.snapshot().to_bytes().len()
@@ -154,7 +157,8 @@ fn the_first_stored_sample_loads_and_goes_on_and_the_other_precision_is_refused(
     let path = |bits| format!("{}/../taut/tests/samples/f{bits}.snapshot", env!("CARGO_MANIFEST_DIR"));
     let bytes = std::fs::read(path(bits)).unwrap();
     let snapshot = Snapshot::from_bytes(&bytes).unwrap();
-    let (mut world, fresh) = (snapshot.into_world(), sampler());
+    let mut world = snapshot.into_world();
+    let fresh = sampler();
     assert!(world.colliders().map(|collider| collider.shape()).eq(fresh.colliders().map(|collider| collider.shape())));
     assert!(world.bodies().map(|body| body.user_data()).eq(fresh.bodies().map(|body| body.user_data())));
     assert!(world.bodies().nth(1).unwrap().is_asleep());

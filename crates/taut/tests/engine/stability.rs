@@ -85,7 +85,8 @@ const LINK: [f64; 3] = [0.5, 0.1, 0.1];
 
 /// A rope from `start` that ends in a ball as wide as two links are long. Returns the ball.
 pub fn wrecking_ball(world: &mut World, start: [f64; 3], pitches: &[f64], mass: f64, scale: f64) -> BodyId {
-    let (mut chain, pitch) = (Chain::new(start, LINK.map(|side| side * scale)), *pitches.last().unwrap());
+    let mut chain = Chain::new(start, LINK.map(|side| side * scale));
+    let pitch = *pitches.last().unwrap();
     chain.extend(world, pitches, JointDef::ball);
     let load = ball(world, pitched(chain.end + heading(pitch) * (0.5 * scale), 0.0), 0.5 * scale, mass);
     chain.attach(world, load, JointDef::ball);
@@ -97,7 +98,8 @@ fn swing(settings: Settings, pitches: &[f64], mass: f64, scale: f64, sideways: f
     let mut world = world(settings);
     let load = wrecking_ball(&mut world, [0.0; 3], pitches, mass, scale);
     world.set_linear_velocity(load, [0.0, sideways as Real, 0.0]).unwrap();
-    let (links, start) = (pitches.len() as f64, energy(&world));
+    let links = pitches.len() as f64;
+    let start = energy(&world);
     let length = links * 0.5 * scale;
     let drop = G * (links * length / 2.0 + mass * (length + 0.5 * scale));
     let [stretched, gained] = peaks(&mut world, seconds, |world| [stretch(world), energy(world) - start]);
@@ -106,7 +108,8 @@ fn swing(settings: Settings, pitches: &[f64], mass: f64, scale: f64, sideways: f
 
 pub fn column(world: &mut World, masses: &[f64], side: f64, drop: f64) -> BodyId {
     let places = masses.iter().enumerate().map(|(i, &mass)| {
-        let (n, lift) = (i as f64, if i + 1 == masses.len() { drop } else { 0.0 });
+        let n = i as f64;
+        let lift = if i + 1 == masses.len() { drop } else { 0.0 };
         let at = Vec3::new(0.01 * (2.4 * n).sin(), 0.01 * (1.7 * n).cos(), n + 0.5 + lift) * side;
         block(world, BodyDef::dynamic().at(at), [side; 3], mass)
     });
@@ -131,9 +134,12 @@ fn a_wrecking_ball_swings_without_stretching_its_rope() {
 fn no_rope_gains_energy_or_stretches_at_any_ratio_length_angle_or_substep_count() {
     let mut random = Random(5);
     for trial in 0..48 {
-        let (mass, half) = (10f64.powf(random.between(2.0, 6.0)), random.between(5.0, 16.0) as usize);
-        let (substeps, scale) = ([2, 4, 4, 8][trial / 2 % 4], 10f64.powf(random.between(-0.3, 0.7)));
-        let (angle, snaps) = (random.between(0.0, 1.4), trial % 2 == 0);
+        let mass = 10f64.powf(random.between(2.0, 6.0));
+        let half = random.between(5.0, 16.0) as usize;
+        let substeps = [2, 4, 4, 8][trial / 2 % 4];
+        let scale = 10f64.powf(random.between(-0.3, 0.7));
+        let angle = random.between(0.0, 1.4);
+        let snaps = trial % 2 == 0;
         let pitches = [vec![-angle; half], vec![if snaps { angle } else { -angle }; half]].concat();
         let found = swing(awake().with_substeps(substeps), &pitches, mass, scale, random.between(0.0, 0.5), 4.0);
         let most = if snaps { 0.03 } else { 0.005 } * if substeps < 4 { 2.0 } else { 1.0 };
@@ -176,7 +182,8 @@ fn thin_bars_stack() {
 #[test]
 fn a_bridge_carries_a_load_that_only_touches_it() {
     for mass in [1e3, 1e6] {
-        let (mut world, slope) = (world(awake()), 15f64.to_radians());
+        let mut world = world(awake());
+        let slope = 15f64.to_radians();
         let mut planks = Chain::new([0.0; 3], [0.5, 1.0, 0.1]);
         planks.extend(&mut world, &[[-slope; 10], [slope; 10]].concat(), JointDef::hinge);
         planks.attach(&mut world, BodyId::WORLD, JointDef::hinge);
@@ -189,7 +196,8 @@ fn a_bridge_carries_a_load_that_only_touches_it() {
 
 #[test]
 fn a_welded_beam_stays_straight_and_reports_its_load() {
-    let (mut world, mut beam) = (world(awake()), Chain::new([0.0; 3], LINK));
+    let mut world = world(awake());
+    let mut beam = Chain::new([0.0; 3], LINK);
     beam.extend(&mut world, &[0.0; 9], JointDef::weld);
     let tip = block(&mut world, pitched(Vec3::new(4.75, 0.0, 0.0), 0.0), LINK, 100.0);
     beam.attach(&mut world, tip, JointDef::weld);
@@ -201,7 +209,8 @@ fn a_welded_beam_stays_straight_and_reports_its_load() {
 
 #[test]
 fn hinge_limits_hold_under_load() {
-    let (mut world, mut chain) = (world(awake()), Chain::new([0.0; 3], LINK));
+    let mut world = world(awake());
+    let mut chain = Chain::new([0.0; 3], LINK);
     chain.extend(&mut world, &[0.0; 10], |a, b| JointDef::hinge(a, b).limits(-0.05, 0.05));
     let bend = |world: &World| world.joints().map(|joint| joint.position(Axis::AboutZ).abs()).fold(0.0, f64::max);
     assert!(peaks(&mut world, 5.0, |world| [bend(world)])[0] < 0.051);
@@ -210,8 +219,10 @@ fn hinge_limits_hold_under_load() {
 
 #[test]
 fn a_four_bar_loop_swings_with_the_exact_period() {
-    let (mut world, swing) = (world(awake()), 0.0873);
-    let (down, span) = (swing - FRAC_PI_2, Vec3::new(0.4, 0.0, 0.0));
+    let mut world = world(awake());
+    let swing = 0.0873;
+    let down = swing - FRAC_PI_2;
+    let span = Vec3::new(0.4, 0.0, 0.0);
     let reach = heading(down) * 0.5;
     let bar = block(&mut world, pitched(reach + span * 0.5, 0.0), [0.4, 0.01, 0.01], 1.0);
     for top in [span * 0.0, span] {
@@ -219,7 +230,8 @@ fn a_four_bar_loop_swings_with_the_exact_period() {
         world.add_joint(JointDef::hinge(BodyId::WORLD, rod).at(top).axis(Vec3::Y)).unwrap();
         world.add_joint(JointDef::hinge(rod, bar).at(top + reach).axis(Vec3::Y)).unwrap();
     }
-    let (mut last, mut crossings) = (1.0, Vec::new());
+    let mut last = 1.0;
+    let mut crossings = Vec::new();
     for step in 0..600 {
         world.step(DT).unwrap();
         let x = position(&world, bar).x - 0.2;
@@ -246,7 +258,8 @@ fn two_pads_grip_a_block_for_a_minute() {
 
 #[test]
 fn servos_bring_a_loaded_arm_to_its_goal_without_overshoot_or_excess_torque() {
-    let (mut world, mut arm) = (world(awake()), Chain::new([0.0; 3], LINK));
+    let mut world = world(awake());
+    let mut arm = Chain::new([0.0; 3], LINK);
     let servo = Drive::FREE.with_position(-0.6).with_max_force(1500.0);
     arm.extend(&mut world, &[0.0; 4], |a, b| JointDef::hinge(a, b).drive(Axis::AboutZ, servo));
     let load = ball(&mut world, pitched(arm.end, 0.0), 0.2, 20.0);
@@ -318,9 +331,11 @@ fn a_heavy_ball_bounces_off_a_light_plate() {
 #[test]
 fn beads_on_rods_or_cords_carry_a_swinging_load() {
     for (joint, mass) in [(JointDef::rod as fn(_, _, _) -> _, 1e4), (JointDef::rod, 1e6), (JointDef::rope, 1e5)] {
-        let (mut world, mut last) = (world(awake()), BodyId::WORLD);
+        let mut world = world(awake());
+        let mut last = BodyId::WORLD;
         for bead in 1..=20 {
-            let (from, to) = ([0.5 * f64::from(bead - 1), 0.0, 0.0], [0.5 * f64::from(bead), 0.0, 0.0]);
+            let to = [0.5 * f64::from(bead), 0.0, 0.0];
+            let from = [0.5 * f64::from(bead - 1), 0.0, 0.0];
             let next = ball(&mut world, BodyDef::dynamic().at(to).group(1), 0.1, if bead == 20 { mass } else { 1.0 });
             world.add_joint(joint(last, next, 0.5).between(from, to)).unwrap();
             last = next;
@@ -335,7 +350,8 @@ fn beads_on_rods_or_cords_carry_a_swinging_load() {
 #[test]
 fn a_loaded_rope_swings_over_a_post() {
     for mass in [1e3, 1e6] {
-        let (mut world, mut rope) = (world(awake()), Chain::new([0.0; 3], [0.2, 0.08, 0.08]));
+        let mut world = world(awake());
+        let mut rope = Chain::new([0.0; 3], [0.2, 0.08, 0.08]);
         let along_y = Quat::from_axis_angle(Vec3::X, FRAC_PI_2 as Real);
         add(&mut world, BodyDef::fixed().at([2.0, 0.0, -0.4]).rotation(along_y), ColliderDef::capsule(0.3, 20.0));
         rope.extend(&mut world, &[0.0; 25], JointDef::ball);

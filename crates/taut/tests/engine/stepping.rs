@@ -38,7 +38,8 @@ fn a_new_step_length_or_substep_count_causes_no_jolt() {
 
 #[test]
 fn a_step_length_that_never_settles_causes_no_jolt() {
-    let (mut world, mut random) = (settled_stack(awake()), Random(6));
+    let mut world = settled_stack(awake());
+    let mut random = Random(6);
     for _ in 0..300 {
         world.step(random.between(1.0 / 240.0, 1.0 / 30.0) as taut::Real).unwrap();
         assert!(fastest(&world) < 0.05, "{}", fastest(&world));

@@ -14,15 +14,18 @@ fn step(world: &mut World, dt: Real) -> Result<(), Error> {
 #[test]
 fn drawn_poses_move_evenly_at_any_frame_rate() {
     for (shortest, longest) in [(1.0 / 144.0, 1.0 / 144.0), (1.0 / 24.0, 1.0 / 24.0), (0.0, 0.05)] {
-        let (mut world, mut clock, mut random) =
-            (world(awake().with_gravity(Vec3::ZERO)), FixedStep::new(DT).unwrap(), Random(1));
+        let mut world = world(awake().with_gravity(Vec3::ZERO));
+        let mut clock = FixedStep::new(DT).unwrap();
+        let mut random = Random(1);
         let moving = BodyDef::dynamic().linear_velocity([3.0, 0.0, 0.0]).angular_velocity([0.0, 0.0, 20.0]);
-        let (body, mut time) = (add(&mut world, moving, ColliderDef::sphere(0.5).at(Vec3::Y)), 0.0);
+        let body = add(&mut world, moving, ColliderDef::sphere(0.5).at(Vec3::Y));
+        let mut time = 0.0;
         while time < 2.0 {
             let frame = random.between(shortest, longest);
             clock.advance(&mut world, frame, step).unwrap();
             time += frame;
-            let (pose, shown) = (clock.pose(&world, body).unwrap(), (time - DT as f64).max(0.0));
+            let pose = clock.pose(&world, body).unwrap();
+            let shown = (time - DT as f64).max(0.0);
             assert_near((pose.transform(Vec3::Y.to_f64()) - Vec3::new(3.0 * shown, 1.0, 0.0)).length(), 0.0, 1e-4);
             assert_near(pose.rotation.rotate(Vec3::X.to_f64()).y, (20.0 * shown).sin(), 1e-3);
         }
@@ -31,7 +34,8 @@ fn drawn_poses_move_evenly_at_any_frame_rate() {
 
 #[test]
 fn the_clock_gives_one_step_for_each_matching_frame_and_drops_a_long_stall() {
-    let (mut world, mut clock) = (world(awake()), FixedStep::new(DT).unwrap().with_max_steps(5));
+    let mut world = world(awake());
+    let mut clock = FixedStep::new(DT).unwrap().with_max_steps(5);
     assert!((0..600).all(|_| clock.advance(&mut world, 1.0 / 60.0, step) == Ok(1)));
     assert_eq!(clock.advance(&mut world, 1e6, step), Ok(5));
     assert!(clock.advance(&mut world, 1.0 / 60.0, step).unwrap() <= 1);
@@ -40,7 +44,8 @@ fn the_clock_gives_one_step_for_each_matching_frame_and_drops_a_long_stall() {
 
 #[test]
 fn a_teleported_or_new_body_is_drawn_where_it_is() {
-    let (mut world, mut clock) = (world(awake()), FixedStep::new(DT).unwrap());
+    let mut world = world(awake());
+    let mut clock = FixedStep::new(DT).unwrap();
     let [moved, gone] = [0.0, 5.0].map(|x| cube(&mut world, [x, 0.0, 0.0]));
     clock.advance(&mut world, 0.025, step).unwrap();
     world.set_pose(moved, [9.0; 3], Quat::IDENTITY).unwrap();
@@ -66,7 +71,8 @@ fn the_lines_of_every_shape_end_on_its_surface() {
         (Shape::height_field(2, [1.0; 2], [0.0, 0.1, 0.3, 0.2]), 6),
         (Shape::compound([(offset, Shape::cuboid([1.0; 3]).unwrap())]), 12),
     ] {
-        let (mut world, mut lines) = (World::new(), Vec::new());
+        let mut world = World::new();
+        let mut lines = Vec::new();
         add(&mut world, BodyDef::fixed().at([1e6, 2.0, 3.0]).rotation(offset.rotation), shape.unwrap().into());
         world.debug_lines(&[LineKind::Fixed], |line| lines.push(line));
         assert_eq!(lines.len(), count);
@@ -95,7 +101,9 @@ macro_rules! glam_test {
         #[test]
         fn $name() {
             use $glam as glam;
-            let (turn, place, mut world) = (glam::Quat::from_rotation_y(0.7), glam::vec3(1.0, 2.0, 3.0), World::new());
+            let turn = glam::Quat::from_rotation_y(0.7);
+            let place = glam::vec3(1.0, 2.0, 3.0);
+            let mut world = World::new();
             let body = world.add_body(BodyDef::dynamic().at(place).rotation(turn).linear_velocity(place)).unwrap();
             let body = world.body(body).unwrap();
             assert_eq!(glam::DVec3::from(body.linear_velocity()), place.as_dvec3());
@@ -124,7 +132,8 @@ fn mint_values_go_in_and_come_out_meaning_the_same() {
     let turn = Quat::from_axis_angle(Vec3::Y, 0.7);
     let theirs = mint::Quaternion::<taut::Real>::from(turn);
     assert_eq!((theirs.s, theirs.v.y, Quat::from(theirs)), (turn.w, turn.y, turn));
-    let (place, mut world) = (mint::Point3::<f32> { x: 1.0, y: 2.0, z: 3.0 }, World::new());
+    let place = mint::Point3::<f32> { x: 1.0, y: 2.0, z: 3.0 };
+    let mut world = World::new();
     let body = world.add_body(BodyDef::dynamic().at(place)).unwrap();
     assert_eq!(mint::Vector3::<f32>::from(world.body(body).unwrap().position()), place.into());
 }

@@ -21,8 +21,8 @@ struct Road {
 impl Road {
     /// The centre of mass is 0.26 m ahead of the middle, so the front axle carries 60 %.
     fn new(ground: BodyDef, friction: Real, degrees: f64, tune: impl Fn(WheelDef) -> WheelDef) -> Self {
-        let (mut world, tilt) =
-            (world(Settings::default().with_threads(1)), Quat::from_axis_angle(-Vec3::Y, degrees.to_radians() as Real));
+        let mut world = world(Settings::default().with_threads(1));
+        let tilt = Quat::from_axis_angle(-Vec3::Y, degrees.to_radians() as Real);
         let ground = add(&mut world, ground.rotation(tilt), ColliderDef::new(Shape::plane()).friction(friction));
         let mass = Mass::new(MASS as Real, [400.0, 1700.0, 1900.0]).with_center([0.26, 0.0, -0.1]);
         let chassis = BodyDef::dynamic().at(tilt.rotate(Vec3::Z * 0.6).to_f64()).rotation(tilt).mass(mass);
@@ -38,7 +38,8 @@ impl Road {
     }
 
     fn drive(&mut self, throttle: Real, brake: Real, seconds: f64) {
-        (self.car.controls.throttle, self.car.controls.brake) = (throttle, brake);
+        self.car.controls.throttle = throttle;
+        self.car.controls.brake = brake;
         for _ in 0..(seconds * 60.0).round() as usize {
             self.car.update(&mut self.world, DT).unwrap();
             self.world.step(DT).unwrap();
@@ -104,7 +105,8 @@ fn it_brakes_by_its_torque_on_a_dry_road_and_by_friction_on_ice() {
         let mut road = Road::new(BodyDef::fixed(), friction, 0.0, |wheel| wheel);
         road.world.set_linear_velocity(road.car.chassis(), [10.0, 0.0, 0.0]).unwrap();
         road.drive(0.0, 0.0, 1.0);
-        let (start, speed) = (road.position().x, road.speed());
+        let start = road.position().x;
+        let speed = road.speed();
         road.drive(0.0, pedal, 12.0);
         let expected = speed * speed / (2.0 * slowing);
         assert_near(road.position().x - start, expected, 0.02 * expected);
@@ -182,7 +184,8 @@ fn driving_on_a_loose_deck_keeps_the_momentum_of_the_two() {
 #[test]
 fn a_bad_vehicle_is_refused_by_name() {
     let mut road = Road::level();
-    let (def, chassis) = (VehicleDef::new(Vec3::X, Vec3::Z), road.car.chassis());
+    let def = VehicleDef::new(Vec3::X, Vec3::Z);
+    let chassis = road.car.chassis();
     let refusal = |body, def| Vehicle::new(&road.world, body, def).unwrap_err().to_string();
     assert!(refusal(chassis, def.clone()).contains("number of wheels"));
     assert!(refusal(chassis, def.clone().wheel(WheelDef::new(Vec3::X, -1.0))).starts_with("radius of wheel 0"));

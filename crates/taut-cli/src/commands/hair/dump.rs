@@ -50,7 +50,8 @@ impl Dump {
     pub fn record(&mut self, hair: &Hair) -> Result<(), Error> {
         for id in hair.grooms() {
             hair.write_guides(id, [0.0; 3], &mut self.guides);
-            let (groom, mut bytes) = (hair.groom(id), Vec::new());
+            let groom = hair.groom(id);
+            let mut bytes = Vec::new();
             for strand in (0..groom.strand_count()).map(|strand| &self.guides[groom.range(strand)]) {
                 bytes.extend((0..self.points).flat_map(|i| strand[i.min(strand.len() - 1)]).flat_map(f32::to_le_bytes));
             }

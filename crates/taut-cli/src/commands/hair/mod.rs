@@ -83,9 +83,12 @@ pub fn run(args: &Args) -> Outcome {
         recording
     })?;
 
-    let (progress, mut times, mut jitter) = (Progress::new(frames), StepTimes::default(), JitterCheck::default());
+    let progress = Progress::new(frames);
+    let mut times = StepTimes::default();
+    let mut jitter = JitterCheck::default();
     for frame in 0..=frames {
-        let (time, mut step_time) = (frame as f64 / args.rate, Duration::ZERO);
+        let time = frame as f64 / args.rate;
+        let mut step_time = Duration::ZERO;
         let pose = args.motion.pose(time, args.pivot.unwrap_or_default());
         if frame > 0 {
             let started = Instant::now();
@@ -113,8 +116,10 @@ pub fn run(args: &Args) -> Outcome {
 }
 
 fn picture(hair: &Hair, pose: taut_scene::Pose, time: f64, step_time: Duration) -> Frame {
-    let (mut frame, mut drawing) = (Frame::at(time), Drawing::default());
-    (frame.bodies, frame.step_time) = (vec![BodyState { pose, ..BodyState::default() }.into()], step_time);
+    let mut frame = Frame::at(time);
+    let mut drawing = Drawing::default();
+    frame.bodies = vec![BodyState { pose, ..BodyState::default() }.into()];
+    frame.step_time = step_time;
     for groom in hair.grooms() {
         hair.draw(groom, [0.0; 3], &mut drawing);
         frame.strand_points.append(&mut drawing.points);
@@ -125,7 +130,8 @@ fn picture(hair: &Hair, pose: taut_scene::Pose, time: f64, step_time: Duration) 
 impl Args {
     fn frame_count(&self) -> Result<u64, Error> {
         let duration = self.duration.unwrap_or(self.motion.duration() + SETTLING_TIME);
-        let (frames, rate) = ((duration * self.rate).round(), self.rate);
+        let frames = (duration * self.rate).round();
+        let rate = self.rate;
         if frames > MAX_FRAMES {
             return Err(
                 format!("{duration:?} s at {rate:?} Hz is {frames:.1e} frames; lower --duration or --rate").into()
@@ -155,8 +161,11 @@ impl Args {
         let hair = head.read()?;
         let guides: usize = hair.grooms().map(|groom| hair.groom(groom).strand_count()).sum();
         let vertices: usize = hair.grooms().map(|groom| hair.groom(groom).points().len()).sum();
-        let (percent, largest, step_ms) = (100.0 * jitter.share(), 1e3 * jitter.largest(), times.json());
-        let (model, awake) = (self.setup.model.name(), hair.awake_guides());
+        let percent = 100.0 * jitter.share();
+        let largest = 1e3 * jitter.largest();
+        let step_ms = times.json();
+        let model = self.setup.model.name();
+        let awake = hair.awake_guides();
         if self.json {
             let mut result = json!({
                 "model": model, "guides": guides, "vertices": vertices, "frames": frames, "step_ms": step_ms,

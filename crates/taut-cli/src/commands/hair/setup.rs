@@ -59,17 +59,20 @@ impl SetupArgs {
     /// The hair, a scene whose one body has its colliders, and warnings.
     pub fn build(&self) -> Result<(Hair, Scene, Vec<String>), Error> {
         self.check_counts()?;
-        let (mut hair, mut head) = (Hair::new(), Body::dynamic("head"));
+        let mut hair = Hair::new();
+        let mut head = Body::dynamic("head");
         hair.set_threads(self.threads.map_or(0, usize::from));
         for (index, path) in self.grooms.iter().enumerate() {
             if let Some(name) = path.to_str().filter(|name| !path.exists() && Example::find(name).is_ok()) {
                 return Err(format!("{name} is a built-in scene, not a groom file; try `taut view {name}`").into());
             }
-            let (settings, mut groom) = (self.settings(index)?, read_groom(path)?);
+            let settings = self.settings(index)?;
+            let mut groom = read_groom(path)?;
             let added = groom.scale(self.scale).and_then(|()| hair.add_groom(&groom, settings));
             added.map_err(|error| Diagnostic::from(error).in_file(path))?;
         }
-        let (settings, mut ids) = (self.settings(0)?, Vec::new());
+        let settings = self.settings(0)?;
+        let mut ids = Vec::new();
         for given in &self.collider {
             let (geometry, pose) = collider(given, self.scale * settings.import_scale)?;
             let added = HairColliderDef::geometry(&geometry, pose)
@@ -101,7 +104,8 @@ impl SetupArgs {
     }
 
     fn check_counts(&self) -> Result<(), Error> {
-        let (recipes, grooms) = (self.recipe.len(), self.grooms.len());
+        let recipes = self.recipe.len();
+        let grooms = self.grooms.len();
         if recipes > 1 && recipes != grooms {
             return Err(
                 format!("--recipe names {recipes} recipes for {grooms} grooms; give one, or one for each").into()
@@ -165,7 +169,8 @@ fn primitive(kind: &str, numbers: &str) -> Result<(Geometry, Pose), String> {
             Ok((Geometry::cuboid([width, height, depth]), Pose::at([x, y, z])))
         }
         ("capsule", &[x, y, z, x2, y2, z2, radius]) => {
-            let (start, along) = (Vec3::new(x, y, z), Vec3::new(x2 - x, y2 - y, z2 - z));
+            let start = Vec3::new(x, y, z);
+            let along = Vec3::new(x2 - x, y2 - y, z2 - z);
             let turn = Quat::between(Vec3::Z, along.normalized().unwrap_or(Vec3::Z));
             Ok((Geometry::Capsule { radius, length: along.length() }, Pose::new(start + along / 2.0, turn)))
         }

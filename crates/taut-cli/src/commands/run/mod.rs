@@ -74,7 +74,8 @@ pub fn run(args: &Args) -> Outcome {
     for step in 1..=steps {
         let started = Instant::now();
         simulator.step(dt).map_err(in_scene)?;
-        let (step_time, time) = (started.elapsed(), step as f64 * dt);
+        let step_time = started.elapsed();
+        let time = step as f64 * dt;
         times.add(step_time);
         logs.record(simulator.as_ref(), step, steps, time)?;
         if let Some(pictures) = &mut pictures {

@@ -71,7 +71,8 @@ fn joint_json(simulator: &dyn Simulator, joint: usize, axis_count: usize, broken
     let states: Vec<JointState> =
         (0..axis_count).filter_map(|axis| simulator.joint_state(AxisId { joint, axis })).collect();
     let first = (!broken).then(|| states.first().copied().unwrap_or_default());
-    let (position, velocity) = (first.map(|state| state.position), first.map(|state| state.velocity));
+    let position = first.map(|state| state.position);
+    let velocity = first.map(|state| state.velocity);
     let mut object = json!({ "position": position, "velocity": velocity, "broken": broken });
     if states.len() > 1 {
         object["positions"] = states.iter().map(|state| state.position).collect();

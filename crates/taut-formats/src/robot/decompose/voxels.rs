@@ -20,7 +20,8 @@ const NEGLIGIBLE_SHARE: f64 = 1e-3;
 pub(super) fn split(mesh: &Mesh, how: Decomposition) -> Vec<Part> {
     let Some(bounds) = Bounds::around(mesh.vertices.iter().copied()) else { return Vec::new() };
     // The method's tolerances suit a mesh of unit size about the origin.
-    let (center, size) = ((bounds.min + bounds.max) / 2.0, (bounds.max - bounds.min).length());
+    let center = (bounds.min + bounds.max) / 2.0;
+    let size = (bounds.max - bounds.min).length();
     let points: Vec<_> =
         mesh.vertices.iter().map(|&point| Vector::from(((point - center) / size).to_array())).collect();
     let parameters = VHACDParameters {

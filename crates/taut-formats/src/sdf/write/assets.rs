@@ -32,7 +32,8 @@ impl Assets {
         if let Some(address) = shape.shared_address().and_then(|key| self.by_shape.get(&key)) {
             return Ok(address.clone());
         }
-        let (contents, mut hasher) = (encode()?, DefaultHasher::new());
+        let contents = encode()?;
+        let mut hasher = DefaultHasher::new();
         hasher.write(&contents);
         let name = format!("{:016x}.{extension}", hasher.finish());
         let address = format!("{}/{name}", self.folder.file_name().unwrap_or_default().display());

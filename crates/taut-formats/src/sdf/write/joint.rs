@@ -18,7 +18,8 @@ const AT_ZERO: f64 = 1e-9;
 
 impl Writer<'_> {
     pub(super) fn joint(&mut self, index: usize) -> Result<()> {
-        let (joint, (model, name)) = (&self.scene.joints[index], &self.plan.joints[index]);
+        let joint = &self.scene.joints[index];
+        let (model, name) = &self.plan.joints[index];
         if joint.kind == JointKind::General && joint.axes.iter().all(|axis| *axis == Axis::FREE) {
             self.losses.note(true, &joint.name, "a joint that leaves every axis free, so it is left out");
             return Ok(());
@@ -75,7 +76,8 @@ impl Writer<'_> {
 
     fn axis(&mut self, id: AxisId) {
         let joint = &self.scene.joints[id.joint];
-        let (axis, start) = (joint.axes[id.axis], self.start(id));
+        let axis = joint.axes[id.axis];
+        let start = self.start(id);
         // The reader gives the joint of a kinematic link this motor anyway.
         let is_implied = axis.target == Some(Target::Velocity(0.0)) && self.scene.carries_kinematic_body(joint);
         self.losses.note(axis.target.is_some() && !is_implied, &joint.name, "a motor's target");

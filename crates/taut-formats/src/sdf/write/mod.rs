@@ -64,7 +64,8 @@ pub fn write_sdf(scene: &Scene, path: impl AsRef<Path>) -> Result<Vec<Diagnostic
     let plan = &Plan::new(scene, &mut losses);
     let mut followed = vec![Vec::new(); scene.joints.len()];
     scene.couplings.iter().for_each(|coupling| followed[coupling.follower.joint].push(coupling));
-    let (masses, assets) = (scene.mass_properties(), Assets::beside(path));
+    let masses = scene.mass_properties();
+    let assets = Assets::beside(path);
     let mut writer = Writer { scene, plan, masses, followed, first_material: None, xml: Xml::new(), assets, losses };
     writer.world().map_err(|error| error.in_file(path))?;
     writer.assets.save()?;
@@ -90,7 +91,8 @@ impl Writer<'_> {
 
     /// Every model lies at the origin, so that each link's pose is written, and read back, to the last bit.
     fn members(&mut self, index: usize, is_static: bool) -> Result<()> {
-        let (scene, model) = (self.scene, &self.plan.models[index]);
+        let scene = self.scene;
+        let model = &self.plan.models[index];
         for &body in &model.bodies {
             self.link(body, is_static)?;
         }

@@ -127,7 +127,8 @@ impl Plan {
 
     /// Only a model's own links pass through each other, so a group must match one outermost model.
     fn check_groups(&self, scene: &Scene, losses: &mut Losses) {
-        let (mut group_of_model, mut model_of_group) = (HashMap::new(), HashMap::new());
+        let mut group_of_model = HashMap::new();
+        let mut model_of_group = HashMap::new();
         for (body, place) in scene.bodies.iter().zip(&self.links) {
             if let (Some(group), Some((model, _))) = (body.group, place) {
                 let outermost = self.models[*model].path[0];

@@ -54,7 +54,8 @@ impl Xml {
 
     /// Writes nothing for the identity.
     pub fn pose(&mut self, pose: Pose) -> &mut Self {
-        let (position, Quat { w, x, y, z }) = (numbers(pose.position.to_array()), pose.rotation);
+        let position = numbers(pose.position.to_array());
+        let Quat { w, x, y, z } = pose.rotation;
         if pose == Pose::IDENTITY {
             self
         } else if pose.rotation == Quat::IDENTITY {

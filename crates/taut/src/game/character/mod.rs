@@ -69,7 +69,9 @@ impl Character {
         let collider = ColliderDef::new(shape).at(pose.position).rotation(pose.rotation);
         let body = world.add_body(BodyDef::kinematic().at(def.position))?;
         let collider = world.add_collider(body, collider.filter(def.filter).friction(0.0))?;
-        let (position, velocity, flight) = (def.position, Vec3::ZERO, Vec3::ZERO);
+        let position = def.position;
+        let velocity = Vec3::ZERO;
+        let flight = Vec3::ZERO;
         let mut character =
             Self { def, up, body, collider, position, velocity, flight, footing: None, bumps: Vec::new() };
         character.set_position(world, position)?;
@@ -83,7 +85,8 @@ impl Character {
         check::finite_vector("walking velocity", walk, "m/s")?;
         check::positive("time step", dt, "s")?;
         self.body.find(&world.model.bodies)?;
-        let (walk, start) = (across(walk, self.up), self.position);
+        let walk = across(walk, self.up);
+        let start = self.position;
         let mut bumps = std::mem::take(&mut self.bumps);
         bumps.clear();
         let mut mover = Mover::new(world, self, &mut bumps);
@@ -106,14 +109,16 @@ impl Character {
 
     /// Puts its feet at a point, in m, at rest. It is moved out of anything that it then overlaps.
     pub fn set_position(&mut self, world: &mut World, position: impl Into<Vec3<f64>>) -> Result<(), Error> {
-        let (position, mut bumps) = (position.into(), Vec::new());
+        let position = position.into();
+        let mut bumps = Vec::new();
         world.set_pose(self.body, position, Quat::IDENTITY)?;
         let mut mover = Mover::new(world, self, &mut bumps);
         mover.position = position;
         mover.recover();
         let ground = mover.snap(2.0 * self.skin(), None);
         let position = mover.position;
-        (self.flight, self.velocity) = (Vec3::ZERO, Vec3::ZERO);
+        self.flight = Vec3::ZERO;
+        self.velocity = Vec3::ZERO;
         self.place(world, position, ground)
     }
 
@@ -213,7 +218,8 @@ impl Character {
 
     fn fly(&mut self, world: &World, mover: &mut Mover, walk: Vec3, dt: Real) -> Option<Hit> {
         let gain = world.settings().gravity().dot(self.up) * dt;
-        let (mut drift, mut climb) = (across(self.flight, self.up), self.flight.dot(self.up));
+        let mut drift = across(self.flight, self.up);
+        let mut climb = self.flight.dot(self.up);
         mover.slide((drift + walk) * dt);
         for bump in mover.bumps.iter() {
             let wall = across(bump.normal, self.up).normalized();
@@ -259,7 +265,8 @@ impl Character {
     fn push(&self, world: &mut World, walk: Vec3, dt: Real) -> Result<(), Error> {
         let own = walk + self.footing.map_or(self.flight, |footing| footing.velocity);
         for (index, bump) in self.bumps.iter().enumerate() {
-            let (body, into) = (world.rigid(bump.body.slot), -across(bump.normal, self.up).normalized());
+            let body = world.rigid(bump.body.slot);
+            let into = -across(bump.normal, self.up).normalized();
             let closing = (own - body.state.velocity_at(bump.point)).dot(into);
             if body.model.is_dynamic()
                 && closing > 0.0

@@ -36,7 +36,9 @@ pub(super) struct Mover<'a> {
 
 impl<'a> Mover<'a> {
     pub fn new(world: &'a World, character: &Character, bumps: &'a mut Vec<Hit>) -> Self {
-        let (def, up, skin) = (&character.def, character.up, character.skin());
+        let def = &character.def;
+        let up = character.up;
+        let skin = character.skin();
         let (sin, cos) = sin_cos(def.max_slope as f64);
         Self {
             position: character.position,
@@ -116,11 +118,13 @@ impl<'a> Mover<'a> {
         let start = self.position;
         let drop = self.step_height.at_least(self.steepest * path.length()) + self.skin;
         self.slide(path);
-        let (blocked, ground) = (!self.bumps.is_empty(), self.snap(drop, Some(stood_on)));
+        let blocked = !self.bumps.is_empty();
+        let ground = self.snap(drop, Some(stood_on));
         if !blocked || self.step_height == 0.0 {
             return ground;
         }
-        let (plain, plain_bumps) = (self.position, self.bumps.len());
+        let plain = self.position;
+        let plain_bumps = self.bumps.len();
         self.position = start;
         let raised = self
             .advance(self.up * (self.step_height + self.skin))
@@ -169,7 +173,9 @@ impl<'a> Mover<'a> {
 
     /// Moves along its up, sliding off what is steep. Returns the ground that it lands on, and whether it was stopped.
     pub fn fall(&mut self, rise: Real) -> (Option<Hit>, bool) {
-        let (start, mut last, mut landed) = (self.position, None, false);
+        let start = self.position;
+        let mut last = None;
+        let mut landed = false;
         self.glide(self.up * rise, |mover, hit| {
             last = Some(*hit);
             landed = mover.is_floor(if rise < 0.0 { hit.normal } else { -hit.normal });
@@ -186,7 +192,8 @@ impl<'a> Mover<'a> {
 
     /// Moves along `path`, and from each hit on along the plane that `plane` gives for it. No plane ends the move.
     fn glide(&mut self, mut path: Vec3, mut plane: impl FnMut(&mut Self, &Hit) -> Option<Vec3>) {
-        let (wanted, mut last) = (path, None::<Vec3>);
+        let wanted = path;
+        let mut last = None::<Vec3>;
         let level = wanted.dot(self.up).abs() < 1e-3 * wanted.length();
         for _ in 0..MOST_TURNS {
             let Some(hit) = self.advance(path) else { return };

@@ -104,7 +104,8 @@ pub struct VehicleDef {
 impl VehicleDef {
     /// A vehicle with no wheels yet, whose chassis has these directions in its own frame.
     pub fn new(forward: impl Into<Vec3>, up: impl Into<Vec3>) -> Self {
-        let (forward, up) = (forward.into(), up.into());
+        let forward = forward.into();
+        let up = up.into();
         Self { forward, up, wheels: Vec::new(), top_speed: Real::INFINITY, filter: Filter::ALL }
     }
 

@@ -89,8 +89,10 @@ impl Vehicle {
             }
         }
         for (rows, wheel) in self.rows.iter().zip(&mut self.wheels) {
-            let (slip, force) = (rows.slip(&chassis, wheel), rows.impulse() / dt);
-            (wheel.load, wheel.slip) = ((rows.spring + rows.bump) / dt, 0.0);
+            let slip = rows.slip(&chassis, wheel);
+            let force = rows.impulse() / dt;
+            wheel.load = (rows.spring + rows.bump) / dt;
+            wheel.slip = 0.0;
             let Some(hit) = wheel.ground else { continue };
             wheel.slip = (slip[0] * slip[0] + slip[1] * slip[1]).sqrt();
             world.state.bodies[self.chassis.slot as usize].add_force_at(force, hit.point);
@@ -108,10 +110,13 @@ impl Vehicle {
 
     /// A wheel's rows for this step, with the last step's totals.
     fn rows_of(&self, world: &World, index: usize) -> Rows {
-        let (wheel, last, body) = (&self.wheels[index], self.rows[index], world.rigid(self.chassis.slot));
+        let wheel = &self.wheels[index];
+        let last = self.rows[index];
+        let body = world.rigid(self.chassis.slot);
         let braking = wheel.braking(self.controls);
         let Some(hit) = wheel.ground else { return Rows { braking, ..Rows::default() } };
-        let (rotation, ground) = (body.pose().rotation.to_real(), world.rigid(hit.body.slot));
+        let rotation = body.pose().rotation.to_real();
+        let ground = world.rigid(hit.body.slot);
         let axle = rotation.rotate(Quat::from_axis_angle(self.up, wheel.steering).rotate(self.up.cross(self.forward)));
         let left = across(axle, hit.normal).normalized();
         let axes = [hit.normal, left.cross(hit.normal), left];
@@ -167,11 +172,14 @@ impl Rows {
 
     /// The motor and the brakes on the wheel's spin, and Coulomb's circle on its tread: |λ| ≤ μ·load.
     fn roll(&mut self, chassis: &mut Chassis, wheel: &mut Wheel, drive: Real, top_speed: Real, dt: Real) {
-        let (radius, inertia, most_braking) = (wheel.def.radius, wheel.inertia(), self.braking * dt);
+        let radius = wheel.def.radius;
+        let inertia = wheel.inertia();
+        let most_braking = self.braking * dt;
         let limit = self.friction * (self.spring + self.bump);
         if wheel.ground.is_some() {
             // The brakes are solved with the tread: alone, a light wheel would pass them on over many passes.
-            let (slip, road) = (self.slip(chassis, wheel), self.mobility[1] + self.ground_mobility);
+            let slip = self.slip(chassis, wheel);
+            let road = self.mobility[1] + self.ground_mobility;
             let free_spin = wheel.spin + (self.tread[0] * radius - self.brake) / inertia;
             let free_speed = slip[0] + wheel.spin * radius - self.tread[0] * road;
             let brake = (-free_speed / road * radius - free_spin * inertia).within(most_braking);
@@ -207,7 +215,8 @@ fn within_circle(wanted: [Real; 2], mobility: [Real; 2], limit: Real) -> [Real; 
     }
     let mut s = 0.0;
     for _ in 0..4 {
-        let (impulse, length) = (at(s), size(at(s)));
+        let impulse = at(s);
+        let length = size(at(s));
         let slope: Real =
             (0..2).map(|axis| impulse[axis] / length * impulse[axis] / length / (mobility[axis] + s)).sum();
         s += (length / limit - 1.0) / slope;

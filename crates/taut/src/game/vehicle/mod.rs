@@ -131,13 +131,18 @@ impl Vehicle {
                 "give a direction that is not along its up",
             ));
         }
-        let (forward, centre) = (forward.normalized(), body.model.properties.frame.inverse().position);
+        let forward = forward.normalized();
+        let centre = body.model.properties.frame.inverse().position;
         let shares = shares_of_weight(&def.wheels, centre, [forward, up.cross(forward)]);
         let wheels =
             def.wheels.iter().zip(shares).map(|(&def, share)| Wheel::new(def, share / body.model.inverse_mass));
         let gravity = world.settings().gravity().length() * body.model.gravity_scale.abs();
-        let (top_speed, filter, pivot) = (def.top_speed, def.filter, pivot_of(&def.wheels));
-        let (controls, wheels, rows) = (Controls::default(), wheels.collect(), Vec::new());
+        let top_speed = def.top_speed;
+        let filter = def.filter;
+        let pivot = pivot_of(&def.wheels);
+        let controls = Controls::default();
+        let wheels = wheels.collect();
+        let rows = Vec::new();
         Ok(Self { controls, chassis, forward, up, top_speed, filter, gravity, pivot, rest_time: 0.0, wheels, rows })
     }
 
@@ -151,7 +156,8 @@ impl Vehicle {
             check::finite(field, value, "")?;
         }
         let body = world.find_rigid(self.chassis)?;
-        let (pose, is_dynamic) = (body.pose(), body.model.is_dynamic() && !body.state.diverged);
+        let pose = body.pose();
+        let is_dynamic = body.model.is_dynamic() && !body.state.diverged;
         let disturbed = self.find_ground(world, pose);
         if throttle != 0.0 || (disturbed && world.body(self.chassis)?.is_asleep()) {
             world.wake(self.chassis)?;
@@ -208,11 +214,15 @@ impl Vehicle {
 
     /// Steers the wheels and casts their rays. Returns whether anything has changed that should wake the vehicle.
     fn find_ground(&mut self, world: &World, pose: Pose<f64>) -> bool {
-        let (up, unseen, mut disturbed) = (pose.rotation.to_real().rotate(self.up), [self.chassis], false);
+        let up = pose.rotation.to_real().rotate(self.up);
+        let unseen = [self.chassis];
+        let mut disturbed = false;
         let filter = QueryFilter::SOLID.with_filter(self.filter).without(&unseen);
         for index in 0..self.wheels.len() {
-            let (steering, wheel) = (self.steering_of(&self.wheels[index].def), &mut self.wheels[index]);
-            let (travel, radius) = (wheel.travel(), wheel.def.radius);
+            let steering = self.steering_of(&self.wheels[index].def);
+            let wheel = &mut self.wheels[index];
+            let travel = wheel.travel();
+            let radius = wheel.def.radius;
             let ray =
                 Ray::new(pose.transform((wheel.def.position + self.up * travel).to_f64()), -up, 2.0 * travel + radius);
             let hit = ray.ok().and_then(|ray| world.cast_ray(ray, filter));
@@ -222,15 +232,19 @@ impl Vehicle {
                 || ground
                     .is_some_and(|hit| world.rigid(hit.body.slot).state.velocity_at(hit.point).length() > 0.1 * radius)
                 || wheel.braking(self.controls) < self.rows.get(index).map_or(0.0, |rows| rows.braking);
-            (wheel.steering, wheel.ground, wheel.rise) = (steering, ground, rise);
+            wheel.steering = steering;
+            wheel.ground = ground;
+            wheel.rise = rise;
         }
         disturbed
     }
 
     /// Ackermann's geometry: every axle points at one centre, so the inner wheel turns more.
     fn steering_of(&self, wheel: &WheelDef) -> Real {
-        let (angle, offset) = (wheel.steering * self.controls.steering.within(1.0), wheel.position - self.pivot);
-        let (ahead, aside) = (offset.dot(self.forward), offset.dot(self.up.cross(self.forward)));
+        let angle = wheel.steering * self.controls.steering.within(1.0);
+        let offset = wheel.position - self.pivot;
+        let ahead = offset.dot(self.forward);
+        let aside = offset.dot(self.up.cross(self.forward));
         if angle == 0.0 || ahead.abs() < wheel.radius {
             return angle;
         }
@@ -271,13 +285,19 @@ fn shares_of_weight(wheels: &[WheelDef], centre: Vec3, axes: [Vec3; 2]) -> Vec<R
     let even = 1.0 / wheels.len() as Real;
     let middle = wheels.iter().fold(Vec3::ZERO, |sum, wheel| sum + wheel.position * even);
     let level = |point: Vec3| axes.map(|axis| (point - middle).dot(axis));
-    let (mut xx, mut xy, mut yy) = (0.0, 0.0, 0.0);
+    let mut xx = 0.0;
+    let mut xy = 0.0;
+    let mut yy = 0.0;
     for [x, y] in wheels.iter().map(|wheel| level(wheel.position)) {
-        (xx, xy, yy) = (xx + x * x, xy + x * y, yy + y * y);
+        xx = xx + x * x;
+        xy = xy + x * y;
+        yy = yy + y * y;
     }
     // Wheels on one line cannot balance across it.
     let ease = 1e-5 * (xx + yy);
-    let (xx, yy, [x, y]) = (xx + ease, yy + ease, level(centre));
+    let xx = xx + ease;
+    let yy = yy + ease;
+    let [x, y] = level(centre);
     let scale = (xx * yy - xy * xy).reciprocal_or_zero();
     let slope = [(yy * x - xy * y) * scale, (xx * y - xy * x) * scale];
     let share = |[x, y]: [Real; 2]| (even + slope[0] * x + slope[1] * y).at_least(0.1 * even);

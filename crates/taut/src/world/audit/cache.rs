@@ -125,12 +125,16 @@ impl World {
         }
         let mut listed = 0;
         for body in self.model.bodies.slots() {
-            let (mut previous, mut slot) = (NONE, self.cache.bodies[body as usize].first_pair);
+            let mut previous = NONE;
+            let mut slot = self.cache.bodies[body as usize].first_pair;
             while slot != NONE {
                 require!("pair", slot, self.cache.pairs.holds(slot));
-                let (pair, side) = (&self.cache.pairs[slot], self.cache.pairs[slot].side(body));
+                let pair = &self.cache.pairs[slot];
+                let side = self.cache.pairs[slot].side(body);
                 require!("pair", slot, pair.bodies[side] == body, pair.previous[side] == previous);
-                (previous, slot, listed) = (slot, pair.next[side], listed + 1);
+                previous = slot;
+                slot = pair.next[side];
+                listed = listed + 1;
             }
         }
         require!("the list of", "pairs", listed == 2 * self.cache.pairs.len());
@@ -160,10 +164,11 @@ impl World {
     }
 
     fn audit_graph(&self) -> Verdict {
-        let (mut colours, mut linked) = (vec![0; self.model.bodies.items.len()], 0);
+        let mut colours = vec![0; self.model.bodies.items.len()];
+        let mut linked = 0;
         let contacts = self.cache.manifolds.slots().map(|slot| {
-            let (manifold, [a, b]) =
-                (&self.cache.manifolds[slot], self.cache.pairs[self.cache.manifolds[slot].pair].bodies);
+            let manifold = &self.cache.manifolds[slot];
+            let [a, b] = self.cache.pairs[self.cache.manifolds[slot].pair].bodies;
             (slot, manifold.class(), [a, b, NONE, NONE], manifold.colour, manifold.graph_index)
         });
         let joints = self.model.joints.slots().filter_map(|slot| {
@@ -177,10 +182,8 @@ impl World {
             require!("constraint", slot, colour <= OVERFLOW, dynamic.peek().is_some());
             let island = dynamic.peek().map(|&body| self.state.bodies[body as usize].sleeping_island);
             for body in dynamic {
-                let (bit, awake) = (
-                    1_u64.checked_shl(colour.into()).unwrap_or(0),
-                    self.cache.active.activity(body) != Activity::Inactive,
-                );
+                let bit = 1_u64.checked_shl(colour.into()).unwrap_or(0);
+                let awake = self.cache.active.activity(body) != Activity::Inactive;
                 require!(
                     "constraint",
                     slot,
