@@ -110,7 +110,7 @@ impl<'a> Inquiry<'a> {
             let work;
             (left, work) = checks::faults(&edited, &self.lab);
             case = edited;
-            self.work = self.work + work;
+            self.work += work;
         }
         self.is_sound = left.is_empty();
         if changes(&hair.faults).next().is_some() {

@@ -114,8 +114,8 @@ impl Energy {
             total.kinetic += account.most_kinetic;
             // Without gravity, the measure is that of moving by its own length in a second.
             total.lift += part.own.mass * part.length * gravity.max(part.length);
-            total.driven = total.driven | account.driven;
-            total.sprung = total.sprung | account.sprung;
+            total.driven |= account.driven;
+            total.sprung |= account.sprung;
             total.leader = if gain / part.mass > total.leader.0 { (gain / part.mass, body) } else { total.leader };
         }
         let judged = self.totals.iter().filter(|total| !total.driven && total.gain > 0.0 && total.lift > 0.0);

@@ -25,8 +25,8 @@ pub(super) fn look(case: &Case, engine: &dyn Engine, states: &[BodyState]) -> Op
         // Cords that run beside a chain would add to its length, so they count as a chain of their own.
         let key = (case.anatomy.parts[constraint.mover].linkage, joint.kind == JointKind::Distance);
         let chain = chains.entry(key).or_insert(Chain { gaps: 0.0, spans: 0.0, widest: (gap, constraint) });
-        chain.gaps = chain.gaps + gap;
-        chain.spans = chain.spans + constraint.span;
+        chain.gaps += gap;
+        chain.spans += constraint.span;
         chain.widest = if gap > chain.widest.0 { (gap, constraint) } else { chain.widest };
     }
     let shares = chains.into_values().map(|chain| (chain.gaps / chain.spans, chain.widest.1));

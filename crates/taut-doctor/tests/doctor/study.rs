@@ -44,8 +44,8 @@ impl Tally {
             if !again.healthy {
                 println!("FAILED CURE: {label}\n{cure:?}\n{again}\n");
             }
-            self.cures = self.cures + 1;
-            self.working = self.working + usize::from(again.healthy);
+            self.cures += 1;
+            self.working += usize::from(again.healthy);
         }
     }
 

@@ -91,7 +91,7 @@ impl<'a> Reader<'a> {
         }
         for mut joint in placed.joints {
             joint.parent = joint.parent.map(|parent| parent + first_body);
-            joint.child = joint.child + first_body;
+            joint.child += first_body;
             self.add_joint(joint, table)?;
         }
         for mut coupling in placed.couplings {

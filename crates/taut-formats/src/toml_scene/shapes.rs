@@ -163,7 +163,7 @@ fn height_field(value: Value) -> Result<Geometry> {
             let cure = format!("give {}, as in the first row", field.columns);
             return Err(row.error(format!("this row has {} heights", heights.len()), cure));
         }
-        field.rows = field.rows + 1;
+        field.rows += 1;
         field.columns = heights.len();
         field.heights.extend(heights);
     }

@@ -144,7 +144,7 @@ impl Obstacle {
         };
         if flesh.used.iter().any(has_moved) {
             flesh.used.iter().for_each(|&bone| flesh.bent_by[bone] = seen(bone));
-            flesh.bends = flesh.bends + 1;
+            flesh.bends += 1;
             flesh.field_lags = true;
         }
     }

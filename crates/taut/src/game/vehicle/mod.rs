@@ -289,9 +289,9 @@ fn shares_of_weight(wheels: &[WheelDef], centre: Vec3, axes: [Vec3; 2]) -> Vec<R
     let mut xy = 0.0;
     let mut yy = 0.0;
     for [x, y] in wheels.iter().map(|wheel| level(wheel.position)) {
-        xx = xx + x * x;
-        xy = xy + x * y;
-        yy = yy + y * y;
+        xx += x * x;
+        xy += x * y;
+        yy += y * y;
     }
     // Wheels on one line cannot balance across it.
     let ease = 1e-5 * (xx + yy);

@@ -134,7 +134,7 @@ impl World {
                 require!("pair", slot, pair.bodies[side] == body, pair.previous[side] == previous);
                 previous = slot;
                 slot = pair.next[side];
-                listed = listed + 1;
+                listed += 1;
             }
         }
         require!("the list of", "pairs", listed == 2 * self.cache.pairs.len());
