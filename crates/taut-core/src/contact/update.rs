@@ -124,16 +124,17 @@ impl Candidates {
 
 impl PairUpdate<'_> {
     /// Slots that hold no awake pair are passed over.
-    #[inline]
+    #[inline(never)]
     fn run(&self, mut pairs: PairsView, scratch: &mut ContactScratch) {
         let mut candidates = Candidates { list: [Candidate::default(); TASK_PAIRS], count: 0 };
-        for place in 0..pairs.count() {
-            let view = pairs.get(place);
-            view.prefetch_later_pair();
-            if view.pair.awake_index != NONE {
-                self.spend_slack(place as u32, view.pair, &mut candidates);
-            }
-        }
+        pairs.for_each(
+            #[inline(always)]
+            |place, pair| {
+                if pair.awake_index != NONE {
+                    self.spend_slack(place as u32, pair, &mut candidates);
+                }
+            },
+        );
         for index in 0..std::mem::take(&mut candidates.count) {
             let candidate = candidates.list[index];
             candidates.add_if(self.stays(pairs.get(candidate.place as usize), scratch) & candidate.due, candidate);

@@ -81,8 +81,26 @@ impl<'a> PairsView<'a> {
         Self { shared, listed, range }
     }
 
-    pub fn count(&self) -> usize {
-        self.range.len()
+    /// Visits each pair, with its place. Most need no more, so this loop is kept tight.
+    #[inline(always)]
+    pub fn for_each(&mut self, mut visit: impl FnMut(usize, &mut Pair)) {
+        let pairs = self.shared.pairs;
+        match self.listed {
+            Some(listed) => {
+                for (place, &slot) in listed[self.range.clone()].iter().enumerate() {
+                    pairs.prefetch(slot as usize + AHEAD, 0..1);
+                    // SAFETY: it is one of this view's, and is lent for the call alone.
+                    visit(place, unsafe { pairs.get_mut(slot as usize) });
+                }
+            }
+            None => {
+                // SAFETY: they are this view's, and each is lent for one call.
+                for (place, pair) in unsafe { pairs.slice_mut(self.range.clone()) }.iter_mut().enumerate() {
+                    pairs.prefetch(self.range.start + place + AHEAD, 0..1);
+                    visit(place, pair);
+                }
+            }
+        }
     }
 
     #[inline(always)]
@@ -103,11 +121,6 @@ pub(super) struct PairView<'a> {
 }
 
 impl PairView<'_> {
-    #[inline(always)]
-    pub fn prefetch_later_pair(&self) {
-        self.shared.pairs.prefetch(self.slot as usize + AHEAD, 0..1);
-    }
-
     #[inline(always)]
     pub fn prefetch_manifold(&self) {
         if self.pair.first_manifold != NONE {

@@ -84,6 +84,7 @@ impl<'a> SharedBodies<'a> {
         prefetch(self.models.as_ptr().wrapping_add(slot as usize), 0..SharedSlice::<Body>::LINES);
         self.states.prefetch(slot as usize, 0..SharedSlice::<BodyState>::LINES);
         self.caches.prefetch(slot as usize, 0..1);
+        self.motions.prefetch(slot as usize, 0..1);
     }
 }
 

@@ -176,6 +176,8 @@ fn joints(pass: Pass, run: ColourView) {
     let last = pass == Pass::Finish;
     each!(run.joints, |s, view, batch, driven| {
         if first {
+            view.prefetch_joints();
+            view.prefetch_joint_records();
             batch.load(view, driven, timing);
             batch.gather_masses(s, view);
         }
