@@ -44,8 +44,8 @@ pub use world::{BodyRef, ColliderRef, ContactEdit, JointRef, World};
 /// Shared with taut's sibling crates, which pin this crate's exact version. Not part of the API.
 #[doc(hidden)]
 pub mod internal {
-    pub use taut_core::collision::probe::{Primitive, bounding_ball, primitive, signed_distance};
-    pub use taut_core::collision::shape::outline::{Outline, is_same_shape, outlines};
+    pub use taut_core::collision::probe::{bounding_ball, signed_distance};
+    pub use taut_core::collision::shape::outline::{Outline, Primitive, is_same_shape, outlines, primitive};
     pub use taut_core::fearless_simd;
     pub use taut_core::lanes::{LANES, Lanes, Level, Mask, Simd, Wide, gather, transpose};
     pub use taut_core::math::{Mat3, Num, Sym3, atan2, sin_cos};

@@ -2,31 +2,10 @@
 
 use std::cell::RefCell;
 
-use super::shape::{Convex, Core, Kind, Shape, box_about};
+use super::shape::outline::{Primitive, primitive};
+use super::shape::{Convex, Core, Shape, box_about};
 use crate::collision::narrow::{Scratch, nearest};
 use crate::{Real, Vec3};
-
-/// A shape whose distance has a closed form. Lengths named `half` are half the full ones.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[allow(missing_docs)]
-pub enum Primitive {
-    Capsule { radius: Real, half: Real },
-    Cuboid { half: Vec3 },
-    Cylinder { radius: Real, half: Real },
-    Plane,
-}
-
-/// The shape's closed form, if it has one. A sphere is a capsule of no length.
-pub fn primitive(shape: &Shape) -> Option<Primitive> {
-    match shape.0 {
-        Kind::Sphere { radius } => Some(Primitive::Capsule { radius, half: 0.0 }),
-        Kind::Capsule { radius, half } => Some(Primitive::Capsule { radius, half }),
-        Kind::Cuboid { half } => Some(Primitive::Cuboid { half }),
-        Kind::Cylinder { radius, half } => Some(Primitive::Cylinder { radius, half }),
-        Kind::Plane => Some(Primitive::Plane),
-        _ => None,
-    }
-}
 
 /// The distance to the surface and the outward normal, if the surface is `within` reach. The distance is negative
 /// inside a solid, and behind the nearest triangle of a mesh or a height field.

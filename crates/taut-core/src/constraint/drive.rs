@@ -195,7 +195,13 @@ impl<T: Num> DriveTerms<T> {
     #[inline(always)]
     fn limit_row(&self, stop: Stop, position: T, limit: T, rigid: Spring<T>, h: T) -> DriveRow<T> {
         let [low, high] = stop.bounds(h.constant(UNBOUNDED as f64));
-        let target = stop.target(stop.gap(position, limit), rigid.bias_rate, self.speed_limit, h);
-        DriveRow { target, compliance: rigid.compliance, low, high }
+        let gap = stop.gap(position, limit);
+        let is_out_of_reach = gap.above(self.speed_limit * h);
+        DriveRow {
+            target: T::select(is_out_of_reach, stop.signed(-self.speed_limit), stop.target(gap, rigid.bias_rate, h)),
+            compliance: T::select(is_out_of_reach, h.zero(), rigid.compliance),
+            low,
+            high,
+        }
     }
 }

@@ -1,7 +1,8 @@
 //! A stop on a joint's coordinate: gap ≥ 0, and the impulse only pushes away from the stop.
 //!
 //! An open gap may close within the substep, so gap' ≥ −gap / h. Overlap is pushed out at the bias rate: gap' ≥ −β gap.
-//! A speed limit is one more bound on the same rate: gap' ≥ −limit.
+//! A speed limit bounds the same rate while the stop is out of reach: gap' ≥ −limit. It has no compliance, which would let a
+//! load exceed it for good.
 
 use crate::math::Num;
 
@@ -26,8 +27,8 @@ impl Stop {
 
     /// The coordinate's rate beyond which the stop pushes.
     #[inline(always)]
-    pub fn target<T: Num>(self, gap: T, bias_rate: T, speed_limit: T, h: T) -> T {
-        self.signed(-T::select(gap.above(h.zero()), gap / h, gap * bias_rate).at_most(speed_limit))
+    pub fn target<T: Num>(self, gap: T, bias_rate: T, h: T) -> T {
+        self.signed(-T::select(gap.above(h.zero()), gap / h, gap * bias_rate))
     }
 
     /// The least and the greatest impulse.

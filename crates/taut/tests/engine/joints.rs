@@ -373,14 +373,14 @@ fn a_speed_limit_holds_a_falling_slider_from_the_first_step_and_lets_it_slow_dow
         let rail = world.add_joint(rail).unwrap();
         for _ in 0..60 {
             world.step(DT).unwrap();
-            assert!(velocity(&world, weight).z > -0.505);
+            assert!(velocity(&world, weight).z > -0.501);
         }
-        assert_near(velocity(&world, weight).z, -0.5, 0.005);
+        assert_near(velocity(&world, weight).z, -0.5, 1e-4);
         assert_near(world.joint(rail).unwrap().effort(Axis::Z), 1000.0 * G, 10.0);
         world.set_gravity([0.0, 0.0, 1.0]).unwrap();
         run(&mut world, 0.5);
         assert_near(velocity(&world, weight).z, 0.0, 0.01);
         run(&mut world, 1.0);
-        assert_near(velocity(&world, weight).z, 0.5, 0.005);
+        assert_near(velocity(&world, weight).z, 0.5, 1e-4);
     }
 }

@@ -102,12 +102,13 @@ impl Tuning {
     /// Keeps a coordinate at `position` on one side of a drive's stop.
     pub fn limit(&self, start: RowStart, stop: Stop, position: f64, drive: &Drive) -> JointRow {
         let gap = stop.gap(position, if stop == Stop::Lower { drive.lower } else { drive.upper } as f64);
-        let row = self.hold(start, stop.signed(gap), stop.bounds(f64::INFINITY));
-        if gap < 0.0 {
-            row
-        } else {
-            JointRow { target: Target::at(stop.target(gap, 0.0, drive.speed_limit as f64, self.h)), ..row }
+        let bounds = stop.bounds(f64::INFINITY);
+        let speed_limit = drive.speed_limit as f64;
+        if gap > speed_limit * self.h {
+            return self.drive(start, stop.signed(-speed_limit), bounds);
         }
+        let row = self.hold(start, stop.signed(gap), bounds);
+        if gap < 0.0 { row } else { JointRow { target: Target::at(stop.target(gap, 0.0, self.h)), ..row } }
     }
 
     /// Drives a coordinate at `speed`, within bounds of impulse. It starts from its last force, so it never creeps.
