@@ -3,7 +3,9 @@
 #[doc(hidden)]
 pub mod aligned;
 mod error;
+mod kinds;
 #[doc(hidden)]
 pub mod threads;
 
 pub use error::Error;
+pub use kinds::{BodyKind, Ccd, Combine, Solver};

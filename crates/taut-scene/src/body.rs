@@ -1,34 +1,10 @@
 //! Bodies, which robot files call links, and what is attached to them.
 
 use crate::validate::{Check, CheckedShapes, at_least_zero, finite, pose, require, vector};
-use crate::{Filter, Geometry, Mat3, Material, Pose, Vec3};
+use crate::{BodyKind, Ccd, Filter, Geometry, Mat3, Material, Pose, Vec3};
 
 /// Red, green and blue in sRGB, then opacity, each from 0 to 1.
 pub type Color = [f32; 4];
-
-/// What moves a body.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum BodyKind {
-    /// Forces.
-    #[default]
-    Dynamic,
-    /// Its own velocity, or the motor of a joint that it hangs on, whatever it meets. Its origin counts as its centre of mass.
-    Kinematic,
-    /// Nothing.
-    Fixed,
-}
-
-/// How a fast body is kept from passing through others.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Ccd {
-    /// Swept whenever it is fast for its size.
-    #[default]
-    Continuous,
-    /// Never swept for its own sake, but seen along its whole path by continuous bodies.
-    Passive,
-    /// Only found within its speculative margin.
-    Discrete,
-}
 
 /// Mass and how it is spread.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -49,7 +49,7 @@ mod validate;
 pub use articulation::{Articulation, Configuration};
 #[doc(hidden)]
 pub use assembly::{Assembly, LinkFrame};
-pub use body::{Body, BodyKind, Ccd, Collider, Color, Inertial, Visual};
+pub use body::{Body, Collider, Color, Inertial, Visual};
 pub use bounds::Bounds;
 pub use engine::{AxisChange, Engine, Hit, JointQuantity, MergedBody, Precision, Ray, StepCounts};
 pub use geometry::{Geometry, HeightField, Mesh, Part};
@@ -59,9 +59,10 @@ pub use joint::{Axis, AxisId, Coupling, Joint, Spring, Target};
 pub use joint_kind::{Dof, JointKind};
 pub use math::{Mat3, Pose, Quat, Vec3};
 pub use recording::{Activity, BodyFrame, ContactMark, Frame, Recording, Strands};
-pub use scene::{Scene, Settings, Solver};
+pub use scene::{Scene, Settings};
 pub use simulator::{BodyState, Contact, Drag, IslandReport, JointState, SimError, Simulator, StepReport};
 pub use spatial::Twist;
-pub use surface::{Combine, Filter, FilterRule, Grain, Material, Softness, Stiffness};
+pub use surface::{Filter, FilterRule, Grain, Material, Softness, Stiffness};
+pub use taut_base::{BodyKind, Ccd, Combine, Solver};
 #[doc(hidden)]
 pub use union_find::UnionFind;

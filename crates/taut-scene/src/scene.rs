@@ -1,34 +1,7 @@
 //! A whole scene and the settings that it asks for.
 
 use crate::validate::{Check, at_least_zero, positive, require, softness, vector};
-use crate::{Body, Coupling, FilterRule, HairPatch, Joint, JointKind, Pose, Softness, Vec3};
-
-/// Which solver handles an island of bodies.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Solver {
-    /// Each island gets the one that it needs.
-    #[default]
-    Auto,
-    /// Substepped soft constraints.
-    Iterative,
-    /// One factorisation over the island's joints and contacts.
-    Direct,
-}
-
-impl Solver {
-    /// Every solver.
-    #[doc(hidden)]
-    pub const ALL: [Self; 3] = [Self::Auto, Self::Iterative, Self::Direct];
-
-    /// The name that files and flags use.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Auto => "auto",
-            Self::Iterative => "iterative",
-            Self::Direct => "direct",
-        }
-    }
-}
+use crate::{Body, Coupling, FilterRule, HairPatch, Joint, JointKind, Pose, Softness, Solver, Vec3};
 
 /// How an engine steps. `None` leaves a setting as it is.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

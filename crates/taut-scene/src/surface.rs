@@ -1,23 +1,7 @@
 //! How surfaces meet: materials, filters and stiffness.
 
-use crate::Vec3;
 use crate::validate::{Check, at_least_zero, positive, require, softness, vector};
-
-/// How two surfaces' values make the pair's. When their rules differ, the later one in this list wins.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Combine {
-    /// The arithmetic mean.
-    #[default]
-    Average,
-    /// The square root of the product.
-    GeometricMean,
-    /// The smaller value.
-    Min,
-    /// The product.
-    Multiply,
-    /// The larger value.
-    Max,
-}
+use crate::{Combine, Vec3};
 
 /// Stiffness that does not depend on the masses involved.
 #[derive(Clone, Copy, Debug, PartialEq)]

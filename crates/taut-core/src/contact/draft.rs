@@ -8,6 +8,7 @@ use crate::collision::narrow::{Moving, Patch};
 use crate::lanes::{Four, Lanes};
 use crate::math::Num;
 use crate::model::Material;
+use crate::model::combine;
 use crate::{Quat, Real, Vec3};
 
 /// Past about 45 degrees, an old manifold's forces would push the wrong way.
@@ -193,7 +194,7 @@ impl<'a> Surfaces<'a> {
     fn frame(&self, normal: Vec3) -> ContactFrame<Real> {
         let [a, b] = self.materials;
         let rule = a.friction_combine.max(b.friction_combine);
-        let across = rule.apply(a.friction, b.friction);
+        let across = combine(rule, a.friction, b.friction);
         if a.grain.is_none() && b.grain.is_none() {
             return ContactFrame { normal, tangent: normal.perpendicular(), along: across, across };
         }
@@ -211,7 +212,7 @@ impl<'a> Surfaces<'a> {
                 grains[side]
                     .map_or(plain, |(grain, friction)| plain + (friction - plain) * grain.dot(axis) * grain.dot(axis))
             });
-            rule.apply(own[0].at_least(0.0), own[1].at_least(0.0))
+            combine(rule, own[0].at_least(0.0), own[1].at_least(0.0))
         };
         ContactFrame { normal, tangent, along: friction_along(tangent), across: friction_along(normal.cross(tangent)) }
     }
@@ -219,7 +220,7 @@ impl<'a> Surfaces<'a> {
     fn extras(&self, tangents: [Vec3; 2], rolling_radius: Real) -> Extras {
         let [a, b] = self.materials;
         let mut extras = Extras {
-            restitution: a.restitution_combine.max(b.restitution_combine).apply(a.restitution, b.restitution),
+            restitution: combine(a.restitution_combine.max(b.restitution_combine), a.restitution, b.restitution),
             rolling: a.rolling_resistance.at_least(b.rolling_resistance) * rolling_radius,
             softness: a.softness.into_iter().chain(b.softness).min_by(|x, y| x.frequency.total_cmp(&y.frequency)),
             ..Extras::default()

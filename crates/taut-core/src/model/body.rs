@@ -5,34 +5,10 @@
 
 use std::sync::Arc;
 
-use super::{Interner, Mass};
+use super::{BodyKind, Ccd, Interner, Mass};
 use crate::arena::NONE;
 use crate::math::Num;
 use crate::{Error, Pose, Real, Vec3, check};
-
-/// What moves a body.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum BodyKind {
-    /// Forces, contacts and joints.
-    #[default]
-    Dynamic,
-    /// Its own velocity, whatever it meets.
-    Kinematic,
-    /// Nothing.
-    Fixed,
-}
-
-/// How a fast body is kept from passing through others.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Ccd {
-    /// It is swept whenever it is fast for its size.
-    #[default]
-    Continuous,
-    /// It is never swept for its own sake, but continuous bodies see it along its whole path.
-    Passive,
-    /// It is found only within its speculative margin.
-    Discrete,
-}
 
 #[derive(Clone, Debug)]
 #[repr(C, align(64))]

@@ -1,35 +1,17 @@
 //! Surfaces, and how two of them meet.
 
-use super::Softness;
+use super::{Combine, Softness};
 use crate::math::Num;
 use crate::{Error, Real, Vec3, check};
 
-/// How two surfaces' values make the pair's. When their rules differ, the later one in this list wins.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Combine {
-    /// The arithmetic mean.
-    #[default]
-    Average,
-    /// The square root of the product.
-    GeometricMean,
-    /// The smaller value.
-    Min,
-    /// The product.
-    Multiply,
-    /// The larger value.
-    Max,
-}
-
-impl Combine {
-    #[doc(hidden)]
-    pub fn apply(self, a: Real, b: Real) -> Real {
-        match self {
-            Self::Average => 0.5 * (a + b),
-            Self::GeometricMean => (a * b).sqrt(),
-            Self::Min => a.at_most(b),
-            Self::Multiply => a * b,
-            Self::Max => a.at_least(b),
-        }
+/// The pair's value, from each surface's.
+pub fn combine(rule: Combine, a: Real, b: Real) -> Real {
+    match rule {
+        Combine::Average => 0.5 * (a + b),
+        Combine::GeometricMean => (a * b).sqrt(),
+        Combine::Min => a.at_most(b),
+        Combine::Multiply => a * b,
+        Combine::Max => a.at_least(b),
     }
 }
 

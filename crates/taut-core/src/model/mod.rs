@@ -12,15 +12,16 @@ mod mass;
 mod material;
 mod settings;
 
-pub use body::{Body, BodyKind, BodyProperties, Ccd};
+pub use body::{Body, BodyProperties};
 pub use collider::{Collider, ColliderProperties, Role};
 pub use drive::{Drive, DrivePart, Motor, Stiffness};
 pub use id::{BodyId, ColliderId, JointId};
 pub use intern::Interner;
 pub use joint::{Axis, Joint, Layout, Relation, Slides, Turns};
 pub use mass::{Mass, MassSum};
-pub use material::{Combine, Material};
-pub use settings::{Settings, Softness, Solver};
+pub use material::{Material, combine};
+pub use settings::{Settings, Softness};
+pub use taut_base::{BodyKind, Ccd, Combine, Solver};
 
 use crate::arena::{Arena, chain};
 

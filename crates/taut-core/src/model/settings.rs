@@ -1,23 +1,12 @@
 //! How a world steps.
 
+use super::Solver;
 use crate::lanes::Level;
 use crate::threads::MOST_THREADS;
 use crate::{Error, Real, Vec3, check};
 
 /// Far above any real use; it turns a mistyped count into an error and not a hang.
 const MOST_PASSES: u32 = 10_000;
-
-/// Which solver handles an island of touching or jointed bodies.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Solver {
-    /// Each island gets the one that it needs, and an island of small bodies up to eight times the substeps.
-    #[default]
-    Auto,
-    /// Substepped soft constraints, eight at a time: the fastest.
-    Iterative,
-    /// One factorisation over the island's joints and contacts: holds any mass ratio.
-    Direct,
-}
 
 /// Stiffness that does not depend on the masses involved.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -61,7 +61,7 @@ impl Shapes {
 pub(super) fn add_body(world: &mut World, body: &plain::Body, colliders: Vec<ColliderDef>) -> Result<BodyId, Error> {
     let least = body.min_margin.unwrap_or(0.0);
     let greatest = body.max_margin.unwrap_or(f64::INFINITY);
-    let mut def = BodyDef::new(convert::body_kind(body.kind))
+    let mut def = BodyDef::new(body.kind)
         .at(convert::point(body.pose.position))
         .rotation(convert::rotation(body.pose.rotation))
         .linear_velocity(vector(body.linear_velocity))
@@ -69,7 +69,7 @@ pub(super) fn add_body(world: &mut World, body: &plain::Body, colliders: Vec<Col
         .damping(body.linear_damping as Real, body.angular_damping as Real)
         .gravity_scale(body.gravity_scale as Real)
         .can_sleep(body.can_sleep)
-        .ccd(convert::ccd(body.ccd))
+        .ccd(body.ccd)
         .speculative_margin(least as Real, greatest as Real);
     if let Some(group) = body.group {
         def = def.group(group);

@@ -2,9 +2,7 @@
 
 use taut_scene as plain;
 
-use crate::{
-    BodyKind, Ccd, Combine, Filter, Mass, Material, Pose, Quat, Real, Settings, Softness, Solver, Stiffness, Vec3,
-};
+use crate::{Filter, Mass, Material, Pose, Quat, Real, Settings, Softness, Stiffness, Vec3};
 
 pub(super) fn point(point: plain::Vec3) -> Vec3<f64> {
     point.to_array().into()
@@ -60,38 +58,6 @@ pub(super) fn plain_stiffness(stiffness: Stiffness) -> plain::Stiffness {
     }
 }
 
-pub(super) fn body_kind(kind: plain::BodyKind) -> BodyKind {
-    match kind {
-        plain::BodyKind::Dynamic => BodyKind::Dynamic,
-        plain::BodyKind::Kinematic => BodyKind::Kinematic,
-        plain::BodyKind::Fixed => BodyKind::Fixed,
-    }
-}
-
-pub(super) fn plain_body_kind(kind: BodyKind) -> plain::BodyKind {
-    match kind {
-        BodyKind::Dynamic => plain::BodyKind::Dynamic,
-        BodyKind::Kinematic => plain::BodyKind::Kinematic,
-        BodyKind::Fixed => plain::BodyKind::Fixed,
-    }
-}
-
-pub(super) fn ccd(ccd: plain::Ccd) -> Ccd {
-    match ccd {
-        plain::Ccd::Continuous => Ccd::Continuous,
-        plain::Ccd::Passive => Ccd::Passive,
-        plain::Ccd::Discrete => Ccd::Discrete,
-    }
-}
-
-pub(super) fn plain_ccd(ccd: Ccd) -> plain::Ccd {
-    match ccd {
-        Ccd::Continuous => plain::Ccd::Continuous,
-        Ccd::Passive => plain::Ccd::Passive,
-        Ccd::Discrete => plain::Ccd::Discrete,
-    }
-}
-
 pub(super) fn mass(inertial: plain::Inertial) -> Mass {
     let [x, y, z] = inertial.inertia.0.map(|row| row.map(|entry| entry as Real));
     Mass::new(inertial.mass as Real, [x[0], y[1], z[2]])
@@ -107,22 +73,12 @@ pub(super) fn filter(filter: plain::Filter, rule: plain::FilterRule) -> Filter {
     }
 }
 
-fn combine(rule: plain::Combine) -> Combine {
-    match rule {
-        plain::Combine::Average => Combine::Average,
-        plain::Combine::GeometricMean => Combine::GeometricMean,
-        plain::Combine::Min => Combine::Min,
-        plain::Combine::Multiply => Combine::Multiply,
-        plain::Combine::Max => Combine::Max,
-    }
-}
-
 pub(super) fn material(given: &plain::Material) -> Material {
     let mut material = Material::default()
         .with_friction(given.friction as Real)
         .with_restitution(given.restitution as Real)
-        .with_friction_combine(combine(given.friction_combine))
-        .with_restitution_combine(combine(given.restitution_combine))
+        .with_friction_combine(given.friction_combine)
+        .with_restitution_combine(given.restitution_combine)
         .with_rolling_resistance(given.rolling_resistance as Real)
         .with_spinning_resistance(given.spinning_resistance as Real)
         .with_surface_velocity(vector(given.surface_velocity));
@@ -135,38 +91,12 @@ pub(super) fn material(given: &plain::Material) -> Material {
     given.softness.map(softness).map_or(material, |softness| material.with_softness(softness))
 }
 
-pub(super) fn plain_combine(rule: Combine) -> plain::Combine {
-    match rule {
-        Combine::Average => plain::Combine::Average,
-        Combine::GeometricMean => plain::Combine::GeometricMean,
-        Combine::Min => plain::Combine::Min,
-        Combine::Multiply => plain::Combine::Multiply,
-        Combine::Max => plain::Combine::Max,
-    }
-}
-
-fn solver(solver: plain::Solver) -> Solver {
-    match solver {
-        plain::Solver::Auto => Solver::Auto,
-        plain::Solver::Iterative => Solver::Iterative,
-        plain::Solver::Direct => Solver::Direct,
-    }
-}
-
-pub(super) fn plain_solver(solver: Solver) -> plain::Solver {
-    match solver {
-        Solver::Auto => plain::Solver::Auto,
-        Solver::Iterative => plain::Solver::Iterative,
-        Solver::Direct => plain::Solver::Direct,
-    }
-}
-
 /// `base`, overlaid with the settings that are given.
 pub(super) fn settings(given: &plain::Settings, base: &Settings) -> Settings {
     let settings = base
         .clone()
         .with_substeps(given.substeps.unwrap_or(base.substeps()))
-        .with_solver(given.solver.map_or(base.solver(), solver))
+        .with_solver(given.solver.unwrap_or(base.solver()))
         .with_sleep(given.sleep.unwrap_or(base.sleep()))
         .with_threads(given.threads.unwrap_or(base.threads()))
         .with_contact_softness(given.contact_softness.map(softness).or(base.contact_softness()))
@@ -178,7 +108,7 @@ pub(super) fn plain_settings(settings: &Settings) -> plain::Settings {
     let mut plain = plain::Settings::default();
     plain.substeps = Some(settings.substeps());
     plain.iterations = Some(settings.iterations(0));
-    plain.solver = Some(plain_solver(settings.solver()));
+    plain.solver = Some(settings.solver());
     plain.sleep = Some(settings.sleep());
     plain.threads = Some(settings.threads()).filter(|&threads| threads > 0);
     plain.contact_softness = settings.contact_softness().map(plain_softness);

@@ -96,7 +96,7 @@ impl Engine for Simulation {
 
     fn merged_body(&self, body: usize) -> Option<MergedBody> {
         let body = self.world_body(body)?;
-        Some(MergedBody::new(body.id().index(), convert::plain_body_kind(body.kind()), body.mass().total() as f64))
+        Some(MergedBody::new(body.id().index(), body.kind(), body.mass().total() as f64))
     }
 
     fn set_body_states(&mut self, states: &[(usize, BodyState)]) -> Result<(), SimError> {

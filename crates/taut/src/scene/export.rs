@@ -219,7 +219,7 @@ impl Export<'_> {
 fn body(world: &World, view: BodyRef) -> plain::Body {
     let state = &world.model.bodies[view.id().slot];
     let mass = view.mass();
-    let mut body = plain::Body::new(view.id().to_string(), convert::plain_body_kind(view.kind()));
+    let mut body = plain::Body::new(view.id().to_string(), view.kind());
     body.pose = pose(view.pose());
     body.linear_velocity = plain_vector(view.linear_velocity());
     body.angular_velocity = plain_vector(view.angular_velocity());
@@ -233,7 +233,7 @@ fn body(world: &World, view: BodyRef) -> plain::Body {
     body.gravity_scale = state.gravity_scale as f64;
     body.can_sleep = state.can_sleep;
     body.group = state.properties.group;
-    body.ccd = convert::plain_ccd(state.ccd);
+    body.ccd = state.ccd;
     body.min_margin = Some(state.properties.min_margin as f64).filter(|&margin| margin > 0.0);
     body.max_margin = Some(state.properties.max_margin as f64).filter(|margin| margin.is_finite());
     body
@@ -253,8 +253,8 @@ fn material(given: &Material) -> plain::Material {
     let mut material = plain::Material::new(given.friction as f64, given.restitution as f64);
     // A scene's threshold is finite.
     material.restitution_threshold = given.restitution_threshold.map(|speed| (speed as f64).min(f32::MAX as f64));
-    material.friction_combine = convert::plain_combine(given.friction_combine);
-    material.restitution_combine = convert::plain_combine(given.restitution_combine);
+    material.friction_combine = given.friction_combine;
+    material.restitution_combine = given.restitution_combine;
     material.rolling_resistance = given.rolling_resistance as f64;
     material.spinning_resistance = given.spinning_resistance as f64;
     material.grain = given.grain.map(|(along, friction)| plain::Grain::new(plain_vector(along), friction as f64));

@@ -43,7 +43,7 @@ impl Simulation {
         for island in self.world.islands() {
             island_of.extend(island.bodies.iter().map(|&body| (body, reports.len())));
             let mut report = plain::IslandReport::default();
-            report.solver = convert::plain_solver(island.solver);
+            report.solver = island.solver;
             report.over_budget = island.over_budget;
             report.joint_error = island.joint_error as f64;
             report.penetration = island.penetration as f64;

@@ -1,0 +1,69 @@
+//! The choices that a scene and a world of either precision state alike.
+
+/// What moves a body.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum BodyKind {
+    /// Forces, contacts and joints.
+    #[default]
+    Dynamic,
+    /// Its own velocity, whatever it meets. In a scene, its origin counts as its centre of mass, and the motor of a joint
+    /// that it hangs on can move it.
+    Kinematic,
+    /// Nothing.
+    Fixed,
+}
+
+/// How a fast body is kept from passing through others.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Ccd {
+    /// It is swept whenever it is fast for its size.
+    #[default]
+    Continuous,
+    /// It is never swept for its own sake, but continuous bodies see it along its whole path.
+    Passive,
+    /// It is found only within its speculative margin.
+    Discrete,
+}
+
+/// How two surfaces' values make the pair's. When their rules differ, the later one in this list wins.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Combine {
+    /// The arithmetic mean.
+    #[default]
+    Average,
+    /// The square root of the product.
+    GeometricMean,
+    /// The smaller value.
+    Min,
+    /// The product.
+    Multiply,
+    /// The larger value.
+    Max,
+}
+
+/// Which solver handles an island of touching or jointed bodies.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Solver {
+    /// Each island gets the one that it needs, and an island of small bodies up to eight times the substeps.
+    #[default]
+    Auto,
+    /// Substepped soft constraints, eight at a time: the fastest.
+    Iterative,
+    /// One factorisation over the island's joints and contacts: holds any mass ratio.
+    Direct,
+}
+
+impl Solver {
+    /// Every solver.
+    #[doc(hidden)]
+    pub const ALL: [Self; 3] = [Self::Auto, Self::Iterative, Self::Direct];
+
+    /// The name that files and flags use.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Iterative => "iterative",
+            Self::Direct => "direct",
+        }
+    }
+}
