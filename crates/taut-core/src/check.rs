@@ -26,6 +26,14 @@ pub fn cap(field: &str, value: Real, unit: &str) -> Result<(), Error> {
     require(value >= 0.0, field, value, unit, "give zero or more, or infinity for no cap")
 }
 
+pub fn tolerance(value: Real) -> Result<(), Error> {
+    positive("tolerance", value, "")
+}
+
+pub fn work_budget(value: u32) -> Result<(), Error> {
+    require(value > 0, "work budget", value, "", "give at least 1")
+}
+
 pub fn finite_vector<T: Num + Display + Into<f64>>(field: &str, v: Vec3<T>, unit: &str) -> Result<(), Error> {
     let holds = v.to_array().iter().all(|&part| part.into().is_finite());
     require(holds, field, v, unit, "give three finite numbers")

@@ -83,10 +83,22 @@ pub struct StepReport {
     pub joint_error: Real,
     /// The deepest overlap, in m.
     pub penetration: Real,
-    /// How many islands ran out of their work budget, and so were solved less well.
+    /// How many islands ran out of their work budget with their error still over their tolerance.
     pub over_budget: usize,
+    /// The one of those that is farthest off.
+    pub worst_over_budget: Option<OverBudget>,
     /// The wall time of each stage.
     pub times: StageTimes,
+}
+
+/// An island that ran out of its work budget with its error still over its tolerance.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct OverBudget {
+    /// The body of the island where the error is worst.
+    pub body: BodyId,
+    /// The island's error over its tolerance.
+    pub error: Real,
 }
 
 /// The wall time of each stage of a step.
@@ -126,13 +138,21 @@ pub struct IslandReport {
     pub joint_error: Real,
     /// Its deepest overlap, in m.
     pub penetration: Real,
-    /// Whether it ran out of its work budget, and so was solved less well.
+    /// Its measured error over its tolerance, so that above 1 is too much.
+    pub error: Real,
+    /// The body where that error is worst, if any was measured.
+    pub worst_body: Option<BodyId>,
+    /// The substeps that it took.
+    pub substeps: u32,
+    /// What it spent of its [work budget](crate::Settings::with_work_budget).
+    pub work: u32,
+    /// Whether it ran out of its work budget with its error still over its tolerance.
     pub over_budget: bool,
 }
 
 impl IslandReport {
-    pub(crate) fn new(bodies: Vec<BodyId>, outcome: &Outcome) -> Self {
-        let Outcome { solver, joint_error, penetration, over_budget } = *outcome;
-        Self { bodies, solver, joint_error, penetration, over_budget }
+    pub(crate) fn new(bodies: Vec<BodyId>, worst_body: Option<BodyId>, outcome: &Outcome) -> Self {
+        let Outcome { solver, joint_error, penetration, error, substeps, work, over_budget, worst_body: _ } = *outcome;
+        Self { bodies, solver, joint_error, penetration, error, worst_body, substeps, work, over_budget }
     }
 }

@@ -24,7 +24,7 @@ pub mod scene;
 mod world;
 
 pub use def::{BodyDef, ColliderDef, JointDef};
-pub use event::{Contact, ContactPoint, Event, IslandReport, StageTimes, StepReport};
+pub use event::{Contact, ContactPoint, Event, IslandReport, OverBudget, StageTimes, StepReport};
 pub use game::{
     Character, CharacterDef, Controls, DebugLine, FixedStep, LineKind, Vehicle, VehicleDef, Wheel, WheelDef,
 };

@@ -44,6 +44,10 @@ pub struct BodyProperties {
     pub group: Option<u32>,
     pub locked_rotation: bool,
     pub given_mass: Option<Mass>,
+    /// In place of the world's.
+    pub tolerance: Option<Real>,
+    /// In place of the world's.
+    pub work_budget: Option<u32>,
 }
 
 impl Body {
@@ -58,6 +62,8 @@ impl Body {
             group: None,
             locked_rotation: false,
             given_mass: None,
+            tolerance: None,
+            work_budget: None,
         };
         Self {
             inverse_mass: 0.0,
@@ -88,6 +94,8 @@ impl Body {
             let cure = format!("give at least the least margin, {min_margin} m");
             return Err(Error::invalid("greatest speculative margin", format_args!("{max_margin} m"), cure));
         }
+        self.properties.tolerance.map_or(Ok(()), check::tolerance)?;
+        self.properties.work_budget.map_or(Ok(()), check::work_budget)?;
         given_mass.as_ref().map_or(Ok(()), Mass::check)
     }
 

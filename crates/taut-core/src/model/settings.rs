@@ -43,6 +43,10 @@ pub struct Settings {
     #[doc(hidden)]
     pub solver: Solver,
     #[doc(hidden)]
+    pub tolerance: Real,
+    #[doc(hidden)]
+    pub work_budget: u32,
+    #[doc(hidden)]
     pub sleep: bool,
     #[doc(hidden)]
     pub threads: usize,
@@ -61,6 +65,8 @@ impl Default for Settings {
             substeps: 4,
             iterations: vec![1],
             solver: Solver::Auto,
+            tolerance: 0.01,
+            work_budget: 200_000,
             sleep: true,
             threads: 0,
             contact_softness: None,
@@ -94,6 +100,17 @@ impl Settings {
     /// Sets the solver.
     pub fn with_solver(self, solver: Solver) -> Self {
         Self { solver, ..self }
+    }
+
+    /// Sets the error that an island may have, as a share of its bodies' size and of its energy. The default is 0.01.
+    pub fn with_tolerance(self, tolerance: Real) -> Self {
+        Self { tolerance, ..self }
+    }
+
+    /// Sets the operations that error control may spend on one island in one step. Each is about one product of 6 × 6
+    /// matrices. The default is 200,000.
+    pub fn with_work_budget(self, work_budget: u32) -> Self {
+        Self { work_budget, ..self }
     }
 
     /// Sets whether resting bodies sleep. By default they do.
@@ -142,6 +159,16 @@ impl Settings {
         self.solver
     }
 
+    /// The error that an island may have, as a share of its bodies' size and of its energy.
+    pub fn tolerance(&self) -> Real {
+        self.tolerance
+    }
+
+    /// The operations that error control may spend on one island in one step.
+    pub fn work_budget(&self) -> u32 {
+        self.work_budget
+    }
+
     /// Whether resting bodies sleep.
     pub fn sleep(&self) -> bool {
         self.sleep
@@ -183,6 +210,8 @@ impl Settings {
                 return Err(Error::invalid(field, count, format_args!("give 1 to {MOST_PASSES}")));
             }
         }
+        check::tolerance(self.tolerance)?;
+        check::work_budget(self.work_budget)?;
         if self.threads > MOST_THREADS {
             let cure = format!("give at most {MOST_THREADS}, or 0 for one on each core");
             return Err(Error::invalid("threads", self.threads, cure));

@@ -76,6 +76,12 @@ pub struct Body {
     /// Whether it is kinematic and has a velocity, or has moved since its contacts were found.
     #[n(22)]
     pub moving: bool,
+    /// In place of the world's.
+    #[n(23)]
+    pub tolerance: Option<Number>,
+    /// In place of the world's.
+    #[n(24)]
+    pub work_budget: Option<u32>,
 }
 
 /// What moves a body.

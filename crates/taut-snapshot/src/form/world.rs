@@ -86,6 +86,12 @@ pub struct Settings {
     /// Of joints that give none.
     #[n(6)]
     pub joint_softness: Option<Softness>,
+    /// The error that an island may have, as a share of its size and energy. None means the engine's default.
+    #[n(7)]
+    pub tolerance: Option<Number>,
+    /// The operations that error control may spend on an island in a step. None means the engine's default.
+    #[n(8)]
+    pub work_budget: Option<u32>,
 }
 
 /// The choice of solver.

@@ -75,6 +75,8 @@ fn body(from: &mut Cursor, recent: &mut Recent<Traits>) -> Result<StoredBody, Er
         torque,
         rest_time,
         moving: false,
+        tolerance: None,
+        work_budget: None,
     };
     Ok(StoredBody { body, first_collider })
 }

@@ -77,6 +77,8 @@ fn settings(from: &mut Cursor) -> Result<Settings, Error> {
         sleep: from.bool()?,
         contact_softness: from.option(Cursor::softness)?,
         joint_softness: from.option(Cursor::softness)?,
+        tolerance: None,
+        work_budget: None,
     })
 }
 

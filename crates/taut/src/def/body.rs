@@ -119,6 +119,18 @@ impl BodyDef {
         self.with_properties(|properties| properties.group = Some(group))
     }
 
+    /// Gives it a [tolerance](crate::Settings::with_tolerance) in place of the world's. An island takes the least of its
+    /// bodies'.
+    pub fn tolerance(self, tolerance: impl Into<Option<Real>>) -> Self {
+        self.with_properties(|properties| properties.tolerance = tolerance.into())
+    }
+
+    /// Gives it a [work budget](crate::Settings::with_work_budget) in place of the world's. An island takes the greatest
+    /// of its bodies'.
+    pub fn work_budget(self, work_budget: impl Into<Option<u32>>) -> Self {
+        self.with_properties(|properties| properties.work_budget = work_budget.into())
+    }
+
     /// Attaches a number of your own.
     pub fn user_data(self, user_data: u64) -> Self {
         self.with(|body| body.user_data = user_data)

@@ -27,6 +27,8 @@ pub(super) fn store(world: &World, slot: u32) -> form::Body {
         group: properties.group,
         locked_rotation: properties.locked_rotation,
         given_mass: properties.given_mass.store(),
+        tolerance: properties.tolerance.store(),
+        work_budget: properties.work_budget,
         user_data: body.user_data,
         frame: properties.frame.store(),
         colliders: world.model.colliders_of(slot).collect(),
@@ -57,6 +59,8 @@ pub(super) fn load(world: &mut World, slot: u32, stored: Option<&form::Body>) ->
         group: stored.group,
         locked_rotation: stored.locked_rotation,
         given_mass: Durable::load(&stored.given_mass),
+        tolerance: Durable::load(&stored.tolerance),
+        work_budget: stored.work_budget,
     };
     let body = Body {
         kind: Durable::load(&stored.kind),

@@ -105,6 +105,8 @@ pub(super) fn by_slot<'a, T>(
 
 fn store_settings(settings: &Settings) -> form::Settings {
     form::Settings {
+        tolerance: Some(settings.tolerance.store()),
+        work_budget: Some(settings.work_budget),
         gravity: settings.gravity.store(),
         substeps: settings.substeps,
         iterations: settings.iterations.clone(),
@@ -116,7 +118,10 @@ fn store_settings(settings: &Settings) -> form::Settings {
 }
 
 fn load_settings(stored: &form::Settings) -> Settings {
+    let defaults = Settings::default();
     Settings {
+        tolerance: stored.tolerance.as_ref().map_or(defaults.tolerance, Durable::load),
+        work_budget: stored.work_budget.unwrap_or(defaults.work_budget),
         gravity: Durable::load(&stored.gravity),
         substeps: stored.substeps,
         iterations: stored.iterations.clone(),

@@ -2,7 +2,7 @@
 
 use taut_core::arena::NONE;
 use taut_core::cache::{BodyCache, IslandHistory, Motion};
-use taut_core::model::Body;
+use taut_core::model::{Body, BodyProperties};
 use taut_core::motion::first_box;
 use taut_core::state::BodyState;
 use taut_core::{check, set_slot};
@@ -203,6 +203,35 @@ impl World {
         self.model.bodies[slot].gravity_scale = scale;
         self.disturb(slot);
         Ok(())
+    }
+
+    /// Gives a body a [tolerance](BodyDef::tolerance) of its own, or with `None` the world's.
+    pub fn set_tolerance(&mut self, body: BodyId, tolerance: impl Into<Option<Real>>) -> Result<(), Error> {
+        let slot = body.find(&self.model.bodies)?;
+        let tolerance = tolerance.into();
+        tolerance.map_or(Ok(()), check::tolerance).map_err(|error| error.of(body))?;
+        self.edit_error_control(slot, |properties| properties.tolerance = tolerance);
+        Ok(())
+    }
+
+    /// Gives a body a [work budget](BodyDef::work_budget) of its own, or with `None` the world's.
+    pub fn set_work_budget(&mut self, body: BodyId, work_budget: impl Into<Option<u32>>) -> Result<(), Error> {
+        let slot = body.find(&self.model.bodies)?;
+        let work_budget = work_budget.into();
+        work_budget.map_or(Ok(()), check::work_budget).map_err(|error| error.of(body))?;
+        self.edit_error_control(slot, |properties| properties.work_budget = work_budget);
+        Ok(())
+    }
+
+    fn edit_error_control(&mut self, slot: u32, edit: impl FnOnce(&mut BodyProperties)) {
+        let body = &mut self.model.bodies[slot];
+        let old = *body.properties;
+        body.edit(&mut self.work.body_properties, edit);
+        if *body.properties != old {
+            // Its island is summed up again only when the graph has changed.
+            self.cache.graph.changed = true;
+            self.disturb(slot);
+        }
     }
 }
 

@@ -18,6 +18,7 @@ mod views;
 mod work;
 
 pub use contacts::ContactEdit;
+use taut_core::arena::NONE;
 use taut_core::cache::Cache;
 use taut_core::dynamics::{Bodies, RigidBody};
 use taut_core::model::Model;
@@ -96,6 +97,11 @@ impl World {
         BodyId::at(&self.model.bodies, slot)
     }
 
+    /// The body in a slot, unless that is `NONE` or has been emptied.
+    fn present_body(&self, slot: u32) -> Option<BodyId> {
+        (slot != NONE && self.model.bodies.holds(slot)).then(|| self.body_id(slot))
+    }
+
     /// The settings in force.
     pub fn settings(&self) -> &Settings {
         &self.model.settings
@@ -114,7 +120,9 @@ impl World {
         if old.gravity != self.model.settings.gravity {
             self.forget_all_paths();
         }
-        self.cache.graph.changed |= old.solver != self.model.settings.solver;
+        // Islands are summed up with these only when the graph has changed.
+        let summed_up = |settings: &Settings| (settings.solver, settings.tolerance, settings.work_budget);
+        self.cache.graph.changed |= summed_up(&old) != summed_up(&self.model.settings);
         Ok(())
     }
 
@@ -139,7 +147,8 @@ impl World {
         partition.islands().iter().zip(&self.work.islands.records).map(|(island, record)| {
             let present =
                 partition.bodies()[island.bodies.clone()].iter().filter(|&&slot| self.model.bodies.holds(slot));
-            IslandReport::new(present.map(|&slot| self.body_id(slot)).collect(), &record.outcome)
+            let bodies = present.map(|&slot| self.body_id(slot)).collect();
+            IslandReport::new(bodies, self.present_body(record.outcome.worst_body), &record.outcome)
         })
     }
 

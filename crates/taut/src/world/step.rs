@@ -2,11 +2,12 @@
 
 use std::time::{Duration, Instant};
 
+use taut_core::cache::IslandRecord;
 use taut_core::math::Num;
 use taut_core::solve::Timing;
 
 use super::{ContactEdit, World};
-use crate::{Error, Real, StepReport};
+use crate::{Error, OverBudget, Real, StepReport};
 
 impl World {
     /// Advances by `dt` seconds. Forces that were applied since the last step act for this one and are then cleared.
@@ -63,10 +64,16 @@ impl World {
             times: self.report.times,
             ..StepReport::default()
         };
-        for record in &self.work.islands.records {
-            report.joint_error = report.joint_error.at_least(record.outcome.joint_error);
-            report.penetration = report.penetration.at_least(record.outcome.penetration);
-            report.over_budget += usize::from(record.outcome.over_budget);
+        for (island, IslandRecord { outcome, .. }) in partition.islands().iter().zip(&self.work.islands.records) {
+            report.joint_error = report.joint_error.at_least(outcome.joint_error);
+            report.penetration = report.penetration.at_least(outcome.penetration);
+            if outcome.over_budget {
+                report.over_budget += 1;
+                if report.worst_over_budget.is_none_or(|worst| outcome.error > worst.error) {
+                    let body = self.present_body(outcome.worst_body).unwrap_or_else(|| self.body_id(island.key));
+                    report.worst_over_budget = Some(OverBudget { body, error: outcome.error });
+                }
+            }
         }
         self.report = report;
     }

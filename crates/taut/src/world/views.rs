@@ -133,6 +133,16 @@ impl<'a> BodyRef<'a> {
         self.rigid().model.kind
     }
 
+    /// Its own [tolerance](crate::BodyDef::tolerance), if it has one.
+    pub fn tolerance(&self) -> Option<Real> {
+        self.rigid().model.properties.tolerance
+    }
+
+    /// Its own [work budget](crate::BodyDef::work_budget), if it has one.
+    pub fn work_budget(&self) -> Option<u32> {
+        self.rigid().model.properties.work_budget
+    }
+
     /// Its frame in the world.
     pub fn pose(&self) -> Pose<f64> {
         self.rigid().pose()

@@ -28,7 +28,7 @@ pub struct Island {
     pub bodies: Range<usize>,
     /// In [`Partition::constraints`].
     pub constraints: Range<usize>,
-    /// Its lowest body slot, by which it is known again after the graph has changed. This and the sizes and masses are
+    /// Its lowest body slot, by which it is known again after the graph has changed. This and all that follows `driven` are
     /// found only for an island with constraints.
     pub key: u32,
     /// It is tied to a kinematic body in motion, and so may not sleep.
@@ -38,6 +38,10 @@ pub struct Island {
     pub least_thickness: Real,
     /// The heaviest body's mass over the lightest's.
     pub mass_ratio: Real,
+    /// The least of its bodies' tolerances. A body that has none of its own counts with the world's.
+    pub tolerance: Real,
+    /// The greatest of its bodies' work budgets, counted likewise.
+    pub work_budget: u32,
 }
 
 /// The awake dynamic bodies and their constraints, island by island. Each is in exactly one. Lone bodies come last.
@@ -101,6 +105,8 @@ struct BodySummary {
     thickness: Real,
     /// Whole numbers add up alike in any order, and the order of bodies depends on other islands.
     thinness: u32,
+    tolerance: Real,
+    work_budget: u32,
     needs_direct: bool,
 }
 
@@ -224,6 +230,8 @@ impl Islands {
                     inverse_mass: body.inverse_mass,
                     thickness: body.thickness,
                     thinness: (THINNESS_UNIT / body.thickness) as u32,
+                    tolerance: body.properties.tolerance.unwrap_or(model.settings.tolerance),
+                    work_budget: body.properties.work_budget.unwrap_or(model.settings.work_budget),
                     needs_direct: cache.bodies[slot as usize].direct_steps > 0,
                 };
             }
@@ -241,19 +249,23 @@ impl Islands {
 }
 
 impl Island {
-    /// Finds its sizes and masses. Returns whether any body keeps it with the direct solver.
+    /// Finds its sizes, masses, tolerance and budget. Returns whether any body keeps it with the direct solver.
     fn measure(&mut self, bodies: &[BodySummary]) -> bool {
         let mut heaviest = Real::INFINITY;
         let mut lightest = 0.0;
         let mut thinness = 0;
         let mut needs_direct = false;
         self.least_thickness = Real::INFINITY;
+        self.tolerance = Real::INFINITY;
+        self.work_budget = 0;
         for body in bodies {
             heaviest = heaviest.at_most(body.inverse_mass);
             lightest = lightest.at_least(body.inverse_mass);
             thinness += u64::from(body.thinness);
             needs_direct |= body.needs_direct;
             self.least_thickness = self.least_thickness.at_most(body.thickness);
+            self.tolerance = self.tolerance.at_most(body.tolerance);
+            self.work_budget = self.work_budget.max(body.work_budget);
         }
         self.mass_ratio = lightest / heaviest;
         self.mean_thickness = THINNESS_UNIT * bodies.len() as Real / thinness as Real;

@@ -1,6 +1,7 @@
 //! What is known of an island beyond its members.
 
 use crate::Real;
+use crate::arena::NONE;
 use crate::model::Solver;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -30,13 +31,30 @@ pub struct IslandHistory {
 #[derive(Clone, Copy, Debug)]
 pub struct Outcome {
     pub solver: Solver,
+    /// The work budget ran out with the error still over the tolerance.
     pub over_budget: bool,
+    /// The measured error over the tolerance, so that above 1 is too much.
+    pub error: Real,
+    /// The slot of the body where the error is worst, or `NONE`.
+    pub worst_body: u32,
+    pub substeps: u32,
+    /// In the operations that the work budget counts.
+    pub work: u32,
     pub joint_error: Real,
     pub penetration: Real,
 }
 
 impl Default for Outcome {
     fn default() -> Self {
-        Self { solver: Solver::Iterative, over_budget: false, joint_error: 0.0, penetration: 0.0 }
+        Self {
+            solver: Solver::Iterative,
+            over_budget: false,
+            error: 0.0,
+            worst_body: NONE,
+            substeps: 0,
+            work: 0,
+            joint_error: 0.0,
+            penetration: 0.0,
+        }
     }
 }
