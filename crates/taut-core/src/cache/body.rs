@@ -16,8 +16,6 @@ pub struct BodyCache {
     pub edited: bool,
     /// The steps for which it keeps its island with the direct solver.
     pub direct_steps: u8,
-    /// The direct solver's estimate of joint force times lever about each principal axis, in N·m.
-    pub tension: Vec3,
     pub compensation: Compensation,
 }
 
@@ -29,7 +27,6 @@ impl Default for BodyCache {
             flying: false,
             edited: false,
             direct_steps: 0,
-            tension: Vec3::ZERO,
             compensation: Compensation::default(),
         }
     }

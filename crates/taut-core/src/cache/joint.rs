@@ -10,8 +10,6 @@ pub struct JointCache {
     pub forces: [Real; 6],
     /// The same for each part of each drive, if the joint has drives.
     pub drive_forces: Option<Box<[[Real; DrivePart::COUNT]; 6]>>,
-    /// The direct solver's estimate of the force along a distance joint, in N.
-    pub tension: Real,
     /// Its place in the graph while it is awake.
     pub graph_index: u32,
     /// `None` if it is not solved: none of its bodies is dynamic, or one has diverged.
@@ -21,19 +19,17 @@ pub struct JointCache {
 impl JointCache {
     pub fn new(joint: &Joint) -> Self {
         let drive_forces = joint.drives.is_some().then(Box::default);
-        Self { forces: [0.0; 6], drive_forces, tension: 0.0, graph_index: NONE, colour: None }
+        Self { forces: [0.0; 6], drive_forces, graph_index: NONE, colour: None }
     }
 
     /// Has the next step start from no forces.
     pub fn forget_forces(&mut self) {
         self.forces = [0.0; 6];
-        self.tension = 0.0;
         self.drive_forces.iter_mut().for_each(|forces| **forces = Default::default());
     }
 
     /// Forgets the forces of locks and parts of drives that the joint no longer has.
     pub fn follow_drives(&mut self, joint: &Joint) {
-        self.tension = 0.0;
         for axis in (0..6).filter(|axis| joint.layout.locked & 1 << axis == 0) {
             self.forces[axis] = 0.0;
         }

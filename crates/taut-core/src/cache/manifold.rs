@@ -2,6 +2,7 @@
 
 use super::Class;
 use crate::lanes::{Four, Lanes, record};
+use crate::math::Num;
 use crate::model::Softness;
 use crate::{Real, Vec3};
 
@@ -119,6 +120,11 @@ impl Manifold {
     pub fn axes(&self) -> [Vec3; 3] {
         let ContactFrame { normal, tangent, .. } = self.frame.unpack();
         [normal, tangent, normal.cross(tangent)]
+    }
+
+    /// The depth of its deepest point, or zero.
+    pub fn overlap(&self) -> Real {
+        self.points.unpack::<Points<Real>>().separation.0.into_iter().fold(0.0, |deepest, gap| deepest.at_least(-gap))
     }
 
     /// Each point from A's centre of mass.

@@ -61,6 +61,14 @@ impl Cache {
         slots.map(|slot| (slot, &self.manifolds[slot]))
     }
 
+    /// Tells the graph a manifold's class, if it is awake.
+    pub fn reclass_manifold(&mut self, slot: u32) {
+        let manifold = &self.manifolds[slot];
+        if let Some(constraint) = self.graph.constraints.get_mut(manifold.graph_index as usize) {
+            self.graph.changed |= std::mem::replace(&mut constraint.class, manifold.class()) != manifold.class();
+        }
+    }
+
     /// Whether a body is dynamic and awake, or kinematic and in motion.
     #[inline]
     pub fn is_awake(&self, body: u32) -> bool {

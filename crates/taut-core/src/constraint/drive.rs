@@ -18,9 +18,11 @@ pub struct DriveRow<T> {
     pub compliance: T,
     pub low: T,
     pub high: T,
+    /// A springy servo pushes no harder than holds this rate, which has the sign of its error. Unbounded for other rows.
+    pub speed_cap: T,
 }
 
-load_and_store!(DriveRow: target, compliance, low, high);
+load_and_store!(DriveRow: target, compliance, low, high, speed_cap);
 
 /// Declares a struct of numbers that can be put in a lane or widened, field by field.
 macro_rules! numbers {
@@ -154,7 +156,8 @@ impl<T: Num> DriveTerms<T> {
         match part {
             DrivePart::Spring => self.spring_row(position, mass, h),
             DrivePart::Friction => {
-                DriveRow { target: h.zero(), compliance: h.zero(), low: -self.friction * h, high: self.friction * h }
+                let bound = self.friction * h;
+                DriveRow { target: h.zero(), compliance: h.zero(), low: -bound, high: bound, speed_cap: uncapped(h) }
             }
             DrivePart::Motor => self.motor_row(position, mass, rigid, h),
             DrivePart::LowerLimit => self.limit_row(Stop::Lower, position, self.lower, rigid, h),
@@ -162,13 +165,22 @@ impl<T: Num> DriveTerms<T> {
         }
     }
 
+    /// k and c of the spring or the servo.
+    #[inline(always)]
+    pub fn gains(&self, part: DrivePart, mass: T) -> [T; 2] {
+        if part == DrivePart::Spring {
+            [self.spring_stiffness + self.spring_stiffness_per_mass * mass, self.spring_damping + self.spring_damping_per_mass * mass]
+        } else {
+            [self.servo_stiffness + self.servo_stiffness_per_mass * mass, self.servo_damping + self.servo_damping_per_mass * mass]
+        }
+    }
+
     #[inline(always)]
     fn spring_row(&self, position: T, mass: T, h: T) -> DriveRow<T> {
-        let stiffness = self.spring_stiffness + self.spring_stiffness_per_mass * mass;
-        let damping = [self.spring_damping, self.spring_damping_per_mass * mass];
+        let [stiffness, damping] = self.gains(DrivePart::Spring, mass);
         let Spring { bias_rate, compliance } = Spring::from_gains(stiffness, damping, h);
         let bound = T::select(compliance.above(h.zero()), h.constant(UNBOUNDED as f64), h.zero());
-        DriveRow { target: bias_rate * (self.spring_rest - position), compliance, low: -bound, high: bound }
+        DriveRow { target: bias_rate * (self.spring_rest - position), compliance, low: -bound, high: bound, speed_cap: uncapped(h) }
     }
 
     #[inline(always)]
@@ -177,18 +189,21 @@ impl<T: Num> DriveTerms<T> {
         let is_servo = self.is_servo.above(zero);
         let is_springy = self.is_springy.above(zero);
         let error = self.servo_goal - position;
-        let stiffness = self.servo_stiffness + self.servo_stiffness_per_mass * mass;
-        let spring = Spring::from_gains(stiffness, [self.servo_damping, self.servo_damping_per_mass * mass], h);
+        let [stiffness, damping] = self.gains(DrivePart::Motor, mass);
+        let spring = Spring::from_gains(stiffness, damping, h);
         // A stiff servo comes in no faster than half its force can stop it, or it would overshoot.
         let stoppable = (self.greatest_force * error.abs() * mass.reciprocal_or_zero()).sqrt();
-        let approach = T::select(is_springy, spring.bias_rate * error, (rigid.bias_rate * error).within(stoppable));
+        let rigid_approach = (rigid.bias_rate * error).within(stoppable).within(self.motor_speed);
+        let approach = T::select(is_springy, spring.bias_rate * error, rigid_approach);
+        let speed_cap = T::select(error.below(zero), -self.motor_speed, self.motor_speed);
         // A servo with neither stiffness nor damping is limp.
         let duration = T::select(is_springy & !spring.compliance.above(zero), zero, h);
         DriveRow {
-            target: T::select(is_servo, approach.within(self.motor_speed), self.motor_speed),
+            target: T::select(is_servo, approach, self.motor_speed),
             compliance: T::select(is_springy, spring.compliance, T::select(is_servo, rigid.compliance, zero)),
             low: self.least_force * duration,
             high: self.greatest_force * duration,
+            speed_cap: T::select(is_springy, speed_cap, uncapped(h)),
         }
     }
 
@@ -202,6 +217,12 @@ impl<T: Num> DriveTerms<T> {
             compliance: T::select(is_out_of_reach, h.zero(), rigid.compliance),
             low,
             high,
+            speed_cap: uncapped(h),
         }
     }
+}
+
+#[inline(always)]
+fn uncapped<T: Num>(like: T) -> T {
+    like.constant(UNBOUNDED as f64)
 }

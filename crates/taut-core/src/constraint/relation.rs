@@ -26,8 +26,7 @@ impl RelationRow {
                 for (i, factor) in [-ratio as f64, 1.0].into_iter().enumerate() {
                     let coupled = &joints[axes[i].0.index()];
                     let axis = axes[i].1;
-                    let [a, b] =
-                        [0, 1].map(|side| relation.bodies.iter().take_while(|&&x| x != coupled.bodies[side]).count());
+                    let [a, b] = sides_of(coupled, relation);
                     let coordinate = coordinates::measure(coupled, [poses[a], poses[b]], [near[i]; 3])[axis as usize];
                     row.positions[i] = coordinate.value;
                     row.value += factor * coordinate.value;
@@ -52,4 +51,20 @@ impl RelationRow {
         }
         row
     }
+}
+
+/// The places of a coupled joint's two bodies among those of the relation.
+fn sides_of(coupled: &Joint, relation: &Joint) -> [usize; 2] {
+    [0, 1].map(|side| relation.bodies.iter().take_while(|&&body| body != coupled.bodies[side]).count())
+}
+
+/// How fast the spins of a coupling's bodies change its two positions.
+pub fn turning_rates(relation: &Joint, poses: &[Pose<f64>; 4], spins: &[Vec3<f64>; 4], joints: &[Joint]) -> [f64; 2] {
+    let Some(&Relation::Coupling { axes, .. }) = relation.relation.as_deref() else { return [0.0; 2] };
+    axes.map(|(joint, axis)| {
+        let coupled = &joints[joint.index()];
+        let [a, b] = sides_of(coupled, relation);
+        let coordinate = coordinates::measure(coupled, [poses[a], poses[b]], [0.0; 3])[axis as usize];
+        coordinate.on_b.dot(spins[b]) - coordinate.on_a.dot(spins[a])
+    })
 }

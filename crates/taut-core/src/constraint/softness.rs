@@ -16,10 +16,10 @@ pub struct Spring<T> {
 }
 
 impl<T: Num> Spring<T> {
-    /// From k, and c in two parts. With neither, both parts are zero.
+    /// From k and c. With neither, both parts are zero.
     #[inline(always)]
-    pub fn from_gains(stiffness: T, damping: [T; 2], h: T) -> Self {
-        let give = (h * stiffness + damping[0] + damping[1]).reciprocal_or_zero();
+    pub fn from_gains(stiffness: T, damping: T, h: T) -> Self {
+        let give = (h * stiffness + damping).reciprocal_or_zero();
         Self { bias_rate: stiffness * give, compliance: give / h }
     }
 }

@@ -1,12 +1,13 @@
 //! Patches that may lie on an internal edge between two colliders, and so must wait for their neighbours' patches.
 
 use super::Side;
-use super::update::PairUpdate;
+use super::surroundings::Surroundings;
 use crate::arena::NONE;
 use crate::cache::Pair;
 use crate::collision::bvh::Aabb;
-use crate::collision::narrow::{self, Moving, Patch};
+use crate::collision::narrow::{self, Moving, Patch, Search};
 use crate::collision::shape::span;
+use crate::dynamics::RigidBody;
 use crate::math::Num;
 use crate::model::BodyKind;
 use crate::{Real, Vec3};
@@ -29,19 +30,26 @@ pub struct DeferredPatch {
     pub margin: Option<Real>,
 }
 
-impl PairUpdate<'_> {
+impl DeferredPatch {
+    /// The order in which pairs hide each other.
+    pub fn sooner(&self, other: &Self) -> std::cmp::Ordering {
+        self.rank.0.total_cmp(&other.rank.0).then(self.rank.1.total_cmp(&other.rank.1))
+    }
+}
+
+impl<'a, B: Fn(u32) -> RigidBody<'a>> Surroundings<'a, B> {
     /// Sets the pair's patches aside if any may be on an internal edge. Returns whether it did.
     #[inline]
-    pub(super) fn defer(
+    pub fn defer(
         &self,
         slot: u32,
         pair: &Pair,
         moving: [&Moving; 2],
-        margin: Real,
+        Search { dt, margin, .. }: Search,
         patches: &[Patch],
         out: &mut Vec<DeferredPatch>,
     ) -> bool {
-        let sides = Side::both(pair, self.bodies, self.colliders);
+        let sides = self.sides(pair);
         let is_alone = |side: usize| {
             let Side { body, collider } = sides[side];
             body.model.is_dynamic() && body.model.first_collider == pair.colliders[side] && collider.next == NONE
@@ -50,7 +58,7 @@ impl PairUpdate<'_> {
         if alone[0] & alone[1] {
             return false;
         }
-        let travel = (moving[1].linear - moving[0].linear) * self.dt;
+        let travel = (moving[1].linear - moving[0].linear) * dt;
         let scales = [narrow::edge_scale(moving[0], moving[1]), narrow::edge_scale(moving[1], moving[0])];
         let is_on_edge = |patch: &Patch, side: usize| {
             !alone[side] && {
@@ -90,7 +98,7 @@ impl PairUpdate<'_> {
             [low - Vec3::splat(within), high + Vec3::splat(within)].map(|arm| side.body.state.position + arm.to_f64());
         let mut found = false;
         self.broad.overlaps(&Aabb::outward(low, high), side.body.model.kind == BodyKind::Fixed, |other| {
-            found |= other != slot && side.shares_surface_with(Side::new(&self.colliders[other as usize], self.bodies));
+            found |= other != slot && side.shares_surface_with(self.side(other));
         });
         found
     }

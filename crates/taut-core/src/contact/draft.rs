@@ -108,7 +108,7 @@ fn digest(patch: &Patch) -> u8 {
 
 /// Adds to `drafts` one for each patch. `old` gives the pair's manifolds, with their slots.
 #[inline(always)]
-pub(super) fn draft_all<'m, Old: Iterator<Item = (u32, &'m Manifold)>>(
+pub fn draft_all<'m, Old: Iterator<Item = (u32, &'m Manifold)>>(
     patches: &[Patch],
     surfaces: &Surfaces,
     old: impl Fn() -> Old,
@@ -138,7 +138,11 @@ impl Manifold {
 
     /// Hands each old point's force to the nearest new point, so that the total is kept.
     fn forces_for(&self, patch: &Patch) -> [Real; 4] {
-        let Points { force: Four(old_forces), .. } = self.points.unpack::<Points<Real>>();
+        self.shared_out(self.points.unpack::<Points<Real>>().force.0, patch)
+    }
+
+    #[inline(always)]
+    fn shared_out(&self, old_forces: [Real; 4], patch: &Patch) -> [Real; 4] {
         let mut forces = [0.0; 4];
         if patch.count == 1 {
             forces[0] = old_forces.iter().sum();
@@ -155,6 +159,19 @@ impl Manifold {
             forces[nearest.0] += force;
         }
         forces
+    }
+
+    /// Takes over the mean forces that another manifold has gathered so far in this step. It was made of `patch`.
+    pub fn inherit_loads(&mut self, old: &Self, patch: &Patch) {
+        let [old_normal, old_tangent, old_third] = old.axes();
+        let [normal, tangent, third] = self.axes();
+        let rubbed = old.friction.unpack::<FrictionForces<Real>>().mean;
+        let load: Real = old.loads.iter().sum();
+        let force = old_normal * load + old_tangent * rubbed.x + old_third * rubbed.y;
+        let share = force.dot(normal).at_least(0.0) * load.reciprocal_or_zero();
+        self.loads = old.shared_out(old.loads, patch).map(|load| load * share);
+        let mean = Vec3::new(force.dot(tangent), force.dot(third), rubbed.z);
+        self.friction = Lanes::pack(FrictionForces { mean, ..self.friction.unpack() });
     }
 
     fn friction_along_axes(&self, tangent: Vec3, third: Vec3) -> Lanes {

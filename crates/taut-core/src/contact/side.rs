@@ -14,11 +14,6 @@ pub struct Side<'a> {
 
 impl<'a> Side<'a> {
     #[inline(always)]
-    pub fn new(collider: &'a Collider, bodies: Bodies<'a>) -> Self {
-        Self { body: bodies.get(collider.body), collider }
-    }
-
-    #[inline(always)]
     pub fn both(pair: &Pair, bodies: Bodies<'a>, colliders: &'a [Collider]) -> [Self; 2] {
         [
             Self { body: bodies.get(pair.bodies[0]), collider: &colliders[pair.colliders[0] as usize] },

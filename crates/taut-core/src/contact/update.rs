@@ -6,25 +6,18 @@
 use super::draft::{Draft, Surfaces, draft_all};
 use super::hollow::follow_hollow_wall;
 use super::view::{PairRecords, PairView, PairsView, TASK_PAIRS};
-use super::{DeferredPatch, Side};
+use super::{DeferredPatch, Query, Surroundings};
 use crate::aligned::AlignedVec;
 use crate::arena::NONE;
 use crate::cache::{Cache, Motion, Pair};
 use crate::collision::broad::BroadPhase;
-use crate::collision::narrow::{self, Cover, Patch, Search};
+use crate::collision::narrow::{self, Cover, Patch};
 use crate::dynamics::Bodies;
-use crate::math::Num;
-use crate::model::{BodyKind, Ccd, Collider, Model};
+use crate::model::{Collider, Model};
 use crate::state::State;
 use crate::threads::{ThreadPool, prefetch};
 use crate::{Real, Vec3};
 
-/// How far a pair may move before its manifolds are rebuilt, as a share of the thinner collider's half width.
-const REUSE: Real = 0.02;
-/// The step, in s, below which that share shrinks with the step, so that errors do too.
-const FULL_REUSE_STEP: Real = 1.0 / 60.0;
-/// The least margin, as such a share. It exceeds `REUSE`, so no point can arrive unseen while a manifold is reused.
-pub const RESTING_MARGIN: Real = 0.03;
 /// How many rebuilds ahead memory is asked for.
 const AHEAD: usize = 3;
 
@@ -83,28 +76,20 @@ pub fn update_pairs(
     records.each_share(&cache.awake_pairs, pool, scratch, |pairs, scratch| update.run(pairs, scratch));
 }
 
-/// How far a pair may move before the narrow phase looks at it again.
-#[inline(always)]
-pub(super) fn reuse_distance(thickness: Real, dt: Real) -> Real {
-    REUSE * thickness * (dt / FULL_REUSE_STEP).at_most(1.0)
-}
-
-pub(super) struct PairUpdate<'a> {
-    pub bodies: Bodies<'a>,
+struct PairUpdate<'a> {
+    bodies: Bodies<'a>,
     motions: &'a [Motion],
-    pub colliders: &'a [Collider],
-    pub broad: &'a BroadPhase,
+    colliders: &'a [Collider],
+    broad: &'a BroadPhase,
     gravity: Vec3,
-    pub dt: Real,
+    dt: Real,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Candidate {
     /// In the task's view.
     place: u32,
-    /// In the coming step.
-    travel: Real,
-    /// Whether that takes it past its slack.
+    /// Whether the coming step takes it past its slack.
     due: bool,
 }
 
@@ -157,7 +142,7 @@ impl PairUpdate<'_> {
         let due = spent & !(pair.muted | pair.role.sensor);
         let watched = pair.role.sensor | pair.role.reports;
         let wanted = due | watched | pair.new | a.refitted | b.refitted | !(a.awake | b.awake);
-        candidates.add_if(wanted, Candidate { place, travel, due });
+        candidates.add_if(wanted, Candidate { place, due });
     }
 
     /// Whether a pair is still there and awake.
@@ -188,49 +173,26 @@ impl PairUpdate<'_> {
                 view.prefetch_manifold();
             }
             if let Some(candidate) = due.get(index.wrapping_sub(AHEAD)) {
-                self.rebuild(pairs.get(candidate.place as usize), candidate.travel, scratch);
+                self.rebuild(pairs.get(candidate.place as usize), scratch);
             }
         }
     }
 
     #[inline(never)]
-    fn rebuild(&self, mut view: PairView, travel: Real, scratch: &mut ContactScratch) {
+    fn rebuild(&self, mut view: PairView, scratch: &mut ContactScratch) {
+        let Self { colliders, broad, gravity, dt, .. } = *self;
+        let around = Surroundings { body: |slot| self.bodies.get(slot), colliders, broad, gravity, dt };
         let pair = &mut *view.pair;
-        let sides = Side::both(pair, self.bodies, self.colliders);
-        let thickness = sides[0].collider.extent.thickness.at_most(sides[1].collider.extent.thickness);
-        let search = self.search(pair, sides, travel, thickness);
-        let origin = sides[0].body.state.position;
-        let motions = self.motions_of(pair);
-        let a = sides[0].moving(origin, motions[0].ahead.shift * (1.0 / self.dt), sides[0].body.state.angular);
-        let b = sides[1].moving(origin, motions[1].ahead.shift * (1.0 / self.dt), sides[1].body.state.angular);
-        let gap = narrow::find_patches(&a, &b, search, &mut pair.hint, &mut scratch.narrow, &mut scratch.patches);
-        pair.slack = reuse_distance(thickness, self.dt);
-        if scratch.patches.is_empty() {
-            pair.slack = (gap - (search.margin - travel).at_least(0.0)).at_least(pair.slack);
-        } else if self.defer(view.slot, pair, [&a, &b], search.margin, &scratch.patches, &mut scratch.deferred) {
+        let [a, b] = self.motions_of(pair);
+        let Query { sides, moving: [a, b], search } = around.find_patches(pair, [&a.ahead, &b.ahead], dt, scratch);
+        let touches = !scratch.patches.is_empty();
+        if touches && around.defer(view.slot, pair, [&a, &b], search, &scratch.patches, &mut scratch.deferred) {
             return pair.deferred = true;
         }
-        if !scratch.patches.is_empty() || pair.first_manifold != NONE {
-            follow_hollow_wall(sides, self.dt, &mut scratch.patches);
+        if touches || pair.first_manifold != NONE {
+            follow_hollow_wall(sides, dt, &mut scratch.patches);
             keep_patches(&mut view, &Surfaces::of(sides, [&a, &b]), scratch);
         }
-    }
-
-    /// The margin covers the pair's relative travel, and what it would be if a third body stopped one of the two.
-    fn search(&self, pair: &Pair, [a, b]: [Side; 2], travel: Real, thickness: Real) -> Search {
-        let pull = |side: Side| side.body.acceleration(self.gravity).length_squared();
-        let pull = pull(a).at_least(pull(b));
-        let motions = self.motions_of(pair);
-        let faster = motions[0].ahead.shift.length_squared().at_least(motions[1].ahead.shift.length_squared());
-        let travel = if faster > thickness * thickness { travel.at_least(faster.sqrt()) } else { travel };
-        let wanted = travel + pull.sqrt() * self.dt * self.dt;
-        // Only a body that moves asks for a margin or a sweep.
-        let asking = [a.body.model, b.body.model].into_iter().filter(|body| body.kind != BodyKind::Fixed);
-        let sweep = asking.clone().any(|body| body.ccd == Ccd::Continuous);
-        let least = asking.clone().fold(0.0, |sum, body| sum + body.properties.min_margin);
-        let most = asking.fold(0.0, |sum, body| sum + body.properties.max_margin);
-        let margin = if sweep { wanted } else { wanted.at_most(most) }.at_least(least);
-        Search { dt: self.dt, margin: margin + RESTING_MARGIN * thickness, sweep }
     }
 }
 

@@ -10,10 +10,10 @@ use crate::math::{Num, sin_cos};
 use crate::precision::DOUBLE;
 use crate::{Quat, Real, Vec3};
 
-/// The shares of a step that go to the two remaining terms in turn. These serve a slow tumble in f32.
+/// The shares of a step that go to the two remaining terms in turn. These serve a slow tumble.
 const SECOND_ORDER: &[f64] = &[0.5, 1.0, 0.5];
-/// The greatest turn, in rad, that counts as slow.
-const SLOW_TURN: f64 = if DOUBLE { 0.0 } else { 0.15 };
+/// The greatest turn, in rad, that counts as slow. Free flight in f64 is more exacting.
+pub const SLOW_TURN: f64 = 0.15;
 /// Blanes and Moan's method S6 ("Practical Symplectic Partitioned Runge-Kutta Methods", 2002).
 const FOURTH_ORDER: &[f64] = {
     const A: [f64; 3] = [0.0792036964311957, 0.353172906049774, -0.0420650803577195];
@@ -78,13 +78,14 @@ fn turn(RigidBody { model, state }: RigidBody, momentum: &mut Vec3<f64>, kept: f
     }
     let midway = *momentum * kept + half_impulse;
     *momentum = (midway + half_impulse) * kept;
-    let end = tumble(start, midway, inverse, dt).to_real();
+    let end = tumble(start, midway, inverse, dt, if DOUBLE { 0.0 } else { SLOW_TURN }).to_real();
     // The spin is that of the rounded attitude, so that rounding it costs no momentum.
     let axes = end.to_f64().normalized();
     (end, axes.rotate(axes.unrotate(*momentum).scaled(inverse)).to_real())
 }
 
-fn tumble(start: Quat<f64>, momentum: Vec3<f64>, inverse_inertia: Vec3<f64>, dt: f64) -> Quat<f64> {
+/// The attitude after turning freely for `dt`. Up to `slow_turn` it is of second order.
+pub fn tumble(start: Quat<f64>, momentum: Vec3<f64>, inverse_inertia: Vec3<f64>, dt: f64, slow_turn: f64) -> Quat<f64> {
     let mut order = [0, 1, 2];
     order.sort_unstable_by(|&i, &j| inverse_inertia[i].total_cmp(&inverse_inertia[j]).then(i.cmp(&j)));
     let axes = [order[0], order[2]];
@@ -96,7 +97,7 @@ fn tumble(start: Quat<f64>, momentum: Vec3<f64>, inverse_inertia: Vec3<f64>, dt:
     let coupling = -rates[0] * rates[1] * momentum.length_squared();
     let turn = (coupling.sqrt() + (coupling + rates[1] * energy).abs().sqrt()) * dt;
     // For a body of revolution one rate is zero, and the other turn is exact however long.
-    let (shares, slices) = if turn <= SLOW_TURN || rates.contains(&0.0) {
+    let (shares, slices) = if turn <= slow_turn || rates.contains(&0.0) {
         (SECOND_ORDER, 1.0)
     } else {
         (FOURTH_ORDER, (turn / GREATEST_TURN).ceil().at_most(MOST_SLICES))

@@ -189,22 +189,16 @@ impl Drive {
         present.into_iter().rev().fold(0, |bits, present| bits << 1 | u8::from(present))
     }
 
-    /// Whether it is told a position or a force, as a robot's joints are.
-    #[doc(hidden)]
-    pub fn is_actuated(&self) -> bool {
-        matches!(self.motor, Motor::Position(_) | Motor::Force(_))
-    }
-
     /// Whether it is a servo with no stiffness of its own.
     #[doc(hidden)]
     pub fn is_rigid_servo(&self) -> bool {
         matches!(self.motor, Motor::Position(_)) && self.servo.is_none()
     }
 
-    /// Whether any of its stiffnesses follows the mass that it moves.
+    /// Whether it is a servo with a stiffness of its own.
     #[doc(hidden)]
-    pub fn is_tuned(&self) -> bool {
-        [self.servo, self.spring.map(|(_, stiffness)| stiffness)].iter().any(|s| matches!(s, Some(Stiffness::Tuned(_))))
+    pub fn is_springy_servo(&self) -> bool {
+        matches!(self.motor, Motor::Position(_)) && self.servo.is_some()
     }
 
     /// Whether it would move a joint that is at rest, however slowly.

@@ -66,7 +66,7 @@ impl Default for Settings {
             iterations: vec![1],
             solver: Solver::Auto,
             tolerance: 0.01,
-            work_budget: 200_000,
+            work_budget: 300_000,
             sleep: true,
             threads: 0,
             contact_softness: None,
@@ -108,7 +108,7 @@ impl Settings {
     }
 
     /// Sets the operations that error control may spend on one island in one step. Each is about one product of 6 × 6
-    /// matrices. The default is 200,000.
+    /// matrices. The default is 300,000.
     pub fn with_work_budget(self, work_budget: u32) -> Self {
         Self { work_budget, ..self }
     }

@@ -5,11 +5,12 @@
 mod problem;
 mod solution;
 mod timing;
+mod tolerance;
 
 mod direct;
 mod iterative;
 
-mod selection;
+mod control;
 
 pub use problem::Problem;
 pub use solution::Solution;
@@ -20,15 +21,15 @@ use crate::dynamics::{Bodies, BodyStep};
 use crate::model::Model;
 use crate::state::State;
 use crate::threads::ThreadPool;
+use control::ErrorControl;
 use iterative::IterativeSolver;
 use problem::Context;
-use selection::Selection;
 use solution::Records;
 
 /// The solvers' working space. None of it affects a result.
 #[derive(Default)]
 pub struct Solvers {
-    selection: Selection,
+    control: ErrorControl,
     iterative: IterativeSolver,
     steps: Vec<Option<BodyStep>>,
 }
@@ -52,6 +53,8 @@ impl Solvers {
             level: model.settings.level(),
             bodies: Bodies { models: &model.bodies.items, states: &state.bodies },
             joints: &model.joints.items,
+            colliders: &model.colliders.items,
+            broad: &cache.broad,
             pairs: &cache.pairs.items,
             extras: &cache.extras,
         };
@@ -65,9 +68,10 @@ impl Solvers {
         };
         let mut solution = Solution::new(problem, records, &mut self.steps, shared);
 
-        let regrouped = self.selection.solve_hard_islands(&problem, &mut solution, rebuilt, pool);
+        let regrouped = self.control.solve_hard_islands(&problem, &mut solution, pool);
         self.iterative.solve(&problem, &mut solution, rebuilt || regrouped, pool);
-        self.selection.finish(&mut solution, pool);
+        self.control.check(&problem, &mut solution, pool);
+        islands.reclass_manifolds(cache);
         islands.save_histories(&mut cache.histories);
     }
 

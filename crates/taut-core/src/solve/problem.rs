@@ -3,10 +3,17 @@
 use std::ops::Range;
 
 use super::Timing;
+use crate::Real;
 use crate::cache::{ActiveSet, Activity, Constraint, Extras, Island, Pair, Partition};
+use crate::collision::broad::BroadPhase;
 use crate::dynamics::Bodies;
 use crate::lanes::Level;
-use crate::model::{Joint, Settings};
+use crate::model::{Collider, Joint, Settings, Solver};
+
+/// The share of the tolerance, on its half width, by which a body may sag under its own weight.
+const OWN_SAG: Real = 0.4;
+/// Eight times the substeps, which by default serves down to bodies a millimetre or so wide.
+const MOST_REFINEMENT: u8 = 3;
 
 /// What constraints refer to by slot. Nothing changes it during a solve.
 #[derive(Clone, Copy)]
@@ -15,6 +22,8 @@ pub struct Context<'a> {
     pub level: Level,
     pub bodies: Bodies<'a>,
     pub joints: &'a [Joint],
+    pub colliders: &'a [Collider],
+    pub broad: &'a BroadPhase,
     pub pairs: &'a [Pair],
     pub extras: &'a [Extras],
 }
@@ -78,6 +87,18 @@ impl<'a> Problem<'a> {
     pub fn constraints_in(&self, islands: Range<usize>) -> Range<usize> {
         let [first, last] = [&self.islands[islands.start], &self.islands[islands.end - 1]];
         first.constraints.start - self.first_constraint..last.constraints.end - self.first_constraint
+    }
+
+    /// How often the iterative solver halves an island's substeps, so that small bodies sag no more for their size than
+    /// large ones. Each halving quarters the sag.
+    #[inline]
+    pub fn refinement(&self, island: usize) -> u8 {
+        let settings = self.context.settings;
+        let island = &self.islands[island];
+        let refines = settings.solver == Solver::Auto && settings.contact_softness.is_none();
+        let sag = if refines { self.timing.default_sag(settings.gravity.length()) } else { 0.0 };
+        let allowed = OWN_SAG * island.tolerance * island.mean_thickness;
+        (0..MOST_REFINEMENT).take_while(|halvings| sag > allowed * Real::from(1u8 << (2 * halvings))).count() as u8
     }
 
     /// How a body of one of its constraints takes part. A dynamic one comes with its row.

@@ -90,6 +90,10 @@ impl<'a> Solution<'a> {
         }
     }
 
+    pub fn step(&self, slot: u32) -> Option<&BodyStep> {
+        self.steps[self.row_of(slot)].as_ref()
+    }
+
     pub fn set_step(&mut self, slot: u32, step: Option<BodyStep>) {
         self.steps[self.row_of(slot)] = step;
     }

@@ -1,9 +1,9 @@
 //! Gives a rebuilt cache the forces that its joints start from, so that a loaded rope does not sag and spring back.
 
 use taut_core::math::Num;
-use taut_core::model::{DrivePart, Motor, Slides};
+use taut_core::model::{DrivePart, Motor};
 
-use crate::{Drive, Real, Vec3, World};
+use crate::{Drive, Real, World};
 
 impl World {
     /// The last step's mean forces stand in for those of its last substep.
@@ -24,23 +24,8 @@ impl World {
                     forces[axis] = share_among_parts(joint.drive(axis), coordinates[axis].value as Real, load);
                 }
             }
-            let tension = Vec3::new(state.loads[0], state.loads[1], state.loads[2]).length();
-            if joint.layout.slides == Slides::Distance {
-                cached.tension = tension;
-            }
-            for (body, anchor) in joint.body_slots().zip(joint.anchors) {
-                if self.model.bodies[body].is_dynamic() {
-                    self.cache.bodies[body as usize].tension += levers(anchor.to_real()) * tension;
-                }
-            }
         }
     }
-}
-
-/// A point's distance from each principal axis of its body.
-fn levers(arm: Vec3) -> Vec3 {
-    let square = arm.scaled(arm);
-    Vec3::new((square.y + square.z).sqrt(), (square.x + square.z).sqrt(), (square.x + square.y).sqrt())
 }
 
 /// Only the sum of a drive's forces is stored. Each part in turn takes what it can of that, and the solver's first pass

@@ -133,7 +133,7 @@ impl World {
                     let ContactEdit { manifold, extras, .. } = offer;
                     world.cache.manifolds[slot] = Manifold { rich: extras != Extras::default(), ..manifold };
                     world.set_extras(slot, &extras);
-                    world.reclass_manifold(slot);
+                    world.cache.reclass_manifold(slot);
                 });
             }
         }

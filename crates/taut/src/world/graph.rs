@@ -46,14 +46,6 @@ impl World {
         }
     }
 
-    pub(super) fn reclass_manifold(&mut self, slot: u32) {
-        let manifold = &self.cache.manifolds[slot];
-        let graph = &mut self.cache.graph;
-        if let Some(constraint) = graph.constraints.get_mut(manifold.graph_index as usize) {
-            graph.changed |= std::mem::replace(&mut constraint.class, manifold.class()) != manifold.class();
-        }
-    }
-
     /// After a change of layout, which decides a joint's batch even within its class.
     pub(super) fn reclass_joint(&mut self, slot: u32) {
         let graph = &mut self.cache.graph;

@@ -157,7 +157,6 @@ impl World {
         self.state.joints[index] = self.with_turns_measured(&self.model.joints[slot], state);
         let cached = &mut self.cache.joints[index];
         cached.drive_forces.iter_mut().for_each(|forces| forces[axis as usize] = Default::default());
-        cached.tension = 0.0;
         self.wake_joint(slot);
         Ok(())
     }

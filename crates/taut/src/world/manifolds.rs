@@ -99,7 +99,7 @@ impl World {
         scratches[1..].iter_mut().for_each(|scratch| deferred.append(&mut scratch.deferred));
         deferred.sort_unstable_by(|a, b| {
             let place = |patch: &DeferredPatch| (self.cache.pairs[patch.pair].colliders, patch.index);
-            a.rank.0.total_cmp(&b.rank.0).then(a.rank.1.total_cmp(&b.rank.1)).then_with(|| place(a).cmp(&place(b)))
+            a.sooner(b).then_with(|| place(a).cmp(&place(b)))
         });
         let scratch = &mut scratches[0];
         for patches in deferred.chunk_by(|a, b| a.pair == b.pair) {
@@ -135,7 +135,7 @@ impl World {
                 let old = &mut self.cache.manifolds[draft.predecessor];
                 *old = Manifold { next, ..draft.in_place_of(old) };
                 next = draft.predecessor;
-                self.reclass_manifold(next);
+                self.cache.reclass_manifold(next);
             }
             self.set_extras(next, &draft.extras);
         }

@@ -155,6 +155,15 @@ impl Islands {
         true
     }
 
+    /// Tells the graph the classes of the manifolds that were rebuilt within the step.
+    pub fn reclass_manifolds(&self, cache: &mut Cache) {
+        let islands = self.partition.islands.iter().zip(&self.records).filter(|(_, record)| record.collided_again);
+        let constraints = islands.flat_map(|(island, _)| &self.partition.constraints[island.constraints.clone()]);
+        for constraint in constraints.filter(|constraint| constraint.class.is_contact()) {
+            cache.reclass_manifold(constraint.slot);
+        }
+    }
+
     /// Keeps each island's history for whichever island next has its key.
     pub fn save_histories(&self, histories: &mut [IslandHistory]) {
         for (island, record) in self.partition.constrained_islands().iter().zip(&self.records) {

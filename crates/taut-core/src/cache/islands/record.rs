@@ -11,20 +11,27 @@ pub struct IslandRecord {
     pub needs_direct: bool,
     /// The iterative solver gives it 2 to this power times the substeps.
     pub refinement: u8,
+    /// Whether the iterative solver left a joint beyond the tolerance.
+    pub joints_erred: bool,
+    /// Whether its manifolds were rebuilt within the step.
+    pub collided_again: bool,
     pub outcome: Outcome,
 }
 
-/// What the choice of solver remembers from step to step.
+/// What error control remembers from step to step.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct IslandHistory {
     /// The steps until its loads are estimated again.
     pub next_estimate: u8,
     /// The low bits of its count of bodies at the last estimate.
     pub estimated_bodies: u8,
-    /// The steps for which the iterative solver's error has been too great.
-    pub erring_steps: u8,
     /// The steps until the direct solver tries it again, after it was too costly.
     pub next_attempt: u8,
+    /// How often the direct solver halves its substeps.
+    pub halvings: u8,
+    /// The energy that it has lately gained from nothing, and that its contacts have lately taken, in J.
+    pub gained: Real,
+    pub lost: Real,
 }
 
 /// How an island's last step went.

@@ -125,6 +125,8 @@ impl Patch {
 /// Room to work in, kept between calls so that a step allocates nothing.
 #[derive(Clone, Debug, Default)]
 pub struct Scratch {
+    /// The pairs of convex pieces that have been tested. It wraps round.
+    pub tests: u32,
     outlines: clip::Outlines,
     polytope: epa::Polytope,
     /// Lent out while pieces are tested with the rest.

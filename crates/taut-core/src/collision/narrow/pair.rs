@@ -109,6 +109,7 @@ impl Heading {
 /// Finds the points of contact with a gap under `margin`.
 #[inline]
 pub(super) fn touch(a: &Convex, b: &Convex, margin: Real, cache: &mut u32, scratch: &mut Scratch, out: &mut Touch) {
+    scratch.tests = scratch.tests.wrapping_add(1);
     let swap = rank(&a.core) < rank(&b.core);
     let (a, b) = if swap { (b, a) } else { (a, b) };
     out.patch.shift = Vec3::ZERO;

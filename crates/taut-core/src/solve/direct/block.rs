@@ -30,6 +30,11 @@ pub fn scaled(six: &Six, factor: f64) -> Six {
     std::array::from_fn(|i| six[i] * factor)
 }
 
+#[inline(always)]
+pub fn difference(a: &Six, b: &Six) -> Six {
+    std::array::from_fn(|i| a[i] - b[i])
+}
+
 /// `sum += factor * six`.
 #[inline(always)]
 pub fn add_scaled(sum: &mut Six, six: &Six, factor: f64) {

@@ -4,10 +4,10 @@
 //! along x and y, and the twist about the normal.
 
 use super::block::{self, Block, Six};
-use super::friction::Friction;
+use super::friction::{AT_LIMIT, Friction};
 use super::newton::Tolerance;
 use super::system::Response;
-use super::tuning::{Penalty, Target, Tuning};
+use super::tuning::{Target, Tuning};
 use crate::constraint::restitution;
 use crate::math::{Num, Sym3, Vec3};
 use crate::model::Softness;
@@ -41,9 +41,8 @@ pub struct Point {
     pub force: f64,
     /// The normal impulse of the whole step so far, in N·s.
     pub total: f64,
-    /// How fast it was closing at the start of the substep, and how far it had to go.
-    approach: f64,
-    gap: f64,
+    /// The speed at which it will leave again, if it lands in this drift.
+    rebound: f64,
     target: Target,
     /// Whether it pushes in the next iteration, and whether it did in the last.
     active: bool,
@@ -118,6 +117,7 @@ pub struct ContactRows {
     pub total_friction: V,
     /// The impulse that friction really gave, which within the tolerance may be past its limit.
     applied_friction: V,
+    applied_resistance: V,
     /// The lesser and the greater mass of its movable bodies.
     pub(super) masses: [f64; 2],
     compliance: f64,
@@ -205,34 +205,55 @@ impl ContactRows {
         V::new(speeds[1], speeds[2], 0.0) * self.surface.size
     }
 
-    /// Sets the targets for a substep, and guesses what will bear load. `unsupported` says that one of the bodies bore none.
-    pub(super) fn start(&mut self, tuning: &Tuning, speeds: &Six, unsupported: bool) {
-        let h = tuning.h;
-        let size = self.surface.size;
-        let own = self.surface.spring;
-        let spring = own.map_or(tuning.contact, |(mass, softness)| Penalty::soft(mass, softness, h));
-        self.compliance = 1.0 / spring.weight;
+    /// Sets the targets for a kick, and guesses what will bear load. `unsupported` says that one of the bodies bore none.
+    /// Rigid points are `stiffening` times as stiff as usual.
+    pub(super) fn start(&mut self, tuning: &Tuning, speeds: &Six, unsupported: bool, stiffening: f64) {
+        let Tuning { kick, .. } = *tuning;
+        let surface = self.surface;
+        let rigid = surface.spring.is_none();
+        let spring = surface.spring.map_or(tuning.contact, |(mass, softness)| tuning.soft(mass, softness));
+        self.compliance = 1.0 / (spring.weight * stiffening);
         for point in &mut self.points[..self.count] {
             let speed = point.speed(speeds);
             let depth = -point.separation;
-            point.target = if depth <= 0.0 {
-                Target::at(depth / h)
-            } else if own.is_some() {
-                Target::at(spring.rate * depth)
+            let loaded = point.force > 0.0;
+            let bearing = point.force * kick.duration() * self.compliance;
+            if !(kick.closes() && loaded) {
+                point.rebound = 0.0;
+            }
+            point.target = Target::at(if point.rebound > 0.0 {
+                point.rebound
+            } else if depth < 0.0 && kick.closes() && !loaded {
+                // An impact that has yet to start belongs to the next step.
+                f64::MIN
+            } else if depth <= 0.0 {
+                depth / tuning.horizon()
+            } else if !rigid {
+                spring.rate * depth
+            } else if kick.closes() {
+                (spring.rate * depth / stiffening).at_most(bearing)
             } else {
                 // The cap comes on top of the speed at which the spring bears its load, or a heavy load would sink.
-                let deep = (spring.rate * (depth - SHALLOW * size)).at_most(tuning.fastest_correction);
-                Target::at(
-                    (spring.rate * depth)
-                        .at_most(point.force * h / spring.weight + deep.at_least(tuning.gentle_correction)),
-                )
-            };
-            let clearance = (speed - point.target.speed) * h / size;
-            point.active = point.force > 0.0 || clearance < if unsupported { TOUCHING } else { -ROUNDING };
-            point.approach = -speed;
-            point.gap = point.separation.at_least(0.0);
+                let deep = (spring.rate * (depth - SHALLOW * surface.size)).at_most(tuning.fastest_correction);
+                (spring.rate * depth).at_most(bearing + deep.at_least(tuning.gentle_correction))
+            });
+            let clearance = (speed - point.target.speed) * tuning.h / surface.size;
+            point.active = loaded || clearance < if unsupported { TOUCHING } else { -ROUNDING };
+            // The velocities are those of the middle of the last drift.
+            let approach = 0.5 * kick.before * surface.closing - speed;
+            if !kick.closes() && surface.restitution > 0.0 && approach > surface.threshold {
+                let gap = point.separation.at_least(0.0);
+                point.rebound = restitution::rebound(surface.restitution, approach, surface.closing, gap);
+            }
         }
         self.start_friction(tuning, speeds);
+    }
+
+    /// Whether it bears load, and did not slide in the last kick.
+    pub(super) fn grips(&self) -> bool {
+        let Surface { friction: [along, across], .. } = self.surface;
+        let used = V::new(self.friction.x * across, self.friction.y * along, 0.0).length();
+        used < AT_LIMIT * along * across * self.load()
     }
 
     fn start_friction(&mut self, tuning: &Tuning, speeds: &Six) {
@@ -242,9 +263,10 @@ impl ContactRows {
             return;
         }
         self.set_pressure(self.find_pressure());
-        let load = self.load() * tuning.h;
+        let duration = tuning.kick.duration();
+        let load = self.load() * duration;
         let weight = tuning.contact.weight;
-        let wrench = self.friction * tuning.h;
+        let wrench = self.friction * duration;
         let [along, across, twist] = self.slip_rows;
         let x = wrench.x * along.x.reciprocal_or_zero();
         let y = wrench.y * across.y.reciprocal_or_zero();
@@ -255,37 +277,15 @@ impl ContactRows {
         };
         self.sliding = Friction::start(V::new(x, y, turn), weight, self.surface.grip() * load, self.slip(speeds));
         if self.surface.rolling > 0.0 {
-            let last = V::new(self.resistance[0], self.resistance[1], 0.0) * (tuning.h / self.surface.size);
+            let last = V::new(self.resistance[0], self.resistance[1], 0.0) * (duration / self.surface.size);
             let limit = self.surface.rolling / self.surface.size * load;
             self.rolling = Friction::start(last, weight, limit, self.roll(speeds));
         }
     }
 
-    /// The speed at which a point that landed in this substep leaves again.
-    fn rebound(&self, point: &Point) -> f64 {
-        let landed = point.force > 0.0 && point.approach > self.surface.threshold;
-        let Surface { restitution, closing, .. } = self.surface;
-        if landed { restitution::rebound(restitution, point.approach, closing, point.gap) } else { 0.0 }
-    }
-
+    /// Whether a point landed in the last drift, and will leave again.
     pub(super) fn bounces(&self) -> bool {
-        self.surface.restitution > 0.0 && self.points().iter().any(|point| self.rebound(point) > 0.0)
-    }
-
-    /// The patch during an instant's bounce at the end of a substep, with no impulse yet.
-    pub(super) fn during_bounce(&self, tuning: &Tuning, speeds: &Six, stiffening: f64) -> Self {
-        let mut patch = Self { friction: V::default(), resistance: [0.0; 2], ..*self };
-        patch.compliance /= stiffening;
-        for point in &mut patch.points[..self.count] {
-            let rebound = self.rebound(point);
-            let gap = point.separation.at_least(0.0);
-            let kept = if point.force > 0.0 { 0.0 } else { -gap / tuning.h };
-            point.target = Target::at(if rebound > 0.0 { rebound } else { kept });
-            point.active = point.force > 0.0;
-            point.force = 0.0;
-        }
-        patch.start_friction(tuning, speeds);
-        patch
+        self.points().iter().any(|point| point.force > 0.0 && point.rebound > 0.0)
     }
 
     /// The impulses and slopes for an iteration in which losing all its load opens the patch at the speed `regularisation`.
@@ -309,9 +309,8 @@ impl ContactRows {
         if self.surface.rolling > 0.0 {
             let size = self.surface.size;
             self.rolling.linearise(self.give, guess * self.surface.rolling / size, mass);
-            let torque = self.rolling.impulse_at(self.roll(speeds)) * size;
             let slopes = self.rolling.weights.scaled(size * size);
-            normal += V::new(0.0, torque.x, torque.y);
+            normal += self.resistance_at(speeds);
             let diagonal = V::new(0.0, slopes.diagonal.x, slopes.diagonal.y);
             weights = weights + Sym3 { yz: slopes.xy, ..Sym3::from_diagonal(diagonal) };
         }
@@ -324,16 +323,24 @@ impl ContactRows {
         }
     }
 
-    /// What the last iteration's impulses lack, now that the forces have been reviewed.
+    /// The impulses for an iteration with the last one's slopes, now that the forces have been reviewed.
     #[inline(always)]
-    pub(super) fn shortfall(&self, speeds: &Six, h: f64) -> Six {
+    pub(super) fn impulses(&self, speeds: &Six, h: f64) -> Six {
         let weight = 1.0 / (self.compliance + self.give);
         let mut normal = V::default();
         for point in self.points().iter().filter(|point| point.active) {
             let impulse = weight * (point.target.speed - point.speed(speeds) + self.give * h * point.force);
-            normal += point.row() * (impulse - point.applied);
+            normal += point.row() * impulse;
         }
-        block::join(normal, self.wrench(self.sliding.impulse_at(self.slip(speeds))) - self.applied_friction)
+        normal += self.resistance_at(speeds);
+        block::join(normal, self.wrench(self.sliding.impulse_at(self.slip(speeds))))
+    }
+
+    /// The impulse against rolling, on the first three coordinates.
+    #[inline(always)]
+    fn resistance_at(&self, speeds: &Six) -> V {
+        let torque = if self.surface.rolling > 0.0 { self.rolling.impulse_at(self.roll(speeds)) } else { V::default() };
+        V::new(0.0, torque.x, torque.y) * self.surface.size
     }
 
     /// The impulses that take the correction back out.
@@ -366,7 +373,7 @@ impl ContactRows {
     #[inline(always)]
     pub(super) fn review(&mut self, tuning: &Tuning, speeds: &Six, slack: f64, tolerance: &Tolerance) -> f64 {
         let was_active = self.is_active();
-        let h = tuning.h;
+        let h = tolerance.duration;
         let weight = 1.0 / (self.compliance + self.give);
         let mut error = 0.0;
         let mut load = 0.0;
@@ -378,7 +385,7 @@ impl ContactRows {
                 let impulse = weight * (shortfall + self.give * h * point.force);
                 // Whatever speed a rigid point's overlap gives it is correction, be it the rebound of its own give.
                 let parting = point.speed(speeds).at_most(point.target.speed);
-                let corrects = parting > tolerance.speed && self.surface.spring.is_none();
+                let corrects = parting > tolerance.speed && self.surface.spring.is_none() && !(tuning.kick.closes() && point.rebound > 0.0);
                 point.applied = impulse;
                 point.target.correction = if corrects { parting } else { 0.0 };
                 error = error.at_least((impulse - point.force * h).abs() * self.give);
@@ -394,9 +401,11 @@ impl ContactRows {
             }
         }
         self.applied_friction = V::default();
+        self.applied_resistance = V::default();
         self.kept_its_pieces = self.points.iter().all(|point| point.active == point.was_active);
         if was_active {
             self.applied_friction = self.wrench(self.sliding.impulse_at(self.slip(speeds)));
+            self.applied_resistance = self.resistance_at(speeds);
             error = error.at_least(self.review_friction(speeds, load.at_least(0.0), slack, tolerance));
         }
         if was_active != self.is_active() {
@@ -409,15 +418,15 @@ impl ContactRows {
     fn review_friction(&mut self, speeds: &Six, load: f64, slack: f64, tolerance: &Tolerance) -> f64 {
         let limit = self.surface.grip() * load;
         let size = self.surface.size;
-        let piece = self.sliding.piece();
+        let pieces = [self.sliding.piece(), self.rolling.piece()];
         let mut error = self.sliding.review(self.slip(speeds), limit, slack, tolerance);
-        self.kept_its_pieces &= self.sliding.piece() == piece && self.surface.rolling == 0.0;
-        self.friction = self.wrench(self.sliding.impulse) * tolerance.per_h;
+        self.friction = self.wrench(self.sliding.impulse) / tolerance.duration;
         if self.surface.rolling > 0.0 {
             let limit = self.surface.rolling / size * load;
             error = error.at_least(self.rolling.review(self.roll(speeds), limit, slack, tolerance));
-            self.resistance = [self.rolling.impulse.x, self.rolling.impulse.y].map(|part| part * size / tolerance.h);
+            self.resistance = [self.rolling.impulse.x, self.rolling.impulse.y].map(|part| part * size / tolerance.duration);
         }
+        self.kept_its_pieces &= pieces == [self.sliding.piece(), self.rolling.piece()];
         let used = self.sliding.impulse.length();
         if self.count > 1 && used > CENTRE_TOLERANCE * limit + slack {
             let old = self.pressure;
@@ -440,14 +449,16 @@ impl ContactRows {
         }
     }
 
-    /// The impulses that the points and friction last gave.
-    pub(super) fn applied(&self) -> ([f64; 4], V) {
-        (self.points.map(|point| point.applied), self.applied_friction)
+    /// The impulses that it last gave along its coordinates.
+    #[inline(always)]
+    pub(super) fn applied(&self) -> Six {
+        let normal = self.points().iter().fold(self.applied_resistance, |sum, point| sum + point.row() * point.applied);
+        block::join(normal, self.applied_friction)
     }
 
-    /// Adds impulses to the step's totals.
-    pub(super) fn count_in(&mut self, (impulses, friction): ([f64; 4], V)) {
-        self.points.iter_mut().zip(impulses).for_each(|(point, impulse)| point.total += impulse);
-        self.total_friction += friction;
+    /// Adds those to the step's totals.
+    pub(super) fn count_in(&mut self) {
+        self.points.iter_mut().for_each(|point| point.total += point.applied);
+        self.total_friction += self.applied_friction;
     }
 }

@@ -1,40 +1,58 @@
 //! Manifolds as the direct solver's rows, and back.
 
-use super::contact_rows::{ContactRows, Point, Surface};
-use super::island::DirectIsland;
+use super::block::{self, Six};
+use super::body::DirectBody;
+use super::contact_rows::{self, ContactRows, Point, Surface};
+use super::system::{BodyJacobian, System};
 use crate::Real;
-use crate::cache::{Arms, Constraint, ContactFrame, FrictionForces, Manifold, Offsets, Points};
+use crate::cache::{Arms, ContactFrame, FrictionForces, Manifold, Offsets, Points};
 use crate::constraint::restitution;
+use crate::contact::Draft;
+use crate::dynamics::RigidBody;
 use crate::lanes::Lanes;
 use crate::math::Num;
 use crate::solve::Problem;
 
-/// Adds a manifold between two bodies that have these places in the island.
-pub(super) fn load(
-    island: &mut DirectIsland,
-    problem: &Problem,
-    constraint: &Constraint,
-    manifold: &Manifold,
-    places: [u32; 2],
-) {
-    let frame: ContactFrame<Real> = manifold.frame.unpack();
-    let arms: Arms<Real> = manifold.arms.unpack();
+/// The rows of a manifold between these bodies.
+pub(super) fn rows(problem: &Problem, draft: &Draft, bodies: [RigidBody; 2]) -> ContactRows {
+    let manifold = &draft.manifold;
     let Offsets::<Real> { x, y } = manifold.offsets.unpack();
     let Points::<Real> { separation, force } = manifold.points.unpack();
     let friction: FrictionForces<Real> = manifold.friction.unpack();
     let points: [Point; 4] =
         std::array::from_fn(|i| Point::new(x.0[i] as f64, y.0[i] as f64, separation.0[i] as f64, force.0[i] as f64));
-    let mut patch = ContactRows::new(&points[..manifold.count as usize], surface(problem, constraint, manifold));
+    let mut patch = ContactRows::new(&points[..manifold.count as usize], surface(problem, draft, bodies));
     patch.friction = friction.force.to_f64();
     patch.resistance = [-friction.roll_y as f64, friction.roll_x as f64];
-    island.add_patch(places, frame.normal.to_f64(), frame.tangent.to_f64(), [arms.a.to_f64(), arms.b.to_f64()], patch);
+    let masses = bodies.iter().filter(|body| body.model.is_dynamic()).map(|body| 1.0 / body.model.inverse_mass as f64);
+    patch.masses = masses.fold([f64::INFINITY, 0.0], |[least, most], mass| [least.at_most(mass), most.at_least(mass)]);
+    patch
 }
 
-fn surface(Problem { context, timing, .. }: &Problem, constraint: &Constraint, manifold: &Manifold) -> Surface {
+/// Adds a manifold's Jacobian, between the bodies at these places.
+pub(super) fn add_jacobian(system: &mut System, manifold: &Manifold, places: [u32; 2]) {
+    let ContactFrame::<Real> { normal, tangent, .. } = manifold.frame.unpack();
+    let arms: Arms<Real> = manifold.arms.unpack();
+    let first = system.ends.len();
+    system.add_jacobian(&places, 6);
+    system.ends[first].rows = contact_rows::jacobian(normal.to_f64(), tangent.to_f64(), arms.a.to_f64(), -1.0);
+    system.ends[first + 1].rows = contact_rows::jacobian(normal.to_f64(), tangent.to_f64(), arms.b.to_f64(), 1.0);
+}
+
+/// h/2 ωB × (vA − vB): what turning adds to the mean speeds of a patch that grips, in a drift of h. The patch goes with the
+/// smaller body, A, so its lever on B changes. A gap that this opens is left to the next drift to close.
+#[inline(always)]
+pub(super) fn arc(bodies: &[DirectBody], ends: &[BodyJacobian], h: f64) -> Six {
+    let [a, b] = [&bodies[ends[0].body as usize], &bodies[ends[1].body as usize]];
+    let velocity = b.angular.cross(a.linear - b.linear) * (0.5 * h);
+    let along = |row: usize| block::split(ends[1].rows[row]).0.dot(velocity);
+    [along(0).at_most(0.0), 0.0, 0.0, along(3), along(4), 0.0]
+}
+
+fn surface(Problem { context, timing, .. }: &Problem, draft: &Draft, bodies: [RigidBody; 2]) -> Surface {
+    let Draft { manifold, extras, .. } = draft;
     let frame: ContactFrame<Real> = manifold.frame.unpack();
     let arms: Arms<Real> = manifold.arms.unpack();
-    let bodies = constraint.bodies.map(|slot| context.bodies.get(slot));
-    let extras = manifold.extras(constraint.slot, context.extras);
     let gravity = context.settings.gravity;
     let spring = extras.softness.or(context.settings.contact_softness).map(|softness| {
         let inverse_masses = bodies.iter().zip([arms.a, arms.b]).map(|(body, arm)| {
@@ -58,23 +76,19 @@ fn surface(Problem { context, timing, .. }: &Problem, constraint: &Constraint, m
     }
 }
 
-/// Gives a manifold its new gaps and forces. Returns its deepest overlap.
-pub(super) fn store(manifold: &mut Manifold, patch: &ContactRows, dt: f64) -> Real {
+/// Gives a manifold its new gaps and forces, and adds its rows' impulses to its means over a step of `dt`.
+pub(super) fn store(manifold: &mut Manifold, patch: &ContactRows, dt: f64) {
     let mut points: Points<Real> = manifold.points.unpack();
-    let mut deepest = 0.0;
-    manifold.loads = [0.0; 4];
     for (i, point) in patch.points().iter().enumerate() {
         points.separation.0[i] = point.separation as Real;
         points.force.0[i] = (point.force as Real).flushed();
-        manifold.loads[i] = (point.total / dt) as Real;
-        deepest = (-points.separation.0[i]).at_least(deepest);
+        manifold.loads[i] += (point.total / dt) as Real;
     }
     manifold.points = Lanes::pack(points);
     manifold.friction = Lanes::pack(FrictionForces {
         force: patch.friction.to_real().flushed(),
         roll_x: (patch.resistance[1] as Real).flushed(),
         roll_y: (-patch.resistance[0] as Real).flushed(),
-        mean: (patch.total_friction / dt).to_real(),
+        mean: manifold.friction.unpack::<FrictionForces<Real>>().mean + (patch.total_friction / dt).to_real(),
     });
-    deepest
 }

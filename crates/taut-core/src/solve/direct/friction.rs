@@ -7,7 +7,7 @@ use crate::math::{Num, Sym3, Vec3};
 type V = Vec3<f64>;
 
 /// An impulse within this share of its limit was sliding.
-const AT_LIMIT: f64 = 0.99;
+pub(super) const AT_LIMIT: f64 = 0.99;
 /// A slip that would take this many times the limit to stop is a new blow, and is taken to slide.
 const BLOW: f64 = 10.0;
 

@@ -1,7 +1,7 @@
 //! The mass on which a joint's spring is tuned, so that a frequency means what it does to the iterative solver.
 
 use super::block::{self, Block};
-use super::island::DirectBody;
+use super::body::DirectBody;
 use super::system::BodyJacobian;
 use crate::constraint::coordinates::inverse_inertia_about_joint;
 use crate::math::{Num, Vec3};
@@ -63,7 +63,7 @@ impl FreeJoint<'_> {
 
 /// A row's angular part, along its body's principal axes.
 fn principal(body: &DirectBody, end: &BodyJacobian, row: usize) -> Vec3<f64> {
-    body.rotation.inverse().rotate(block::split(end.rows[row]).1)
+    body.pose.rotation.inverse().rotate(block::split(end.rows[row]).1)
 }
 
 /// aᵀ I⁻¹ b.

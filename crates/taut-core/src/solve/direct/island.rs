@@ -1,78 +1,46 @@
-//! An island's bodies and constraints, free of the world's types.
+//! An island's bodies and constraints in the direct solver: how they are taken in, and how they are given back.
 
-use std::ops::Range;
-
-use super::block::Six;
-use super::contact_rows::{self, ContactRows};
+use super::body::DirectBody;
+use super::collisions::Collisions;
+use super::contact_rows::ContactRows;
 use super::joint_row::JointRow;
-use super::step::Convergence;
-use super::sway::Sway;
+use super::joints::{DirectJoint, rows_of};
+use super::limbs::Limbs;
+use super::subset::Subset;
 use super::system::{BodyJacobian, MassMatrix, System};
+use super::tree::{GROUND, Loops};
 use super::tuning::Tuning;
-use crate::lanes::Level;
-use crate::math::{Num, Quat, Vec3};
+use crate::dynamics::BodyStep;
+use crate::math::{Num, Vec3};
+use crate::model::Drive;
+use crate::solve::{Problem, Solution};
+use crate::Real;
 
-type V = Vec3<f64>;
+/// The fastest that an error is corrected, in m/s for each √m of the bodies' size.
+const FASTEST_CORRECTION: f64 = 6.0;
+/// Correcting a stack's shallow overlaps lifts its top no faster than this, in m/s.
+const GENTLE_CORRECTION: f64 = 0.02;
 
-/// A body, at its centre of mass and along its principal axes.
-#[derive(Clone, Copy, Debug)]
-pub struct DirectBody {
-    pub position: V,
-    pub rotation: Quat<f64>,
-    pub linear: V,
-    pub angular: V,
-    pub mass: f64,
-    pub inertia: V,
-    /// About half its width, in m.
-    pub size: f64,
-    /// From gravity and applied force, in m/s².
-    pub acceleration: V,
-    pub torque: V,
-    /// Linear and angular, in 1/s.
-    pub damping: [f64; 2],
-    /// The estimate of joint force times lever about each principal axis, in N·m. It is kept between steps.
-    pub tension: V,
-    /// How far it has turned in this step, in rad.
-    pub turned: f64,
-}
-
-/// A joint or a relation.
-#[derive(Clone, Debug)]
-pub struct DirectJoint {
-    pub rows: Range<usize>,
-    /// How far the joint is from each principal axis, on each of its first two bodies.
-    pub levers: [V; 2],
-    pub sway: Option<Sway>,
-    /// Each coordinate's impulse in the whole step so far.
-    pub total: Six,
-}
-
-/// Builds a joint's Jacobian and rows for a substep, from the bodies' poses.
-pub trait Joints {
-    /// Each row holds its latest force on entry, and must pass it on.
-    fn build(
-        &mut self,
-        joint: usize,
-        bodies: &[DirectBody],
-        tuning: &Tuning,
-        ends: &mut [BodyJacobian],
-        rows: &mut [JointRow],
-    );
-}
-
-/// An island, and the memory to solve it in. Add the movable bodies, then the others, then the joints, then the patches.
-#[derive(Clone, Default)]
+/// An island, and the memory to solve it in. The system's constraints are the joints, and then the patches.
+#[derive(Default)]
 pub struct DirectIsland {
-    pub bodies: Vec<DirectBody>,
-    pub joints: Vec<DirectJoint>,
-    pub joint_rows: Vec<JointRow>,
-    pub patches: Vec<ContactRows>,
-    pub level: Level,
+    /// What it solves.
+    pub subset: Subset,
+    /// The movable ones, then the others.
+    pub(super) bodies: Vec<DirectBody>,
+    pub(super) joints: Vec<DirectJoint>,
+    pub(super) joint_rows: Vec<JointRow>,
+    /// The joints' Jacobians where the bodies are aimed.
+    pub(super) ends_ahead: Vec<BodyJacobian>,
+    pub(super) collisions: Collisions,
+    pub(super) patches: Vec<ContactRows>,
     pub(super) system: System,
     pub(super) tuning: Tuning,
-    pub(super) convergence: Convergence,
-    /// The most block products that one iteration takes.
+    pub(super) limbs: Limbs,
+    /// The most operations that one iteration takes.
     pub(super) cost: u64,
+    /// The operations spent on this step.
+    pub(super) work: u64,
     /// The movable bodies' total, in kg.
     pub(super) mass: f64,
     /// The least size, in m.
@@ -80,65 +48,159 @@ pub struct DirectIsland {
     /// The greatest contact force on each movable body.
     pub(super) loads: Vec<f64>,
     /// Each movable body's tension, from the joints' latest forces.
-    pub(super) tensions: Vec<V>,
-    /// The inertia with which each movable body started the substep.
-    pub(super) steadied: Vec<V>,
-    /// The rows and patches of the substep, while those of a bounce stand in for them.
-    pub(super) set_aside: (Vec<JointRow>, Vec<ContactRows>),
+    pub(super) tensions: Vec<Vec3<f64>>,
+    loops: Loops,
+    edges: Vec<[u32; 2]>,
 }
 
 impl DirectIsland {
-    pub fn clear(&mut self) {
+    /// The least that an iteration on this many constraints takes.
+    pub fn least_cost(constraints: usize) -> u64 {
+        System::assembly_work(2 * constraints, 0)
+    }
+
+    /// Copies the subset's state and forces. Returns false if one iteration on it would take over `most_work`.
+    /// With `is_outdated`, its contacts have been through the step once already.
+    pub fn load(&mut self, problem: &Problem, solution: &mut Solution, most_work: u64, is_outdated: bool) -> bool {
+        let context = &problem.context;
+        let movable = self.subset.bodies.len();
+        self.subset.forget_immovable();
+        self.collisions.load(problem, solution, &mut self.subset, is_outdated);
         self.bodies.clear();
+        self.system.truncate(0);
+        self.system.masses.resize(movable, MassMatrix::default());
         self.joints.clear();
         self.joint_rows.clear();
-        self.patches.clear();
-        self.system.masses.clear();
-        self.system.jacobians.clear();
-        self.system.ends.clear();
-    }
-
-    /// Adds a body, and returns its index. One without mass keeps its velocity.
-    pub fn add_body(&mut self, body: DirectBody) -> u32 {
-        if body.mass > 0.0 {
-            debug_assert_eq!(self.system.masses.len(), self.bodies.len());
-            self.system.masses.push(MassMatrix::default());
+        self.loops.clear(movable);
+        for rank in 0..self.subset.constraints.len() {
+            let index = self.subset.constraints[rank];
+            if !problem.constraints[index].class.is_contact() {
+                self.add_joint(problem, solution, index);
+            }
         }
-        self.bodies.push(body);
-        self.bodies.len() as u32 - 1
+        self.add_bodies(problem);
+        self.ends_ahead.clone_from(&self.system.ends);
+        self.collisions.make_rows(problem, &mut self.system, self.joints.len(), &mut self.patches);
+        let Some(cost) = self.system.plan(most_work) else { return false };
+        self.cost = cost;
+        self.measure(context.joints);
+        self.limbs.beyond.clear();
+        if self.joints.iter().any(|joint| context.joints[joint.slot].any_drive(Drive::is_rigid_servo)) {
+            let node = |place: u32| if (place as usize) < movable { place } else { GROUND };
+            self.edges.clear();
+            self.edges.extend(self.joints.iter().map(|joint| match context.joints[joint.slot].relation {
+                Some(_) => [GROUND; 2],
+                None => [node(joint.places[0]), node(joint.places[1])],
+            }));
+            self.limbs.measure(&self.bodies[..movable], &self.edges);
+        }
+        true
     }
 
-    /// About the greatest force on a movable body in the last substep, in N.
-    pub fn greatest_force(&self, body: usize) -> f64 {
-        self.loads[body].at_least(self.tensions[body].max_part() / self.bodies[body].size)
+    /// Takes in the subset's bodies that it does not yet have.
+    fn add_bodies(&mut self, Problem { context, .. }: &Problem) {
+        for (place, slot) in self.subset.slots().enumerate().skip(self.bodies.len()) {
+            let body = context.bodies.get(slot);
+            let moves = place < self.subset.bodies.len();
+            self.bodies.push(if moves { DirectBody::movable(body, context.settings.gravity) } else { DirectBody::immovable(body) });
+        }
     }
 
-    /// Adds a joint with this many `coordinates`, and a row for each of the `forces` that it last exerted.
-    pub fn add_joint(
-        &mut self,
-        bodies: &[u32],
-        coordinates: usize,
-        levers: [V; 2],
-        forces: impl Iterator<Item = f64>,
-    ) -> &mut DirectJoint {
-        debug_assert!(self.patches.is_empty());
+    fn add_joint(&mut self, problem: &Problem, solution: &mut Solution, index: usize) {
+        let slot = problem.constraints[index].slot as usize;
+        let joint = &problem.context.joints[slot];
+        let mut places = [0; 4];
+        let count = places.iter_mut().zip(joint.body_slots()).map(|(place, slot)| *place = self.subset.add(slot)).count();
+        let places = &places[..count];
+        self.add_bodies(problem);
+        let (state, cache) = solution.joint(index);
+        let mut solved = DirectJoint::new(index, slot, joint, state, places, &self.bodies);
         let first = self.joint_rows.len();
-        self.joint_rows.extend(forces.map(JointRow::remembered));
-        self.joints.push(DirectJoint { rows: first..self.joint_rows.len(), levers, sway: None, total: [0.0; 6] });
-        self.system.add_jacobian(bodies, coordinates);
-        let last = self.joints.len() - 1;
-        &mut self.joints[last]
+        self.joint_rows.extend(rows_of(joint).map(|(axis, part)| match (part, &cache.drive_forces) {
+            (Some(part), Some(forces)) => JointRow::remembered(forces[axis][part as usize] as f64),
+            _ => JointRow::remembered(cache.forces[axis] as f64),
+        }));
+        solved.rows = first..self.joint_rows.len();
+        solved.in_tree = count == 2 && joint.relation.is_none() && !self.loops.join(places[0], places[1]);
+        places.iter().for_each(|&place| self.bodies[place as usize].jointed = true);
+        self.system.add_jacobian(places, rows_of(joint).last().map_or(0, |(axis, _)| axis + 1));
+        self.joints.push(solved);
     }
 
-    /// Adds a patch whose centre is at `arms` from the two bodies. The normal points from the first to the second.
-    pub fn add_patch(&mut self, bodies: [u32; 2], normal: V, tangent: V, arms: [V; 2], mut patch: ContactRows) {
-        let first = self.system.ends.len();
-        self.system.add_jacobian(&bodies, 6);
-        self.system.ends[first].rows = contact_rows::jacobian(normal, tangent, arms[0], -1.0);
-        self.system.ends[first + 1].rows = contact_rows::jacobian(normal, tangent, arms[1], 1.0);
-        let masses = bodies.iter().map(|&body| self.bodies[body as usize].mass).filter(|&mass| mass > 0.0);
-        patch.masses =
-            masses.fold([f64::INFINITY, 0.0], |[least, most], mass| [least.at_most(mass), most.at_least(mass)]);
-        self.patches.push(patch);
+    /// Finds the island's mass and sizes.
+    fn measure(&mut self, joints: &[crate::model::Joint]) {
+        let mut low = Vec3::splat(f64::INFINITY);
+        let mut high = Vec3::splat(f64::NEG_INFINITY);
+        let mut sizes = 0.0;
+        self.mass = 0.0;
+        self.smallest = f64::INFINITY;
+        for body in &self.bodies[..self.subset.bodies.len()] {
+            low = low.min(body.pose.position - Vec3::splat(body.size));
+            high = high.max(body.pose.position + Vec3::splat(body.size));
+            self.mass += body.mass;
+            self.smallest = self.smallest.at_most(body.size);
+            sizes += body.size;
+        }
+        let count = self.subset.bodies.len() as f64;
+        let radius = 0.5 * (high - low).length();
+        let arms = self.joints.iter().flat_map(|joint| joint.places.into_iter().zip(joints[joint.slot].anchors));
+        let arms = arms.filter(|&(place, _)| self.bodies[place as usize].mass > 0.0);
+        self.tuning.extent = arms.fold(radius, |longest, (_, arm)| arm.length().at_least(longest));
+        self.tuning.fastest_correction = FASTEST_CORRECTION * (sizes / count).sqrt();
+        self.tuning.gentle_correction = GENTLE_CORRECTION / count.at_most(radius * count / sizes);
+    }
+
+    /// Adds a force and a torque for the whole step to a body, if it is one of the subset's.
+    pub fn push(&mut self, slot: u32, force: crate::Vec3, torque: crate::Vec3) {
+        if let Some(body) = self.bodies.get_mut(self.subset.place(slot) as usize) {
+            body.acceleration += force.to_f64() / body.mass;
+            body.torque += torque.to_f64();
+        }
+    }
+
+    /// About the greatest force on the subset's body at this place in the last kick, in N.
+    pub fn greatest_force(&self, place: usize) -> f64 {
+        self.loads[place].at_least(self.tensions[place].max_part() / self.bodies[place].size)
+    }
+
+    /// Fills in the solution. `stale` says that the bodies have other contacts too.
+    pub(super) fn store(&mut self, problem: &Problem, solution: &mut Solution, stale: bool) {
+        let dt = problem.timing.dt as f64;
+        let mut widest = 0.0;
+        for solved in &self.joints {
+            let joint = &problem.context.joints[solved.slot];
+            let (state, cache) = solution.joint(solved.index);
+            for ((axis, part), row) in rows_of(joint).zip(&self.joint_rows[solved.rows.clone()]) {
+                let force = match (part, &mut cache.drive_forces) {
+                    (Some(part), Some(forces)) => &mut forces[axis][part as usize],
+                    _ => &mut cache.forces[axis],
+                };
+                *force = (row.force as Real).flushed();
+            }
+            widest = solved.gap(joint).at_least(widest);
+            state.loads = solved.total.map(|impulse| (impulse / dt) as Real);
+            state.turns = solved.now.turns.map(|turn| turn as Real);
+            state.coupled = solved.now.coupled.map(|position| position as Real);
+        }
+        let penetration = self.collisions.store(solution, &self.patches, problem.timing.dt);
+        let record = &mut solution.records[0];
+        record.outcome.joint_error = widest as Real;
+        record.outcome.penetration = penetration.at_least(if stale { record.outcome.penetration } else { 0.0 });
+        record.collided_again = self.collisions.has_changed;
+        let pushed = stale || self.bodies.iter().any(|body| body.pushed);
+        for (&slot, solved) in self.subset.bodies.iter().zip(&self.bodies) {
+            let shift = solved.pose.position - problem.context.bodies.get(slot).state.position;
+            let step = BodyStep {
+                shift,
+                angle: solved.turned as Real,
+                rotation: solved.pose.rotation.to_real(),
+                linear: solved.linear.to_real(),
+                angular: solved.angular.to_real(),
+                stale: stale || self.collisions.has_changed,
+                // A body should not fall asleep halfway out of an overlap.
+                correcting: shift.length() > 0.4 * GENTLE_CORRECTION * dt,
+            };
+            solution.set_step(slot, pushed.then_some(step));
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! The inertia that a joint moves when the joints beyond it hold still. A servo must know it to stop in time.
 
-use super::island::DirectBody;
+use super::body::DirectBody;
 use super::tree::{GROUND, SpanningTree};
 use crate::math::{Mat3, Sym3, Vec3};
 
@@ -17,8 +17,8 @@ pub(super) struct Limb {
 
 impl Limb {
     fn of(body: &DirectBody, origin: V) -> Self {
-        let at = body.position - origin;
-        let own = Mat3::from_rotation(body.rotation).spread(body.inertia);
+        let at = body.pose.position - origin;
+        let own = Mat3::from_rotation(body.pose.rotation).spread(body.inertia);
         let diagonal = V::splat(at.length_squared()) - at.scaled(at);
         let shifted = Sym3 { diagonal, xy: -at.x * at.y, xz: -at.x * at.z, yz: -at.y * at.z };
         Self { mass: body.mass, moment: at * body.mass, inertia: own + shifted.scaled(body.mass), origin }
@@ -52,7 +52,7 @@ impl Limbs {
             (0..movable.len() as u32).max_by(|&a, &b| movable[a as usize].mass.total_cmp(&movable[b as usize].mass));
         self.tree.grow(movable.len(), joints, heaviest.into_iter().chain(0..movable.len() as u32));
         self.carried.clear();
-        self.carried.extend(movable.iter().map(|body| Limb::of(body, movable[0].position)));
+        self.carried.extend(movable.iter().map(|body| Limb::of(body, movable[0].pose.position)));
         self.beyond.clear();
         self.beyond.resize(joints.len(), Limb::default());
         for &body in self.tree.order.iter().rev() {

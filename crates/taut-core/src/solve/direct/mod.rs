@@ -4,11 +4,14 @@
 //! `docs/stability.md` explains the method. From the bottom up:
 //!
 //! - `block`, `pattern`, `factor` and `system` are the linear algebra.
-//! - `joint_row`, `friction`, `contact_rows`, `tension` and `sway` are the physics. `newton` solves a substep and `step` a
-//!   step. They work on an `island`, which is plain numbers.
-//! - `subset`, `solver`, `joints` and `contacts` carry a problem's bodies and constraints there and back.
+//! - `body`, `sway`, `joint_row`, `friction` and `contact_rows` are the physics.
+//! - `subset`, `island`, `joints`, `row_builder`, `contacts` and `collisions` carry a problem there and back.
+//! - `newton` and `arcs` solve a kick, `kick` sets it up and accounts for it, and `step` takes a step.
 
+mod arcs;
 mod block;
+mod body;
+mod collisions;
 mod contact_rows;
 mod contacts;
 mod factor;
@@ -17,18 +20,20 @@ mod inertia;
 mod island;
 mod joint_row;
 mod joints;
+mod kick;
 mod limbs;
 mod newton;
 mod pattern;
-mod solver;
+mod row_builder;
 mod step;
 mod subset;
 mod sway;
 mod system;
-mod tension;
 mod tree;
 mod tuning;
 
-pub(super) use solver::DirectSolver;
+pub(super) use body::GREATEST_TURN;
+pub(super) use island::DirectIsland;
+pub(super) use step::FEWEST_ITERATIONS;
 pub(super) use subset::Subset;
 pub(super) use tree::{GROUND, SpanningTree};

@@ -1,4 +1,4 @@
-//! One substep's velocities, by a semismooth Newton method.
+//! One kick's velocities, by a semismooth Newton method.
 //!
 //! Every row is piecewise linear, or nearly. Each iteration assumes a piece for each, solves the linear system exactly, and
 //! lets every row that finds itself on the wrong piece change at once: the primal-dual active set method. A steady island
@@ -12,8 +12,9 @@
 
 use super::block::{self, Six};
 use super::island::DirectIsland;
+use super::step::FEWEST_ITERATIONS;
 use crate::math::Num;
-use crate::with_lanes;
+use crate::model::Joint;
 
 /// A speed is negligible under this share of the change that the substep makes.
 const NEGLIGIBLE_SPEED: f64 = 3e-3;
@@ -43,15 +44,13 @@ const PROXIMAL_MASS: f64 = 0.3;
 const PILE_PATCHES: usize = 32;
 const CALM_SPEED: f64 = 0.01;
 const CALM_ERROR: f64 = 5.0;
-/// How often a substep may be solved again because a joint's force jumped.
-const MOST_SHOCKS: u32 = 4;
-/// How often the first iteration's factor may be used again.
-const MOST_RESOLVES: u32 = 3;
+/// An arc is close enough within this share of the greatest.
+const ARC_SHARE: f64 = 0.02;
 
 /// When an iteration's result is good enough.
 pub(super) struct Tolerance {
-    pub h: f64,
-    pub per_h: f64,
+    /// The kick's.
+    pub duration: f64,
     /// The least error that matters, in m/s.
     pub speed: f64,
     /// A negligible share of a force's limit.
@@ -59,99 +58,164 @@ pub(super) struct Tolerance {
     /// Whether plain changes of piece have had their chance.
     pub cautious: bool,
     /// How fast a force on its bound may move a body before it is checked again, in m/s.
-    pub regularisation: f64,
+    pub pace: f64,
+}
+
+/// How a kick's solution went.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Convergence {
+    /// How far off it was left, in m/s. Zero if it was reached.
+    pub residual: f64,
+    /// Whether the arcs could not be followed, so that the kick was damped.
+    pub damped: bool,
+    pub negligible_speed: f64,
 }
 
 impl DirectIsland {
-    /// Iterates at most `most` times, and again for each shock. Returns whether that reached the solution.
-    /// `troubled` says that the last substep did not, and `taut` that the joints' tension counts.
-    pub(super) fn find_velocities(&mut self, most: u32, troubled: bool, taut: bool) -> bool {
-        let h = self.tuning.h;
+    /// Factors about `most` times, and leaves the bodies aimed by the result. `troubled` says that the last kick did not
+    /// reach its solution.
+    #[inline(always)]
+    pub(super) fn find_velocities(&mut self, joints: &[Joint], most: u32, troubled: bool) -> Convergence {
+        let kick = self.tuning.kick;
         let pace = self.pace();
         let mut regularisation = FIRST_REGULARISATION * self.negligible_speed();
+        let mut result = Convergence::default();
+        // Factors in all, those for a change of pieces, and uses of the present one.
+        let mut factors = 0;
         let mut iteration = 0;
-        let mut shocks = 0;
-        let mut resolves = 0;
-        let mut resolve = false;
-        while iteration < most + shocks {
-            if std::mem::take(&mut resolve) {
-                resolves += 1;
-                with_lanes!(self.level, _s => self.resolve());
+        let mut uses = 0;
+        let mut last_miss = f64::INFINITY;
+        let mut keeps_factor = false;
+        loop {
+            if std::mem::take(&mut keeps_factor) {
+                uses += 1;
+                self.resolve();
             } else {
-                iteration += 1;
-                if iteration > 1 || troubled {
+                factors += 1;
+                uses = 1;
+                if iteration > 0 || troubled {
                     self.add_proximal_mass(pace);
                 }
-                with_lanes!(self.level, _s => self.iterate(regularisation.at_most(MOST_REGULARISATION * pace)));
+                self.iterate(regularisation.at_most(MOST_REGULARISATION * pace));
             }
-            let loose = if self.cost > CHEAP { iteration * iteration } else { iteration + resolves };
+            let loose = if self.cost > CHEAP { (iteration + 1) * (iteration + 1) } else { iteration + 1 };
             let loose = f64::from(loose).at_most(LOOSEST);
             let speed = loose * self.negligible_speed();
             let share = loose * NEGLIGIBLE_SHARE;
-            let tolerance =
-                Tolerance { h, per_h: 1.0 / h, speed, share, cautious: iteration > 2, regularisation: pace };
+            let tolerance = Tolerance { duration: kick.duration(), speed, share, cautious: iteration > 1, pace };
             let rows_settled = self.review_rows(&tolerance);
             let error = self.review_patches(&tolerance).at_least(if rows_settled { 0.0 } else { speed });
-            self.measure_tension();
+            let kept_pieces = rows_settled && self.patches.iter().all(|patch| patch.kept_its_pieces);
+            let is_calm = || factors == 1 && rows_settled && error < CALM_ERROR * speed && self.is_calm_pile(pace);
+            let settled = error < speed || is_calm();
+            let is_spent = factors >= 2 * most || (!settled && iteration + 1 >= most);
+            crate::trace!(3; "    factors {factors} iteration {iteration} uses {uses} rows {rows_settled} error {error:.2e} speed {speed:.2e} last_miss {last_miss:.2e}"); // TRACE
+            result.negligible_speed = speed;
             // A motor that has yet to find its cap makes a shock that is not real.
-            let believed = taut && (rows_settled || iteration == most + shocks);
-            if believed && shocks < MOST_SHOCKS && self.absorb_shock() {
-                shocks += 1;
-            } else if error < speed
-                || (iteration == 1 && rows_settled && error < CALM_ERROR * speed && self.is_calm_pile(pace))
-            {
-                return true;
-            } else if iteration == 1
-                && !troubled
-                && resolves < MOST_RESOLVES
-                && rows_settled
-                && self.patches.iter().all(|patch| patch.kept_its_pieces)
-            {
-                resolve = true;
+            if (rows_settled || is_spent) && factors < 2 * most && !kick.closes() && self.absorb_shock(joints, result.damped) {
+                last_miss = f64::INFINITY;
                 continue;
             }
-            regularisation =
-                (REGULARISATION_DECAY * regularisation).at_least(REGULARISATION_OF_ERROR * error.at_least(speed));
+            if !(settled || is_spent) {
+                keeps_factor = kept_pieces && iteration == 0 && !troubled && uses <= FEWEST_ITERATIONS;
+                iteration += u32::from(!keeps_factor);
+                if !keeps_factor {
+                    regularisation = (REGULARISATION_DECAY * regularisation).at_least(REGULARISATION_OF_ERROR * error.at_least(speed));
+                }
+                continue;
+            }
+            result.residual = if settled { 0.0 } else { error };
+            if !kick.closes() {
+                self.aim(joints, kick.after);
+            }
+            if result.damped || !settled {
+                return result;
+            }
+            let arcs = if kick.closes() { 0.0 } else { self.follow_arcs(joints, kick.after) };
+            let miss = self.carry_on();
+            let least = NEGLIGIBLE_TRAVEL * self.smallest / self.tuning.h;
+            if miss <= (crate::knob(3, ARC_SHARE) * arcs).at_least(0.01 * speed).at_least(least) {
+                return result;
+            }
+            // Written so that a NaN fails.
+            let converges = miss < 0.75 * last_miss && !is_spent;
+            if !converges && (kick.closes() || miss < speed) {
+                return result;
+            }
+            if !converges {
+                result.damped = true;
+                self.damp();
+            }
+            last_miss = miss;
+            keeps_factor = converges && kept_pieces;
         }
-        false
+    }
+
+    /// Makes the joints' rows ready for another iteration. Returns how far off the last one was, in m/s.
+    #[inline(always)]
+    fn carry_on(&mut self) -> f64 {
+        let mut miss = 0.0;
+        for (joint, jacobian) in self.joints.iter().zip(&self.system.jacobians) {
+            for row in &mut self.joint_rows[joint.rows.clone()] {
+                miss = row.carry_on(jacobian.speeds[row.coordinate]).at_least(miss);
+            }
+        }
+        miss
+    }
+
+    /// A joint's impulses at the present velocities, and how they fall as its speeds rise.
+    #[inline(always)]
+    fn joint_response(&self, index: usize) -> [Six; 2] {
+        let joint = &self.joints[index];
+        let speeds = &self.system.jacobians[index].speeds;
+        let mut impulses = [0.0; 6];
+        let mut weights = [0.0; 6];
+        for row in &self.joint_rows[joint.rows.clone()] {
+            let (impulse, weight) = row.respond(speeds[row.coordinate]);
+            impulses[row.coordinate] += impulse;
+            weights[row.coordinate] += weight;
+        }
+        if let Some(sway) = &joint.sway {
+            impulses[..2].copy_from_slice(&[sway.impulse(0, speeds), sway.impulse(1, speeds)]);
+            weights[..2].fill(sway.mass);
+        }
+        [impulses, weights]
     }
 
     #[inline(always)]
     fn iterate(&mut self, regularisation: f64) {
-        let system = &mut self.system;
-        system.begin();
-        for (jacobian, joint) in self.joints.iter().enumerate() {
-            let speeds = &system.jacobians[jacobian].speeds;
-            let mut impulses = [0.0; 6];
-            let mut weights = [0.0; 6];
-            for row in &self.joint_rows[joint.rows.clone()] {
-                let (impulse, weight) = row.respond(speeds[row.coordinate]);
-                impulses[row.coordinate] += impulse;
-                weights[row.coordinate] += weight;
-            }
-            if let Some(sway) = &joint.sway {
-                sway.respond(speeds, self.tuning.h, &mut impulses, &mut weights);
-            }
-            system.add_joint(jacobian, &impulses, &weights);
+        self.system.begin();
+        for index in 0..self.joints.len() {
+            let [impulses, weights] = self.joint_response(index);
+            self.system.add_joint(index, &impulses, &weights);
         }
+        let system = &mut self.system;
+        let duration = self.tuning.kick.duration();
         for (jacobian, patch) in (self.joints.len()..).zip(&mut self.patches).filter(|(_, patch)| patch.is_active()) {
-            let response = patch.respond(&system.jacobians[jacobian].speeds, self.tuning.h, regularisation);
+            let response = patch.respond(&system.jacobians[jacobian].speeds, duration, regularisation);
             system.add_patch(jacobian, &response);
         }
         system.decompose();
-        self.convergence.iterations += 1;
         system.advance();
         system.measure();
+        self.work += self.cost;
     }
 
-    /// An iteration with the last one's factor, for when no piece has changed: a sliding foot's friction follows its load.
+    /// An iteration with the last one's factor, for when no piece has changed: an arc has, or a sliding foot's load.
     #[inline(always)]
     fn resolve(&mut self) {
+        self.system.restart();
+        for index in 0..self.joints.len() {
+            let [impulses, _] = self.joint_response(index);
+            self.system.push(index, &impulses);
+        }
+        let duration = self.tuning.kick.duration();
         for (jacobian, patch) in (self.joints.len()..).zip(&self.patches).filter(|(_, patch)| patch.is_active()) {
-            self.system.push(jacobian, &patch.shortfall(&self.system.jacobians[jacobian].speeds, self.tuning.h));
+            self.system.push(jacobian, &patch.impulses(&self.system.jacobians[jacobian].speeds, duration));
         }
         self.system.advance();
         self.system.measure();
+        self.work += (self.system.ends.len() + self.system.masses.len()) as u64;
     }
 
     /// Adds mass to the bodies whose load is more than their own momentum, or the island's pace, could account for.
@@ -210,7 +274,7 @@ impl DirectIsland {
         let mut worst = 0.0;
         for (jacobian, patch) in system.jacobians[self.joints.len()..].iter().zip(&mut self.patches) {
             let slack = system.movable_ends(jacobian).fold(f64::INFINITY, |least, body| {
-                let borne = LOAD_SHARE * tolerance.share * self.loads[body] * tolerance.h;
+                let borne = LOAD_SHARE * tolerance.share * self.loads[body] * tolerance.duration;
                 least.at_most(tolerance.speed * system.masses[body].linear + borne)
             });
             worst = worst.at_least(patch.review(&self.tuning, &jacobian.speeds, slack, tolerance));

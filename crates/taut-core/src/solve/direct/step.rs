@@ -1,281 +1,240 @@
-//! One island through one step: its budget, its substeps, its bounces and the guard on its energy.
+//! One island through one step, by kicks and drifts, with as many substeps as its error calls for.
+//!
+//! The method is RATTLE (Andersen, 1983): half a kick, drifts with whole kicks between them, and half a kick. It is of second
+//! order, keeps momentum and angular momentum, and has no drift of energy. A kick whose drift is too long is solved again for
+//! a shorter one, and a step whose error is still too great is taken again.
 
-use super::block::{self, Six};
-use super::island::{DirectIsland, Joints};
-use super::tuning::Tuning;
-use crate::dynamics::integrate::turned;
+use super::block;
+use super::body::DirectBody;
+use super::island::DirectIsland;
+use super::tuning::Kick;
+use crate::Real;
 use crate::math::{Num, Vec3};
+use crate::model::Solver;
+use crate::solve::tolerance::{ErrorEstimate, Tolerances};
+use crate::solve::{Problem, Solution};
 
-type V = Vec3<f64>;
-
-/// The iterations that an island may average in each substep. A steady one takes one, so no step costs much over this
-/// many steady ones.
-const ITERATIONS_PER_SUBSTEP: u32 = 6;
-/// Up to this much work, in block products, a small island may iterate as it likes,
-const FREE_WORK: u64 = 12_000;
-/// but one substep gains nothing from more iterations than this.
+/// The iterations that a kick is always allowed, and so the least that a budget must pay for.
+pub const FEWEST_ITERATIONS: u32 = 3;
+/// One kick gains nothing from more than this.
 const MOST_ITERATIONS: u32 = 16;
-/// The iterations that are held back for each substep still to come.
-const RESERVE: u32 = 3;
-/// An island of contacts whose full allowance would pass this much work takes fewer, longer substeps.
-const HEAVY_WORK: u64 = 300_000;
-/// The fastest that an error is corrected, in m/s for each √m of the bodies' size.
-const FASTEST_CORRECTION: f64 = 6.0;
-/// Correcting a stack's shallow overlaps lifts its top no faster than this, in m/s.
-pub(super) const GENTLE_CORRECTION: f64 = 0.02;
-/// How much stiffer than a substep's springs a bounce's are, so that they absorb next to none of it.
-const BOUNCE_STIFFENING: f64 = 30.0;
+/// The operations that one test of two convex pieces counts for.
+const TEST_WORK: u64 = 8;
 
-/// How a step went.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Convergence {
-    pub iterations: u32,
-    /// Whether the budget ended a substep before its solution was reached.
-    pub cut_short: bool,
+/// One try at a step.
+struct Attempt {
+    tolerances: Tolerances,
+    /// The longest substep, in s.
+    longest: f64,
+    /// The share of the tolerance that one drift may use.
+    strictness: f64,
+    /// The work that it may bring the step's up to.
+    budget: u64,
+    starting_work: u64,
+    /// The kicks that it has solved, the drifts that it has taken, and the time that those leave.
+    kicks: u32,
+    drifts: u32,
+    left: f64,
+    /// The length for the next drift to try.
+    next: f64,
+    /// The error that shorter substeps would reduce, and that of solutions which were cut short.
+    error: ErrorEstimate,
+    residual: ErrorEstimate,
+    troubled: bool,
+    /// In J: the most that has been in play, and what contacts and limits have taken.
+    energy: f64,
+    dissipated: f64,
+}
+
+impl Attempt {
+    /// How many kicks like its own the budget would pay for, after the `work` so far.
+    fn kicks_left(&self, work: u64) -> f64 {
+        self.budget.saturating_sub(work) as f64 * f64::from(self.kicks) / (work - self.starting_work).max(1) as f64
+    }
+
+    /// The shortest drift that the budget allows. Its first half may go on a moment, and the rest is spread evenly.
+    fn shortest(&self, work: u64) -> f64 {
+        let even = self.left / self.kicks_left(work).at_least(1.0);
+        if 2 * work < self.budget { even * even / self.longest } else { even }.at_most(self.longest)
+    }
+
+    /// The longest drift up to `length` that divides the time left evenly.
+    fn fit(&self, length: f64) -> f64 {
+        self.left / (self.left / length - 1e-6).ceil().at_least(1.0)
+    }
 }
 
 impl DirectIsland {
-    /// Plans the factorisation. Returns false if one iteration would take over `most_work`.
-    pub fn plan(&mut self, most_work: u64) -> bool {
-        self.system.plan(most_work).map(|cost| self.cost = cost).is_some()
-    }
-
-    /// Moves an island that has a plan on by `dt`.
-    pub fn step(&mut self, joints: &mut impl Joints, dt: f64, substeps: u32) -> Convergence {
-        let cost = self.cost;
-        let affordable = (HEAVY_WORK / (cost * u64::from(ITERATIONS_PER_SUBSTEP))).max(1) as u32;
-        let substeps = if self.patches.len() > self.joints.len() { substeps.min(affordable) } else { substeps };
-        let allowance = (ITERATIONS_PER_SUBSTEP * substeps.max(2)).max((FREE_WORK / cost) as u32);
-        self.tune(dt, dt / f64::from(substeps));
-        self.convergence = Convergence::default();
-        let mut solved = true;
-        for left in (0..substeps).rev() {
-            let most = |island: &Self| {
-                allowance.saturating_sub(island.convergence.iterations + RESERVE * left).clamp(RESERVE, MOST_ITERATIONS)
+    /// Solves what was loaded. With `is_whole` that is all of the island, and the step can be taken again.
+    pub fn solve(&mut self, problem: &Problem, solution: &mut Solution, budget: u64, is_whole: bool, is_outdated: bool) {
+        let dt = problem.timing.dt as f64;
+        let usual = f64::from(problem.timing.substeps);
+        let affordable = (budget / (self.cost * u64::from(FEWEST_ITERATIONS))).saturating_sub(1).max(1) as f64;
+        let mut halvings = solution.records[0].history.halvings;
+        self.work = 0;
+        let attempt = loop {
+            let factor = f64::from(1u32 << halvings.min(24));
+            let longest = dt / (usual * factor).at_most(affordable);
+            let mut attempt = Attempt {
+                tolerances: Tolerances::new(problem, 0),
+                longest,
+                strictness: 1.0 / (factor * factor),
+                budget,
+                starting_work: self.work,
+                kicks: 0,
+                drifts: 0,
+                left: dt,
+                next: longest,
+                error: ErrorEstimate::NONE,
+                residual: ErrorEstimate::NONE,
+                troubled: false,
+                energy: 0.0,
+                dissipated: 0.0,
             };
-            self.tuning.pace_servos(substeps - 1 - left, substeps);
-            self.start_substep(joints);
-            solved = self.find_velocities(most(self), !solved, true);
-            self.finish_substep(solved);
-            if self.patches.iter().any(|patch| patch.bounces()) {
-                solved &= self.bounce(most(self));
+            let done = self.attempt(problem, &mut attempt, is_whole && usual * factor < affordable);
+            crate::trace!("direct done={done} halvings {halvings} n={} kicks {} error {:.3} residual {:.3} work {} cost {}", attempt.drifts, attempt.kicks, attempt.error.ratio, attempt.residual.ratio, self.work, self.cost); // TRACE
+            if done {
+                break attempt;
             }
-            self.keep_velocities();
-            self.convergence.cut_short |= !solved;
-        }
-        self.convergence
-    }
-
-    /// Finds the island's mass and sizes, and from them its stiffness.
-    fn tune(&mut self, dt: f64, h: f64) {
-        let movable = &self.bodies[..self.system.masses.len()];
-        let mut low = V::splat(f64::INFINITY);
-        let mut high = V::splat(f64::NEG_INFINITY);
-        let mut sizes = 0.0;
-        self.mass = 0.0;
-        self.smallest = f64::INFINITY;
-        for body in movable {
-            low = low.min(body.position - V::splat(body.size));
-            high = high.max(body.position + V::splat(body.size));
-            self.mass += body.mass;
-            self.smallest = self.smallest.at_most(body.size);
-            sizes += body.size;
-        }
-        let [joint, contact] = Tuning::springs(self.mass, dt, h);
-        let count = movable.len() as f64;
-        let layers = count.at_most(0.5 * (high - low).length() * count / sizes);
-        let fastest_correction = FASTEST_CORRECTION * (sizes / count).sqrt();
-        let gentle_correction = GENTLE_CORRECTION / layers;
-        let extent = (0.5 * (high - low).length()).at_least(self.longest_lever());
-        self.tuning = Tuning { h, joint, contact, extent, fastest_correction, gentle_correction, servo_share: 1.0 };
-    }
-
-    /// The farthest that a movable body is from one of its joints.
-    fn longest_lever(&self) -> f64 {
-        let system = &self.system;
-        let joints = self.joints.iter().zip(&system.jacobians);
-        let sides = joints.flat_map(|(joint, jacobian)| joint.levers.iter().zip(&system.ends[jacobian.ends.clone()]));
-        let movable = sides.filter(|(_, end)| (end.body as usize) < system.masses.len());
-        movable.fold(0.0, |longest, (levers, _)| levers.max_part().at_least(longest))
-    }
-
-    fn start_substep(&mut self, joints: &mut impl Joints) {
-        self.set_masses();
-        self.find_loads();
-        let system = &mut self.system;
-        system.velocities.clear();
-        system.velocities.extend(self.bodies.iter().map(|body| block::join(body.linear, body.angular)));
-        for (index, (joint, jacobian)) in self.joints.iter().zip(&system.jacobians).enumerate() {
-            let ends = &mut system.ends[jacobian.ends.clone()];
-            let rows = &mut self.joint_rows[joint.rows.clone()];
-            joints.build(index, &self.bodies, &self.tuning, ends, rows);
-        }
-        system.measure();
-        for (joint, jacobian) in self.joints.iter_mut().zip(&system.jacobians) {
-            self.joint_rows[joint.rows.clone()]
-                .iter_mut()
-                .for_each(|row| row.guess(jacobian.speeds[row.coordinate], self.tuning.h));
-            joint.sway.iter_mut().for_each(|sway| sway.start(&jacobian.speeds, self.tuning.h));
-        }
-        for (jacobian, patch) in system.jacobians[self.joints.len()..].iter().zip(&mut self.patches) {
-            patch.start(
-                &self.tuning,
-                &jacobian.speeds,
-                system.movable_ends(jacobian).any(|body| self.loads[body] == 0.0),
-            );
-        }
-    }
-
-    fn finish_substep(&mut self, solved: bool) {
-        let h = self.tuning.h;
-        self.remember_tension();
-        for joint in &mut self.joints {
-            self.joint_rows[joint.rows.clone()].iter().for_each(|row| joint.total[row.coordinate] += h * row.force);
-        }
-        for (jacobian, patch) in self.system.jacobians[self.joints.len()..].iter().zip(&mut self.patches) {
-            patch.advance(&jacobian.speeds, h);
-        }
-        for (body, &velocity) in self.bodies.iter_mut().zip(&self.system.velocities) {
-            let (linear, angular) = block::split(velocity);
-            body.position += linear * h;
-            if angular != V::default() {
-                body.rotation = turned(body.rotation, angular * h);
-                body.turned += angular.length() * h;
-            }
-        }
-        self.apply_split_impulses();
-        self.patches.iter_mut().for_each(|patch| patch.count_in(patch.applied()));
-        if !solved {
-            self.shed_gained_energy();
-        }
-    }
-
-    fn keep_velocities(&mut self) {
-        for (body, &velocity) in self.bodies.iter_mut().zip(&self.system.velocities) {
-            (body.linear, body.angular) = block::split(velocity);
-        }
-    }
-
-    /// Takes what only corrected errors back out of the velocities, with the last factor.
-    fn apply_split_impulses(&mut self) {
-        let joints = self.joints.iter().map(|joint| {
-            let mut impulses: Six = [0.0; 6];
-            self.joint_rows[joint.rows.clone()].iter().for_each(|row| impulses[row.coordinate] += row.split_impulse);
-            (impulses != [0.0; 6]).then_some(impulses)
-        });
-        let mut any = false;
-        for (jacobian, impulses) in joints.chain(self.patches.iter().map(|patch| patch.split_impulse())).enumerate() {
-            if let Some(impulses) = impulses {
-                self.system.push(jacobian, &impulses);
-                any = true;
-            }
-        }
-        if !any {
-            return;
-        }
-        self.system.advance();
-        for (jacobian, patch) in self.system.jacobians[self.joints.len()..].iter().zip(&mut self.patches) {
-            let mut change = self.system.speeds_of(jacobian);
-            block::add_scaled(&mut change, &jacobian.speeds, -1.0);
-            patch.note_split_impulse(&change);
-        }
-    }
-
-    /// Solves an instant in which the points that just landed leave again. Returns whether it reached the solution.
-    fn bounce(&mut self, most: u32) -> bool {
-        let system = &mut self.system;
-        let first_patch = self.joints.len();
-        system.measure();
-        for (mass, &velocity) in system.masses.iter_mut().zip(&system.velocities) {
-            mass.free = velocity;
-            mass.proximal = 0.0;
-        }
-        let (rows, patches) = &mut self.set_aside;
-        rows.clear();
-        for (joint, jacobian) in self.joints.iter_mut().zip(&system.jacobians) {
-            joint.sway.iter_mut().for_each(|sway| sway.start(&jacobian.speeds, self.tuning.h));
-            let own = &self.joint_rows[joint.rows.clone()];
-            rows.extend(own.iter().map(|row| row.during_bounce(jacobian.speeds[row.coordinate], BOUNCE_STIFFENING)));
-        }
-        patches.clear();
-        let own = self.patches.iter().zip(&system.jacobians[first_patch..]);
-        patches.extend(
-            own.map(|(patch, jacobian)| patch.during_bounce(&self.tuning, &jacobian.speeds, BOUNCE_STIFFENING)),
-        );
-
-        self.swap_aside();
-        self.find_loads();
-        let solved = self.find_velocities(most, false, false);
-        self.swap_aside();
-
-        let h = self.tuning.h;
-        for joint in &mut self.joints {
-            self.set_aside.0[joint.rows.clone()].iter().for_each(|row| joint.total[row.coordinate] += h * row.force);
-        }
-        for (patch, bounced) in self.patches.iter_mut().zip(&self.set_aside.1) {
-            patch.count_in(bounced.applied());
-        }
-        solved
-    }
-
-    fn swap_aside(&mut self) {
-        std::mem::swap(&mut self.joint_rows, &mut self.set_aside.0);
-        std::mem::swap(&mut self.patches, &mut self.set_aside.1);
-    }
-
-    /// Slows an unfinished solution to the kinetic energy that it would have had with no constraints, plus the work of
-    /// motors, springs and driven bodies. Motion about the centre of mass goes first, which keeps the momentum.
-    fn shed_gained_energy(&mut self) {
-        let system = &self.system;
-        let mut gained = -2.0 * self.tuning.h * self.power_put_in();
-        let mut whole = 0.0;
-        let mut momentum = V::default();
-        for (mass, &velocity) in system.masses.iter().zip(&system.velocities) {
-            let own = mass.momentum(velocity);
-            whole += block::dot(&own, &velocity);
-            gained += block::dot(&own, &velocity) - block::dot(&mass.momentum(mass.free), &mass.free);
-            momentum += block::split(own).0;
-        }
-        if gained <= 0.0 {
-            return;
-        }
-        let common = momentum.length_squared() / self.mass;
-        let kept =
-            |energy: f64, lost: f64| (1.0 - lost * energy.reciprocal_or_zero()).at_least(0.0).at_most(1.0).sqrt();
-        let inner = kept(whole - common, gained);
-        let outer = kept(common, gained - (whole - common));
-        let drift = block::join(momentum * ((outer - inner) / self.mass), V::default());
-        for velocity in &mut self.system.velocities[..self.system.masses.len()] {
-            *velocity = std::array::from_fn(|i| velocity[i] * inner + drift[i]);
-        }
-    }
-
-    /// What motors, springs, moving surfaces and bodies that keep their velocity may rightly put in, in W.
-    fn power_put_in(&self) -> f64 {
-        let system = &self.system;
-        let driving = |jacobian: &super::system::Jacobian, forces: &Six| {
-            let driven =
-                system.ends[jacobian.ends.clone()].iter().filter(|end| end.body as usize >= system.masses.len());
-            let power = driven.map(|end| {
-                let mut wrench = [0.0; 6];
-                block::add_transposed(&mut wrench, &end.rows[..jacobian.rows], forces);
-                block::dot(&wrench, &system.velocities[end.body as usize]).abs()
-            });
-            power.sum::<f64>()
+            halvings += 1;
+            self.load(problem, solution, u64::MAX, is_outdated);
         };
-        let mut power = 0.0;
-        for (joint, jacobian) in self.joints.iter().zip(&system.jacobians) {
-            let mut forces = [0.0; 6];
-            for row in &self.joint_rows[joint.rows.clone()] {
-                forces[row.coordinate] += row.force;
-                power += row.power(jacobian.speeds[row.coordinate]);
+        self.store(problem, solution, !is_whole);
+
+        let record = &mut solution.records[0];
+        // Doubling the substeps' length would quadruple the error.
+        record.history.halvings = match attempt.error.ratio {
+            ratio if ratio < 1.0 / 32.0 => halvings.saturating_sub(2),
+            ratio if ratio < 1.0 / 8.0 => halvings.saturating_sub(1),
+            _ => halvings,
+        };
+        if is_whole {
+            let outcome = &mut record.outcome;
+            let worst = attempt.error.worse(attempt.residual);
+            outcome.solver = Solver::Direct;
+            outcome.error = worst.ratio;
+            outcome.worst_body = worst.body;
+            outcome.over_budget = worst.ratio > 1.0;
+            outcome.substeps = attempt.drifts;
+            outcome.work = self.work.min(u64::from(u32::MAX)) as u32;
+        }
+    }
+
+    /// Takes the step. Returns false, perhaps halfway, if it `may_be_repeated` and should be.
+    fn attempt(&mut self, problem: &Problem, attempt: &mut Attempt, may_be_repeated: bool) -> bool {
+        let dt = problem.timing.dt as f64;
+        let is_given_up = |attempt: &Attempt, work: u64| {
+            let kicks = f64::from(attempt.kicks) + attempt.left / attempt.longest;
+            attempt.error.ratio > 1.0 && may_be_repeated && attempt.kicks_left(work) > 2.0 * kicks
+        };
+        self.system.velocities.clear();
+        self.system.velocities.resize(self.bodies.len(), [0.0; 6]);
+        self.aim(problem.context.joints, 0.0);
+        self.move_joints();
+        let mut before = 0.0;
+        while attempt.left > 0.0 {
+            let after = attempt.fit(attempt.next);
+            before = self.take_kick(problem, attempt, Kick { before, after }, dt);
+            self.move_joints();
+            self.bodies.iter_mut().for_each(|body| body.drift(before));
+            attempt.drifts += 1;
+            attempt.left -= before;
+            if attempt.left == 0.0 || self.patches.iter().any(|patch| patch.bounces()) {
+                before = self.take_kick(problem, attempt, Kick { before, after: 0.0 }, dt);
             }
-            power += driving(jacobian, &forces);
+            if is_given_up(attempt, self.work) {
+                return false;
+            }
         }
-        for (patch, jacobian) in self.patches.iter().zip(&system.jacobians[self.joints.len()..]) {
-            let forces = block::join(V::new(patch.load(), 0.0, 0.0), patch.friction);
-            power += patch.power(&jacobian.speeds) + driving(jacobian, &forces);
+        if self.joints.is_empty() {
+            return true;
         }
-        power
+        let movable = &self.bodies[..self.subset.bodies.len()];
+        let false_work: f64 = movable.iter().map(|body| body.false_work).sum();
+        let allowed = attempt.tolerances.step_energy(attempt.energy, attempt.dissipated);
+        attempt.error.note((false_work.abs() * allowed.reciprocal_or_zero()) as Real, self.worst(|body| body.false_work.abs()));
+        if is_given_up(attempt, self.work) {
+            return false;
+        }
+        if attempt.error.ratio > 1.0 {
+            self.shed(false_work);
+            for (body, &velocity) in self.bodies.iter_mut().zip(&self.system.velocities) {
+                (body.linear, body.angular) = block::split(velocity);
+            }
+        }
+        true
+    }
+
+    /// Solves a kick, shortening the drift after it until its error allows. Returns that drift's length.
+    fn take_kick(&mut self, problem: &Problem, attempt: &mut Attempt, mut kick: Kick, dt: f64) -> f64 {
+        self.collide(problem, attempt, kick);
+        if !self.joints.is_empty() {
+            attempt.energy = self.energy_in_play().at_least(attempt.energy);
+        }
+        let reserve = FEWEST_ITERATIONS * (attempt.left / attempt.longest) as u32;
+        let (convergence, ratio) = loop {
+            self.tuning.set_kick(kick, self.mass, dt - attempt.left, dt);
+            let affordable = (attempt.budget.saturating_sub(self.work) / self.cost).saturating_sub(u64::from(reserve));
+            let most = affordable.clamp(u64::from(FEWEST_ITERATIONS), u64::from(MOST_ITERATIONS)) as u32;
+            let convergence = self.solve_kick(problem, most, attempt.troubled);
+            attempt.kicks += 1;
+            let allowed = attempt.tolerances.drift_energy(attempt.energy, self.dissipation()) * attempt.strictness;
+            // If the arcs could not be followed, all that is known is that the drift was too long.
+            let ratio = if convergence.damped { 4.0 } else { self.work_along_arcs() * allowed.reciprocal_or_zero() };
+            crate::trace!(2; "  kick {:.2e} {:.2e} {convergence:?} work {} ratio {ratio:.3} error {}", kick.before, kick.after, self.work, attempt.error.ratio); // TRACE
+            // The error goes as the square of the length, and the next try aims for half of what is allowed.
+            let wanted = kick.after * (0.5 * ratio.reciprocal_or_zero()).sqrt().at_least(0.25).at_most(2.0);
+            let wanted = if ratio == 0.0 { 2.0 * kick.after } else { wanted };
+            if !kick.closes() {
+                attempt.next = wanted.at_least(attempt.shortest(self.work)).at_most(attempt.longest);
+            }
+            if ratio <= 1.0 || attempt.next >= 0.75 * kick.after {
+                break (convergence, ratio);
+            }
+            kick.after = attempt.fit(attempt.next);
+        };
+        attempt.dissipated += self.finish_kick(convergence);
+        attempt.troubled = convergence.residual > 0.0;
+        if convergence.damped || convergence.residual > 0.0 {
+            let fastest = self.worst(|body| body.angular.length_squared());
+            let travel = (convergence.residual * self.tuning.h) as Real;
+            attempt.residual.note(travel / attempt.tolerances.gap(self.smallest as Real), fastest);
+            attempt.error.note(if convergence.damped { ratio as Real } else { 0.0 }, fastest);
+        }
+        kick.after
+    }
+
+    /// Collides again the pairs that have moved too far for their patches.
+    fn collide(&mut self, problem: &Problem, attempt: &mut Attempt, kick: Kick) {
+        let Self { collisions, subset, bodies, patches, .. } = self;
+        if !collisions.find_due(problem, subset, bodies, patches, [kick.before, kick.after]) {
+            return;
+        }
+        let tests = collisions.tests();
+        let surprise = collisions.collide(problem, subset, bodies, patches, kick.before.at_least(kick.after) as Real);
+        if attempt.drifts > 0 {
+            attempt.error.note(surprise.overlap as Real / attempt.tolerances.overlap(1.0), subset.bodies[surprise.place as usize]);
+        }
+        self.work += TEST_WORK * u64::from(collisions.tests().wrapping_sub(tests));
+        collisions.make_rows(problem, &mut self.system, self.joints.len(), patches);
+        self.cost = self.system.plan(u64::MAX).unwrap_or(self.cost);
+    }
+
+    /// The slot of the movable body with the most of something.
+    fn worst(&self, measure: impl Fn(&DirectBody) -> f64) -> u32 {
+        let bodies = self.subset.bodies.iter().zip(&self.bodies);
+        bodies.max_by(|a, b| measure(a.1).total_cmp(&measure(b.1))).map_or(0, |(&slot, _)| slot)
+    }
+
+    /// The kinetic energy, less that of the centre of mass if nothing holds it, and the work of a fall by each body's size.
+    fn energy_in_play(&self) -> f64 {
+        let movable = &self.bodies[..self.subset.bodies.len()];
+        let energy = |body: &DirectBody| body.kinetic_energy() + body.mass * body.acceleration.length() * body.size;
+        let whole: f64 = movable.iter().map(energy).sum();
+        if movable.len() < self.bodies.len() {
+            return whole;
+        }
+        let momentum = movable.iter().fold(Vec3::default(), |sum, body| sum + body.linear * body.mass);
+        (whole - 0.5 * momentum.length_squared() / self.mass).at_least(whole * Real::EPSILON as f64)
     }
 }

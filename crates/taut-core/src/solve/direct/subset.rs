@@ -9,6 +9,10 @@ pub struct Subset {
     pub bodies: Vec<u32>,
     /// Indices among the problem's constraints: the joints and relations, then the contacts.
     pub constraints: Vec<usize>,
+    /// Slots of the immovable bodies that it meets. Their places follow those of `bodies`.
+    immovable: Vec<u32>,
+    /// Those slots in ascending order, each with its place.
+    immovable_places: Vec<(u32, u32)>,
 }
 
 impl Subset {
@@ -32,5 +36,37 @@ impl Subset {
     /// A body's place in `bodies`, or [`GROUND`].
     pub fn place(&self, slot: u32) -> u32 {
         self.bodies.binary_search(&slot).map_or(GROUND, |place| place as u32)
+    }
+
+    pub fn holds(&self, slot: u32) -> bool {
+        self.place(slot) != GROUND
+    }
+
+    pub(super) fn forget_immovable(&mut self) {
+        self.immovable.clear();
+        self.immovable_places.clear();
+    }
+
+    /// A body's place. One that is not among `bodies` is taken to be immovable, and is added if need be.
+    pub(super) fn add(&mut self, slot: u32) -> u32 {
+        self.find(slot).map(|place| place as u32).unwrap_or_else(|| {
+            let place = (self.bodies.len() + self.immovable.len()) as u32;
+            self.immovable.push(slot);
+            self.immovable_places.insert(self.immovable_places.partition_point(|known| known.0 < slot), (slot, place));
+            place
+        })
+    }
+
+    /// The place of a body, movable or not.
+    pub(super) fn find(&self, slot: u32) -> Option<usize> {
+        self.bodies.binary_search(&slot).ok().or_else(|| {
+            let rank = self.immovable_places.binary_search_by_key(&slot, |known| known.0).ok()?;
+            Some(self.immovable_places[rank].1 as usize)
+        })
+    }
+
+    /// The slot of the body at each place.
+    pub(super) fn slots(&self) -> impl Iterator<Item = u32> {
+        self.bodies.iter().chain(&self.immovable).copied()
     }
 }

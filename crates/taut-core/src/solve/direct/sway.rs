@@ -1,61 +1,68 @@
 //! Inertia from tension, for a distance joint.
 //!
-//! A rod or a rope of length `l` has no body whose inertia could be raised, yet under a tension `T` its ends sway sideways
-//! as fast as a link would wobble. So the joint itself resists changes of their sideways speed, with the mass `h² T / l`.
+//! A rod or a rope of length l has no body whose inertia could be raised, yet under a tension T its ends sway sideways as
+//! fast as a link would wobble. So the joint itself resists changes of their sideways speed, with the mass h² T / l.
 
 use super::block::Six;
-use super::tension::{DAMPING, DECAY, SHOCK};
-use crate::math::Num;
+use super::body::LAG_KEPT;
+use super::tuning::Kick;
+use crate::math::{Num, Vec3};
 
-/// A body between two rods sways as a quarter of its mass would on one.
-const OWN_SHARE: f64 = 0.25;
+type V = Vec3<f64>;
 
 /// It acts on a joint's first two coordinates, which must be slides across the third.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Sway {
-    /// The estimate of the force along the joint, in N. It is kept between steps.
-    pub tension: f64,
-    length: f64,
     /// What the lighter body's own mass already provides.
     own_mass: f64,
-    /// The sideways speeds at the start of the substep, and the mass that they belong to.
+    length: f64,
+    pub mass: f64,
+    /// The part of `mass` that was moving with the ends when the kick started.
+    pub moving_mass: f64,
+    directions: [V; 2],
+    /// At the start of the kick.
     speeds: [f64; 2],
-    start_mass: f64,
+    /// As a body's.
+    lag: V,
 }
 
 impl Sway {
-    pub fn new(tension: f64, length: f64, lighter_mass: f64) -> Self {
-        Self { tension, length, own_mass: OWN_SHARE * lighter_mass, speeds: [0.0; 2], start_mass: 0.0 }
+    /// A body between two rods sways as a quarter of its mass would on one.
+    pub fn new(length: f64, lighter_mass: f64) -> Self {
+        Self { length, own_mass: 0.25 * lighter_mass, ..Self::default() }
     }
 
-    fn added_mass(&self, h: f64) -> f64 {
-        (h * h * self.tension / self.length - self.own_mass).at_least(0.0)
+    fn mass_for(&self, tension: f64, h: f64) -> f64 {
+        (h * h * tension.abs() / self.length - self.own_mass).at_least(0.0)
     }
 
-    pub(super) fn start(&mut self, speeds: &Six, h: f64) {
+    pub fn start_kick(&mut self, directions: [V; 2], speeds: &Six, tension: f64, h: f64) {
+        self.directions = directions;
         self.speeds = [speeds[0], speeds[1]];
-        self.start_mass = self.added_mass(h);
+        self.mass = self.mass_for(tension, h);
+        self.moving_mass = self.mass;
     }
 
-    pub(super) fn respond(&self, speeds: &Six, h: f64, impulses: &mut Six, weights: &mut Six) {
-        let mass = self.added_mass(h);
-        let kept = (1.0 - DAMPING) * self.start_mass;
-        for (row, before) in self.speeds.into_iter().enumerate() {
-            impulses[row] += kept * before - mass * speeds[row];
-            weights[row] += mass;
-        }
-    }
-
-    /// Raises the estimate if `force` is far above it, and says whether it was.
-    pub(super) fn absorb_shock(&mut self, force: f64, h: f64) -> bool {
-        let shocked = h * h * force.abs() / self.length > SHOCK * (self.added_mass(h) + self.own_mass);
+    /// Raises its mass if a tension calls for over twice what it has, and says whether it did.
+    pub fn absorb_shock(&mut self, tension: f64, h: f64) -> bool {
+        let shocked = self.mass_for(tension, h) > 2.0 * self.mass + self.own_mass;
         if shocked {
-            self.tension = force.abs();
+            self.mass = self.mass_for(tension, h);
         }
         shocked
     }
 
-    pub(super) fn remember(&mut self, force: f64) {
-        self.tension = (self.tension * DECAY).at_least(force.abs()).flushed();
+    pub fn impulse(&self, row: usize, speeds: &Six) -> f64 {
+        self.moving_mass * (self.speeds[row] - LAG_KEPT * self.lag.dot(self.directions[row])) - self.mass * speeds[row]
+    }
+
+    /// Returns the work that it did.
+    pub fn finish_kick(&mut self, speeds: &Six, kick: Kick) -> f64 {
+        let work = (0..2).map(|row| 0.5 * self.impulse(row, speeds) * (self.speeds[row] + speeds[row])).sum();
+        self.lag = self.lag * LAG_KEPT;
+        for row in (0..2).filter(|_| kick.is_whole()) {
+            self.lag += self.directions[row] * (speeds[row] - self.speeds[row]);
+        }
+        work
     }
 }

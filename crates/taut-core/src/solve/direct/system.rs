@@ -20,8 +20,12 @@ pub struct BodyJacobian {
 pub struct Jacobian {
     pub ends: Range<usize>,
     pub rows: usize,
-    /// The coordinates' rates at the present velocities.
+    /// The coordinates' mean rates over the coming drift, at the present velocities: J v + `arc`.
     pub speeds: Six,
+    /// What the curvature of the bodies' paths adds to those rates.
+    pub arc: Six,
+    /// The rates with which the kick started.
+    pub starting_speeds: Six,
 }
 
 /// A patch's impulses at the present velocities, and how they fall as its speeds rise: two independent triples.
@@ -80,7 +84,13 @@ impl System {
     pub fn add_jacobian(&mut self, bodies: &[u32], rows: usize) {
         let first = self.ends.len();
         self.ends.extend(bodies.iter().map(|&body| BodyJacobian { body, rows: ZERO_BLOCK }));
-        self.jacobians.push(Jacobian { ends: first..self.ends.len(), rows, speeds: [0.0; 6] });
+        self.jacobians.push(Jacobian { ends: first..self.ends.len(), rows, ..Jacobian::default() });
+    }
+
+    /// Keeps only this many of its constraints.
+    pub fn truncate(&mut self, jacobians: usize) {
+        self.jacobians.truncate(jacobians);
+        self.ends.truncate(self.jacobians.last().map_or(0, |last| last.ends.end));
     }
 
     /// Plans the factorisation. Returns the most block products that one iteration takes, unless that is over the limit.
@@ -94,14 +104,14 @@ impl System {
                 self.edges.extend(others.map(|end| (end.body, first.body)));
             }
         }
-        let assembly = self.assembly_work();
+        let assembly = Self::assembly_work(self.ends.len(), self.masses.len());
         let affordable = self.analysis.analyse(self.masses.len(), &self.edges, most_work.checked_sub(assembly)?);
         affordable.then(|| assembly + self.analysis.pattern().work)
     }
 
     /// What an iteration spends outside the factorisation, in block products.
-    fn assembly_work(&self) -> u64 {
-        3 * self.ends.len() as u64 + self.masses.len() as u64
+    pub fn assembly_work(ends: usize, bodies: usize) -> u64 {
+        (3 * ends + bodies) as u64
     }
 
     /// The movable bodies of a constraint.
@@ -110,10 +120,10 @@ impl System {
         self.ends[jacobian.ends.clone()].iter().map(|end| end.body as usize).filter(|&body| body < self.masses.len())
     }
 
-    /// The rates of a constraint's coordinates at the present velocities.
+    /// J v + arc.
     #[inline(always)]
     pub fn speeds_of(&self, jacobian: &Jacobian) -> Six {
-        let mut speeds = [0.0; 6];
+        let mut speeds = jacobian.arc;
         for end in &self.ends[jacobian.ends.clone()] {
             let velocity = &self.velocities[end.body as usize];
             for (speed, row) in speeds.iter_mut().zip(&end.rows) {
@@ -131,11 +141,26 @@ impl System {
         }
     }
 
+    /// Changes a constraint's arc, and its speeds with it.
+    #[inline(always)]
+    pub fn set_arc(&mut self, jacobian: usize, arc: Six) {
+        let jacobian = &mut self.jacobians[jacobian];
+        block::add_scaled(&mut jacobian.speeds, &block::difference(&arc, &jacobian.arc), 1.0);
+        jacobian.arc = arc;
+    }
+
     /// Starts a step from the present velocities, with no constraint in it yet.
     #[inline(always)]
     pub fn begin(&mut self) {
         let pattern = self.analysis.pattern();
         self.factor.start(pattern, self.masses.iter().map(MassMatrix::block));
+        self.restart();
+    }
+
+    /// Starts another with the same factor.
+    #[inline(always)]
+    pub fn restart(&mut self) {
+        let pattern = self.analysis.pattern();
         self.change.resize(self.masses.len(), [0.0; 6]);
         for ((mass, velocity), &place) in self.masses.iter().zip(&self.velocities).zip(&pattern.place) {
             self.change[place as usize] = mass.momentum(std::array::from_fn(|i| mass.free[i] - velocity[i]));

@@ -79,3 +79,33 @@ impl SpanningTree {
         }
     }
 }
+
+/// Tells which joints close loops, by union-find. All that cannot move is one body.
+#[derive(Default)]
+pub struct Loops {
+    /// For each movable body, and then for the ground.
+    parents: Vec<u32>,
+}
+
+impl Loops {
+    pub fn clear(&mut self, movable: usize) {
+        self.parents.clear();
+        self.parents.extend(0..=movable as u32);
+    }
+
+    /// Joins two bodies, and returns whether they were joined already.
+    pub fn join(&mut self, a: u32, b: u32) -> bool {
+        let [a, b] = [self.root(a), self.root(b)];
+        self.parents[a.max(b)] = a.min(b) as u32;
+        a == b
+    }
+
+    fn root(&mut self, body: u32) -> usize {
+        let mut node = (body as usize).min(self.parents.len() - 1);
+        while self.parents[node] as usize != node {
+            self.parents[node] = self.parents[self.parents[node] as usize];
+            node = self.parents[node] as usize;
+        }
+        node
+    }
+}

@@ -12,6 +12,35 @@ const CONTACT: (f64, f64) = (0.5, 4.0);
 /// With fewer substeps than this the springs stay as stiff as with this many, or a tall column would buckle.
 const FEWEST_SUBSTEPS: f64 = 4.0;
 
+/// An instant at which forces act, between two drifts of these lengths, in s.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Kick {
+    /// Zero if it opens a step or follows a bounce.
+    pub before: f64,
+    /// Zero if it closes a step or is a bounce.
+    pub after: f64,
+}
+
+impl Kick {
+    /// The time whose forces it stands for.
+    #[inline(always)]
+    pub fn duration(self) -> f64 {
+        0.5 * (self.before + self.after)
+    }
+
+    /// Whether it ends at the velocities of that instant, and not at those of a drift.
+    #[inline(always)]
+    pub fn closes(self) -> bool {
+        self.after == 0.0
+    }
+
+    /// Whether it is between two drifts.
+    #[inline(always)]
+    pub fn is_whole(self) -> bool {
+        self.before > 0.0 && self.after > 0.0
+    }
+}
+
 /// A soft constraint, by its inverse compliance: `impulse = weight · (−rate · error − speed)`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Penalty {
@@ -21,34 +50,7 @@ pub struct Penalty {
     pub rate: f64,
 }
 
-impl Penalty {
-    /// The spring that would ring at `frequency` (Hz) on `mass`.
-    pub fn tuned(mass: f64, frequency: f64, damping_ratio: f64, h: f64) -> Self {
-        let spring = TunedSpring::new(frequency, damping_ratio, h);
-        Self { weight: spring.inverse_compliance(mass), rate: spring.bias_rate() }
-    }
-
-    pub fn soft(mass: f64, softness: Softness, h: f64) -> Self {
-        Self::tuned(mass, softness.frequency as f64, softness.damping_ratio as f64, h)
-    }
-
-    /// The target of a row that is `depth` past where it should be, and that last pushed back with the impulse `carried`.
-    ///
-    /// `slow` is the fastest correction that may stay in the velocities, and `fast` the fastest of all. Both come on top of
-    /// the speed at which the spring bears its load: a cap on the whole would let a heavy load sink.
-    #[inline(always)]
-    pub fn restore(self, depth: f64, carried: f64, slow: f64, fast: f64) -> Target {
-        let wanted = self.rate * depth;
-        if wanted <= slow {
-            return Target::at(wanted);
-        }
-        let bearing = carried.at_least(0.0) / self.weight;
-        let speed = wanted.at_most(bearing + fast);
-        Target { speed, correction: (speed - bearing - slow).at_least(0.0) }
-    }
-}
-
-/// What a row targets for in one substep.
+/// What a row aims for in one kick.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Target {
     /// The speed at which it exerts nothing.
@@ -64,11 +66,12 @@ impl Target {
     }
 }
 
-/// An island's stiffnesses and speeds for one step.
+/// An island's stiffnesses and speeds for one kick.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Tuning {
-    /// The substep, in s.
+    /// The longer of the kick's two drifts, in s.
     pub h: f64,
+    pub kick: Kick,
     pub joint: Penalty,
     pub contact: Penalty,
     /// How far the island and its joints spread, in m: the lever that turns a linear stiffness into an angular one.
@@ -77,23 +80,35 @@ pub struct Tuning {
     pub fastest_correction: f64,
     /// The fastest that a shallow overlap is corrected, in m/s.
     pub gentle_correction: f64,
-    /// The share of the joints' rate at which a rigid servo closes in, in this substep.
+    /// The share of the joints' rate at which a rigid servo closes in.
     pub servo_share: f64,
 }
 
 impl Tuning {
-    /// The springs of joints and contacts for an island of this total mass, in a step of `dt` with substeps of `h`.
-    pub fn springs(mass: f64, dt: f64, h: f64) -> [Penalty; 2] {
-        let rate = (FEWEST_SUBSTEPS / dt).at_least(1.0 / h);
-        [JOINT, CONTACT].map(|(cycles, damping_ratio)| Penalty::tuned(mass, cycles * rate, damping_ratio, h))
+    /// Sets the springs of joints and contacts for an island of this total mass, `elapsed` into a step of `dt`.
+    pub fn set_kick(&mut self, kick: Kick, mass: f64, elapsed: f64, dt: f64) {
+        self.kick = kick;
+        self.h = kick.before.at_least(kick.after);
+        let rate = (FEWEST_SUBSTEPS / dt).at_least(1.0 / self.h);
+        [self.joint, self.contact] = [JOINT, CONTACT].map(|(cycles, ratio)| self.tuned(mass, cycles * rate, ratio));
+        // A servo that gets a new goal in every step would jerk if it closed in fast at first and then slowly. So it closes
+        // two thirds of its error at one speed.
+        self.servo_share = 1.0 / (self.joint.rate * (1.5 * dt - elapsed));
     }
 
-    /// A step at the joints' rate r would close the share α = 1 − (1 − r h)ⁿ of an error, fast at first and then slowly.
-    /// A servo that gets a new goal in every step would jerk, so it closes the same share at one speed: after k of n
-    /// substeps, its rate is α / (h (n − α k)).
-    pub fn pace_servos(&mut self, done: u32, substeps: u32) {
-        let each = self.joint.rate * self.h;
-        let closed = 1.0 - (0..substeps).fold(1.0, |left, _| left * (1.0 - each));
-        self.servo_share = closed / (each * (f64::from(substeps) - closed * f64::from(done)));
+    /// The spring that would ring at `frequency` (Hz) on `mass`.
+    fn tuned(&self, mass: f64, frequency: f64, damping_ratio: f64) -> Penalty {
+        let spring = TunedSpring::new(frequency, damping_ratio, self.h);
+        Penalty { weight: spring.inverse_compliance(mass) * (self.kick.duration() / self.h), rate: spring.bias_rate() }
+    }
+
+    pub fn soft(&self, mass: f64, softness: Softness) -> Penalty {
+        self.tuned(mass, softness.frequency as f64, softness.damping_ratio as f64)
+    }
+
+    /// The time in which a gap may close.
+    #[inline(always)]
+    pub fn horizon(&self) -> f64 {
+        if self.kick.closes() { self.h } else { self.kick.after }
     }
 }

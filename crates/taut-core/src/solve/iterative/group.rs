@@ -4,10 +4,11 @@ use super::batch::Schedule;
 use super::passes::Pass;
 use super::steady;
 use super::view::Workspace;
-use crate::cache::{Class, Outcome};
+use crate::cache::{Class, IslandRecord, Outcome};
 use crate::dynamics::{BodyStep, Twist};
 use crate::lanes::LANES;
 use crate::math::Num;
+use crate::solve::tolerance::{ErrorEstimate, Tolerances};
 use crate::solve::{Problem, Solution};
 use crate::threads::ThreadPool;
 use crate::{Real, with_lanes};
@@ -111,21 +112,18 @@ impl GroupSolver<'_, '_> {
 
     /// Gathers each island's worst errors.
     fn report_errors(&mut self) {
+        let Self { problem, schedule, workspace, .. } = self;
         let records = &mut *self.solution.records;
-        records.iter_mut().for_each(|record| record.outcome = Outcome::default());
-        for batch in self.schedule.batches.iter().filter(|batch| batch.class != Class::Relation) {
-            let errors = &self.workspace.errors[batch.place as usize].0[..batch.count as usize];
-            let mut note = |island: usize, error: Real| {
-                let Outcome { penetration, joint_error, .. } = &mut records[island].outcome;
-                let worst = if batch.class.is_contact() { penetration } else { joint_error };
-                *worst = worst.at_least(error);
-            };
-            if self.problem.islands.len() == 1 {
-                note(0, errors.iter().fold(0.0, |worst, &error| worst.at_least(error)));
-                continue;
-            }
+        for record in &mut *records {
+            record.outcome = Outcome { substeps: problem.timing.substeps, ..Outcome::default() };
+            record.joints_erred = false;
+        }
+        for batch in schedule.batches.iter().filter(|batch| batch.class != Class::Relation) {
+            let errors = &workspace.errors[batch.place as usize].0[..batch.count as usize];
             for (lane, &error) in errors.iter().enumerate() {
-                note(self.problem.island_of(batch.ends[0][lane].min(batch.ends[1][lane]) as usize), error);
+                let rows = [batch.ends[0][lane] as usize, batch.ends[1][lane] as usize];
+                let island = if records.len() == 1 { 0 } else { problem.island_of(rows[0].min(rows[1])) };
+                note_residual(problem, island, &mut records[island], batch.class, rows, error);
             }
         }
     }
@@ -150,6 +148,28 @@ impl GroupSolver<'_, '_> {
             steady::remove_overshoot(problem, island, steps, last_gain);
         }
     }
+}
+
+/// Notes a joint's gap or a contact's overlap between the bodies of two rows.
+#[inline(always)]
+fn note_residual(problem: &Problem, island: usize, record: &mut IslandRecord, class: Class, rows: [usize; 2], error: Real) {
+    let outcome = &mut record.outcome;
+    let worst = if class.is_contact() { &mut outcome.penetration } else { &mut outcome.joint_error };
+    *worst = worst.at_least(error);
+    let tolerances = Tolerances::new(problem, island);
+    let allowed = if class.is_contact() { tolerances.overlap(1.0) } else { tolerances.gap(1.0) };
+    // Most are too small to matter, whichever bodies they are of.
+    if error < allowed * problem.islands[island].least_thickness * outcome.error.at_most(1.0) {
+        return;
+    }
+    let mut worst = ErrorEstimate { ratio: outcome.error, body: outcome.worst_body };
+    for &slot in rows.into_iter().filter_map(|row| problem.slots.get(row)) {
+        let ratio = error / (allowed * problem.context.bodies.get(slot).model.thickness);
+        record.joints_erred |= ratio > 1.0 && !class.is_contact();
+        worst.note(ratio, slot);
+    }
+    outcome.error = worst.ratio;
+    outcome.worst_body = worst.body;
 }
 
 #[inline]

@@ -21,7 +21,6 @@ mod view;
 use std::ops::Range;
 
 use super::{Problem, Solution};
-use crate::Real;
 use crate::cache::IslandRecord;
 use crate::model::Solver;
 use crate::threads::ThreadPool;
@@ -33,11 +32,6 @@ use view::Workspace;
 const GROUP_CONSTRAINTS: usize = 640;
 /// With fewer constraints than this, a colour is too little work to share among threads.
 const SHARED_CONSTRAINTS: usize = 1500;
-/// The sag that an island may have, as a share of its bodies' half width.
-const TOLERATED_SAG: Real = 0.004;
-/// Eight times the substeps, which by default serves down to bodies a millimetre or so wide.
-const MOST_REFINEMENT: u8 = 3;
-
 /// Consecutive islands that are solved together.
 #[derive(Default)]
 struct Group {
@@ -121,17 +115,11 @@ impl IterativeSolver {
     }
 }
 
-/// Gives islands of small bodies shorter substeps, so that they sag no more for their size than large ones. Returns
-/// whether any island's share changed.
+/// Gives each island its refinement. Returns whether any changed.
 fn refine(problem: &Problem, records: &mut [IslandRecord]) -> bool {
-    let settings = problem.context.settings;
-    let refines = settings.solver == Solver::Auto && settings.contact_softness.is_none();
-    let sag = if refines { problem.timing.default_sag(settings.gravity.length()) } else { 0.0 };
     let mut changed = false;
-    for (island, record) in problem.islands.iter().zip(records) {
-        // Halving the substep quarters the sag.
-        let too_soft = |&halvings: &u8| sag > TOLERATED_SAG * island.mean_thickness * Real::from(1u8 << (2 * halvings));
-        let refinement = (0..MOST_REFINEMENT).take_while(too_soft).count() as u8;
+    for (island, record) in records.iter_mut().enumerate() {
+        let refinement = problem.refinement(island);
         changed |= std::mem::replace(&mut record.refinement, refinement) != refinement;
     }
     changed

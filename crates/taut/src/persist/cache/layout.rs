@@ -19,12 +19,12 @@ structs! {
         bodies, motions, histories, joints, pairs, manifolds, extras, active, awake_pairs, graph, broad, edited,
         breakable_joints, has_loaded_pairs
     }
-    struct BodyCache { clearance, first_pair, flying, edited, direct_steps, tension, compensation }
+    struct BodyCache { clearance, first_pair, flying, edited, direct_steps, compensation }
     struct Compensation { position, velocity, momentum }
     struct Motion { past, ahead, stale, refitted, awake }
     struct Travel { shift, swing }
-    struct IslandHistory { next_estimate, estimated_bodies, erring_steps, next_attempt }
-    struct JointCache { forces, drive_forces, tension, graph_index, colour }
+    struct IslandHistory { next_estimate, estimated_bodies, next_attempt, halvings, gained, lost }
+    struct JointCache { forces, drive_forces, graph_index, colour }
 
     struct Pair {
         colliders, bodies, slack, first_manifold, hint, awake_index, next, previous, role, muted, new, touching;

@@ -43,7 +43,7 @@ pub(super) fn forget_great_forces(problem: &Problem, solution: &mut Solution, in
     }
     let (_, cache) = solution.joint(index);
     let driven = cache.drive_forces.iter().flat_map(|forces| forces.as_flattened());
-    if cache.forces.iter().chain(driven).chain([&cache.tension]).any(|force| force.abs() > bearable) {
+    if cache.forces.iter().chain(driven).any(|force| force.abs() > bearable) {
         cache.forget_forces();
     }
 }

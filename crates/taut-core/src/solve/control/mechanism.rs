@@ -5,24 +5,32 @@
 //! holds its wrecking ball while that ploughs through a pile of any size.
 
 use super::handover;
-use crate::cache::{Arms, Constraint, FrictionForces, Manifold, Offsets, Outcome};
-use crate::solve::direct::{DirectSolver, GROUND, Subset};
+use super::island::{Budget, Joints, hold};
+use crate::cache::{Arms, Constraint, FrictionForces, Manifold, Offsets};
+use crate::model::Solver;
+use crate::solve::direct::{DirectIsland, GROUND, Subset};
 use crate::solve::{Problem, Solution};
 use crate::{Real, Vec3};
 
 #[derive(Default)]
 pub(super) struct Mechanism {
     pub island: usize,
-    solver: DirectSolver,
+    solver: DirectIsland,
+    budget: u64,
     /// The contacts between its bodies and the rest of the island.
     boundary: Vec<usize>,
 }
 
 impl Mechanism {
     /// Copies the joints' forces, before the iterative solver changes them. Returns false if even they are too costly.
-    pub fn load(&mut self, problem: &Problem, solution: &mut Solution, most_work: u64) -> bool {
+    pub fn load(&mut self, problem: &Problem, solution: &mut Solution, joints: Joints) -> bool {
+        let budget = Budget::new(problem, 0, joints);
+        if problem.context.settings.solver == Solver::Iterative || joints.count == 0 || !budget.may_allow(joints.count) {
+            return false;
+        }
+        self.budget = budget.step;
         self.choose_subset(problem);
-        if !self.solver.load(problem, solution, most_work) {
+        if self.boundary.is_empty() || !self.solver.load(problem, solution, budget.iteration, false) {
             return false;
         }
         for &index in self.solver.subset.constraints.iter().chain(&self.boundary) {
@@ -55,14 +63,18 @@ impl Mechanism {
     }
 
     /// Replaces the iterative solver's result for its bodies and constraints.
-    pub fn solve(&mut self, problem: &Problem, solution: &mut Solution) -> Outcome {
+    pub fn solve(&mut self, problem: &Problem, solution: &mut Solution) {
         for &index in &self.boundary {
             let wrenches = mean_wrenches(solution.manifold(index));
             for (slot, (force, torque)) in problem.constraints[index].bodies.into_iter().zip(wrenches) {
                 self.solver.push(slot, force, torque);
             }
         }
-        self.solver.solve(problem, solution, true)
+        self.solver.solve(problem, solution, self.budget, false, false);
+        for &slot in problem.slots.iter().filter(|&&slot| !self.solver.subset.holds(slot)) {
+            solution.body(slot).direct_steps = 0;
+        }
+        hold(problem, solution, &self.solver, false);
     }
 }
 

@@ -1,0 +1,189 @@
+//! The decisions for one island: whether the iterative solver's error is or would be too great, and what the budget allows.
+
+use super::energy::{self, Energies};
+use super::loads::LoadEstimator;
+use crate::Real;
+use crate::cache::{IslandRecord, Points};
+use crate::lanes::{Four, Lanes};
+use crate::model::Solver;
+use crate::solve::direct::{DirectIsland, FEWEST_ITERATIONS, GREATEST_TURN};
+use crate::solve::tolerance::{ErrorEstimate, Tolerances};
+use crate::solve::{Problem, Solution};
+use crate::state::JointState;
+
+/// The steps for which a finding stands: that an island needs the direct solver, cannot afford it, or will not sag.
+pub(super) const HOLD: u8 = 16;
+/// A tree of joints takes linear time, so it gets the budget once for each so many of them.
+const BUDGETED_JOINTS: u64 = 1000;
+/// `Solver::Direct` takes this many times the work that the budget allows an iteration. That only keeps a step from taking minutes.
+const INSISTENCE: u64 = 100;
+
+/// An island's joints.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Joints<'a> {
+    pub count: usize,
+    /// Those that count turns or have drives: each one's index, and its state at the start of the step.
+    pub starts: &'a [(usize, JointState)],
+}
+
+/// What an island may spend in a step.
+#[derive(Clone, Copy)]
+pub(super) struct Budget {
+    pub step: u64,
+    /// The most for one iteration: a share that leaves two substeps their fewest.
+    pub iteration: u64,
+}
+
+impl Budget {
+    pub fn new(problem: &Problem, index: usize, joints: Joints) -> Self {
+        let island = &problem.islands[index];
+        let in_tree = joints.count.min(island.bodies.len()) as u64;
+        let step = u64::from(island.work_budget) * in_tree.max(BUDGETED_JOINTS) / BUDGETED_JOINTS;
+        let iteration = step / u64::from(3 * FEWEST_ITERATIONS);
+        Self { step, iteration: iteration * if problem.context.settings.solver == Solver::Direct { INSISTENCE } else { 1 } }
+    }
+
+    /// Whether an iteration on this many constraints might be affordable, if they fill nothing in.
+    pub fn may_allow(self, constraints: usize) -> bool {
+        DirectIsland::least_cost(constraints) <= self.iteration
+    }
+}
+
+/// Whether an island may go straight to the direct solver in this step. It counts the island's timers down.
+pub(super) fn deserves_a_look(problem: &Problem, index: usize, joints: Joints, record: &mut IslandRecord) -> bool {
+    let island = &problem.islands[index];
+    let history = &mut record.history;
+    history.next_estimate = history.next_estimate.saturating_sub(1);
+    history.next_attempt = history.next_attempt.saturating_sub(1);
+    if history.estimated_bodies != island.bodies.len() as u8 {
+        history.next_estimate = 0;
+    }
+    let is_wanted = match problem.context.settings.solver {
+        Solver::Iterative => false,
+        Solver::Direct => true,
+        Solver::Auto => record.needs_direct || (history.next_estimate == 0 && island.bodies.len() > 1),
+    };
+    is_wanted && history.next_attempt == 0 && Budget::new(problem, index, joints).may_allow(island.constraints.len())
+}
+
+/// One thread's working space.
+#[derive(Default)]
+pub(super) struct IslandControl {
+    direct: DirectIsland,
+    estimator: LoadEstimator,
+    terms: Vec<Energies<Real>>,
+}
+
+impl IslandControl {
+    /// Solves an island directly if it is held there, or would sag, and can afford that.
+    pub fn solve_if_hard(&mut self, problem: &Problem, solution: &mut Solution, joints: Joints) {
+        let IslandRecord { history, needs_direct, .. } = &mut solution.records[0];
+        let held = *needs_direct || problem.context.settings.solver == Solver::Direct;
+        let mut sags = false;
+        if history.next_estimate == 0 {
+            history.next_estimate = HOLD - 1;
+            history.estimated_bodies = problem.slots.len() as u8;
+            sags = self.estimator.predicted_error(problem, &mut self.direct.subset) > if held { 0.5 } else { 1.0 };
+        }
+        if held || sags {
+            self.direct.subset.take_all(problem);
+            if self.load(problem, solution, joints, false) {
+                self.solve(problem, solution, joints, false, sags);
+            }
+        }
+    }
+
+    /// Measures the iterative solver's error, and takes the step again if it is too great and the budget allows.
+    pub fn check(&mut self, problem: &Problem, solution: &mut Solution, joints: Joints) {
+        let history = solution.records[0].history;
+        let outcome = solution.records[0].outcome;
+        let residual = ErrorEstimate { ratio: outcome.error, body: outcome.worst_body };
+        let error = self.error_of_motion(problem, solution, joints).worse(residual);
+        let is_controlled = problem.context.settings.solver != Solver::Iterative;
+        let outcome = &mut solution.records[0].outcome;
+        outcome.error = error.ratio;
+        outcome.worst_body = error.body;
+        outcome.over_budget = is_controlled && error.ratio > 1.0;
+        crate::trace!("iterative n={} error {:.3} residual {:.3} body {}", problem.slots.len(), error.ratio, residual.ratio, error.body); // TRACE
+        if !outcome.over_budget {
+            return;
+        }
+        if history.next_attempt == 0 && Budget::new(problem, 0, joints).may_allow(problem.constraints.len()) {
+            self.direct.subset.take_all(problem);
+            if self.load(problem, solution, joints, true) {
+                undo(problem, solution, joints);
+                solution.records[0].history = history;
+                self.direct.load(problem, solution, u64::MAX, true);
+                return self.solve(problem, solution, joints, true, true);
+            }
+        }
+        // Its joints may be affordable alone.
+        if solution.records[0].joints_erred {
+            solution.body(error.body).direct_steps = HOLD;
+            solution.records[0].needs_direct = true;
+        }
+    }
+
+    fn load(&mut self, problem: &Problem, solution: &mut Solution, joints: Joints, is_outdated: bool) -> bool {
+        let affordable = self.direct.load(problem, solution, Budget::new(problem, 0, joints).iteration, is_outdated);
+        if !affordable {
+            solution.records[0].history.next_attempt = HOLD;
+        }
+        affordable
+    }
+
+    /// Solves what was loaded, and holds the island if it is `needed` or the iterative solver would have erred.
+    fn solve(&mut self, problem: &Problem, solution: &mut Solution, joints: Joints, is_outdated: bool, needed: bool) {
+        self.direct.solve(problem, solution, Budget::new(problem, 0, joints).step, true, is_outdated);
+        solution.records[0].history.gained = 0.0;
+        let would_err = self.error_of_motion(problem, solution, joints).ratio > 0.5;
+        let refined = solution.records[0].outcome.substeps > problem.timing.substeps;
+        hold(problem, solution, &self.direct, needed || would_err || refined);
+    }
+
+    /// The errors of a step that its velocities show: in its energy, and in how far a jointed body turns in a substep.
+    fn error_of_motion(&mut self, problem: &Problem, solution: &mut Solution, joints: Joints) -> ErrorEstimate {
+        let mut error = energy::judge(problem, solution, joints, &mut self.terms);
+        let scale = problem.timing.h / GREATEST_TURN as Real;
+        for (&slot, step) in problem.slots.iter().zip(&*solution.steps).take_while(|_| joints.count > 0) {
+            let spin = step.map_or_else(|| problem.context.bodies.get(slot).state.angular, |step| step.angular);
+            error.note(spin.length_squared() * (scale * scale), slot);
+        }
+        error
+    }
+}
+
+/// Takes back what the iterative solver left in an island's constraints, but for a guess at the contacts' forces.
+fn undo(problem: &Problem, solution: &mut Solution, joints: Joints) {
+    for &(index, start) in joints.starts {
+        *solution.joint(index).0 = start;
+    }
+    for (index, constraint) in problem.constraints.iter().enumerate() {
+        if constraint.class.is_contact() {
+            let manifold = solution.manifold(index);
+            let points: Points<Real> = manifold.points.unpack();
+            manifold.points = Lanes::pack(Points { force: Four([0.0; 4]), ..points });
+            manifold.friction = Lanes::ZERO;
+        } else {
+            solution.joint(index).1.forget_forces();
+        }
+    }
+}
+
+/// Keeps with the direct solver the bodies whose loads the iterative one could not bear, and lets the others' time run.
+/// With `needed`, the island is kept whatever its loads.
+pub(super) fn hold(problem: &Problem, solution: &mut Solution, direct: &DirectIsland, needed: bool) {
+    let tolerances = Tolerances::new(problem, 0);
+    // An acceleration of one makes a spring of the iterative solver's give by this much.
+    let give = problem.timing.default_sag(1.0);
+    let mut needs_direct = false;
+    for (place, &slot) in direct.subset.bodies.iter().enumerate() {
+        let body = problem.context.bodies.get(slot).model;
+        let sag = direct.greatest_force(place) as Real * body.inverse_mass * give;
+        let pressed = sag > 0.5 * tolerances.overlap(body.thickness);
+        let steps = &mut solution.body(slot).direct_steps;
+        *steps = if pressed || (needed && place == 0) { HOLD } else { steps.saturating_sub(1) };
+        needs_direct |= *steps > 0;
+    }
+    solution.records[0].needs_direct = needs_direct;
+}

@@ -1,0 +1,75 @@
+//! Predicts how badly the iterative solver would sag, from the weight that each body carries.
+//!
+//! Sag builds up over many steps, each of which looks good. A slender stack also leans on its soft contacts, by its sag times
+//! its height over its width.
+
+use crate::Real;
+use crate::math::Num;
+use crate::solve::Problem;
+use crate::solve::tolerance::Tolerances;
+use crate::solve::direct::{GROUND, SpanningTree, Subset};
+
+/// An island is nearly still while its bodies are slower than this, in m/s for each √m of their size.
+const QUIET_SPEED: Real = 0.5;
+
+#[derive(Default)]
+pub(super) struct LoadEstimator {
+    tree: SpanningTree,
+    edges: Vec<[u32; 2]>,
+    /// For each body, the mass that it carries, and the sag and the height of what stands on it.
+    carried: Vec<(Real, Real, u64)>,
+}
+
+impl LoadEstimator {
+    /// The error to come, over the tolerance. An island that moves shows its errors itself, and gives zero.
+    pub fn predicted_error(&mut self, problem: &Problem, subset: &mut Subset) -> Real {
+        let island = &problem.islands[0];
+        let timing = problem.timing.refined(problem.refinement(0), problem.context.settings);
+        let sag = timing.default_sag(problem.context.settings.gravity.length());
+        let unit = sag / Tolerances::new(problem, 0).gap(island.mean_thickness);
+        // No island is worse than a column with its heaviest bodies on top.
+        let count = problem.slots.len() as Real;
+        let worst = unit * island.mass_ratio * count * count * (count + 1.0) / 2.0;
+        let mut bodies = problem.slots.iter().map(|&slot| problem.context.bodies.get(slot));
+        if worst < 0.5 || bodies.any(|body| body.state.linear.length_squared() > QUIET_SPEED * QUIET_SPEED * body.model.reach) {
+            return 0.0;
+        }
+        subset.take_all(problem);
+        let (sag, height) = self.estimate(problem, subset);
+        unit * sag * (height * height) as Real / count
+    }
+
+    /// The multiples of their own masses that bodies carry, summed along the worst path to the ground, and the bodies on the
+    /// longest path. A column of n gives n (n + 1) / 2 and n.
+    fn estimate(&mut self, problem: &Problem, subset: &Subset) -> (Real, u64) {
+        let inverse_mass = |place: u32| problem.context.bodies.get(subset.bodies[place as usize]).model.inverse_mass;
+        let places = 0..subset.bodies.len() as u32;
+        self.edges.clear();
+        self.edges.extend(
+            subset.constraints.iter().map(|&index| problem.constraints[index].bodies.map(|slot| subset.place(slot))),
+        );
+        self.edges.dedup();
+        // What falls freely carries no weight, and is not reached.
+        self.tree.grow(places.len(), &self.edges, None);
+        self.carried.clear();
+        self.carried.extend(places.map(|place| (1.0 / inverse_mass(place), 0.0, 0)));
+
+        let mut worst_sag = 0.0;
+        let mut greatest_height = 0;
+        for &place in self.tree.order.iter().rev() {
+            let (mass, above, height) = self.carried[place as usize];
+            let supports = self.tree.supports(place);
+            let share = mass / supports.clone().count().max(1) as Real;
+            let sag = above + share * inverse_mass(place);
+            for (support, _) in supports.filter(|&(support, _)| support != GROUND) {
+                let (carried, worst, highest) = &mut self.carried[support as usize];
+                *carried += share;
+                *worst = worst.at_least(sag);
+                *highest = (height + 1).max(*highest);
+            }
+            worst_sag = sag.at_least(worst_sag);
+            greatest_height = greatest_height.max(height + 1);
+        }
+        (worst_sag, greatest_height)
+    }
+}

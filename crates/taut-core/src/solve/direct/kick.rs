@@ -1,0 +1,247 @@
+//! One kick: its rows, its solution, and what that did to the island's energy.
+
+use super::block::{self, Six};
+use super::contacts;
+use super::island::DirectIsland;
+use super::newton::Convergence;
+use super::row_builder::RowBuilder;
+use super::system::Jacobian;
+use crate::math::{Num, Vec3};
+use crate::solve::Problem;
+use crate::with_lanes;
+
+/// How much stiffer than usual contacts are in a bounce, so that they absorb next to none of it.
+const BOUNCE_STIFFENING: f64 = 30.0;
+
+impl DirectIsland {
+    /// Finds the velocities after the kick that it is tuned for, in about `most` iterations. Only the forces change, so the
+    /// kick can be solved again.
+    pub(super) fn solve_kick(&mut self, problem: &Problem, most: u32, troubled: bool) -> Convergence {
+        let context = &problem.context;
+        with_lanes!(context.level, _s => {
+            self.start_kick(problem);
+            self.find_velocities(context.joints, most, troubled)
+        })
+    }
+
+    /// Σ |impulse · arc|: the energy that a method of first order would get wrong in the coming drift.
+    pub(super) fn work_along_arcs(&self) -> f64 {
+        let works = self.joints.iter().zip(&self.system.jacobians).map(|(joint, jacobian)| {
+            let rows = self.joint_rows[joint.rows.clone()].iter();
+            rows.map(|row| row.applied * jacobian.arc[row.coordinate]).sum::<f64>().abs()
+        });
+        works.sum()
+    }
+
+    /// The energy that contacts and limits take in this kick.
+    pub(super) fn dissipation(&self) -> f64 {
+        let mut taken = 0.0;
+        for (joint, jacobian) in self.joints.iter().zip(&self.system.jacobians) {
+            for row in self.joint_rows[joint.rows.clone()].iter().filter(|row| row.holds) {
+                taken -= row.applied * (jacobian.starting_speeds[row.coordinate] + jacobian.speeds[row.coordinate]);
+            }
+        }
+        for (patch, jacobian) in self.patches.iter().zip(&self.system.jacobians[self.joints.len()..]) {
+            let applied = patch.applied();
+            taken -= block::dot(&applied, &jacobian.starting_speeds) + block::dot(&applied, &jacobian.speeds);
+        }
+        0.5 * taken
+    }
+
+    /// Gives the bodies the velocities that were found. Returns the energy that contacts and limits took.
+    pub(super) fn finish_kick(&mut self, convergence: Convergence) -> f64 {
+        self.apply_split_impulses(convergence.negligible_speed);
+        self.count_impulses();
+        let dissipated = if self.joints.is_empty() { 0.0 } else { self.dissipation() };
+        if convergence.residual > 0.0 {
+            self.shed(self.kinetic_energy_gained());
+        }
+        let Self { bodies, system, tuning, .. } = self;
+        for ((body, mass), &velocity) in bodies.iter_mut().zip(&system.masses).zip(&system.velocities) {
+            body.pushed |= velocity != mass.free;
+            body.finish_kick(velocity, tuning.kick);
+        }
+        dissipated
+    }
+
+    #[inline(always)]
+    fn start_kick(&mut self, problem: &Problem) {
+        let context = &problem.context;
+        let kick = self.tuning.kick;
+        self.measure_tension(context.joints);
+        self.find_loads();
+        for ((body, mass), &tension) in self.bodies.iter_mut().zip(&mut self.system.masses).zip(&self.tensions) {
+            body.tension = tension;
+            *mass = body.start_kick(kick, self.tuning.h);
+        }
+        self.system.velocities.clear();
+        self.system.velocities.extend(self.bodies.iter().map(|body| body.velocity()));
+        self.system.jacobians.iter_mut().for_each(|jacobian| jacobian.arc = [0.0; 6]);
+        self.system.measure();
+        for index in 0..self.joints.len() {
+            self.start_joint(problem, index);
+        }
+        // After a drift, its arcs foretell those of the next.
+        if kick.before == 0.0 && !self.joints.is_empty() {
+            self.aim(context.joints, kick.after);
+            self.follow_arcs(context.joints, kick.after);
+        }
+        let system = &mut self.system;
+        for (index, joint) in self.joints.iter().enumerate() {
+            for row in &mut self.joint_rows[joint.rows.clone()] {
+                let coordinate = row.coordinate;
+                let speed = system.jacobians[index].speeds[coordinate];
+                row.guess(speed, kick.duration(), || system.mass_along(index, coordinate));
+            }
+        }
+        let bounces = kick.closes() && self.patches.iter().any(|patch| patch.bounces());
+        for (index, patch) in (self.joints.len()..).zip(&mut self.patches) {
+            system.jacobians[index].starting_speeds = system.jacobians[index].speeds;
+            if patch.grips() {
+                let ends = &system.ends[system.jacobians[index].ends.clone()];
+                system.set_arc(index, contacts::arc(&self.bodies, ends, kick.after));
+            }
+            let jacobian = &system.jacobians[index];
+            let unsupported = system.movable_ends(jacobian).any(|body| self.loads[body] == 0.0);
+            patch.start(&self.tuning, &jacobian.speeds, unsupported, if bounces { BOUNCE_STIFFENING } else { 1.0 });
+        }
+    }
+
+    #[inline(never)]
+    fn start_joint(&mut self, Problem { context, .. }: &Problem, index: usize) {
+        let kick = self.tuning.kick;
+        let speeds = self.system.jacobians[index].speeds;
+        if let Some(mut sway) = self.joints[index].sway {
+            sway.start_kick(self.sway_directions(index), &speeds, self.joint_forces(index)[2], self.tuning.h);
+            self.joints[index].sway = Some(sway);
+        }
+        let solved = &mut self.joints[index];
+        let joint = &context.joints[solved.slot];
+        let mut rates = if kick.before > 0.0 { solved.last_rates } else { speeds };
+        if solved.sway.is_some() {
+            rates[..2].copy_from_slice(&speeds[..2]);
+        }
+        solved.last_arc = block::difference(&speeds, &rates);
+        let mut arc = solved.last_arc;
+        block::add_scaled(&mut arc, &block::difference(&solved.last_arc, &solved.first_arc), crate::knob(2, 2.0));
+        let arc = block::scaled(&arc, kick.after * kick.before.reciprocal_or_zero());
+        let builder = RowBuilder {
+            joint,
+            solved,
+            softness: joint.softness.or(context.settings.joint_softness),
+            bodies: &self.bodies,
+            ends: &self.system.ends[self.system.jacobians[index].ends.clone()],
+            limb: self.limbs.beyond.get(index),
+            tuning: &self.tuning,
+        };
+        builder.build(&mut self.joint_rows[solved.rows.clone()], &rates);
+        self.system.jacobians[index].starting_speeds = rates;
+        self.system.set_arc(index, arc);
+    }
+
+    /// Takes what only corrected errors back out of the velocities, with the last factor.
+    fn apply_split_impulses(&mut self, least_speed: f64) {
+        let joints = self.joints.iter().map(|joint| {
+            let mut impulses: Six = [0.0; 6];
+            let rows = self.joint_rows[joint.rows.clone()].iter();
+            rows.for_each(|row| impulses[row.coordinate] += row.split_impulse(least_speed));
+            (impulses != [0.0; 6]).then_some(impulses)
+        });
+        let mut any = false;
+        for (jacobian, impulses) in joints.chain(self.patches.iter().map(|patch| patch.split_impulse())).enumerate() {
+            if let Some(impulses) = impulses {
+                self.system.push(jacobian, &impulses);
+                any = true;
+            }
+        }
+        // The separations follow the bodies' motion, correction and all.
+        for (jacobian, patch) in self.system.jacobians[self.joints.len()..].iter().zip(&mut self.patches) {
+            patch.advance(&jacobian.speeds, self.tuning.kick.after);
+        }
+        if !any {
+            return;
+        }
+        self.system.advance();
+        for index in 0..self.system.jacobians.len() {
+            let speeds = self.system.speeds_of(&self.system.jacobians[index]);
+            let change = block::difference(&speeds, &std::mem::replace(&mut self.system.jacobians[index].speeds, speeds));
+            match self.joints.get(index) {
+                Some(joint) => (self.joint_rows[joint.rows.clone()].iter_mut())
+                    .for_each(|row| row.note_split_impulse(change[row.coordinate], least_speed)),
+                None => self.patches[index - self.joints.len()].note_split_impulse(&change),
+            }
+        }
+    }
+
+    /// Adds the kick's impulses to the step's, and the work that joints did by error to their bodies'.
+    fn count_impulses(&mut self) {
+        for (joint, jacobian) in self.joints.iter_mut().zip(&self.system.jacobians) {
+            let Jacobian { speeds, arc, .. } = jacobian;
+            let mut false_work = joint.sway.as_mut().map_or(0.0, |sway| sway.finish_kick(speeds, self.tuning.kick));
+            for row in &self.joint_rows[joint.rows.clone()] {
+                let i = row.coordinate;
+                joint.total[i] += row.applied;
+                // The kinetic energy changes by the work at the rates J v, and only that along the arcs is real.
+                false_work += 0.5 * row.applied * (joint.last_arc[i] - arc[i]);
+            }
+            let body = self.system.movable_ends(jacobian).next().unwrap_or(0);
+            self.bodies[body].false_work += false_work;
+        }
+        self.patches.iter_mut().for_each(|patch| patch.count_in());
+    }
+
+    /// The kinetic energy beyond what the island would have had with no constraints, and what motors, springs, moving
+    /// surfaces and bodies that keep their velocity may rightly have put in.
+    fn kinetic_energy_gained(&self) -> f64 {
+        let system = &self.system;
+        let energy = |mass: &super::system::MassMatrix, velocity: Six| 0.5 * block::dot(&mass.momentum(velocity), &velocity);
+        let bodies = system.masses.iter().zip(&system.velocities);
+        let mut gained = bodies.map(|(mass, &velocity)| energy(mass, velocity) - energy(mass, mass.free)).sum::<f64>();
+        let driving = |jacobian: &Jacobian, impulses: &Six| {
+            let driven = system.ends[jacobian.ends.clone()].iter().filter(|end| end.body as usize >= system.masses.len());
+            let work = driven.map(|end| {
+                let mut wrench = [0.0; 6];
+                block::add_transposed(&mut wrench, &end.rows[..jacobian.rows], impulses);
+                block::dot(&wrench, &system.velocities[end.body as usize]).abs()
+            });
+            work.sum::<f64>()
+        };
+        for (joint, jacobian) in self.joints.iter().zip(&system.jacobians) {
+            let mut impulses = [0.0; 6];
+            for row in &self.joint_rows[joint.rows.clone()] {
+                let i = row.coordinate;
+                impulses[i] += row.applied;
+                gained -= (row.applied * if row.holds { -jacobian.arc[i] } else { jacobian.speeds[i] }).at_least(0.0);
+            }
+            gained -= driving(jacobian, &impulses);
+        }
+        for (patch, jacobian) in self.patches.iter().zip(&system.jacobians[self.joints.len()..]) {
+            gained -= patch.power(&jacobian.speeds) * self.tuning.kick.duration() + driving(jacobian, &patch.applied());
+        }
+        gained
+    }
+
+    /// Slows the system's velocities by this much kinetic energy, if it is positive. Motion about the centre of mass goes
+    /// first, which keeps the momentum.
+    pub(super) fn shed(&mut self, energy: f64) {
+        if energy <= 0.0 {
+            return;
+        }
+        let system = &mut self.system;
+        let mut whole = 0.0;
+        let mut momentum = Vec3::default();
+        for (mass, &velocity) in system.masses.iter().zip(&system.velocities) {
+            let own = mass.momentum(velocity);
+            whole += 0.5 * block::dot(&own, &velocity);
+            momentum += block::split(own).0;
+        }
+        let common = 0.5 * momentum.length_squared() / self.mass;
+        let kept = |has: f64, lost: f64| (1.0 - lost * has.reciprocal_or_zero()).at_least(0.0).at_most(1.0).sqrt();
+        let inner = kept(whole - common, energy);
+        let outer = kept(common, energy - (whole - common));
+        let drift = block::join(momentum * ((outer - inner) / self.mass), Vec3::default());
+        for velocity in &mut system.velocities[..system.masses.len()] {
+            *velocity = std::array::from_fn(|i| velocity[i] * inner + drift[i]);
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! How much of each kind of error an island's one tolerance allows.
+
+use super::Problem;
+use crate::Real;
+use crate::arena::NONE;
+use crate::contact::USUAL_STEP;
+use crate::math::Num;
+
+/// An overlap may be this many tolerances of a body's width, and an impact's loss as far off. Neither adds up over time.
+const PASSING: Real = 10.0;
+/// No error can be held below this many roundings.
+const ROUNDINGS: Real = 100.0;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Tolerances {
+    /// The island's tolerance. It shrinks with a step under the usual one, so that a shorter step is never less exact.
+    pub share: Real,
+    dt: Real,
+}
+
+impl Tolerances {
+    #[inline]
+    pub fn new(problem: &Problem, island: usize) -> Self {
+        let dt = problem.timing.dt;
+        let share = problem.islands[island].tolerance * (dt / USUAL_STEP).at_most(1.0);
+        Self { share: share.at_least(ROUNDINGS * Real::EPSILON), dt }
+    }
+
+    /// Of a joint whose thinner body has this half width, in m.
+    #[inline]
+    pub fn gap(&self, thickness: Real) -> Real {
+        self.share * 2.0 * thickness
+    }
+
+    /// Likewise, of a contact.
+    #[inline]
+    pub fn overlap(&self, thickness: Real) -> Real {
+        PASSING * self.gap(thickness)
+    }
+
+    /// About a locked axis or past a limit, in rad: what opens a gap of the tolerance at a body's half width.
+    #[inline]
+    pub fn angle(&self) -> Real {
+        2.0 * self.share
+    }
+
+    /// The error of first order that one drift of the direct solver may make up for.
+    pub fn drift_energy(&self, in_play: f64, dissipated: f64) -> f64 {
+        self.share as f64 * (crate::knob(0, 1.0) * in_play + PASSING as f64 * dissipated.at_least(0.0))
+    }
+
+    /// What is left of that after a step. It is of second order, and comes and goes with the motion.
+    pub fn step_energy(&self, in_play: f64, dissipated: f64) -> f64 {
+        self.share as f64 * (crate::knob(1, 0.1) * in_play + PASSING as f64 * dissipated.at_least(0.0))
+    }
+
+    /// In one step, of an island with this energy in play: the tolerance in each second. Contacts and limits took
+    /// `dissipated`.
+    pub fn energy(&self, in_play: f64, dissipated: f64) -> f64 {
+        let share = self.share as f64;
+        (share * self.dt as f64 + Real::EPSILON as f64) * in_play + PASSING as f64 * share * dissipated.at_least(0.0)
+    }
+}
+
+/// The worst error so far, over what is allowed.
+#[derive(Clone, Copy, Debug)]
+pub struct ErrorEstimate {
+    pub ratio: Real,
+    /// The slot of the body that has it.
+    pub body: u32,
+}
+
+impl ErrorEstimate {
+    pub const NONE: Self = Self { ratio: 0.0, body: NONE };
+
+    /// A NaN counts as the worst of all. Ties go to the lower slot, so the order of the notes does not matter.
+    #[inline]
+    pub fn note(&mut self, ratio: Real, body: u32) {
+        let ratio = if ratio < Real::MAX { ratio } else { Real::MAX };
+        if ratio > self.ratio || (ratio == self.ratio && ratio > 0.0 && body < self.body) {
+            *self = Self { ratio, body };
+        }
+    }
+
+    pub fn worse(mut self, other: Self) -> Self {
+        self.note(other.ratio, other.body);
+        self
+    }
+}
