@@ -164,7 +164,7 @@ impl DirectBody {
             - spin.scaled(self.inertia) * (1.0 - kept[1] * kept[1]);
         let angular = self.angular + axes * (self.drag + divided(impulse, inertia));
         let linear = (self.linear * kept[0] + self.acceleration * duration) * kept[0];
-        MassMatrix { linear: self.mass, angular: axes.spread(inertia), free: block::join(linear, angular), proximal: 0.0 }
+        MassMatrix { linear: self.mass, angular: axes.spread(inertia), free: block::join(linear, angular) }
     }
 
     /// Where a drift of `h` at this velocity ends: a straight line, and a tumble that keeps angular momentum.

@@ -1,10 +1,11 @@
 //! A contact patch: a one-sided spring at each point, and one friction wrench at their centre of pressure.
 //!
 //! Its six coordinates are the separation at the centre, that separation's slopes along the patch's x and y, the slips
-//! along x and y, and the twist about the normal.
+//! along x and y, and the twist about the normal. A point gives `max(0, weight · (target − speed + give · centre))`, where the
+//! centre is its last impulse and `give` is a compliance that therefore vanishes at the solution.
 
 use super::block::{self, Block, Six};
-use super::friction::{AT_LIMIT, Friction};
+use super::friction::Friction;
 use super::newton::Tolerance;
 use super::system::Response;
 use super::tuning::{Target, Tuning};
@@ -17,18 +18,10 @@ type V = Vec3<f64>;
 /// Overlap up to this share of the patch's size may be the iterative solver's sag, and is corrected gently. A deeper one
 /// is corrected fast to this depth and lingers there, so this must be too little to count as a fault.
 const SHALLOW: f64 = 0.06;
-/// A gap under this share of the patch's size counts as touching when guessing which points bear load.
-const TOUCHING: f64 = 1e-5;
-/// An overlap under this share may be rounding, and is no reason to expect a load.
-const ROUNDING: f64 = 1e-6;
-/// The centre of pressure may be off by this share of the patch's span while friction is at its limit.
-const CENTRE_TOLERANCE: f64 = 0.25;
+/// A length under this share of the patch's size may be rounding.
+const ROUNDING: f64 = 1e-5;
 /// However light its load, a patch is this many times stiffer than the heavier body's mass.
-const LEAST_STIFFNESS: f64 = 10.0;
-/// The share of the greatest load that a new contact could take with which its friction starts.
-const FIRST_GRIP: f64 = 0.1;
-/// The least share of a body's mass that a push on its surface moves.
-const SURFACE_MASS: f64 = 0.2;
+const LEAST_STIFFNESS: f64 = 100.0;
 
 /// A point of contact, placed in the patch's plane.
 #[derive(Clone, Copy, Debug, Default)]
@@ -44,11 +37,12 @@ pub struct Point {
     /// The speed at which it will leave again, if it lands in this drift.
     rebound: f64,
     target: Target,
-    /// Whether it pushes in the next iteration, and whether it did in the last.
+    centre: f64,
+    /// Whether it pushes in the linear model.
     active: bool,
-    was_active: bool,
-    /// The impulse that it really gave, which within the tolerance may be a pull.
+    /// The impulses of the latest iteration and of the one before. Either may be a pull.
     applied: f64,
+    previous: f64,
 }
 
 impl Point {
@@ -64,6 +58,12 @@ impl Point {
     #[inline(always)]
     fn speed(&self, speeds: &Six) -> f64 {
         speeds[0] + self.x * speeds[1] + self.y * speeds[2]
+    }
+
+    /// Its impulse over the patch's weight, were it able to pull.
+    #[inline(always)]
+    fn shortfall(&self, speeds: &Six, give: f64) -> f64 {
+        self.target.speed - self.speed(speeds) + give * self.centre
     }
 }
 
@@ -86,22 +86,16 @@ pub struct Surface {
     pub spring: Option<(f64, Softness)>,
     /// Half the least width of the thinner shape, in m.
     pub size: f64,
+    /// The greater mass of its movable bodies.
+    pub mass: f64,
 }
 
 impl Surface {
-    /// Friction's limit over the load. Its three slips are scaled to make that limit a sphere.
+    /// The limits of friction and of rolling resistance, over the load. Their slips are scaled to make each limit a sphere.
     #[inline(always)]
-    fn grip(&self) -> f64 {
-        self.friction[0].at_least(self.friction[1]).at_least(self.spinning / self.size)
+    fn grips(&self) -> [f64; 2] {
+        [self.friction[0].at_least(self.friction[1]).at_least(self.spinning / self.size), self.rolling / self.size]
     }
-}
-
-/// Where friction acts, and the lever of its twist.
-#[derive(Clone, Copy, Debug, Default)]
-struct Pressure {
-    x: f64,
-    y: f64,
-    radius: f64,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -115,23 +109,16 @@ pub struct ContactRows {
     pub resistance: [f64; 2],
     /// Friction's impulse in the whole step so far.
     pub total_friction: V,
-    /// The impulse that friction really gave, which within the tolerance may be past its limit.
-    applied_friction: V,
-    applied_resistance: V,
-    /// The lesser and the greater mass of its movable bodies.
-    pub(super) masses: [f64; 2],
     compliance: f64,
-    /// The extra compliance of this iteration, about the latest forces.
     give: f64,
-    pressure: Pressure,
+    /// 1 / (compliance + give).
+    weight: f64,
     /// How each of friction's scaled slips follows from the last three coordinates.
     slip_rows: [V; 3],
-    /// How friction's wrench fell with those coordinates' speeds, in the last iteration.
-    grip_weights: Sym3<f64>,
-    sliding: Friction,
-    rolling: Friction,
-    /// Whether the last review left its points and its grip as they were, so that the same slopes would serve again.
-    pub(super) kept_its_pieces: bool,
+    /// Against sliding and twisting, and against rolling.
+    laws: [Friction; 2],
+    /// Whether it has a part in the linear model.
+    pub(super) is_modelled: bool,
 }
 
 /// The Jacobian of a patch on one body. `arm` reaches from the body's centre of mass; `sign` is −1 on the first body.
@@ -162,47 +149,38 @@ impl ContactRows {
         self.points.iter().map(|point| point.force).sum()
     }
 
+    /// How many of `laws` it has.
     #[inline(always)]
-    pub(super) fn is_active(&self) -> bool {
-        self.points.iter().any(|point| point.active)
+    fn law_count(&self) -> usize {
+        1 + usize::from(self.surface.rolling > 0.0)
     }
 
-    /// The centre of the load, or of the active points if there is none, and their mean distance from it.
-    fn find_pressure(&self) -> Pressure {
-        let loaded = self.load() > 0.0;
-        let shares = self.points.map(|point| if loaded { point.force } else { f64::from(u8::from(point.active)) });
-        let scale = shares.iter().sum::<f64>().reciprocal_or_zero();
-        let mean =
-            |values: [f64; 4]| values.iter().zip(shares).map(|(value, share)| value * share).sum::<f64>() * scale;
-        let x = mean(self.points.map(|point| point.x));
-        let y = mean(self.points.map(|point| point.y));
-        Pressure { x, y, radius: mean(self.points.map(|p| ((p.x - x) * (p.x - x) + (p.y - y) * (p.y - y)).sqrt())) }
-    }
-
-    fn set_pressure(&mut self, pressure: Pressure) {
-        let Pressure { x, y, radius } = pressure;
-        let scale = self.surface.grip().reciprocal_or_zero();
+    /// Has friction act at the centre of the load, with the points' mean distance from it as the lever of its twist.
+    fn follow_pressure(&mut self) {
+        let scale = self.load().reciprocal_or_zero();
+        let mean = |of: &dyn Fn(&Point) -> f64| self.points().iter().map(|point| of(point) * point.force).sum::<f64>() * scale;
+        let x = mean(&|point| point.x);
+        let y = mean(&|point| point.y);
+        let radius = mean(&|point| ((point.x - x) * (point.x - x) + (point.y - y) * (point.y - y)).sqrt());
+        let scale = self.surface.grips()[0].reciprocal_or_zero();
         let [along, across] = self.surface.friction.map(|friction| friction * scale);
         let lever = 0.5 * (along + across) * radius + self.surface.spinning * scale;
-        self.pressure = pressure;
         self.slip_rows = [V::new(along, 0.0, -y * along), V::new(0.0, across, x * across), V::new(0.0, 0.0, lever)];
     }
 
+    /// The scaled slips of each law.
     #[inline(always)]
-    fn slip(&self, speeds: &Six) -> V {
+    fn slips(&self, speeds: &Six) -> [V; 2] {
         let slip = V::new(speeds[3] + self.surface.slip[0], speeds[4] + self.surface.slip[1], speeds[5]);
-        self.slip_rows.map(|row| row.dot(slip)).into()
+        [self.slip_rows.map(|row| row.dot(slip)).into(), V::new(speeds[1], speeds[2], 0.0) * self.surface.size]
     }
 
-    /// The wrench at the centre of a scaled friction force.
+    /// The impulses along its coordinates, of those at its points and of each law's scaled ones.
     #[inline(always)]
-    fn wrench(&self, scaled: V) -> V {
-        self.slip_rows[0] * scaled.x + self.slip_rows[1] * scaled.y + self.slip_rows[2] * scaled.z
-    }
-
-    #[inline(always)]
-    fn roll(&self, speeds: &Six) -> V {
-        V::new(speeds[1], speeds[2], 0.0) * self.surface.size
+    fn impulses(&self, at: impl Fn(&Point) -> f64, [sliding, rolling]: [V; 2]) -> Six {
+        let resistance = V::new(0.0, rolling.x, rolling.y) * self.surface.size;
+        let normal = self.points().iter().fold(resistance, |sum, point| sum + point.row() * at(point));
+        block::join(normal, self.slip_rows[0] * sliding.x + self.slip_rows[1] * sliding.y + self.slip_rows[2] * sliding.z)
     }
 
     /// Sets the targets for a kick, and guesses what will bear load. `unsupported` says that one of the bodies bore none.
@@ -210,14 +188,14 @@ impl ContactRows {
     pub(super) fn start(&mut self, tuning: &Tuning, speeds: &Six, unsupported: bool, stiffening: f64) {
         let Tuning { kick, .. } = *tuning;
         let surface = self.surface;
-        let rigid = surface.spring.is_none();
         let spring = surface.spring.map_or(tuning.contact, |(mass, softness)| tuning.soft(mass, softness));
         self.compliance = 1.0 / (spring.weight * stiffening);
         for point in &mut self.points[..self.count] {
             let speed = point.speed(speeds);
             let depth = -point.separation;
             let loaded = point.force > 0.0;
-            let bearing = point.force * kick.duration() * self.compliance;
+            point.centre = point.force * kick.duration();
+            let bearing = point.centre * self.compliance;
             if !(kick.closes() && loaded) {
                 point.rebound = 0.0;
             }
@@ -228,7 +206,7 @@ impl ContactRows {
                 f64::MIN
             } else if depth <= 0.0 {
                 depth / tuning.horizon()
-            } else if !rigid {
+            } else if surface.spring.is_some() {
                 spring.rate * depth
             } else if kick.closes() {
                 (spring.rate * depth / stiffening).at_most(bearing)
@@ -238,7 +216,7 @@ impl ContactRows {
                 (spring.rate * depth).at_most(bearing + deep.at_least(tuning.gentle_correction))
             });
             let clearance = (speed - point.target.speed) * tuning.h / surface.size;
-            point.active = loaded || clearance < if unsupported { TOUCHING } else { -ROUNDING };
+            point.active = loaded || clearance < if unsupported { ROUNDING } else { -ROUNDING };
             // The velocities are those of the middle of the last drift.
             let approach = 0.5 * kick.before * surface.closing - speed;
             if !kick.closes() && surface.restitution > 0.0 && approach > surface.threshold {
@@ -246,41 +224,27 @@ impl ContactRows {
                 point.rebound = restitution::rebound(surface.restitution, approach, surface.closing, gap);
             }
         }
-        self.start_friction(tuning, speeds);
+        self.start_friction(kick.duration());
     }
 
-    /// Whether it bears load, and did not slide in the last kick.
-    pub(super) fn grips(&self) -> bool {
-        let Surface { friction: [along, across], .. } = self.surface;
-        let used = V::new(self.friction.x * across, self.friction.y * along, 0.0).length();
-        used < AT_LIMIT * along * across * self.load()
-    }
-
-    fn start_friction(&mut self, tuning: &Tuning, speeds: &Six) {
-        if !self.is_active() {
-            self.friction = Default::default();
-            self.resistance = Default::default();
-            return;
-        }
-        self.set_pressure(self.find_pressure());
-        let duration = tuning.kick.duration();
-        let load = self.load() * duration;
-        let weight = tuning.contact.weight;
+    /// Starts each law from the latest forces.
+    fn start_friction(&mut self, duration: f64) {
+        let limits = self.surface.grips().map(|grip| grip * self.load() * duration);
+        self.follow_pressure();
         let wrench = self.friction * duration;
         let [along, across, twist] = self.slip_rows;
         let x = wrench.x * along.x.reciprocal_or_zero();
         let y = wrench.y * across.y.reciprocal_or_zero();
-        let turn = if twist.z > TOUCHING * self.surface.size {
-            (wrench.z - x * along.z - y * across.z) / twist.z
-        } else {
-            0.0
-        };
-        self.sliding = Friction::start(V::new(x, y, turn), weight, self.surface.grip() * load, self.slip(speeds));
-        if self.surface.rolling > 0.0 {
-            let last = V::new(self.resistance[0], self.resistance[1], 0.0) * (duration / self.surface.size);
-            let limit = self.surface.rolling / self.surface.size * load;
-            self.rolling = Friction::start(last, weight, limit, self.roll(speeds));
-        }
+        let turn = if twist.z > ROUNDING * self.surface.size { (wrench.z - x * along.z - y * across.z) / twist.z } else { 0.0 };
+        let resistance = V::new(self.resistance[0], self.resistance[1], 0.0) * (duration / self.surface.size);
+        self.laws = [Friction::new(V::new(x, y, turn), limits[0]), Friction::new(resistance, limits[1])];
+    }
+
+    /// Whether it bears load, and did not slide in the last kick.
+    pub(super) fn grips(&self) -> bool {
+        let [along, across] = self.surface.friction;
+        let used = V::new(self.friction.x * across, self.friction.y * along, 0.0).length();
+        used < Tolerance::AT_LIMIT * along * across * self.load()
     }
 
     /// Whether a point landed in the last drift, and will leave again.
@@ -288,76 +252,161 @@ impl ContactRows {
         self.points().iter().any(|point| point.force > 0.0 && point.rebound > 0.0)
     }
 
-    /// The impulses and slopes for an iteration in which losing all its load opens the patch at the speed `regularisation`.
+    /// Sets its give so that losing all its load would open it at the speed `regularisation`.
     #[inline(always)]
-    pub(super) fn respond(&mut self, speeds: &Six, h: f64, regularisation: f64) -> Response {
-        self.give = regularisation / (self.load() * h + LEAST_STIFFNESS * self.masses[1] * regularisation);
-        let weight = 1.0 / (self.compliance + self.give);
-        let mut normal = V::default();
-        let mut weights = Sym3::default();
-        let mut closing = 0.0;
-        for point in self.points().iter().filter(|point| point.active) {
-            let row = point.row();
-            let shortfall = point.target.speed - point.speed(speeds);
-            normal += row * (weight * (shortfall + self.give * h * point.force));
-            weights = weights + Sym3 { diagonal: row.scaled(row), xy: row.y, xz: row.z, yz: row.y * row.z };
-            closing = closing.at_least(shortfall);
-        }
-        weights = weights.scaled(weight);
-        let guess = FIRST_GRIP * (closing + regularisation) * weight;
-        let mass = SURFACE_MASS * self.masses[0];
-        if self.surface.rolling > 0.0 {
-            let size = self.surface.size;
-            self.rolling.linearise(self.give, guess * self.surface.rolling / size, mass);
-            let slopes = self.rolling.weights.scaled(size * size);
-            normal += self.resistance_at(speeds);
-            let diagonal = V::new(0.0, slopes.diagonal.x, slopes.diagonal.y);
-            weights = weights + Sym3 { yz: slopes.xy, ..Sym3::from_diagonal(diagonal) };
-        }
-        self.sliding.linearise(self.give, guess * self.surface.grip(), mass);
-        let columns = [0, 1, 2].map(|k| V::from(self.slip_rows.map(|row| row[k])));
-        self.grip_weights = Sym3::products(columns, columns.map(|column| self.sliding.weights * column));
-        Response {
-            impulses: block::join(normal, self.wrench(self.sliding.impulse_at(self.slip(speeds)))),
-            weights: [weights, self.grip_weights],
-        }
+    pub(super) fn regularise(&mut self, regularisation: f64) {
+        let load: f64 = self.points.iter().map(|point| point.centre).sum();
+        self.give = regularisation / (load + crate::knob(7, LEAST_STIFFNESS) * self.surface.mass * regularisation);
+        self.weight = 1.0 / (self.compliance + self.give);
     }
 
-    /// The impulses for an iteration with the last one's slopes, now that the forces have been reviewed.
+    /// Chooses the linear model for a new factor: at these speeds, or else the `guess` with which the kick started.
     #[inline(always)]
-    pub(super) fn impulses(&self, speeds: &Six, h: f64) -> Six {
-        let weight = 1.0 / (self.compliance + self.give);
-        let mut normal = V::default();
-        for point in self.points().iter().filter(|point| point.active) {
-            let impulse = weight * (point.target.speed - point.speed(speeds) + self.give * h * point.force);
-            normal += point.row() * impulse;
-        }
-        normal += self.resistance_at(speeds);
-        block::join(normal, self.wrench(self.sliding.impulse_at(self.slip(speeds))))
-    }
-
-    /// The impulse against rolling, on the first three coordinates.
-    #[inline(always)]
-    fn resistance_at(&self, speeds: &Six) -> V {
-        let torque = if self.surface.rolling > 0.0 { self.rolling.impulse_at(self.roll(speeds)) } else { V::default() };
-        V::new(0.0, torque.x, torque.y) * self.surface.size
-    }
-
-    /// The impulses that take the correction back out.
-    pub(super) fn split_impulse(&self) -> Option<Six> {
-        let correction = self.points().iter().filter(|point| point.was_active && point.target.correction > 0.0);
-        let each = correction.map(|point| point.row() * (-point.target.correction / (self.compliance + self.give)));
-        each.reduce(|a, b| a + b).map(|sum| block::join(sum, V::default()))
-    }
-
-    /// Notes the share of a split impulse that changed the speeds by `change`.
-    pub(super) fn note_split_impulse(&mut self, change: &Six) {
-        if self.points.iter().any(|point| point.was_active) {
-            let weight = 1.0 / (self.compliance + self.give);
-            for point in self.points.iter_mut().filter(|point| point.was_active) {
-                point.applied -= weight * (point.target.correction + point.speed(change));
+    pub(super) fn linearise(&mut self, speeds: &Six, guess: bool) -> Option<Response> {
+        let mut normal = Sym3::default();
+        self.is_modelled = self.laws[0].limit + self.laws[1].limit > 0.0;
+        for point in &mut self.points[..self.count] {
+            point.active = if guess { point.active } else { point.shortfall(speeds, self.give) > 0.0 };
+            if point.active {
+                let row = point.row();
+                normal = normal + Sym3 { diagonal: row.scaled(row), xy: row.y, xz: row.z, yz: row.y * row.z };
+                self.is_modelled = true;
             }
-            self.applied_friction -= self.grip_weights * block::split(*change).1;
+        }
+        if !self.is_modelled {
+            return None;
+        }
+        let slips = self.slips(speeds);
+        (0..self.law_count()).for_each(|law| self.laws[law].linearise(slips[law], self.weight, guess));
+        let rolling = self.laws[1].weights.scaled(self.surface.size * self.surface.size);
+        let diagonal = V::new(0.0, rolling.diagonal.x, rolling.diagonal.y);
+        let normal = normal.scaled(self.weight) + Sym3 { yz: rolling.xy, ..Sym3::from_diagonal(diagonal) };
+        let columns = [0, 1, 2].map(|k| V::from(self.slip_rows.map(|row| row[k])));
+        let sliding = Sym3::products(columns, columns.map(|column| self.laws[0].weights * column));
+        Some(Response { impulses: self.modelled(speeds), weights: [normal, sliding] })
+    }
+
+    /// Whether the last model's slopes would serve at these speeds.
+    #[inline(always)]
+    pub(super) fn keeps_its_pieces(&self, speeds: &Six) -> bool {
+        let slips = self.slips(speeds);
+        self.points().iter().all(|point| point.active == (point.shortfall(speeds, self.give) > 0.0))
+            && (0..self.law_count()).all(|law| self.laws[law].keeps_its_piece(slips[law], self.weight))
+    }
+
+    /// Moves the model to these speeds, and returns its impulses there.
+    #[inline(always)]
+    pub(super) fn recentre(&mut self, speeds: &Six) -> Six {
+        let slips = self.slips(speeds);
+        (0..self.law_count()).for_each(|law| self.laws[law].recentre(slips[law], self.weight));
+        self.modelled(speeds)
+    }
+
+    #[inline(always)]
+    fn modelled(&self, speeds: &Six) -> Six {
+        let slips = self.slips(speeds);
+        let at = |point: &Point| if point.active { self.weight * point.shortfall(speeds, self.give) } else { 0.0 };
+        self.impulses(at, [self.laws[0].modelled(slips[0]), self.laws[1].modelled(slips[1])])
+    }
+
+    /// Notes the impulses of an iteration that ended at these speeds.
+    #[inline(always)]
+    pub(super) fn apply(&mut self, speeds: &Six) {
+        for point in &mut self.points[..self.count] {
+            let impulse = if point.active { self.weight * point.shortfall(speeds, self.give) } else { 0.0 };
+            point.previous = std::mem::replace(&mut point.applied, impulse);
+        }
+        let slips = self.slips(speeds);
+        for (law, slip) in self.laws.iter_mut().zip(slips) {
+            law.apply(if self.is_modelled { law.modelled(slip) } else { V::default() });
+        }
+    }
+
+    /// How far those are from the solution, in m/s, when an impulse of `slack` is negligible.
+    #[inline(always)]
+    pub(super) fn error(&self, speeds: &Six, slack: f64, tolerance: &Tolerance) -> f64 {
+        let mut error = 0.0;
+        let mut load = 0.0;
+        for point in self.points() {
+            let off = point.target.speed - point.speed(speeds) - self.compliance * point.applied.at_least(0.0);
+            // It must neither sink in, nor pull, nor push from afar.
+            let force = point.applied * (tolerance.speed / slack);
+            error = error.at_least(off).at_least(-force).at_least(force.at_most(-off));
+            load += point.applied;
+        }
+        if self.is_modelled {
+            let slips = self.slips(speeds);
+            for (law, grip) in (0..self.law_count()).zip(self.surface.grips()) {
+                let limit = if tolerance.follows_loads { grip * load.at_least(0.0) } else { self.laws[law].limit };
+                error = error.at_least(self.laws[law].error(slips[law], limit, slack, tolerance));
+            }
+        }
+        error
+    }
+
+    /// Its part of the merit's slope, a `share` of the way from the speeds before the iteration to those after.
+    #[inline(always)]
+    pub(super) fn slope(&self, [before, after]: [&Six; 2], share: f64) -> f64 {
+        let mut slope = 0.0;
+        for point in self.points() {
+            let change = point.speed(after) - point.speed(before);
+            let wanted = self.weight * (point.shortfall(before, self.give) - share * change).at_least(0.0);
+            slope += (point.previous + (point.applied - point.previous) * share - wanted) * change;
+        }
+        let slips = [self.slips(before), self.slips(after)];
+        for law in 0..self.law_count() {
+            slope += self.laws[law].slope([slips[0][law], slips[1][law]], self.weight, share);
+        }
+        slope
+    }
+
+    /// Keeps only this share of the last iteration.
+    #[inline(always)]
+    pub(super) fn shorten(&mut self, share: f64) {
+        self.points.iter_mut().for_each(|point| point.applied = point.previous + (point.applied - point.previous) * share);
+        self.laws.iter_mut().for_each(|law| law.shorten(share));
+    }
+
+    /// Makes the latest impulses its forces, and the centres of the next iterations.
+    #[inline(always)]
+    pub(super) fn update(&mut self, tolerance: &Tolerance) {
+        let was_loaded = self.load() > 0.0;
+        for point in &mut self.points[..self.count] {
+            point.centre = point.applied.at_least(0.0);
+            point.force = point.centre / tolerance.duration;
+        }
+        let load = self.load() * tolerance.duration;
+        for (law, grip) in self.laws.iter_mut().zip(self.surface.grips()) {
+            law.update(if tolerance.follows_loads { grip * load } else { law.limit });
+        }
+        if !was_loaded && tolerance.follows_loads && self.laws[0].applied == V::default() {
+            self.follow_pressure();
+        }
+        let [_, x, y, friction @ ..] = self.impulses(|_| 0.0, [self.laws[0].centre, self.laws[1].centre]);
+        self.resistance = [x, y].map(|impulse| impulse / tolerance.duration);
+        self.friction = V::from(friction) / tolerance.duration;
+    }
+
+    /// The impulses that take back out what only corrected overlap, if that is over `least_speed`. Whatever speed a rigid
+    /// point's overlap gives it is correction, be it the rebound of its own give.
+    pub(super) fn split_impulse(&mut self, speeds: &Six, closes: bool, least_speed: f64) -> Option<Six> {
+        for point in self.points[..self.count].iter_mut() {
+            let parting = point.speed(speeds).at_most(point.target.speed);
+            let is_meant = self.surface.spring.is_some() || (closes && point.rebound > 0.0);
+            point.target.correction = if point.active && parting > least_speed && !is_meant { parting } else { 0.0 };
+        }
+        let corrects = self.points().iter().any(|point| point.target.correction > 0.0);
+        corrects.then(|| self.impulses(|point| -self.weight * point.target.correction, Default::default()))
+    }
+
+    /// Notes the share of a split impulse that changed the speeds from `before` to `after`.
+    pub(super) fn note_split_impulse(&mut self, [before, after]: [&Six; 2]) {
+        for point in self.points.iter_mut().filter(|point| point.active) {
+            point.applied -= self.weight * (point.target.correction + point.speed(after) - point.speed(before));
+        }
+        let slips = [self.slips(before), self.slips(after)];
+        for law in (0..self.law_count()).filter(|_| self.is_modelled) {
+            self.laws[law].applied -= self.laws[law].weights * (slips[1][law] - slips[0][law]);
         }
     }
 
@@ -368,81 +417,7 @@ impl ContactRows {
         driven + if self.surface.spring.is_some() { self.points().iter().map(pushing).sum() } else { 0.0 }
     }
 
-    /// Records the forces and chooses the points and the grip for the next iteration. Returns the error as a speed, when
-    /// an impulse of `slack` is negligible.
-    #[inline(always)]
-    pub(super) fn review(&mut self, tuning: &Tuning, speeds: &Six, slack: f64, tolerance: &Tolerance) -> f64 {
-        let was_active = self.is_active();
-        let h = tolerance.duration;
-        let weight = 1.0 / (self.compliance + self.give);
-        let mut error = 0.0;
-        let mut load = 0.0;
-        for point in &mut self.points[..self.count] {
-            let shortfall = point.target.speed - point.speed(speeds);
-            point.was_active = point.active;
-            point.applied = 0.0;
-            if point.active {
-                let impulse = weight * (shortfall + self.give * h * point.force);
-                // Whatever speed a rigid point's overlap gives it is correction, be it the rebound of its own give.
-                let parting = point.speed(speeds).at_most(point.target.speed);
-                let corrects = parting > tolerance.speed && self.surface.spring.is_none() && !(tuning.kick.closes() && point.rebound > 0.0);
-                point.applied = impulse;
-                point.target.correction = if corrects { parting } else { 0.0 };
-                error = error.at_least((impulse - point.force * h).abs() * self.give);
-                point.force = impulse.at_least(0.0) / h;
-                load += impulse;
-                if impulse < -slack {
-                    point.active = false;
-                    error = error.at_least(tolerance.speed);
-                }
-            } else if shortfall >= tolerance.speed {
-                point.active = true;
-                error = error.at_least(shortfall);
-            }
-        }
-        self.applied_friction = V::default();
-        self.applied_resistance = V::default();
-        self.kept_its_pieces = self.points.iter().all(|point| point.active == point.was_active);
-        if was_active {
-            self.applied_friction = self.wrench(self.sliding.impulse_at(self.slip(speeds)));
-            self.applied_resistance = self.resistance_at(speeds);
-            error = error.at_least(self.review_friction(speeds, load.at_least(0.0), slack, tolerance));
-        }
-        if was_active != self.is_active() {
-            self.start_friction(tuning, speeds);
-        }
-        error
-    }
-
-    #[inline(always)]
-    fn review_friction(&mut self, speeds: &Six, load: f64, slack: f64, tolerance: &Tolerance) -> f64 {
-        let limit = self.surface.grip() * load;
-        let size = self.surface.size;
-        let pieces = [self.sliding.piece(), self.rolling.piece()];
-        let mut error = self.sliding.review(self.slip(speeds), limit, slack, tolerance);
-        self.friction = self.wrench(self.sliding.impulse) / tolerance.duration;
-        if self.surface.rolling > 0.0 {
-            let limit = self.surface.rolling / size * load;
-            error = error.at_least(self.rolling.review(self.roll(speeds), limit, slack, tolerance));
-            self.resistance = [self.rolling.impulse.x, self.rolling.impulse.y].map(|part| part * size / tolerance.duration);
-        }
-        self.kept_its_pieces &= pieces == [self.sliding.piece(), self.rolling.piece()];
-        let used = self.sliding.impulse.length();
-        if self.count > 1 && used > CENTRE_TOLERANCE * limit + slack {
-            let old = self.pressure;
-            let new = self.find_pressure();
-            let moved = (new.x - old.x).abs() + (new.y - old.y).abs() + (new.radius - old.radius).abs();
-            let span = self.points().iter().fold(0.0, |most, point| most.at_least(point.x.abs() + point.y.abs()));
-            if moved * used > CENTRE_TOLERANCE * span * limit {
-                self.set_pressure(new);
-                self.kept_its_pieces = false;
-                error = error.at_least(tolerance.speed);
-            }
-        }
-        error
-    }
-
-    /// Moves the separations on by a substep at `speeds`.
+    /// Moves the separations on by a drift at `speeds`.
     pub(super) fn advance(&mut self, speeds: &Six, h: f64) {
         for point in &mut self.points[..self.count] {
             point.separation += h * point.speed(speeds);
@@ -452,13 +427,12 @@ impl ContactRows {
     /// The impulses that it last gave along its coordinates.
     #[inline(always)]
     pub(super) fn applied(&self) -> Six {
-        let normal = self.points().iter().fold(self.applied_resistance, |sum, point| sum + point.row() * point.applied);
-        block::join(normal, self.applied_friction)
+        self.impulses(|point| point.applied, [self.laws[0].applied, self.laws[1].applied])
     }
 
     /// Adds those to the step's totals.
     pub(super) fn count_in(&mut self) {
         self.points.iter_mut().for_each(|point| point.total += point.applied);
-        self.total_friction += self.applied_friction;
+        self.total_friction += block::split(self.applied()).1;
     }
 }

@@ -24,8 +24,6 @@ pub(super) fn rows(problem: &Problem, draft: &Draft, bodies: [RigidBody; 2]) -> 
     let mut patch = ContactRows::new(&points[..manifold.count as usize], surface(problem, draft, bodies));
     patch.friction = friction.force.to_f64();
     patch.resistance = [-friction.roll_y as f64, friction.roll_x as f64];
-    let masses = bodies.iter().filter(|body| body.model.is_dynamic()).map(|body| 1.0 / body.model.inverse_mass as f64);
-    patch.masses = masses.fold([f64::INFINITY, 0.0], |[least, most], mass| [least.at_most(mass), most.at_least(mass)]);
     patch
 }
 
@@ -72,6 +70,7 @@ fn surface(Problem { context, timing, .. }: &Problem, draft: &Draft, bodies: [Ri
         threshold: if extras.restitution > 0.0 { threshold() as f64 } else { 0.0 },
         closing: (bodies[0].acceleration(gravity) - bodies[1].acceleration(gravity)).dot(frame.normal) as f64,
         spring,
+        mass: movable.clone().fold(0.0, |most, body| most.at_least(1.0 / body.model.inverse_mass as f64)),
         size: movable.fold(Real::INFINITY, |least, body| least.at_most(body.model.thickness)) as f64,
     }
 }

@@ -1,4 +1,6 @@
-//! Newton's method on Coulomb's law, for up to three coordinates at once: `impulse = project(last − slip / compliance)`.
+//! Coulomb's law for up to three coordinates at once: `impulse = project(centre − weight · slip)`, within a limit.
+//!
+//! The centre is the last impulse, so what sticks does not creep. The limit follows the load from one solution to the next.
 
 use super::newton::Tolerance;
 use crate::constraint::friction;
@@ -6,97 +8,112 @@ use crate::math::{Num, Sym3, Vec3};
 
 type V = Vec3<f64>;
 
-/// An impulse within this share of its limit was sliding.
-pub(super) const AT_LIMIT: f64 = 0.99;
-/// A slip that would take this many times the limit to stop is a new blow, and is taken to slide.
-const BLOW: f64 = 10.0;
-
-/// One friction law during a substep. It starts from its last impulse, so what sticks does not creep.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Friction {
-    /// With `slip`, the latest point that obeys the law. Each iteration is linear about it.
-    pub impulse: V,
+    pub centre: V,
+    pub limit: f64,
+    /// The impulses of the latest iteration and of the one before.
+    pub applied: V,
+    previous: V,
+    /// The linear model: `impulse − weights · (the slip − slip)`.
+    impulse: V,
     slip: V,
-    /// How the impulse falls as the slip rises, in this iteration.
     pub weights: Sym3<f64>,
-    /// The weight with which it would stick, in this iteration.
-    stiffness: f64,
-    last: V,
-    compliance: f64,
-    limit: f64,
     sliding: bool,
 }
 
 impl Friction {
-    /// Starts a substep from the last one's impulse and limit.
+    /// Starts from an impulse.
     #[inline(always)]
-    pub fn start(last: V, weight: f64, limit: f64, slip: V) -> Self {
-        let size = last.length();
-        let last = V::from(friction::project(last.to_array(), limit));
-        let stuck = Self { impulse: last, last, compliance: 1.0 / weight, limit, ..Self::default() };
-        let was_sliding = size > AT_LIMIT * limit && slip.dot(last) <= 0.0;
-        if was_sliding || slip.length_squared() * (weight * weight) > (BLOW * limit) * (BLOW * limit) {
-            Self { sliding: true, slip, impulse: (last - slip * weight).normalized() * limit, ..stuck }
-        } else {
-            stuck
-        }
+    pub fn new(last: V, limit: f64) -> Self {
+        let centre = V::from(friction::project(last.to_array(), limit));
+        Self { centre, limit, applied: centre, previous: centre, ..Self::default() }
     }
 
-    /// Chooses the slopes for an iteration. `give` is its extra compliance, `guess` the limit to assume while there is
-    /// none yet, and `mass` the least that the slip could move.
+    #[inline(always)]
+    fn law(&self, slip: V, weight: f64) -> V {
+        friction::project((self.centre - slip * weight).to_array(), self.limit).into()
+    }
+
+    /// Whether it would slide, or nothing while it has no limit.
+    #[inline(always)]
+    fn piece(&self, slip: V, weight: f64) -> Option<bool> {
+        (self.limit > 0.0).then(|| friction::slides((self.centre - slip * weight).to_array(), self.limit))
+    }
+
+    #[inline(always)]
+    pub fn keeps_its_piece(&self, slip: V, weight: f64) -> bool {
+        self.piece(slip, weight) == (self.weights.trace() > 0.0).then_some(self.sliding)
+    }
+
+    /// Chooses the model for a new factor. As a `guess`, what gripped is taken to go on gripping.
     ///
-    /// Sliding is a damper where the exact slope is zero: a heavy load's full friction, applied blindly, would fling a
-    /// light body away. The fixed point is the same.
+    /// The exact slope along a slide is zero, which would overshoot where the slide is about to stop. So it is a damper's, less
+    /// the share of the limit that the last impulse already had in that direction (Chan, Golub and Mulet, 1999).
     #[inline(always)]
-    pub fn linearise(&mut self, give: f64, guess: f64, mass: f64) {
-        self.stiffness = 1.0 / (self.compliance + give);
-        let limit = if self.limit > 0.0 { self.limit } else { guess };
-        if !self.sliding {
-            self.weights = Sym3::from_diagonal(V::splat(self.stiffness));
-            return;
+    pub fn linearise(&mut self, slip: V, weight: f64, guess: bool) {
+        let trial = self.centre - slip * weight;
+        let gripped = guess && self.centre.length() < Tolerance::AT_LIMIT * self.limit;
+        self.sliding = !gripped && self.piece(slip, weight) != Some(false);
+        self.weights = Sym3::from_diagonal(V::splat(weight));
+        if self.sliding {
+            let d = trial.normalized();
+            let across = weight * self.limit * trial.length().reciprocal_or_zero();
+            let agreement = (self.applied.dot(d) * self.limit.reciprocal_or_zero()).at_least(0.0).at_most(1.0);
+            let along = Sym3 { diagonal: d.scaled(d), xy: d.x * d.y, xz: d.x * d.z, yz: d.y * d.z };
+            self.weights = Sym3::from_diagonal(V::splat(across)) + along.scaled(-across * agreement);
         }
-        let across = limit * self.stiffness * (self.slip.length() * self.stiffness + limit).reciprocal_or_zero();
-        let d = self.impulse.normalized();
-        let along = Sym3 { diagonal: d.scaled(d), xy: d.x * d.y, xz: d.x * d.z, yz: d.y * d.z };
-        self.weights = Sym3::from_diagonal(V::splat(across)) + along.scaled(-mass.at_most(across));
-        if self.limit == 0.0 {
-            self.slip = V::default();
-        }
+        self.recentre(slip, weight);
     }
 
-    /// Whether it slides, or nothing while it has no limit.
+    /// Moves the model to this slip, and keeps its slopes.
     #[inline(always)]
-    pub fn piece(&self) -> Option<bool> {
-        (self.limit > 0.0).then_some(self.sliding)
+    pub fn recentre(&mut self, slip: V, weight: f64) {
+        self.slip = slip;
+        self.impulse = if self.sliding { self.law(slip, weight) } else { self.centre - slip * weight };
     }
 
-    /// The impulse at this slip, in this iteration.
     #[inline(always)]
-    pub fn impulse_at(&self, slip: V) -> V {
+    pub fn modelled(&self, slip: V) -> V {
         self.impulse - self.weights * (slip - self.slip)
     }
 
-    /// Moves to the point of the law that is nearest to what was applied, under a new limit. Returns the error as a
-    /// speed, allowing an impulse of `slack` beside the relative tolerance.
+    /// Notes an iteration's impulse.
     #[inline(always)]
-    pub fn review(&mut self, slip: V, limit: f64, slack: f64, tolerance: &Tolerance) -> f64 {
-        let applied = self.impulse_at(slip);
-        let creep = slip - (self.last - applied) * self.compliance;
-        let pull = if self.sliding { limit * self.slip.length().reciprocal_or_zero() } else { 0.0 };
-        let trial = applied - creep * pull.at_most(self.stiffness);
-        self.limit = limit;
-        self.sliding = friction::slides(trial.to_array(), limit);
-        let against = if self.sliding { trial.normalized() } else { V::default() };
-        self.impulse = if self.sliding { against * limit } else { trial };
-        self.slip = (self.last - self.impulse) * self.compliance + against * creep.dot(against).at_most(0.0);
-        let off = (slip - self.slip).length();
-        let allowed = slack + tolerance.share * limit;
-        if (applied - self.impulse).length_squared() > allowed * allowed {
-            off.at_least(tolerance.speed)
-        } else if self.sliding || limit <= slack {
-            0.0
+    pub fn apply(&mut self, impulse: V) {
+        self.previous = std::mem::replace(&mut self.applied, impulse);
+    }
+
+    /// How far that is from obeying the law under `limit`, in m/s, when an impulse of `slack` is negligible.
+    #[inline(always)]
+    pub fn error(&self, slip: V, limit: f64, slack: f64, tolerance: &Tolerance) -> f64 {
+        let per_impulse = tolerance.speed / (slack + Tolerance::SHARE * limit);
+        let from_sliding = (self.applied + slip.normalized() * limit).length() * per_impulse;
+        let from_sticking = slip.length().at_least((self.applied.length() - limit) * per_impulse);
+        from_sliding.at_most(from_sticking)
+    }
+
+    /// Its part of the merit's slope, a `share` of the way from the slip before the iteration to that after.
+    #[inline(always)]
+    pub fn slope(&self, [before, after]: [V; 2], weight: f64, share: f64) -> f64 {
+        let applied = self.previous + (self.applied - self.previous) * share;
+        (applied - self.law(before + (after - before) * share, weight)).dot(after - before)
+    }
+
+    #[inline(always)]
+    pub fn shorten(&mut self, share: f64) {
+        self.applied = self.previous + (self.applied - self.previous) * share;
+    }
+
+    /// Makes the latest impulse the centre, under a new limit.
+    #[inline(always)]
+    pub fn update(&mut self, limit: f64) {
+        if self.sliding && self.limit > 0.0 {
+            self.centre = self.applied * (limit / self.limit);
         } else {
-            off
+            self.centre = self.applied;
         }
+        self.centre = friction::project(self.centre.to_array(), limit).into();
+        self.limit = limit;
     }
 }

@@ -13,22 +13,15 @@ const KEPT_CORRECTION: f64 = 0.1;
 const LEAK: f64 = 1e-3;
 pub const UNBOUNDED: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
 
-/// Which piece of the clamp is in force.
+/// Which piece of a row's law is in force.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 enum Piece {
     Low,
     #[default]
     Between,
+    /// Between the bounds, on a servo's cap of speed.
+    Capped,
     High,
-}
-
-/// A servo's cap on its speed: it pushes no harder than a drive at that speed would.
-#[derive(Clone, Copy, Debug)]
-struct SpeedCap {
-    /// The line that is not in use.
-    other: Line,
-    /// 1 if the lesser of the two lines counts, or −1.
-    direction: f64,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -59,16 +52,18 @@ pub struct JointRow {
     /// Whether it only holds, as a lock or a limit does, and so does no work.
     pub holds: bool,
     line: Line,
-    cap: Option<SpeedCap>,
+    /// A servo pushes no harder than a drive at its top speed would.
+    cap: Option<Line>,
     /// The bounds of the impulse.
     low: f64,
     high: f64,
     /// The travel, in m, that one unit of the coordinate stands for.
     reach: f64,
     piece: Piece,
-    /// The impulse that it really gave, which within the tolerance may be past a bound.
+    /// The impulses of the latest iteration and of the one before. Either may be past a bound.
     pub applied: f64,
-    /// On a bound, the slope of a damper about `speed` that keeps the full force from flinging a light link about.
+    previous: f64,
+    /// On a bound, the slope of the linear model, and the speed at which it gives the bound.
     slope: f64,
     speed: f64,
 }
@@ -186,8 +181,7 @@ impl Tuning {
 
     /// A servo's row that never pushes its coordinate past `speed`.
     pub fn capped(&self, start: RowStart, row: JointRow, speed: f64) -> JointRow {
-        let other = self.drive(start, speed, UNBOUNDED).line;
-        JointRow { cap: Some(SpeedCap { other, direction: 1f64.copysign(speed) }), ..row }
+        JointRow { cap: Some(self.drive(start, speed, UNBOUNDED).line), ..row }
     }
 }
 
@@ -197,49 +191,138 @@ impl JointRow {
         Self { force, ..Self::default() }
     }
 
-    /// Takes whichever of a capped servo's two lines counts at this speed. Returns whether that is the other one.
+    /// The piece and the impulse that a speed asks for.
     #[inline(always)]
-    fn choose_line(&mut self, speed: f64) -> bool {
-        let Some(cap) = &mut self.cap else { return false };
-        let changes = cap.direction * (cap.other.at(speed) - self.line.at(speed)) < 0.0;
-        if changes {
-            std::mem::swap(&mut self.line, &mut cap.other);
+    fn law(&self, speed: f64) -> (Piece, f64) {
+        let mut found = (Piece::Between, self.line.at(speed));
+        if let Some(cap) = self.cap.filter(|cap| (cap.at(speed) - found.1) * 1f64.copysign(cap.target.speed) < 0.0) {
+            found = (Piece::Capped, cap.at(speed));
         }
-        changes
+        match found.1 {
+            impulse if impulse >= self.high => (Piece::High, self.high),
+            impulse if impulse <= self.low => (Piece::Low, self.low),
+            _ => found,
+        }
+    }
+
+    /// The line of a piece that is between the bounds.
+    #[inline(always)]
+    fn line_of(&self, piece: Piece) -> &Line {
+        self.cap.as_ref().filter(|_| piece == Piece::Capped).unwrap_or(&self.line)
+    }
+
+    #[inline(always)]
+    fn is_linear(&self) -> bool {
+        self.low == f64::NEG_INFINITY && self.high == f64::INFINITY && self.cap.is_none()
     }
 
     /// Guesses the piece from the last force and the present speed. `mass` gives the least that the coordinate could move.
     #[inline(always)]
     pub fn guess(&mut self, speed: f64, duration: f64, mass: impl Fn() -> f64) {
-        self.choose_line(speed);
-        let last = self.force * duration;
-        let trial = self.line.at(speed);
-        // A stored force may have been rounded, or eased by the damper.
-        let margin = 0.05 * last.abs();
-        let reached = || trial / (1.0 + self.line.weight / mass());
-        self.piece = if self.low == self.high {
-            Piece::High
-        } else if trial <= self.low && (last - margin <= self.low || (self.low < 0.0 && reached() < self.low)) {
-            Piece::Low
-        } else if trial >= self.high && (last + margin >= self.high || (self.high > 0.0 && reached() > self.high)) {
-            Piece::High
-        } else {
-            Piece::Between
-        };
-    }
-
-    /// The impulse and the weight on the present piece.
-    #[inline(always)]
-    pub fn respond(&self, speed: f64) -> (f64, f64) {
-        let eased = self.slope * (self.speed - speed);
-        match self.piece {
-            Piece::Low => (self.low + eased, self.slope),
-            Piece::Between => (self.line.at(speed), self.line.weight),
-            Piece::High => (self.high + eased, self.slope),
+        if self.is_linear() {
+            return;
+        }
+        let (piece, bound) = self.law(speed);
+        self.piece = piece;
+        if matches!(piece, Piece::Low | Piece::High) && self.low < self.high {
+            let was_there = (self.force * duration - bound).abs() <= Tolerance::SHARE * bound.abs();
+            let falls_short = || (self.line.at(speed) / (1.0 + self.line.weight / mass())).abs() > bound.abs();
+            if !(was_there || (bound != 0.0 && falls_short())) {
+                self.piece = Piece::Between;
+            }
         }
     }
 
-    /// The impulse that takes the correction back out.
+    /// Chooses the piece for a new factor. A bound has a damper's slope, as friction does, until the impulse has come to it.
+    #[inline(always)]
+    pub fn linearise(&mut self, speed: f64) {
+        let (piece, bound) = self.law(speed);
+        self.piece = piece;
+        self.speed = speed;
+        self.slope = 0.0;
+        if matches!(piece, Piece::Low | Piece::High) && (self.high - self.low).is_finite() {
+            let middle = 0.5 * (self.low + self.high);
+            let lacking = ((bound - self.applied) * (bound - middle).reciprocal_or_zero()).at_least(0.0).at_most(1.0);
+            let share = (bound - middle) * (self.line.at(speed) - middle).reciprocal_or_zero();
+            self.slope = self.line.weight * lacking * share.at_least(0.0).at_most(1.0);
+        }
+    }
+
+    #[inline(always)]
+    pub fn keeps_its_piece(&self, speed: f64) -> bool {
+        self.slope == 0.0 && self.law(speed).0 == self.piece
+    }
+
+    /// The impulse and the weight of the linear model.
+    #[inline(always)]
+    pub fn modelled(&self, speed: f64) -> (f64, f64) {
+        let eased = self.slope * (self.speed - speed);
+        match self.piece {
+            Piece::Low => (self.low + eased, self.slope),
+            Piece::High => (self.high + eased, self.slope),
+            piece => (self.line_of(piece).at(speed), self.line_of(piece).weight),
+        }
+    }
+
+    /// Notes the impulse of an iteration that ended at this speed. Returns how far it is from the solution, in m/s.
+    /// `mass` gives the least that the coordinate could move.
+    #[inline(always)]
+    pub fn review(&mut self, speed: f64, tolerance: &Tolerance, mass: impl Fn() -> f64) -> f64 {
+        self.previous = self.applied;
+        self.applied = self.modelled(speed).0;
+        let (piece, wanted) = self.law(speed);
+        if self.applied == wanted {
+            return 0.0;
+        }
+        // Either the impulse is off, or, if that is within the bounds, the speed is.
+        let slack = tolerance.speed * mass() / self.reach + Tolerance::SHARE * wanted.abs();
+        let by_impulse = (self.applied - wanted).abs() * tolerance.speed / slack;
+        let line = self.line_of(piece);
+        let by_speed = (line.at(speed) - self.applied).abs() * self.reach / line.weight;
+        let is_within = (self.low..=self.high).contains(&self.applied) && (self.cap.is_none() || piece == Piece::Capped);
+        if is_within { by_speed.at_most(by_impulse) } else { by_impulse }
+    }
+
+    /// Its part of the merit's slope, a `share` of the way from the speed before the iteration to that after.
+    #[inline(always)]
+    pub fn slope(&self, [before, after]: [f64; 2], share: f64) -> f64 {
+        if self.is_linear() {
+            return 0.0;
+        }
+        let applied = self.previous + (self.applied - self.previous) * share;
+        (applied - self.law(before + (after - before) * share).1) * (after - before)
+    }
+
+    /// Keeps only this share of the last iteration.
+    #[inline(always)]
+    pub fn shorten(&mut self, share: f64) {
+        self.applied = self.previous + (self.applied - self.previous) * share;
+    }
+
+    /// Makes the latest impulse its force.
+    #[inline(always)]
+    pub fn update(&mut self, duration: f64) {
+        self.force = self.applied.at_least(self.low).at_most(self.high) / duration;
+    }
+
+    /// Makes ready for another solution at this speed. Returns how far off the last one was, in m/s.
+    #[inline(always)]
+    pub fn carry_on(&mut self, speed: f64) -> f64 {
+        let bounded = self.applied.at_least(self.low).at_most(self.high);
+        if self.line.carry > 0.0 {
+            self.line.base = self.line.carry * bounded;
+        }
+        let is_stiff = self.holds || self.line.carry > 0.0;
+        if is_stiff { (self.law(speed).1 - bounded).abs() * self.reach / self.line.weight } else { 0.0 }
+    }
+
+    /// The travel that a speed of its coordinate stands for, if it holds that coordinate now.
+    #[inline(always)]
+    pub fn held_speed(&self, speed: f64) -> f64 {
+        if self.piece == Piece::Between { speed.abs() * self.reach } else { 0.0 }
+    }
+
+    /// The impulse that takes the correction back out, if that is over `least_speed`.
     #[inline(always)]
     pub fn split_impulse(&self, least_speed: f64) -> f64 {
         let Line { weight, target, .. } = self.line;
@@ -249,59 +332,6 @@ impl JointRow {
 
     /// Notes a split impulse that changed its speed by `change`.
     pub fn note_split_impulse(&mut self, change: f64, least_speed: f64) {
-        if self.piece == Piece::Between {
-            self.applied += self.split_impulse(least_speed) - self.line.weight * change;
-        }
-    }
-
-    /// Makes ready for another iteration at this speed. Returns how far off the last one was, in m/s.
-    #[inline(always)]
-    pub fn carry_on(&mut self, speed: f64) -> f64 {
-        if self.line.carry > 0.0 && self.piece == Piece::Between {
-            self.line.base = self.line.carry * self.applied;
-        }
-        let wanted = self.line.at(speed).at_least(self.low).at_most(self.high);
-        let is_stiff = self.holds || self.line.carry > 0.0;
-        if is_stiff && self.slope == 0.0 { (wanted - self.applied).abs() * self.reach / self.line.weight } else { 0.0 }
-    }
-
-    /// The travel that a speed of its coordinate stands for, if it holds that coordinate now.
-    #[inline(always)]
-    pub fn held_speed(&self, speed: f64) -> f64 {
-        if self.piece == Piece::Between { speed.abs() * self.reach } else { 0.0 }
-    }
-
-    /// Records the force and moves to the piece that the new speed asks for. Returns whether the old one was good enough.
-    /// `mass` gives the least that the coordinate could move.
-    #[inline(always)]
-    pub fn review(&mut self, speed: f64, tolerance: &Tolerance, mass: impl Fn() -> f64) -> bool {
-        let applied = self.respond(speed).0;
-        self.applied = applied;
-        self.force = applied.at_least(self.low).at_most(self.high) / tolerance.duration;
-        if self.choose_line(speed) && self.piece == Piece::Between {
-            return false;
-        }
-        let trial = self.line.at(speed);
-        let wanted = trial.at_least(self.low).at_most(self.high);
-        if applied == wanted && self.slope == 0.0 {
-            return true;
-        }
-        let off = (applied - wanted).abs();
-        let allowed = tolerance.speed / self.reach;
-        let beyond = if trial < self.low { Piece::Low } else { Piece::High };
-        let (next, allowed) = match self.piece {
-            Piece::Between => (beyond, allowed * mass()),
-            piece if trial != wanted && piece == beyond => (piece, tolerance.share * wanted.abs()),
-            _ => (Piece::Between, (allowed * self.line.weight).at_most(0.5 * (self.high - self.low))),
-        };
-        if off <= allowed {
-            return true;
-        }
-        let saturated = next != Piece::Between && self.low < self.high && tolerance.cautious;
-        let leeway = if next == self.piece { ((trial - wanted) / self.line.weight).abs() } else { tolerance.pace / self.reach };
-        self.slope = if saturated { (wanted.abs() / leeway).at_most(self.line.weight) } else { 0.0 };
-        self.piece = next;
-        self.speed = speed;
-        false
+        self.applied += self.split_impulse(least_speed) - self.modelled(0.0).1 * change;
     }
 }

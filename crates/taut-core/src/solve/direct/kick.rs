@@ -16,11 +16,11 @@ const BOUNCE_STIFFENING: f64 = 30.0;
 impl DirectIsland {
     /// Finds the velocities after the kick that it is tuned for, in about `most` iterations. Only the forces change, so the
     /// kick can be solved again.
-    pub(super) fn solve_kick(&mut self, problem: &Problem, most: u32, troubled: bool) -> Convergence {
+    pub(super) fn solve_kick(&mut self, problem: &Problem, most: u32) -> Convergence {
         let context = &problem.context;
         with_lanes!(context.level, _s => {
             self.start_kick(problem);
-            self.find_velocities(context.joints, most, troubled)
+            self.find_velocities(context.joints, most)
         })
     }
 
@@ -148,11 +148,15 @@ impl DirectIsland {
             (impulses != [0.0; 6]).then_some(impulses)
         });
         let mut any = false;
-        for (jacobian, impulses) in joints.chain(self.patches.iter().map(|patch| patch.split_impulse())).enumerate() {
-            if let Some(impulses) = impulses {
-                self.system.push(jacobian, &impulses);
-                any = true;
-            }
+        let closes = self.tuning.kick.closes();
+        for (index, impulses) in joints.enumerate() {
+            impulses.into_iter().for_each(|impulses| self.system.push(index, &impulses));
+            any |= impulses.is_some();
+        }
+        for (index, patch) in (self.joints.len()..).zip(&mut self.patches) {
+            let impulses = patch.split_impulse(&self.system.jacobians[index].speeds, closes, least_speed);
+            impulses.into_iter().for_each(|impulses| self.system.push(index, &impulses));
+            any |= impulses.is_some();
         }
         // The separations follow the bodies' motion, correction and all.
         for (jacobian, patch) in self.system.jacobians[self.joints.len()..].iter().zip(&mut self.patches) {
@@ -161,15 +165,14 @@ impl DirectIsland {
         if !any {
             return;
         }
-        self.system.advance();
-        for index in 0..self.system.jacobians.len() {
-            let speeds = self.system.speeds_of(&self.system.jacobians[index]);
-            let change = block::difference(&speeds, &std::mem::replace(&mut self.system.jacobians[index].speeds, speeds));
-            match self.joints.get(index) {
-                Some(joint) => (self.joint_rows[joint.rows.clone()].iter_mut())
-                    .for_each(|row| row.note_split_impulse(change[row.coordinate], least_speed)),
-                None => self.patches[index - self.joints.len()].note_split_impulse(&change),
-            }
+        self.system.take_step();
+        for (joint, jacobian) in self.joints.iter().zip(&self.system.jacobians) {
+            let change = block::difference(&jacobian.speeds, &jacobian.previous_speeds);
+            let rows = self.joint_rows[joint.rows.clone()].iter_mut();
+            rows.for_each(|row| row.note_split_impulse(change[row.coordinate], least_speed));
+        }
+        for (patch, jacobian) in self.patches.iter_mut().zip(&self.system.jacobians[self.joints.len()..]) {
+            patch.note_split_impulse([&jacobian.previous_speeds, &jacobian.speeds]);
         }
     }
 

@@ -1,49 +1,27 @@
-//! One kick's velocities, by a semismooth Newton method.
+//! One kick's velocities, by Newton's method with a line search.
 //!
-//! Every row is piecewise linear, or nearly. Each iteration assumes a piece for each, solves the linear system exactly, and
-//! lets every row that finds itself on the wrong piece change at once: the primal-dual active set method. A steady island
-//! needs one iteration.
+//! For given limits of friction, the velocities minimise a convex merit: the kinetic energy of their distance from the free
+//! ones, plus a piecewise quadratic penalty for each row. An iteration assumes a piece for each row, solves that linear system
+//! exactly, and goes as far towards its solution as lowers the merit. A steady island needs one.
 //!
-//! Alone, that method runs wild in a pile. So each iteration is also drawn towards the one before, as in the proximal
-//! method of multipliers, by two terms that vanish at the solution. A contact gives way in proportion to its change of
-//! load, so that no force can throw a body faster than the *regularisation*, a speed that shrinks with the error. And a body
-//! under far more load than its weight gets a *proximal mass*, so that no wedge can. An unfinished solution is then a little soft
-//! and sluggish, and the next substep carries on from it.
+//! Rigid contacts would let each iteration go only a little way. So they also give in proportion to their change of load, as in
+//! the proximal method of multipliers (Rockafellar, 1976). After each iteration that goes most of its way, the loads that they
+//! give from, and the limits of friction, are brought up to date.
 
 use super::block::{self, Six};
 use super::island::DirectIsland;
-use super::step::FEWEST_ITERATIONS;
 use crate::math::Num;
 use crate::model::Joint;
 
-/// A speed is negligible under this share of the change that the substep makes.
-const NEGLIGIBLE_SPEED: f64 = 3e-3;
+/// A speed is negligible under this share of the change that the kick makes.
+const NEGLIGIBLE_SPEED: f64 = 1e-3;
 /// Or if it moves the smallest body by this share of its size in a substep.
 const NEGLIGIBLE_TRAVEL: f64 = 1e-9;
-/// A force is close enough within this share of its limit.
-const NEGLIGIBLE_SHARE: f64 = 0.01;
-/// Both tolerances grow with the iteration's number, up to this factor. They grow as its square if an iteration takes over
-/// this many block products.
-const LOOSEST: f64 = 25.0;
-const CHEAP: u64 = 300;
-/// A contact may be off by this share of what friction may, counted on the greatest load that its bodies bear.
-const LOAD_SHARE: f64 = 0.3;
-/// The regularisation starts at this many negligible speeds,
-const FIRST_REGULARISATION: f64 = 3.0;
-/// shrinks by this factor in each iteration,
-const REGULARISATION_DECAY: f64 = 0.3;
-/// unless that is under this share of the error,
-const REGULARISATION_OF_ERROR: f64 = 0.1;
-/// and never passes this share of the island's pace.
-const MOST_REGULARISATION: f64 = 0.05;
-/// A body's load could change its speed by the island's pace over this, at most, in one iteration.
-const PROXIMAL_MASS: f64 = 0.3;
-/// In a pile at rest, rounding alone always has some contact on the edge of letting go. So one with more than this many
-/// patches, in which nothing moves at this share of its pace, leaves errors of this many negligible speeds to the next
-/// substep.
-const PILE_PATCHES: usize = 32;
-const CALM_SPEED: f64 = 0.01;
-const CALM_ERROR: f64 = 5.0;
+/// Contacts give by this share of the error if they lose their load, and an iteration must cut the error to it for its factor
+/// to serve again.
+const PROGRESS: f64 = 0.2;
+/// An iteration that goes this share of its way has solved its problem well enough.
+const MOST_OF_THE_WAY: f64 = 0.75;
 /// An arc is close enough within this share of the greatest.
 const ARC_SHARE: f64 = 0.02;
 
@@ -53,12 +31,15 @@ pub(super) struct Tolerance {
     pub duration: f64,
     /// The least error that matters, in m/s.
     pub speed: f64,
-    /// A negligible share of a force's limit.
-    pub share: f64,
-    /// Whether plain changes of piece have had their chance.
-    pub cautious: bool,
-    /// How fast a force on its bound may move a body before it is checked again, in m/s.
-    pub pace: f64,
+    /// Whether the limits of friction still follow the loads. They may never settle, as in Painlevé's paradox, and with any
+    /// fixed limits the solution is one that loses energy.
+    pub follows_loads: bool,
+}
+
+impl Tolerance {
+    /// A negligible share of a force, or of its limit.
+    pub const SHARE: f64 = 0.005;
+    pub const AT_LIMIT: f64 = 1.0 - 2.0 * Self::SHARE;
 }
 
 /// How a kick's solution went.
@@ -71,75 +52,53 @@ pub(super) struct Convergence {
     pub negligible_speed: f64,
 }
 
+/// Which linear model an iteration uses.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Model {
+    /// The pieces with which the kick started.
+    Guess,
+    /// Those of the present velocities.
+    Present,
+    /// The last one's, and so its factor.
+    Same,
+}
+
 impl DirectIsland {
-    /// Factors about `most` times, and leaves the bodies aimed by the result. `troubled` says that the last kick did not
-    /// reach its solution.
+    /// Spends about `most` factorisations, and leaves the bodies aimed by the result.
     #[inline(always)]
-    pub(super) fn find_velocities(&mut self, joints: &[Joint], most: u32, troubled: bool) -> Convergence {
+    pub(super) fn find_velocities(&mut self, joints: &[Joint], most: u32) -> Convergence {
         let kick = self.tuning.kick;
-        let pace = self.pace();
-        let mut regularisation = FIRST_REGULARISATION * self.negligible_speed();
+        let start = self.work;
+        let end = start + u64::from(most) * self.cost;
         let mut result = Convergence::default();
-        // Factors in all, those for a change of pieces, and uses of the present one.
-        let mut factors = 0;
-        let mut iteration = 0;
-        let mut uses = 0;
+        let mut model = Model::Guess;
         let mut last_miss = f64::INFINITY;
-        let mut keeps_factor = false;
         loop {
-            if std::mem::take(&mut keeps_factor) {
-                uses += 1;
-                self.resolve();
-            } else {
-                factors += 1;
-                uses = 1;
-                if iteration > 0 || troubled {
-                    self.add_proximal_mass(pace);
-                }
-                self.iterate(regularisation.at_most(MOST_REGULARISATION * pace));
-            }
-            let loose = if self.cost > CHEAP { (iteration + 1) * (iteration + 1) } else { iteration + 1 };
-            let loose = f64::from(loose).at_most(LOOSEST);
-            let speed = loose * self.negligible_speed();
-            let share = loose * NEGLIGIBLE_SHARE;
-            let tolerance = Tolerance { duration: kick.duration(), speed, share, cautious: iteration > 1, pace };
-            let rows_settled = self.review_rows(&tolerance);
-            let error = self.review_patches(&tolerance).at_least(if rows_settled { 0.0 } else { speed });
-            let kept_pieces = rows_settled && self.patches.iter().all(|patch| patch.kept_its_pieces);
-            let is_calm = || factors == 1 && rows_settled && error < CALM_ERROR * speed && self.is_calm_pile(pace);
-            let settled = error < speed || is_calm();
-            let is_spent = factors >= 2 * most || (!settled && iteration + 1 >= most);
-            crate::trace!(3; "    factors {factors} iteration {iteration} uses {uses} rows {rows_settled} error {error:.2e} speed {speed:.2e} last_miss {last_miss:.2e}"); // TRACE
-            result.negligible_speed = speed;
-            // A motor that has yet to find its cap makes a shock that is not real.
-            if (rows_settled || is_spent) && factors < 2 * most && !kick.closes() && self.absorb_shock(joints, result.damped) {
+            (result.residual, result.negligible_speed) = self.settle(model, start..end);
+            let is_spent = self.work >= end;
+            // The inertia from tension is part of the problem, so it is found even past the allowance.
+            let may_go_on = self.work < end + (end - start);
+            if may_go_on && !kick.closes() && self.absorb_shock(joints, result.damped) {
+                model = Model::Present;
                 last_miss = f64::INFINITY;
                 continue;
             }
-            if !(settled || is_spent) {
-                keeps_factor = kept_pieces && iteration == 0 && !troubled && uses <= FEWEST_ITERATIONS;
-                iteration += u32::from(!keeps_factor);
-                if !keeps_factor {
-                    regularisation = (REGULARISATION_DECAY * regularisation).at_least(REGULARISATION_OF_ERROR * error.at_least(speed));
-                }
-                continue;
-            }
-            result.residual = if settled { 0.0 } else { error };
+            let mut arcs = 0.0;
             if !kick.closes() {
                 self.aim(joints, kick.after);
+                if result.damped {
+                    return result;
+                }
+                arcs = self.follow_arcs(joints, kick.after);
             }
-            if result.damped || !settled {
-                return result;
-            }
-            let arcs = if kick.closes() { 0.0 } else { self.follow_arcs(joints, kick.after) };
             let miss = self.carry_on();
             let least = NEGLIGIBLE_TRAVEL * self.smallest / self.tuning.h;
-            if miss <= (crate::knob(3, ARC_SHARE) * arcs).at_least(0.01 * speed).at_least(least) {
+            if miss <= (ARC_SHARE * arcs).at_least(Tolerance::SHARE * result.negligible_speed).at_least(least) {
                 return result;
             }
             // Written so that a NaN fails.
-            let converges = miss < 0.75 * last_miss && !is_spent;
-            if !converges && (kick.closes() || miss < speed) {
+            let converges = miss < MOST_OF_THE_WAY * last_miss;
+            if (converges && is_spent && (!may_go_on || miss < PROGRESS * arcs)) || (!converges && (kick.closes() || miss < result.negligible_speed)) {
                 return result;
             }
             if !converges {
@@ -147,7 +106,47 @@ impl DirectIsland {
                 self.damp();
             }
             last_miss = miss;
-            keeps_factor = converges && kept_pieces;
+            model = if converges { Model::Same } else { Model::Present };
+        }
+    }
+
+    /// Iterates until the rows are solved, or the step's work is past `allowance`. Returns the error that is left, or zero,
+    /// and the negligible speed.
+    #[inline(always)]
+    fn settle(&mut self, mut model: Model, allowance: std::ops::Range<u64>) -> (f64, f64) {
+        let duration = self.tuning.kick.duration();
+        let mut regularisation = self.negligible_speed();
+        let mut last_error = f64::INFINITY;
+        // The merit is known only at velocities that an iteration has given.
+        let mut is_first = true;
+        let mut is_updated = true;
+        loop {
+            if model == Model::Same {
+                self.iterate_with_factor();
+            } else {
+                self.iterate(model == Model::Guess, (is_updated && model == Model::Guess || is_updated && !is_first).then_some(regularisation));
+            }
+            let follows_loads = 3 * (self.work - allowance.start) <= 2 * (allowance.end - allowance.start);
+            let tolerance = Tolerance { duration, speed: self.negligible_speed(), follows_loads };
+            let error = self.review(&tolerance);
+            let is_solved = error <= tolerance.speed;
+            let share = if is_solved || std::mem::take(&mut is_first) { 1.0 } else { self.search_line() };
+            crate::trace!(3; "    same {} work {} share {share:.3} error {error:.2e} speed {:.2e} reg {regularisation:.1e}", model == Model::Same, self.work, tolerance.speed); // TRACE
+            // Written so that a NaN ends it.
+            let goes_on = self.work < allowance.end && error > tolerance.speed;
+            is_updated = share >= MOST_OF_THE_WAY;
+            if is_updated || !goes_on {
+                self.update(&tolerance);
+            }
+            if !goes_on {
+                return (if is_solved { 0.0 } else { error }, tolerance.speed);
+            }
+            let serves = is_updated && error < PROGRESS * last_error && self.keeps_its_pieces();
+            model = if serves { Model::Same } else { Model::Present };
+            if is_updated {
+                regularisation = (crate::knob(4, PROGRESS) * error).at_most(self.tuning.fastest_correction * crate::knob(5, 0.02));
+                last_error = error;
+            }
         }
     }
 
@@ -163,7 +162,7 @@ impl DirectIsland {
         miss
     }
 
-    /// A joint's impulses at the present velocities, and how they fall as its speeds rise.
+    /// A joint's modelled impulses at the present velocities, and how they fall as its speeds rise.
     #[inline(always)]
     fn joint_response(&self, index: usize) -> [Six; 2] {
         let joint = &self.joints[index];
@@ -171,7 +170,7 @@ impl DirectIsland {
         let mut impulses = [0.0; 6];
         let mut weights = [0.0; 6];
         for row in &self.joint_rows[joint.rows.clone()] {
-            let (impulse, weight) = row.respond(speeds[row.coordinate]);
+            let (impulse, weight) = row.modelled(speeds[row.coordinate]);
             impulses[row.coordinate] += impulse;
             weights[row.coordinate] += weight;
         }
@@ -182,105 +181,136 @@ impl DirectIsland {
         [impulses, weights]
     }
 
+    /// Solves a new linear model. With a `regularisation`, the contacts' give is set anew.
     #[inline(always)]
-    fn iterate(&mut self, regularisation: f64) {
+    fn iterate(&mut self, guess: bool, regularisation: Option<f64>) {
         self.system.begin();
         for index in 0..self.joints.len() {
+            let speeds = &self.system.jacobians[index].speeds;
+            for row in self.joint_rows[self.joints[index].rows.clone()].iter_mut().filter(|_| !guess) {
+                row.linearise(speeds[row.coordinate]);
+            }
             let [impulses, weights] = self.joint_response(index);
             self.system.add_joint(index, &impulses, &weights);
         }
         let system = &mut self.system;
-        let duration = self.tuning.kick.duration();
-        for (jacobian, patch) in (self.joints.len()..).zip(&mut self.patches).filter(|(_, patch)| patch.is_active()) {
-            let response = patch.respond(&system.jacobians[jacobian].speeds, duration, regularisation);
-            system.add_patch(jacobian, &response);
+        for (jacobian, patch) in (self.joints.len()..).zip(&mut self.patches) {
+            regularisation.into_iter().for_each(|regularisation| patch.regularise(regularisation));
+            if let Some(response) = patch.linearise(&system.jacobians[jacobian].speeds, guess) {
+                system.add_patch(jacobian, &response);
+            }
         }
         system.decompose();
-        system.advance();
-        system.measure();
+        system.take_step();
         self.work += self.cost;
     }
 
     /// An iteration with the last one's factor, for when no piece has changed: an arc has, or a sliding foot's load.
     #[inline(always)]
-    fn resolve(&mut self) {
+    fn iterate_with_factor(&mut self) {
         self.system.restart();
         for index in 0..self.joints.len() {
             let [impulses, _] = self.joint_response(index);
             self.system.push(index, &impulses);
         }
-        let duration = self.tuning.kick.duration();
-        for (jacobian, patch) in (self.joints.len()..).zip(&self.patches).filter(|(_, patch)| patch.is_active()) {
-            self.system.push(jacobian, &patch.impulses(&self.system.jacobians[jacobian].speeds, duration));
+        for (jacobian, patch) in (self.joints.len()..).zip(&mut self.patches).filter(|(_, patch)| patch.is_modelled) {
+            self.system.push(jacobian, &patch.recentre(&self.system.jacobians[jacobian].speeds));
         }
-        self.system.advance();
-        self.system.measure();
+        self.system.take_step();
         self.work += (self.system.ends.len() + self.system.masses.len()) as u64;
     }
 
-    /// Adds mass to the bodies whose load is more than their own momentum, or the island's pace, could account for.
-    fn add_proximal_mass(&mut self, pace: f64) {
-        for ((mass, load), body) in self.system.masses.iter_mut().zip(&self.loads).zip(&self.bodies) {
-            mass.proximal = (PROXIMAL_MASS * load * self.tuning.h / (mass.linear * (pace + body.linear.length()))
-                - 1.0)
-                .at_least(0.0);
-        }
-    }
-
-    fn is_calm_pile(&self, pace: f64) -> bool {
-        let slow = |velocity: &Six| block::split(*velocity).0.length() < CALM_SPEED * pace;
-        self.patches.len() > PILE_PATCHES && self.system.velocities.iter().all(slow)
-    }
-
-    /// The speed of whatever drives the island: its mass, a kinematic body, or a fall from its own height.
-    fn pace(&self) -> f64 {
-        let (movable, driven) = self.bodies.split_at(self.system.masses.len());
-        let mean = movable.iter().map(|body| body.mass * body.linear.length_squared()).sum::<f64>() / self.mass;
-        let least = self.tuning.fastest_correction / 3.0;
-        driven.iter().fold(mean, |most, body| most.at_least(body.linear.length_squared())).sqrt().at_least(least)
-    }
-
-    /// A small share of the changes of speed in this substep, with or without the constraints.
+    /// A small share of the changes of speed in this kick, with or without the constraints.
     fn negligible_speed(&self) -> f64 {
         let changes = self.bodies.iter().zip(&self.system.masses).zip(&self.system.velocities);
-        let (free, held) = changes.fold((0.0, 0.0), |(free, held), ((body, mass), &now)| {
-            let change = |to| mass.linear * (block::split(to).0 - body.linear).length_squared();
-            (free + change(mass.free), held + change(now))
+        let squares = changes.map(|((body, mass), &now)| {
+            let square = |to| {
+                let (linear, angular) = block::split(to);
+                (linear - body.linear).length_squared() + (angular - body.angular).length_squared() * (body.size * body.size)
+            };
+            mass.linear * square(mass.free).at_least(square(now))
         });
         let least = NEGLIGIBLE_TRAVEL * self.smallest / self.tuning.h;
-        // An island that is cheap to iterate can afford a blow to a tenth of that share.
-        let held = if self.cost > CHEAP { held } else { 0.01 * held };
-        (NEGLIGIBLE_SPEED * (free.at_least(held) / self.mass).sqrt()).at_least(least)
+        (crate::knob(6, NEGLIGIBLE_SPEED) * (squares.sum::<f64>() / self.mass).sqrt()).at_least(least)
     }
 
-    /// Lets every row check its piece. Returns whether all were good enough.
-    fn review_rows(&mut self, tolerance: &Tolerance) -> bool {
-        let system = &self.system;
-        let mut settled = true;
-        for (jacobian, joint) in self.joints.iter().enumerate() {
-            for row in &mut self.joint_rows[joint.rows.clone()] {
-                let coordinate = row.coordinate;
-                settled &= row.review(system.jacobians[jacobian].speeds[coordinate], tolerance, || {
-                    system.mass_along(jacobian, coordinate)
-                });
-            }
-        }
-        settled
-    }
-
-    /// Lets every patch check its points and its grip. Returns the worst error, as a speed.
-    fn review_patches(&mut self, tolerance: &Tolerance) -> f64 {
+    /// Notes the last iteration's impulses. Returns how far the worst is from the solution, in m/s.
+    #[inline(always)]
+    fn review(&mut self, tolerance: &Tolerance) -> f64 {
         let system = &self.system;
         let mut worst = 0.0;
+        for (index, joint) in self.joints.iter().enumerate() {
+            for row in &mut self.joint_rows[joint.rows.clone()] {
+                let coordinate = row.coordinate;
+                let speed = system.jacobians[index].speeds[coordinate];
+                worst = row.review(speed, tolerance, || system.mass_along(index, coordinate)).at_least(worst);
+            }
+        }
         for (jacobian, patch) in system.jacobians[self.joints.len()..].iter().zip(&mut self.patches) {
             let slack = system.movable_ends(jacobian).fold(f64::INFINITY, |least, body| {
-                let borne = LOAD_SHARE * tolerance.share * self.loads[body] * tolerance.duration;
+                let borne = Tolerance::SHARE * self.loads[body] * tolerance.duration;
                 least.at_most(tolerance.speed * system.masses[body].linear + borne)
             });
-            worst = worst.at_least(patch.review(&self.tuning, &jacobian.speeds, slack, tolerance));
+            patch.apply(&jacobian.speeds);
+            worst = patch.error(&jacobian.speeds, slack, tolerance).at_least(worst);
         }
-        self.find_loads();
         worst
+    }
+
+    /// Goes back along the last iteration to where the merit is least, and returns the share that is kept.
+    ///
+    /// At either end the velocities are those that the modelled impulses give, so the merit's slope is the sum over the rows of
+    /// (modelled impulse − wanted impulse) × change of speed. It rises all the way, and its zero is found by halving.
+    fn search_line(&mut self) -> f64 {
+        let slope = |share: f64| {
+            let jacobians = &self.system.jacobians;
+            let mut slope = 0.0;
+            for (joint, jacobian) in self.joints.iter().zip(jacobians) {
+                for row in &self.joint_rows[joint.rows.clone()] {
+                    slope += row.slope([jacobian.previous_speeds[row.coordinate], jacobian.speeds[row.coordinate]], share);
+                }
+            }
+            for (patch, jacobian) in self.patches.iter().zip(&jacobians[self.joints.len()..]) {
+                slope += patch.slope([&jacobian.previous_speeds, &jacobian.speeds], share);
+            }
+            slope
+        };
+        let mut trials = 1;
+        let mut high = (1.0, slope(1.0));
+        if high.1 > 0.0 {
+            let mut low = (0.0, slope(0.0));
+            let enough = -PROGRESS * PROGRESS * low.1;
+            // Ending just past the least puts the row that stopped it on its new piece.
+            while high.1 > enough && enough > 0.0 && trials < f32::MANTISSA_DIGITS {
+                let secant = low.0 + (high.0 - low.0) * (0.5 * enough - low.1) / (high.1 - low.1);
+                let share = if trials % 2 == 1 { secant } else { 0.5 * (low.0 + high.0) };
+                let found = (share, slope(share));
+                *(if found.1 < 0.0 { &mut low } else { &mut high }) = found;
+                trials += 1;
+            }
+            self.system.shorten(high.0);
+            self.joint_rows.iter_mut().for_each(|row| row.shorten(high.0));
+            self.patches.iter_mut().for_each(|patch| patch.shorten(high.0));
+        }
+        self.work += u64::from(trials) * self.system.jacobians.len() as u64 / 2;
+        high.0
+    }
+
+    /// Makes the latest impulses the rows' forces.
+    #[inline(always)]
+    fn update(&mut self, tolerance: &Tolerance) {
+        self.joint_rows.iter_mut().for_each(|row| row.update(tolerance.duration));
+        self.patches.iter_mut().for_each(|patch| patch.update(tolerance));
+        self.find_loads();
+    }
+
+    fn keeps_its_pieces(&self) -> bool {
+        let jacobians = &self.system.jacobians;
+        let mut joints = self.joints.iter().zip(jacobians);
+        let mut patches = self.patches.iter().zip(&jacobians[self.joints.len()..]);
+        joints.all(|(joint, jacobian)| {
+            self.joint_rows[joint.rows.clone()].iter().all(|row| row.keeps_its_piece(jacobian.speeds[row.coordinate]))
+        }) && patches.all(|(patch, jacobian)| patch.keeps_its_pieces(&jacobian.speeds))
     }
 
     /// Finds the greatest contact force on each body.

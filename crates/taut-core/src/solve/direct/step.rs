@@ -17,7 +17,7 @@ use crate::solve::{Problem, Solution};
 /// The iterations that a kick is always allowed, and so the least that a budget must pay for.
 pub const FEWEST_ITERATIONS: u32 = 3;
 /// One kick gains nothing from more than this.
-const MOST_ITERATIONS: u32 = 16;
+const MOST_ITERATIONS: u32 = 48;
 /// The operations that one test of two convex pieces counts for.
 const TEST_WORK: u64 = 8;
 
@@ -40,7 +40,6 @@ struct Attempt {
     /// The error that shorter substeps would reduce, and that of solutions which were cut short.
     error: ErrorEstimate,
     residual: ErrorEstimate,
-    troubled: bool,
     /// In J: the most that has been in play, and what contacts and limits have taken.
     energy: f64,
     dissipated: f64,
@@ -87,7 +86,6 @@ impl DirectIsland {
                 next: longest,
                 error: ErrorEstimate::NONE,
                 residual: ErrorEstimate::NONE,
-                troubled: false,
                 energy: 0.0,
                 dissipated: 0.0,
             };
@@ -149,8 +147,8 @@ impl DirectIsland {
         if self.joints.is_empty() {
             return true;
         }
-        let movable = &self.bodies[..self.subset.bodies.len()];
-        let false_work: f64 = movable.iter().map(|body| body.false_work).sum();
+        let false_work = self.false_work();
+        crate::trace!("   false work {false_work:.4e} dissipated {:.3e}", attempt.dissipated); // TRACE
         let allowed = attempt.tolerances.step_energy(attempt.energy, attempt.dissipated);
         attempt.error.note((false_work.abs() * allowed.reciprocal_or_zero()) as Real, self.worst(|body| body.false_work.abs()));
         if is_given_up(attempt, self.work) {
@@ -169,14 +167,15 @@ impl DirectIsland {
     fn take_kick(&mut self, problem: &Problem, attempt: &mut Attempt, mut kick: Kick, dt: f64) -> f64 {
         self.collide(problem, attempt, kick);
         if !self.joints.is_empty() {
-            attempt.energy = self.energy_in_play().at_least(attempt.energy);
+            // What was gained by error must not excuse itself.
+            attempt.energy = (self.energy_in_play() - self.false_work().at_least(0.0)).at_least(attempt.energy);
         }
         let reserve = FEWEST_ITERATIONS * (attempt.left / attempt.longest) as u32;
         let (convergence, ratio) = loop {
             self.tuning.set_kick(kick, self.mass, dt - attempt.left, dt);
             let affordable = (attempt.budget.saturating_sub(self.work) / self.cost).saturating_sub(u64::from(reserve));
             let most = affordable.clamp(u64::from(FEWEST_ITERATIONS), u64::from(MOST_ITERATIONS)) as u32;
-            let convergence = self.solve_kick(problem, most, attempt.troubled);
+            let convergence = self.solve_kick(problem, most);
             attempt.kicks += 1;
             let allowed = attempt.tolerances.drift_energy(attempt.energy, self.dissipation()) * attempt.strictness;
             // If the arcs could not be followed, all that is known is that the drift was too long.
@@ -194,7 +193,6 @@ impl DirectIsland {
             kick.after = attempt.fit(attempt.next);
         };
         attempt.dissipated += self.finish_kick(convergence);
-        attempt.troubled = convergence.residual > 0.0;
         if convergence.damped || convergence.residual > 0.0 {
             let fastest = self.worst(|body| body.angular.length_squared());
             let travel = (convergence.residual * self.tuning.h) as Real;
@@ -218,6 +216,10 @@ impl DirectIsland {
         self.work += TEST_WORK * u64::from(collisions.tests().wrapping_sub(tests));
         collisions.make_rows(problem, &mut self.system, self.joints.len(), patches);
         self.cost = self.system.plan(u64::MAX).unwrap_or(self.cost);
+    }
+
+    fn false_work(&self) -> f64 {
+        self.bodies.iter().map(|body| body.false_work).sum()
     }
 
     /// The slot of the movable body with the most of something.

@@ -26,6 +26,8 @@ pub struct Jacobian {
     pub arc: Six,
     /// The rates with which the kick started.
     pub starting_speeds: Six,
+    /// The rates before the latest iteration.
+    pub previous_speeds: Six,
 }
 
 /// A patch's impulses at the present velocities, and how they fall as its speeds rise: two independent triples.
@@ -41,14 +43,12 @@ pub struct MassMatrix {
     pub linear: f64,
     pub angular: Sym3<f64>,
     pub free: Six,
-    /// Extra mass, as a multiple of the body's own, that resists the change from one iteration to the next.
-    pub proximal: f64,
 }
 
 impl MassMatrix {
     fn block(&self) -> Block {
-        let Sym3 { diagonal: d, xy, xz, yz } = self.angular.scaled(1.0 + self.proximal);
-        let m = self.linear * (1.0 + self.proximal);
+        let Sym3 { diagonal: d, xy, xz, yz } = self.angular;
+        let m = self.linear;
         [
             [m, 0.0, 0.0, 0.0, 0.0, 0.0],
             [0.0, m, 0.0, 0.0, 0.0, 0.0],
@@ -72,6 +72,7 @@ pub struct System {
     pub velocities: Vec<Six>,
     pub jacobians: Vec<Jacobian>,
     pub ends: Vec<BodyJacobian>,
+    previous_velocities: Vec<Six>,
     analysis: SymbolicAnalysis,
     factor: Factor,
     edges: Vec<(u32, u32)>,
@@ -254,6 +255,22 @@ impl System {
         for (velocity, &place) in self.velocities.iter_mut().zip(&pattern.place) {
             block::add_scaled(velocity, &std::mem::take(&mut self.change[place as usize]), 1.0);
         }
+    }
+
+    /// Ends an iteration: advances, and measures the constraints.
+    #[inline(always)]
+    pub fn take_step(&mut self) {
+        self.previous_velocities.clone_from(&self.velocities);
+        self.jacobians.iter_mut().for_each(|jacobian| jacobian.previous_speeds = jacobian.speeds);
+        self.advance();
+        self.measure();
+    }
+
+    /// Keeps only this share of the last iteration.
+    pub fn shorten(&mut self, share: f64) {
+        let go_back = |now: &mut Six, before: &Six| block::add_scaled(now, &block::difference(before, now), 1.0 - share);
+        self.velocities.iter_mut().zip(&self.previous_velocities).for_each(|(now, before)| go_back(now, before));
+        self.jacobians.iter_mut().for_each(|jacobian| go_back(&mut jacobian.speeds, &jacobian.previous_speeds));
     }
 
     /// `1 / (J M⁻¹ Jᵀ)` of one coordinate: the mass that it would move if the bodies were free.
