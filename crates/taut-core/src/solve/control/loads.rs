@@ -21,22 +21,26 @@ pub(super) struct LoadEstimator {
 }
 
 impl LoadEstimator {
-    /// The error to come, over the tolerance. An island that moves shows its errors itself, and gives zero.
+    /// The error to come, over the tolerance. An island that moves shows its errors itself, unless a heavy body would crush a
+    /// light one at once.
     pub fn predicted_error(&mut self, problem: &Problem, subset: &mut Subset) -> Real {
         let island = &problem.islands[0];
         let timing = problem.timing.refined(problem.refinement(0), problem.context.settings);
         let sag = timing.default_sag(problem.context.settings.gravity.length());
-        let unit = sag / Tolerances::new(problem, 0).gap(island.mean_thickness);
+        let tolerances = Tolerances::new(problem, 0);
+        let lasting = sag / tolerances.gap(island.mean_thickness);
+        let passing = sag / tolerances.overlap(island.mean_thickness);
         // No island is worse than a column with its heaviest bodies on top.
         let count = problem.slots.len() as Real;
-        let worst = unit * island.mass_ratio * count * count * (count + 1.0) / 2.0;
+        let may_sag = lasting * island.mass_ratio * count * count * (count + 1.0) / 2.0 > 0.5;
         let mut bodies = problem.slots.iter().map(|&slot| problem.context.bodies.get(slot));
-        if worst < 0.5 || bodies.any(|body| body.state.linear.length_squared() > QUIET_SPEED * QUIET_SPEED * body.model.reach) {
+        let is_quiet = may_sag && bodies.all(|body| body.state.linear.length_squared() <= QUIET_SPEED * QUIET_SPEED * body.model.reach);
+        if !is_quiet && passing * island.mass_ratio < 0.5 {
             return 0.0;
         }
         subset.take_all(problem);
         let (sag, height) = self.estimate(problem, subset);
-        unit * sag * (height * height) as Real / count
+        (passing * sag).at_least(if is_quiet { lasting * sag * (height * height) as Real / count } else { 0.0 })
     }
 
     /// The multiples of their own masses that bodies carry, summed along the worst path to the ground, and the bodies on the

@@ -44,11 +44,7 @@ impl DirectIsland {
 
     /// Makes the joints' poses those of the trial.
     pub(super) fn move_joints(&mut self) {
-        for (joint, jacobian) in self.joints.iter_mut().zip(&self.system.jacobians) {
-            joint.now = joint.ahead;
-            joint.last_rates = jacobian.speeds;
-            joint.first_arc = jacobian.arc;
-        }
+        self.joints.iter_mut().for_each(|joint| joint.now = joint.ahead);
         self.system.ends[..self.ends_ahead.len()].copy_from_slice(&self.ends_ahead);
     }
 

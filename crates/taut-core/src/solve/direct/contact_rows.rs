@@ -86,8 +86,8 @@ pub struct Surface {
     pub spring: Option<(f64, Softness)>,
     /// Half the least width of the thinner shape, in m.
     pub size: f64,
-    /// The greater mass of its movable bodies.
-    pub mass: f64,
+    /// The lesser and the greater mass of its movable bodies.
+    pub masses: [f64; 2],
 }
 
 impl Surface {
@@ -195,6 +195,7 @@ impl ContactRows {
             let depth = -point.separation;
             let loaded = point.force > 0.0;
             point.centre = point.force * kick.duration();
+            point.applied = point.centre;
             let bearing = point.centre * self.compliance;
             if !(kick.closes() && loaded) {
                 point.rebound = 0.0;
@@ -205,17 +206,17 @@ impl ContactRows {
                 // An impact that has yet to start belongs to the next step.
                 f64::MIN
             } else if depth <= 0.0 {
-                depth / tuning.horizon()
+                (depth / tuning.horizon() + if loaded { tuning.slop } else { 0.0 }).at_most(0.0)
             } else if surface.spring.is_some() {
                 spring.rate * depth
-            } else if kick.closes() {
-                (spring.rate * depth / stiffening).at_most(bearing)
             } else {
-                // The cap comes on top of the speed at which the spring bears its load, or a heavy load would sink.
-                let deep = (spring.rate * (depth - SHALLOW * surface.size)).at_most(tuning.fastest_correction);
-                (spring.rate * depth).at_most(bearing + deep.at_least(tuning.gentle_correction))
+                (spring.rate * depth / stiffening).at_most(bearing)
             });
-            let clearance = (speed - point.target.speed) * tuning.h / surface.size;
+            if depth > 0.0 && surface.spring.is_none() && !kick.closes() {
+                let deep = (spring.rate * (depth - SHALLOW * surface.size)).at_most(tuning.fastest_correction);
+                point.target.correction = (spring.rate * depth - point.target.speed - tuning.slop).at_least(0.0).at_most(deep.at_least(tuning.gentle_correction));
+            }
+            let clearance = (speed - point.target.speed - point.target.correction) * tuning.h / surface.size;
             point.active = loaded || clearance < if unsupported { ROUNDING } else { -ROUNDING };
             // The velocities are those of the middle of the last drift.
             let approach = 0.5 * kick.before * surface.closing - speed;
@@ -256,7 +257,7 @@ impl ContactRows {
     #[inline(always)]
     pub(super) fn regularise(&mut self, regularisation: f64) {
         let load: f64 = self.points.iter().map(|point| point.centre).sum();
-        self.give = regularisation / (load + crate::knob(7, LEAST_STIFFNESS) * self.surface.mass * regularisation);
+        self.give = regularisation / (load + LEAST_STIFFNESS * self.surface.masses[1] * regularisation);
         self.weight = 1.0 / (self.compliance + self.give);
     }
 
@@ -277,7 +278,7 @@ impl ContactRows {
             return None;
         }
         let slips = self.slips(speeds);
-        (0..self.law_count()).for_each(|law| self.laws[law].linearise(slips[law], self.weight, guess));
+        (0..self.law_count()).for_each(|law| self.laws[law].linearise(slips[law], self.weight, self.surface.masses[0], guess));
         let rolling = self.laws[1].weights.scaled(self.surface.size * self.surface.size);
         let diagonal = V::new(0.0, rolling.diagonal.x, rolling.diagonal.y);
         let normal = normal.scaled(self.weight) + Sym3 { yz: rolling.xy, ..Sym3::from_diagonal(diagonal) };
@@ -350,11 +351,11 @@ impl ContactRows {
         let mut slope = 0.0;
         for point in self.points() {
             let change = point.speed(after) - point.speed(before);
-            let wanted = self.weight * (point.shortfall(before, self.give) - share * change).at_least(0.0);
-            slope += (point.previous + (point.applied - point.previous) * share - wanted) * change;
+            let shortfall = point.shortfall(before, self.give) - share * change;
+            slope += self.weight * change * if point.active { shortfall.at_most(0.0) } else { -shortfall.at_least(0.0) };
         }
         let slips = [self.slips(before), self.slips(after)];
-        for law in 0..self.law_count() {
+        for law in (0..self.law_count()).filter(|_| self.is_modelled) {
             slope += self.laws[law].slope([slips[0][law], slips[1][law]], self.weight, share);
         }
         slope
@@ -387,27 +388,11 @@ impl ContactRows {
         self.friction = V::from(friction) / tolerance.duration;
     }
 
-    /// The impulses that take back out what only corrected overlap, if that is over `least_speed`. Whatever speed a rigid
-    /// point's overlap gives it is correction, be it the rebound of its own give.
-    pub(super) fn split_impulse(&mut self, speeds: &Six, closes: bool, least_speed: f64) -> Option<Six> {
-        for point in self.points[..self.count].iter_mut() {
-            let parting = point.speed(speeds).at_most(point.target.speed);
-            let is_meant = self.surface.spring.is_some() || (closes && point.rebound > 0.0);
-            point.target.correction = if point.active && parting > least_speed && !is_meant { parting } else { 0.0 };
-        }
-        let corrects = self.points().iter().any(|point| point.target.correction > 0.0);
-        corrects.then(|| self.impulses(|point| -self.weight * point.target.correction, Default::default()))
-    }
-
-    /// Notes the share of a split impulse that changed the speeds from `before` to `after`.
-    pub(super) fn note_split_impulse(&mut self, [before, after]: [&Six; 2]) {
-        for point in self.points.iter_mut().filter(|point| point.active) {
-            point.applied -= self.weight * (point.target.correction + point.speed(after) - point.speed(before));
-        }
-        let slips = [self.slips(before), self.slips(after)];
-        for law in (0..self.law_count()).filter(|_| self.is_modelled) {
-            self.laws[law].applied -= self.laws[law].weights * (slips[1][law] - slips[0][law]);
-        }
+    /// The split impulses that correct its overlap, if that is at over `least_speed`.
+    pub(super) fn split_impulse(&self, least_speed: f64) -> Option<Six> {
+        let correction = |point: &Point| if point.active { point.target.correction } else { 0.0 };
+        let corrects = self.points().iter().any(|point| correction(point) > least_speed);
+        corrects.then(|| self.impulses(|point| self.weight * correction(point), Default::default()))
     }
 
     /// The power that a moving surface or a spring of its own may rightly put in, in W.

@@ -70,7 +70,8 @@ fn surface(Problem { context, timing, .. }: &Problem, draft: &Draft, bodies: [Ri
         threshold: if extras.restitution > 0.0 { threshold() as f64 } else { 0.0 },
         closing: (bodies[0].acceleration(gravity) - bodies[1].acceleration(gravity)).dot(frame.normal) as f64,
         spring,
-        mass: movable.clone().fold(0.0, |most, body| most.at_least(1.0 / body.model.inverse_mass as f64)),
+        masses: (movable.clone().map(|body| 1.0 / body.model.inverse_mass as f64))
+            .fold([f64::INFINITY, 0.0], |[least, most], mass| [least.at_most(mass), most.at_least(mass)]),
         size: movable.fold(Real::INFINITY, |least, body| least.at_most(body.model.thickness)) as f64,
     }
 }

@@ -49,9 +49,10 @@ impl Friction {
     /// Chooses the model for a new factor. As a `guess`, what gripped is taken to go on gripping.
     ///
     /// The exact slope along a slide is zero, which would overshoot where the slide is about to stop. So it is a damper's, less
-    /// the share of the limit that the last impulse already had in that direction (Chan, Golub and Mulet, 1999).
+    /// the share of the limit that the last impulse already had in that direction (Chan, Golub and Mulet, 1999). It falls
+    /// by at most the lighter body's `mass`, or a heavy load's whole friction would fling that body away.
     #[inline(always)]
-    pub fn linearise(&mut self, slip: V, weight: f64, guess: bool) {
+    pub fn linearise(&mut self, slip: V, weight: f64, mass: f64, guess: bool) {
         let trial = self.centre - slip * weight;
         let gripped = guess && self.centre.length() < Tolerance::AT_LIMIT * self.limit;
         self.sliding = !gripped && self.piece(slip, weight) != Some(false);
@@ -61,7 +62,7 @@ impl Friction {
             let across = weight * self.limit * trial.length().reciprocal_or_zero();
             let agreement = (self.applied.dot(d) * self.limit.reciprocal_or_zero()).at_least(0.0).at_most(1.0);
             let along = Sym3 { diagonal: d.scaled(d), xy: d.x * d.y, xz: d.x * d.z, yz: d.y * d.z };
-            self.weights = Sym3::from_diagonal(V::splat(across)) + along.scaled(-across * agreement);
+            self.weights = Sym3::from_diagonal(V::splat(across)) + along.scaled(-(across * agreement).at_most(mass));
         }
         self.recentre(slip, weight);
     }
@@ -96,8 +97,8 @@ impl Friction {
     /// Its part of the merit's slope, a `share` of the way from the slip before the iteration to that after.
     #[inline(always)]
     pub fn slope(&self, [before, after]: [V; 2], weight: f64, share: f64) -> f64 {
-        let applied = self.previous + (self.applied - self.previous) * share;
-        (applied - self.law(before + (after - before) * share, weight)).dot(after - before)
+        let slip = before + (after - before) * share;
+        (self.modelled(slip) - self.law(slip, weight)).dot(after - before)
     }
 
     #[inline(always)]

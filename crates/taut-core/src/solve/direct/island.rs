@@ -6,13 +6,14 @@ use super::contact_rows::ContactRows;
 use super::joint_row::JointRow;
 use super::joints::{DirectJoint, rows_of};
 use super::limbs::Limbs;
+use super::newton::ARC_SHARE;
 use super::subset::Subset;
 use super::system::{BodyJacobian, MassMatrix, System};
 use super::tree::{GROUND, Loops};
 use super::tuning::Tuning;
 use crate::dynamics::BodyStep;
 use crate::math::{Num, Vec3};
-use crate::model::Drive;
+use crate::model::{Drive, Joint};
 use crate::solve::{Problem, Solution};
 use crate::Real;
 
@@ -41,6 +42,8 @@ pub struct DirectIsland {
     pub(super) cost: u64,
     /// The operations spent on this step.
     pub(super) work: u64,
+    /// How far a kick's solution may leave a body from where it should be, in m, for each operation that it has taken.
+    pub(super) travel_per_work: f64,
     /// The movable bodies' total, in kg.
     pub(super) mass: f64,
     /// The least size, in m.
@@ -83,7 +86,7 @@ impl DirectIsland {
         self.collisions.make_rows(problem, &mut self.system, self.joints.len(), &mut self.patches);
         let Some(cost) = self.system.plan(most_work) else { return false };
         self.cost = cost;
-        self.measure(context.joints);
+        self.measure(context.joints, problem.islands[0].tolerance as f64);
         self.limbs.beyond.clear();
         if self.joints.iter().any(|joint| context.joints[joint.slot].any_drive(Drive::is_rigid_servo)) {
             let node = |place: u32| if (place as usize) < movable { place } else { GROUND };
@@ -128,7 +131,7 @@ impl DirectIsland {
     }
 
     /// Finds the island's mass and sizes.
-    fn measure(&mut self, joints: &[crate::model::Joint]) {
+    fn measure(&mut self, joints: &[Joint], tolerance: f64) {
         let mut low = Vec3::splat(f64::INFINITY);
         let mut high = Vec3::splat(f64::NEG_INFINITY);
         let mut sizes = 0.0;
@@ -147,6 +150,7 @@ impl DirectIsland {
         let arms = arms.filter(|&(place, _)| self.bodies[place as usize].mass > 0.0);
         self.tuning.extent = arms.fold(radius, |longest, (_, arm)| arm.length().at_least(longest));
         self.tuning.fastest_correction = FASTEST_CORRECTION * (sizes / count).sqrt();
+        self.tuning.arc_error = ARC_SHARE * tolerance * self.tuning.extent;
         self.tuning.gentle_correction = GENTLE_CORRECTION / count.at_most(radius * count / sizes);
     }
 

@@ -6,9 +6,6 @@ use crate::constraint::limit::Stop;
 use crate::math::Num;
 use crate::model::Drive;
 
-/// The share of the fastest correction that may stay in a lock's velocities. Some must, since it makes up for what
-/// Newton's method leaves of an arc.
-const KEPT_CORRECTION: f64 = 0.1;
 /// The share of its last impulse that an exact lock forgets, which bounds the impulse where nothing can close the joint.
 const LEAK: f64 = 1e-3;
 pub const UNBOUNDED: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
@@ -116,9 +113,9 @@ impl Tuning {
         row
     }
 
-    /// A rigid row that brings `error` to zero. `kept` is the share of the fastest correction that stays in the velocities.
-    /// Both come on top of the speed at which the spring bears its load: a cap on the whole would let a heavy load sink.
-    fn hold(&self, start: RowStart, error: f64, carry: f64, kept: f64, bounds: [f64; 2]) -> JointRow {
+    /// A rigid row that brings `error` to zero. The fastest correction comes on top of the speed at which the spring bears its
+    /// load, since a cap on the whole would let a heavy load sink.
+    fn hold(&self, start: RowStart, error: f64, carry: f64, bounds: [f64; 2]) -> JointRow {
         let mut row = JointRow { holds: true, ..self.drive(start, 0.0, bounds) };
         if self.kick.closes() {
             return row;
@@ -127,20 +124,23 @@ impl Tuning {
         let fast = self.fastest_correction / row.reach;
         let bearing = (sign * (1.0 - carry) * row.line.base).at_least(0.0) / row.line.weight;
         let speed = (self.joint.rate * error.abs()).at_most(bearing + fast);
-        let target = Target { speed: sign * speed, correction: sign * (speed - bearing - kept * fast).at_least(0.0) };
+        // What makes up for the last arc's error is part of the motion, and stays in the velocities.
+        let is_motion = bounds == UNBOUNDED && (speed - bearing) * row.reach < self.joint.rate * self.arc_error;
+        let correction = if is_motion { 0.0 } else { (speed - bearing).at_least(0.0) };
+        let target = Target { speed: sign * (speed - correction), correction: sign * correction };
         row.line = Line { base: carry * row.line.base, target, carry, ..row.line };
         row
     }
 
     /// Holds a coordinate where `error` is zero. A lock in a tree can be `exact`; in a loop, rounding would stress it.
     pub fn lock(&self, start: RowStart, error: f64, exact: bool) -> JointRow {
-        self.hold(start, error, if exact { 1.0 - LEAK } else { 0.0 }, KEPT_CORRECTION, UNBOUNDED)
+        self.hold(start, error, if exact { 1.0 - LEAK } else { 0.0 }, UNBOUNDED)
     }
 
     /// As [`Self::lock`], for a coordinate of any units that changes by `gain` when a body moves by a metre.
     pub fn scaled_lock(&self, start: RowStart, error: f64, gain: f64) -> JointRow {
         let joint = Penalty { weight: self.joint.weight * (gain * gain).reciprocal_or_zero(), ..self.joint };
-        let row = Self { joint, fastest_correction: self.fastest_correction * gain, ..*self }.lock(start, error, false);
+        let row = Self { joint, fastest_correction: self.fastest_correction * gain, arc_error: self.arc_error * gain, ..*self }.lock(start, error, false);
         JointRow { reach: gain.reciprocal_or_zero(), ..row }
     }
 
@@ -154,7 +154,7 @@ impl Tuning {
         if speed_limit.is_finite() && (is_ahead || gap > speed_limit * self.horizon()) {
             return JointRow { holds: true, ..self.drive(start, stop.signed(-speed_limit), bounds) };
         }
-        let mut row = self.hold(start, stop.signed(gap), 0.0, 0.0, if is_ahead { [0.0; 2] } else { bounds });
+        let mut row = self.hold(start, stop.signed(gap), 0.0, if is_ahead { [0.0; 2] } else { bounds });
         if gap > 0.0 {
             row.line.target = Target::at(stop.target(gap, 0.0, self.horizon()));
         }
@@ -216,9 +216,14 @@ impl JointRow {
         self.low == f64::NEG_INFINITY && self.high == f64::INFINITY && self.cap.is_none()
     }
 
+    pub fn is_lock(&self) -> bool {
+        self.holds && self.is_linear()
+    }
+
     /// Guesses the piece from the last force and the present speed. `mass` gives the least that the coordinate could move.
     #[inline(always)]
     pub fn guess(&mut self, speed: f64, duration: f64, mass: impl Fn() -> f64) {
+        self.applied = self.force * duration;
         if self.is_linear() {
             return;
         }
@@ -227,7 +232,7 @@ impl JointRow {
         if matches!(piece, Piece::Low | Piece::High) && self.low < self.high {
             let was_there = (self.force * duration - bound).abs() <= Tolerance::SHARE * bound.abs();
             let falls_short = || (self.line.at(speed) / (1.0 + self.line.weight / mass())).abs() > bound.abs();
-            if !(was_there || (bound != 0.0 && falls_short())) {
+            if self.line.target.correction != 0.0 || !(was_there || (bound != 0.0 && falls_short())) {
                 self.piece = Piece::Between;
             }
         }
@@ -286,11 +291,8 @@ impl JointRow {
     /// Its part of the merit's slope, a `share` of the way from the speed before the iteration to that after.
     #[inline(always)]
     pub fn slope(&self, [before, after]: [f64; 2], share: f64) -> f64 {
-        if self.is_linear() {
-            return 0.0;
-        }
-        let applied = self.previous + (self.applied - self.previous) * share;
-        (applied - self.law(before + (after - before) * share).1) * (after - before)
+        let speed = before + (after - before) * share;
+        if self.is_linear() { 0.0 } else { (self.modelled(speed).0 - self.law(speed).1) * (after - before) }
     }
 
     /// Keeps only this share of the last iteration.
@@ -322,16 +324,11 @@ impl JointRow {
         if self.piece == Piece::Between { speed.abs() * self.reach } else { 0.0 }
     }
 
-    /// The impulse that takes the correction back out, if that is over `least_speed`.
+    /// The split impulse that corrects its position, if that is at over `least_speed`.
     #[inline(always)]
     pub fn split_impulse(&self, least_speed: f64) -> f64 {
         let Line { weight, target, .. } = self.line;
         let corrects = self.piece == Piece::Between && target.correction.abs() * self.reach > least_speed;
-        if corrects { -weight * target.correction } else { 0.0 }
-    }
-
-    /// Notes a split impulse that changed its speed by `change`.
-    pub fn note_split_impulse(&mut self, change: f64, least_speed: f64) {
-        self.applied += self.split_impulse(least_speed) - self.modelled(0.0).1 * change;
+        if corrects { weight * target.correction } else { 0.0 }
     }
 }

@@ -7,6 +7,7 @@ use super::newton::Convergence;
 use super::row_builder::RowBuilder;
 use super::system::Jacobian;
 use crate::math::{Num, Vec3};
+use crate::model::Joint;
 use crate::solve::Problem;
 use crate::with_lanes;
 
@@ -49,17 +50,28 @@ impl DirectIsland {
     }
 
     /// Gives the bodies the velocities that were found. Returns the energy that contacts and limits took.
-    pub(super) fn finish_kick(&mut self, convergence: Convergence) -> f64 {
-        self.apply_split_impulses(convergence.negligible_speed);
+    pub(super) fn finish_kick(&mut self, joints: &[Joint], convergence: Convergence) -> f64 {
         self.count_impulses();
         let dissipated = if self.joints.is_empty() { 0.0 } else { self.dissipation() };
-        if convergence.residual > 0.0 {
-            self.shed(self.kinetic_energy_gained());
+        let has_shed = convergence.residual > 0.0 && self.shed(self.kinetic_energy_gained());
+        if has_shed {
+            self.system.measure();
         }
         let Self { bodies, system, tuning, .. } = self;
         for ((body, mass), &velocity) in bodies.iter_mut().zip(&system.masses).zip(&system.velocities) {
             body.pushed |= velocity != mass.free;
             body.finish_kick(velocity, tuning.kick);
+        }
+        for (joint, jacobian) in self.joints.iter_mut().zip(&self.system.jacobians) {
+            joint.last_rates = jacobian.speeds;
+            joint.first_arc = jacobian.arc;
+        }
+        let after = self.tuning.kick.after;
+        if after > 0.0 && (self.apply_split_impulses(convergence.negligible_speed) || has_shed) {
+            self.aim(joints, after);
+        }
+        for (jacobian, patch) in self.system.jacobians[self.joints.len()..].iter().zip(&mut self.patches) {
+            patch.advance(&jacobian.speeds, after);
         }
         dissipated
     }
@@ -123,7 +135,7 @@ impl DirectIsland {
         }
         solved.last_arc = block::difference(&speeds, &rates);
         let mut arc = solved.last_arc;
-        block::add_scaled(&mut arc, &block::difference(&solved.last_arc, &solved.first_arc), crate::knob(2, 2.0));
+        block::add_scaled(&mut arc, &block::difference(&solved.last_arc, &solved.first_arc), 2.0);
         let arc = block::scaled(&arc, kick.after * kick.before.reciprocal_or_zero());
         let builder = RowBuilder {
             joint,
@@ -139,8 +151,8 @@ impl DirectIsland {
         self.system.set_arc(index, arc);
     }
 
-    /// Takes what only corrected errors back out of the velocities, with the last factor.
-    fn apply_split_impulses(&mut self, least_speed: f64) {
+    /// Adds to the system's velocities what corrects errors of position, with the last factor. Returns whether any does.
+    fn apply_split_impulses(&mut self, least_speed: f64) -> bool {
         let joints = self.joints.iter().map(|joint| {
             let mut impulses: Six = [0.0; 6];
             let rows = self.joint_rows[joint.rows.clone()].iter();
@@ -148,44 +160,33 @@ impl DirectIsland {
             (impulses != [0.0; 6]).then_some(impulses)
         });
         let mut any = false;
-        let closes = self.tuning.kick.closes();
-        for (index, impulses) in joints.enumerate() {
-            impulses.into_iter().for_each(|impulses| self.system.push(index, &impulses));
-            any |= impulses.is_some();
+        for (index, impulses) in joints.chain(self.patches.iter().map(|patch| patch.split_impulse(least_speed))).enumerate() {
+            if let Some(impulses) = impulses {
+                self.system.push(index, &impulses);
+                any = true;
+            }
         }
-        for (index, patch) in (self.joints.len()..).zip(&mut self.patches) {
-            let impulses = patch.split_impulse(&self.system.jacobians[index].speeds, closes, least_speed);
-            impulses.into_iter().for_each(|impulses| self.system.push(index, &impulses));
-            any |= impulses.is_some();
+        if any {
+            self.system.take_step();
+            self.bodies.iter_mut().for_each(|body| body.pushed = true);
         }
-        // The separations follow the bodies' motion, correction and all.
-        for (jacobian, patch) in self.system.jacobians[self.joints.len()..].iter().zip(&mut self.patches) {
-            patch.advance(&jacobian.speeds, self.tuning.kick.after);
-        }
-        if !any {
-            return;
-        }
-        self.system.take_step();
-        for (joint, jacobian) in self.joints.iter().zip(&self.system.jacobians) {
-            let change = block::difference(&jacobian.speeds, &jacobian.previous_speeds);
-            let rows = self.joint_rows[joint.rows.clone()].iter_mut();
-            rows.for_each(|row| row.note_split_impulse(change[row.coordinate], least_speed));
-        }
-        for (patch, jacobian) in self.patches.iter_mut().zip(&self.system.jacobians[self.joints.len()..]) {
-            patch.note_split_impulse([&jacobian.previous_speeds, &jacobian.speeds]);
-        }
+        any
     }
 
     /// Adds the kick's impulses to the step's, and the work that joints did by error to their bodies'.
     fn count_impulses(&mut self) {
         for (joint, jacobian) in self.joints.iter_mut().zip(&self.system.jacobians) {
-            let Jacobian { speeds, arc, .. } = jacobian;
+            let Jacobian { speeds, starting_speeds, arc, .. } = jacobian;
             let mut false_work = joint.sway.as_mut().map_or(0.0, |sway| sway.finish_kick(speeds, self.tuning.kick));
             for row in &self.joint_rows[joint.rows.clone()] {
                 let i = row.coordinate;
                 joint.total[i] += row.applied;
                 // The kinetic energy changes by the work at the rates J v, and only that along the arcs is real.
                 false_work += 0.5 * row.applied * (joint.last_arc[i] - arc[i]);
+                // A lock does none, unless it meets velocities that were set against it.
+                if row.is_lock() {
+                    false_work += 0.5 * row.applied * (speeds[i] + if self.tuning.kick.before > 0.0 { starting_speeds[i] } else { 0.0 });
+                }
             }
             let body = self.system.movable_ends(jacobian).next().unwrap_or(0);
             self.bodies[body].false_work += false_work;
@@ -224,11 +225,11 @@ impl DirectIsland {
         gained
     }
 
-    /// Slows the system's velocities by this much kinetic energy, if it is positive. Motion about the centre of mass goes
+    /// Slows the system's velocities by this much kinetic energy, and says whether that is positive. Motion about the centre of mass goes
     /// first, which keeps the momentum.
-    pub(super) fn shed(&mut self, energy: f64) {
+    pub(super) fn shed(&mut self, energy: f64) -> bool {
         if energy <= 0.0 {
-            return;
+            return false;
         }
         let system = &mut self.system;
         let mut whole = 0.0;
@@ -246,5 +247,6 @@ impl DirectIsland {
         for velocity in &mut system.velocities[..system.masses.len()] {
             *velocity = std::array::from_fn(|i| velocity[i] * inner + drift[i]);
         }
+        true
     }
 }

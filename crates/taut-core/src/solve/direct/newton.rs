@@ -23,7 +23,7 @@ const PROGRESS: f64 = 0.2;
 /// An iteration that goes this share of its way has solved its problem well enough.
 const MOST_OF_THE_WAY: f64 = 0.75;
 /// An arc is close enough within this share of the greatest.
-const ARC_SHARE: f64 = 0.02;
+pub(super) const ARC_SHARE: f64 = 0.02;
 
 /// When an iteration's result is good enough.
 pub(super) struct Tolerance {
@@ -74,7 +74,8 @@ impl DirectIsland {
         let mut model = Model::Guess;
         let mut last_miss = f64::INFINITY;
         loop {
-            (result.residual, result.negligible_speed) = self.settle(model, start..end);
+            result.residual = self.settle(model, start..end);
+            result.negligible_speed = self.negligible_speed();
             let is_spent = self.work >= end;
             // The inertia from tension is part of the problem, so it is found even past the allowance.
             let may_go_on = self.work < end + (end - start);
@@ -110,41 +111,41 @@ impl DirectIsland {
         }
     }
 
-    /// Iterates until the rows are solved, or the step's work is past `allowance`. Returns the error that is left, or zero,
-    /// and the negligible speed.
+    /// Iterates until the rows are solved, or the step's work is past `allowance`. Returns the error that is left, or zero.
     #[inline(always)]
-    fn settle(&mut self, mut model: Model, allowance: std::ops::Range<u64>) -> (f64, f64) {
+    fn settle(&mut self, mut model: Model, allowance: std::ops::Range<u64>) -> f64 {
         let duration = self.tuning.kick.duration();
         let mut regularisation = self.negligible_speed();
         let mut last_error = f64::INFINITY;
-        // The merit is known only at velocities that an iteration has given.
-        let mut is_first = true;
         let mut is_updated = true;
         loop {
             if model == Model::Same {
                 self.iterate_with_factor();
             } else {
-                self.iterate(model == Model::Guess, (is_updated && model == Model::Guess || is_updated && !is_first).then_some(regularisation));
+                self.iterate(model == Model::Guess, (model == Model::Guess || (is_updated && last_error.is_finite())).then_some(regularisation));
             }
             let follows_loads = 3 * (self.work - allowance.start) <= 2 * (allowance.end - allowance.start);
-            let tolerance = Tolerance { duration, speed: self.negligible_speed(), follows_loads };
+            let afforded = self.travel_per_work * (self.work - allowance.start) as f64 / self.tuning.h;
+            let tolerance = Tolerance { duration, speed: self.negligible_speed().at_least(afforded), follows_loads };
             let error = self.review(&tolerance);
             let is_solved = error <= tolerance.speed;
-            let share = if is_solved || std::mem::take(&mut is_first) { 1.0 } else { self.search_line() };
+            let share = if is_solved { 1.0 } else { self.search_line() };
             crate::trace!(3; "    same {} work {} share {share:.3} error {error:.2e} speed {:.2e} reg {regularisation:.1e}", model == Model::Same, self.work, tolerance.speed); // TRACE
             // Written so that a NaN ends it.
             let goes_on = self.work < allowance.end && error > tolerance.speed;
-            is_updated = share >= MOST_OF_THE_WAY;
+            // A guess says nothing of how much contacts should give, so its error is the first measure of that.
+            is_updated = share >= MOST_OF_THE_WAY || model == Model::Guess;
             if is_updated || !goes_on {
                 self.update(&tolerance);
             }
             if !goes_on {
-                return (if is_solved { 0.0 } else { error }, tolerance.speed);
+                return if is_solved { 0.0 } else { error };
             }
             let serves = is_updated && error < PROGRESS * last_error && self.keeps_its_pieces();
             model = if serves { Model::Same } else { Model::Present };
             if is_updated {
-                regularisation = (crate::knob(4, PROGRESS) * error).at_most(self.tuning.fastest_correction * crate::knob(5, 0.02));
+                let most = if last_error.is_finite() { regularisation } else { self.tuning.fastest_correction * PROGRESS * PROGRESS };
+                regularisation = (PROGRESS * error).at_most(most).at_least(PROGRESS * tolerance.speed);
                 last_error = error;
             }
         }
@@ -231,7 +232,7 @@ impl DirectIsland {
             mass.linear * square(mass.free).at_least(square(now))
         });
         let least = NEGLIGIBLE_TRAVEL * self.smallest / self.tuning.h;
-        (crate::knob(6, NEGLIGIBLE_SPEED) * (squares.sum::<f64>() / self.mass).sqrt()).at_least(least)
+        (NEGLIGIBLE_SPEED * (squares.sum::<f64>() / self.mass).sqrt()).at_least(least)
     }
 
     /// Notes the last iteration's impulses. Returns how far the worst is from the solution, in m/s.
@@ -259,12 +260,12 @@ impl DirectIsland {
 
     /// Goes back along the last iteration to where the merit is least, and returns the share that is kept.
     ///
-    /// At either end the velocities are those that the modelled impulses give, so the merit's slope is the sum over the rows of
-    /// (modelled impulse − wanted impulse) × change of speed. It rises all the way, and its zero is found by halving.
+    /// The merit's slope is the linear model's, plus the sum over the rows of (modelled impulse − wanted impulse) × change of
+    /// speed. It rises all the way, and its zero is found by halving.
     fn search_line(&mut self) -> f64 {
         let slope = |share: f64| {
             let jacobians = &self.system.jacobians;
-            let mut slope = 0.0;
+            let mut slope = (share - 1.0) * self.system.descent;
             for (joint, jacobian) in self.joints.iter().zip(jacobians) {
                 for row in &self.joint_rows[joint.rows.clone()] {
                     slope += row.slope([jacobian.previous_speeds[row.coordinate], jacobian.speeds[row.coordinate]], share);
@@ -288,6 +289,7 @@ impl DirectIsland {
                 *(if found.1 < 0.0 { &mut low } else { &mut high }) = found;
                 trials += 1;
             }
+            high.0 = if enough > 0.0 { high.0 } else { 0.0 };
             self.system.shorten(high.0);
             self.joint_rows.iter_mut().for_each(|row| row.shorten(high.0));
             self.patches.iter_mut().for_each(|patch| patch.shorten(high.0));

@@ -68,9 +68,10 @@ impl DirectIsland {
     pub fn solve(&mut self, problem: &Problem, solution: &mut Solution, budget: u64, is_whole: bool, is_outdated: bool) {
         let dt = problem.timing.dt as f64;
         let usual = f64::from(problem.timing.substeps);
-        let affordable = (budget / (self.cost * u64::from(FEWEST_ITERATIONS))).saturating_sub(1).max(1) as f64;
+        let affordable = (budget / (self.cost * u64::from(2 * FEWEST_ITERATIONS))).max(1) as f64;
         let mut halvings = solution.records[0].history.halvings;
         self.work = 0;
+        self.travel_per_work = Tolerances::new(problem, 0).gap(self.smallest as Real) as f64 / budget as f64;
         let attempt = loop {
             let factor = f64::from(1u32 << halvings.min(24));
             let longest = dt / (usual * factor).at_most(affordable);
@@ -173,6 +174,7 @@ impl DirectIsland {
         let reserve = FEWEST_ITERATIONS * (attempt.left / attempt.longest) as u32;
         let (convergence, ratio) = loop {
             self.tuning.set_kick(kick, self.mass, dt - attempt.left, dt);
+            self.tuning.slop = self.travel_per_work * self.cost as f64 / self.tuning.h;
             let affordable = (attempt.budget.saturating_sub(self.work) / self.cost).saturating_sub(u64::from(reserve));
             let most = affordable.clamp(u64::from(FEWEST_ITERATIONS), u64::from(MOST_ITERATIONS)) as u32;
             let convergence = self.solve_kick(problem, most);
@@ -192,7 +194,7 @@ impl DirectIsland {
             }
             kick.after = attempt.fit(attempt.next);
         };
-        attempt.dissipated += self.finish_kick(convergence);
+        attempt.dissipated += self.finish_kick(problem.context.joints, convergence);
         if convergence.damped || convergence.residual > 0.0 {
             let fastest = self.worst(|body| body.angular.length_squared());
             let travel = (convergence.residual * self.tuning.h) as Real;

@@ -78,6 +78,9 @@ pub struct System {
     edges: Vec<(u32, u32)>,
     /// The right-hand side, and then the change of velocity, by place.
     change: Vec<Six>,
+    pushes: Vec<Six>,
+    /// The latest right-hand side times its solution: how fast the linear model's merit starts to fall along that.
+    pub descent: f64,
 }
 
 impl System {
@@ -249,9 +252,11 @@ impl System {
 
     /// Changes the velocities by the response to the right-hand side, which is left empty for another use of the factor.
     #[inline(always)]
-    pub fn advance(&mut self) {
+    fn advance(&mut self) {
         let pattern = self.analysis.pattern();
+        self.pushes.clone_from(&self.change);
         self.factor.solve(pattern, &mut self.change);
+        self.descent = self.pushes.iter().zip(&self.change).map(|(push, change)| block::dot(push, change)).sum();
         for (velocity, &place) in self.velocities.iter_mut().zip(&pattern.place) {
             block::add_scaled(velocity, &std::mem::take(&mut self.change[place as usize]), 1.0);
         }

@@ -55,8 +55,8 @@ pub struct Penalty {
 pub struct Target {
     /// The speed at which it exerts nothing.
     pub speed: f64,
-    /// The part of `speed` that only corrects a large error. It moves the bodies, and is then taken back out of their
-    /// velocities, so that correction adds no kinetic energy.
+    /// The further speed that corrects an error of position. It moves the bodies in the drift and leaves no velocity, so
+    /// that correction adds no kinetic energy.
     pub correction: f64,
 }
 
@@ -80,6 +80,10 @@ pub struct Tuning {
     pub fastest_correction: f64,
     /// The fastest that a shallow overlap is corrected, in m/s.
     pub gentle_correction: f64,
+    /// The widest gap that an inexact arc may be taken to have left, in m.
+    pub arc_error: f64,
+    /// The error that one iteration may leave, in m/s. A contact that chased less would keep a pile astir.
+    pub slop: f64,
     /// The share of the joints' rate at which a rigid servo closes in.
     pub servo_share: f64,
 }
