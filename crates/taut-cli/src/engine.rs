@@ -25,6 +25,12 @@ pub struct SettingsArgs {
     /// The solver; auto gives each island of bodies the one that it needs
     #[arg(long, value_parser = solver())]
     pub solver: Option<Solver>,
+    /// The error that an island of bodies may have, as a share of their size and energy [default: the scene's, else 0.01]
+    #[arg(long, value_name = "SHARE", value_parser = numbers::positive, allow_negative_numbers = true)]
+    pub tolerance: Option<f64>,
+    /// The operations that error control may spend on one island in one step [default: the scene's, else 200000]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), allow_negative_numbers = true)]
+    pub work_budget: Option<u32>,
     /// The precision of the engine; positions are f64 in both
     #[arg(long, value_parser = precision(), default_value = Precision::default().name())]
     pub precision: Precision,
@@ -64,6 +70,8 @@ impl SettingsArgs {
         given.substeps = self.substeps;
         given.iterations = self.iterations;
         given.solver = self.solver;
+        given.tolerance = self.tolerance;
+        given.work_budget = self.work_budget;
         given.threads = self.threads.map(usize::from);
         given.sleep = self.no_sleep.then_some(false);
         scene.settings = given.or(scene.settings);

@@ -44,6 +44,11 @@ impl Progress {
         self.check()
     }
 
+    /// Hides the bar while `print` prints.
+    pub fn suspend(&self, print: impl FnOnce()) {
+        self.bar.suspend(print);
+    }
+
     fn check(&self) -> Result<(), Error> {
         if signals::should_stop() { Err(Interrupted.into()) } else { Ok(()) }
     }

@@ -28,6 +28,7 @@ impl Case {
 
     pub fn running(scene: Scene, origin: Box<dyn Engine>) -> Self {
         let tuning = Tuning::new(scene.dt.unwrap_or(Scene::DEFAULT_DT), origin.settings(), origin.precision());
+        let tuning = Tuning { tolerance: scene.settings.tolerance, work_budget: scene.settings.work_budget, ..tuning };
         let anatomy = Arc::new(Anatomy::new(&scene, origin.as_ref()));
         Self { scene: Arc::new(scene), anatomy, origin: origin.into(), tuning, edits: Vec::new() }
     }

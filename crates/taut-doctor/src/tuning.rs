@@ -18,6 +18,10 @@ pub struct Tuning {
     pub precision: Precision,
     /// Whether resting bodies sleep.
     pub sleep: bool,
+    /// The tolerance, if one was given.
+    pub tolerance: Option<f64>,
+    /// The work budget, if one was given.
+    pub work_budget: Option<u32>,
 }
 
 impl Tuning {
@@ -33,7 +37,17 @@ impl Tuning {
         let line = format!(
             "--dt {dt} --substeps {substeps} --iterations {iterations} --solver {solver} --precision {precision} {sleep}"
         );
-        line.split_whitespace().map(str::to_owned).collect()
+        let mut flags: Vec<_> = line.split_whitespace().map(str::to_owned).collect();
+        if let Some(tolerance) = self.tolerance {
+            // In the engine's own digits, since 0.01 comes back from an `f32` world as 0.009999999776482582.
+            let digits =
+                if self.precision == Precision::F32 { (tolerance as f32).to_string() } else { tolerance.to_string() };
+            flags.extend(["--tolerance".to_owned(), digits]);
+        }
+        if let Some(work_budget) = self.work_budget {
+            flags.extend(["--work-budget".to_owned(), work_budget.to_string()]);
+        }
+        flags
     }
 
     pub(crate) fn new(dt: f64, settings: Settings, precision: Precision) -> Self {
@@ -41,7 +55,7 @@ impl Tuning {
         let iterations = settings.iterations.unwrap_or(1);
         let solver = settings.solver.unwrap_or_default();
         let sleep = settings.sleep != Some(false);
-        Self { dt, substeps, iterations, solver, precision, sleep }
+        Self { dt, substeps, iterations, solver, precision, sleep, tolerance: None, work_budget: None }
     }
 
     /// In Hz.

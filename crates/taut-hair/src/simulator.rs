@@ -1,7 +1,8 @@
 //! A scene's bodies and hair as one simulator.
 
 use taut_scene::{
-    AxisId, Body, BodyState, Contact, Drag, JointState, Scene, Settings, Simulator, StepReport, Strands, Target,
+    AxisId, Body, BodyState, Contact, Drag, JointState, OverBudget, Scene, Settings, Simulator, StepReport, Strands,
+    Target,
 };
 
 use crate::{AttachedHair, Error, Hair};
@@ -66,6 +67,7 @@ impl Simulator for SceneHair {
         fn joint_state(&self, axis: AxisId) -> Option<JointState>;
         fn contacts(&self) -> Vec<Contact>;
         fn report(&self) -> StepReport;
+        fn worst_over_budget(&self) -> Option<OverBudget>;
         fn settings(&self) -> Settings;
         fn state_hash(&self) -> u64;
     }

@@ -9,6 +9,7 @@ mod model;
 mod observers;
 mod pool;
 mod replay;
+mod report;
 mod scene;
 mod slices;
 mod worlds;

@@ -1,7 +1,7 @@
 //! One running world.
 
 use pyo3::prelude::*;
-use taut_scene::{AxisId, Engine, Settings, SimError, Vec3};
+use taut_scene::{AxisId, Engine, OverBudget, Settings, SimError, Vec3};
 
 use crate::model::Model;
 
@@ -15,18 +15,21 @@ pub struct Member {
     pub steps: u64,
     /// What acts in each step of the next call that steps.
     pub pushes: Vec<Push>,
+    /// The first island that was over budget since this was started or copied, and the time in s.
+    pub first_over_budget: Option<(OverBudget, f64)>,
 }
 
 impl Member {
     pub fn new(model: Py<Model>) -> Result<Self, SimError> {
         let engine = taut_dyn::start(&model.get().scene, model.get().precision)?;
-        Ok(Self { model, engine, steps: 0, pushes: Vec::new() })
+        Ok(Self { model, engine, steps: 0, pushes: Vec::new(), first_over_budget: None })
     }
 
     /// A copy that steps on this many threads.
     pub fn duplicate(&self, py: Python<'_>, threads: usize) -> Result<Self, SimError> {
         let model = self.model.clone_ref(py);
-        let mut copy = Self { model, engine: self.engine.fork(), steps: self.steps, pushes: self.pushes.clone() };
+        let pushes = self.pushes.clone();
+        let mut copy = Self { model, engine: self.engine.fork(), steps: self.steps, pushes, first_over_budget: None };
         copy.set_threads(threads)?;
         Ok(copy)
     }
@@ -46,6 +49,11 @@ impl Member {
         self.model.get().axes[joint]
     }
 
+    /// In s.
+    pub fn time(&self) -> f64 {
+        self.steps as f64 * self.model.get().dt
+    }
+
     /// Takes one step, and says whether a body diverged in it.
     pub fn step(&mut self) -> Result<bool, SimError> {
         for &(body, force, torque) in &self.pushes {
@@ -53,6 +61,9 @@ impl Member {
         }
         self.engine.step(self.model.get().dt)?;
         self.steps += 1;
+        if self.first_over_budget.is_none() {
+            self.first_over_budget = self.engine.worst_over_budget().map(|island| (island, self.time()));
+        }
         Ok(self.engine.diverged_in_last_step())
     }
 

@@ -26,6 +26,8 @@ pub struct Overrides {
     substeps: Option<u32>,
     iterations: Option<u32>,
     solver: Option<String>,
+    tolerance: Option<f64>,
+    work_budget: Option<u32>,
     sleep: Option<bool>,
 }
 
@@ -44,6 +46,8 @@ impl Model {
         let mut given = Settings::default();
         given.substeps = overrides.substeps;
         given.iterations = overrides.iterations;
+        given.tolerance = overrides.tolerance;
+        given.work_budget = overrides.work_budget;
         given.sleep = overrides.sleep;
         given.solver = overrides.solver.as_deref().map(solver).transpose()?;
         let mut scene = taut_scene::Scene::clone(&scene.scene);

@@ -15,6 +15,7 @@ use crate::observers::Observers;
 use crate::pool::{Pool, WORLDS_PER_TASK, places};
 use crate::refused;
 use crate::replay::Tape;
+use crate::report::Report;
 use crate::slices::TimeSlices;
 
 /// A world's model, snapshot, count of steps and pushes.
@@ -26,11 +27,13 @@ pub struct Worlds {
     /// Only a lone world has any.
     observers: Observers,
     slices: TimeSlices,
+    warned_of_budget: bool,
 }
 
 impl Worlds {
     fn of(pool: Pool, hair: Option<&AttachedHair>) -> PyResult<Self> {
-        let mut worlds = Self { pool, observers: Observers::default(), slices: TimeSlices::default() };
+        let mut worlds =
+            Self { pool, observers: Observers::default(), slices: TimeSlices::default(), warned_of_budget: false };
         worlds.reset_hair(hair)?;
         Ok(worlds)
     }
@@ -90,6 +93,19 @@ impl Worlds {
             copies.iter().for_each(|&copy| self.pool.members[copy].pushes.clear());
         }
         diverged
+    }
+
+    /// A warning about the first of these copies that has been over budget, unless one was given before.
+    fn budget_warning(&mut self, copies: &[usize]) -> Option<String> {
+        if self.warned_of_budget {
+            return None;
+        }
+        let members = &self.pool.members;
+        let (copy, (island, time)) = copies.iter().find_map(|&copy| Some((copy, members[copy].first_over_budget?)))?;
+        self.warned_of_budget = true;
+        let place = if self.pool.alone { String::new() } else { format!("in copy {copy}, ") };
+        let facts = island.describe(&members[copy].model.get().scene.bodies[island.body].name, time);
+        Some(format!("{place}{facts}; give a greater work_budget or a shorter dt, or a greater tolerance to accept it"))
     }
 }
 
@@ -164,17 +180,20 @@ impl Worlds {
         self.first().engine.warnings().to_vec()
     }
 
-    fn step(&mut self, py: Python<'_>, copies: Vec<usize>, steps: u64) -> PyResult<()> {
-        self.advance(py, &copies, steps).map(drop)
+    /// Returns any warning about the work budget.
+    fn step(&mut self, py: Python<'_>, copies: Vec<usize>, steps: u64) -> PyResult<Option<String>> {
+        self.advance(py, &copies, steps)?;
+        Ok(self.budget_warning(&copies))
     }
 
-    /// Returns whether the world stopped because it diverged.
-    fn step_alone(&mut self, py: Python<'_>, steps: u64) -> PyResult<bool> {
-        self.advance(py, &[0], steps)
+    /// Returns whether the world stopped because it diverged, and any warning about the work budget.
+    fn step_alone(&mut self, py: Python<'_>, steps: u64) -> PyResult<(bool, Option<String>)> {
+        let diverged = self.advance(py, &[0], steps)?;
+        Ok((diverged, self.budget_warning(&[0])))
     }
 
     fn times(&self, copies: Vec<usize>) -> Vec<f64> {
-        self.pool.map(&copies, |member| member.steps as f64 * member.model.get().dt)
+        self.pool.map(&copies, Member::time)
     }
 
     fn hashes(&self, copies: Vec<usize>) -> Vec<u64> {
@@ -319,10 +338,9 @@ impl Worlds {
         numbers.into_pyarray(py)
     }
 
-    /// The first world's kinetic and potential energy, joint error and penetration.
-    fn report(&self) -> [f64; 4] {
-        let report = self.first().engine.report();
-        [report.kinetic_energy, report.potential_energy, report.joint_error, report.penetration]
+    /// The first world's last step.
+    fn report(&self) -> Report {
+        Report::of(self.first())
     }
 
     /// Each patch's name and the lengths of its strands, and the points of them all.

@@ -1,6 +1,6 @@
 //! Bodies, which robot files call links, and what is attached to them.
 
-use crate::validate::{Check, CheckedShapes, at_least_zero, finite, pose, require, vector};
+use crate::validate::{Check, CheckedShapes, at_least_zero, error_control, finite, pose, require, vector};
 use crate::{BodyKind, Ccd, Filter, Geometry, Mat3, Material, Pose, Vec3};
 
 /// Red, green and blue in sRGB, then opacity, each from 0 to 1.
@@ -134,6 +134,10 @@ pub struct Body {
     pub max_margin: Option<f64>,
     /// Bodies of one group never touch each other: the links of a robot, say.
     pub group: Option<u32>,
+    /// In place of [the scene's](crate::Settings::tolerance). An island takes the least of its bodies'.
+    pub tolerance: Option<f64>,
+    /// In place of [the scene's](crate::Settings::work_budget). An island takes the greatest of its bodies'.
+    pub work_budget: Option<u32>,
     /// What touches.
     pub colliders: Vec<Collider>,
     /// What is drawn. With none, the colliders are.
@@ -158,6 +162,8 @@ impl Body {
             min_margin: None,
             max_margin: None,
             group: None,
+            tolerance: None,
+            work_budget: None,
             colliders: Vec::new(),
             visuals: Vec::new(),
         }
@@ -203,6 +209,8 @@ impl Body {
             angular_velocity: _,
             inertial: _,
             can_sleep: _,
+            tolerance: _,
+            work_budget: _,
             colliders: _,
             visuals: _,
         } = *self;
@@ -226,6 +234,7 @@ impl Body {
         let greatest = self.max_margin.unwrap_or(f64::INFINITY);
         at_least_zero("the least margin", least)?;
         require(greatest >= least, "the greatest margin", greatest, "at least the least margin")?;
+        error_control(self.tolerance, self.work_budget)?;
         if let Some(inertial) = self.inertial {
             at_least_zero("mass", inertial.mass)?;
             vector("centre of mass", inertial.center)?;

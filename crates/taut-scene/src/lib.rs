@@ -60,7 +60,7 @@ pub use joint_kind::{Dof, JointKind};
 pub use math::{Mat3, Pose, Quat, Vec3};
 pub use recording::{Activity, BodyFrame, ContactMark, Frame, Recording, Strands};
 pub use scene::{Scene, Settings};
-pub use simulator::{BodyState, Contact, Drag, IslandReport, JointState, SimError, Simulator, StepReport};
+pub use simulator::{BodyState, Contact, Drag, IslandReport, JointState, OverBudget, SimError, Simulator, StepReport};
 pub use spatial::Twist;
 pub use surface::{Filter, FilterRule, Grain, Material, Softness, Stiffness};
 pub use taut_base::{BodyKind, Ccd, Combine, Solver};

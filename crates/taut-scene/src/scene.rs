@@ -1,6 +1,6 @@
 //! A whole scene and the settings that it asks for.
 
-use crate::validate::{Check, at_least_zero, positive, require, softness, vector};
+use crate::validate::{Check, at_least_zero, error_control, positive, require, softness, vector};
 use crate::{Body, Coupling, FilterRule, HairPatch, Joint, JointKind, Pose, Softness, Solver, Vec3};
 
 /// How an engine steps. `None` leaves a setting as it is.
@@ -13,6 +13,10 @@ pub struct Settings {
     pub iterations: Option<u32>,
     /// The solver.
     pub solver: Option<Solver>,
+    /// The error that an island may have, as a share of its bodies' size and of its energy.
+    pub tolerance: Option<f64>,
+    /// The operations that error control may spend on one island in one step.
+    pub work_budget: Option<u32>,
     /// Whether resting bodies sleep.
     pub sleep: Option<bool>,
     /// The number of threads. It never changes the result, so files do not store it.
@@ -33,6 +37,8 @@ impl Settings {
             substeps: self.substeps.or(fallback.substeps),
             iterations: self.iterations.or(fallback.iterations),
             solver: self.solver.or(fallback.solver),
+            tolerance: self.tolerance.or(fallback.tolerance),
+            work_budget: self.work_budget.or(fallback.work_budget),
             sleep: self.sleep.or(fallback.sleep),
             threads: self.threads.or(fallback.threads),
             contact_softness: self.contact_softness.or(fallback.contact_softness),
@@ -139,6 +145,7 @@ impl Scene {
         at_least_zero("duration", self.duration.unwrap_or(0.0))?;
         require(self.settings.substeps != Some(0), "substeps", 0, "at least 1")?;
         require(self.settings.iterations != Some(0), "iterations", 0, "at least 1")?;
+        error_control(self.settings.tolerance, self.settings.work_budget)?;
         softness(self.settings.contact_softness)?;
         softness(self.settings.joint_softness)
     }

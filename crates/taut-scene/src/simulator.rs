@@ -99,8 +99,41 @@ pub struct IslandReport {
     pub joint_error: f64,
     /// Its deepest overlap, in m.
     pub penetration: f64,
-    /// Whether it ran out of its work budget, and so was solved less well.
+    /// Its measured error over its tolerance, so that above 1 is too much.
+    pub error: f64,
+    /// The index of the body where that error is worst, if any was measured.
+    pub worst_body: Option<usize>,
+    /// The substeps that it took.
+    pub substeps: u32,
+    /// What it spent of its work budget.
+    pub work: u32,
+    /// Whether it ran out of its work budget with its error still over its tolerance.
     pub over_budget: bool,
+}
+
+/// An island that ran out of its work budget with its error still over its tolerance.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct OverBudget {
+    /// The index of the body where the error is worst.
+    pub body: usize,
+    /// The island's error over its tolerance.
+    pub error: f64,
+}
+
+impl OverBudget {
+    /// An island with this error at this body.
+    pub fn new(body: usize, error: f64) -> Self {
+        Self { body, error }
+    }
+
+    /// The facts, for a warning. `name` is the body's, and `time` is in s.
+    pub fn describe(&self, name: &str, time: f64) -> String {
+        format!(
+            "at {} s the island of body `{name}` ran out of its work budget with an error of {:.2} times its tolerance",
+            time as f32, self.error
+        )
+    }
 }
 
 /// How the last step went.
@@ -187,6 +220,12 @@ pub trait Simulator {
     /// Gathers a report on the last step. It takes time in proportion to the scene.
     fn report(&self) -> StepReport {
         StepReport::default()
+    }
+
+    /// Of the islands that were over budget in the last step, the one that is farthest off. Unlike
+    /// [`report`](Self::report), it takes no time when there is none.
+    fn worst_over_budget(&self) -> Option<OverBudget> {
+        None
     }
 
     /// The settings in force.

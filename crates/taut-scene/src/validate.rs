@@ -42,6 +42,11 @@ pub(crate) fn pose(field: &str, pose: Pose) -> Check {
     require(is_unit, field, pose.rotation, "a quaternion of length 1")
 }
 
+pub(crate) fn error_control(tolerance: Option<f64>, work_budget: Option<u32>) -> Check {
+    tolerance.map_or(Ok(()), |tolerance| positive("tolerance", tolerance))?;
+    require(work_budget != Some(0), "the work budget", 0, "at least 1")
+}
+
 pub(crate) fn softness(softness: Option<Softness>) -> Check {
     softness.map_or(Ok(()), |s| positive("frequency", s.frequency).and(at_least_zero("damping ratio", s.damping_ratio)))
 }

@@ -1,6 +1,7 @@
 //! Tests of the `taut` command, run as a user runs it.
 
 mod bench;
+mod budget;
 mod completions;
 mod doctor;
 mod examples;

@@ -117,6 +117,8 @@ fn bad_input_is_named_and_leaves_the_earlier_log() {
         ("scene.toml --duration nan", "finite number"),
         ("scene.toml --dt 1e-300", "a longer --dt"),
         ("scene.toml --substeps 0", "--substeps"),
+        ("scene.toml --tolerance 0", "above zero"),
+        ("scene.toml --work-budget 0", "--work-budget"),
         ("scene.toml --lock arm::elbo", "did you mean `arm::elbow`?"),
         ("scene.toml --joint elbow", "elbow=1.2"),
         ("scene.toml --contacts absent/contacts.csv", "the folder does not exist"),

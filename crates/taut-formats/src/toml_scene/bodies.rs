@@ -38,6 +38,8 @@ pub(super) const BEHAVIOUR_KEYS: Keys = &[
     "min_margin",
     "max_margin",
     "group",
+    "tolerance",
+    "work_budget",
 ];
 
 /// What each body gives for itself.
@@ -121,6 +123,8 @@ impl<'a> Reader<'a> {
         table.set("min_margin", &mut body.min_margin, Value::at_least_zero)?;
         table.set("max_margin", &mut body.max_margin, Value::cap)?;
         table.set("group", &mut body.group, |name| Ok(self.named_group(name.text()?)))?;
+        table.set("tolerance", &mut body.tolerance, Value::positive)?;
+        table.set("work_budget", &mut body.work_budget, |count| count.whole(1, u32::MAX))?;
         Ok(Style { body, collider })
     }
 

@@ -271,12 +271,23 @@ fn check_version(root: Value) -> Result<()> {
 }
 
 fn settings(value: Value) -> Result<Settings> {
-    let table = value.table(&[&["substeps", "iterations", "solver", "sleep", "contact_softness", "joint_softness"]])?;
+    let table = value.table(&[&[
+        "substeps",
+        "iterations",
+        "solver",
+        "tolerance",
+        "work_budget",
+        "sleep",
+        "contact_softness",
+        "joint_softness",
+    ]])?;
     let mut settings = Settings::default();
     table.set("substeps", &mut settings.substeps, |count| count.whole(1, Settings::MAX_PASSES))?;
     table.set("iterations", &mut settings.iterations, |count| count.whole(1, Settings::MAX_PASSES))?;
     table
         .set("solver", &mut settings.solver, |name| name.choice(&Solver::ALL.map(|solver| (solver.name(), solver))))?;
+    table.set("tolerance", &mut settings.tolerance, Value::positive)?;
+    table.set("work_budget", &mut settings.work_budget, |count| count.whole(1, u32::MAX))?;
     table.set("sleep", &mut settings.sleep, Value::flag)?;
     table.set("contact_softness", &mut settings.contact_softness, softness)?;
     table.set("joint_softness", &mut settings.joint_softness, softness)?;

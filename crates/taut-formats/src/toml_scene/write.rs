@@ -104,6 +104,8 @@ fn settings(settings: &Settings) -> Fields {
         .with("substeps", settings.substeps.map(plain))
         .with("iterations", settings.iterations.map(plain))
         .with("solver", settings.solver.map(|solver| quoted(solver.name())))
+        .with("tolerance", settings.tolerance.map(plain))
+        .with("work_budget", settings.work_budget.map(plain))
         .with("sleep", settings.sleep.map(plain))
         .with("contact_softness", softness(settings.contact_softness))
         .with("joint_softness", softness(settings.joint_softness))
@@ -148,6 +150,8 @@ fn motion(body: &Body) -> Fields {
         .with("min_margin", body.min_margin.map(plain))
         .with("max_margin", body.max_margin.map(plain))
         .with("group", body.group.map(|group| format!("\"group{group}\"")))
+        .with("tolerance", body.tolerance.map(plain))
+        .with("work_budget", body.work_budget.map(plain))
 }
 
 fn axis(axis: &Axis, turns: f64) -> Fields {

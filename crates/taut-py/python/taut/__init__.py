@@ -6,7 +6,7 @@ quaternions are w, x, y, z, and vectors are in the world frame.
 
 from ._batch import Batch
 from ._doctor import Diagnosis, doctor
-from ._errors import DivergenceError, Error, SceneWarning, SweepError
+from ._errors import BudgetWarning, DivergenceError, Error, SceneWarning, SweepError
 from ._native import VERSION, examples
 from ._replay import Replay
 from ._scene import Scene, load
@@ -18,6 +18,7 @@ __version__ = VERSION
 
 __all__ = [
     "Batch",
+    "BudgetWarning",
     "Contacts",
     "Diagnosis",
     "DivergenceError",

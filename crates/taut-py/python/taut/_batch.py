@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._arguments import Floats, thread_count, whole_number
-from ._errors import Error
+from ._errors import BudgetWarning, Error, warn
 from ._state import PICKLE_VERSION, Layout, State, check_steps, pack, unpack
 from ._world import World, require_stand_in
 
@@ -71,7 +71,9 @@ class Batch(State):
 
     def step(self, steps: int = 1) -> None:
         """Takes this many steps of `dt` in every copy, while other Python threads run."""
-        self._worlds.step(self._copies, check_steps(steps))
+        warning = self._worlds.step(self._copies, check_steps(steps))
+        if warning:
+            warn([warning], BudgetWarning)
 
     def reset(self, to: World | None = None) -> None:
         """Puts each copy back as it was when the batch was made, or gives it the whole state of a world."""

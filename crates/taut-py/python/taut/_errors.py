@@ -23,10 +23,14 @@ class SceneWarning(UserWarning):
     """Something in a scene was ignored, assumed or repaired, or was left out of a file."""
 
 
-def warn(messages: Iterable[str]) -> None:
+class BudgetWarning(RuntimeWarning):
+    """An island ran out of its work budget with its error still over its tolerance. A world or a batch warns once."""
+
+
+def warn(messages: Iterable[str], category: type[Warning] = SceneWarning) -> None:
     """Blames the code that called the package."""
     frame, level = sys._getframe(), 1
     while frame.f_back and frame.f_globals.get("__package__") == __package__:
         frame, level = frame.f_back, level + 1
     for message in messages:
-        warnings.warn(message, SceneWarning, stacklevel=level)
+        warnings.warn(message, category, stacklevel=level)

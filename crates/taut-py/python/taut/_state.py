@@ -58,7 +58,7 @@ def unpack(version: int, packed: list[tuple[Any, ...]], *, alone: bool, threads:
         raise Error(
             f"the pickle is of version {version}, not {PICKLE_VERSION}; use the release that saved it, or a later one"
         )
-    unchanged = dict.fromkeys(("dt", "substeps", "iterations", "solver", "sleep"))
+    unchanged = dict.fromkeys(("dt", "substeps", "iterations", "solver", "tolerance", "work_budget", "sleep"))
     scenes = {scene for scene, *_ in packed}
     models = {scene: _native.Model(_native.Scene.parse(scene[0], ""), scene[1], unchanged) for scene in scenes}
     return _native.Worlds.load([(models[scene], *state) for scene, *state in packed], alone, threads)

@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._arguments import Floats, flag, number, thread_count, whole_number
-from ._errors import DivergenceError, Error, warn
+from ._errors import BudgetWarning, DivergenceError, Error, warn
 from ._replay import Replay
 from ._scene import Scene, StrPath
 from ._state import PICKLE_VERSION, Layout, State, check_steps, pack, unpack
 
 MOST_PASSES = 1000
+MOST_WORK = 2**32 - 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +47,16 @@ class Report:
     """The widest gap in any joint, in m."""
     penetration: float
     """The deepest overlap, in m."""
+    error: float = 0.0
+    """The greatest of any island's measured error over its tolerance, so that above 1 is too much."""
+    worst_body: str | None = None
+    """The name of the body where that error is worst, if any was measured."""
+    substeps: int = 0
+    """The most that any island took."""
+    work: int = 0
+    """The most that any island spent of its work budget."""
+    over_budget: int = 0
+    """How many islands ran out of their work budget with their error still over their tolerance."""
 
 
 def make_model(scene: Scene, precision: str, overrides: dict[str, Any]) -> _native.Model:
@@ -54,10 +65,10 @@ def make_model(scene: Scene, precision: str, overrides: dict[str, Any]) -> _nati
         raise Error(f"the scene is {scene!r}; give a taut.Scene, such as taut.load(path) returns")
     if precision not in ("f32", "f64"):
         raise Error(f"precision is {precision!r}; give 'f32' or 'f64'")
-    for name in ("substeps", "iterations"):
+    for name, most in (("substeps", MOST_PASSES), ("iterations", MOST_PASSES), ("work_budget", MOST_WORK)):
         if overrides[name] is not None:
-            whole_number(name, overrides[name], 1, MOST_PASSES)
-    for name, check in (("dt", number), ("sleep", flag)):
+            whole_number(name, overrides[name], 1, most)
+    for name, check in (("dt", number), ("tolerance", number), ("sleep", flag)):
         if overrides[name] is not None:
             overrides[name] = check(name, overrides[name])
     return _native.Model(scene._check(), precision == "f64", overrides)
@@ -86,10 +97,20 @@ class World(State):
         substeps: int | None = None,
         iterations: int | None = None,
         solver: Literal["auto", "iterative", "direct"] | None = None,
+        tolerance: float | None = None,
+        work_budget: int | None = None,
         sleep: bool | None = None,
         threads: int | None = None,
     ) -> None:
-        overrides = {"dt": dt, "substeps": substeps, "iterations": iterations, "solver": solver, "sleep": sleep}
+        overrides = {
+            "dt": dt,
+            "substeps": substeps,
+            "iterations": iterations,
+            "solver": solver,
+            "tolerance": tolerance,
+            "work_budget": work_budget,
+            "sleep": sleep,
+        }
         model, count = make_model(scene, precision, overrides), thread_count(threads)
         self._adopt(_native.Worlds(model, count), count, Layout(model))
         warn(self._worlds.warnings())
@@ -112,13 +133,16 @@ class World(State):
     def step(self, steps: int = 1) -> None:
         """Takes this many steps of `dt`, while other Python threads run.
 
-        It stops and raises `DivergenceError` after a step in which a body turns non-finite.
+        It stops and raises `DivergenceError` after a step in which a body turns non-finite. The first time that an
+        island goes over its work budget, it gives a `BudgetWarning`.
         """
         try:
-            diverged = self._worlds.step_alone(steps)
+            diverged, warning = self._worlds.step_alone(steps)
         except (TypeError, OverflowError):
             check_steps(steps)
             raise
+        if warning:
+            warn([warning], BudgetWarning)
         if diverged:
             name = self.body_names[self._worlds.diverged(self._copies)[0][0]]
             raise DivergenceError(
@@ -152,7 +176,7 @@ class World(State):
 
     def report(self) -> Report:
         """Energies, in J, and the worst errors."""
-        return Report(*self._worlds.report())
+        return Report(**self._worlds.report())
 
     def hair(self) -> dict[str, NDArray[np.float32]]:
         """Each patch of hair by name: strands × points × 3, in m, root first. A short strand repeats its tip."""

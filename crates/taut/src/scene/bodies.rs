@@ -70,6 +70,8 @@ pub(super) fn add_body(world: &mut World, body: &plain::Body, colliders: Vec<Col
         .gravity_scale(body.gravity_scale as Real)
         .can_sleep(body.can_sleep)
         .ccd(body.ccd)
+        .tolerance(body.tolerance.map(|tolerance| tolerance as Real))
+        .work_budget(body.work_budget)
         .speculative_margin(least as Real, greatest as Real);
     if let Some(group) = body.group {
         def = def.group(group);

@@ -97,6 +97,8 @@ pub(super) fn settings(given: &plain::Settings, base: &Settings) -> Settings {
         .clone()
         .with_substeps(given.substeps.unwrap_or(base.substeps()))
         .with_solver(given.solver.unwrap_or(base.solver()))
+        .with_tolerance(given.tolerance.map_or(base.tolerance(), |tolerance| tolerance as Real))
+        .with_work_budget(given.work_budget.unwrap_or(base.work_budget()))
         .with_sleep(given.sleep.unwrap_or(base.sleep()))
         .with_threads(given.threads.unwrap_or(base.threads()))
         .with_contact_softness(given.contact_softness.map(softness).or(base.contact_softness()))
@@ -109,6 +111,8 @@ pub(super) fn plain_settings(settings: &Settings) -> plain::Settings {
     plain.substeps = Some(settings.substeps());
     plain.iterations = Some(settings.iterations(0));
     plain.solver = Some(settings.solver());
+    plain.tolerance = Some(settings.tolerance() as f64);
+    plain.work_budget = Some(settings.work_budget());
     plain.sleep = Some(settings.sleep());
     plain.threads = Some(settings.threads()).filter(|&threads| threads > 0);
     plain.contact_softness = settings.contact_softness().map(plain_softness);

@@ -236,6 +236,8 @@ fn body(world: &World, view: BodyRef) -> plain::Body {
     body.ccd = state.ccd;
     body.min_margin = Some(state.properties.min_margin as f64).filter(|&margin| margin > 0.0);
     body.max_margin = Some(state.properties.max_margin as f64).filter(|margin| margin.is_finite());
+    body.tolerance = view.tolerance().map(|tolerance| tolerance as f64);
+    body.work_budget = view.work_budget();
     body
 }
 

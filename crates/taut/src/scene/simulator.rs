@@ -40,18 +40,27 @@ impl Simulation {
     fn islands(&self) -> Vec<plain::IslandReport> {
         let mut reports = Vec::new();
         let mut island_of = BTreeMap::new();
+        let mut worst_bodies = Vec::new();
         for island in self.world.islands() {
             island_of.extend(island.bodies.iter().map(|&body| (body, reports.len())));
             let mut report = plain::IslandReport::default();
             report.solver = island.solver;
+            report.error = island.error as f64;
+            report.substeps = island.substeps;
+            report.work = island.work;
             report.over_budget = island.over_budget;
             report.joint_error = island.joint_error as f64;
             report.penetration = island.penetration as f64;
             reports.push(report);
+            worst_bodies.push(island.worst_body);
         }
         for (index, link) in self.articulation.links().iter().enumerate() {
-            if let Some(&island) = island_of.get(&self.body_ids[link.body]) {
+            let body = self.body_ids[link.body];
+            if let Some(&island) = island_of.get(&body) {
                 reports[island].bodies.push(index);
+                if worst_bodies[island] == Some(body) {
+                    reports[island].worst_body.get_or_insert(index);
+                }
             }
         }
         reports
@@ -129,6 +138,12 @@ impl Simulator for Simulation {
         let is_broken = |&joint: &usize| self.joint_id(joint).is_some_and(|id| self.world.joint(id).is_err());
         report.broken_joints = (0..self.joints.len()).filter(is_broken).collect();
         report
+    }
+
+    fn worst_over_budget(&self) -> Option<plain::OverBudget> {
+        let worst = self.world.report().worst_over_budget?;
+        let body = self.articulation.links().iter().position(|link| self.body_ids[link.body] == worst.body)?;
+        Some(plain::OverBudget::new(body, worst.error as f64))
     }
 
     fn settings(&self) -> plain::Settings {

@@ -26,5 +26,6 @@ mod stepping;
 mod stored;
 pub mod support;
 mod surfaces;
+mod tolerance;
 mod toolkit;
 mod vehicle;

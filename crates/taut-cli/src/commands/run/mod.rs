@@ -1,5 +1,6 @@
 //! `taut run`: simulates a scene.
 
+mod budget;
 mod coverage;
 mod logs;
 pub(super) mod summary;
@@ -11,6 +12,7 @@ use std::time::Instant;
 use taut_formats::Diagnostic;
 use taut_scene::{Recording, Scene, Simulator};
 
+use self::budget::BudgetWatch;
 use self::logs::{LogArgs, Logs};
 use self::summary::StepTimes;
 use self::versus::Versus;
@@ -71,12 +73,16 @@ pub fn run(args: &Args) -> Outcome {
     let mut logs = Logs::start(&args.logs, &scene, simulator.as_ref())?;
     let mut pictures = args.pictures.start(&args.scene, || Recording::start(&scene, simulator.as_ref()))?;
     let mut times = StepTimes::default();
+    let mut budget = BudgetWatch::default();
     for step in 1..=steps {
         let started = Instant::now();
         simulator.step(dt).map_err(in_scene)?;
         let step_time = started.elapsed();
         let time = step as f64 * dt;
         times.add(step_time);
+        if let Some(warning) = budget.observe(&scene, simulator.as_ref(), time) {
+            progress.suspend(|| print::warnings([warning]));
+        }
         logs.record(simulator.as_ref(), step, steps, time)?;
         if let Some(pictures) = &mut pictures {
             pictures.recording.observe(simulator.as_ref(), time, step_time);
@@ -94,7 +100,7 @@ pub fn run(args: &Args) -> Outcome {
     }
 
     if args.json {
-        print::json(&summary::json(&scene, simulator.as_ref(), steps, dt, &times))?;
+        print::json(&summary::json(&scene, simulator.as_ref(), steps, dt, &times, &budget))?;
     } else {
         print::line(summary::text(&scene, simulator.as_ref(), steps, dt, &times))?;
     }

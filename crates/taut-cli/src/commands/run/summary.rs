@@ -6,6 +6,8 @@ use std::time::Duration;
 use serde_json::{Map, Value, json};
 use taut_scene::{AxisId, BodyKind, JointState, Scene, Simulator};
 
+use super::budget::BudgetWatch;
+
 /// Step times are counted in bins that keep this many leading bits, which is within 0.2 %.
 const BIN_BITS: u32 = 10;
 
@@ -82,7 +84,14 @@ fn joint_json(simulator: &dyn Simulator, joint: usize, axis_count: usize, broken
 }
 
 /// The object that `--json` prints.
-pub fn json(scene: &Scene, simulator: &dyn Simulator, steps: u64, dt: f64, times: &StepTimes) -> Value {
+pub fn json(
+    scene: &Scene,
+    simulator: &dyn Simulator,
+    steps: u64,
+    dt: f64,
+    times: &StepTimes,
+    budget: &BudgetWatch,
+) -> Value {
     let report = simulator.report();
     let bodies = scene.bodies.iter().enumerate().map(|(index, body)| (body.name.clone(), body_json(simulator, index)));
     let joints = scene.joints.iter().enumerate().map(|(index, joint)| {
@@ -95,6 +104,7 @@ pub fn json(scene: &Scene, simulator: &dyn Simulator, steps: u64, dt: f64, times
         "state_hash": format!("{:016x}", simulator.state_hash()),
         "joint_error": report.joint_error,
         "penetration": report.penetration,
+        "over_budget": budget.json(scene),
         "diverged": simulator.diverged().iter().map(|&body| &scene.bodies[body].name).collect::<Vec<_>>(),
         "bodies": bodies.collect::<Map<_, _>>(),
         "joints": joints.collect::<Map<_, _>>(),

@@ -33,6 +33,8 @@ impl Writer<'_> {
             "a continuous-collision mode or margin",
         );
         self.losses.note(![0.0, 1.0].contains(&body.gravity_scale), &body.name, "a gravity scale other than 0 and 1");
+        let has_error_control = body.tolerance.is_some() || body.work_budget.is_some();
+        self.losses.note(has_error_control, &body.name, "a tolerance or a work budget");
 
         self.xml.open("link", &[("name", name)]).pose(body.pose);
         let has_company = !self.plan.models[*model].is_one_link() && !is_static;
