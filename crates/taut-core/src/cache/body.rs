@@ -1,5 +1,6 @@
 //! What is cached for each body.
 
+use super::Drift;
 use crate::arena::NONE;
 use crate::dynamics::flight::Compensation;
 use crate::{Real, Vec3};
@@ -10,6 +11,7 @@ pub struct BodyCache {
     /// How far it may move before its fat boxes must be checked.
     pub clearance: Real,
     pub first_pair: u32,
+    pub drift: Drift,
     /// Whether its last step was free flight.
     pub flying: bool,
     /// Whether it is in [`Cache::edited`](super::Cache::edited).
@@ -26,6 +28,7 @@ impl Default for BodyCache {
         Self {
             clearance: 0.0,
             first_pair: NONE,
+            drift: Drift::default(),
             flying: false,
             edited: false,
             direct_steps: 0,

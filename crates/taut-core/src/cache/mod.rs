@@ -4,6 +4,7 @@
 
 mod active;
 mod body;
+mod drift;
 mod graph;
 mod islands;
 mod joint;
@@ -12,6 +13,7 @@ mod pair;
 
 pub use active::{ActiveSet, Activity};
 pub use body::{BodyCache, Motion, Travel};
+pub use drift::{Drift, WindowClock};
 pub use graph::{Class, Constraint, Graph, OVERFLOW};
 pub use islands::{Island, IslandHistory, IslandRecord, Islands, Outcome, Partition};
 pub use joint::JointCache;
@@ -45,6 +47,7 @@ pub struct Cache {
     pub breakable_joints: usize,
     /// Whether some pairs were loaded and not found by their boxes, so that the next search may find them again.
     pub has_loaded_pairs: bool,
+    pub window_clock: WindowClock,
 }
 
 impl Cache {

@@ -1,6 +1,7 @@
 //! Writes a body's new state, and makes it ready for the next step.
 
 use super::bounds::Predictor;
+use super::rest::follow_drift;
 use super::{BodyView, MotionScratch};
 use crate::cache::Travel;
 use crate::check::FARTHEST;
@@ -9,10 +10,15 @@ use crate::math::Num;
 use crate::model::Ccd;
 use crate::{Real, Vec3};
 
-/// A body may sleep below this speed, in m/s for each √m of its reach: the speed of a fall through 1e-5 of its size.
-const SLEEP_SPEED: Real = 0.014;
 /// Beyond this, in m/s or rad/s, a body has diverged. The solver's products would soon overflow.
 const FASTEST: Real = 1e9;
+
+/// How a step follows the bodies' drift.
+#[derive(Clone, Copy)]
+pub(super) struct SleepWatch {
+    pub enabled: bool,
+    pub opens_window: bool,
+}
 
 /// Ends a body's step where a solver put it, or else where it flies to.
 #[inline(always)]
@@ -20,6 +26,7 @@ pub(super) fn advance(
     mut body: BodyView,
     solved: Option<&BodyStep>,
     predictor: &Predictor,
+    watch: SleepWatch,
     scratch: &mut MotionScratch,
 ) {
     let was_flying = std::mem::replace(&mut body.cache.flying, solved.is_none());
@@ -46,7 +53,7 @@ pub(super) fn advance(
         return scratch.diverged.push(body.slot);
     }
     body.state.position = position;
-    body.state.rotation = step.rotation;
+    let rotation = std::mem::replace(&mut body.state.rotation, step.rotation);
     body.state.linear = step.linear.flushed();
     body.state.angular = step.angular.flushed();
 
@@ -60,11 +67,9 @@ pub(super) fn advance(
     body.cache.clearance -= past.length();
     predictor.predict(&mut body, &mut scratch.boxes);
 
-    // With nothing to stop it, a body in flight is at rest only if it does not move at all.
-    let fastest = speed + spin * body.model.reach;
-    let allowed = if body.cache.flying { 0.0 } else { SLEEP_SPEED * SLEEP_SPEED * body.model.reach };
-    let resting = fastest * fastest <= allowed && body.model.can_sleep && !step.correcting;
-    body.state.rest_time = if resting { body.state.rest_time + predictor.dt } else { 0.0 };
+    let may_sleep = watch.enabled && body.model.can_sleep;
+    let slow = may_sleep && follow_drift(&mut body, &step, rotation, watch.opens_window) && !step.correcting;
+    body.state.rest_time = if slow { body.state.rest_time + predictor.dt } else { 0.0 };
 }
 
 /// Whether it ended more than its own thickness from where its contacts were sought.

@@ -3,8 +3,10 @@
 
 mod advance;
 mod bounds;
+mod rest;
 
 pub use bounds::first_box;
+pub use rest::Trend;
 
 use crate::Real;
 use crate::cache::{Activity, BodyCache, Cache, Motion, Partition};
@@ -13,6 +15,7 @@ use crate::dynamics::{BodyStep, RigidBody};
 use crate::model::{Body, Model};
 use crate::state::{BodyState, State};
 use crate::threads::{SharedSlice, ThreadPool, are_distinct, prefetch};
+use advance::SleepWatch;
 use bounds::Predictor;
 
 const TASK_BODIES: usize = 128;
@@ -110,6 +113,8 @@ impl MotionUpdate<'_> {
             caches: SharedSlice::new(&mut cache.bodies),
             motions: SharedSlice::new(&mut cache.motions),
         };
+        let watch = SleepWatch { enabled: model.settings.sleep, opens_window: cache.window_clock.has_just_closed() };
+        cache.window_clock.advance(dt);
         debug_assert!(are_distinct(partition.bodies().iter().chain(&cache.active.kinematic).copied()));
         for (slots, steps) in [(partition.bodies(), steps), (&cache.active.kinematic, &[])] {
             pool.ranges_with(slots.len(), TASK_BODIES, scratch, |places, scratch| {
@@ -117,7 +122,7 @@ impl MotionUpdate<'_> {
                     slots.get(place + AHEAD).into_iter().for_each(|&later| bodies.prefetch(later));
                     // SAFETY: no body is listed twice.
                     let body = unsafe { bodies.view(slots[place]) };
-                    advance::advance(body, steps.get(place).and_then(Option::as_ref), &predictor, scratch);
+                    advance::advance(body, steps.get(place).and_then(Option::as_ref), &predictor, watch, scratch);
                 }
             });
         }

@@ -35,7 +35,7 @@ pub struct BodyState {
     /// Applied for the next step.
     pub force: Vec3,
     pub torque: Vec3,
-    /// How long it has been slow enough to sleep.
+    /// How long it has been slow, with no steady motion in its island.
     pub rest_time: Real,
     /// `NONE` unless it is asleep.
     pub sleeping_island: u32,

@@ -2,11 +2,13 @@
 
 use taut_core::arena::NONE;
 use taut_core::cache::{Class, Constraint};
+use taut_core::motion::Trend;
 
 use super::World;
 use crate::{BodyId, BodyKind, Drive, Error, Event, Real, Vec3};
 
-/// How long, in s, all of an island must be slow before it sleeps.
+/// How long, in s, all of an island must be slow before it sleeps. It is about a window more than the three that give the
+/// trend, so that the jolt of a landing is over before those begin.
 const TIME_TO_SLEEP: Real = 0.5;
 
 impl World {
@@ -95,7 +97,7 @@ impl World {
                 self.deactivate(slot);
             }
         }
-        if !self.model.settings.sleep {
+        if !self.model.settings.sleep || !self.cache.window_clock.has_just_closed() {
             return;
         }
         let islands = std::mem::take(&mut self.work.islands);
@@ -103,7 +105,7 @@ impl World {
         for island in partition.islands().iter().filter(|island| !island.driven) {
             let bodies = &partition.bodies()[island.bodies.clone()];
             let constraints = &partition.constraints()[island.constraints.clone()];
-            if bodies.iter().all(|&slot| self.is_resting(slot)) && !constraints.iter().any(|each| self.runs(each)) {
+            if self.judge_rest(bodies) && !constraints.iter().any(|each| self.runs(each)) {
                 for &Constraint { slot, class, .. } in constraints {
                     if class.is_contact() { self.unlink_manifold(slot) } else { self.unlink_joint(slot) }
                 }
@@ -113,9 +115,26 @@ impl World {
         self.work.islands = islands;
     }
 
-    /// A body whose box has just changed stays awake for a step, so that its pairs can follow.
-    fn is_resting(&self, slot: u32) -> bool {
-        self.state.bodies[slot as usize].rest_time >= TIME_TO_SLEEP && !self.cache.motions[slot as usize].refitted
+    /// Whether an island is at rest, now that a window has closed. Steady motion starts its wait again, so that it cannot
+    /// fall asleep in the moment of a bump.
+    fn judge_rest(&mut self, bodies: &[u32]) -> bool {
+        let clock = &self.cache.window_clock;
+        let slow_for = |time: Real| bodies.iter().all(|&slot| self.state.bodies[slot as usize].rest_time >= time);
+        if !slow_for(Real::MIN_POSITIVE) {
+            return false;
+        }
+        match Trend::of_island(bodies.iter().map(|&slot| (slot, &self.cache.bodies[slot as usize].drift)), clock) {
+            Trend::Steady => {
+                bodies.iter().for_each(|&slot| self.state.bodies[slot as usize].rest_time = 0.0);
+                false
+            }
+            Trend::Persistent => false,
+            Trend::Settled => {
+                // The pairs of a body whose box has just changed need a step to follow.
+                let refitted = || bodies.iter().any(|&slot| self.cache.motions[slot as usize].refitted);
+                slow_for(TIME_TO_SLEEP.max(clock.lengths.iter().sum())) && !refitted()
+            }
+        }
     }
 
     /// For a dynamic body that forces alone hold still. One with contacts or joints is left to its island.

@@ -17,11 +17,13 @@ use crate::{Error, Real, Softness, Vec3};
 structs! {
     struct Cache {
         bodies, motions, histories, joints, pairs, manifolds, extras, active, awake_pairs, graph, broad, edited,
-        breakable_joints, has_loaded_pairs
+        breakable_joints, has_loaded_pairs, window_clock
     }
-    struct BodyCache { clearance, first_pair, flying, edited, direct_steps, tension, compensation }
+    struct BodyCache { clearance, first_pair, drift, flying, edited, direct_steps, tension, compensation }
     struct Compensation { position, velocity, momentum }
     struct Motion { past, ahead, stale, refitted, awake }
+    struct Drift { windows }
+    struct WindowClock { elapsed, lengths }
     struct Travel { shift, swing }
     struct IslandHistory { next_estimate, estimated_bodies, erring_steps, next_attempt }
     struct JointCache { forces, drive_forces, tension, graph_index, colour }

@@ -87,12 +87,15 @@ fn no_event_repeats_or_goes_missing_at_any_moment_of_a_fall_through_a_sensor() {
     add(&mut world, BodyDef::dynamic().at([1.0, 0.0, 3.0]), ColliderDef::cuboid([0.4; 3]).report_contacts());
     let all = events(world.clone(), 100);
     assert!(all.concat().len() >= 8, "{all:?}");
+    // The windows in which sleep is judged begin afresh, so a body may fall asleep a few steps sooner or later.
+    let sleep_last = |steps: &[Vec<String>]| {
+        let mut events = steps.concat();
+        events.sort_by_key(|event| event.starts_with("FellAsleep"));
+        events
+    };
     for step in 0..all.len() {
-        assert_eq!(
-            events(without_cache(&world), all.len() - step).concat(),
-            all[step..].concat(),
-            "after {step} steps"
-        );
+        let found = events(without_cache(&world), all.len() - step);
+        assert_eq!(sleep_last(&found), sleep_last(&all[step..]), "after {step} steps");
         world.step(DT).unwrap();
     }
 }
