@@ -44,3 +44,10 @@ pub struct Drift {
     /// The last is open, except between a step that closes it and the next step.
     pub windows: [Vec3; 3],
 }
+
+impl Drift {
+    /// The mean velocity in each window, in reaches a second. The clock has just closed the last.
+    pub fn velocities(&self, clock: &WindowClock) -> [Vec3<f64>; 3] {
+        [0, 1, 2].map(|window| self.windows[window].to_f64() / clock.lengths[window] as f64)
+    }
+}

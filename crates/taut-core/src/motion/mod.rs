@@ -6,7 +6,7 @@ mod bounds;
 mod rest;
 
 pub use bounds::first_box;
-pub use rest::Trend;
+pub use rest::{Trend, fastest_drifter};
 
 use crate::Real;
 use crate::cache::{Activity, BodyCache, Cache, Motion, Partition};

@@ -5,7 +5,7 @@
 //! its motion has a [`Trend`] that would carry it on.
 
 use super::BodyView;
-use crate::cache::{Drift, WindowClock};
+use crate::cache::{BodyCache, Drift, WindowClock};
 use crate::dynamics::BodyStep;
 use crate::{Quat, Real, Vec3};
 
@@ -56,20 +56,22 @@ pub enum Trend {
     Settled,
 }
 
-impl Trend {
-    /// The trend of an island, which is that of its fastest body. The clock has just closed a window.
-    pub fn of_island<'a>(drifts: impl Iterator<Item = (u32, &'a Drift)>, clock: &WindowClock) -> Self {
-        let speed =
-            |drift: &Drift| drift.windows[1].to_f64().length_squared() + drift.windows[2].to_f64().length_squared();
-        // Slots break ties, since the order of an island's bodies depends on other islands.
-        let ranked = drifts.map(|(slot, drift)| (speed(drift), slot, drift));
-        let fastest = ranked.max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-        fastest.map_or(Self::Settled, |(_, _, drift)| Self::of(drift, clock))
-    }
+/// The slot of the body that has drifted farthest of late, by which its island is judged.
+pub fn fastest_drifter(bodies: &[u32], caches: &[BodyCache]) -> Option<u32> {
+    let distance = |slot: u32| {
+        let [_, middle, last] = caches[slot as usize].drift.windows;
+        middle.to_f64().length_squared() + last.to_f64().length_squared()
+    };
+    // Slots break ties, since the order of an island's bodies depends on other islands.
+    let ranked = bodies.iter().map(|&slot| (distance(slot), slot));
+    ranked.max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))).map(|(_, slot)| slot)
+}
 
-    fn of(drift: &Drift, clock: &WindowClock) -> Self {
+impl Trend {
+    /// The clock has just closed a window.
+    pub fn of(drift: &Drift, clock: &WindowClock) -> Self {
         let lengths = clock.lengths.map(|length| length as f64);
-        let [u1, u2, u3] = [0, 1, 2].map(|window| drift.windows[window].to_f64() / lengths[window]);
+        let [u1, u2, u3] = drift.velocities(clock);
         // Both gains of velocity are for the same interval, even if the steps vary.
         let earlier_gain = (u2 - u1) * ((lengths[1] + lengths[2]) / (lengths[0] + lengths[1]));
         let gain = u3 - u2;

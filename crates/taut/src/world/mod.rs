@@ -14,6 +14,7 @@ mod motion;
 mod pairs;
 mod sleep;
 mod step;
+mod trend;
 mod views;
 mod work;
 

@@ -105,7 +105,7 @@ impl World {
         for island in partition.islands().iter().filter(|island| !island.driven) {
             let bodies = &partition.bodies()[island.bodies.clone()];
             let constraints = &partition.constraints()[island.constraints.clone()];
-            if self.judge_rest(bodies) && !constraints.iter().any(|each| self.runs(each)) {
+            if self.judge_rest(bodies, constraints) && !constraints.iter().any(|each| self.runs(each)) {
                 for &Constraint { slot, class, .. } in constraints {
                     if class.is_contact() { self.unlink_manifold(slot) } else { self.unlink_joint(slot) }
                 }
@@ -117,13 +117,13 @@ impl World {
 
     /// Whether an island is at rest, now that a window has closed. Steady motion starts its wait again, so that it cannot
     /// fall asleep in the moment of a bump.
-    fn judge_rest(&mut self, bodies: &[u32]) -> bool {
+    fn judge_rest(&mut self, bodies: &[u32], constraints: &[Constraint]) -> bool {
         let clock = &self.cache.window_clock;
         let slow_for = |time: Real| bodies.iter().all(|&slot| self.state.bodies[slot as usize].rest_time >= time);
         if !slow_for(Real::MIN_POSITIVE) {
             return false;
         }
-        match Trend::of_island(bodies.iter().map(|&slot| (slot, &self.cache.bodies[slot as usize].drift)), clock) {
+        match self.trend(bodies, constraints) {
             Trend::Steady => {
                 bodies.iter().for_each(|&slot| self.state.bodies[slot as usize].rest_time = 0.0);
                 false

@@ -215,6 +215,27 @@ fn a_slow_ball_rolls_on_after_it_glances_off_a_wall() {
     }
 }
 
+/// A cube on a slope along x, with this friction.
+fn cube_on_slope(slope: f64, friction: Real, speed: Real) -> (World, BodyId) {
+    let mut world = world(Settings::default().with_gravity(Vec3::new(G * slope, 0.0, -G).to_real()));
+    add(&mut world, BodyDef::fixed(), slab().friction(friction));
+    let def = BodyDef::dynamic().at([0.0, 0.0, 0.5]).linear_velocity([speed, 0.0, 0.0]);
+    let block = add(&mut world, def, ColliderDef::cuboid([1.0; 3]).friction(friction));
+    (world, block)
+}
+
+#[test]
+fn a_slow_slide_goes_on_until_friction_ends_it() {
+    for (slope, friction, speed) in [(0.0, 0.0, 1e-3), (0.0, 1e-4, 0.01), (0.2001, 0.2, 1e-3)] {
+        let (mut world, block) = cube_on_slope(slope, friction, speed);
+        run_awake(&mut world, block, 8.0);
+    }
+    let (mut world, block) = cube_on_slope(0.0, 1e-4, 0.01);
+    run(&mut world, 12.0);
+    assert!(asleep(&world, block));
+    assert_near(position(&world, block).x, 0.01 * 0.01 / (2.0 * 1e-4 * G), 1e-3);
+}
+
 /// A beam on a hinge about y, with its centre of mass `height` above it.
 fn beam(height: f64, tilt: f64) -> (World, BodyId, taut::JointId) {
     let mut world = World::new();
@@ -279,4 +300,21 @@ fn a_copy_from_any_step_falls_asleep_in_the_same_step() {
             assert_eq!((asleep(copy, top), copy.state_hash()), (asleep(&world, top), world.state_hash()));
         }
     }
+}
+
+#[test]
+fn small_rough_things_that_are_thrown_down_all_fall_asleep() {
+    let mut random = Random(5);
+    let mut world = World::new();
+    floor(&mut world);
+    let rough = taut::Material::default().with_rolling_resistance(0.1).with_spinning_resistance(0.1);
+    for index in 0..400 {
+        let size = random.vector(0.012, 0.04);
+        let shape = if index % 2 == 0 { ColliderDef::cuboid(size) } else { ColliderDef::sphere(0.5 * size.x) };
+        let def = BodyDef::dynamic().at([f64::from(index % 20), f64::from(index / 20), 0.1]).group(0);
+        let thrown = def.linear_velocity(random.vector(-1.0, 1.0)).angular_velocity(random.vector(-10.0, 10.0));
+        add(&mut world, thrown, shape.material(rough));
+    }
+    run(&mut world, 6.0);
+    assert_eq!(world.report().awake_bodies, 0);
 }
