@@ -16,6 +16,7 @@ mod internal_edges;
 mod joints;
 mod queries;
 mod random_edits;
+mod random_scenes;
 #[cfg(feature = "scene")]
 mod scene;
 mod shapes;
