@@ -16,6 +16,7 @@ mod internal_edges;
 mod joints;
 mod queries;
 mod random_edits;
+mod random_scenes;
 #[cfg(feature = "scene")]
 mod scene;
 mod shapes;
@@ -26,5 +27,6 @@ mod stepping;
 mod stored;
 pub mod support;
 mod surfaces;
+mod tolerance;
 mod toolkit;
 mod vehicle;
