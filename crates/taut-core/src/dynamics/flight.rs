@@ -60,7 +60,7 @@ pub fn fly(body: RigidBody, compensation: &mut Compensation, gravity: Vec3, dt: 
         turn(body, &mut compensation.momentum, kept[1], dt)
     };
     let angle = state.angular.length_squared().at_least(angular.length_squared()).sqrt() * dt as Real;
-    BodyStep { shift, angle, rotation, linear, angular, stale: model.is_dynamic(), correcting: false }
+    BodyStep { shift, angle, rotation, linear, angular, stale: model.is_dynamic() }
 }
 
 /// Half the torque and damping, a free turn, and the other half.

@@ -22,6 +22,4 @@ pub struct BodyStep {
     pub angular: Vec3,
     /// Whether its manifolds' separations were left behind, and so must be rebuilt.
     pub stale: bool,
-    /// Whether position correction is moving it, which its velocity does not show.
-    pub correcting: bool,
 }

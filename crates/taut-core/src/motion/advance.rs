@@ -68,7 +68,7 @@ pub(super) fn advance(
     predictor.predict(&mut body, &mut scratch.boxes);
 
     let may_sleep = watch.enabled && body.model.can_sleep;
-    let slow = may_sleep && follow_drift(&mut body, &step, rotation, watch.opens_window) && !step.correcting;
+    let slow = may_sleep && follow_drift(&mut body, &step, rotation, watch.opens_window);
     body.state.rest_time = if slow { body.state.rest_time + predictor.dt } else { 0.0 };
 }
 

@@ -84,7 +84,7 @@ pub(super) fn judge(problem: &Problem, solution: &mut Solution, joints: Joints, 
     error.note(if energies.gain.is_finite() { 0.0 } else { Real::MAX }, worst);
     let tolerances = Tolerances::new(problem, 0);
     let tolerance = problem.islands[0].tolerance as f64;
-    let allowed = tolerance * (energies.kinetic + energies.fall) + tolerances.energy(0.0, history.lost as f64);
+    let allowed = tolerance * (energies.kinetic + energies.fall + history.lost as f64);
     if history.gained as f64 > allowed && has_other_sources(problem) {
         history.gained = 0.0;
     }

@@ -83,7 +83,7 @@ impl IslandControl {
         if history.next_estimate == 0 {
             history.next_estimate = HOLD - 1;
             history.estimated_bodies = problem.slots.len() as u8;
-            sags = self.estimator.predicted_error(problem, &mut self.direct.subset) > if held { 0.5 } else { 1.0 };
+            sags = self.estimator.predicted_error(problem, &mut self.direct.subset) > if held { 0.25 } else { 1.0 };
         }
         if held || sags {
             self.direct.subset.take_all(problem);

@@ -32,10 +32,10 @@ impl LoadEstimator {
         let passing = sag / tolerances.overlap(island.mean_thickness);
         // No island is worse than a column with its heaviest bodies on top.
         let count = problem.slots.len() as Real;
-        let may_sag = lasting * island.mass_ratio * count * count * (count + 1.0) / 2.0 > 0.5;
+        let may_sag = lasting * island.mass_ratio * count * count * (count + 1.0) / 2.0 > 0.25;
         let mut bodies = problem.slots.iter().map(|&slot| problem.context.bodies.get(slot));
         let is_quiet = may_sag && bodies.all(|body| body.state.linear.length_squared() <= QUIET_SPEED * QUIET_SPEED * body.model.reach);
-        if !is_quiet && passing * island.mass_ratio < 0.5 {
+        if !is_quiet && passing * island.mass_ratio < 0.25 {
             return 0.0;
         }
         subset.take_all(problem);

@@ -31,9 +31,7 @@ impl DirectIsland {
             let ends = jacobian.ends.clone();
             let travel = joint.travel(&joints[joint.slot], &self.system.ends[ends.clone()], &self.ends_ahead[ends]);
             let mut arc: Six = std::array::from_fn(|i| jacobian.arc[i] + (travel[i] / h - jacobian.speeds[i]));
-            if joint.sway.is_some() {
-                arc[..2].fill(0.0);
-            }
+            joint.drop_unmeasured(&joints[joint.slot], &mut arc);
             for row in self.joint_rows[joint.rows.clone()].iter().filter(|row| row.holds) {
                 greatest = row.held_speed(arc[row.coordinate]).at_least(greatest);
             }

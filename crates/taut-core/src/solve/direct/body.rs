@@ -118,6 +118,17 @@ impl DirectBody {
         0.5 * spin.scaled(spin).dot(self.inertia)
     }
 
+    /// The angular momentum that it would have at this spin, and the impulse that its extra inertia would take on the way.
+    pub fn angular_momenta(&self, angular: V) -> [f64; 2] {
+        let [spin, change] = [angular, angular - self.angular].map(|spin| self.pose.rotation.unrotate(spin));
+        let taken = change.scaled(self.solved_inertia - self.inertia) - self.drag.scaled(self.solved_inertia);
+        [spin.scaled(self.inertia).length(), taken.length()]
+    }
+
+    pub fn has_extra_inertia(&self) -> bool {
+        self.solved_inertia != self.inertia
+    }
+
     /// I_k ≥ h |L across axis k| / [`GREATEST_TURN`]. No body nutates at over twice its spin, however slender.
     fn inertia_for_nutation(&self, spin: V, h: f64) -> V {
         let turn = spin * (h / GREATEST_TURN);

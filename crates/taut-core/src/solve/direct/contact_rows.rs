@@ -8,7 +8,7 @@ use super::block::{self, Block, Six};
 use super::friction::Friction;
 use super::newton::Tolerance;
 use super::system::Response;
-use super::tuning::{Target, Tuning};
+use super::tuning::{LEAK, Target, Tuning};
 use crate::constraint::restitution;
 use crate::math::{Num, Sym3, Vec3};
 use crate::model::Softness;
@@ -111,6 +111,7 @@ pub struct ContactRows {
     pub total_friction: V,
     compliance: f64,
     give: f64,
+    least_give: f64,
     /// 1 / (compliance + give).
     weight: f64,
     /// How each of friction's scaled slips follows from the last three coordinates.
@@ -184,37 +185,37 @@ impl ContactRows {
     }
 
     /// Sets the targets for a kick, and guesses what will bear load. `unsupported` says that one of the bodies bore none.
-    /// Rigid points are `stiffening` times as stiff as usual.
-    pub(super) fn start(&mut self, tuning: &Tuning, speeds: &Six, unsupported: bool, stiffening: f64) {
+    pub(super) fn start(&mut self, tuning: &Tuning, speeds: &Six, unsupported: bool) {
         let Tuning { kick, .. } = *tuning;
         let surface = self.surface;
         let spring = surface.spring.map_or(tuning.contact, |(mass, softness)| tuning.soft(mass, softness));
-        self.compliance = 1.0 / (spring.weight * stiffening);
+        self.least_give = 1.0 / tuning.contact.weight;
+        self.compliance = if surface.spring.is_some() { 1.0 / spring.weight } else { LEAK * self.least_give };
+        let slop = tuning.slop.at_least(ROUNDING * surface.size / tuning.h);
         for point in &mut self.points[..self.count] {
             let speed = point.speed(speeds);
             let depth = -point.separation;
             let loaded = point.force > 0.0;
             point.centre = point.force * kick.duration();
             point.applied = point.centre;
-            let bearing = point.centre * self.compliance;
             if !(kick.closes() && loaded) {
                 point.rebound = 0.0;
             }
+            let closing = depth / tuning.horizon() + slop;
             point.target = Target::at(if point.rebound > 0.0 {
                 point.rebound
-            } else if depth < 0.0 && kick.closes() && !loaded {
+            } else if closing < 0.0 {
                 // An impact that has yet to start belongs to the next step.
-                f64::MIN
-            } else if depth <= 0.0 {
-                (depth / tuning.horizon() + if loaded { tuning.slop } else { 0.0 }).at_most(0.0)
+                if kick.closes() && !loaded { f64::MIN } else { closing }
             } else if surface.spring.is_some() {
                 spring.rate * depth
             } else {
-                (spring.rate * depth / stiffening).at_most(bearing)
+                0.0
             });
             if depth > 0.0 && surface.spring.is_none() && !kick.closes() {
                 let deep = (spring.rate * (depth - SHALLOW * surface.size)).at_most(tuning.fastest_correction);
-                point.target.correction = (spring.rate * depth - point.target.speed - tuning.slop).at_least(0.0).at_most(deep.at_least(tuning.gentle_correction));
+                let wanted = (spring.rate * depth - tuning.slop).at_least(0.0);
+                point.target.correction = wanted.at_most(deep.at_least(tuning.gentle_correction));
             }
             let clearance = (speed - point.target.speed - point.target.correction) * tuning.h / surface.size;
             point.active = loaded || clearance < if unsupported { ROUNDING } else { -ROUNDING };
@@ -257,7 +258,7 @@ impl ContactRows {
     #[inline(always)]
     pub(super) fn regularise(&mut self, regularisation: f64) {
         let load: f64 = self.points.iter().map(|point| point.centre).sum();
-        self.give = regularisation / (load + LEAST_STIFFNESS * self.surface.masses[1] * regularisation);
+        self.give = self.least_give + regularisation / (load + LEAST_STIFFNESS * self.surface.masses[1] * regularisation);
         self.weight = 1.0 / (self.compliance + self.give);
     }
 

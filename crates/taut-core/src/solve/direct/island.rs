@@ -201,8 +201,6 @@ impl DirectIsland {
                 linear: solved.linear.to_real(),
                 angular: solved.angular.to_real(),
                 stale: stale || self.collisions.has_changed,
-                // A body should not fall asleep halfway out of an overlap.
-                correcting: shift.length() > 0.4 * GENTLE_CORRECTION * dt,
             };
             solution.set_step(slot, pushed.then_some(step));
         }

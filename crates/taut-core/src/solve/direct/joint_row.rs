@@ -1,13 +1,11 @@
 //! What acts on one coordinate of a joint: `impulse = clamp(base + weight · (target − speed), low, high)`.
 
 use super::newton::Tolerance;
-use super::tuning::{Penalty, Target, Tuning};
+use super::tuning::{LEAK, Penalty, Target, Tuning};
 use crate::constraint::limit::Stop;
 use crate::math::Num;
 use crate::model::Drive;
 
-/// The share of its last impulse that an exact lock forgets, which bounds the impulse where nothing can close the joint.
-const LEAK: f64 = 1e-3;
 pub const UNBOUNDED: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
 
 /// Which piece of a row's law is in force.
@@ -154,7 +152,7 @@ impl Tuning {
         if speed_limit.is_finite() && (is_ahead || gap > speed_limit * self.horizon()) {
             return JointRow { holds: true, ..self.drive(start, stop.signed(-speed_limit), bounds) };
         }
-        let mut row = self.hold(start, stop.signed(gap), 0.0, if is_ahead { [0.0; 2] } else { bounds });
+        let mut row = self.hold(start, stop.signed(gap), 1.0 - LEAK, if is_ahead { [0.0; 2] } else { bounds });
         if gap > 0.0 {
             row.line.target = Target::at(stop.target(gap, 0.0, self.horizon()));
         }

@@ -9,7 +9,7 @@ use super::system::BodyJacobian;
 use crate::constraint::coordinates::{self, Coordinate, JointFrame};
 use crate::constraint::relation::{self, RelationRow};
 use crate::math::Num;
-use crate::model::{DrivePart, Joint, Layout, Slides};
+use crate::model::{DrivePart, Joint, Layout, Slides, Turns};
 use crate::cache::Class;
 use crate::state::JointState;
 use crate::{Quat, Vec3};
@@ -202,6 +202,17 @@ impl DirectJoint {
             }
         }
         travel
+    }
+
+    /// Zeroes the arcs of coordinates whose rates are not those of their values.
+    #[inline(always)]
+    pub fn drop_unmeasured(&self, joint: &Joint, arc: &mut Six) {
+        if self.sway.is_some() {
+            arc[..2].fill(0.0);
+        }
+        if joint.layout.turns == Turns::Vector && joint.layout.locked >> 3 != 0b111 {
+            arc[3..].fill(0.0);
+        }
     }
 
     /// Its geometric stiffness about each principal axis of its first two bodies, given each coordinate's force.

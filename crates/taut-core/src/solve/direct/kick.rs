@@ -11,9 +11,6 @@ use crate::model::Joint;
 use crate::solve::Problem;
 use crate::with_lanes;
 
-/// How much stiffer than usual contacts are in a bounce, so that they absorb next to none of it.
-const BOUNCE_STIFFENING: f64 = 30.0;
-
 impl DirectIsland {
     /// Finds the velocities after the kick that it is tuned for, in about `most` iterations. Only the forces change, so the
     /// kick can be solved again.
@@ -32,6 +29,32 @@ impl DirectIsland {
             rows.map(|row| row.applied * jacobian.arc[row.coordinate]).sum::<f64>().abs()
         });
         works.sum()
+    }
+
+    /// The share of the island's angular momentum that extra inertia takes in each second, at the rate of this kick.
+    pub(super) fn borrowed_momentum(&self) -> f64 {
+        let movable = &self.bodies[..self.system.masses.len()];
+        if self.tuning.kick.closes() || !movable.iter().any(|body| body.has_extra_inertia()) {
+            return 0.0;
+        }
+        let frame = self.frame_velocity();
+        let mut own = 0.0;
+        let mut borrowed = 0.0;
+        for (body, &velocity) in movable.iter().zip(&self.system.velocities) {
+            let (linear, angular) = block::split(velocity);
+            let [spin, extra] = body.angular_momenta(angular);
+            let fall = (body.acceleration.length() * body.size).sqrt();
+            own += spin + body.mass * ((linear - frame).length() * self.tuning.extent + fall * body.size);
+            borrowed += extra;
+        }
+        borrowed * (own * self.tuning.kick.duration()).reciprocal_or_zero()
+    }
+
+    /// The velocity from which its motion is seen: that of its centre of mass if nothing holds it.
+    pub(super) fn frame_velocity(&self) -> Vec3<f64> {
+        let floats = self.bodies.len() == self.system.masses.len();
+        let bodies = self.bodies.iter().filter(|_| floats);
+        bodies.fold(Vec3::default(), |sum, body| sum + body.linear * (body.mass / self.mass))
     }
 
     /// The energy that contacts and limits take in this kick.
@@ -93,7 +116,6 @@ impl DirectIsland {
         for index in 0..self.joints.len() {
             self.start_joint(problem, index);
         }
-        // After a drift, its arcs foretell those of the next.
         if kick.before == 0.0 && !self.joints.is_empty() {
             self.aim(context.joints, kick.after);
             self.follow_arcs(context.joints, kick.after);
@@ -106,7 +128,6 @@ impl DirectIsland {
                 row.guess(speed, kick.duration(), || system.mass_along(index, coordinate));
             }
         }
-        let bounces = kick.closes() && self.patches.iter().any(|patch| patch.bounces());
         for (index, patch) in (self.joints.len()..).zip(&mut self.patches) {
             system.jacobians[index].starting_speeds = system.jacobians[index].speeds;
             if patch.grips() {
@@ -115,7 +136,7 @@ impl DirectIsland {
             }
             let jacobian = &system.jacobians[index];
             let unsupported = system.movable_ends(jacobian).any(|body| self.loads[body] == 0.0);
-            patch.start(&self.tuning, &jacobian.speeds, unsupported, if bounces { BOUNCE_STIFFENING } else { 1.0 });
+            patch.start(&self.tuning, &jacobian.speeds, unsupported);
         }
     }
 
@@ -129,11 +150,11 @@ impl DirectIsland {
         }
         let solved = &mut self.joints[index];
         let joint = &context.joints[solved.slot];
-        let mut rates = if kick.before > 0.0 { solved.last_rates } else { speeds };
-        if solved.sway.is_some() {
-            rates[..2].copy_from_slice(&speeds[..2]);
-        }
-        solved.last_arc = block::difference(&speeds, &rates);
+        let mut last_arc = if kick.before > 0.0 { block::difference(&speeds, &solved.last_rates) } else { [0.0; 6] };
+        solved.drop_unmeasured(joint, &mut last_arc);
+        solved.last_arc = last_arc;
+        let rates = block::difference(&speeds, &last_arc);
+        // The arcs of the last drift's two ends foretell that of the next, to third order.
         let mut arc = solved.last_arc;
         block::add_scaled(&mut arc, &block::difference(&solved.last_arc, &solved.first_arc), 2.0);
         let arc = block::scaled(&arc, kick.after * kick.before.reciprocal_or_zero());

@@ -101,7 +101,12 @@ impl RowBuilder<'_> {
         let share = if is_rigid_servo && soft.is_none() { tuning.servo_share } else { 1.0 };
         let terms = DriveTerms::new(drive).to_f64();
         let rigid = Spring { bias_rate: share * penalty.rate, compliance: 1.0 / penalty.weight };
-        let row = terms.row(part, position, mass, rigid, tuning.h);
+        let mut row = terms.row(part, position, mass, rigid, tuning.h);
+        // A motor with no cap would fight a stop with a force that has no bound.
+        if part == DrivePart::Motor && !is_springy && drive.max_force.is_infinite() {
+            let [lower, upper] = [drive.lower, drive.upper].map(|limit| (limit as f64 - position) / tuning.horizon());
+            row.target = row.target.at_least(lower.at_most(0.0)).at_most(upper.at_least(0.0));
+        }
         let duration = tuning.kick.duration();
         let bounds = [row.low, row.high].map(|bound| bound * (duration / tuning.h));
         if is_springy && row.compliance > 0.0 {

@@ -9,7 +9,7 @@ use super::body::DirectBody;
 use super::island::DirectIsland;
 use super::tuning::Kick;
 use crate::Real;
-use crate::math::{Num, Vec3};
+use crate::math::Num;
 use crate::model::Solver;
 use crate::solve::tolerance::{ErrorEstimate, Tolerances};
 use crate::solve::{Problem, Solution};
@@ -181,7 +181,8 @@ impl DirectIsland {
             attempt.kicks += 1;
             let allowed = attempt.tolerances.drift_energy(attempt.energy, self.dissipation()) * attempt.strictness;
             // If the arcs could not be followed, all that is known is that the drift was too long.
-            let ratio = if convergence.damped { 4.0 } else { self.work_along_arcs() * allowed.reciprocal_or_zero() };
+            let borrowed = self.borrowed_momentum() / (crate::knob(4, 3.0) * attempt.tolerances.share as f64 * attempt.strictness);
+            let ratio = if convergence.damped { 4.0 } else { (self.work_along_arcs() * allowed.reciprocal_or_zero()).at_least(borrowed) };
             crate::trace!(2; "  kick {:.2e} {:.2e} {convergence:?} work {} ratio {ratio:.3} error {}", kick.before, kick.after, self.work, attempt.error.ratio); // TRACE
             // The error goes as the square of the length, and the next try aims for half of what is allowed.
             let wanted = kick.after * (0.5 * ratio.reciprocal_or_zero()).sqrt().at_least(0.25).at_most(2.0);
@@ -235,10 +236,6 @@ impl DirectIsland {
         let movable = &self.bodies[..self.subset.bodies.len()];
         let energy = |body: &DirectBody| body.kinetic_energy() + body.mass * body.acceleration.length() * body.size;
         let whole: f64 = movable.iter().map(energy).sum();
-        if movable.len() < self.bodies.len() {
-            return whole;
-        }
-        let momentum = movable.iter().fold(Vec3::default(), |sum, body| sum + body.linear * body.mass);
-        (whole - 0.5 * momentum.length_squared() / self.mass).at_least(whole * Real::EPSILON as f64)
+        (whole - 0.5 * self.mass * self.frame_velocity().length_squared()).at_least(whole * Real::EPSILON as f64)
     }
 }

@@ -12,6 +12,9 @@ const CONTACT: (f64, f64) = (0.5, 4.0);
 /// With fewer substeps than this the springs stay as stiff as with this many, or a tall column would buckle.
 const FEWEST_SUBSTEPS: f64 = 4.0;
 
+/// The share of its impulse that an exact constraint forgets, which bounds the impulse where nothing can satisfy it.
+pub const LEAK: f64 = 1e-3;
+
 /// An instant at which forces act, between two drifts of these lengths, in s.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Kick {

@@ -183,6 +183,5 @@ fn step_of(workspace: &Workspace, row: usize) -> BodyStep {
         linear: velocity.linear,
         angular: velocity.angular,
         stale: false,
-        correcting: false,
     }
 }
