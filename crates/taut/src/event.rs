@@ -132,7 +132,7 @@ pub struct IslandReport {
 
 impl IslandReport {
     pub(crate) fn new(bodies: Vec<BodyId>, outcome: &Outcome) -> Self {
-        let Outcome { solver, joint_error, penetration, over_budget } = *outcome;
+        let Outcome { solver, joint_error, penetration, over_budget, .. } = *outcome;
         Self { bodies, solver, joint_error, penetration, over_budget }
     }
 }

@@ -18,9 +18,11 @@ pub struct DriveRow<T> {
     pub compliance: T,
     pub low: T,
     pub high: T,
+    /// A springy servo pushes no harder than holds this speed. It has the sign of the error, and is unbounded in other rows.
+    pub speed_cap: T,
 }
 
-load_and_store!(DriveRow: target, compliance, low, high);
+load_and_store!(DriveRow: target, compliance, low, high, speed_cap);
 
 /// Declares a struct of numbers that can be put in a lane or widened, field by field.
 macro_rules! numbers {
@@ -153,9 +155,13 @@ impl<T: Num> DriveTerms<T> {
     pub fn row(&self, part: DrivePart, position: T, mass: T, rigid: Spring<T>, h: T) -> DriveRow<T> {
         match part {
             DrivePart::Spring => self.spring_row(position, mass, h),
-            DrivePart::Friction => {
-                DriveRow { target: h.zero(), compliance: h.zero(), low: -self.friction * h, high: self.friction * h }
-            }
+            DrivePart::Friction => DriveRow {
+                target: h.zero(),
+                compliance: h.zero(),
+                low: -self.friction * h,
+                high: self.friction * h,
+                speed_cap: h.constant(UNBOUNDED as f64),
+            },
             DrivePart::Motor => self.motor_row(position, mass, rigid, h),
             DrivePart::LowerLimit => self.limit_row(Stop::Lower, position, self.lower, rigid, h),
             DrivePart::UpperLimit => self.limit_row(Stop::Upper, position, self.upper, rigid, h),
@@ -168,7 +174,13 @@ impl<T: Num> DriveTerms<T> {
         let damping = [self.spring_damping, self.spring_damping_per_mass * mass];
         let Spring { bias_rate, compliance } = Spring::from_gains(stiffness, damping, h);
         let bound = T::select(compliance.above(h.zero()), h.constant(UNBOUNDED as f64), h.zero());
-        DriveRow { target: bias_rate * (self.spring_rest - position), compliance, low: -bound, high: bound }
+        DriveRow {
+            target: bias_rate * (self.spring_rest - position),
+            compliance,
+            low: -bound,
+            high: bound,
+            speed_cap: h.constant(UNBOUNDED as f64),
+        }
     }
 
     #[inline(always)]
@@ -184,11 +196,14 @@ impl<T: Num> DriveTerms<T> {
         let approach = T::select(is_springy, spring.bias_rate * error, (rigid.bias_rate * error).within(stoppable));
         // A servo with neither stiffness nor damping is limp.
         let duration = T::select(is_springy & !spring.compliance.above(zero), zero, h);
+        let steady = T::select(is_servo, approach.within(self.motor_speed), self.motor_speed);
+        let speed_cap = T::select(error.below(zero), -self.motor_speed, self.motor_speed);
         DriveRow {
-            target: T::select(is_servo, approach.within(self.motor_speed), self.motor_speed),
+            target: T::select(is_springy, approach, steady),
             compliance: T::select(is_springy, spring.compliance, T::select(is_servo, rigid.compliance, zero)),
             low: self.least_force * duration,
             high: self.greatest_force * duration,
+            speed_cap: T::select(is_springy, speed_cap, h.constant(UNBOUNDED as f64)),
         }
     }
 
@@ -202,6 +217,7 @@ impl<T: Num> DriveTerms<T> {
             compliance: T::select(is_out_of_reach, h.zero(), rigid.compliance),
             low,
             high,
+            speed_cap: h.constant(UNBOUNDED as f64),
         }
     }
 }

@@ -27,4 +27,5 @@ mod stored;
 pub mod support;
 mod surfaces;
 mod toolkit;
+mod trees;
 mod vehicle;

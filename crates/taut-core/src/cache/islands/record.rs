@@ -31,12 +31,15 @@ pub struct IslandHistory {
 pub struct Outcome {
     pub solver: Solver,
     pub over_budget: bool,
+    /// The widest gap in a joint, with any slide past a limit, in m.
     pub joint_error: Real,
+    /// The worst bend about a locked axis, or angle past a limit, in rad.
+    pub angle_error: Real,
     pub penetration: Real,
 }
 
 impl Default for Outcome {
     fn default() -> Self {
-        Self { solver: Solver::Iterative, over_budget: false, joint_error: 0.0, penetration: 0.0 }
+        Self { solver: Solver::Iterative, over_budget: false, joint_error: 0.0, angle_error: 0.0, penetration: 0.0 }
     }
 }

@@ -114,7 +114,7 @@ impl DirectSolver {
             solution.body(slot).tension = solved.tension.to_real().flushed();
             solution.set_step(slot, pushed.then_some(step));
         }
-        Outcome { solver: Solver::Direct, over_budget, joint_error, penetration }
+        Outcome { solver: Solver::Direct, over_budget, joint_error, angle_error: 0.0, penetration }
     }
 }
 

@@ -5,37 +5,44 @@
 
 use super::anchors::Anchors;
 use super::view::BatchView;
-use crate::Vec3;
+use crate::constraint::softness::Spring;
 use crate::dynamics::{InverseMass, Twist};
 use crate::lanes::{LANES, Lanes, Simd, Wide};
 use crate::math::{Num, Sym3};
 use crate::solve::Timing;
+use crate::{Real, Vec3};
 
 #[derive(Clone, Default)]
 #[repr(C, align(64))]
 pub(super) struct BallBatch {
-    arms: [Vec3<Lanes>; 2],
+    pub arms: [Vec3<Lanes>; 2],
     bias: Vec3<Lanes>,
     effective_mass: Sym3<Lanes>,
-    impulse: Vec3<Lanes>,
-    anchors: Anchors,
-    sum: Vec3<Lanes>,
+    pub impulse: Vec3<Lanes>,
+    pub anchors: Anchors,
+    pub sum: Vec3<Lanes>,
 }
 
 impl BallBatch {
     /// The 64-byte lines that `solve` uses.
     pub const SOLVED_LINES: usize = std::mem::offset_of!(Self, anchors.bias_rate).div_ceil(64);
 
+    /// Takes in the joints. Those with no softness of their own get the `default` spring.
+    #[inline(always)]
+    pub fn load(&mut self, view: &mut BatchView, default: Spring<Real>, h: Real) {
+        for lane in 0..LANES {
+            self.anchors.load(view, lane, default, h);
+            let [x, y, z, ..] = view.joint_records(lane).1.forces;
+            self.impulse.set_lane(lane, Vec3::new(x, y, z) * h);
+        }
+        self.sum = Vec3::default();
+    }
+
     /// Takes in the joints, and applies their last forces.
     #[inline(always)]
     pub fn prepare<S: Simd>(&mut self, s: S, view: &mut BatchView, timing: &Timing) {
-        for lane in 0..LANES {
-            self.anchors.load(view, lane, timing.ball, timing.h);
-            let [x, y, z, ..] = view.joint_records(lane).1.forces;
-            self.impulse.set_lane(lane, Vec3::new(x, y, z) * timing.h);
-        }
+        self.load(view, timing.ball, timing.h);
         self.anchors.gather_masses(s, view);
-        self.sum = Vec3::default();
         let [arm_a, arm_b] = self.update_jacobian(s, view);
         let impulse = self.impulse.load(s);
         view.add_velocity(s, 0, self.anchors.inverse_masses[0].load(s).response(-impulse, impulse.cross(arm_a)));

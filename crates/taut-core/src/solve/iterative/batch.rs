@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use super::forest::{Forest, Link};
 use crate::cache::{Activity, Class, Constraint, OVERFLOW};
 use crate::lanes::LANES;
 use crate::solve::Problem;
@@ -45,6 +46,17 @@ pub(super) struct Colour {
     pub serial: bool,
 }
 
+/// Up to eight trees of one shape. Each of its links is one batch of joints, which belongs to no colour.
+#[derive(Clone)]
+pub(super) struct TreeBatch {
+    pub batches: Range<usize>,
+    /// In [`Schedule::links`].
+    pub links: Range<usize>,
+    /// Its places in the lists of the kernels' memory.
+    pub nodes: Range<usize>,
+    pub rows: Range<usize>,
+}
+
 /// How many batches of each kernel a group needs.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Counts {
@@ -55,6 +67,8 @@ pub(super) struct Counts {
     pub contacts: u32,
     pub points: u32,
     pub rich: u32,
+    pub tree_nodes: u32,
+    pub tree_rows: u32,
 }
 
 /// The order in which a group's constraints are solved. Each is in one batch.
@@ -62,6 +76,9 @@ pub(super) struct Counts {
 pub(super) struct Schedule {
     pub batches: Vec<Batch>,
     pub colours: Vec<Colour>,
+    /// They share no dynamic body, and come after the colours.
+    pub trees: Vec<TreeBatch>,
+    pub links: Vec<Link>,
     /// The slot of the kinematic body in each row after the fixed one.
     pub kinematic_copies: Vec<u32>,
     /// The third and fourth bodies of each batch of relations.
@@ -87,6 +104,7 @@ pub(super) struct Sorter {
     /// For each share of the constraints, where its next in each bucket goes.
     cursors: Vec<[u32; BUCKETS]>,
     runs: Vec<Run>,
+    forest: Forest,
 }
 
 impl Schedule {
@@ -96,6 +114,7 @@ impl Schedule {
         self.more_ends.clear();
         self.counts = Counts::default();
         sorter.sort(problem.constraints, pool);
+        sorter.find_trees(problem);
         self.cut_runs(problem, sorter);
         self.batches.resize(self.colours.last().map_or(0, |colour| colour.batches.end), Batch::default());
         pool.chunks(&mut self.batches, TASK_BATCHES, |first, batches| {
@@ -109,31 +128,34 @@ impl Schedule {
             let batches = &self.batches[run.first.place as usize..][..run.constraints.len().div_ceil(run.width)];
             self.more_ends.extend(batches.iter().map(|batch| more_ends(problem, batch)));
         }
+        self.add_trees(problem, &sorter.forest);
         if problem.islands.iter().any(|island| island.driven) {
             self.copy_kinematic_bodies(problem.slots.len() as u32);
         }
         debug_assert!(self.colours_are_apart(problem.slots.len()));
+        debug_assert!(self.trees_are_apart(problem.slots.len()));
     }
 
     /// Cuts the sorted constraints into runs, and the runs into colours.
-    fn cut_runs(&mut self, problem: &Problem, Sorter { sorted, cursors, runs }: &mut Sorter) {
+    fn cut_runs(&mut self, problem: &Problem, Sorter { sorted, cursors, runs, forest }: &mut Sorter) {
         let constraint = |index: u32| &problem.constraints[index as usize];
         let layout = |&index: &u32| problem.context.joints[constraint(index).slot as usize].layout;
-        let mut start = 0;
+        let mut last_end = 0;
         let mut last_colour = None;
         runs.clear();
         for &end in cursors.last().into_iter().flatten() {
-            let bucket = &mut sorted[start..end as usize];
+            let mut start = std::mem::replace(&mut last_end, end as usize);
+            let mut bucket = &mut sorted[start..end as usize];
+            if bucket.first().is_some_and(|&index| constraint(index).class <= Class::Joint) {
+                bucket = forest.leave_out_trees(bucket);
+            }
             let Some(&Constraint { colour, class, .. }) = bucket.first().copied().map(constraint) else { continue };
             let serial = colour == OVERFLOW;
             if last_colour.replace(colour) != Some(colour) {
                 let first = self.colours.last().map_or(0, |colour| colour.batches.end);
                 self.colours.push(Colour { batches: first..first, classes: 0, serial });
             }
-            if serial {
-                // Here order matters, so it must not depend on what other islands did to the list.
-                bucket.sort_unstable_by_key(|&index| (constraint(index).bodies, constraint(index).slot));
-            } else if class == Class::Joint {
+            if class == Class::Joint && !serial {
                 bucket.sort_unstable_by_key(layout);
             }
             let mut add = |alike: &[u32]| {
@@ -154,21 +176,51 @@ impl Schedule {
     /// Makes room for a run at the end of the last colour.
     fn add_run(&mut self, constraints: Range<usize>, width: usize, class: Class, extras: u8) -> Run {
         let batches = constraints.len().div_ceil(width);
-        let counts = &mut self.counts;
-        let take = |count: &mut u32, each: u8| std::mem::replace(count, *count + u32::from(each) * batches as u32);
-        let (index, first_extra) = match class {
-            Class::Ball => (take(&mut counts.balls, 1), 0),
-            Class::Joint => (take(&mut counts.joints, 1), take(&mut counts.axes, extras)),
-            Class::Relation => (take(&mut counts.relations, 1), 0),
-            Class::Point => (take(&mut counts.points, 1), 0),
-            Class::Contact | Class::RichContact => (take(&mut counts.contacts, 1), take(&mut counts.rich, extras)),
-        };
+        let (index, first_extra) = self.counts.take(class, extras, batches);
         let last = self.colours.len() - 1;
         let colour = &mut self.colours[last];
         let place = colour.batches.end as u32;
         colour.batches.end += batches;
         colour.classes |= 1 << class as u8;
         Run { constraints, width, first: Batch { place, index, first_extra, extras, class, ..Batch::default() } }
+    }
+
+    /// Adds a batch for each link of each eight trees that are alike.
+    fn add_trees(&mut self, problem: &Problem, forest: &Forest) {
+        self.trees.clear();
+        self.links.clear();
+        for alike in forest.batches() {
+            let links = forest.links(&alike[0]);
+            let rows = links.iter().map(|link| link.row_count() as u32).sum();
+            let take = |count: &mut u32, more: u32| std::mem::replace(count, *count + more) as usize..*count as usize;
+            self.trees.push(TreeBatch {
+                batches: self.batches.len()..self.batches.len() + links.len(),
+                links: self.links.len()..self.links.len() + links.len(),
+                nodes: take(&mut self.counts.tree_nodes, links.len() as u32 + 1),
+                rows: take(&mut self.counts.tree_rows, rows),
+            });
+            self.links.extend(links);
+            for (rank, link) in links.iter().enumerate() {
+                let extras = link.layout.driven.count_ones() as u8;
+                let (index, first_extra) = self.counts.take(link.class, extras, 1);
+                let mut batch = Batch {
+                    ends: [[problem.slots.len() as u32; LANES]; 2],
+                    slots: [forest.joint(&alike[0], rank).slot; LANES],
+                    place: self.batches.len() as u32,
+                    index,
+                    first_extra,
+                    extras,
+                    count: alike.len() as u8,
+                    class: link.class,
+                };
+                for (lane, joint) in alike.iter().map(|tree| forest.joint(tree, rank)).enumerate() {
+                    batch.slots[lane] = joint.slot;
+                    batch.ends[0][lane] = joint.rows[0];
+                    batch.ends[1][lane] = joint.rows[1];
+                }
+                self.batches.push(batch);
+            }
+        }
     }
 
     fn copy_kinematic_bodies(&mut self, fixed_row: u32) {
@@ -189,10 +241,34 @@ impl Schedule {
             crate::threads::are_distinct(ends.flatten().flatten().filter(|&row| (row as usize) < dynamic_rows))
         })
     }
+
+    /// And no dynamic body is in two trees, or twice in one.
+    fn trees_are_apart(&self, dynamic_rows: usize) -> bool {
+        let nodes = self.trees.iter().flat_map(|tree| {
+            let links = || self.links[tree.links.clone()].iter().zip(&self.batches[tree.batches.clone()]);
+            let root = links().take(1).map(|(link, batch)| batch.ends[1 - link.child_side()]);
+            root.chain(links().map(|(link, batch)| batch.ends[link.child_side()]))
+        });
+        crate::threads::are_distinct(nodes.flatten().filter(|&row| (row as usize) < dynamic_rows))
+    }
+}
+
+impl Counts {
+    /// Counts some more batches. Returns the first one's place among those of its kernel, and that of its first extra.
+    fn take(&mut self, class: Class, extras: u8, batches: usize) -> (u32, u32) {
+        let take = |count: &mut u32, each: u8| std::mem::replace(count, *count + u32::from(each) * batches as u32);
+        match class {
+            Class::Ball => (take(&mut self.balls, 1), 0),
+            Class::Joint => (take(&mut self.joints, 1), take(&mut self.axes, extras)),
+            Class::Relation => (take(&mut self.relations, 1), 0),
+            Class::Point => (take(&mut self.points, 1), 0),
+            Class::Contact | Class::RichContact => (take(&mut self.contacts, 1), take(&mut self.rich, extras)),
+        }
+    }
 }
 
 #[inline(always)]
-fn row_of(problem: &Problem, body: u32) -> u32 {
+pub(super) fn row_of(problem: &Problem, body: u32) -> u32 {
     match problem.activity(body) {
         Activity::Dynamic(row) => row,
         Activity::Inactive => problem.slots.len() as u32,
@@ -233,6 +309,16 @@ fn more_ends(problem: &Problem, batch: &Batch) -> [Ends; 2] {
 }
 
 impl Sorter {
+    /// Hands the sorted joints to the forest, colour by colour.
+    fn find_trees(&mut self, problem: &Problem) {
+        let ends = &self.cursors[self.cursors.len() - 1];
+        let start = |bucket: usize| bucket.checked_sub(1).map_or(0, |before| ends[before] as usize);
+        let joints = |colour: usize| {
+            start(colour * Class::COUNT + Class::Ball as usize)..start(colour * Class::COUNT + Class::Relation as usize)
+        };
+        self.forest.find(problem, (0..=OVERFLOW as usize).flat_map(|colour| &self.sorted[joints(colour)]).copied());
+    }
+
     /// A counting sort by colour and class. The last share's cursors are left where each bucket ends.
     #[allow(unsafe_code)]
     fn sort(&mut self, constraints: &[Constraint], pool: &mut ThreadPool) {
@@ -257,6 +343,12 @@ impl Sorter {
                 *unsafe { sorted.get_mut(*cursor as usize) } = index;
                 *cursor += 1;
             }
+        });
+        // Order matters in the serial colour, so it must not depend on what other islands did to the list.
+        let serial = self.cursors[shares - 1][OVERFLOW as usize * Class::COUNT - 1] as usize;
+        self.sorted[serial..].sort_unstable_by_key(|&index| {
+            let Constraint { class, bodies, slot, .. } = constraints[index as usize];
+            (class, bodies, slot)
         });
     }
 }

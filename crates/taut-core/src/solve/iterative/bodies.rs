@@ -48,7 +48,7 @@ pub(super) struct BodyBatch {
     pub rotation: Quat<Lanes>,
     pub moved: Twist<Lanes>,
     /// The velocity that this substep would have with no constraints.
-    free: Twist<Lanes>,
+    pub free: Twist<Lanes>,
     /// What forces add in a substep.
     gain: Twist<Lanes>,
     /// The shares of the linear and angular velocities that damping leaves.

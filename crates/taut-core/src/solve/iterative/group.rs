@@ -1,13 +1,13 @@
 //! Takes one group of islands through all the substeps of a step, on one thread or on several.
 
 use super::batch::Schedule;
+use super::joints::worse;
 use super::passes::Pass;
-use super::steady;
 use super::view::Workspace;
+use super::{steady, tree};
 use crate::cache::{Class, Outcome};
 use crate::dynamics::{BodyStep, Twist};
 use crate::lanes::LANES;
-use crate::math::Num;
 use crate::solve::{Problem, Solution};
 use crate::threads::ThreadPool;
 use crate::{Real, with_lanes};
@@ -68,6 +68,10 @@ impl GroupSolver<'_, '_> {
         let Self { problem, solution, schedule, workspace, pool } = self;
         // SAFETY: the solver builds its schedules again whenever the islands or their groups change.
         unsafe { workspace.each_colour_share(problem, solution, schedule, pass.classes(), pool, &|run| pass.run(run)) };
+        if !schedule.trees.is_empty() && tree::takes_part_in(pass) {
+            // SAFETY: as above.
+            unsafe { workspace.each_tree(problem, solution, schedule, pool, &|trees| tree::run(pass, trees)) };
+        }
     }
 
     fn has_joints(&self) -> bool {
@@ -118,14 +122,21 @@ impl GroupSolver<'_, '_> {
             let mut note = |island: usize, error: Real| {
                 let Outcome { penetration, joint_error, .. } = &mut records[island].outcome;
                 let worst = if batch.class.is_contact() { penetration } else { joint_error };
-                *worst = worst.at_least(error);
+                *worst = worse(*worst, error);
             };
             if self.problem.islands.len() == 1 {
-                note(0, errors.iter().fold(0.0, |worst, &error| worst.at_least(error)));
+                note(0, errors.iter().fold(0.0, |worst, &error| worse(worst, error)));
                 continue;
             }
             for (lane, &error) in errors.iter().enumerate() {
                 note(self.problem.island_of(batch.ends[0][lane].min(batch.ends[1][lane]) as usize), error);
+            }
+        }
+        for batch in self.schedule.batches.iter().filter(|batch| batch.class == Class::Joint) {
+            let errors = &self.workspace.joints[batch.index as usize].angle_error.0[..batch.count as usize];
+            for (lane, &error) in errors.iter().enumerate() {
+                let island = self.problem.island_of(batch.ends[0][lane].min(batch.ends[1][lane]) as usize);
+                records[island].outcome.angle_error = worse(records[island].outcome.angle_error, error);
             }
         }
     }

@@ -4,36 +4,27 @@
 //! that leaves, its Schur complement, so a motor or a limit feels the whole inertia of the body about the joint.
 
 use super::anchors::Anchors;
+use super::axis::AxisBatch;
+use super::bodies::Displacement;
 use super::view::BatchView;
 use crate::constraint::coordinates::{Coordinate, JointFrame, coordinates, inverse_inertia_about_joint};
-use crate::constraint::drive::{DriveRow, DriveTerms};
 use crate::constraint::softness::Spring;
 use crate::dynamics::Twist;
 use crate::lanes::{LANES, Lanes, Simd, Wide};
 use crate::math::Num;
-use crate::model::{Drive, DrivePart, Layout};
+use crate::model::Layout;
 use crate::solve::Timing;
 use crate::{Quat, Real, Vec3};
 
-/// One driven coordinate of a batch.
-#[derive(Clone, Default)]
-pub(super) struct AxisBatch {
-    terms: DriveTerms<Lanes>,
-    rows: [DriveRow<Lanes>; DrivePart::COUNT],
-    impulses: [Lanes; DrivePart::COUNT],
-    /// One bit for each part that any lane has.
-    present: u8,
-}
-
 /// One locked or driven coordinate.
 #[derive(Clone, Default)]
-struct Row {
-    coordinate: Coordinate<Lanes>,
+pub(super) struct Row {
+    pub coordinate: Coordinate<Lanes>,
     /// In this substep. For a driven row, the total of its parts.
-    impulse: Lanes,
+    pub impulse: Lanes,
     sum: Lanes,
-    rest: Lanes,
-    compliance: Lanes,
+    pub rest: Lanes,
+    pub compliance: Lanes,
     /// The inverse of a locked row's pivot.
     mass: Lanes,
     /// Its row of L in locked columns, and of the Schur complement in driven ones.
@@ -42,26 +33,27 @@ struct Row {
 
 #[derive(Clone, Default)]
 pub(super) struct JointBatch {
-    layout: Layout,
+    pub layout: Layout,
     /// The axis of each row: the locked ones, then the driven ones.
-    axes: [u8; 6],
-    locked: usize,
-    used: usize,
-    anchors: Anchors,
-    attitudes: [Quat<Lanes>; 2],
+    pub axes: [u8; 6],
+    pub locked: usize,
+    pub used: usize,
+    pub anchors: Anchors,
+    pub attitudes: [Quat<Lanes>; 2],
     turns: [Lanes; 3],
     pitch: Lanes,
-    pub gap: Lanes,
-    rows: [Row; 6],
+    /// At the end of the step.
+    pub angle_error: Lanes,
+    pub rows: [Row; 6],
 }
 
 /// An impulse on B, and the angular impulses on A (negated) and on B.
-type Wrench<S> = [Vec3<Wide<S>>; 3];
+pub(super) type Wrench<S> = [Vec3<Wide<S>>; 3];
 
 impl JointBatch {
-    /// Takes in the joints.
+    /// Takes in the joints. Those with no softness of their own get the `default` spring.
     #[inline(never)]
-    pub fn load(&mut self, view: &mut BatchView, driven: &mut [AxisBatch], timing: &Timing) {
+    pub fn load(&mut self, view: &mut BatchView, driven: &mut [AxisBatch], default: Spring<Real>, h: Real) {
         self.layout = view.joint(0).layout;
         let with = |bits: u8| (0..6).filter(move |axis| bits & 1 << axis != 0);
         let order = with(self.layout.locked).chain(with(self.layout.driven));
@@ -71,7 +63,7 @@ impl JointBatch {
         driven.iter_mut().for_each(|axis| axis.present = 0);
         for lane in 0..LANES {
             let joint = view.joint(lane);
-            self.anchors.load(view, lane, timing.joint, timing.h);
+            self.anchors.load(view, lane, default, h);
             for (side, attitude) in joint.attitudes.into_iter().enumerate() {
                 let turned = || view.problem().context.bodies.get(joint.bodies[side]).state.rotation * attitude;
                 self.attitudes[side].set_lane(lane, if view.is_fixed(side, lane) { turned() } else { attitude });
@@ -84,8 +76,8 @@ impl JointBatch {
                 row.rest.0[lane] = joint.rest(axis);
                 row.sum.0[lane] = 0.0;
                 row.impulse.0[lane] = match (index.checked_sub(self.locked), &cache.drive_forces) {
-                    (Some(index), Some(forces)) => driven[index].load(lane, joint.drive(axis), forces[axis], timing.h),
-                    _ => cache.forces[axis] * timing.h,
+                    (Some(index), Some(forces)) => driven[index].load(lane, joint.drive(axis), forces[axis], h),
+                    _ => cache.forces[axis] * h,
                 };
             }
         }
@@ -116,12 +108,9 @@ impl JointBatch {
                 |i| self.rows[i].impulse.load(s),
             )
         };
-        let arms = self.measure(s, view);
+        let (arms, _) = self.measure(s, [view.displacement(s, 0), view.displacement(s, 1)]);
         if !first {
-            self.rows[..self.used].iter_mut().for_each(
-                #[inline(always)]
-                |row| row.sum.add(s, row.impulse.load(s)),
-            );
+            self.close_substep(s);
         }
         if last {
             return;
@@ -137,17 +126,34 @@ impl JointBatch {
         self.factorise(s, arms);
         for (axis, index) in driven.iter_mut().zip(self.locked..) {
             let row = &self.rows[index];
-            let k = self.rows[index].factor[index].load(s);
+            let k = self.inverse_effective_mass(s, index);
             let rigid =
                 Spring { bias_rate: self.anchors.bias_rate.load(s), compliance: self.anchors.compliance.load(s) * k };
             axis.update_rows(s, row.coordinate.value.load(s), k.reciprocal_or_zero(), rigid, h);
         }
     }
 
-    /// Returns the two arms.
+    /// Adds this substep's impulses to the step's.
     #[inline(always)]
-    fn measure<S: Simd>(&mut self, s: S, view: &BatchView) -> [Vec3<Wide<S>>; 2] {
-        let displacements = [view.displacement(s, 0), view.displacement(s, 1)];
+    pub fn close_substep<S: Simd>(&mut self, s: S) {
+        for row in &mut self.rows[..self.used] {
+            row.sum.add(s, row.impulse.load(s));
+        }
+    }
+
+    /// A driven row's, for the two bodies alone with the locked rows held, as of the last factorisation.
+    #[inline(always)]
+    pub fn inverse_effective_mass<S: Simd>(&self, s: S, row: usize) -> Wide<S> {
+        self.rows[row].factor[row].load(s)
+    }
+
+    /// Returns the two arms, and the gap from A's anchor to B's.
+    #[inline(always)]
+    pub fn measure<S: Simd>(
+        &mut self,
+        s: S,
+        displacements: [Displacement<Wide<S>>; 2],
+    ) -> ([Vec3<Wide<S>>; 2], Vec3<Wide<S>>) {
         let (arms, gap) = self.anchors.locate(s, displacements);
         let a = JointFrame { arm: arms[0], attitude: displacements[0].rotation * self.attitudes[0].load(s) };
         let b = JointFrame { arm: arms[1], attitude: displacements[1].rotation * self.attitudes[1].load(s) };
@@ -156,21 +162,36 @@ impl JointBatch {
         for turn in (0..3).filter(|turn| self.layout.locked & 8 << turn == 0) {
             self.turns[turn] = all[3 + turn].value.store();
         }
+        for (row, &axis) in self.rows[..self.used].iter_mut().zip(&self.axes) {
+            row.coordinate = all[axis as usize].store();
+        }
+        (arms, gap)
+    }
+
+    /// How far the coordinates just measured are from their locks, or past their limits. Keeps the worst turn's error, and
+    /// returns the length of the slides' errors.
+    #[inline(always)]
+    pub fn measure_errors<S: Simd>(&mut self, s: S, driven: &[AxisBatch]) -> Wide<S> {
         let mut gap_squared = Wide::splat(s, 0.0);
-        for (index, row) in self.rows[..self.used].iter_mut().enumerate() {
-            let axis = self.axes[index] as usize;
-            row.coordinate = all[axis].store();
-            if index < self.locked && axis < 3 {
-                let error = all[axis].value - row.rest.load(s);
+        let mut angle = Wide::splat(s, 0.0);
+        for (index, row) in self.rows[..self.used].iter().enumerate() {
+            let value = row.coordinate.value.load(s);
+            let error = match index.checked_sub(self.locked) {
+                Some(index) => driven[index].overshoot(s, value),
+                None => (value - row.rest.load(s)).abs(),
+            };
+            if self.axes[index] < 3 {
                 gap_squared += error * error;
+            } else {
+                angle = worse(angle, error);
             }
         }
-        self.gap = gap_squared.sqrt().store();
-        arms
+        self.angle_error = angle.store();
+        gap_squared.sqrt()
     }
 
     #[inline(always)]
-    fn factorise<S: Simd>(&mut self, s: S, arms: [Vec3<Wide<S>>; 2]) {
+    pub fn factorise<S: Simd>(&mut self, s: S, arms: [Vec3<Wide<S>>; 2]) {
         let a = self.anchors.inverse_masses[0].load(s);
         let b = self.anchors.inverse_masses[1].load(s);
         for i in 0..self.used {
@@ -252,7 +273,7 @@ impl JointBatch {
 
     /// Jᵀ λ.
     #[inline(always)]
-    fn wrench<S: Simd>(&self, s: S, impulse: impl Fn(usize) -> Wide<S>) -> Wrench<S> {
+    pub fn wrench<S: Simd>(&self, s: S, impulse: impl Fn(usize) -> Wide<S>) -> Wrench<S> {
         let mut sum = [Vec3::ZERO.in_every_lane(s); 3];
         for (i, row) in self.rows[..self.used].iter().enumerate() {
             let own = row.coordinate.load(s);
@@ -291,38 +312,19 @@ impl JointBatch {
     }
 }
 
-impl AxisBatch {
-    /// Returns the lane's total impulse.
-    fn load(&mut self, lane: usize, drive: &Drive, forces: [Real; DrivePart::COUNT], h: Real) -> Real {
-        self.present |= drive.parts();
-        self.terms.set_lane(lane, DriveTerms::new(drive));
-        self.impulses.iter_mut().zip(forces).for_each(|(impulses, force)| impulses.0[lane] = force * h);
-        self.impulses.iter().map(|impulses| impulses.0[lane]).sum()
-    }
+/// The greater of two errors. Unlike `at_least`, it is not finite if either is not.
+#[inline(always)]
+pub(super) fn worse<T: Num>(worst: T, error: T) -> T {
+    worst.at_least(error) + error.times(0.0)
+}
 
-    #[inline(always)]
-    fn update_rows<S: Simd>(&mut self, s: S, position: Wide<S>, mass: Wide<S>, rigid: Spring<Wide<S>>, h: Real) {
-        // As stiff as a lock at rest, but so damped that running into a limit does not bounce.
-        let damped = Spring { bias_rate: rigid.bias_rate * 0.25, compliance: rigid.compliance * 0.25 };
-        let terms = self.terms.load(s);
-        for part in DrivePart::ALL.into_iter().filter(|part| self.present & part.bit() != 0) {
-            let rigid = if matches!(part, DrivePart::LowerLimit | DrivePart::UpperLimit) { damped } else { rigid };
-            self.rows[part as usize] = terms.row(part, position, mass, rigid, Wide::splat(s, h)).store();
-        }
-    }
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-    /// λ' = clamp(λ − (rate − target + γ λ) / (k + γ)), part by part. Returns the total change.
-    #[inline(always)]
-    fn solve<S: Simd>(&mut self, s: S, rate: Wide<S>, k: Wide<S>) -> Wide<S> {
-        let mut total = Wide::splat(s, 0.0);
-        for part in (0..DrivePart::COUNT).filter(|part| self.present & 1 << part != 0) {
-            let row = self.rows[part].load(s);
-            let old = self.impulses[part].load(s);
-            let excess = rate + k * total - row.target + row.compliance * old;
-            let new = (old - excess * (k + row.compliance).reciprocal_or_zero()).at_least(row.low).at_most(row.high);
-            self.impulses[part] = new.store();
-            total += new - old;
-        }
-        total
+    #[test]
+    fn an_error_that_is_not_a_number_is_kept() {
+        assert_eq!([0.5, 2.0, 1.0].into_iter().fold(0.0_f32, worse), 2.0);
+        assert!([0.5, f32::NAN, 1.0].into_iter().fold(0.0, worse).is_nan());
     }
 }

@@ -1,14 +1,16 @@
-//! The iterative solver: substepped soft constraints, graph-coloured, eight at a time.
+//! The iterative solver: substepped soft constraints, graph-coloured, eight at a time. Trees of joints are solved exactly.
 //!
 //! Small islands are gathered into groups. One thread takes a group through all its substeps while it sits in that core's
 //! cache. A large island is shared among all threads, colour by colour. Lanes never mix, so a constraint's result is the
 //! same whichever way its island is solved, and whatever sits beside it.
 
 mod anchors;
+mod axis;
 mod balls;
 mod batch;
 mod bodies;
 mod contacts;
+mod forest;
 mod group;
 mod joints;
 mod passes;
@@ -16,6 +18,7 @@ mod points;
 mod relations;
 mod rich;
 mod steady;
+mod tree;
 mod view;
 
 use std::ops::Range;

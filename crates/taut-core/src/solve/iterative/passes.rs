@@ -178,14 +178,15 @@ fn joints(pass: Pass, run: ColourView) {
         if first {
             view.prefetch_joints();
             view.prefetch_joint_records();
-            batch.load(view, driven, timing);
+            batch.load(view, driven, timing.joint, timing.h);
             batch.gather_masses(s, view);
         }
         if pass.updates_jacobians() || last {
             batch.update(s, view, driven, [first, last], timing.h);
         }
         if last {
-            view.set_errors(batch.gap);
+            let gap = batch.measure_errors(s, driven);
+            view.set_errors(gap.store());
             batch.store(view, driven, timing);
         } else if !first {
             batch.solve(s, view, driven);

@@ -1,15 +1,18 @@
-//! A group's working memory, and the views through which threads share it: some batches of bodies, or some of one colour.
+//! A group's working memory, and the views through which threads share it: some batches of bodies, some of one
+//! colour, or one of trees.
 #![allow(unsafe_code)]
 
+use super::axis::AxisBatch;
 use super::balls::BallBatch;
 use super::batch::{Batch, Ends, Schedule};
 use super::bodies::{BodyBatch, BodyRows, Bouncing, Displacement, Moving, Posed};
 use super::contacts::ContactBatch;
-use super::joints::{AxisBatch, JointBatch};
+use super::forest::Link;
+use super::joints::JointBatch;
 use super::points::PointBatch;
 use super::relations::RelationBatch;
 use super::rich::RichBatch;
-use crate::Real;
+use super::tree::{Node, TreeRow};
 use crate::aligned::AlignedVec;
 use crate::cache::{Class, JointCache, Manifold};
 use crate::dynamics::{InverseMass, Twist};
@@ -19,6 +22,7 @@ use crate::solve::solution::SharedRecords;
 use crate::solve::{Problem, Solution};
 use crate::state::JointState;
 use crate::threads::{SharedSlice, ThreadPool, prefetch};
+use crate::{Real, Vec3};
 
 /// Batches in one task: about half a microsecond's work, against some tens of nanoseconds to claim it.
 const TASK_BATCHES: usize = 4;
@@ -39,9 +43,11 @@ pub(super) struct Workspace {
     points: AlignedVec<PointBatch>,
     rich: AlignedVec<RichBatch>,
     balls: AlignedVec<BallBatch>,
-    joints: AlignedVec<JointBatch>,
+    pub joints: AlignedVec<JointBatch>,
     axes: AlignedVec<AxisBatch>,
     relations: AlignedVec<RelationBatch>,
+    nodes: AlignedVec<Node>,
+    tree_rows: AlignedVec<TreeRow>,
     /// For each batch, its joints' gaps or its contacts' depths at the end of the step.
     pub errors: AlignedVec<Lanes>,
 }
@@ -71,6 +77,8 @@ impl Workspace {
         grow(&mut self.joints, counts.joints as usize);
         grow(&mut self.axes, counts.axes as usize);
         grow(&mut self.relations, counts.relations as usize);
+        grow(&mut self.nodes, counts.tree_nodes as usize);
+        grow(&mut self.tree_rows, counts.tree_rows as usize);
         grow(&mut self.errors, schedule.batches.len());
     }
 
@@ -109,7 +117,57 @@ impl Workspace {
         pool: &mut ThreadPool,
         task: &(dyn Fn(ColourView) + Sync),
     ) {
-        let group = SharedGroup {
+        let group = self.share(problem, solution, schedule);
+        for colour in schedule.colours.iter().filter(|colour| colour.classes & classes != 0) {
+            let batches = &schedule.batches[colour.batches.clone()];
+            let size = if colour.serial || pool.threads() == 1 { batches.len() } else { TASK_BATCHES };
+            pool.each(batches.len().div_ceil(size), &|index, _| {
+                let share = &batches[index * size..batches.len().min((index + 1) * size)];
+                for run in
+                    share.chunk_by(|a, b| a.class == b.class).filter(|run| classes & 1 << run[0].class as u8 != 0)
+                {
+                    // SAFETY: the tasks that run at once have different batches of a colour that is not serial.
+                    task(unsafe { ColourView::new(&group, run) });
+                }
+            });
+        }
+    }
+
+    /// Shares the batches of trees among the threads.
+    ///
+    /// # Safety
+    /// The schedule was built for this solution's problem.
+    pub unsafe fn each_tree(
+        &mut self,
+        problem: &Problem,
+        solution: &mut Solution,
+        schedule: &Schedule,
+        pool: &mut ThreadPool,
+        task: &(dyn Fn(TreeView) + Sync),
+    ) {
+        let group = self.share(problem, solution, schedule);
+        pool.each(schedule.trees.len(), &|index, _| {
+            let tree = &schedule.trees[index];
+            // SAFETY: trees share no dynamic body, and the schedule gave these batches and places to this one alone.
+            task(unsafe {
+                TreeView {
+                    links: &schedule.links[tree.links.clone()],
+                    joints: ColourView::new(&group, &schedule.batches[tree.batches.clone()]),
+                    nodes: group.nodes.slice_mut(tree.nodes.clone()),
+                    rows: group.tree_rows.slice_mut(tree.rows.clone()),
+                }
+            });
+        });
+    }
+
+    #[inline(always)]
+    fn share<'a>(
+        &'a mut self,
+        problem: &'a Problem,
+        solution: &'a mut Solution,
+        schedule: &'a Schedule,
+    ) -> SharedGroup<'a> {
+        SharedGroup {
             problem,
             schedule,
             records: solution.shared(),
@@ -126,20 +184,10 @@ impl Workspace {
             joints: SharedSlice::new(&mut self.joints),
             axes: SharedSlice::new(&mut self.axes),
             relations: SharedSlice::new(&mut self.relations),
+            bodies: &self.bodies,
+            nodes: SharedSlice::new(&mut self.nodes),
+            tree_rows: SharedSlice::new(&mut self.tree_rows),
             errors: SharedSlice::new(&mut self.errors),
-        };
-        for colour in schedule.colours.iter().filter(|colour| colour.classes & classes != 0) {
-            let batches = &schedule.batches[colour.batches.clone()];
-            let size = if colour.serial || pool.threads() == 1 { batches.len() } else { TASK_BATCHES };
-            pool.each(batches.len().div_ceil(size), &|index, _| {
-                let share = &batches[index * size..batches.len().min((index + 1) * size)];
-                for run in
-                    share.chunk_by(|a, b| a.class == b.class).filter(|run| classes & 1 << run[0].class as u8 != 0)
-                {
-                    // SAFETY: the tasks that run at once have different batches of a colour that is not serial.
-                    task(unsafe { ColourView::new(&group, run) });
-                }
-            });
         }
     }
 }
@@ -165,10 +213,24 @@ struct SharedGroup<'a> {
     joints: SharedSlice<'a, JointBatch>,
     axes: SharedSlice<'a, AxisBatch>,
     relations: SharedSlice<'a, RelationBatch>,
+    bodies: &'a [BodyBatch],
+    nodes: SharedSlice<'a, Node>,
+    tree_rows: SharedSlice<'a, TreeRow>,
     errors: SharedSlice<'a, Lanes>,
 }
 
-/// Some batches of one colour and class.
+/// One batch of trees.
+pub(super) struct TreeView<'a> {
+    pub links: &'a [Link],
+    /// One batch for each link.
+    pub joints: ColourView<'a>,
+    /// The root, and then each link's child.
+    pub nodes: &'a mut [Node],
+    /// Link by link.
+    pub rows: &'a mut [TreeRow],
+}
+
+/// Some batches of one colour and class, or the links of one batch of trees. It lends one at a time.
 pub(super) struct ColourView<'a> {
     group: &'a SharedGroup<'a>,
     /// A copy, which can stay in registers.
@@ -218,6 +280,17 @@ impl<'a> ColourView<'a> {
         self.batches.len()
     }
 
+    /// Its batches, in runs of one class.
+    pub fn each_run(self, mut task: impl FnMut(ColourView)) {
+        self.batches.chunk_by(|a, b| a.class == b.class).for_each(|batches| task(Self { batches, ..self }));
+    }
+
+    /// Lends one batch without its kernel's memory.
+    #[inline(always)]
+    pub fn batch(&mut self, place: usize) -> BatchView<'_> {
+        BatchView { group: self.group, rows: self.rows, batch: &self.batches[place] }
+    }
+
     lend!(contacts: ContactBatch, Class::Contact | Class::RichContact, rich: RichBatch);
     lend!(points: PointBatch, Class::Point);
     lend!(balls: BallBatch, Class::Ball);
@@ -227,7 +300,7 @@ impl<'a> ColourView<'a> {
     #[inline(always)]
     fn prefetch_next<T>(&self, batch: &Batch, kernels: SharedSlice<T>, lines: usize) {
         let all = &self.group.schedule.batches;
-        if let Some(next) = all.get(batch.place as usize + 1).filter(|_| all.len() > CACHED_BATCHES) {
+        if let Some(next) = all.get(batch.place as usize + 1).filter(|_| lines > 0 && all.len() > CACHED_BATCHES) {
             kernels.prefetch(batch.index as usize + 1, 0..SharedSlice::<T>::LINES.min(lines));
             let lines = if batch.class.is_contact() { SharedSlice::<Moving>::LINES } else { 1 };
             next.ends.as_flattened().iter().for_each(|&row| self.rows.moving.prefetch(row as usize, 0..lines));
@@ -297,6 +370,16 @@ impl<'a> BatchView<'a> {
         /// At the start of the substep.
         velocity_before: bouncing.before -> Twist
     );
+
+    /// The spin that this substep would have with no constraints.
+    #[inline(always)]
+    pub fn free_spin(&self, side: usize) -> Vec3<Lanes> {
+        let mut spin = Vec3::<Lanes>::default();
+        for (lane, &row) in self.ends(side).iter().enumerate() {
+            spin.set_lane(lane, self.group.bodies[row as usize / LANES].free.angular.lane(row as usize % LANES));
+        }
+        spin
+    }
 
     pub fn displacement_of(&self, side: usize, lane: usize) -> Displacement<Real> {
         // SAFETY: no constraint writes to these.
