@@ -184,6 +184,20 @@ fn a_tree_follows_a_kinematic_body() {
     assert!((position(&world, load) - Vec3::new(3.0_f64.cos(), 3.0_f64.sin(), 0.0) * 2.0).length() < 1e-3);
 }
 
+#[test]
+fn a_heavy_cart_that_drops_on_light_wheels_comes_to_rest() {
+    let mut world = world(iterative());
+    floor(&mut world);
+    let chassis = world.add_body(BodyDef::dynamic().at([0.0, 0.0, 0.6]).mass(Mass::new(400.0, [100.0; 3]))).unwrap();
+    for at in [[0.7, 0.7, 0.6], [0.7, -0.7, 0.6], [-0.7, 0.7, 0.6], [-0.7, -0.7, 0.6]] {
+        let wheel = add(&mut world, BodyDef::dynamic().at(at), ColliderDef::sphere(0.3).density(18.0));
+        world.add_joint(JointDef::hinge(chassis, wheel).at(at).axis(Vec3::Y)).unwrap();
+    }
+    run(&mut world, 6.0);
+    assert!(velocity(&world, chassis).length() < 0.01);
+    assert_near(position(&world, chassis).z, 0.3, 0.015);
+}
+
 /// A driven hinge about z turns a light link with a heavy one welded on. Returns the hinge, and the inertia about it.
 fn turret(world: &mut World, drive: Drive) -> (JointId, f64) {
     let join = |index, a, b| match index {

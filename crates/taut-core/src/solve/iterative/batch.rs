@@ -79,6 +79,8 @@ pub(super) struct Schedule {
     /// They share no dynamic body, and come after the colours.
     pub trees: Vec<TreeBatch>,
     pub links: Vec<Link>,
+    /// For each dynamic row, whether its body is in a tree. It is empty if none is.
+    pub is_in_tree: Vec<bool>,
     /// The slot of the kinematic body in each row after the fixed one.
     pub kinematic_copies: Vec<u32>,
     /// The third and fourth bodies of each batch of relations.
@@ -219,6 +221,14 @@ impl Schedule {
                     batch.ends[1][lane] = joint.rows[1];
                 }
                 self.batches.push(batch);
+            }
+        }
+        self.is_in_tree.clear();
+        if let Some(first) = self.trees.first() {
+            self.is_in_tree.resize(problem.slots.len(), false);
+            let rows = self.batches[first.batches.start..].iter().flat_map(|batch| batch.ends.as_flattened());
+            for &row in rows.filter(|&&row| (row as usize) < problem.slots.len()) {
+                self.is_in_tree[row as usize] = true;
             }
         }
     }

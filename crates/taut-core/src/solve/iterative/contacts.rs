@@ -108,7 +108,7 @@ impl ContactBatch {
             self.impulse.0[i] = impulse.store();
             held += impulse * k;
         }
-        self.give_cap = give_cap(held, arms.push_speed, timing).store();
+        self.give_cap = give_cap(s, view, held, arms.push_speed, timing).store();
         let last: FrictionForces<_> = gather_manifolds!(s, view, friction);
         let unscale =
             Vec3::new(scale.x.reciprocal_or_zero(), scale.y.reciprocal_or_zero(), scale.z.reciprocal_or_zero());
@@ -405,9 +405,22 @@ pub(super) fn write_back<S: Simd>(
 
 /// The fastest that a contact gives way, when its last impulses amount to the speed `held`. It gives way to a load that
 /// lasts, and hardly at all to an impact, which would sink in and spring back.
+///
+/// A link of a tree may have far more behind it than its own mass, which is all that a contact sees. The contact then lags
+/// like a spring, which would hop for ever if it could push out faster than it gives way. So it has no cap.
 #[inline(always)]
-pub(super) fn give_cap<S: Simd>(held: Wide<S>, push_speed: Wide<S>, timing: &Timing) -> Wide<S> {
-    (held * (LOAD_GROWTH * timing.contact.compliance) + push_speed * LEAST_GIVE).at_most(push_speed)
+pub(super) fn give_cap<S: Simd>(
+    s: S,
+    view: &BatchView,
+    held: Wide<S>,
+    push_speed: Wide<S>,
+    timing: &Timing,
+) -> Wide<S> {
+    let cap = (held * (LOAD_GROWTH * timing.contact.compliance) + push_speed * LEAST_GIVE).at_most(push_speed);
+    match view.touches_tree() {
+        Some(touches) => Wide::select(touches.load(s).above(cap.zero()), cap.constant(1e15), cap),
+        None => cap,
+    }
 }
 
 /// Where the load has just changed by much of what it now is.

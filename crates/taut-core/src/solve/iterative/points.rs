@@ -60,7 +60,7 @@ impl PointBatch {
         let FrictionForces { force: friction, .. }: FrictionForces<Wide<S>> = gather_manifolds!(s, view, friction);
         let scaled = [friction.x * frame.along.reciprocal_or_zero(), friction.y * frame.across.reciprocal_or_zero()];
         let impulse = Vec3::new(points.force.0[0], scaled[0], scaled[1]) * Wide::splat(s, timing.h);
-        self.give_cap = give_cap(impulse.x * self.response.x.load(s), arms.push_speed, timing).store();
+        self.give_cap = give_cap(s, view, impulse.x * self.response.x.load(s), arms.push_speed, timing).store();
         self.separation = points.separation.0[0].store();
         self.impulse = impulse.store();
         self.sum = Vec3::default();

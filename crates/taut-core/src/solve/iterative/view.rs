@@ -359,6 +359,21 @@ impl<'a> BatchView<'a> {
         self.ends(side)[lane] == self.rows.dynamic
     }
 
+    /// 1 where either body is in a tree, and else 0. `None` if the group has no trees.
+    #[inline(always)]
+    pub fn touches_tree(&self) -> Option<Lanes> {
+        let is_in_tree = &self.group.schedule.is_in_tree;
+        if is_in_tree.is_empty() {
+            return None;
+        }
+        let mut touches = Lanes::ZERO;
+        for (lane, touches) in touches.0.iter_mut().enumerate() {
+            let holds = |side: usize| is_in_tree.get(self.batch.ends[side][lane] as usize) == Some(&true);
+            *touches = Real::from(u8::from(holds(0) | holds(1)));
+        }
+        Some(touches)
+    }
+
     gather!(velocity: moving.velocity -> Twist);
     gather!(
         /// The velocity summed over the substeps so far.
