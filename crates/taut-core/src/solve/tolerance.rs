@@ -2,7 +2,6 @@
 
 use super::Problem;
 use crate::Real;
-use crate::arena::NONE;
 use crate::contact::USUAL_STEP;
 use crate::math::Num;
 
@@ -59,31 +58,5 @@ impl Tolerances {
     pub fn energy(&self, in_play: f64, dissipated: f64) -> f64 {
         let share = self.share as f64;
         (share * self.dt as f64 + Real::EPSILON as f64) * in_play + PASSING as f64 * share * dissipated.at_least(0.0)
-    }
-}
-
-/// The worst error so far, over what is allowed.
-#[derive(Clone, Copy, Debug)]
-pub struct ErrorEstimate {
-    pub ratio: Real,
-    /// The slot of the body that has it.
-    pub body: u32,
-}
-
-impl ErrorEstimate {
-    pub const NONE: Self = Self { ratio: 0.0, body: NONE };
-
-    /// A NaN counts as the worst of all. Ties go to the lower slot, so the order of the notes does not matter.
-    #[inline]
-    pub fn note(&mut self, ratio: Real, body: u32) {
-        let ratio = if ratio < Real::MAX { ratio } else { Real::MAX };
-        if ratio > self.ratio || (ratio == self.ratio && ratio > 0.0 && body < self.body) {
-            *self = Self { ratio, body };
-        }
-    }
-
-    pub fn worse(mut self, other: Self) -> Self {
-        self.note(other.ratio, other.body);
-        self
     }
 }

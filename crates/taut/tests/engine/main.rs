@@ -29,4 +29,5 @@ pub mod support;
 mod surfaces;
 mod tolerance;
 mod toolkit;
+mod trees;
 mod vehicle;

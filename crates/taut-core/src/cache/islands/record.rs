@@ -11,8 +11,9 @@ pub struct IslandRecord {
     pub needs_direct: bool,
     /// The iterative solver gives it 2 to this power times the substeps.
     pub refinement: u8,
-    /// Whether the iterative solver left a joint beyond the tolerance.
-    pub joints_erred: bool,
+    /// What the iterative solver left of its contacts' overlaps, and of its joints' gaps and bends.
+    pub overlap: ErrorEstimate,
+    pub joint_residual: ErrorEstimate,
     /// Whether its manifolds were rebuilt within the step.
     pub collided_again: bool,
     pub outcome: Outcome,
@@ -32,6 +33,8 @@ pub struct IslandHistory {
     /// The energy that it has lately gained from nothing, and that its contacts have lately taken, in J.
     pub gained: Real,
     pub lost: Real,
+    /// The mean of late of its worst overlap, over what is allowed for a moment.
+    pub overlap: Real,
 }
 
 /// How an island's last step went.
@@ -63,5 +66,37 @@ impl Default for Outcome {
             joint_error: 0.0,
             penetration: 0.0,
         }
+    }
+}
+
+/// The worst error so far, over what is allowed.
+#[derive(Clone, Copy, Debug)]
+pub struct ErrorEstimate {
+    pub ratio: Real,
+    /// The slot of the body that has it.
+    pub body: u32,
+}
+
+impl ErrorEstimate {
+    pub const NONE: Self = Self { ratio: 0.0, body: NONE };
+
+    /// A NaN counts as the worst of all. Ties go to the lower slot, so the order of the notes does not matter.
+    #[inline]
+    pub fn note(&mut self, ratio: Real, body: u32) {
+        let ratio = if ratio < Real::MAX { ratio } else { Real::MAX };
+        if ratio > self.ratio || (ratio == self.ratio && ratio > 0.0 && body < self.body) {
+            *self = Self { ratio, body };
+        }
+    }
+
+    pub fn worse(mut self, other: Self) -> Self {
+        self.note(other.ratio, other.body);
+        self
+    }
+}
+
+impl Default for ErrorEstimate {
+    fn default() -> Self {
+        Self::NONE
     }
 }

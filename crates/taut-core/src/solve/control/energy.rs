@@ -1,12 +1,12 @@
 //! What a step did to an island's energy, and how much of that a method of first order gets wrong.
 
 use super::island::Joints;
-use crate::cache::Class;
+use crate::cache::{Class, ErrorEstimate};
 use crate::constraint::coordinates;
 use crate::dynamics::{BodyStep, RigidBody};
 use crate::math::Num;
 use crate::model::{Drive, Motor};
-use crate::solve::tolerance::{ErrorEstimate, Tolerances};
+use crate::solve::tolerance::Tolerances;
 use crate::solve::{Problem, Solution, Timing};
 use crate::state::JointState;
 use crate::{Pose, Real, Vec3};
@@ -89,6 +89,7 @@ pub(super) fn judge(problem: &Problem, solution: &mut Solution, joints: Joints, 
         history.gained = 0.0;
     }
     error.note((history.gained as f64 / allowed.at_least(f64::MIN_POSITIVE)) as Real, worst);
+    crate::trace!("gain {:.3} n={}", error.ratio, problem.slots.len()); // TRACE
     if joints.count > 0 {
         // An impact adds about one substep's share of its loss to the estimate, and that is no error.
         let impacts = 2.0 * (lost / substeps as Real) as f64;

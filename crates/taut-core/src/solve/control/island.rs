@@ -3,16 +3,19 @@
 use super::energy::{self, Energies};
 use super::loads::LoadEstimator;
 use crate::Real;
-use crate::cache::{IslandRecord, Points};
+use crate::cache::{ErrorEstimate, IslandRecord, Points};
 use crate::lanes::{Four, Lanes};
+use crate::math::Num;
 use crate::model::Solver;
 use crate::solve::direct::{DirectIsland, FEWEST_ITERATIONS, GREATEST_TURN};
-use crate::solve::tolerance::{ErrorEstimate, Tolerances};
+use crate::solve::tolerance::Tolerances;
 use crate::solve::{Problem, Solution};
 use crate::state::JointState;
 
 /// The steps for which a finding stands: that an island needs the direct solver, cannot afford it, or will not sag.
 pub(super) const HOLD: u8 = 16;
+/// An overlap that lasts that long may be this share of one that passes.
+const LASTING: Real = 0.25;
 /// A tree of joints takes linear time, so it gets the budget once for each so many of them.
 const BUDGETED_JOINTS: u64 = 1000;
 /// `Solver::Direct` takes this many times the work that the budget allows an iteration. That only keeps a step from taking minutes.
@@ -85,6 +88,7 @@ impl IslandControl {
             history.estimated_bodies = problem.slots.len() as u8;
             sags = self.estimator.predicted_error(problem, &mut self.direct.subset) > if held { 0.25 } else { 1.0 };
         }
+        crate::trace!("held {held} sags {sags} n={}", problem.slots.len()); // TRACE
         if held || sags {
             self.direct.subset.take_all(problem);
             if self.load(problem, solution, joints, false) {
@@ -95,16 +99,18 @@ impl IslandControl {
 
     /// Measures the iterative solver's error, and takes the step again if it is too great and the budget allows.
     pub fn check(&mut self, problem: &Problem, solution: &mut Solution, joints: Joints) {
-        let history = solution.records[0].history;
-        let outcome = solution.records[0].outcome;
-        let residual = ErrorEstimate { ratio: outcome.error, body: outcome.worst_body };
+        let IslandRecord { history, overlap, joint_residual, .. } = solution.records[0];
+        let mean = &mut solution.records[0].history.overlap;
+        *mean = (*mean + (overlap.ratio.at_most(1.0) - *mean) / Real::from(HOLD)).flushed();
+        let mut residual = overlap.worse(joint_residual);
+        residual.note(mean.at_most(overlap.ratio) / LASTING, overlap.body);
         let error = self.error_of_motion(problem, solution, joints).worse(residual);
         let is_controlled = problem.context.settings.solver != Solver::Iterative;
         let outcome = &mut solution.records[0].outcome;
         outcome.error = error.ratio;
         outcome.worst_body = error.body;
         outcome.over_budget = is_controlled && error.ratio > 1.0;
-        crate::trace!("iterative n={} error {:.3} residual {:.3} body {}", problem.slots.len(), error.ratio, residual.ratio, error.body); // TRACE
+        crate::trace!("iterative n={} error {:.3} residual {:.3} overlap {:.3} joints {:.3} body {}", problem.slots.len(), error.ratio, residual.ratio, overlap.ratio, joint_residual.ratio, error.body); // TRACE
         if !outcome.over_budget {
             return;
         }
@@ -118,8 +124,8 @@ impl IslandControl {
             }
         }
         // Its joints may be affordable alone.
-        if solution.records[0].joints_erred {
-            solution.body(error.body).direct_steps = HOLD;
+        if joint_residual.ratio > 1.0 {
+            solution.body(joint_residual.body).direct_steps = HOLD;
             solution.records[0].needs_direct = true;
         }
     }
@@ -136,6 +142,7 @@ impl IslandControl {
     fn solve(&mut self, problem: &Problem, solution: &mut Solution, joints: Joints, is_outdated: bool, needed: bool) {
         self.direct.solve(problem, solution, Budget::new(problem, 0, joints).step, true, is_outdated);
         solution.records[0].history.gained = 0.0;
+        solution.records[0].history.overlap = 0.0;
         let would_err = self.error_of_motion(problem, solution, joints).ratio > 0.5;
         let refined = solution.records[0].outcome.substeps > problem.timing.substeps;
         hold(problem, solution, &self.direct, needed || would_err || refined);
@@ -180,7 +187,7 @@ pub(super) fn hold(problem: &Problem, solution: &mut Solution, direct: &DirectIs
     for (place, &slot) in direct.subset.bodies.iter().enumerate() {
         let body = problem.context.bodies.get(slot).model;
         let sag = direct.greatest_force(place) as Real * body.inverse_mass * give;
-        let pressed = sag > 0.5 * tolerances.overlap(body.thickness);
+        let pressed = sag > 0.5 * LASTING * tolerances.overlap(body.thickness);
         let steps = &mut solution.body(slot).direct_steps;
         *steps = if pressed || (needed && place == 0) { HOLD } else { steps.saturating_sub(1) };
         needs_direct |= *steps > 0;

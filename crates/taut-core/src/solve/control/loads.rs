@@ -40,6 +40,7 @@ impl LoadEstimator {
         }
         subset.take_all(problem);
         let (sag, height) = self.estimate(problem, subset);
+        crate::trace!("sag {} {}", passing * sag, lasting * sag * (height * height) as Real / count); // TRACE
         (passing * sag).at_least(if is_quiet { lasting * sag * (height * height) as Real / count } else { 0.0 })
     }
 

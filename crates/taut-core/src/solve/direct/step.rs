@@ -9,9 +9,10 @@ use super::body::DirectBody;
 use super::island::DirectIsland;
 use super::tuning::Kick;
 use crate::Real;
+use crate::cache::ErrorEstimate;
 use crate::math::Num;
 use crate::model::Solver;
-use crate::solve::tolerance::{ErrorEstimate, Tolerances};
+use crate::solve::tolerance::Tolerances;
 use crate::solve::{Problem, Solution};
 
 /// The iterations that a kick is always allowed, and so the least that a budget must pay for.

@@ -2,13 +2,10 @@
 
 use super::batch::Schedule;
 use super::passes::Pass;
-use super::steady;
 use super::view::Workspace;
-use crate::cache::{Class, IslandRecord, Outcome};
+use super::{residuals, steady, tree};
 use crate::dynamics::{BodyStep, Twist};
 use crate::lanes::LANES;
-use crate::math::Num;
-use crate::solve::tolerance::{ErrorEstimate, Tolerances};
 use crate::solve::{Problem, Solution};
 use crate::threads::ThreadPool;
 use crate::{Real, with_lanes};
@@ -29,7 +26,7 @@ pub(super) fn solve(
     workspace.fit(problem.slots.len(), schedule);
     let mut group = GroupSolver { problem: &problem, solution, schedule, workspace, pool };
     group.take_substeps();
-    group.report_errors();
+    residuals::report(&problem, schedule, group.workspace, group.solution.records);
     group.report_steps();
 }
 
@@ -69,6 +66,10 @@ impl GroupSolver<'_, '_> {
         let Self { problem, solution, schedule, workspace, pool } = self;
         // SAFETY: the solver builds its schedules again whenever the islands or their groups change.
         unsafe { workspace.each_colour_share(problem, solution, schedule, pass.classes(), pool, &|run| pass.run(run)) };
+        if !schedule.trees.is_empty() && tree::takes_part_in(pass) {
+            // SAFETY: as above.
+            unsafe { workspace.each_tree(problem, solution, schedule, pool, &|trees| tree::run(pass, trees)) };
+        }
     }
 
     fn has_joints(&self) -> bool {
@@ -110,24 +111,6 @@ impl GroupSolver<'_, '_> {
         });
     }
 
-    /// Gathers each island's worst errors.
-    fn report_errors(&mut self) {
-        let Self { problem, schedule, workspace, .. } = self;
-        let records = &mut *self.solution.records;
-        for record in &mut *records {
-            record.outcome = Outcome { substeps: problem.timing.substeps, ..Outcome::default() };
-            record.joints_erred = false;
-        }
-        for batch in schedule.batches.iter().filter(|batch| batch.class != Class::Relation) {
-            let errors = &workspace.errors[batch.place as usize].0[..batch.count as usize];
-            for (lane, &error) in errors.iter().enumerate() {
-                let rows = [batch.ends[0][lane] as usize, batch.ends[1][lane] as usize];
-                let island = if records.len() == 1 { 0 } else { problem.island_of(rows[0].min(rows[1])) };
-                note_residual(problem, island, &mut records[island], batch.class, rows, error);
-            }
-        }
-    }
-
     /// Says where each body ends the step, unless nothing pushed its island.
     fn report_steps(&mut self) {
         let Self { problem, workspace, .. } = self;
@@ -148,28 +131,6 @@ impl GroupSolver<'_, '_> {
             steady::remove_overshoot(problem, island, steps, last_gain);
         }
     }
-}
-
-/// Notes a joint's gap or a contact's overlap between the bodies of two rows.
-#[inline(always)]
-fn note_residual(problem: &Problem, island: usize, record: &mut IslandRecord, class: Class, rows: [usize; 2], error: Real) {
-    let outcome = &mut record.outcome;
-    let worst = if class.is_contact() { &mut outcome.penetration } else { &mut outcome.joint_error };
-    *worst = worst.at_least(error);
-    let tolerances = Tolerances::new(problem, island);
-    let allowed = if class.is_contact() { tolerances.overlap(1.0) } else { tolerances.gap(1.0) };
-    // Most are too small to matter, whichever bodies they are of.
-    if error < allowed * problem.islands[island].least_thickness * outcome.error.at_most(1.0) {
-        return;
-    }
-    let mut worst = ErrorEstimate { ratio: outcome.error, body: outcome.worst_body };
-    for &slot in rows.into_iter().filter_map(|row| problem.slots.get(row)) {
-        let ratio = error / (allowed * problem.context.bodies.get(slot).model.thickness);
-        record.joints_erred |= ratio > 1.0 && !class.is_contact();
-        worst.note(ratio, slot);
-    }
-    outcome.error = worst.ratio;
-    outcome.worst_body = worst.body;
 }
 
 #[inline]
