@@ -7,6 +7,8 @@ use crate::math::Num;
 
 /// An overlap may be this many tolerances of a body's width, and an impact's loss as far off. Neither adds up over time.
 const PASSING: Real = 10.0;
+/// More bodies than this excuse no deeper overlap. It is then three times a lone body's.
+const CROWD: usize = 81;
 /// No error can be held below this many roundings.
 const ROUNDINGS: Real = 100.0;
 
@@ -14,6 +16,8 @@ const ROUNDINGS: Real = 100.0;
 pub struct Tolerances {
     /// The island's tolerance. It shrinks with a step under the usual one, so that a shorter step is never less exact.
     pub share: Real,
+    /// The worst of a heap's many overlaps may be deeper than a lone body's, by the fourth root of its bodies.
+    crowding: Real,
     dt: Real,
 }
 
@@ -22,7 +26,8 @@ impl Tolerances {
     pub fn new(problem: &Problem, island: usize) -> Self {
         let dt = problem.timing.dt;
         let share = problem.islands[island].tolerance * (dt / USUAL_STEP).at_most(1.0);
-        Self { share: share.at_least(ROUNDINGS * Real::EPSILON), dt }
+        let crowding = (problem.islands[island].bodies.len().min(CROWD) as Real).sqrt().sqrt();
+        Self { share: share.at_least(ROUNDINGS * Real::EPSILON), crowding, dt }
     }
 
     /// Of a joint whose thinner body has this half width, in m.
@@ -34,7 +39,7 @@ impl Tolerances {
     /// Likewise, of a contact.
     #[inline]
     pub fn overlap(&self, thickness: Real) -> Real {
-        PASSING * self.gap(thickness)
+        PASSING * self.crowding * self.gap(thickness)
     }
 
     /// About a locked axis or past a limit, in rad: what opens a gap of the tolerance at a body's half width.

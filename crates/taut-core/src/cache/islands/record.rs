@@ -28,6 +28,8 @@ pub struct IslandHistory {
     pub estimated_bodies: u8,
     /// The steps until the direct solver tries it again, after it was too costly.
     pub next_attempt: u8,
+    /// The steps for which it stays with the direct solver once there is no sign that it must.
+    pub hold: u8,
     /// How often the direct solver halves its substeps.
     pub halvings: u8,
     /// The energy that it has lately gained from nothing, and that its contacts have lately taken, in J.

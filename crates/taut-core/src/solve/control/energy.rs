@@ -91,8 +91,8 @@ pub(super) fn judge(problem: &Problem, solution: &mut Solution, joints: Joints, 
     error.note((history.gained as f64 / allowed.at_least(f64::MIN_POSITIVE)) as Real, worst);
     crate::trace!("gain {:.3} n={}", error.ratio, problem.slots.len()); // TRACE
     if joints.count > 0 {
-        // An impact adds about one substep's share of its loss to the estimate, and that is no error.
-        let impacts = 2.0 * (lost / substeps as Real) as f64;
+        // An impact, or a motor that starts or stops, adds about one substep's share of its work to the estimate. That is no error.
+        let impacts = 2.0 * (lost as f64 + drives.of_motors) / f64::from(substeps);
         let rounding = Real::EPSILON as f64 * energies.kinetic;
         let allowed = tolerances.energy(energies.travel + tolerance * energies.fall, history.lost as f64) + impacts + rounding;
         let truncation = energies.truncation[0].at_most(energies.truncation[1]);
@@ -150,6 +150,8 @@ struct DriveWork {
     net: f64,
     /// That of the axes which did positive work.
     put_in: f64,
+    /// That of the axes with no spring, whatever its sign.
+    of_motors: f64,
 }
 
 impl DriveWork {
@@ -160,6 +162,7 @@ impl DriveWork {
         const UNIT: f64 = 1.0 / (1u128 << 64) as f64;
         let mut net = 0i128;
         let mut put_in = 0i128;
+        let mut of_motors = 0i128;
         for &(index, start) in starts {
             let joint = &problem.context.joints[problem.constraints[index].slot as usize];
             let end = *solution.joint(index).0;
@@ -175,9 +178,13 @@ impl DriveWork {
                 let work = (end.loads[axis] as f64 * travel / UNIT) as i128;
                 net = net.wrapping_add(work);
                 put_in = put_in.wrapping_add(work.max(0));
+                let drive = joint.drive(axis);
+                if drive.spring.is_none() && !drive.is_springy_servo() {
+                    of_motors = of_motors.wrapping_add(work.wrapping_abs());
+                }
             }
         }
-        Self { net: net as f64 * UNIT, put_in: put_in as f64 * UNIT }
+        Self { net: net as f64 * UNIT, put_in: put_in as f64 * UNIT, of_motors: of_motors as f64 * UNIT }
     }
 }
 

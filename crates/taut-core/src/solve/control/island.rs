@@ -3,7 +3,7 @@
 use super::energy::{self, Energies};
 use super::loads::LoadEstimator;
 use crate::Real;
-use crate::cache::{ErrorEstimate, IslandRecord, Points};
+use crate::cache::{ErrorEstimate, IslandHistory, IslandRecord, Points};
 use crate::lanes::{Four, Lanes};
 use crate::math::Num;
 use crate::model::Solver;
@@ -92,7 +92,7 @@ impl IslandControl {
         if held || sags {
             self.direct.subset.take_all(problem);
             if self.load(problem, solution, joints, false) {
-                self.solve(problem, solution, joints, false, sags);
+                self.solve(problem, solution, joints, false, if sags { HOLD } else { 0 });
             }
         }
     }
@@ -112,15 +112,18 @@ impl IslandControl {
         outcome.over_budget = is_controlled && error.ratio > 1.0;
         crate::trace!("iterative n={} error {:.3} residual {:.3} overlap {:.3} joints {:.3} body {}", problem.slots.len(), error.ratio, residual.ratio, overlap.ratio, joint_residual.ratio, error.body); // TRACE
         if !outcome.over_budget {
+            solution.records[0].history.hold = history.hold.saturating_sub(1);
             return;
         }
         if history.next_attempt == 0 && Budget::new(problem, 0, joints).may_allow(problem.constraints.len()) {
             self.direct.subset.take_all(problem);
             if self.load(problem, solution, joints, true) {
                 undo(problem, solution, joints);
-                solution.records[0].history = history;
+                // A blow is soon over, but an island that keeps failing is tried less and less often.
+                let hold = (2 * history.hold + 1).min(4 * HOLD);
+                solution.records[0].history = IslandHistory { hold, ..history };
                 self.direct.load(problem, solution, u64::MAX, true);
-                return self.solve(problem, solution, joints, true, true);
+                return self.solve(problem, solution, joints, true, hold - 1);
             }
         }
         // Its joints may be affordable alone.
@@ -138,14 +141,14 @@ impl IslandControl {
         affordable
     }
 
-    /// Solves what was loaded, and holds the island if it is `needed` or the iterative solver would have erred.
-    fn solve(&mut self, problem: &Problem, solution: &mut Solution, joints: Joints, is_outdated: bool, needed: bool) {
+    /// Solves what was loaded, and holds the island for `steps`, or longer if the iterative solver would have erred.
+    fn solve(&mut self, problem: &Problem, solution: &mut Solution, joints: Joints, is_outdated: bool, steps: u8) {
         self.direct.solve(problem, solution, Budget::new(problem, 0, joints).step, true, is_outdated);
         solution.records[0].history.gained = 0.0;
         solution.records[0].history.overlap = 0.0;
         let would_err = self.error_of_motion(problem, solution, joints).ratio > 0.5;
-        let refined = solution.records[0].outcome.substeps > problem.timing.substeps;
-        hold(problem, solution, &self.direct, needed || would_err || refined);
+        let steps = if would_err { steps.max(solution.records[0].history.hold).max(1) } else { steps };
+        hold(problem, solution, &self.direct, steps, self.direct.has_loops());
     }
 
     /// The errors of a step that its velocities show: in its energy, and in how far a jointed body turns in a substep.
@@ -178,18 +181,19 @@ fn undo(problem: &Problem, solution: &mut Solution, joints: Joints) {
 }
 
 /// Keeps with the direct solver the bodies whose loads the iterative one could not bear, and lets the others' time run.
-/// With `needed`, the island is kept whatever its loads.
-pub(super) fn hold(problem: &Problem, solution: &mut Solution, direct: &DirectIsland, needed: bool) {
+/// The island is kept for `least` steps whatever its loads. Those of joints count if the joints would be `soft`.
+pub(super) fn hold(problem: &Problem, solution: &mut Solution, direct: &DirectIsland, least: u8, soft: bool) {
     let tolerances = Tolerances::new(problem, 0);
     // An acceleration of one makes a spring of the iterative solver's give by this much.
     let give = problem.timing.default_sag(1.0);
+    let when_pressed = solution.records[0].history.hold.max(1);
     let mut needs_direct = false;
     for (place, &slot) in direct.subset.bodies.iter().enumerate() {
         let body = problem.context.bodies.get(slot).model;
-        let sag = direct.greatest_force(place) as Real * body.inverse_mass * give;
-        let pressed = sag > 0.5 * LASTING * tolerances.overlap(body.thickness);
+        let sag = direct.greatest_force(place, soft) as Real * body.inverse_mass * give;
+        let pressed = sag > LASTING * tolerances.overlap(body.thickness);
         let steps = &mut solution.body(slot).direct_steps;
-        *steps = if pressed || (needed && place == 0) { HOLD } else { steps.saturating_sub(1) };
+        *steps = steps.saturating_sub(1).max(if pressed { when_pressed } else { 0 }).max(if place == 0 { least } else { 0 });
         needs_direct |= *steps > 0;
     }
     solution.records[0].needs_direct = needs_direct;

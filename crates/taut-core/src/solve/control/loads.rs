@@ -7,7 +7,7 @@ use crate::Real;
 use crate::math::Num;
 use crate::solve::Problem;
 use crate::solve::tolerance::Tolerances;
-use crate::solve::direct::{GROUND, SpanningTree, Subset};
+use crate::solve::direct::{GROUND, Loops, SpanningTree, Subset};
 
 /// An island is nearly still while its bodies are slower than this, in m/s for each √m of their size.
 const QUIET_SPEED: Real = 0.5;
@@ -15,6 +15,7 @@ const QUIET_SPEED: Real = 0.5;
 #[derive(Default)]
 pub(super) struct LoadEstimator {
     tree: SpanningTree,
+    loops: Loops,
     edges: Vec<[u32; 2]>,
     /// For each body, the mass that it carries, and the sag and the height of what stands on it.
     carried: Vec<(Real, Real, u64)>,
@@ -53,7 +54,10 @@ impl LoadEstimator {
         self.edges.extend(
             subset.constraints.iter().map(|&index| problem.constraints[index].bodies.map(|slot| subset.place(slot))),
         );
-        self.edges.dedup();
+        // The joints come first. They are rigid unless they close a loop.
+        let joints = subset.constraints.partition_point(|&index| !problem.constraints[index].class.is_contact());
+        self.loops.clear(places.len());
+        let rigid = if self.edges[..joints].iter().any(|&[a, b]| self.loops.join(a, b)) { 0 } else { joints as u32 };
         // What falls freely carries no weight, and is not reached.
         self.tree.grow(places.len(), &self.edges, None);
         self.carried.clear();
@@ -65,15 +69,17 @@ impl LoadEstimator {
             let (mass, above, height) = self.carried[place as usize];
             let supports = self.tree.supports(place);
             let share = mass / supports.clone().count().max(1) as Real;
-            let sag = above + share * inverse_mass(place);
+            let gives = supports.clone().all(|(_, edge)| edge >= rigid);
+            let sag = above + if gives { share * inverse_mass(place) } else { 0.0 };
+            let height = height + u64::from(gives);
             for (support, _) in supports.filter(|&(support, _)| support != GROUND) {
                 let (carried, worst, highest) = &mut self.carried[support as usize];
                 *carried += share;
                 *worst = worst.at_least(sag);
-                *highest = (height + 1).max(*highest);
+                *highest = height.max(*highest);
             }
             worst_sag = sag.at_least(worst_sag);
-            greatest_height = greatest_height.max(height + 1);
+            greatest_height = greatest_height.max(height);
         }
         (worst_sag, greatest_height)
     }

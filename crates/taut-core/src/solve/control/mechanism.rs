@@ -74,7 +74,7 @@ impl Mechanism {
         for &slot in problem.slots.iter().filter(|&&slot| !self.solver.subset.holds(slot)) {
             solution.body(slot).direct_steps = 0;
         }
-        hold(problem, solution, &self.solver, false);
+        hold(problem, solution, &self.solver, 0, true);
     }
 }
 

@@ -22,10 +22,12 @@ impl DirectIsland {
         self.work += (self.bodies.len() + 2 * self.joints.len()) as u64;
     }
 
-    /// Makes the joints' speeds those of the trial. Returns the greatest arc that a row holds, in m/s.
+    /// Makes the joints' speeds those of the trial. Returns the greatest arc that a row holds, and the greatest change in one,
+    /// in m/s.
     #[inline(always)]
-    pub(super) fn follow_arcs(&mut self, joints: &[Joint], h: f64) -> f64 {
+    pub(super) fn follow_arcs(&mut self, joints: &[Joint], h: f64) -> [f64; 2] {
         let mut greatest = 0.0;
+        let mut change = 0.0;
         for (index, joint) in self.joints.iter().enumerate() {
             let jacobian = &self.system.jacobians[index];
             let ends = jacobian.ends.clone();
@@ -34,10 +36,11 @@ impl DirectIsland {
             joint.drop_unmeasured(&joints[joint.slot], &mut arc);
             for row in self.joint_rows[joint.rows.clone()].iter().filter(|row| row.holds) {
                 greatest = row.held_speed(arc[row.coordinate]).at_least(greatest);
+                change = row.held_speed(arc[row.coordinate] - jacobian.arc[row.coordinate]).at_least(change);
             }
             self.system.set_arc(index, arc);
         }
-        greatest
+        [greatest, change]
     }
 
     /// Makes the joints' poses those of the trial.

@@ -8,7 +8,7 @@ use super::block::{self, Block, Six};
 use super::friction::Friction;
 use super::newton::Tolerance;
 use super::system::Response;
-use super::tuning::{LEAK, Target, Tuning};
+use super::tuning::{Target, Tuning};
 use crate::constraint::restitution;
 use crate::math::{Num, Sym3, Vec3};
 use crate::model::Softness;
@@ -190,7 +190,8 @@ impl ContactRows {
         let surface = self.surface;
         let spring = surface.spring.map_or(tuning.contact, |(mass, softness)| tuning.soft(mass, softness));
         self.least_give = 1.0 / tuning.contact.weight;
-        self.compliance = if surface.spring.is_some() { 1.0 / spring.weight } else { LEAK * self.least_give };
+        // A deep overlap may be a jam, in which an exact hold would build up forces without bound.
+        self.compliance = if surface.spring.is_some() || self.is_deep() { 1.0 / spring.weight } else { 0.0 };
         let slop = tuning.slop.at_least(ROUNDING * surface.size / tuning.h);
         for point in &mut self.points[..self.count] {
             let speed = point.speed(speeds);
@@ -229,6 +230,10 @@ impl ContactRows {
         self.start_friction(kick.duration());
     }
 
+    pub(super) fn is_deep(&self) -> bool {
+        self.points().iter().any(|point| point.separation < -SHALLOW * self.surface.size)
+    }
+
     /// Starts each law from the latest forces.
     fn start_friction(&mut self, duration: f64) {
         let limits = self.surface.grips().map(|grip| grip * self.load() * duration);
@@ -264,7 +269,7 @@ impl ContactRows {
 
     /// Chooses the linear model for a new factor: at these speeds, or else the `guess` with which the kick started.
     #[inline(always)]
-    pub(super) fn linearise(&mut self, speeds: &Six, guess: bool) -> Option<Response> {
+    pub(super) fn linearise(&mut self, speeds: &Six, guess: bool, trust: f64) -> Option<Response> {
         let mut normal = Sym3::default();
         self.is_modelled = self.laws[0].limit + self.laws[1].limit > 0.0;
         for point in &mut self.points[..self.count] {
@@ -279,7 +284,7 @@ impl ContactRows {
             return None;
         }
         let slips = self.slips(speeds);
-        (0..self.law_count()).for_each(|law| self.laws[law].linearise(slips[law], self.weight, self.surface.masses[0], guess));
+        (0..self.law_count()).for_each(|law| self.laws[law].linearise(slips[law], self.weight, trust * self.surface.masses[0], guess));
         let rolling = self.laws[1].weights.scaled(self.surface.size * self.surface.size);
         let diagonal = V::new(0.0, rolling.diagonal.x, rolling.diagonal.y);
         let normal = normal.scaled(self.weight) + Sym3 { yz: rolling.xy, ..Sym3::from_diagonal(diagonal) };

@@ -150,6 +150,7 @@ impl DirectIsland {
         let arms = arms.filter(|&(place, _)| self.bodies[place as usize].mass > 0.0);
         self.tuning.extent = arms.fold(radius, |longest, (_, arm)| arm.length().at_least(longest));
         self.tuning.fastest_correction = FASTEST_CORRECTION * (sizes / count).sqrt();
+        self.tuning.corrects = self.patches.iter().any(|patch| patch.is_deep());
         self.tuning.arc_error = ARC_SHARE * tolerance * self.tuning.extent;
         self.tuning.gentle_correction = GENTLE_CORRECTION / count.at_most(radius * count / sizes);
     }
@@ -162,9 +163,14 @@ impl DirectIsland {
         }
     }
 
-    /// About the greatest force on the subset's body at this place in the last kick, in N.
-    pub fn greatest_force(&self, place: usize) -> f64 {
-        self.loads[place].at_least(self.tensions[place].max_part() / self.bodies[place].size)
+    pub fn has_loops(&self) -> bool {
+        self.joints.iter().any(|joint| !joint.in_tree)
+    }
+
+    /// About the greatest force on the subset's body at this place in the last kick, in N: of a contact, or also of a joint.
+    pub fn greatest_force(&self, place: usize, with_joints: bool) -> f64 {
+        let pull = if with_joints { self.tensions[place].max_part() / self.bodies[place].size } else { 0.0 };
+        self.loads[place].at_least(pull)
     }
 
     /// Fills in the solution. `stale` says that the bodies have other contacts too.

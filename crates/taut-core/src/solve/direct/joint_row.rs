@@ -1,7 +1,7 @@
 //! What acts on one coordinate of a joint: `impulse = clamp(base + weight · (target − speed), low, high)`.
 
 use super::newton::Tolerance;
-use super::tuning::{LEAK, Penalty, Target, Tuning};
+use super::tuning::{Penalty, Target, Tuning};
 use crate::constraint::limit::Stop;
 use crate::math::Num;
 use crate::model::Drive;
@@ -24,8 +24,8 @@ struct Line {
     base: f64,
     weight: f64,
     target: Target,
-    /// The share of each iteration's impulse that becomes the next one's `base`: the method of multipliers.
-    carry: f64,
+    /// Whether each solution's impulse becomes the next one's `base`: the method of multipliers.
+    carries: bool,
 }
 
 impl Line {
@@ -107,32 +107,30 @@ impl Tuning {
     pub fn drive(&self, start: RowStart, speed: f64, bounds: [f64; 2]) -> JointRow {
         let mut row = self.row(start, self.rigid(start).weight, speed, bounds);
         row.line.base = start.force * self.kick.duration();
-        row.line.carry = 1.0;
+        row.line.carries = true;
         row
     }
 
-    /// A rigid row that brings `error` to zero. The fastest correction comes on top of the speed at which the spring bears its
-    /// load, since a cap on the whole would let a heavy load sink.
-    fn hold(&self, start: RowStart, error: f64, carry: f64, bounds: [f64; 2]) -> JointRow {
+    /// A rigid row that brings `error` to zero. If it is `exact` it starts from its last force, and else it is a stiff spring.
+    /// Under a gross error it is neither: that may be a jam, in which either would build up great forces.
+    fn hold(&self, start: RowStart, error: f64, exact: bool, bounds: [f64; 2]) -> JointRow {
         let mut row = JointRow { holds: true, ..self.drive(start, 0.0, bounds) };
-        if self.kick.closes() {
-            return row;
+        let is_gross = error.abs() * row.reach > self.arc_error;
+        if is_gross || !(exact || self.kick.closes()) {
+            row.line = Line { base: 0.0, carries: false, ..row.line };
         }
-        let sign = if error > 0.0 { -1.0 } else { 1.0 };
-        let fast = self.fastest_correction / row.reach;
-        let bearing = (sign * (1.0 - carry) * row.line.base).at_least(0.0) / row.line.weight;
-        let speed = (self.joint.rate * error.abs()).at_most(bearing + fast);
-        // What makes up for the last arc's error is part of the motion, and stays in the velocities.
-        let is_motion = bounds == UNBOUNDED && (speed - bearing) * row.reach < self.joint.rate * self.arc_error;
-        let correction = if is_motion { 0.0 } else { (speed - bearing).at_least(0.0) };
-        let target = Target { speed: sign * (speed - correction), correction: sign * correction };
-        row.line = Line { base: carry * row.line.base, target, carry, ..row.line };
+        if !self.kick.closes() {
+            let speed = (-self.joint.rate * error).within(self.fastest_correction / row.reach);
+            // What makes up for the last arc's error is part of the motion, and stays in the velocities.
+            let is_motion = !is_gross && (!exact || (bounds == UNBOUNDED && !self.corrects));
+            row.line.target = if is_motion { Target::at(speed) } else { Target { speed: 0.0, correction: speed } };
+        }
         row
     }
 
     /// Holds a coordinate where `error` is zero. A lock in a tree can be `exact`; in a loop, rounding would stress it.
     pub fn lock(&self, start: RowStart, error: f64, exact: bool) -> JointRow {
-        self.hold(start, error, if exact { 1.0 - LEAK } else { 0.0 }, UNBOUNDED)
+        self.hold(start, error, exact, UNBOUNDED)
     }
 
     /// As [`Self::lock`], for a coordinate of any units that changes by `gain` when a body moves by a metre.
@@ -152,7 +150,7 @@ impl Tuning {
         if speed_limit.is_finite() && (is_ahead || gap > speed_limit * self.horizon()) {
             return JointRow { holds: true, ..self.drive(start, stop.signed(-speed_limit), bounds) };
         }
-        let mut row = self.hold(start, stop.signed(gap), 1.0 - LEAK, if is_ahead { [0.0; 2] } else { bounds });
+        let mut row = self.hold(start, stop.signed(gap.at_most(0.0)), true, if is_ahead { [0.0; 2] } else { bounds });
         if gap > 0.0 {
             row.line.target = Target::at(stop.target(gap, 0.0, self.horizon()));
         }
@@ -309,10 +307,10 @@ impl JointRow {
     #[inline(always)]
     pub fn carry_on(&mut self, speed: f64) -> f64 {
         let bounded = self.applied.at_least(self.low).at_most(self.high);
-        if self.line.carry > 0.0 {
-            self.line.base = self.line.carry * bounded;
+        if self.line.carries {
+            self.line.base = bounded;
         }
-        let is_stiff = self.holds || self.line.carry > 0.0;
+        let is_stiff = self.holds || self.line.carries;
         if is_stiff { (self.law(speed).1 - bounded).abs() * self.reach / self.line.weight } else { 0.0 }
     }
 

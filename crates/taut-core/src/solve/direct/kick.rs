@@ -72,11 +72,13 @@ impl DirectIsland {
         0.5 * taken
     }
 
-    /// Gives the bodies the velocities that were found. Returns the energy that contacts and limits took.
-    pub(super) fn finish_kick(&mut self, joints: &[Joint], convergence: Convergence) -> f64 {
+    /// Gives the bodies the velocities that were found, less an `excess` of energy from earlier kicks. Returns the energy that contacts and limits took.
+    pub(super) fn finish_kick(&mut self, joints: &[Joint], convergence: Convergence, excess: f64) -> f64 {
         self.count_impulses();
         let dissipated = if self.joints.is_empty() { 0.0 } else { self.dissipation() };
-        let has_shed = convergence.residual > 0.0 && self.shed(self.kinetic_energy_gained());
+        let gained = if convergence.residual > 0.0 { self.kinetic_energy_gained().at_least(0.0) } else { 0.0 };
+        self.bodies[0].false_work -= excess;
+        let has_shed = self.shed(gained + excess);
         if has_shed {
             self.system.measure();
         }
@@ -90,7 +92,10 @@ impl DirectIsland {
             joint.first_arc = jacobian.arc;
         }
         let after = self.tuning.kick.after;
-        if after > 0.0 && (self.apply_split_impulses(convergence.negligible_speed) || has_shed) {
+        if after > 0.0 {
+            self.tuning.corrects = self.apply_split_impulses(convergence.negligible_speed);
+        }
+        if after > 0.0 && (self.tuning.corrects || has_shed) {
             self.aim(joints, after);
         }
         for (jacobian, patch) in self.system.jacobians[self.joints.len()..].iter().zip(&mut self.patches) {

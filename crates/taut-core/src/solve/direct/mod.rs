@@ -36,4 +36,4 @@ pub(super) use body::GREATEST_TURN;
 pub(super) use island::DirectIsland;
 pub(super) use step::FEWEST_ITERATIONS;
 pub(super) use subset::Subset;
-pub(super) use tree::{GROUND, SpanningTree};
+pub(super) use tree::{GROUND, Loops, SpanningTree};

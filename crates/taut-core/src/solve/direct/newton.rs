@@ -84,13 +84,13 @@ impl DirectIsland {
                 last_miss = f64::INFINITY;
                 continue;
             }
-            let mut arcs = 0.0;
+            let [mut arcs, mut change] = [0.0; 2];
             if !kick.closes() {
                 self.aim(joints, kick.after);
                 if result.damped {
                     return result;
                 }
-                arcs = self.follow_arcs(joints, kick.after);
+                [arcs, change] = self.follow_arcs(joints, kick.after);
             }
             let miss = self.carry_on();
             let least = NEGLIGIBLE_TRAVEL * self.smallest / self.tuning.h;
@@ -99,7 +99,7 @@ impl DirectIsland {
             }
             // Written so that a NaN fails.
             let converges = miss < MOST_OF_THE_WAY * last_miss;
-            if (converges && is_spent && (!may_go_on || miss < PROGRESS * arcs)) || (!converges && (kick.closes() || miss < result.negligible_speed)) {
+            if (converges && is_spent && (!may_go_on || miss < PROGRESS * arcs)) || (!converges && change < result.negligible_speed.at_least(PROGRESS * arcs)) {
                 return result;
             }
             if !converges {
@@ -118,14 +118,15 @@ impl DirectIsland {
         let mut regularisation = self.negligible_speed();
         let mut last_error = f64::INFINITY;
         let mut is_updated = true;
+        let mut trust = 1.0;
         loop {
             if model == Model::Same {
                 self.iterate_with_factor();
             } else {
-                self.iterate(model == Model::Guess, (model == Model::Guess || (is_updated && last_error.is_finite())).then_some(regularisation));
+                self.iterate(model == Model::Guess, (model == Model::Guess || (is_updated && last_error.is_finite())).then_some(regularisation), trust);
             }
             let follows_loads = 3 * (self.work - allowance.start) <= 2 * (allowance.end - allowance.start);
-            let afforded = self.travel_per_work * (self.work - allowance.start) as f64 / self.tuning.h;
+            let afforded = crate::knob(6, 1.0) * self.travel_per_work * (self.work - allowance.start) as f64 * (1.0 + crate::knob(7, 0.0) * ((self.work - allowance.start) / self.cost) as f64) / self.tuning.h;
             let tolerance = Tolerance { duration, speed: self.negligible_speed().at_least(afforded), follows_loads };
             let error = self.review(&tolerance);
             let is_solved = error <= tolerance.speed;
@@ -141,6 +142,7 @@ impl DirectIsland {
             if !goes_on {
                 return if is_solved { 0.0 } else { error };
             }
+            trust = if share == 1.0 { crate::knob(5, 4.0) * trust } else { 1.0 };
             let serves = is_updated && error < PROGRESS * last_error && self.keeps_its_pieces();
             model = if serves { Model::Same } else { Model::Present };
             if is_updated {
@@ -184,7 +186,7 @@ impl DirectIsland {
 
     /// Solves a new linear model. With a `regularisation`, the contacts' give is set anew.
     #[inline(always)]
-    fn iterate(&mut self, guess: bool, regularisation: Option<f64>) {
+    fn iterate(&mut self, guess: bool, regularisation: Option<f64>, trust: f64) {
         self.system.begin();
         for index in 0..self.joints.len() {
             let speeds = &self.system.jacobians[index].speeds;
@@ -197,7 +199,7 @@ impl DirectIsland {
         let system = &mut self.system;
         for (jacobian, patch) in (self.joints.len()..).zip(&mut self.patches) {
             regularisation.into_iter().for_each(|regularisation| patch.regularise(regularisation));
-            if let Some(response) = patch.linearise(&system.jacobians[jacobian].speeds, guess) {
+            if let Some(response) = patch.linearise(&system.jacobians[jacobian].speeds, guess, trust) {
                 system.add_patch(jacobian, &response);
             }
         }

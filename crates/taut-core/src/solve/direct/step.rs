@@ -196,7 +196,13 @@ impl DirectIsland {
             }
             kick.after = attempt.fit(attempt.next);
         };
-        attempt.dissipated += self.finish_kick(problem.context.joints, convergence);
+        // More than a drift may make up for is no passing error.
+        let allowed = attempt.tolerances.drift_energy(attempt.energy, attempt.dissipated);
+        let excess = if self.joints.is_empty() { 0.0 } else { (self.false_work() - 2.0 * allowed).at_least(0.0) };
+        if excess > 0.0 {
+            attempt.error.note((1.0 + excess * allowed.reciprocal_or_zero()) as Real, self.worst(|body| body.false_work));
+        }
+        attempt.dissipated += self.finish_kick(problem.context.joints, convergence, excess);
         if convergence.damped || convergence.residual > 0.0 {
             let fastest = self.worst(|body| body.angular.length_squared());
             let travel = (convergence.residual * self.tuning.h) as Real;

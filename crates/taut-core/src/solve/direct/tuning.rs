@@ -12,9 +12,6 @@ const CONTACT: (f64, f64) = (0.5, 4.0);
 /// With fewer substeps than this the springs stay as stiff as with this many, or a tall column would buckle.
 const FEWEST_SUBSTEPS: f64 = 4.0;
 
-/// The share of its impulse that an exact constraint forgets, which bounds the impulse where nothing can satisfy it.
-pub const LEAK: f64 = 1e-3;
-
 /// An instant at which forces act, between two drifts of these lengths, in s.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Kick {
@@ -85,6 +82,8 @@ pub struct Tuning {
     pub gentle_correction: f64,
     /// The widest gap that an inexact arc may be taken to have left, in m.
     pub arc_error: f64,
+    /// Whether positions were corrected in the last kick, which may have opened joints.
+    pub corrects: bool,
     /// The error that one iteration may leave, in m/s. A contact that chased less would keep a pile astir.
     pub slop: f64,
     /// The share of the joints' rate at which a rigid servo closes in.

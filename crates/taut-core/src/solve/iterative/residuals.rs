@@ -14,12 +14,16 @@ pub(super) fn report(problem: &Problem, schedule: &Schedule, workspace: &Workspa
         record.overlap = ErrorEstimate::NONE;
         record.joint_residual = ErrorEstimate::NONE;
     }
+    let mut known = (0, Tolerances::new(problem, 0));
     for batch in schedule.batches.iter().filter(|batch| batch.class != Class::Relation) {
         for lane in 0..batch.count as usize {
             let rows = [batch.ends[0][lane] as usize, batch.ends[1][lane] as usize];
             let island = if records.len() == 1 { 0 } else { problem.island_of(rows[0].min(rows[1])) };
             let IslandRecord { outcome, overlap, joint_residual, .. } = &mut records[island];
-            let tolerances = Tolerances::new(problem, island);
+            if known.0 != island {
+                known = (island, Tolerances::new(problem, island));
+            }
+            let tolerances = &known.1;
             let error = workspace.errors[batch.place as usize].0[lane];
             if batch.class.is_contact() {
                 outcome.penetration = worse(outcome.penetration, error);

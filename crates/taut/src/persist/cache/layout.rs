@@ -25,7 +25,7 @@ structs! {
     struct Drift { windows }
     struct WindowClock { elapsed, lengths }
     struct Travel { shift, swing }
-    struct IslandHistory { next_estimate, estimated_bodies, next_attempt, halvings, gained, lost, overlap }
+    struct IslandHistory { next_estimate, estimated_bodies, next_attempt, hold, halvings, gained, lost, overlap }
     struct JointCache { forces, drive_forces, graph_index, colour }
 
     struct Pair {
