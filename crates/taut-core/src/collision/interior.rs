@@ -15,7 +15,8 @@ const SOUNDINGS: usize = 16;
 impl Shape {
     /// A surface of triangles, for fixed or moving bodies. The vertices are in m, and each triangle is three indices
     /// into them. Both sides collide, and triangles with no area are ignored. A closed mesh has the mass of the solid
-    /// that it encloses; an open one has none.
+    /// that it encloses; an open one has none. If a closed mesh's triangles run anticlockwise as seen from outside, it
+    /// pushes out whatever is inside it. Wind a room the other way.
     pub fn mesh(
         vertices: impl IntoIterator<Item = impl Into<Vec3>>,
         triangles: impl IntoIterator<Item = impl Borrow<[u32; 3]>>,

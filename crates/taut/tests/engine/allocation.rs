@@ -33,6 +33,9 @@ fn a_steady_step_allocates_nothing() {
         let mut world = world(awake().with_solver(solver));
         floor(&mut world);
         pyramid(&mut world, 6, 0.0);
+        for z in [0.5, 1.5] {
+            add(&mut world, BodyDef::dynamic().at([0.0, -9.0, z]), cube_mesh(0.5).into());
+        }
         let bob = add(&mut world, BodyDef::dynamic().at([1.0, 9.0, 5.0]), ColliderDef::sphere(0.2));
         world.add_joint(JointDef::hinge(BodyId::WORLD, bob).at([0.0, 9.0, 5.0]).axis(Vec3::Y)).unwrap();
         run(&mut world, 4.0);

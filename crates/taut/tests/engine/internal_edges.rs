@@ -172,3 +172,45 @@ fn a_box_pressed_into_a_hollow_corner_stays_there() {
     run(&mut world, 4.0);
     assert!((position(&world, body) - Vec3::splat(0.25)).length() < 2e-3, "{}", position(&world, body));
 }
+
+#[test]
+fn fast_wheels_stay_on_smooth_hills() {
+    const RADIUS: Real = 0.35;
+    const SPEED: Real = 28.0;
+    let ground = |x: f64, y: f64| 0.5 * (0.03 * x).cos() + 0.2 * (0.03 * y).cos() - 0.7;
+    let wheels = [
+        (Shape::cylinder(RADIUS, 0.22), 0.0),
+        (Shape::cylinder(RADIUS, 0.01), 0.1),
+        (Shape::cone(RADIUS, 0.05), 0.0),
+        (Shape::ellipsoid([RADIUS, RADIUS, 0.5]), 0.0),
+        (Shape::sphere(RADIUS), 0.0),
+    ];
+    for cell in [0.5, 4.0] {
+        let [columns, rows] = [320.0, 48.0].map(|size: f64| (size / cell) as u32 + 1);
+        let points = (0..columns * rows).map(|k| {
+            let x = (k % columns) as f64 * cell - 160.0;
+            let y = (k / columns) as f64 * cell - 24.0;
+            Vec3::new(x, y, ground(x, y)).to_real()
+        });
+        let cells = (0..columns * (rows - 1)).filter(|k| k % columns + 1 < columns);
+        let triangles = cells.flat_map(|k| [[k, k + 1, k + columns], [k + 1, k + columns + 1, k + columns]]);
+        let field = Shape::height_field(columns as usize, [320.0, 48.0], points.clone().map(|point| point.z));
+        for hills in [field.unwrap(), Shape::mesh(points, triangles).unwrap()] {
+            for (shape, lean) in &wheels {
+                let mut world = world(awake());
+                add(&mut world, BodyDef::fixed(), hills.clone().into());
+                let heading = Vec3::new(1.0, 0.05, 0.0).normalized();
+                let axle = (Vec3::Z.cross(heading) + Vec3::Z * *lean).normalized();
+                let start = BodyDef::dynamic().at([0.0, 0.0, RADIUS as f64]).rotation(Quat::from_arc(Vec3::Z, axle));
+                let rolling = start.linear_velocity(heading * SPEED).angular_velocity(axle * (SPEED / RADIUS));
+                let wheel = add(&mut world, rolling, shape.clone().unwrap().into());
+                for _ in 0..300 {
+                    world.step(DT).unwrap();
+                    let at = position(&world, wheel);
+                    let hop = at.z - ground(at.x, at.y) - RADIUS as f64;
+                    assert!(hop.abs() < 0.01, "{shape:?} on {hills:?}: {hop} m at {at}");
+                }
+            }
+        }
+    }
+}

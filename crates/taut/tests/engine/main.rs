@@ -14,6 +14,7 @@ mod flight;
 mod game;
 mod internal_edges;
 mod joints;
+mod meshes;
 mod queries;
 mod random_edits;
 #[cfg(feature = "scene")]

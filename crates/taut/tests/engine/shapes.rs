@@ -4,15 +4,6 @@ use taut::{BodyDef, ColliderDef, Error, Pose, Quat, Real, Settings, Shape, Vec3}
 
 use crate::support::*;
 
-fn corners(half: Real) -> impl Iterator<Item = [Real; 3]> + Clone {
-    (0..8).map(move |k| [1, 2, 4].map(|bit| if k & bit == 0 { -half } else { half }))
-}
-
-fn cube_mesh(half: Real) -> Shape {
-    let quads = [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]];
-    Shape::mesh(corners(half), quads.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]])).unwrap()
-}
-
 #[track_caller]
 fn assert_refused(shape: Result<Shape, Error>, words: &str) {
     let message = shape.unwrap_err().to_string();

@@ -1,6 +1,6 @@
 //! Scenes and checks that the tests share.
 
-use taut::{BodyDef, BodyId, ColliderDef, Real, Settings, Snapshot, Solver, Vec3, World};
+use taut::{BodyDef, BodyId, ColliderDef, Real, Settings, Shape, Snapshot, Solver, Vec3, World};
 use taut_snapshot::Precision;
 
 pub const DT: Real = 1.0 / 60.0;
@@ -38,6 +38,15 @@ pub fn floor(world: &mut World) -> BodyId {
 
 pub fn cube(world: &mut World, at: [f64; 3]) -> BodyId {
     add(world, BodyDef::dynamic().at(at), ColliderDef::cuboid([1.0; 3]))
+}
+
+pub fn corners(half: Real) -> impl Iterator<Item = [Real; 3]> + Clone {
+    (0..8).map(move |k| [1, 2, 4].map(|bit| if k & bit == 0 { -half } else { half }))
+}
+
+pub fn cube_mesh(half: Real) -> Shape {
+    let quads = [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]];
+    Shape::mesh(corners(half), quads.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]])).unwrap()
 }
 
 /// Unit cubes, in the plane `y`. The top one is last.

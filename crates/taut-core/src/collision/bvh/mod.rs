@@ -42,6 +42,29 @@ impl Bvh {
         self.nodes.first().map_or(Aabb::EMPTY, |root| root.boxes.bounds())
     }
 
+    /// The root is first, and parents come before their children.
+    #[inline(always)]
+    pub fn nodes(&self) -> &[Node] {
+        &self.nodes
+    }
+
+    /// Visits each item if `wanted` holds for every box above its own.
+    pub fn select(&self, wanted: &mut dyn FnMut(&Aabb) -> bool, visit: &mut dyn FnMut(u32)) {
+        if !self.nodes.is_empty() {
+            self.select_under(0, wanted, visit);
+        }
+    }
+
+    fn select_under(&self, node: u32, wanted: &mut dyn FnMut(&Aabb) -> bool, visit: &mut dyn FnMut(u32)) {
+        let node = &self.nodes[node as usize];
+        Bits(node.items).for_each(|lane| visit(node.children[lane]));
+        for lane in Bits(node.branches) {
+            if wanted(&node.boxes.lane(lane)) {
+                self.select_under(node.children[lane], wanted, visit);
+            }
+        }
+    }
+
     /// Visits each item whose box overlaps `area`.
     pub fn overlaps(&self, area: &Aabb, mut visit: impl FnMut(u32)) {
         walk::overlaps(&self.nodes, area, &mut visit);

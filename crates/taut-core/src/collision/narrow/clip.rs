@@ -2,7 +2,7 @@
 
 use super::pair::{Nearest, Touch};
 use super::round::{self, Line};
-use super::{PatchPoint, reduce};
+use super::{Patch, PatchPoint, reduce};
 use crate::collision::shape::{Convex, Core, Facing, GREATEST_SIZE};
 use crate::math::Num;
 use crate::{Real, Vec3};
@@ -54,6 +54,9 @@ pub(super) fn spread(a: &Convex, b: &Convex, nearest: Nearest, margin: Real, out
     }
     let face_a = a.facing(nearest.normal);
     let face_b = b.facing(-nearest.normal);
+    let mut nearest = nearest;
+    nearest.on_a += true_to_curve(a, face_a, nearest.on_a, nearest.normal);
+    nearest.on_a += true_to_curve(b, face_b, nearest.on_a + nearest.normal * nearest.gap, -nearest.normal);
     let cosine_a = face_a.map_or(0.0, |face| face.normal.dot(nearest.normal));
     let cosine_b = face_b.map_or(0.0, |face| -face.normal.dot(nearest.normal));
     if cosine_b > cosine_a + 1e-6 {
@@ -62,6 +65,23 @@ pub(super) fn spread(a: &Convex, b: &Convex, nearest: Nearest, margin: Real, out
     } else {
         spread_on(a, face_a, b, face_b, nearest, margin, outlines, out);
     }
+}
+
+/// The way from a point of a piece to where its curved surface has this normal.
+///
+/// A search finds the normal far better than the point, and at any other point spin passes for a closing speed.
+#[inline(always)]
+fn true_to_curve(piece: &Convex, face: Option<Facing>, point: Vec3, normal: Vec3) -> Vec3 {
+    match (piece.core, face) {
+        (Core::Ellipsoid { .. }, _) => piece.support(normal) - point,
+        (Core::Cylinder { .. } | Core::Cone { .. }, None) => piece.towards_meridian(point, normal),
+        _ => Vec3::ZERO,
+    }
+}
+
+#[inline(always)]
+fn is_disc(piece: &Convex, face: Option<Facing>) -> bool {
+    face.is_some() && matches!(piece.core, Core::Cylinder { .. } | Core::Cone { .. })
 }
 
 /// The same, where A's face is the one that better looks along the normal.
@@ -83,6 +103,8 @@ fn spread_on(
     a.outline(normal, face_a, true, &mut outlines.reference);
     b.outline(-normal, face_b, false, &mut outlines.incident);
     let ridges = ridge(&outlines.reference, normal).zip(ridge(&outlines.incident, -normal));
+    // The sides of the polygon that stands in for a disc are not edges.
+    let ridges = ridges.filter(|_| !(is_disc(a, face_a) || is_disc(b, face_b)));
     if let Some(face) = face_a.filter(|_| cosine > if b.radius > 0.0 { super::faces::LEANING } else { LEANING }) {
         let thickness = a.thickness().at_most(b.thickness());
         let slack = SLACK * if thickness < GREATEST_SIZE { thickness } else { 0.0 };
@@ -163,6 +185,13 @@ impl Outlines {
         }
     }
 
+    /// Keeps the part of the incident outline where `beyond` is not positive.
+    fn cut(&mut self, beyond: impl Fn(Vec3) -> Real) {
+        self.spare.clear();
+        cut(&self.incident, beyond, 0.0, |corner| self.spare.push(corner));
+        std::mem::swap(&mut self.incident, &mut self.spare);
+    }
+
     /// Lists the incident corners that, along `normal`, are near the plane through `base` that looks along `up`.
     #[inline(always)]
     fn measure(&mut self, base: Vec3, up: Vec3, normal: Vec3, radius: Real, margin: Real) {
@@ -195,6 +224,29 @@ pub(super) fn on_half_space(
     outlines.measure(base, normal, normal, b.radius, margin);
     out.start(normal, gap, true);
     reduce::keep_four(&outlines.points, &mut out.patch);
+}
+
+/// Keeps to a box the patch that [`on_half_space`] has just made, unless none of it is there.
+///
+/// Every point stays on B's outline. One that was moved along the plane would take B's spin for a closing speed.
+pub(super) fn confine(
+    base: Vec3,
+    b: &Convex,
+    [low, high]: [Vec3; 2],
+    margin: Real,
+    outlines: &mut Outlines,
+    patch: &mut Patch,
+) {
+    let normal = patch.normal;
+    let foot = |corner: Vec3| corner - normal * (corner - base).dot(normal);
+    for axis in 0..3 {
+        outlines.cut(|corner| low[axis] - foot(corner)[axis]);
+        outlines.cut(|corner| foot(corner)[axis] - high[axis]);
+    }
+    outlines.measure(base, normal, normal, b.radius, margin);
+    if !outlines.points.is_empty() {
+        reduce::keep_four(&outlines.points, patch);
+    }
 }
 
 /// Clips B to a face of A, along which the gap is `gap`. Returns false if the nearest points are elsewhere.

@@ -17,9 +17,11 @@ const GRAZING: Real = 1e-4;
 /// A face still holds after sliding by this part of the thinner piece.
 const SLIDE: Real = 0.02;
 /// A patch still has the right corners after they have swung by this part of the thinner piece.
-const SWING: Real = 0.3;
+pub(super) const SWING: Real = 0.3;
+/// Pieces within this part of the thinner one are found whichever way the pair is heading.
+pub(super) const NEARBY: Real = 0.05;
 /// The share of a pair's travel that is trusted to keep its direction. The rest is kept as a margin all round.
-const PREDICTABLE: Real = 0.75;
+pub(super) const PREDICTABLE: Real = 0.75;
 /// A pair that has not met after so many advances gets its patch where it stands, which errs towards a hit.
 const MOST_ADVANCES: usize = 48;
 
@@ -31,6 +33,19 @@ pub(super) struct Motion {
     pub turn: Vec3,
     /// The most that turning moves any point of the collider's core.
     pub arc: Real,
+    /// No point of the core is farther from the pivot.
+    pub radius: Real,
+}
+
+/// A collider's movement as seen from another, which turns. What both share is gone from it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct RelativeMotion {
+    /// The pivot's travel, at the rate at which it starts.
+    pub travel: Vec3,
+    /// The most that turning moves any point of the core.
+    pub arc: Real,
+    /// The pivot's path bends, by at most `bend × t²` at time t.
+    pub bend: Real,
 }
 
 impl Motion {
@@ -38,8 +53,30 @@ impl Motion {
     pub fn new(collider: &Moving, dt: Real) -> Self {
         let turn = collider.angular * dt;
         let offset = (collider.pose.position - collider.pivot).abs();
-        let arc = turn.length() * (collider.extent.swing + offset.x + offset.y + offset.z);
-        Self { pivot: collider.pivot, travel: collider.linear * dt, turn, arc }
+        let radius = collider.extent.swing + offset.x + offset.y + offset.z;
+        Self { pivot: collider.pivot, travel: collider.linear * dt, turn, arc: turn.length() * radius, radius }
+    }
+
+    /// How far the material at a point moves in the step, at the rate at which it starts.
+    #[inline(always)]
+    pub fn way_at(&self, point: Vec3) -> Vec3 {
+        self.travel + self.turn.cross(point - self.pivot)
+    }
+
+    /// Whether this collider shares so much of `base`'s turning that it turns less when seen from there.
+    #[inline(always)]
+    pub fn turns_with(&self, base: &Self) -> bool {
+        (self.turn - base.turn).length_squared() < base.turn.length_squared()
+    }
+
+    /// The movement from `time` on, as seen from `base`.
+    ///
+    /// With d from pivot to pivot, the pivot moves at u = d' - ω × d, and u changes at -ω × (u + d').
+    pub fn seen_from(&self, base: &Self, time: Real) -> RelativeMotion {
+        let straight = self.travel - base.travel;
+        let travel = straight - base.turn.cross(self.pivot - base.pivot + straight * time);
+        let bend = 0.5 * (base.turn.cross(travel).length() + base.turn.cross(straight).length());
+        RelativeMotion { travel, arc: (self.turn - base.turn).length() * self.radius, bend }
     }
 
     /// Where turning alone has taken the piece at `time`.
@@ -146,11 +183,38 @@ pub(super) fn find(
     anchor(&mut out.patch, motions[0].pivot, motions[1].pivot);
     if search.sweep && out.patch.count > 0 && out.gap > TOUCHING * thickness {
         // A pair that is neither near nor closing is not worth the solver's time.
-        let near = search.margin - PREDICTABLE * (out.heading.length() + motions[0].arc + motions[1].arc);
-        if follow(pieces, motions, search.margin, thickness, *cache, scratch, out) == 0.0 && out.gap > near {
-            out.patch.count *= usize::from(least_at_end(&out.patch, motions) <= near.at_least(0.0));
+        if follow(pieces, motions, search.margin, thickness, *cache, scratch, out) == 0.0 && out.patch.count > 0 {
+            let near = nearness(motions, search.margin, thickness);
+            out.patch.count *= usize::from(out.gap <= near || least_at_end(&out.patch, motions) <= near.at_least(0.0));
         }
     }
+}
+
+/// The gap within which a pair keeps a patch though it is expected to miss: the margin, less the movement that is trusted.
+#[inline]
+fn nearness(motions: &[Motion; 2], margin: Real, thickness: Real) -> Real {
+    let movement = (motions[1].travel - motions[0].travel).length() + motions[0].arc + motions[1].arc;
+    let near = margin - PREDICTABLE * movement;
+    let Some(relative) = turning_together(motions, 0.0).map(|(_, relative)| relative) else { return near };
+    let shared = (movement - relative.travel.length() - relative.arc).at_least(0.0);
+    (near - (1.0 - PREDICTABLE) * shared).at_least(near.at_most(NEARBY * thickness))
+}
+
+/// The side of the smaller collider, and its movement as the larger sees it, if the two share their turning.
+#[inline(always)]
+fn turning_together(motions: &[Motion; 2], time: Real) -> Option<(usize, RelativeMotion)> {
+    let side = usize::from(motions[1].radius < motions[0].radius);
+    let base = &motions[1 - side];
+    motions[side].turns_with(base).then(|| (side, motions[side].seen_from(base, time)))
+}
+
+/// A time for which pieces that turn together are sure to stay apart, by a plane that turns with the larger.
+///
+/// The gap closes by at most `closing × t + bend × t²`.
+fn time_apart_turning(motions: &[Motion; 2], time: Real, normal: Vec3, gap: Real) -> Real {
+    let Some((side, RelativeMotion { travel, arc, bend })) = turning_together(motions, time) else { return 0.0 };
+    let closing = arc + if side == 0 { travel.dot(normal) } else { -travel.dot(normal) };
+    gap / (0.5 * (closing + (closing * closing + 4.0 * bend * gap).sqrt())).at_least(1e-20)
 }
 
 /// Checks a patch whose pieces are not yet in touch, and drops or rebuilds it if it would mislead the solver.
@@ -166,7 +230,9 @@ pub(super) fn follow(
 ) -> Real {
     let patch = &out.patch;
     let travel = motions[1].travel - motions[0].travel;
-    let closes = least_at_end(patch, motions) < 0.0;
+    // From afar, the plane of a corner or a curve is a wall where nothing is. A slight change of speed must not reach it.
+    let is_remote = !out.flat && out.gap > thickness;
+    let closes = least_at_end(patch, motions) < if is_remote { (1.0 - PREDICTABLE) * out.gap } else { 0.0 };
     let slide = if closes { travel.cross(patch.normal).length_squared() } else { 0.0 };
     // Sliding by s past a curve of radius r opens a gap of √(r² + s²) - r.
     let radii = pieces[0].radius + pieces[1].radius;
@@ -213,10 +279,12 @@ fn impact(
             }
         }
         let closing = rises[0] + rises[1] - travel.dot(normal);
-        if closing * (1.0 - time) <= touch.gap {
+        let room = (touch.gap - 0.5 * fine).at_least(0.0);
+        let together = time_apart_turning(motions, time, normal, room);
+        if closing * (1.0 - time) <= touch.gap || together > 1.0 - time {
             return None;
         }
-        time += (touch.gap - 0.5 * fine).at_least(0.0) / closing;
+        time += (room / closing).at_least(together);
         touch.heading = travel * (1.0 - time);
         let drift = smaller.travel * time;
         now = turned(time);

@@ -52,12 +52,14 @@ pub fn cast(a: &Convex, b: &Convex, path: Vec3, limit: Real, scratch: &mut Scrat
 }
 
 /// The first time in `0..=1` at which a ball that moves along `path` touches the shape, in the shape's frame.
-/// A piece that it touches from the start counts only if the ball is heading well into it.
+/// A piece that it touches from the start counts only if the ball is heading well into it. Nothing stops it on its way
+/// out of a solid mesh.
 pub fn sweep_ball(shape: &Shape, start: Vec3, path: Vec3, radius: Real, scratch: &mut Scratch) -> Option<Real> {
     let ball = Convex::ball(start, radius);
     let mut first = None;
     shape.pieces_along(start.to_f64(), path, Vec3::splat(radius), &mut |piece, best| {
         if let Some((time, _)) = cast(&shape.piece(piece), &ball, path, best, scratch)
+            .filter(|(_, hit)| !shape.is_behind(piece, hit.normal))
             .filter(|(time, hit)| *time > 0.0 || -path.dot(hit.normal) > 0.5 * (hit.gap + radius).abs())
         {
             first = Some(time);

@@ -7,8 +7,8 @@
 //! of neighbours, so it serves meshes, compounds and separate bodies alike.
 
 use super::pair::Touch;
-use super::{Moving, Patch, PatchPoint, Scratch, clip, continuous, distance};
-use crate::collision::shape::{Convex, Frame, Kind, box_about};
+use super::{Moving, Patch, Scratch, clip, continuous, distance};
+use crate::collision::shape::{Convex, Core, Frame, Kind, box_about};
 use crate::math::Num;
 use crate::{Real, Vec3};
 
@@ -109,7 +109,7 @@ impl Cover {
     }
 
     #[inline(always)]
-    fn differs_from(&self, patch: &Patch) -> bool {
+    pub(super) fn differs_from(&self, patch: &Patch) -> bool {
         (patch.normal - self.normal).length_squared() > SAME
     }
 
@@ -148,32 +148,51 @@ impl Cover {
             return Fate::Kept;
         }
 
-        let edge = touch.patch.centre();
+        let mut edge = touch.patch.centre();
+        // A search leaves a curved piece's point a hair beside the edge, from where the probe would miss a gentle rise.
+        if b.radius == 0.0
+            && let Ok(found) = distance::nearest(a, &Convex::ball(edge, 0.0), Real::MAX, scratch)
+            && found.gap > 0.0
+        {
+            edge = found.on_a;
+        }
         let probe = edge + self.normal * (self.height - edge.dot(self.normal) + PROBE * thickness + 2.0 * self.depth());
         let Ok(rise) = distance::nearest(a, &Convex::ball(probe, 0.0), Real::MAX, scratch) else { return Fate::Kept };
         if rise.gap <= 0.0 || (rise.normal - touch.patch.normal).length_squared() <= SAME {
             return Fate::Kept;
         }
         let mut turned = Touch::default();
-        clip::on_half_space(rise.on_a, rise.normal, b, margin.at_least(touch.gap), &mut scratch.outlines, &mut turned);
+        let margin = margin.at_least(touch.gap);
+        clip::on_half_space(rise.on_a, rise.normal, b, margin, &mut scratch.outlines, &mut turned);
         // A piece that is beside the face, not before it, would be found deep behind its plane.
         let least = touch.gap.at_most(self.gap);
         if !(covered && self.bears) && turned.gap < least.at_most(0.0) - PROBE * thickness - 2.0 * self.depth() {
             return Fate::Kept;
         }
+        if turned.patch.count > 0 {
+            // The face matters wherever it lies under B during the step.
+            let (low, high) = a.bounds();
+            let slack = Vec3::splat(FLUSH * thickness);
+            let region = [low.min(low - touch.heading) - slack, high.max(high - touch.heading) + slack];
+            clip::confine(rise.on_a, b, region, margin, &mut scratch.outlines, &mut turned.patch);
+        }
         let excess = (least - turned.gap).at_least(0.0);
         turned.gap += excess;
-        let (low, high) = a.bounds();
-        let ahead = touch.patch.normal * touch.gap.at_least(0.0);
-        let back = if self.bears { ahead } else { -touch.heading };
-        for point in turned.patch.points_mut() {
-            *point = PatchPoint {
-                arm: point.arm.max(low.min(low + ahead).min(low + back)).min(high.max(high + ahead).max(high + back)),
-                separation: point.separation + excess,
-            };
-        }
+        turned.patch.points_mut().iter_mut().for_each(|point| point.separation += excess);
         *touch = Touch { heading: touch.heading, ..turned };
         if turned.patch.count > 0 { Fate::Turned } else { Fate::Dropped }
+    }
+}
+
+/// Moves a patch's points sideways onto the line along which B touches, if B is a roller. They are from `origin`.
+///
+/// Those on an edge that runs nearly along it lie beside that line, where B's spin would pass for a closing speed.
+#[inline]
+pub(super) fn align_with_roller(b: &Convex, origin: Vec3, patch: &mut Patch) {
+    let is_roller = matches!(b.core, Core::Segment { .. } | Core::Cylinder { .. } | Core::Cone { .. });
+    if is_roller && patch.count > 1 && b.facing(-patch.normal).is_none() {
+        let normal = patch.normal;
+        patch.points_mut().iter_mut().for_each(|point| point.arm += b.towards_meridian(origin + point.arm, normal));
     }
 }
 
@@ -231,6 +250,10 @@ pub fn correct_internal_edge<'a>(
     touch.patch.points_mut().iter_mut().for_each(|point| point.arm += a.pivot);
     let thickness = edge_scale(a, b);
     if !covers.iter().any(|cover| cover.differs_from(patch)) {
+        // Only a patch that is in touch is sure to be from the step's start.
+        if let Some(held) = b.shape.convex(Frame::new(b.pose)).filter(|_| patch.least() <= FLUSH * thickness) {
+            align_with_roller(&held, a.pivot, patch);
+        }
         return true;
     }
     let (arm, towards) = patch.nearest_arms();

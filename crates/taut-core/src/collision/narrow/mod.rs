@@ -9,11 +9,13 @@ mod distance;
 mod epa;
 mod faces;
 mod gjk;
+mod inside;
 mod internal_edges;
 mod pair;
 mod polytopes;
 mod reduce;
 mod round;
+mod solids;
 #[cfg(test)]
 mod tests;
 
@@ -86,6 +88,12 @@ impl Patch {
         self.count += 1;
     }
 
+    /// The tag for a piece of A and a piece of B.
+    #[inline(always)]
+    fn part_of(pieces: [u32; 2]) -> u32 {
+        pieces[0] ^ pieces[1].reverse_bits()
+    }
+
     /// The least separation.
     #[inline(always)]
     pub fn least(&self) -> Real {
@@ -150,9 +158,9 @@ pub fn find_patches(
     let (Some(piece_a), Some(piece_b)) = (a.shape.convex(Frame::new(a.pose)), b.shape.convex(Frame::new(b.pose)))
     else {
         if b.shape.is_convex() || (!a.shape.is_convex() && a.extent.reach >= b.extent.reach) {
-            return composite::find(a, b, search, scratch, out);
+            return composite::find(a, b, search, cache, scratch, out);
         }
-        let gap = composite::find(b, a, search, scratch, out);
+        let gap = composite::find(b, a, search, cache, scratch, out);
         out.iter_mut().for_each(Patch::flip);
         return gap;
     };

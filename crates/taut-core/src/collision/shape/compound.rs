@@ -24,6 +24,7 @@ pub struct Part {
 pub struct Compound {
     pub parts: Vec<Part>,
     pub(crate) pieces: usize,
+    pub(crate) has_solid_mesh: bool,
     pub(crate) tree: Bvh,
     pub(crate) extent: Extent,
     pub(crate) mass: MassProperties,
@@ -66,7 +67,8 @@ impl Compound {
         };
         let tree = Bvh::build(parts.iter().map(bounds));
         let mass = MassProperties::sum(parts.iter().map(|part| (part.pose, part.shape.mass_properties())));
-        Ok(Self { extent: extent(&parts), parts, pieces, tree, mass })
+        let has_solid_mesh = parts.iter().any(|part| part.shape.has_solid_mesh());
+        Ok(Self { extent: extent(&parts), parts, pieces, has_solid_mesh, tree, mass })
     }
 
     /// The index of the part that holds a piece.

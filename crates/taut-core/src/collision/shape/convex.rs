@@ -213,6 +213,13 @@ impl Convex<'_> {
         self.frame.axes.columns()[axis] * (1.0 as Real).copysign(local[axis])
     }
 
+    /// The shortest way from a point to the plane that holds the piece's z axis and `direction`.
+    #[inline]
+    pub fn towards_meridian(&self, point: Vec3, direction: Vec3) -> Vec3 {
+        let across = self.frame.axes.z.cross(direction);
+        across * ((self.frame.origin - point).dot(across) / (across.length_squared() + 1e-12))
+    }
+
     #[inline(always)]
     pub fn is_plane(&self) -> bool {
         matches!(self.core, Core::Plane)

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::mass::MassProperties;
 use super::measure::{Extent, SHEET, span};
-use super::{GREATEST_SIZE, has_area, places, size};
+use super::{GREATEST_SIZE, Topology, has_area, places, size};
 use crate::collision::bvh::{Aabb, Bvh};
 use crate::{Error, Real, Vec3};
 
@@ -23,6 +23,8 @@ pub struct Mesh {
     pub(crate) usable: Vec<u32>,
     /// 1 if the surface is closed and its triangles face out, -1 if they face in, and 0 if it is open.
     pub outward: Real,
+    /// For a solid mesh whose every edge joins two triangles.
+    pub(crate) topology: Option<Topology>,
     pub(crate) extent: Extent,
     pub(crate) mass: MassProperties,
 }
@@ -58,7 +60,19 @@ impl Mesh {
             mass = Default::default();
             outward = Default::default();
         }
-        Ok(Self { tree, vertices, triangles, usable, outward, extent, mass })
+        let topology = (outward > 0.0).then(|| Topology::new(triangles.len(), &usable, corners, &tree)).flatten();
+        Ok(Self { tree, vertices, triangles, usable, outward, topology, extent, mass })
+    }
+
+    /// Whether it is closed and faces out. One that faces in is a room.
+    #[inline(always)]
+    pub(crate) fn is_solid(&self) -> bool {
+        self.outward > 0.0
+    }
+
+    #[inline(always)]
+    pub(crate) fn corner(&self, triangle: u32, corner: usize) -> Vec3 {
+        self.vertices[self.triangles[triangle as usize][corner] as usize]
     }
 
     /// The triangle that an item of the tree stands for.

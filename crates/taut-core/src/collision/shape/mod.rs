@@ -9,6 +9,7 @@ pub(crate) mod mesh;
 pub mod outline;
 mod pieces;
 mod quickhull;
+mod topology;
 
 use std::borrow::Borrow;
 use std::sync::Arc;
@@ -20,7 +21,8 @@ pub use hull::{Edge, Face, Hull};
 pub use mass::MassProperties;
 pub use measure::{Extent, span, turned_half};
 use mesh::{HeightField, Mesh};
-pub use pieces::{box_about, unturned_half};
+pub use pieces::{box_about, centre_and_half, unturned_half};
+pub use topology::{Features, HalfEdge, NormalCone, Topology};
 
 use crate::{Error, check};
 use crate::{Real, Vec3};
@@ -159,6 +161,15 @@ impl Shape {
     #[doc(hidden)]
     pub fn is_open(&self) -> bool {
         self.is_surface() && !matches!(&self.0, Kind::Mesh(mesh) if mesh.outward != 0.0)
+    }
+
+    /// Whether it is, or has a part that is, a mesh with an inside to push things out of.
+    pub(crate) fn has_solid_mesh(&self) -> bool {
+        match &self.0 {
+            Kind::Mesh(mesh) => mesh.is_solid(),
+            Kind::Compound(compound) => compound.has_solid_mesh,
+            _ => false,
+        }
     }
 
     #[doc(hidden)]

@@ -1,5 +1,6 @@
 //! Any shape as numbered convex pieces, and the searches for them. Everything is in the shape's own frame.
 
+use super::compound::Part;
 use super::{Convex, Frame, Kind, Shape, turned_half};
 use crate::collision::bvh::Aabb;
 use crate::{Real, Vec3};
@@ -40,6 +41,21 @@ impl Shape {
         match shape.triangle_at(index) {
             Some(corners) => Convex { frame, ..Convex::triangle(corners) },
             None => shape.convex(frame).expect("compounds are flattened, so a part is a surface or convex"),
+        }
+    }
+
+    /// Whether a piece is a triangle of a solid mesh, and `direction` leads from it to the inside.
+    pub(crate) fn is_behind(&self, index: u32, direction: Vec3) -> bool {
+        match &self.0 {
+            Kind::Mesh(mesh) if mesh.is_solid() => {
+                let [a, b, c] = mesh.triangle(index);
+                (b - a).cross(c - a).dot(direction) < 0.0
+            }
+            Kind::Compound(compound) if compound.has_solid_mesh => {
+                let part = &compound.parts[compound.part_of(index)];
+                part.shape.is_behind(index - part.first, part.frame.axes.transposed_times(direction))
+            }
+            _ => false,
         }
     }
 
@@ -100,6 +116,27 @@ impl Shape {
         }
     }
 
+    /// Visits the pieces, but for those in a box that is not `wanted`. A box is given by its centre and half extents.
+    pub(crate) fn pieces_where(&self, wanted: &dyn Fn(Vec3, Vec3) -> bool, visit: &mut dyn FnMut(u32)) {
+        let mut wanted_area = |area: &Aabb| {
+            let (centre, half) = centre_and_half(area);
+            wanted(centre, half)
+        };
+        match &self.0 {
+            Kind::Mesh(mesh) => mesh.tree.select(&mut wanted_area, &mut |item| visit(mesh.usable(item))),
+            Kind::HeightField(field) => {
+                let all = field.tree.bounds();
+                field.tree.select(&mut wanted_area, &mut |block| field.triangles_in(block, &all, visit));
+            }
+            Kind::Compound(compound) => compound.tree.select(&mut wanted_area, &mut |item| {
+                let Part { shape, frame, first, .. } = &compound.parts[item as usize];
+                let wanted = |centre, half| wanted(frame.transform(centre), turned_half(&frame.axes, half));
+                shape.pieces_where(&wanted, &mut |piece| visit(first + piece));
+            }),
+            _ => visit(0),
+        }
+    }
+
     /// Visits the pieces that may be `within` this distance of `point`, roughly nearest first. `visit(piece, best)` returns
     /// the distance still of interest. Returns the last such distance.
     #[doc(hidden)]
@@ -137,7 +174,8 @@ impl Shape {
     }
 }
 
-fn centre_and_half(area: &Aabb) -> (Vec3, Vec3) {
+#[inline(always)]
+pub fn centre_and_half(area: &Aabb) -> (Vec3, Vec3) {
     let [low, high] = [area.low, area.high].map(|corner| Vec3::from(corner.map(|part| part as Real)));
     ((low + high) * 0.5, (high - low) * 0.5)
 }

@@ -84,6 +84,34 @@ fn a_ramp_turns_a_sliding_box_upwards_and_a_wall_stops_it() {
 }
 
 #[test]
+fn a_wheel_meets_a_slight_rise_with_its_lowest_line() {
+    let (vertices, triangles) = grid(4, 1.0, |x, _| 0.004 * x.max(0.0));
+    let ground = Shape::mesh(vertices, triangles).unwrap();
+    for wheel in [Shape::cylinder(0.35, 0.22), Shape::sphere(0.35), Shape::ellipsoid([0.35, 0.35, 0.5])] {
+        let mut b = Body::at(&wheel.unwrap(), Vec3::ZERO).turned(Quat::from_arc(Vec3::Z, Vec3::Y));
+        b.linear = Vec3::X * 0.47;
+        b.angular = Vec3::Y * (0.47 / 0.35);
+        for distance in (1..45).map(|k| 0.01 * k as Real) {
+            let a = Body::at(&ground, [distance, 0.3, -0.3499]);
+            let overlap = -predicted(&patches(&a, &b, 1.0), &a, &b);
+            assert!(overlap < 0.004 * 0.47 + 2e-4, "{:?} from {distance}: {overlap}", b.shape);
+        }
+    }
+}
+
+#[test]
+fn a_roller_that_lies_nearly_along_an_edge_closes_nothing_by_its_spin() {
+    let blade = Shape::mesh([-Vec3::Y, Vec3::Y, -Vec3::Z], [[0, 1, 2]]).unwrap();
+    let edge = Body::at(&blade, [0.0, 0.0, -0.3499]);
+    let axle = Vec3::new(0.05, 1.0, 0.0).normalized();
+    for roller in [Shape::cylinder(0.35, 0.22), Shape::capsule(0.35, 0.22)] {
+        let b = Body { angular: axle, ..Body::at(&roller.unwrap(), Vec3::ZERO).turned(Quat::from_arc(Vec3::Z, axle)) };
+        let found = patches(&edge, &b, 0.5);
+        assert!(found[0].count > 1 && predicted(&found, &edge, &b) > -3e-4, "{found:?}");
+    }
+}
+
+#[test]
 fn a_step_up_is_a_real_edge() {
     let tiles = [[0.0, 0.0, -0.5], [1.0, 0.0, -0.48]].map(|place| (Pose::new(place, Quat::IDENTITY), cube(1.0)));
     let floor = Body::at(&Shape::compound(tiles).unwrap(), [-0.24, 0.0, -0.25]);

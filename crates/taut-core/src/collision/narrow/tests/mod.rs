@@ -5,9 +5,10 @@ mod motion;
 mod oracle;
 mod pairs;
 mod shapes;
+mod solids;
 
 use super::{Moving, Patch, Scratch, Search, find_patches};
-use crate::collision::shape::Shape;
+use crate::collision::shape::{Extent, Shape};
 use crate::{Pose, Quat, Real, Vec3};
 
 /// A seeded stream of numbers.
@@ -57,14 +58,17 @@ impl Body {
     fn moving(self, linear: impl Into<Vec3>) -> Self {
         Self { linear: linear.into(), ..self }
     }
+
+    fn as_moving<'a>(&'a self, extent: &'a Extent) -> Moving<'a> {
+        let Self { ref shape, pose, linear, angular } = *self;
+        Moving { shape, extent, pose, pivot: pose.position, linear, angular }
+    }
 }
 
 /// The patches of a step of one second, and the bound on the gap.
 fn patches_cached(a: &Body, b: &Body, margin: Real, cache: &mut u32) -> (Vec<Patch>, Real) {
     let extents = [a.shape.extent(), b.shape.extent()];
-    let [a, b] = [(a, &extents[0]), (b, &extents[1])].map(|(&Body { ref shape, pose, linear, angular }, extent)| {
-        Moving { shape, extent, pose, pivot: pose.position, linear, angular }
-    });
+    let [a, b] = [a.as_moving(&extents[0]), b.as_moving(&extents[1])];
     let mut out = Vec::new();
     let gap = find_patches(&a, &b, Search { dt: 1.0, margin, sweep: true }, cache, &mut Scratch::default(), &mut out);
     (out, gap)

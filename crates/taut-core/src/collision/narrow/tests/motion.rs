@@ -56,7 +56,7 @@ fn a_turning_piece_never_rises_faster_than_its_bound() {
         let solid = Solid::random(case % KINDS, 1.0, &mut dice);
         let piece = solid.shape.convex(Frame::new(Pose::new(dice.vector(-0.5, 0.5), dice.rotation()))).unwrap();
         let turn = dice.direction() * (dice.between(0.01, 2.0) * dice.between(0.01, 2.0));
-        let motion = Motion { pivot: Vec3::ZERO, travel: Vec3::ZERO, turn, arc: 0.0 };
+        let motion = Motion { pivot: Vec3::ZERO, travel: Vec3::ZERO, turn, arc: 0.0, radius: 0.0 };
         let normal = dice.direction();
         let start = dice.between(0.0, 0.9);
         let end = motion.turned(&piece, 1.0);
@@ -66,6 +66,46 @@ fn a_turning_piece_never_rises_faster_than_its_bound() {
             assert!(height(start + later) - height(start) <= bound * later + 1e-5, "{case}: {:?}", solid.shape);
         }
     }
+}
+
+#[test]
+fn bars_that_turn_together_get_no_patch_across_their_gap() {
+    let bar = Shape::cuboid([2.0, 0.2, 0.2]).unwrap();
+    let of_parts = Shape::compound([(Pose::new(Vec3::ZERO, Quat::IDENTITY), bar.clone())]).unwrap();
+    for shape in [bar, of_parts, box_mesh(Vec3::new(1.0, 0.1, 0.1))] {
+        for (turn, gap) in [(0.3, 0.12), (1.0, 0.12), (2.0, 0.12), (1.0, 0.01)] {
+            let [a, b] = [-1.0, 1.0].map(|side| {
+                let place = Vec3::Y * (side * (0.1 + 0.5 * gap));
+                Body { angular: Vec3::Z * turn, ..Body::at(&shape, place).moving(Vec3::Z.cross(place) * turn) }
+            });
+            let margin = (b.linear - a.linear).length() + 2.0 * turn * shape.extent().swing + 0.003;
+            assert_eq!(patches(&a, &b, margin), [], "{shape:?} {turn} {gap}");
+        }
+    }
+}
+
+#[test]
+fn pieces_that_turn_nearly_together_are_still_stopped_when_they_hit() {
+    let mut dice = Dice(13);
+    let mut hits = 0;
+    for case in 0..2 * KINDS * KINDS {
+        let [first, second] = [case % KINDS, case / KINDS % KINDS].map(|kind| Solid::random(kind, 1.0, &mut dice));
+        let start = dice.direction() * 2.5;
+        let a = Body { angular: dice.vector(-0.7, 0.7), ..Body::at(&first.shape, Vec3::ZERO).turned(dice.rotation()) };
+        let mut b = Body::at(&second.shape, start).turned(dice.rotation());
+        b.linear = a.angular.cross(start) * 0.5 - start * dice.between(0.3, 1.0);
+        b.angular = a.angular + dice.vector(-0.1, 0.1);
+        let gap_at = |time: Real| {
+            let p = pose_at(&a, time);
+            let q = pose_at(&b, time);
+            widest(q.position - p.position, |n| -second.reach(q, -n) - first.reach(p, n))
+        };
+        if gap_at(0.0) > 0.0 && gap_at(1.0) < -0.1 {
+            hits += 1;
+            assert!(predicted(&patches(&a, &b, 8.0), &a, &b) < 0.0, "{case}: {:?} {:?}", a.shape, b.shape);
+        }
+    }
+    assert!(hits > 20, "{hits}");
 }
 
 #[test]
