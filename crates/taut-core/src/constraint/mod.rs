@@ -10,3 +10,4 @@ pub mod limit;
 pub mod relation;
 pub mod restitution;
 pub mod softness;
+pub mod tension;

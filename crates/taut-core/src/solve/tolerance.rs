@@ -10,7 +10,7 @@ const PASSING: Real = 10.0;
 /// More bodies than this excuse no deeper overlap. It is then three times a lone body's.
 const CROWD: usize = 81;
 /// No error can be held below this many roundings.
-const ROUNDINGS: Real = 100.0;
+pub const ROUNDINGS: Real = 100.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Tolerances {
@@ -42,26 +42,42 @@ impl Tolerances {
         PASSING * self.crowding * self.gap(thickness)
     }
 
-    /// About a locked axis or past a limit, in rad: what opens a gap of the tolerance at a body's half width.
+    /// Likewise, of one that stays.
+    #[inline]
+    pub fn lasting_overlap(&self, thickness: Real) -> Real {
+        self.crowding * self.crowding * self.gap(thickness)
+    }
+
+    /// About a locked axis or past a limit, in rad: what moves the end of a limb four times as long as it is wide by a gap.
     #[inline]
     pub fn angle(&self) -> Real {
-        2.0 * self.share
+        0.25 * self.share
     }
 
     /// The error of first order that one drift of the direct solver may make up for.
     pub fn drift_energy(&self, in_play: f64, dissipated: f64) -> f64 {
-        self.share as f64 * (crate::knob(0, 1.0) * in_play + PASSING as f64 * dissipated.at_least(0.0))
+        self.share as f64 * (in_play + PASSING as f64 * dissipated.at_least(0.0))
     }
 
     /// What is left of that after a step. It is of second order, and comes and goes with the motion.
     pub fn step_energy(&self, in_play: f64, dissipated: f64) -> f64 {
-        self.share as f64 * (crate::knob(1, 0.1) * in_play + PASSING as f64 * dissipated.at_least(0.0))
+        self.share as f64 * (in_play / PASSING as f64 + PASSING as f64 * dissipated.at_least(0.0))
     }
 
-    /// In one step, of an island with this energy in play: the tolerance in each second. Contacts and limits took
+    /// The share of an island's angular momentum that may pass to and from extra inertia in each second. Most of it comes back.
+    pub fn momentum_rate(&self) -> f64 {
+        3.0 * self.share as f64
+    }
+
+    /// The speed at which a body with this half width may creep over what carries it, in m/s.
+    pub fn creep(&self, thickness: Real) -> Real {
+        self.gap(thickness) / PASSING
+    }
+
+    /// In one step of the iterative solver, of an island with this energy in play: the tolerance in each ten seconds. Contacts and limits took
     /// `dissipated`.
     pub fn energy(&self, in_play: f64, dissipated: f64) -> f64 {
         let share = self.share as f64;
-        (share * self.dt as f64 + Real::EPSILON as f64) * in_play + PASSING as f64 * share * dissipated.at_least(0.0)
+        (share * (self.dt / PASSING) as f64 + Real::EPSILON as f64) * in_play + PASSING as f64 * share * dissipated.at_least(0.0)
     }
 }

@@ -14,6 +14,7 @@ mod flight;
 mod game;
 mod internal_edges;
 mod joints;
+mod linkages;
 mod meshes;
 mod queries;
 mod random_edits;

@@ -7,10 +7,8 @@ use crate::Real;
 use crate::cache::Points;
 use crate::lanes::Lanes;
 use crate::math::Num;
+use crate::solve::tolerance::Tolerances;
 use crate::solve::{Problem, Solution};
-
-/// The most that a starting force may change a body's speed by in one substep, in m/s for each √m of its thickness.
-const GREATEST_CHANGE: Real = 2.0;
 
 /// Gives an island to the iterative solver although some of its bodies bear heavy loads.
 pub(super) fn hand_over(problem: &Problem, solution: &mut Solution) {
@@ -23,13 +21,14 @@ pub(super) fn hand_over(problem: &Problem, solution: &mut Solution) {
     solution.records[0].needs_direct = false;
 }
 
-/// Forgets a constraint's forces if they are too great for its lightest body.
+/// Forgets a constraint's forces if the iterative solver could not bear them within the tolerance.
 pub(super) fn forget_great_forces(problem: &Problem, solution: &mut Solution, index: usize) {
     let constraint = &problem.constraints[index];
     let bodies = constraint.all_bodies(problem.context.joints).map(|slot| problem.context.bodies.get(slot).model);
+    let tolerances = Tolerances::new(problem, 0);
     let bearable = bodies
         .filter(|body| body.is_dynamic())
-        .map(|body| GREATEST_CHANGE * body.thickness.sqrt() / (body.inverse_mass * problem.timing.h))
+        .map(|body| tolerances.overlap(body.thickness) / (body.inverse_mass * problem.timing.default_sag(1.0)))
         .fold(Real::INFINITY, Num::at_most);
     if constraint.class.is_contact() {
         let manifold = solution.manifold(index);

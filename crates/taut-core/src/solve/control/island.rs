@@ -1,21 +1,20 @@
 //! The decisions for one island: whether the iterative solver's error is or would be too great, and what the budget allows.
 
 use super::energy::{self, Energies};
-use super::loads::LoadEstimator;
+use super::loads::{LoadEstimator, RELEASE};
 use crate::Real;
 use crate::cache::{ErrorEstimate, IslandHistory, IslandRecord, Points};
+use crate::constraint::tension::GREATEST_TURN;
 use crate::lanes::{Four, Lanes};
 use crate::math::Num;
 use crate::model::Solver;
-use crate::solve::direct::{DirectIsland, FEWEST_ITERATIONS, GREATEST_TURN};
+use crate::solve::direct::{DirectIsland, FEWEST_ITERATIONS};
 use crate::solve::tolerance::Tolerances;
 use crate::solve::{Problem, Solution};
 use crate::state::JointState;
 
 /// The steps for which a finding stands: that an island needs the direct solver, cannot afford it, or will not sag.
 pub(super) const HOLD: u8 = 16;
-/// An overlap that lasts that long may be this share of one that passes.
-const LASTING: Real = 0.25;
 /// A tree of joints takes linear time, so it gets the budget once for each so many of them.
 const BUDGETED_JOINTS: u64 = 1000;
 /// `Solver::Direct` takes this many times the work that the budget allows an iteration. That only keeps a step from taking minutes.
@@ -86,7 +85,7 @@ impl IslandControl {
         if history.next_estimate == 0 {
             history.next_estimate = HOLD - 1;
             history.estimated_bodies = problem.slots.len() as u8;
-            sags = self.estimator.predicted_error(problem, &mut self.direct.subset) > if held { 0.25 } else { 1.0 };
+            sags = self.estimator.predicted_error(problem, joints.count, &mut self.direct.subset) > if held { RELEASE } else { 1.0 };
         }
         crate::trace!("held {held} sags {sags} n={}", problem.slots.len()); // TRACE
         if held || sags {
@@ -100,10 +99,11 @@ impl IslandControl {
     /// Measures the iterative solver's error, and takes the step again if it is too great and the budget allows.
     pub fn check(&mut self, problem: &Problem, solution: &mut Solution, joints: Joints) {
         let IslandRecord { history, overlap, joint_residual, .. } = solution.records[0];
+        let tolerances = Tolerances::new(problem, 0);
         let mean = &mut solution.records[0].history.overlap;
         *mean = (*mean + (overlap.ratio.at_most(1.0) - *mean) / Real::from(HOLD)).flushed();
         let mut residual = overlap.worse(joint_residual);
-        residual.note(mean.at_most(overlap.ratio) / LASTING, overlap.body);
+        residual.note(mean.at_most(overlap.ratio) * tolerances.overlap(1.0) / tolerances.lasting_overlap(1.0), overlap.body);
         let error = self.error_of_motion(problem, solution, joints).worse(residual);
         let is_controlled = problem.context.settings.solver != Solver::Iterative;
         let outcome = &mut solution.records[0].outcome;
@@ -113,6 +113,7 @@ impl IslandControl {
         crate::trace!("iterative n={} error {:.3} residual {:.3} overlap {:.3} joints {:.3} body {}", problem.slots.len(), error.ratio, residual.ratio, overlap.ratio, joint_residual.ratio, error.body); // TRACE
         if !outcome.over_budget {
             solution.records[0].history.hold = history.hold.saturating_sub(1);
+            solution.records[0].history.halvings = 0;
             return;
         }
         if history.next_attempt == 0 && Budget::new(problem, 0, joints).may_allow(problem.constraints.len()) {
@@ -146,12 +147,12 @@ impl IslandControl {
         self.direct.solve(problem, solution, Budget::new(problem, 0, joints).step, true, is_outdated);
         solution.records[0].history.gained = 0.0;
         solution.records[0].history.overlap = 0.0;
-        let would_err = self.error_of_motion(problem, solution, joints).ratio > 0.5;
+        let would_err = self.error_of_motion(problem, solution, joints).ratio > RELEASE;
         let steps = if would_err { steps.max(solution.records[0].history.hold).max(1) } else { steps };
         hold(problem, solution, &self.direct, steps, self.direct.has_loops());
     }
 
-    /// The errors of a step that its velocities show: in its energy, and in how far a jointed body turns in a substep.
+    /// The errors of a step that its velocities show: in its energy, in how far a jointed body turns in a substep, and in creep.
     fn error_of_motion(&mut self, problem: &Problem, solution: &mut Solution, joints: Joints) -> ErrorEstimate {
         let mut error = energy::judge(problem, solution, joints, &mut self.terms);
         let scale = problem.timing.h / GREATEST_TURN as Real;
@@ -159,8 +160,21 @@ impl IslandControl {
             let spin = step.map_or_else(|| problem.context.bodies.get(slot).state.angular, |step| step.angular);
             error.note(spin.length_squared() * (scale * scale), slot);
         }
-        error
+        if problem.islands[0].driven { error.worse(creep(problem)) } else { error }
     }
+}
+
+/// |ω × v| dt / 2: how fast a body creeps over a kinematic one that turns, when their contact is frozen for a step.
+fn creep(problem: &Problem) -> ErrorEstimate {
+    let tolerances = Tolerances::new(problem, 0);
+    let mut error = ErrorEstimate::NONE;
+    for constraint in problem.constraints.iter().filter(|constraint| constraint.class.is_contact()) {
+        let Some(side) = constraint.bodies.iter().position(|&slot| !problem.can_move(slot)) else { continue };
+        let [carrier, rider] = [side, 1 - side].map(|side| problem.context.bodies.get(constraint.bodies[side]));
+        let speed = carrier.state.angular.cross(rider.state.linear - carrier.state.linear).length() * (0.5 * problem.timing.dt);
+        error.note(speed / tolerances.creep(rider.model.thickness), constraint.bodies[1 - side]);
+    }
+    error
 }
 
 /// Takes back what the iterative solver left in an island's constraints, but for a guess at the contacts' forces.
@@ -191,7 +205,7 @@ pub(super) fn hold(problem: &Problem, solution: &mut Solution, direct: &DirectIs
     for (place, &slot) in direct.subset.bodies.iter().enumerate() {
         let body = problem.context.bodies.get(slot).model;
         let sag = direct.greatest_force(place, soft) as Real * body.inverse_mass * give;
-        let pressed = sag > LASTING * tolerances.overlap(body.thickness);
+        let pressed = sag > tolerances.lasting_overlap(body.thickness);
         let steps = &mut solution.body(slot).direct_steps;
         *steps = steps.saturating_sub(1).max(if pressed { when_pressed } else { 0 }).max(if place == 0 { least } else { 0 });
         needs_direct |= *steps > 0;

@@ -9,6 +9,10 @@ use crate::solve::Problem;
 use crate::solve::tolerance::Tolerances;
 use crate::solve::direct::{GROUND, Loops, SpanningTree, Subset};
 
+/// The error of jointed motion for each unit of the ratio of masses. The energy shows little of what light links do.
+const CONDITIONING: Real = 1e-4;
+/// An island leaves the direct solver when the iterative one would make this share of the error that is allowed.
+pub(super) const RELEASE: Real = 0.4;
 /// An island is nearly still while its bodies are slower than this, in m/s for each √m of their size.
 const QUIET_SPEED: Real = 0.5;
 
@@ -24,8 +28,12 @@ pub(super) struct LoadEstimator {
 impl LoadEstimator {
     /// The error to come, over the tolerance. An island that moves shows its errors itself, unless a heavy body would crush a
     /// light one at once.
-    pub fn predicted_error(&mut self, problem: &Problem, subset: &mut Subset) -> Real {
+    pub fn predicted_error(&mut self, problem: &Problem, joints: usize, subset: &mut Subset) -> Real {
         let island = &problem.islands[0];
+        let by_conditioning = if joints > 0 { CONDITIONING * island.mass_ratio / island.tolerance } else { 0.0 };
+        if by_conditioning > 1.0 {
+            return by_conditioning;
+        }
         let timing = problem.timing.refined(problem.refinement(0), problem.context.settings);
         let sag = timing.default_sag(problem.context.settings.gravity.length());
         let tolerances = Tolerances::new(problem, 0);
@@ -33,10 +41,10 @@ impl LoadEstimator {
         let passing = sag / tolerances.overlap(island.mean_thickness);
         // No island is worse than a column with its heaviest bodies on top.
         let count = problem.slots.len() as Real;
-        let may_sag = lasting * island.mass_ratio * count * count * (count + 1.0) / 2.0 > 0.25;
+        let may_sag = lasting * island.mass_ratio * count * count * (count + 1.0) / 2.0 > RELEASE;
         let mut bodies = problem.slots.iter().map(|&slot| problem.context.bodies.get(slot));
         let is_quiet = may_sag && bodies.all(|body| body.state.linear.length_squared() <= QUIET_SPEED * QUIET_SPEED * body.model.reach);
-        if !is_quiet && passing * island.mass_ratio < 0.25 {
+        if !is_quiet && passing * island.mass_ratio < RELEASE {
             return 0.0;
         }
         subset.take_all(problem);

@@ -1,14 +1,13 @@
 //! A body in the direct solver: the inertia with which it is solved, its kick and its drift.
 //!
-//! Two motions can be too fast for any affordable substep h. A link that is pulled with a force T at a lever l wobbles at
-//! √(T l / I), and a rotor with angular momentum L nutates at L / I. Such a body is solved with just enough extra inertia
-//! to slow them to what a substep can follow. Steady motion and precession do not depend on that inertia, and the work that
-//! it does is counted as error. For tension this is the geometric stiffness of Tournier et al., "Stable Constrained
-//! Dynamics" (2015), and Andrews et al., "Geometric Stiffness for Real-time Constrained Multibody Dynamics" (2017).
+//! Two motions can be too fast for any affordable substep: the wobble of a link under [tension](crate::constraint::tension),
+//! and a rotor's nutation, at L / I. Such a body is solved with just enough extra inertia to slow them to what a substep can
+//! follow. Steady motion and precession do not depend on that inertia, and what it takes or gives is counted as error.
 
 use super::block::{self, Six};
 use super::system::MassMatrix;
 use super::tuning::Kick;
+use crate::constraint::tension::{GREATEST_TURN, SHOCK};
 use crate::dynamics::RigidBody;
 use crate::dynamics::flight::{SLOW_TURN, tumble};
 use crate::dynamics::integrate::{decay, turned};
@@ -19,9 +18,6 @@ type V = Vec3<f64>;
 
 /// The inertia of a body that may not turn, as a multiple of mass × size². No torque that it meets can tell.
 const UNTURNING: f64 = 1e18;
-/// The most that a jointed body turns or nutates in a substep, in rad, before it is slowed. Each correction of a joint's
-/// arc leaves about half this share of the error.
-pub const GREATEST_TURN: f64 = 0.5;
 /// The extra inertia follows the body through a damper, and keeps this share of its lag in each substep. The lag of a
 /// smooth motion is of the order of h, so only a wobble loses energy to it.
 pub const LAG_KEPT: f64 = 0.5;
@@ -141,9 +137,9 @@ impl DirectBody {
         }))
     }
 
-    /// Whether a tension calls for over twice the inertia that it has. At four times, the wobble would grow.
+    /// Whether a tension calls for far more inertia than it has.
     pub fn is_shocked_by(&self, tension: V, h: f64) -> bool {
-        (tension * (h * h) - self.solved_inertia * 2.0).max_part() > 0.0
+        (tension * (h * h) - self.solved_inertia * SHOCK).max_part() > 0.0
     }
 
     /// The mass matrix and the free velocity with which a kick starts.

@@ -8,10 +8,12 @@ use super::block::{self, Block, Six};
 use super::friction::Friction;
 use super::newton::Tolerance;
 use super::system::Response;
-use super::tuning::{Target, Tuning};
+use super::tuning::{STIFFNESS, Target, Tuning};
 use crate::constraint::restitution;
 use crate::math::{Num, Sym3, Vec3};
+use crate::Real;
 use crate::model::Softness;
+use crate::solve::tolerance::ROUNDINGS;
 
 type V = Vec3<f64>;
 
@@ -19,9 +21,7 @@ type V = Vec3<f64>;
 /// is corrected fast to this depth and lingers there, so this must be too little to count as a fault.
 const SHALLOW: f64 = 0.06;
 /// A length under this share of the patch's size may be rounding.
-const ROUNDING: f64 = 1e-5;
-/// However light its load, a patch is this many times stiffer than the heavier body's mass.
-const LEAST_STIFFNESS: f64 = 100.0;
+const ROUNDING: f64 = (ROUNDINGS * f32::EPSILON as Real) as f64;
 
 /// A point of contact, placed in the patch's plane.
 #[derive(Clone, Copy, Debug, Default)]
@@ -150,6 +150,12 @@ impl ContactRows {
         self.points.iter().map(|point| point.force).sum()
     }
 
+    /// The latest iteration's normal impulse.
+    #[inline(always)]
+    pub fn applied_load(&self) -> f64 {
+        self.points.iter().map(|point| point.applied).sum()
+    }
+
     /// How many of `laws` it has.
     #[inline(always)]
     fn law_count(&self) -> usize {
@@ -188,8 +194,8 @@ impl ContactRows {
     pub(super) fn start(&mut self, tuning: &Tuning, speeds: &Six, unsupported: bool) {
         let Tuning { kick, .. } = *tuning;
         let surface = self.surface;
-        let spring = surface.spring.map_or(tuning.contact, |(mass, softness)| tuning.soft(mass, softness));
-        self.least_give = 1.0 / tuning.contact.weight;
+        let spring = surface.spring.map_or(tuning.rigid, |(mass, softness)| tuning.soft(mass, softness));
+        self.least_give = 1.0 / tuning.rigid.weight;
         // A deep overlap may be a jam, in which an exact hold would build up forces without bound.
         self.compliance = if surface.spring.is_some() || self.is_deep() { 1.0 / spring.weight } else { 0.0 };
         let slop = tuning.slop.at_least(ROUNDING * surface.size / tuning.h);
@@ -230,8 +236,18 @@ impl ContactRows {
         self.start_friction(kick.duration());
     }
 
+    /// Its deepest overlap, over its size.
+    fn overlap(&self) -> f64 {
+        self.points().iter().fold(0.0, |deepest, point| deepest.at_least(-point.separation)) / self.surface.size
+    }
+
+    /// Whether it is far deeper than correction leaves a contact.
+    pub(super) fn is_jammed(&self) -> bool {
+        self.overlap() > 4.0 * SHALLOW
+    }
+
     pub(super) fn is_deep(&self) -> bool {
-        self.points().iter().any(|point| point.separation < -SHALLOW * self.surface.size)
+        self.overlap() > SHALLOW
     }
 
     /// Starts each law from the latest forces.
@@ -247,23 +263,17 @@ impl ContactRows {
         self.laws = [Friction::new(V::new(x, y, turn), limits[0]), Friction::new(resistance, limits[1])];
     }
 
-    /// Whether it bears load, and did not slide in the last kick.
-    pub(super) fn grips(&self) -> bool {
-        let [along, across] = self.surface.friction;
-        let used = V::new(self.friction.x * across, self.friction.y * along, 0.0).length();
-        used < Tolerance::AT_LIMIT * along * across * self.load()
-    }
-
     /// Whether a point landed in the last drift, and will leave again.
     pub(super) fn bounces(&self) -> bool {
         self.points().iter().any(|point| point.force > 0.0 && point.rebound > 0.0)
     }
 
-    /// Sets its give so that losing all its load would open it at the speed `regularisation`.
+    /// Sets its give so that losing all its load would open it at the speed `regularisation`. However light that
+    /// load, it is rigid to its heavier body.
     #[inline(always)]
     pub(super) fn regularise(&mut self, regularisation: f64) {
         let load: f64 = self.points.iter().map(|point| point.centre).sum();
-        self.give = self.least_give + regularisation / (load + LEAST_STIFFNESS * self.surface.masses[1] * regularisation);
+        self.give = self.least_give + regularisation / (load + STIFFNESS * self.surface.masses[1] * regularisation);
         self.weight = 1.0 / (self.compliance + self.give);
     }
 

@@ -3,6 +3,7 @@
 use super::block::{self, Six};
 use super::body::DirectBody;
 use super::contact_rows::{self, ContactRows, Point, Surface};
+use super::newton::PROGRESS;
 use super::system::{BodyJacobian, System};
 use crate::Real;
 use crate::cache::{Arms, ContactFrame, FrictionForces, Manifold, Offsets, Points};
@@ -40,8 +41,12 @@ pub(super) fn add_jacobian(system: &mut System, manifold: &Manifold, places: [u3
 /// h/2 ωB × (vA − vB): what turning adds to the mean speeds of a patch that grips, in a drift of h. The patch goes with the
 /// smaller body, A, so its lever on B changes. A gap that this opens is left to the next drift to close.
 #[inline(always)]
-pub(super) fn arc(bodies: &[DirectBody], ends: &[BodyJacobian], h: f64) -> Six {
+pub(super) fn arc(bodies: &[DirectBody], ends: &[BodyJacobian], speeds: &Six, h: f64) -> Six {
     let [a, b] = [&bodies[ends[0].body as usize], &bodies[ends[1].body as usize]];
+    // The arc of a patch that slides depends on the surfaces' curvatures, and only the next collision shows it.
+    if speeds[3] * speeds[3] + speeds[4] * speeds[4] > PROGRESS * PROGRESS * (a.linear - b.linear).length_squared() {
+        return [0.0; 6];
+    }
     let velocity = b.angular.cross(a.linear - b.linear) * (0.5 * h);
     let along = |row: usize| block::split(ends[1].rows[row]).0.dot(velocity);
     [along(0).at_most(0.0), 0.0, 0.0, along(3), along(4), 0.0]

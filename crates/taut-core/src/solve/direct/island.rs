@@ -6,7 +6,6 @@ use super::contact_rows::ContactRows;
 use super::joint_row::JointRow;
 use super::joints::{DirectJoint, rows_of};
 use super::limbs::Limbs;
-use super::newton::ARC_SHARE;
 use super::subset::Subset;
 use super::system::{BodyJacobian, MassMatrix, System};
 use super::tree::{GROUND, Loops};
@@ -150,8 +149,7 @@ impl DirectIsland {
         let arms = arms.filter(|&(place, _)| self.bodies[place as usize].mass > 0.0);
         self.tuning.extent = arms.fold(radius, |longest, (_, arm)| arm.length().at_least(longest));
         self.tuning.fastest_correction = FASTEST_CORRECTION * (sizes / count).sqrt();
-        self.tuning.corrects = self.patches.iter().any(|patch| patch.is_deep());
-        self.tuning.arc_error = ARC_SHARE * tolerance * self.tuning.extent;
+        self.tuning.gross_error = tolerance * sizes / count;
         self.tuning.gentle_correction = GENTLE_CORRECTION / count.at_most(radius * count / sizes);
     }
 

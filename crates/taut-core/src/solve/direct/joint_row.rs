@@ -68,6 +68,8 @@ pub struct JointRow {
 pub struct RowStart {
     pub coordinate: usize,
     pub speed: f64,
+    /// The most by which the joint's arcs may have been off, in m/s.
+    pub arc_error: f64,
     pub force: f64,
 }
 
@@ -85,9 +87,9 @@ impl Tuning {
     }
 
     /// The spring that stands for a rigid hold on this coordinate.
-    pub fn rigid(&self, start: RowStart) -> Penalty {
+    pub fn rigid_on(&self, start: RowStart) -> Penalty {
         let reach = self.reach(start);
-        Penalty { weight: self.joint.weight * reach * reach, ..self.joint }
+        Penalty { weight: self.rigid.weight * reach * reach, ..self.rigid }
     }
 
     /// Any row, from its weight, the speed that it aims for and the bounds of its impulse.
@@ -105,7 +107,7 @@ impl Tuning {
 
     /// Drives a coordinate at `speed`, within bounds of impulse. It starts from its last force, so it never creeps.
     pub fn drive(&self, start: RowStart, speed: f64, bounds: [f64; 2]) -> JointRow {
-        let mut row = self.row(start, self.rigid(start).weight, speed, bounds);
+        let mut row = self.row(start, self.rigid_on(start).weight, speed, bounds);
         row.line.base = start.force * self.kick.duration();
         row.line.carries = true;
         row
@@ -115,15 +117,17 @@ impl Tuning {
     /// Under a gross error it is neither: that may be a jam, in which either would build up great forces.
     fn hold(&self, start: RowStart, error: f64, exact: bool, bounds: [f64; 2]) -> JointRow {
         let mut row = JointRow { holds: true, ..self.drive(start, 0.0, bounds) };
-        let is_gross = error.abs() * row.reach > self.arc_error;
-        if is_gross || !(exact || self.kick.closes()) {
+        let is_gross = error.abs() * row.reach > self.gross_error;
+        let is_spring = self.is_strained || !(exact || self.kick.closes());
+        let bearing = if is_spring { (row.line.base / row.line.weight).abs() } else { 0.0 };
+        if is_gross || is_spring {
             row.line = Line { base: 0.0, carries: false, ..row.line };
         }
         if !self.kick.closes() {
-            let speed = (-self.joint.rate * error).within(self.fastest_correction / row.reach);
-            // What makes up for the last arc's error is part of the motion, and stays in the velocities.
-            let is_motion = !is_gross && (!exact || (bounds == UNBOUNDED && !self.corrects));
-            row.line.target = if is_motion { Target::at(speed) } else { Target { speed: 0.0, correction: speed } };
+            let wanted = (-self.rigid.rate * error).within(self.fastest_correction / row.reach);
+            // What bears a load, or makes up for the last arc's error, is part of the motion and stays in the velocities.
+            let speed = wanted.within(if self.is_strained { 0.0 } else { bearing + start.arc_error / row.reach });
+            row.line.target = Target { speed, correction: wanted - speed };
         }
         row
     }
@@ -135,8 +139,8 @@ impl Tuning {
 
     /// As [`Self::lock`], for a coordinate of any units that changes by `gain` when a body moves by a metre.
     pub fn scaled_lock(&self, start: RowStart, error: f64, gain: f64) -> JointRow {
-        let joint = Penalty { weight: self.joint.weight * (gain * gain).reciprocal_or_zero(), ..self.joint };
-        let row = Self { joint, fastest_correction: self.fastest_correction * gain, arc_error: self.arc_error * gain, ..*self }.lock(start, error, false);
+        let rigid = Penalty { weight: self.rigid.weight * (gain * gain).reciprocal_or_zero(), ..self.rigid };
+        let row = Self { rigid, fastest_correction: self.fastest_correction * gain, gross_error: self.gross_error * gain, ..*self }.lock(start, error, false);
         JointRow { reach: gain.reciprocal_or_zero(), ..row }
     }
 
@@ -165,7 +169,7 @@ impl Tuning {
         let duration = self.kick.duration();
         let h = self.h;
         // Nothing is stiffer than a rigid hold.
-        let scale = (self.rigid(start).weight / (duration * (h * spring.stiffness + spring.damping))).at_most(1.0);
+        let scale = (self.rigid_on(start).weight / (duration * (h * spring.stiffness + spring.damping))).at_most(1.0);
         let stiffness = spring.stiffness * scale;
         let implicit = (0.25 * h * spring.damping * own_mass.reciprocal_or_zero()).at_most(1.0);
         let damping = (spring.damping * scale + implicit * h * stiffness) * duration;

@@ -3,6 +3,7 @@
 use super::block::{self, Six};
 use super::contacts;
 use super::island::DirectIsland;
+use super::joints::DirectJoint;
 use super::newton::Convergence;
 use super::row_builder::RowBuilder;
 use super::system::Jacobian;
@@ -14,7 +15,7 @@ use crate::with_lanes;
 impl DirectIsland {
     /// Finds the velocities after the kick that it is tuned for, in about `most` iterations. Only the forces change, so the
     /// kick can be solved again.
-    pub(super) fn solve_kick(&mut self, problem: &Problem, most: u32) -> Convergence {
+    pub(super) fn solve_kick(&mut self, problem: &Problem, most: u64) -> Convergence {
         let context = &problem.context;
         with_lanes!(context.level, _s => {
             self.start_kick(problem);
@@ -92,10 +93,7 @@ impl DirectIsland {
             joint.first_arc = jacobian.arc;
         }
         let after = self.tuning.kick.after;
-        if after > 0.0 {
-            self.tuning.corrects = self.apply_split_impulses(convergence.negligible_speed);
-        }
-        if after > 0.0 && (self.tuning.corrects || has_shed) {
+        if after > 0.0 && (self.apply_split_impulses(convergence.negligible_speed) || has_shed) {
             self.aim(joints, after);
         }
         for (jacobian, patch) in self.system.jacobians[self.joints.len()..].iter().zip(&mut self.patches) {
@@ -108,8 +106,10 @@ impl DirectIsland {
     fn start_kick(&mut self, problem: &Problem) {
         let context = &problem.context;
         let kick = self.tuning.kick;
+        let is_open = |joint: &DirectJoint| joint.gap(&context.joints[joint.slot]) > self.tuning.gross_error;
+        self.tuning.is_strained = self.joints.iter().any(is_open) || self.patches.iter().any(|patch| patch.is_deep());
         self.measure_tension(context.joints);
-        self.find_loads();
+        self.find_loads(|patch| patch.load());
         for ((body, mass), &tension) in self.bodies.iter_mut().zip(&mut self.system.masses).zip(&self.tensions) {
             body.tension = tension;
             *mass = body.start_kick(kick, self.tuning.h);
@@ -119,11 +119,14 @@ impl DirectIsland {
         self.system.jacobians.iter_mut().for_each(|jacobian| jacobian.arc = [0.0; 6]);
         self.system.measure();
         for index in 0..self.joints.len() {
-            self.start_joint(problem, index);
+            self.foretell_arc(context.joints, index);
         }
         if kick.before == 0.0 && !self.joints.is_empty() {
             self.aim(context.joints, kick.after);
             self.follow_arcs(context.joints, kick.after);
+        }
+        for index in 0..self.joints.len() {
+            self.build_rows(problem, index);
         }
         let system = &mut self.system;
         for (index, joint) in self.joints.iter().enumerate() {
@@ -135,9 +138,9 @@ impl DirectIsland {
         }
         for (index, patch) in (self.joints.len()..).zip(&mut self.patches) {
             system.jacobians[index].starting_speeds = system.jacobians[index].speeds;
-            if patch.grips() {
+            if patch.load() > 0.0 {
                 let ends = &system.ends[system.jacobians[index].ends.clone()];
-                system.set_arc(index, contacts::arc(&self.bodies, ends, kick.after));
+                system.set_arc(index, contacts::arc(&self.bodies, ends, &system.jacobians[index].speeds, kick.after));
             }
             let jacobian = &system.jacobians[index];
             let unsupported = system.movable_ends(jacobian).any(|body| self.loads[body] == 0.0);
@@ -145,36 +148,40 @@ impl DirectIsland {
         }
     }
 
-    #[inline(never)]
-    fn start_joint(&mut self, Problem { context, .. }: &Problem, index: usize) {
+    /// The arcs at the last drift's two ends foretell that of the next, to third order.
+    #[inline(always)]
+    fn foretell_arc(&mut self, joints: &[Joint], index: usize) {
         let kick = self.tuning.kick;
         let speeds = self.system.jacobians[index].speeds;
+        let solved = &mut self.joints[index];
+        let mut last_arc = if kick.before > 0.0 { block::difference(&speeds, &solved.last_rates) } else { [0.0; 6] };
+        solved.drop_unmeasured(&joints[solved.slot], &mut last_arc);
+        solved.last_arc = last_arc;
+        let mut arc = last_arc;
+        block::add_scaled(&mut arc, &block::difference(&last_arc, &solved.first_arc), 2.0);
+        self.system.jacobians[index].starting_speeds = block::difference(&speeds, &last_arc);
+        self.system.set_arc(index, block::scaled(&arc, kick.after * kick.before.reciprocal_or_zero()));
+    }
+
+    #[inline(never)]
+    fn build_rows(&mut self, Problem { context, .. }: &Problem, index: usize) {
+        let jacobian = &self.system.jacobians[index];
         if let Some(mut sway) = self.joints[index].sway {
-            sway.start_kick(self.sway_directions(index), &speeds, self.joint_forces(index)[2], self.tuning.h);
+            sway.start_kick(self.sway_directions(index), &jacobian.speeds, self.joint_forces(index)[2], self.tuning.h);
             self.joints[index].sway = Some(sway);
         }
-        let solved = &mut self.joints[index];
+        let solved = &self.joints[index];
         let joint = &context.joints[solved.slot];
-        let mut last_arc = if kick.before > 0.0 { block::difference(&speeds, &solved.last_rates) } else { [0.0; 6] };
-        solved.drop_unmeasured(joint, &mut last_arc);
-        solved.last_arc = last_arc;
-        let rates = block::difference(&speeds, &last_arc);
-        // The arcs of the last drift's two ends foretell that of the next, to third order.
-        let mut arc = solved.last_arc;
-        block::add_scaled(&mut arc, &block::difference(&solved.last_arc, &solved.first_arc), 2.0);
-        let arc = block::scaled(&arc, kick.after * kick.before.reciprocal_or_zero());
         let builder = RowBuilder {
             joint,
             solved,
             softness: joint.softness.or(context.settings.joint_softness),
             bodies: &self.bodies,
-            ends: &self.system.ends[self.system.jacobians[index].ends.clone()],
+            ends: &self.system.ends[jacobian.ends.clone()],
             limb: self.limbs.beyond.get(index),
             tuning: &self.tuning,
         };
-        builder.build(&mut self.joint_rows[solved.rows.clone()], &rates);
-        self.system.jacobians[index].starting_speeds = rates;
-        self.system.set_arc(index, arc);
+        builder.build(&mut self.joint_rows[solved.rows.clone()], &jacobian.starting_speeds, &jacobian.arc);
     }
 
     /// Adds to the system's velocities what corrects errors of position, with the last factor. Returns whether any does.
@@ -251,13 +258,15 @@ impl DirectIsland {
         gained
     }
 
-    /// Slows the system's velocities by this much kinetic energy, and says whether that is positive. Motion about the centre of mass goes
-    /// first, which keeps the momentum.
+    /// Slows the system's velocities by this much kinetic energy, and says whether that is positive. Unless a joint ties the
+    /// island down, only motion about its centre of mass is slowed, which keeps the momentum.
     pub(super) fn shed(&mut self, energy: f64) -> bool {
         if energy <= 0.0 {
             return false;
         }
         let system = &mut self.system;
+        let movable = system.masses.len();
+        let is_tied = self.joints.iter().any(|joint| joint.places.iter().any(|&place| place as usize >= movable));
         let mut whole = 0.0;
         let mut momentum = Vec3::default();
         for (mass, &velocity) in system.masses.iter().zip(&system.velocities) {
@@ -265,13 +274,12 @@ impl DirectIsland {
             whole += 0.5 * block::dot(&own, &velocity);
             momentum += block::split(own).0;
         }
-        let common = 0.5 * momentum.length_squared() / self.mass;
-        let kept = |has: f64, lost: f64| (1.0 - lost * has.reciprocal_or_zero()).at_least(0.0).at_most(1.0).sqrt();
-        let inner = kept(whole - common, energy);
-        let outer = kept(common, energy - (whole - common));
-        let drift = block::join(momentum * ((outer - inner) / self.mass), Vec3::default());
-        for velocity in &mut system.velocities[..system.masses.len()] {
-            *velocity = std::array::from_fn(|i| velocity[i] * inner + drift[i]);
+        let common = if is_tied { Vec3::default() } else { momentum / self.mass };
+        let inner = whole - 0.5 * self.mass * common.length_squared();
+        let kept = (1.0 - energy * inner.reciprocal_or_zero()).at_least(0.0).at_most(1.0).sqrt();
+        let drift = block::join(common * (1.0 - kept), Vec3::default());
+        for velocity in &mut system.velocities[..movable] {
+            *velocity = std::array::from_fn(|i| velocity[i] * kept + drift[i]);
         }
         true
     }

@@ -32,7 +32,6 @@ mod system;
 mod tree;
 mod tuning;
 
-pub(super) use body::GREATEST_TURN;
 pub(super) use island::DirectIsland;
 pub(super) use step::FEWEST_ITERATIONS;
 pub(super) use subset::Subset;

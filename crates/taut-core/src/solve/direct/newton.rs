@@ -8,22 +8,21 @@
 //! the proximal method of multipliers (Rockafellar, 1976). After each iteration that goes most of its way, the loads that they
 //! give from, and the limits of friction, are brought up to date.
 
+use std::ops::Range;
+
 use super::block::{self, Six};
+use super::contact_rows::ContactRows;
 use super::island::DirectIsland;
 use crate::math::Num;
 use crate::model::Joint;
 
 /// A speed is negligible under this share of the change that the kick makes.
-const NEGLIGIBLE_SPEED: f64 = 1e-3;
+const NEGLIGIBLE_SPEED: f64 = 1e-4;
 /// Or if it moves the smallest body by this share of its size in a substep.
 const NEGLIGIBLE_TRAVEL: f64 = 1e-9;
-/// Contacts give by this share of the error if they lose their load, and an iteration must cut the error to it for its factor
-/// to serve again.
-const PROGRESS: f64 = 0.2;
-/// An iteration that goes this share of its way has solved its problem well enough.
-const MOST_OF_THE_WAY: f64 = 0.75;
-/// An arc is close enough within this share of the greatest.
-pub(super) const ARC_SHARE: f64 = 0.02;
+/// The share of its error, or of its way, that a good iteration leaves. Contacts give by this share of the error if they lose
+/// their load, so that they leave no more.
+pub(super) const PROGRESS: f64 = 0.2;
 
 /// When an iteration's result is good enough.
 pub(super) struct Tolerance {
@@ -37,8 +36,8 @@ pub(super) struct Tolerance {
 }
 
 impl Tolerance {
-    /// A negligible share of a force, or of its limit.
-    pub const SHARE: f64 = 0.005;
+    /// A negligible share of a force, of its limit or of an arc.
+    pub const SHARE: f64 = 0.01;
     pub const AT_LIMIT: f64 = 1.0 - 2.0 * Self::SHARE;
 }
 
@@ -66,20 +65,18 @@ enum Model {
 impl DirectIsland {
     /// Spends about `most` factorisations, and leaves the bodies aimed by the result.
     #[inline(always)]
-    pub(super) fn find_velocities(&mut self, joints: &[Joint], most: u32) -> Convergence {
+    pub(super) fn find_velocities(&mut self, joints: &[Joint], most: u64) -> Convergence {
         let kick = self.tuning.kick;
-        let start = self.work;
-        let end = start + u64::from(most) * self.cost;
+        let allowance = self.work..self.work + most * self.cost;
+        // Tension and arcs are part of the problem, so they may take as much again.
+        let last = allowance.end + most * self.cost;
         let mut result = Convergence::default();
         let mut model = Model::Guess;
         let mut last_miss = f64::INFINITY;
         loop {
-            result.residual = self.settle(model, start..end);
+            result.residual = self.settle(model, allowance.clone());
             result.negligible_speed = self.negligible_speed();
-            let is_spent = self.work >= end;
-            // The inertia from tension is part of the problem, so it is found even past the allowance.
-            let may_go_on = self.work < end + (end - start);
-            if may_go_on && !kick.closes() && self.absorb_shock(joints, result.damped) {
+            if self.work < last && !kick.closes() && self.absorb_shock(joints, result.damped) {
                 model = Model::Present;
                 last_miss = f64::INFINITY;
                 continue;
@@ -94,12 +91,11 @@ impl DirectIsland {
             }
             let miss = self.carry_on();
             let least = NEGLIGIBLE_TRAVEL * self.smallest / self.tuning.h;
-            if miss <= (ARC_SHARE * arcs).at_least(Tolerance::SHARE * result.negligible_speed).at_least(least) {
-                return result;
-            }
+            let is_close = miss <= (Tolerance::SHARE * arcs.at_least(result.negligible_speed)).at_least(least);
             // Written so that a NaN fails.
-            let converges = miss < MOST_OF_THE_WAY * last_miss;
-            if (converges && is_spent && (!may_go_on || miss < PROGRESS * arcs)) || (!converges && change < result.negligible_speed.at_least(PROGRESS * arcs)) {
+            let converges = miss < (1.0 - PROGRESS) * last_miss && self.work < last;
+            let is_rough = change < result.negligible_speed.at_least(PROGRESS * arcs);
+            if is_close || (is_rough && (!converges || self.work >= allowance.end)) {
                 return result;
             }
             if !converges {
@@ -113,43 +109,51 @@ impl DirectIsland {
 
     /// Iterates until the rows are solved, or the step's work is past `allowance`. Returns the error that is left, or zero.
     #[inline(always)]
-    fn settle(&mut self, mut model: Model, allowance: std::ops::Range<u64>) -> f64 {
-        let duration = self.tuning.kick.duration();
+    fn settle(&mut self, mut model: Model, allowance: Range<u64>) -> f64 {
         let mut regularisation = self.negligible_speed();
+        let mut sets_give = model == Model::Guess;
         let mut last_error = f64::INFINITY;
-        let mut is_updated = true;
         let mut trust = 1.0;
         loop {
             if model == Model::Same {
                 self.iterate_with_factor();
             } else {
-                self.iterate(model == Model::Guess, (model == Model::Guess || (is_updated && last_error.is_finite())).then_some(regularisation), trust);
+                self.iterate(model == Model::Guess, sets_give.then_some(regularisation), trust);
             }
-            let follows_loads = 3 * (self.work - allowance.start) <= 2 * (allowance.end - allowance.start);
-            let afforded = crate::knob(6, 1.0) * self.travel_per_work * (self.work - allowance.start) as f64 * (1.0 + crate::knob(7, 0.0) * ((self.work - allowance.start) / self.cost) as f64) / self.tuning.h;
-            let tolerance = Tolerance { duration, speed: self.negligible_speed().at_least(afforded), follows_loads };
+            let tolerance = self.tolerance(&allowance);
             let error = self.review(&tolerance);
             let is_solved = error <= tolerance.speed;
             let share = if is_solved { 1.0 } else { self.search_line() };
             crate::trace!(3; "    same {} work {} share {share:.3} error {error:.2e} speed {:.2e} reg {regularisation:.1e}", model == Model::Same, self.work, tolerance.speed); // TRACE
             // Written so that a NaN ends it.
             let goes_on = self.work < allowance.end && error > tolerance.speed;
-            // A guess says nothing of how much contacts should give, so its error is the first measure of that.
-            is_updated = share >= MOST_OF_THE_WAY || model == Model::Guess;
-            if is_updated || !goes_on {
+            // A guess's error is the first measure of how much contacts should give.
+            sets_give = share >= 1.0 - PROGRESS || model == Model::Guess;
+            if sets_give || !goes_on {
                 self.update(&tolerance);
             }
             if !goes_on {
                 return if is_solved { 0.0 } else { error };
             }
-            trust = if share == 1.0 { crate::knob(5, 4.0) * trust } else { 1.0 };
-            let serves = is_updated && error < PROGRESS * last_error && self.keeps_its_pieces();
+            trust = if share == 1.0 { trust / PROGRESS } else { 1.0 };
+            let serves = sets_give && error < PROGRESS * last_error && self.keeps_its_pieces();
             model = if serves { Model::Same } else { Model::Present };
-            if is_updated {
-                let most = if last_error.is_finite() { regularisation } else { self.tuning.fastest_correction * PROGRESS * PROGRESS };
+            if sets_give {
+                let most = if last_error.is_finite() { regularisation } else { PROGRESS * PROGRESS * self.tuning.fastest_correction };
                 regularisation = (PROGRESS * error).at_most(most).at_least(PROGRESS * tolerance.speed);
                 last_error = error;
             }
+        }
+    }
+
+    /// It loosens with the work and the iterations that the kick has taken of its `allowance`.
+    fn tolerance(&self, allowance: &Range<u64>) -> Tolerance {
+        let spent = self.work - allowance.start;
+        let afforded = self.travel_per_work * (spent * (2 + spent / self.cost) / 3) as f64 / self.tuning.h;
+        Tolerance {
+            duration: self.tuning.kick.duration(),
+            speed: self.negligible_speed().at_least(afforded),
+            follows_loads: 3 * spent <= 2 * (allowance.end - allowance.start),
         }
     }
 
@@ -184,7 +188,8 @@ impl DirectIsland {
         [impulses, weights]
     }
 
-    /// Solves a new linear model. With a `regularisation`, the contacts' give is set anew.
+    /// Solves a new linear model. With a `regularisation`, the contacts' give is set anew. `trust` is how many
+    /// times a body's mass friction's slope may fall short of a damper's.
     #[inline(always)]
     fn iterate(&mut self, guess: bool, regularisation: Option<f64>, trust: f64) {
         self.system.begin();
@@ -240,6 +245,10 @@ impl DirectIsland {
     /// Notes the last iteration's impulses. Returns how far the worst is from the solution, in m/s.
     #[inline(always)]
     fn review(&mut self, tolerance: &Tolerance) -> f64 {
+        for (jacobian, patch) in self.system.jacobians[self.joints.len()..].iter().zip(&mut self.patches) {
+            patch.apply(&jacobian.speeds);
+        }
+        self.find_loads(|patch| patch.applied_load() / tolerance.duration);
         let system = &self.system;
         let mut worst = 0.0;
         for (index, joint) in self.joints.iter().enumerate() {
@@ -249,12 +258,11 @@ impl DirectIsland {
                 worst = row.review(speed, tolerance, || system.mass_along(index, coordinate)).at_least(worst);
             }
         }
-        for (jacobian, patch) in system.jacobians[self.joints.len()..].iter().zip(&mut self.patches) {
+        for (jacobian, patch) in system.jacobians[self.joints.len()..].iter().zip(&self.patches) {
             let slack = system.movable_ends(jacobian).fold(f64::INFINITY, |least, body| {
                 let borne = Tolerance::SHARE * self.loads[body] * tolerance.duration;
                 least.at_most(tolerance.speed * system.masses[body].linear + borne)
             });
-            patch.apply(&jacobian.speeds);
             worst = patch.error(&jacobian.speeds, slack, tolerance).at_least(worst);
         }
         worst
@@ -305,7 +313,6 @@ impl DirectIsland {
     fn update(&mut self, tolerance: &Tolerance) {
         self.joint_rows.iter_mut().for_each(|row| row.update(tolerance.duration));
         self.patches.iter_mut().for_each(|patch| patch.update(tolerance));
-        self.find_loads();
     }
 
     fn keeps_its_pieces(&self) -> bool {
@@ -318,12 +325,13 @@ impl DirectIsland {
     }
 
     /// Finds the greatest contact force on each body.
-    pub(super) fn find_loads(&mut self) {
+    #[inline(always)]
+    pub(super) fn find_loads(&mut self, load: impl Fn(&ContactRows) -> f64) {
         self.loads.clear();
         self.loads.resize(self.system.masses.len(), 0.0);
         for (jacobian, patch) in self.system.jacobians[self.joints.len()..].iter().zip(&self.patches) {
             for body in self.system.movable_ends(jacobian) {
-                self.loads[body] = self.loads[body].at_least(patch.load());
+                self.loads[body] = self.loads[body].at_least(load(patch));
             }
         }
     }

@@ -6,6 +6,7 @@ use super::inertia::FreeJoint;
 use super::joint_row::{JointRow, RowStart, SpringForce, UNBOUNDED};
 use super::joints::{DirectJoint, rows_of};
 use super::limbs::Limb;
+use super::newton::PROGRESS;
 use super::system::BodyJacobian;
 use super::tuning::Tuning;
 use crate::constraint::drive::DriveTerms;
@@ -27,10 +28,13 @@ pub struct RowBuilder<'a> {
 }
 
 impl RowBuilder<'_> {
-    /// Each row holds its latest force on entry, and passes it on. `speeds` are the coordinates' before the kick.
-    pub fn build(&self, rows: &mut [JointRow], speeds: &Six) {
+    /// Each row holds its latest force on entry, and passes it on. `speeds` are the coordinates' before the kick, and `arc`
+    /// is what their curvature is expected to add.
+    pub fn build(&self, rows: &mut [JointRow], speeds: &Six, arc: &Six) {
+        let (slides, turns) = block::split(*arc);
+        let arc_error = PROGRESS * (slides.length() + turns.length() * self.tuning.extent);
         for (row, (axis, part)) in rows.iter_mut().zip(rows_of(self.joint)) {
-            let start = RowStart { coordinate: axis, speed: speeds[axis], force: row.force };
+            let start = RowStart { coordinate: axis, speed: speeds[axis], arc_error, force: row.force };
             let mut own_mass = row.own_mass;
             *row = match part {
                 None if self.joint.relation.is_some() => self.relation(start),
@@ -97,7 +101,7 @@ impl RowBuilder<'_> {
             _ if is_springy => mass(),
             _ => 0.0,
         };
-        let penalty = soft.unwrap_or(tuning.rigid(start));
+        let penalty = soft.unwrap_or(tuning.rigid_on(start));
         let share = if is_rigid_servo && soft.is_none() { tuning.servo_share } else { 1.0 };
         let terms = DriveTerms::new(drive).to_f64();
         let rigid = Spring { bias_rate: share * penalty.rate, compliance: 1.0 / penalty.weight };
@@ -118,7 +122,7 @@ impl RowBuilder<'_> {
         } else if row.compliance > 0.0 {
             // The pace leaves alone the speed at which a servo bears its load, so that it rests quite still.
             let bearing = (1.0 - share) * start.force * duration / penalty.weight;
-            tuning.row(start, penalty.weight.at_most(tuning.rigid(start).weight), row.target + bearing, bounds)
+            tuning.row(start, penalty.weight.at_most(tuning.rigid_on(start).weight), row.target + bearing, bounds)
         } else {
             tuning.drive(start, row.target, bounds)
         }

@@ -17,8 +17,6 @@ use crate::solve::{Problem, Solution};
 
 /// The iterations that a kick is always allowed, and so the least that a budget must pay for.
 pub const FEWEST_ITERATIONS: u32 = 3;
-/// One kick gains nothing from more than this.
-const MOST_ITERATIONS: u32 = 48;
 /// The operations that one test of two convex pieces counts for.
 const TEST_WORK: u64 = 8;
 
@@ -69,10 +67,15 @@ impl DirectIsland {
     pub fn solve(&mut self, problem: &Problem, solution: &mut Solution, budget: u64, is_whole: bool, is_outdated: bool) {
         let dt = problem.timing.dt as f64;
         let usual = f64::from(problem.timing.substeps);
+        // An island that starts in a jam cannot end within its tolerance, so it gets a few iterations for each usual kick.
+        let plain = self.cost * u64::from(3 * FEWEST_ITERATIONS * (problem.timing.substeps + 1));
+        let budget = if self.patches.iter().any(|patch| patch.is_jammed()) { budget.min(plain) } else { budget };
         let affordable = (budget / (self.cost * u64::from(2 * FEWEST_ITERATIONS))).max(1) as f64;
         let mut halvings = solution.records[0].history.halvings;
         self.work = 0;
         self.travel_per_work = Tolerances::new(problem, 0).gap(self.smallest as Real) as f64 / budget as f64;
+        let mut least_error = Real::INFINITY;
+        let mut setbacks = 0;
         let attempt = loop {
             let factor = f64::from(1u32 << halvings.min(24));
             let longest = dt / (usual * factor).at_most(affordable);
@@ -91,11 +94,14 @@ impl DirectIsland {
                 energy: 0.0,
                 dissipated: 0.0,
             };
-            let done = self.attempt(problem, &mut attempt, is_whole && usual * factor < affordable);
+            let done = self.attempt(problem, &mut attempt, is_whole && usual * factor < affordable && setbacks < 2);
             crate::trace!("direct done={done} halvings {halvings} n={} kicks {} error {:.3} residual {:.3} work {} cost {}", attempt.drifts, attempt.kicks, attempt.error.ratio, attempt.residual.ratio, self.work, self.cost); // TRACE
             if done {
                 break attempt;
             }
+            // An error that shorter substeps do not reduce has some other cause.
+            setbacks += u32::from(attempt.error.ratio >= least_error);
+            least_error = least_error.at_most(attempt.error.ratio);
             halvings += 1;
             self.load(problem, solution, u64::MAX, is_outdated);
         };
@@ -106,6 +112,7 @@ impl DirectIsland {
         record.history.halvings = match attempt.error.ratio {
             ratio if ratio < 1.0 / 32.0 => halvings.saturating_sub(2),
             ratio if ratio < 1.0 / 8.0 => halvings.saturating_sub(1),
+            ratio if ratio > 1.0 && setbacks > 1 => 0,
             _ => halvings,
         };
         if is_whole {
@@ -177,12 +184,12 @@ impl DirectIsland {
             self.tuning.set_kick(kick, self.mass, dt - attempt.left, dt);
             self.tuning.slop = self.travel_per_work * self.cost as f64 / self.tuning.h;
             let affordable = (attempt.budget.saturating_sub(self.work) / self.cost).saturating_sub(u64::from(reserve));
-            let most = affordable.clamp(u64::from(FEWEST_ITERATIONS), u64::from(MOST_ITERATIONS)) as u32;
+            let most = affordable.max(u64::from(FEWEST_ITERATIONS));
             let convergence = self.solve_kick(problem, most);
             attempt.kicks += 1;
             let allowed = attempt.tolerances.drift_energy(attempt.energy, self.dissipation()) * attempt.strictness;
             // If the arcs could not be followed, all that is known is that the drift was too long.
-            let borrowed = self.borrowed_momentum() / (crate::knob(4, 3.0) * attempt.tolerances.share as f64 * attempt.strictness);
+            let borrowed = self.borrowed_momentum() / (attempt.tolerances.momentum_rate() * attempt.strictness);
             let ratio = if convergence.damped { 4.0 } else { (self.work_along_arcs() * allowed.reciprocal_or_zero()).at_least(borrowed) };
             crate::trace!(2; "  kick {:.2e} {:.2e} {convergence:?} work {} ratio {ratio:.3} error {}", kick.before, kick.after, self.work, attempt.error.ratio); // TRACE
             // The error goes as the square of the length, and the next try aims for half of what is allowed.

@@ -6,6 +6,7 @@
 use super::block::Six;
 use super::body::LAG_KEPT;
 use super::tuning::Kick;
+use crate::constraint::tension::SHOCK;
 use crate::math::{Num, Vec3};
 
 type V = Vec3<f64>;
@@ -43,9 +44,9 @@ impl Sway {
         self.moving_mass = self.mass;
     }
 
-    /// Raises its mass if a tension calls for over twice what it has, and says whether it did.
+    /// Raises its mass if a tension calls for far more than it has, and says whether it did.
     pub fn absorb_shock(&mut self, tension: f64, h: f64) -> bool {
-        let shocked = self.mass_for(tension, h) > 2.0 * self.mass + self.own_mass;
+        let shocked = self.mass_for(tension, h) + self.own_mass > SHOCK * (self.mass + self.own_mass);
         if shocked {
             self.mass = self.mass_for(tension, h);
         }

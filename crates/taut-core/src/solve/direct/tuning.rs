@@ -4,13 +4,11 @@ use crate::constraint::softness::TunedSpring;
 use crate::math::Num;
 use crate::model::Softness;
 
-/// A joint's spring, as cycles in each substep and a damping ratio. It corrects about a quarter of an error in a substep;
-/// correcting faster makes a snapping rope whip.
-const JOINT: (f64, f64) = (1.0, 10.0);
-/// A contact's spring is softer, so that rounding in the separations does not decide which points bear the load.
-const CONTACT: (f64, f64) = (0.5, 4.0);
-/// With fewer substeps than this the springs stay as stiff as with this many, or a tall column would buckle.
-const FEWEST_SUBSTEPS: f64 = 4.0;
+/// A rigid row resists a change of speed as this many times the island's mass would. Each iteration on an exact one then
+/// leaves under 1 % of its error, and a mass ratio of a million still leaves digits to spare.
+pub const STIFFNESS: f64 = 150.0;
+/// The share of an error of position that one drift corrects. Any faster makes a snapping rope whip.
+const CORRECTION: f64 = 0.25;
 
 /// An instant at which forces act, between two drifts of these lengths, in s.
 #[derive(Clone, Copy, Debug, Default)]
@@ -72,44 +70,39 @@ pub struct Tuning {
     /// The longer of the kick's two drifts, in s.
     pub h: f64,
     pub kick: Kick,
-    pub joint: Penalty,
-    pub contact: Penalty,
+    pub rigid: Penalty,
     /// How far the island and its joints spread, in m: the lever that turns a linear stiffness into an angular one.
     pub extent: f64,
     /// The fastest that an error of position is corrected, in m/s.
     pub fastest_correction: f64,
     /// The fastest that a shallow overlap is corrected, in m/s.
     pub gentle_correction: f64,
-    /// The widest gap that an inexact arc may be taken to have left, in m.
-    pub arc_error: f64,
-    /// Whether positions were corrected in the last kick, which may have opened joints.
-    pub corrects: bool,
+    /// An error in a joint beyond this, in m, is not of the solver's making.
+    pub gross_error: f64,
+    /// Whether a contact is deep or a joint grossly open. Constraints may then be at odds, and exact ones would build up
+    /// great forces.
+    pub is_strained: bool,
     /// The error that one iteration may leave, in m/s. A contact that chased less would keep a pile astir.
     pub slop: f64,
-    /// The share of the joints' rate at which a rigid servo closes in.
+    /// The share of the rigid rate at which a rigid servo closes in.
     pub servo_share: f64,
 }
 
 impl Tuning {
-    /// Sets the springs of joints and contacts for an island of this total mass, `elapsed` into a step of `dt`.
+    /// Tunes it for a kick of an island of this total mass, `elapsed` into a step of `dt`.
     pub fn set_kick(&mut self, kick: Kick, mass: f64, elapsed: f64, dt: f64) {
         self.kick = kick;
         self.h = kick.before.at_least(kick.after);
-        let rate = (FEWEST_SUBSTEPS / dt).at_least(1.0 / self.h);
-        [self.joint, self.contact] = [JOINT, CONTACT].map(|(cycles, ratio)| self.tuned(mass, cycles * rate, ratio));
+        self.rigid = Penalty { weight: STIFFNESS * mass * (kick.duration() / self.h), rate: CORRECTION / self.h };
         // A servo that gets a new goal in every step would jerk if it closed in fast at first and then slowly. So it closes
         // two thirds of its error at one speed.
-        self.servo_share = 1.0 / (self.joint.rate * (1.5 * dt - elapsed));
+        self.servo_share = 1.0 / (self.rigid.rate * (1.5 * dt - elapsed));
     }
 
-    /// The spring that would ring at `frequency` (Hz) on `mass`.
-    fn tuned(&self, mass: f64, frequency: f64, damping_ratio: f64) -> Penalty {
-        let spring = TunedSpring::new(frequency, damping_ratio, self.h);
-        Penalty { weight: spring.inverse_compliance(mass) * (self.kick.duration() / self.h), rate: spring.bias_rate() }
-    }
-
+    /// The spring that would ring with this softness on `mass`.
     pub fn soft(&self, mass: f64, softness: Softness) -> Penalty {
-        self.tuned(mass, softness.frequency as f64, softness.damping_ratio as f64)
+        let spring = TunedSpring::new(softness.frequency as f64, softness.damping_ratio as f64, self.h);
+        Penalty { weight: spring.inverse_compliance(mass) * (self.kick.duration() / self.h), rate: spring.bias_rate() }
     }
 
     /// The time in which a gap may close.

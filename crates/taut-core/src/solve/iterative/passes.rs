@@ -125,10 +125,15 @@ fn contacts(pass: Pass, run: ColourView) {
             if pass == Pass::Finish {
                 view.prefetch_manifolds(1);
                 batch.store(s, view, gaps, roll, timing);
-                view.set_errors((-gaps[0].at_most(gaps[1]).at_most(gaps[2].at_most(gaps[3]))).store());
+                view.set_errors((-least(gaps).at_most(least(batch.gaps(s, view, false)))).store());
             }
         }),
     }
+}
+
+#[inline(always)]
+fn least<T: Num>([a, b, c, d]: [T; 4]) -> T {
+    a.at_most(b).at_most(c.at_most(d))
 }
 
 fn points(pass: Pass, run: ColourView) {
@@ -147,7 +152,7 @@ fn points(pass: Pass, run: ColourView) {
             if pass == Pass::Finish {
                 view.prefetch_manifolds(1);
                 batch.store(s, view, gap, timing);
-                view.set_errors((-gap).store());
+                view.set_errors((-gap.at_most(batch.gap(s, view, false))).store());
             }
         }),
     }

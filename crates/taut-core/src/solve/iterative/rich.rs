@@ -1,6 +1,6 @@
 //! Contacts that bounce, resist rolling, have a moving surface or have their own stiffness.
 
-use super::contacts::{ContactBatch, ContactSpring, ContactVector};
+use super::contacts::{ContactBatch, ContactSpring, ContactVector, MOST_ROUNDS};
 use super::view::BatchView;
 use crate::constraint::softness::Spring;
 use crate::constraint::{friction, restitution};
@@ -8,9 +8,6 @@ use crate::lanes::{Four, LANES, Lanes, Mask, Simd, Wide};
 use crate::math::Num;
 use crate::solve::Problem;
 use crate::{Real, Vec3};
-
-/// A bounce has no later pass to put it right, so its points get more than one.
-const BOUNCE_ROUNDS: usize = 4;
 
 #[derive(Clone, Default)]
 pub(super) struct RichBatch {
@@ -150,7 +147,7 @@ impl RichBatch {
             return;
         }
         let share = Wide::select(bounced, one, zero);
-        for _ in 0..BOUNCE_ROUNDS {
+        for _ in 0..MOST_ROUNDS {
             batch.apply(
                 s,
                 view,

@@ -48,7 +48,7 @@ pub(super) struct Workspace {
     relations: AlignedVec<RelationBatch>,
     nodes: AlignedVec<Node>,
     tree_rows: AlignedVec<TreeRow>,
-    /// For each batch, its joints' gaps or its contacts' depths at the end of the step.
+    /// For each batch, its joints' gaps at the end of the step, or its contacts' depths at the start or the end.
     pub errors: AlignedVec<Lanes>,
 }
 

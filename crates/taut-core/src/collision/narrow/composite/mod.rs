@@ -82,6 +82,7 @@ pub(super) fn find(
     lists.patches.clear();
     let by_features = pair.whole_b.is_none()
         && SolidPair::new(&pair).is_some_and(|solids| solids.find(cache, &mut lists.contacts, &mut lists.patches));
+    scratch.tests = scratch.tests.wrapping_add(std::mem::take(&mut lists.contacts.tests));
     if !by_features {
         lists.patches.clear();
         gap = pair.gather(&mut lists, scratch);

@@ -58,6 +58,8 @@ struct Contact {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Contacts {
+    /// The pairs of triangles that have been tested since this was last taken.
+    pub tests: u32,
     found: Vec<Contact>,
     /// Those that touch, one for each plane.
     covers: Vec<Contact>,
@@ -111,7 +113,10 @@ impl<'a> SolidPair<'a> {
         self.depth = (2.0 * f32::from_bits(std::mem::take(cache)) as Real).at_least(0.0).at_most(reach);
         while self.depth <= 2.0 * reach {
             contacts.found.clear();
-            self.each_pair(|pieces| self.touch(pieces, &mut contacts.found));
+            self.each_pair(|pieces| {
+                contacts.tests = contacts.tests.wrapping_add(1);
+                self.touch(pieces, &mut contacts.found);
+            });
             self.sift(contacts, out);
             let least = out.first().map_or(Real::MAX, Patch::least);
             // Beyond the range that was searched, a shorter way out may have been missed.

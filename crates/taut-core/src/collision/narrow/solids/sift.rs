@@ -41,7 +41,7 @@ impl Contact {
 
 impl SolidPair<'_> {
     /// Makes a patch of each contact that is real, nearest first.
-    pub(super) fn sift(&self, Contacts { found, covers }: &mut Contacts, out: &mut Vec<Patch>) {
+    pub(super) fn sift(&self, Contacts { found, covers, .. }: &mut Contacts, out: &mut Vec<Patch>) {
         // As with separating axes, the least overlap is the one to undo.
         let least = |contact: &Contact| contact.gap.at_most(contact.end);
         found.sort_unstable_by(|x, y| least(y).total_cmp(&least(x)).then(x.pieces.cmp(&y.pieces)));

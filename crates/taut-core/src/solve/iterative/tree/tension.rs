@@ -1,19 +1,15 @@
-//! Inertia from tension.
-//!
-//! A link of inertia I that is pulled with a force T at a lever l wobbles at √(T l / I), which under a heavy load is too fast
-//! for a substep h. Its inertia is then raised to G = h² T l and its momentum kept, which only ever takes energy away. This
-//! is the geometric stiffness of Tournier et al., "Stable constrained dynamics" (2015), used only where it is needed.
+//! [Inertia from tension](crate::constraint::tension) in a tree. A link's inertia is raised to G = h² T l and its momentum kept,
+//! which only ever takes energy away.
 
 use super::node::Node;
+use crate::constraint::tension::{GREATEST_TURN, SHOCK};
 use crate::lanes::{Lanes, Simd, Wide, load_and_store};
 use crate::math::Num;
 use crate::{Real, Vec3};
 
-/// A substep follows a wobble up to G = 4 I. One that comes out beyond half of that is solved again.
-const SHOCK: f64 = 2.0;
 /// (h ω)² for the fastest whirl that is left alone. The force that merely swings a joint's own two bodies round makes nothing
 /// wobble, however small they are for their arms.
-const FREE_WHIRL: Real = 0.25;
+const FREE_WHIRL: Real = (GREATEST_TURN * GREATEST_TURN) as Real;
 
 /// G, for the body's mass and about its principal axes.
 #[derive(Clone, Copy, Default)]
