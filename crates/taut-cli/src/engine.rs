@@ -28,7 +28,7 @@ pub struct SettingsArgs {
     /// The error that an island of bodies may have, as a share of their size and energy [default: the scene's, else 0.01]
     #[arg(long, value_name = "SHARE", value_parser = numbers::positive, allow_negative_numbers = true)]
     pub tolerance: Option<f64>,
-    /// The operations that error control may spend on one island in one step [default: the scene's, else 200000]
+    /// The operations that error control may spend on one island in one step [default: the scene's, else 300000]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), allow_negative_numbers = true)]
     pub work_budget: Option<u32>,
     /// The precision of the engine; positions are f64 in both

@@ -36,6 +36,3 @@ pub use fearless_simd;
 pub use math::{Pose, Quat, Vec3};
 pub use precision::Real;
 pub use taut_base::{Error, aligned, threads};
-#[doc(hidden)] pub fn trace_level() -> u32 { static L: std::sync::LazyLock<u32> = std::sync::LazyLock::new(|| std::env::var("TRACE").map_or(0, |s| s.parse().unwrap())); *L } // TRACE
-#[doc(hidden)] pub fn knob(i: usize, default: f64) -> f64 { static K: std::sync::LazyLock<[Option<f64>; 16]> = std::sync::LazyLock::new(|| std::array::from_fn(|i| std::env::var(format!("K{i}")).ok().map(|s| s.parse().unwrap()))); K[i].unwrap_or(default) } // TRACE
-#[doc(hidden)] #[macro_export] macro_rules! trace { ($l:literal; $($t:tt)*) => { if $crate::trace_level() >= $l { eprintln!($($t)*) } }; ($($t:tt)*) => { if $crate::trace_level() >= 1 { eprintln!($($t)*) } }; } // TRACE

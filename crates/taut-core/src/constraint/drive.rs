@@ -169,9 +169,15 @@ impl<T: Num> DriveTerms<T> {
     #[inline(always)]
     pub fn gains(&self, part: DrivePart, mass: T) -> [T; 2] {
         if part == DrivePart::Spring {
-            [self.spring_stiffness + self.spring_stiffness_per_mass * mass, self.spring_damping + self.spring_damping_per_mass * mass]
+            [
+                self.spring_stiffness + self.spring_stiffness_per_mass * mass,
+                self.spring_damping + self.spring_damping_per_mass * mass,
+            ]
         } else {
-            [self.servo_stiffness + self.servo_stiffness_per_mass * mass, self.servo_damping + self.servo_damping_per_mass * mass]
+            [
+                self.servo_stiffness + self.servo_stiffness_per_mass * mass,
+                self.servo_damping + self.servo_damping_per_mass * mass,
+            ]
         }
     }
 
@@ -180,7 +186,13 @@ impl<T: Num> DriveTerms<T> {
         let [stiffness, damping] = self.gains(DrivePart::Spring, mass);
         let Spring { bias_rate, compliance } = Spring::from_gains(stiffness, damping, h);
         let bound = T::select(compliance.above(h.zero()), h.constant(UNBOUNDED as f64), h.zero());
-        DriveRow { target: bias_rate * (self.spring_rest - position), compliance, low: -bound, high: bound, speed_cap: uncapped(h) }
+        DriveRow {
+            target: bias_rate * (self.spring_rest - position),
+            compliance,
+            low: -bound,
+            high: bound,
+            speed_cap: uncapped(h),
+        }
     }
 
     #[inline(always)]

@@ -67,7 +67,14 @@ impl<'a, B: Fn(u32) -> RigidBody<'a>> Surroundings<'a, B> {
             let mut survives = |side: usize, patch: &mut Patch| {
                 let [own, other] = [&moving[side], &moving[1 - side]];
                 !on_edge[side]
-                    || narrow::correct_internal_edge(own, other, patch, &scratch.covers[side], margin, &mut scratch.narrow)
+                    || narrow::correct_internal_edge(
+                        own,
+                        other,
+                        patch,
+                        &scratch.covers[side],
+                        margin,
+                        &mut scratch.narrow,
+                    )
             };
             if survives(0, &mut patch) {
                 patch.flip();
@@ -80,7 +87,14 @@ impl<'a, B: Fn(u32) -> RigidBody<'a>> Surroundings<'a, B> {
     }
 
     /// Adds to the covers the faces of neighbours that run up to a patch.
-    fn add_adjoining_faces(&self, pair: &Pair, mut patch: Patch, side: usize, moving: &[Moving; 2], scratch: &mut ContactScratch) {
+    fn add_adjoining_faces(
+        &self,
+        pair: &Pair,
+        mut patch: Patch,
+        side: usize,
+        moving: &[Moving; 2],
+        scratch: &mut ContactScratch,
+    ) {
         let sides = self.sides(pair);
         patch.flip_if(side == 1);
         let scale = narrow::edge_scale(&moving[side], &moving[1 - side]);
@@ -120,7 +134,8 @@ impl<'a, B: Fn(u32) -> RigidBody<'a>> Surroundings<'a, B> {
                 let pivot = (support.body.state.position - origin).to_real();
                 let arms: Arms<Real> = manifold.arms.unpack();
                 let gap = manifold.points.unpack::<Points<Real>>().separation.0.into_iter().fold(Real::MAX, Real::min);
-                let (normal, arm) = if held_side == 0 { (-manifold.normal(), arms.b) } else { (manifold.normal(), arms.a) };
+                let (normal, arm) =
+                    if held_side == 0 { (-manifold.normal(), arms.b) } else { (manifold.normal(), arms.a) };
                 covers.push(Cover::new(normal, pivot + arm, gap));
             }
         }

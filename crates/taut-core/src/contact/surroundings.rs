@@ -56,7 +56,13 @@ impl<'a, B: Fn(u32) -> RigidBody<'a>> Surroundings<'a, B> {
 
     /// Leaves in the scratch the patches of a pair whose bodies travel `ahead` in the time `span`, and renews its slack.
     #[inline(always)]
-    pub fn find_patches(&self, pair: &mut Pair, ahead: [&Travel; 2], span: Real, scratch: &mut ContactScratch) -> Query<'a> {
+    pub fn find_patches(
+        &self,
+        pair: &mut Pair,
+        ahead: [&Travel; 2],
+        span: Real,
+        scratch: &mut ContactScratch,
+    ) -> Query<'a> {
         let sides = self.sides(pair);
         let thickness = sides[0].collider.extent.thickness.at_most(sides[1].collider.extent.thickness);
         let travel = ahead[0].relative_to(ahead[1]);

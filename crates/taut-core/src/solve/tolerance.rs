@@ -78,6 +78,7 @@ impl Tolerances {
     /// `dissipated`.
     pub fn energy(&self, in_play: f64, dissipated: f64) -> f64 {
         let share = self.share as f64;
-        (share * (self.dt / PASSING) as f64 + Real::EPSILON as f64) * in_play + PASSING as f64 * share * dissipated.at_least(0.0)
+        (share * (self.dt / PASSING) as f64 + Real::EPSILON as f64) * in_play
+            + PASSING as f64 * share * dissipated.at_least(0.0)
     }
 }

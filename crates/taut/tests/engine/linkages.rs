@@ -113,7 +113,8 @@ fn a_skater_who_draws_in_her_arms_keeps_her_angular_momentum() {
     let trunk = world.add_body(lump([0.0; 3], 50.0, trunk_inertia).angular_velocity(turning)).unwrap();
     world.add_joint(JointDef::hinge(GROUND, trunk)).unwrap();
     for side in [-1.0, 1.0] {
-        let arm = lump([side * far, 0.0, 0.0], arm_mass, arm_inertia).linear_velocity(real([0.0, side * far * rate, 0.0]));
+        let arm =
+            lump([side * far, 0.0, 0.0], arm_mass, arm_inertia).linear_velocity(real([0.0, side * far * rate, 0.0]));
         let arm = world.add_body(arm.angular_velocity(turning)).unwrap();
         let pull = Drive::FREE.with_position((near - far) as Real).with_max_speed(0.7);
         world.add_joint(JointDef::slider(trunk, arm).axis(real([side, 0.0, 0.0])).drive(Axis::Z, pull)).unwrap();

@@ -47,7 +47,8 @@ impl Energies<Real> {
         let change = step.linear - state.linear;
         let turn = after - before;
         let gain = 0.5 * (mass * change.dot(step.linear + state.linear) + turn.scaled(after + before).dot(inertia));
-        let work = mass * acceleration.dot(step.shift.to_real()) + 0.5 * dt * state.torque.dot(state.angular + step.angular);
+        let work =
+            mass * acceleration.dot(step.shift.to_real()) + 0.5 * dt * state.torque.dot(state.angular + step.angular);
         let kinetic = 0.5 * (mass * state.linear.length_squared() + before.scaled(before).dot(inertia));
         let turning = turn.scaled(turn).dot(inertia);
         let each = 0.5 / substeps as Real;
@@ -55,7 +56,8 @@ impl Energies<Real> {
             gain: gain - work,
             kinetic: (kinetic + gain.at_most(0.0)).at_least(0.0),
             fall: mass * acceleration.length() * model.reach,
-            truncation: [change, change - acceleration * dt].map(|change| each * (mass * change.length_squared() + turning)),
+            truncation: [change, change - acceleration * dt]
+                .map(|change| each * (mass * change.length_squared() + turning)),
             travel: 0.5 * mass * (state.linear - frame).length_squared(),
         }
     }
@@ -68,7 +70,12 @@ impl Energies<Real> {
 
 /// Adds a step to an island's history. Returns the error in energy that the iterative solver made, or would have made.
 /// `terms` is working space.
-pub(super) fn judge(problem: &Problem, solution: &mut Solution, joints: Joints, terms: &mut Vec<Energies<Real>>) -> ErrorEstimate {
+pub(super) fn judge(
+    problem: &Problem,
+    solution: &mut Solution,
+    joints: Joints,
+    terms: &mut Vec<Energies<Real>>,
+) -> ErrorEstimate {
     let has_contacts = joints.count < problem.constraints.len();
     let (energies, worst) = sum_up(problem, solution.steps, has_contacts, terms);
     let drives = DriveWork::new(problem, solution, joints.starts);
@@ -89,12 +96,12 @@ pub(super) fn judge(problem: &Problem, solution: &mut Solution, joints: Joints, 
         history.gained = 0.0;
     }
     error.note((history.gained as f64 / allowed.at_least(f64::MIN_POSITIVE)) as Real, worst);
-    crate::trace!("gain {:.3} n={}", error.ratio, problem.slots.len()); // TRACE
     if joints.count > 0 {
         // An impact, or a motor that starts or stops, adds about one substep's share of its work to the estimate. That is no error.
         let impacts = 2.0 * (lost as f64 + drives.of_motors) / f64::from(substeps);
         let rounding = Real::EPSILON as f64 * energies.kinetic;
-        let allowed = tolerances.energy(energies.travel + tolerance * energies.fall, history.lost as f64) + impacts + rounding;
+        let allowed =
+            tolerances.energy(energies.travel + tolerance * energies.fall, history.lost as f64) + impacts + rounding;
         let truncation = energies.truncation[0].at_most(energies.truncation[1]);
         error.note((truncation / allowed.at_least(f64::MIN_POSITIVE)) as Real, worst);
     }
@@ -103,7 +110,12 @@ pub(super) fn judge(problem: &Problem, solution: &mut Solution, joints: Joints, 
 
 /// An island's energies, and the body whose velocity changed most. Travel is seen from the ground if it `has_contacts`, and
 /// else from one of its own bodies.
-fn sum_up(problem: &Problem, steps: &[Option<BodyStep>], has_contacts: bool, terms: &mut Vec<Energies<Real>>) -> (Energies<f64>, u32) {
+fn sum_up(
+    problem: &Problem,
+    steps: &[Option<BodyStep>],
+    has_contacts: bool,
+    terms: &mut Vec<Energies<Real>>,
+) -> (Energies<f64>, u32) {
     let bodies = problem.context.bodies;
     let frame = if has_contacts { Vec3::ZERO } else { bodies.get(problem.islands[0].key).state.linear };
     let mut worst = ErrorEstimate { ratio: 0.0, body: problem.islands[0].key };
@@ -120,7 +132,9 @@ fn sum_up(problem: &Problem, steps: &[Option<BodyStep>], has_contacts: bool, ter
     let count = unit.reciprocal_or_zero();
     let mut sums = [0i64; 6];
     for own in terms.iter() {
-        sums.iter_mut().zip(own.to_array()).for_each(|(sum, term)| *sum = sum.wrapping_add((term as f64 * count) as i64));
+        sums.iter_mut()
+            .zip(own.to_array())
+            .for_each(|(sum, term)| *sum = sum.wrapping_add((term as f64 * count) as i64));
     }
     let [gain, kinetic, fall, plain, falling, travel] = sums.map(|sum| sum as f64 * unit);
     let gain = if worst.ratio < Real::MAX { gain } else { f64::INFINITY };
@@ -171,8 +185,9 @@ impl DriveWork {
                     (end.turns[axis - 3] - start.turns[axis - 3]) as f64
                 } else {
                     let poses = [0, 1].map(|side| poses_of(problem, solution, joint.bodies[side]));
-                    let [before, after] = [(0, start), (1, end)]
-                        .map(|(time, state)| coordinates::measure(joint, poses.map(|pose| pose[time]), state.turns_f64()));
+                    let [before, after] = [(0, start), (1, end)].map(|(time, state)| {
+                        coordinates::measure(joint, poses.map(|pose| pose[time]), state.turns_f64())
+                    });
                     after[axis].value - before[axis].value
                 };
                 let work = (end.loads[axis] as f64 * travel / UNIT) as i128;

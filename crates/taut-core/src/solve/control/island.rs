@@ -42,7 +42,10 @@ impl Budget {
         let in_tree = joints.count.min(island.bodies.len()) as u64;
         let step = u64::from(island.work_budget) * in_tree.max(BUDGETED_JOINTS) / BUDGETED_JOINTS;
         let iteration = step / u64::from(3 * FEWEST_ITERATIONS);
-        Self { step, iteration: iteration * if problem.context.settings.solver == Solver::Direct { INSISTENCE } else { 1 } }
+        Self {
+            step,
+            iteration: iteration * if problem.context.settings.solver == Solver::Direct { INSISTENCE } else { 1 },
+        }
     }
 
     /// Whether an iteration on this many constraints might be affordable, if they fill nothing in.
@@ -85,9 +88,9 @@ impl IslandControl {
         if history.next_estimate == 0 {
             history.next_estimate = HOLD - 1;
             history.estimated_bodies = problem.slots.len() as u8;
-            sags = self.estimator.predicted_error(problem, joints.count, &mut self.direct.subset) > if held { RELEASE } else { 1.0 };
+            sags = self.estimator.predicted_error(problem, joints.count, &mut self.direct.subset)
+                > if held { RELEASE } else { 1.0 };
         }
-        crate::trace!("held {held} sags {sags} n={}", problem.slots.len()); // TRACE
         if held || sags {
             self.direct.subset.take_all(problem);
             if self.load(problem, solution, joints, false) {
@@ -103,14 +106,16 @@ impl IslandControl {
         let mean = &mut solution.records[0].history.overlap;
         *mean = (*mean + (overlap.ratio.at_most(1.0) - *mean) / Real::from(HOLD)).flushed();
         let mut residual = overlap.worse(joint_residual);
-        residual.note(mean.at_most(overlap.ratio) * tolerances.overlap(1.0) / tolerances.lasting_overlap(1.0), overlap.body);
+        residual.note(
+            mean.at_most(overlap.ratio) * tolerances.overlap(1.0) / tolerances.lasting_overlap(1.0),
+            overlap.body,
+        );
         let error = self.error_of_motion(problem, solution, joints).worse(residual);
         let is_controlled = problem.context.settings.solver != Solver::Iterative;
         let outcome = &mut solution.records[0].outcome;
         outcome.error = error.ratio;
         outcome.worst_body = error.body;
         outcome.over_budget = is_controlled && error.ratio > 1.0;
-        crate::trace!("iterative n={} error {:.3} residual {:.3} overlap {:.3} joints {:.3} body {}", problem.slots.len(), error.ratio, residual.ratio, overlap.ratio, joint_residual.ratio, error.body); // TRACE
         if !outcome.over_budget {
             solution.records[0].history.hold = history.hold.saturating_sub(1);
             solution.records[0].history.halvings = 0;
@@ -171,7 +176,8 @@ fn creep(problem: &Problem) -> ErrorEstimate {
     for constraint in problem.constraints.iter().filter(|constraint| constraint.class.is_contact()) {
         let Some(side) = constraint.bodies.iter().position(|&slot| !problem.can_move(slot)) else { continue };
         let [carrier, rider] = [side, 1 - side].map(|side| problem.context.bodies.get(constraint.bodies[side]));
-        let speed = carrier.state.angular.cross(rider.state.linear - carrier.state.linear).length() * (0.5 * problem.timing.dt);
+        let speed =
+            carrier.state.angular.cross(rider.state.linear - carrier.state.linear).length() * (0.5 * problem.timing.dt);
         error.note(speed / tolerances.creep(rider.model.thickness), constraint.bodies[1 - side]);
     }
     error
@@ -207,7 +213,8 @@ pub(super) fn hold(problem: &Problem, solution: &mut Solution, direct: &DirectIs
         let sag = direct.greatest_force(place, soft) as Real * body.inverse_mass * give;
         let pressed = sag > tolerances.lasting_overlap(body.thickness);
         let steps = &mut solution.body(slot).direct_steps;
-        *steps = steps.saturating_sub(1).max(if pressed { when_pressed } else { 0 }).max(if place == 0 { least } else { 0 });
+        *steps =
+            steps.saturating_sub(1).max(if pressed { when_pressed } else { 0 }).max(if place == 0 { least } else { 0 });
         needs_direct |= *steps > 0;
     }
     solution.records[0].needs_direct = needs_direct;

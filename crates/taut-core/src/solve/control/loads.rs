@@ -6,8 +6,8 @@
 use crate::Real;
 use crate::math::Num;
 use crate::solve::Problem;
-use crate::solve::tolerance::Tolerances;
 use crate::solve::direct::{GROUND, Loops, SpanningTree, Subset};
+use crate::solve::tolerance::Tolerances;
 
 /// The error of jointed motion for each unit of the ratio of masses. The energy shows little of what light links do.
 const CONDITIONING: Real = 1e-4;
@@ -43,13 +43,13 @@ impl LoadEstimator {
         let count = problem.slots.len() as Real;
         let may_sag = lasting * island.mass_ratio * count * count * (count + 1.0) / 2.0 > RELEASE;
         let mut bodies = problem.slots.iter().map(|&slot| problem.context.bodies.get(slot));
-        let is_quiet = may_sag && bodies.all(|body| body.state.linear.length_squared() <= QUIET_SPEED * QUIET_SPEED * body.model.reach);
+        let is_quiet = may_sag
+            && bodies.all(|body| body.state.linear.length_squared() <= QUIET_SPEED * QUIET_SPEED * body.model.reach);
         if !is_quiet && passing * island.mass_ratio < RELEASE {
             return 0.0;
         }
         subset.take_all(problem);
         let (sag, height) = self.estimate(problem, subset);
-        crate::trace!("sag {} {}", passing * sag, lasting * sag * (height * height) as Real / count); // TRACE
         (passing * sag).at_least(if is_quiet { lasting * sag * (height * height) as Real / count } else { 0.0 })
     }
 

@@ -39,7 +39,9 @@ pub(super) struct ErrorControl {
 }
 
 fn joints_of<'a>(joints: &[(usize, Range<usize>)], starts: &'a [(usize, JointState)], island: usize) -> Joints<'a> {
-    joints.get(island).map_or(Joints::default(), |(count, range)| Joints { count: *count, starts: &starts[range.clone()] })
+    joints
+        .get(island)
+        .map_or(Joints::default(), |(count, range)| Joints { count: *count, starts: &starts[range.clone()] })
 }
 
 impl ErrorControl {
@@ -57,9 +59,15 @@ impl ErrorControl {
             }
         }
         scratch.resize_with(pool.threads(), IslandControl::default);
-        solution.each_part(candidates, |&island| island..island + 1, pool, scratch, |&mut island, problem, solution, own| {
-            own.solve_if_hard(problem, solution, joints_of(joints, starts, island));
-        });
+        solution.each_part(
+            candidates,
+            |&island| island..island + 1,
+            pool,
+            scratch,
+            |&mut island, problem, solution, own| {
+                own.solve_if_hard(problem, solution, joints_of(joints, starts, island));
+            },
+        );
         self.mechanism_count = 0;
         for island in 0..problem.islands.len() {
             let record = &solution.records[island];

@@ -82,7 +82,10 @@ impl DirectIsland {
         }
         let shocked = self.bodies.iter().zip(&self.tensions).any(|(body, &tension)| body.is_shocked_by(tension, h));
         if shocked {
-            self.bodies.iter_mut().zip(&self.tensions).for_each(|(body, &tension)| body.tension = body.tension.max(tension));
+            self.bodies
+                .iter_mut()
+                .zip(&self.tensions)
+                .for_each(|(body, &tension)| body.tension = body.tension.max(tension));
             self.renew_masses(damped);
         }
         shocked || swayed

@@ -7,12 +7,12 @@
 use super::block::{self, Six};
 use super::system::MassMatrix;
 use super::tuning::Kick;
+use crate::Pose;
 use crate::constraint::tension::{GREATEST_TURN, SHOCK};
 use crate::dynamics::RigidBody;
 use crate::dynamics::flight::{SLOW_TURN, tumble};
 use crate::dynamics::integrate::{decay, turned};
 use crate::math::{Mat3, Num, Quat, Vec3};
-use crate::Pose;
 
 type V = Vec3<f64>;
 
@@ -202,7 +202,8 @@ impl DirectBody {
         self.false_work -= self.mass * self.acceleration.dot(overshoot);
         if self.solved_inertia != self.inertia {
             let [before, after] = [self.angular, angular].map(|spin| self.pose.rotation.unrotate(spin));
-            let impulse = (after - before).scaled(self.inertia - self.solved_inertia) + self.drag.scaled(self.solved_inertia);
+            let impulse =
+                (after - before).scaled(self.inertia - self.solved_inertia) + self.drag.scaled(self.solved_inertia);
             self.false_work += 0.5 * impulse.dot(before + after);
         }
         self.lag = self.lag * LAG_KEPT + if kick.is_whole() { angular - self.angular } else { V::default() };

@@ -71,7 +71,8 @@ impl Collisions {
             let first = solution.body(slot).first_pair;
             self.first_pairs.push(first);
             let pairs = chain(first, |pair| context.pairs[pair as usize].next_of(slot));
-            for pair in pairs.map(|pair| &context.pairs[pair as usize]).filter(|pair| !(pair.muted || pair.role.sensor)) {
+            for pair in pairs.map(|pair| &context.pairs[pair as usize]).filter(|pair| !(pair.muted || pair.role.sensor))
+            {
                 let other = pair.bodies[1 - pair.side(slot)];
                 let is_dynamic = context.bodies.get(other).model.is_dynamic();
                 if !is_dynamic || (other > slot && subset.holds(other)) {
@@ -115,7 +116,9 @@ impl Collisions {
                         RigidBody { state: self.states.get(near.places[side] as usize).unwrap_or(body.state), ..body }
                     });
                     let old = own.rows.replace(patches.len());
-                    patches.push(old.map_or_else(|| contacts::rows(problem, &own.draft, bodies), |old| self.old_rows[old]));
+                    patches.push(
+                        old.map_or_else(|| contacts::rows(problem, &own.draft, bodies), |old| self.old_rows[old]),
+                    );
                     contacts::add_jacobian(system, &own.draft.manifold, near.places);
                 }
             }
@@ -124,7 +127,14 @@ impl Collisions {
 
     /// Finds the pairs that the `past` drift and the one `ahead` take beyond their slack. Returns whether there are any.
     /// A patch that is about to bounce keeps its rows for that.
-    pub fn find_due(&mut self, problem: &Problem, subset: &Subset, bodies: &[DirectBody], patches: &[ContactRows], [past, ahead]: [f64; 2]) -> bool {
+    pub fn find_due(
+        &mut self,
+        problem: &Problem,
+        subset: &Subset,
+        bodies: &[DirectBody],
+        patches: &[ContactRows],
+        [past, ahead]: [f64; 2],
+    ) -> bool {
         if self.pairs.is_empty() {
             return false;
         }
@@ -139,14 +149,22 @@ impl Collisions {
             let speed = self.ahead[near.places[0] as usize].relative_to(&self.ahead[near.places[1] as usize]);
             near.pair.slack -= speed * past as Real;
             let mut rows = listed(&self.manifolds, &near.pair).filter_map(|(_, own)| own.rows);
-            near.due = near.pair.slack <= speed * ahead as Real && (ahead > 0.0 || !rows.any(|rows| patches[rows].bounces()));
+            near.due =
+                near.pair.slack <= speed * ahead as Real && (ahead > 0.0 || !rows.any(|rows| patches[rows].bounces()));
             any |= near.due;
         }
         any
     }
 
     /// Finds the patches of the pairs that are due, for a drift of `span`. Returns the worst overlap that was not foreseen.
-    pub fn collide(&mut self, problem: &Problem, subset: &Subset, bodies: &[DirectBody], patches: &[ContactRows], span: Real) -> Surprise {
+    pub fn collide(
+        &mut self,
+        problem: &Problem,
+        subset: &Subset,
+        bodies: &[DirectBody],
+        patches: &[ContactRows],
+        span: Real,
+    ) -> Surprise {
         let context = &problem.context;
         self.has_changed = true;
         self.follow(problem, subset, bodies, span);
@@ -156,7 +174,8 @@ impl Collisions {
             RigidBody { state: subset.find(slot).map_or(body.state, |place| &states[place]), ..body }
         };
         let gravity = context.settings.gravity;
-        let around = Surroundings { body, colliders: context.colliders, broad: context.broad, gravity, dt: problem.timing.dt };
+        let around =
+            Surroundings { body, colliders: context.colliders, broad: context.broad, gravity, dt: problem.timing.dt };
         for index in 0..self.pairs.len() {
             if !self.pairs[index].due {
                 continue;
@@ -180,8 +199,11 @@ impl Collisions {
             let manifolds_of = |slot: u32| {
                 let first = subset.find(slot).map_or(NONE, |place| first_pairs[place]);
                 let listed_pairs = chain(first, move |pair| context.pairs[pair as usize].next_of(slot));
-                let own = listed_pairs.filter_map(|pair| Some(&pairs[find(pairs, &context.pairs[pair as usize])?].pair));
-                own.flat_map(|pair| listed(manifolds, pair).filter(|(_, own)| own.live).map(move |(_, own)| (pair, &own.draft.manifold)))
+                let own =
+                    listed_pairs.filter_map(|pair| Some(&pairs[find(pairs, &context.pairs[pair as usize])?].pair));
+                own.flat_map(|pair| {
+                    listed(manifolds, pair).filter(|(_, own)| own.live).map(move |(_, own)| (pair, &own.draft.manifold))
+                })
             };
             let index = patches[0].pair as usize;
             let travel = pairs[index].places.map(|place| ahead[place as usize].shift);
@@ -241,7 +263,8 @@ impl Collisions {
         for (rank, &(mut draft)) in drafts.iter().enumerate() {
             let claimed = |index: u32| drafts.iter().any(|draft| draft.predecessor == index);
             let spare = || listed(&self.manifolds, &pair).find(|&(index, own)| !(own.live || claimed(index)));
-            let index = if draft.predecessor == NONE { spare().map_or(NONE, |(index, _)| index) } else { draft.predecessor };
+            let index =
+                if draft.predecessor == NONE { spare().map_or(NONE, |(index, _)| index) } else { draft.predecessor };
             match self.manifolds.get_mut(index as usize) {
                 // The user was not asked about a new patch, and what was asked holds for the whole step.
                 None if pair.role.editable => {}
@@ -329,5 +352,6 @@ fn keep_edits(draft: &mut Draft, old: &Draft) {
     let [_, tangent, third] = draft.manifold.axes();
     let slip = old_tangent * old.extras.slip[0] + old_third * old.extras.slip[1];
     draft.manifold.frame = Lanes::pack(ContactFrame { along, across, ..draft.manifold.frame.unpack() });
-    draft.extras = Extras { slip: [slip.dot(tangent), slip.dot(third)], restitution: old.extras.restitution, ..draft.extras };
+    draft.extras =
+        Extras { slip: [slip.dot(tangent), slip.dot(third)], restitution: old.extras.restitution, ..draft.extras };
 }

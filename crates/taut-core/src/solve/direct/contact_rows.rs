@@ -9,9 +9,9 @@ use super::friction::Friction;
 use super::newton::Tolerance;
 use super::system::Response;
 use super::tuning::{STIFFNESS, Target, Tuning};
+use crate::Real;
 use crate::constraint::restitution;
 use crate::math::{Num, Sym3, Vec3};
-use crate::Real;
 use crate::model::Softness;
 use crate::solve::tolerance::ROUNDINGS;
 
@@ -165,7 +165,8 @@ impl ContactRows {
     /// Has friction act at the centre of the load, with the points' mean distance from it as the lever of its twist.
     fn follow_pressure(&mut self) {
         let scale = self.load().reciprocal_or_zero();
-        let mean = |of: &dyn Fn(&Point) -> f64| self.points().iter().map(|point| of(point) * point.force).sum::<f64>() * scale;
+        let mean =
+            |of: &dyn Fn(&Point) -> f64| self.points().iter().map(|point| of(point) * point.force).sum::<f64>() * scale;
         let x = mean(&|point| point.x);
         let y = mean(&|point| point.y);
         let radius = mean(&|point| ((point.x - x) * (point.x - x) + (point.y - y) * (point.y - y)).sqrt());
@@ -187,7 +188,10 @@ impl ContactRows {
     fn impulses(&self, at: impl Fn(&Point) -> f64, [sliding, rolling]: [V; 2]) -> Six {
         let resistance = V::new(0.0, rolling.x, rolling.y) * self.surface.size;
         let normal = self.points().iter().fold(resistance, |sum, point| sum + point.row() * at(point));
-        block::join(normal, self.slip_rows[0] * sliding.x + self.slip_rows[1] * sliding.y + self.slip_rows[2] * sliding.z)
+        block::join(
+            normal,
+            self.slip_rows[0] * sliding.x + self.slip_rows[1] * sliding.y + self.slip_rows[2] * sliding.z,
+        )
     }
 
     /// Sets the targets for a kick, and guesses what will bear load. `unsupported` says that one of the bodies bore none.
@@ -258,7 +262,11 @@ impl ContactRows {
         let [along, across, twist] = self.slip_rows;
         let x = wrench.x * along.x.reciprocal_or_zero();
         let y = wrench.y * across.y.reciprocal_or_zero();
-        let turn = if twist.z > ROUNDING * self.surface.size { (wrench.z - x * along.z - y * across.z) / twist.z } else { 0.0 };
+        let turn = if twist.z > ROUNDING * self.surface.size {
+            (wrench.z - x * along.z - y * across.z) / twist.z
+        } else {
+            0.0
+        };
         let resistance = V::new(self.resistance[0], self.resistance[1], 0.0) * (duration / self.surface.size);
         self.laws = [Friction::new(V::new(x, y, turn), limits[0]), Friction::new(resistance, limits[1])];
     }
@@ -294,7 +302,8 @@ impl ContactRows {
             return None;
         }
         let slips = self.slips(speeds);
-        (0..self.law_count()).for_each(|law| self.laws[law].linearise(slips[law], self.weight, trust * self.surface.masses[0], guess));
+        (0..self.law_count())
+            .for_each(|law| self.laws[law].linearise(slips[law], self.weight, trust * self.surface.masses[0], guess));
         let rolling = self.laws[1].weights.scaled(self.surface.size * self.surface.size);
         let diagonal = V::new(0.0, rolling.diagonal.x, rolling.diagonal.y);
         let normal = normal.scaled(self.weight) + Sym3 { yz: rolling.xy, ..Sym3::from_diagonal(diagonal) };
@@ -368,7 +377,8 @@ impl ContactRows {
         for point in self.points() {
             let change = point.speed(after) - point.speed(before);
             let shortfall = point.shortfall(before, self.give) - share * change;
-            slope += self.weight * change * if point.active { shortfall.at_most(0.0) } else { -shortfall.at_least(0.0) };
+            slope +=
+                self.weight * change * if point.active { shortfall.at_most(0.0) } else { -shortfall.at_least(0.0) };
         }
         let slips = [self.slips(before), self.slips(after)];
         for law in (0..self.law_count()).filter(|_| self.is_modelled) {
@@ -380,7 +390,9 @@ impl ContactRows {
     /// Keeps only this share of the last iteration.
     #[inline(always)]
     pub(super) fn shorten(&mut self, share: f64) {
-        self.points.iter_mut().for_each(|point| point.applied = point.previous + (point.applied - point.previous) * share);
+        self.points
+            .iter_mut()
+            .for_each(|point| point.applied = point.previous + (point.applied - point.previous) * share);
         self.laws.iter_mut().for_each(|law| law.shorten(share));
     }
 

@@ -10,11 +10,11 @@ use super::subset::Subset;
 use super::system::{BodyJacobian, MassMatrix, System};
 use super::tree::{GROUND, Loops};
 use super::tuning::Tuning;
+use crate::Real;
 use crate::dynamics::BodyStep;
 use crate::math::{Num, Vec3};
 use crate::model::{Drive, Joint};
 use crate::solve::{Problem, Solution};
-use crate::Real;
 
 /// The fastest that an error is corrected, in m/s for each √m of the bodies' size.
 const FASTEST_CORRECTION: f64 = 6.0;
@@ -104,7 +104,11 @@ impl DirectIsland {
         for (place, slot) in self.subset.slots().enumerate().skip(self.bodies.len()) {
             let body = context.bodies.get(slot);
             let moves = place < self.subset.bodies.len();
-            self.bodies.push(if moves { DirectBody::movable(body, context.settings.gravity) } else { DirectBody::immovable(body) });
+            self.bodies.push(if moves {
+                DirectBody::movable(body, context.settings.gravity)
+            } else {
+                DirectBody::immovable(body)
+            });
         }
     }
 
@@ -112,7 +116,8 @@ impl DirectIsland {
         let slot = problem.constraints[index].slot as usize;
         let joint = &problem.context.joints[slot];
         let mut places = [0; 4];
-        let count = places.iter_mut().zip(joint.body_slots()).map(|(place, slot)| *place = self.subset.add(slot)).count();
+        let count =
+            places.iter_mut().zip(joint.body_slots()).map(|(place, slot)| *place = self.subset.add(slot)).count();
         let places = &places[..count];
         self.add_bodies(problem);
         let (state, cache) = solution.joint(index);

@@ -140,7 +140,13 @@ impl Tuning {
     /// As [`Self::lock`], for a coordinate of any units that changes by `gain` when a body moves by a metre.
     pub fn scaled_lock(&self, start: RowStart, error: f64, gain: f64) -> JointRow {
         let rigid = Penalty { weight: self.rigid.weight * (gain * gain).reciprocal_or_zero(), ..self.rigid };
-        let row = Self { rigid, fastest_correction: self.fastest_correction * gain, gross_error: self.gross_error * gain, ..*self }.lock(start, error, false);
+        let row = Self {
+            rigid,
+            fastest_correction: self.fastest_correction * gain,
+            gross_error: self.gross_error * gain,
+            ..*self
+        }
+        .lock(start, error, false);
         JointRow { reach: gain.reciprocal_or_zero(), ..row }
     }
 
@@ -173,7 +179,8 @@ impl Tuning {
         let stiffness = spring.stiffness * scale;
         let implicit = (0.25 * h * spring.damping * own_mass.reciprocal_or_zero()).at_most(1.0);
         let damping = (spring.damping * scale + implicit * h * stiffness) * duration;
-        let [before, after] = [self.kick.before, self.kick.after].map(|drift| 0.25 * (1.0 - implicit) * drift * drift * stiffness);
+        let [before, after] =
+            [self.kick.before, self.kick.after].map(|drift| 0.25 * (1.0 - implicit) * drift * drift * stiffness);
         let mut row = self.row(start, after + 0.5 * (1.0 + implicit) * damping, 0.0, bounds);
         row.line.base = spring.force * scale * duration + (before - 0.5 * (1.0 - implicit) * damping) * start.speed;
         row
@@ -284,7 +291,8 @@ impl JointRow {
         let by_impulse = (self.applied - wanted).abs() * tolerance.speed / slack;
         let line = self.line_of(piece);
         let by_speed = (line.at(speed) - self.applied).abs() * self.reach / line.weight;
-        let is_within = (self.low..=self.high).contains(&self.applied) && (self.cap.is_none() || piece == Piece::Capped);
+        let is_within =
+            (self.low..=self.high).contains(&self.applied) && (self.cap.is_none() || piece == Piece::Capped);
         if is_within { by_speed.at_most(by_impulse) } else { by_impulse }
     }
 

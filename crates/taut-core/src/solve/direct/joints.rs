@@ -6,11 +6,11 @@ use super::block::{self, Six};
 use super::body::DirectBody;
 use super::sway::Sway;
 use super::system::BodyJacobian;
+use crate::cache::Class;
 use crate::constraint::coordinates::{self, Coordinate, JointFrame};
 use crate::constraint::relation::{self, RelationRow};
 use crate::math::Num;
 use crate::model::{DrivePart, Joint, Layout, Slides, Turns};
-use crate::cache::Class;
 use crate::state::JointState;
 use crate::{Quat, Vec3};
 
@@ -74,7 +74,14 @@ fn levers_of(arm: V) -> V {
 }
 
 impl DirectJoint {
-    pub fn new(index: usize, slot: usize, joint: &Joint, state: &JointState, places: &[u32], bodies: &[DirectBody]) -> Self {
+    pub fn new(
+        index: usize,
+        slot: usize,
+        joint: &Joint,
+        state: &JointState,
+        places: &[u32],
+        bodies: &[DirectBody],
+    ) -> Self {
         let is_distance = joint.layout.slides == Slides::Distance && joint.relation.is_none();
         let sway = (is_distance && (joint.layout.locked | joint.layout.driven) & 0b100 != 0).then(|| {
             let bodies = [0, 1].map(|side| &bodies[places[side] as usize]);
@@ -83,7 +90,8 @@ impl DirectJoint {
             let (mass, size) = lighter.map_or((0.0, 1.0), |body| (body.mass, body.size));
             Sway::new((b - a).length().at_least(size), mass)
         });
-        let now = JointPosition { values: [0.0; 6], turns: state.turns_f64(), coupled: state.coupled.map(|at| at as f64) };
+        let now =
+            JointPosition { values: [0.0; 6], turns: state.turns_f64(), coupled: state.coupled.map(|at| at as f64) };
         Self {
             index,
             slot,
@@ -159,7 +167,14 @@ impl DirectJoint {
     }
 
     #[inline(never)]
-    fn measure_relation(&mut self, joints: &[Joint], bodies: &[DirectBody], velocities: &[Six], h: f64, ends: &mut [BodyJacobian]) {
+    fn measure_relation(
+        &mut self,
+        joints: &[Joint],
+        bodies: &[DirectBody],
+        velocities: &[Six],
+        h: f64,
+        ends: &mut [BodyJacobian],
+    ) {
         let joint = &joints[self.slot];
         let bodies = self.places.map(|place| &bodies[place as usize]);
         let spins = self.places.map(|place| block::split(velocities[place as usize]).1);
@@ -233,6 +248,10 @@ impl DirectJoint {
     /// The length of its gap, in m.
     pub fn gap(&self, joint: &Joint) -> f64 {
         let locked = (0..3).filter(|axis| joint.relation.is_none() && joint.layout.locked & 1 << axis != 0);
-        locked.map(|axis| self.now.values[axis] - joint.rest(axis) as f64).map(|error| error * error).sum::<f64>().sqrt()
+        locked
+            .map(|axis| self.now.values[axis] - joint.rest(axis) as f64)
+            .map(|error| error * error)
+            .sum::<f64>()
+            .sqrt()
     }
 }

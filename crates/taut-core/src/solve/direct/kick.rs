@@ -193,7 +193,9 @@ impl DirectIsland {
             (impulses != [0.0; 6]).then_some(impulses)
         });
         let mut any = false;
-        for (index, impulses) in joints.chain(self.patches.iter().map(|patch| patch.split_impulse(least_speed))).enumerate() {
+        for (index, impulses) in
+            joints.chain(self.patches.iter().map(|patch| patch.split_impulse(least_speed))).enumerate()
+        {
             if let Some(impulses) = impulses {
                 self.system.push(index, &impulses);
                 any = true;
@@ -218,7 +220,9 @@ impl DirectIsland {
                 false_work += 0.5 * row.applied * (joint.last_arc[i] - arc[i]);
                 // A lock does none, unless it meets velocities that were set against it.
                 if row.is_lock() {
-                    false_work += 0.5 * row.applied * (speeds[i] + if self.tuning.kick.before > 0.0 { starting_speeds[i] } else { 0.0 });
+                    false_work += 0.5
+                        * row.applied
+                        * (speeds[i] + if self.tuning.kick.before > 0.0 { starting_speeds[i] } else { 0.0 });
                 }
             }
             let body = self.system.movable_ends(jacobian).next().unwrap_or(0);
@@ -231,11 +235,13 @@ impl DirectIsland {
     /// surfaces and bodies that keep their velocity may rightly have put in.
     fn kinetic_energy_gained(&self) -> f64 {
         let system = &self.system;
-        let energy = |mass: &super::system::MassMatrix, velocity: Six| 0.5 * block::dot(&mass.momentum(velocity), &velocity);
+        let energy =
+            |mass: &super::system::MassMatrix, velocity: Six| 0.5 * block::dot(&mass.momentum(velocity), &velocity);
         let bodies = system.masses.iter().zip(&system.velocities);
         let mut gained = bodies.map(|(mass, &velocity)| energy(mass, velocity) - energy(mass, mass.free)).sum::<f64>();
         let driving = |jacobian: &Jacobian, impulses: &Six| {
-            let driven = system.ends[jacobian.ends.clone()].iter().filter(|end| end.body as usize >= system.masses.len());
+            let driven =
+                system.ends[jacobian.ends.clone()].iter().filter(|end| end.body as usize >= system.masses.len());
             let work = driven.map(|end| {
                 let mut wrench = [0.0; 6];
                 block::add_transposed(&mut wrench, &end.rows[..jacobian.rows], impulses);

@@ -124,7 +124,6 @@ impl DirectIsland {
             let error = self.review(&tolerance);
             let is_solved = error <= tolerance.speed;
             let share = if is_solved { 1.0 } else { self.search_line() };
-            crate::trace!(3; "    same {} work {} share {share:.3} error {error:.2e} speed {:.2e} reg {regularisation:.1e}", model == Model::Same, self.work, tolerance.speed); // TRACE
             // Written so that a NaN ends it.
             let goes_on = self.work < allowance.end && error > tolerance.speed;
             // A guess's error is the first measure of how much contacts should give.
@@ -139,7 +138,11 @@ impl DirectIsland {
             let serves = sets_give && error < PROGRESS * last_error && self.keeps_its_pieces();
             model = if serves { Model::Same } else { Model::Present };
             if sets_give {
-                let most = if last_error.is_finite() { regularisation } else { PROGRESS * PROGRESS * self.tuning.fastest_correction };
+                let most = if last_error.is_finite() {
+                    regularisation
+                } else {
+                    PROGRESS * PROGRESS * self.tuning.fastest_correction
+                };
                 regularisation = (PROGRESS * error).at_most(most).at_least(PROGRESS * tolerance.speed);
                 last_error = error;
             }
@@ -234,7 +237,8 @@ impl DirectIsland {
         let squares = changes.map(|((body, mass), &now)| {
             let square = |to| {
                 let (linear, angular) = block::split(to);
-                (linear - body.linear).length_squared() + (angular - body.angular).length_squared() * (body.size * body.size)
+                (linear - body.linear).length_squared()
+                    + (angular - body.angular).length_squared() * (body.size * body.size)
             };
             mass.linear * square(mass.free).at_least(square(now))
         });
@@ -278,7 +282,8 @@ impl DirectIsland {
             let mut slope = (share - 1.0) * self.system.descent;
             for (joint, jacobian) in self.joints.iter().zip(jacobians) {
                 for row in &self.joint_rows[joint.rows.clone()] {
-                    slope += row.slope([jacobian.previous_speeds[row.coordinate], jacobian.speeds[row.coordinate]], share);
+                    slope +=
+                        row.slope([jacobian.previous_speeds[row.coordinate], jacobian.speeds[row.coordinate]], share);
                 }
             }
             for (patch, jacobian) in self.patches.iter().zip(&jacobians[self.joints.len()..]) {

@@ -52,7 +52,9 @@ impl RowBuilder<'_> {
     fn lock(&self, start: RowStart) -> JointRow {
         let error = self.solved.now.values[start.coordinate] - self.joint.rest(start.coordinate) as f64;
         match self.softness {
-            Some(softness) => self.soft_lock(start, error, self.free().locked_mass(start.coordinate, self.joint), softness),
+            Some(softness) => {
+                self.soft_lock(start, error, self.free().locked_mass(start.coordinate, self.joint), softness)
+            }
             None => self.tuning.lock(start, error, self.solved.in_tree),
         }
     }

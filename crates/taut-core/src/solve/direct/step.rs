@@ -64,7 +64,14 @@ impl Attempt {
 
 impl DirectIsland {
     /// Solves what was loaded. With `is_whole` that is all of the island, and the step can be taken again.
-    pub fn solve(&mut self, problem: &Problem, solution: &mut Solution, budget: u64, is_whole: bool, is_outdated: bool) {
+    pub fn solve(
+        &mut self,
+        problem: &Problem,
+        solution: &mut Solution,
+        budget: u64,
+        is_whole: bool,
+        is_outdated: bool,
+    ) {
         let dt = problem.timing.dt as f64;
         let usual = f64::from(problem.timing.substeps);
         // An island that starts in a jam cannot end within its tolerance, so it gets a few iterations for each usual kick.
@@ -95,7 +102,6 @@ impl DirectIsland {
                 dissipated: 0.0,
             };
             let done = self.attempt(problem, &mut attempt, is_whole && usual * factor < affordable && setbacks < 2);
-            crate::trace!("direct done={done} halvings {halvings} n={} kicks {} error {:.3} residual {:.3} work {} cost {}", attempt.drifts, attempt.kicks, attempt.error.ratio, attempt.residual.ratio, self.work, self.cost); // TRACE
             if done {
                 break attempt;
             }
@@ -157,9 +163,10 @@ impl DirectIsland {
             return true;
         }
         let false_work = self.false_work();
-        crate::trace!("   false work {false_work:.4e} dissipated {:.3e}", attempt.dissipated); // TRACE
         let allowed = attempt.tolerances.step_energy(attempt.energy, attempt.dissipated);
-        attempt.error.note((false_work.abs() * allowed.reciprocal_or_zero()) as Real, self.worst(|body| body.false_work.abs()));
+        attempt
+            .error
+            .note((false_work.abs() * allowed.reciprocal_or_zero()) as Real, self.worst(|body| body.false_work.abs()));
         if is_given_up(attempt, self.work) {
             return false;
         }
@@ -190,8 +197,11 @@ impl DirectIsland {
             let allowed = attempt.tolerances.drift_energy(attempt.energy, self.dissipation()) * attempt.strictness;
             // If the arcs could not be followed, all that is known is that the drift was too long.
             let borrowed = self.borrowed_momentum() / (attempt.tolerances.momentum_rate() * attempt.strictness);
-            let ratio = if convergence.damped { 4.0 } else { (self.work_along_arcs() * allowed.reciprocal_or_zero()).at_least(borrowed) };
-            crate::trace!(2; "  kick {:.2e} {:.2e} {convergence:?} work {} ratio {ratio:.3} error {}", kick.before, kick.after, self.work, attempt.error.ratio); // TRACE
+            let ratio = if convergence.damped {
+                4.0
+            } else {
+                (self.work_along_arcs() * allowed.reciprocal_or_zero()).at_least(borrowed)
+            };
             // The error goes as the square of the length, and the next try aims for half of what is allowed.
             let wanted = kick.after * (0.5 * ratio.reciprocal_or_zero()).sqrt().at_least(0.25).at_most(2.0);
             let wanted = if ratio == 0.0 { 2.0 * kick.after } else { wanted };
@@ -207,7 +217,9 @@ impl DirectIsland {
         let allowed = attempt.tolerances.drift_energy(attempt.energy, attempt.dissipated);
         let excess = if self.joints.is_empty() { 0.0 } else { (self.false_work() - 2.0 * allowed).at_least(0.0) };
         if excess > 0.0 {
-            attempt.error.note((1.0 + excess * allowed.reciprocal_or_zero()) as Real, self.worst(|body| body.false_work));
+            attempt
+                .error
+                .note((1.0 + excess * allowed.reciprocal_or_zero()) as Real, self.worst(|body| body.false_work));
         }
         attempt.dissipated += self.finish_kick(problem.context.joints, convergence, excess);
         if convergence.damped || convergence.residual > 0.0 {
@@ -228,7 +240,10 @@ impl DirectIsland {
         let tests = collisions.tests();
         let surprise = collisions.collide(problem, subset, bodies, patches, kick.before.at_least(kick.after) as Real);
         if attempt.drifts > 0 {
-            attempt.error.note(surprise.overlap as Real / attempt.tolerances.overlap(1.0), subset.bodies[surprise.place as usize]);
+            attempt.error.note(
+                surprise.overlap as Real / attempt.tolerances.overlap(1.0),
+                subset.bodies[surprise.place as usize],
+            );
         }
         self.work += TEST_WORK * u64::from(collisions.tests().wrapping_sub(tests));
         collisions.make_rows(problem, &mut self.system, self.joints.len(), patches);

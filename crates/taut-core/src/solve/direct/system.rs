@@ -273,7 +273,8 @@ impl System {
 
     /// Keeps only this share of the last iteration.
     pub fn shorten(&mut self, share: f64) {
-        let go_back = |now: &mut Six, before: &Six| block::add_scaled(now, &block::difference(before, now), 1.0 - share);
+        let go_back =
+            |now: &mut Six, before: &Six| block::add_scaled(now, &block::difference(before, now), 1.0 - share);
         self.velocities.iter_mut().zip(&self.previous_velocities).for_each(|(now, before)| go_back(now, before));
         self.jacobians.iter_mut().for_each(|jacobian| go_back(&mut jacobian.speeds, &jacobian.previous_speeds));
     }

@@ -42,7 +42,14 @@ pub(super) fn report(problem: &Problem, schedule: &Schedule, workspace: &Workspa
 
 /// Notes an error between the bodies of two rows, of which this share of a body's half width is `allowed`.
 #[inline(always)]
-fn note_length(problem: &Problem, island: usize, rows: [usize; 2], worst: &mut ErrorEstimate, error: Real, allowed: Real) {
+fn note_length(
+    problem: &Problem,
+    island: usize,
+    rows: [usize; 2],
+    worst: &mut ErrorEstimate,
+    error: Real,
+    allowed: Real,
+) {
     // Most are too small to matter, whichever bodies they are of.
     if error < 0.999 * worst.ratio * allowed * problem.islands[island].least_thickness {
         return;
