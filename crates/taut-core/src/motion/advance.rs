@@ -8,7 +8,7 @@ use crate::check::FARTHEST;
 use crate::dynamics::{BodyStep, RigidBody, flight};
 use crate::math::Num;
 use crate::model::Ccd;
-use crate::{Real, Vec3};
+use crate::{Quat, Real, Vec3};
 
 /// Beyond this, in m/s or rad/s, a body has diverged. The solver's products would soon overflow.
 const FASTEST: Real = 1e9;
@@ -57,7 +57,10 @@ pub(super) fn advance(
     body.state.linear = step.linear.flushed();
     body.state.angular = step.angular.flushed();
 
-    let past = Travel { shift: step.shift.to_real(), swing: step.angle.at_most(2.0) * body.model.swing };
+    // Turns about different axes do not add up as vectors, so a solver's angle can be short of the chord.
+    let change = Quat::from_parts(step.rotation.w - rotation.w, step.rotation.vector() - rotation.vector());
+    let angle = step.angle.at_least(2.0 * (change.w * change.w + change.vector().length_squared()).sqrt());
+    let past = Travel { shift: step.shift.to_real(), swing: angle.at_most(2.0) * body.model.swing };
     if left_its_path(&body, past) && body.model.ccd == Ccd::Continuous && body.model.is_dynamic() {
         scratch.ccd_candidates.push(body.slot);
     }

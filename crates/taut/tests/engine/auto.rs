@@ -103,7 +103,7 @@ fn a_crushed_pile_runs_out_of_budget_says_so_and_gains_no_energy() {
     let mut random = Random(9);
     let mut short = 0;
     for trial in 0..6 {
-        let mut world = floored(awake());
+        let mut world = floored(awake().with_work_budget(100_000));
         light_pyramid(&mut world, 7, -3.0);
         let falling = BodyDef::dynamic().at([random.between(-2.0, 2.0), random.between(-0.3, 0.3), 9.0]);
         let falling = falling.rotation(Quat::from_axis_angle(random.vector(-1.0, 1.0), 0.5));

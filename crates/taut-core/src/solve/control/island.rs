@@ -7,7 +7,7 @@ use crate::cache::{ErrorEstimate, IslandHistory, IslandRecord, Points};
 use crate::constraint::tension::GREATEST_TURN;
 use crate::lanes::{Four, Lanes};
 use crate::math::Num;
-use crate::model::Solver;
+use crate::model::{Drive, Solver};
 use crate::solve::direct::{DirectIsland, FEWEST_ITERATIONS};
 use crate::solve::tolerance::Tolerances;
 use crate::solve::{Problem, Solution};
@@ -165,8 +165,23 @@ impl IslandControl {
             let spin = step.map_or_else(|| problem.context.bodies.get(slot).state.angular, |step| step.angular);
             error.note(spin.length_squared() * (scale * scale), slot);
         }
+        if let Some(slot) = braking_body(problem, joints) {
+            error.note(2.0, slot);
+        }
         if problem.islands[0].driven { error.worse(creep(problem)) } else { error }
     }
+}
+
+/// A body that a rigid servo of limited force must stop in time, together with other bodies. The iterative solver knows the
+/// inertia of a joint's own two alone, so it would overshoot.
+fn braking_body(problem: &Problem, joints: Joints) -> Option<u32> {
+    let brakes = |drive: &Drive| drive.is_rigid_servo() && drive.max_force.is_finite();
+    let driven = joints.starts.iter().filter(|_| joints.count > 1).map(|&(index, _)| &problem.constraints[index]);
+    let braking = driven.filter(|constraint| {
+        let joint = &problem.context.joints[constraint.slot as usize];
+        (0..6).any(|axis| joint.layout.driven & 1 << axis != 0 && brakes(joint.drive(axis)))
+    });
+    braking.flat_map(|constraint| constraint.bodies).filter(|&slot| problem.can_move(slot)).min()
 }
 
 /// |ω × v| dt / 2: how fast a body creeps over a kinematic one that turns, when their contact is frozen for a step.

@@ -12,7 +12,7 @@ use crate::solve::tolerance::Tolerances;
 /// The error of jointed motion for each unit of the ratio of masses. The energy shows little of what light links do.
 const CONDITIONING: Real = 1e-4;
 /// An island leaves the direct solver when the iterative one would make this share of the error that is allowed.
-pub(super) const RELEASE: Real = 0.4;
+pub(super) const RELEASE: Real = 0.25;
 /// An island is nearly still while its bodies are slower than this, in m/s for each √m of their size.
 const QUIET_SPEED: Real = 0.5;
 
@@ -37,7 +37,8 @@ impl LoadEstimator {
         let timing = problem.timing.refined(problem.refinement(0), problem.context.settings);
         let sag = timing.default_sag(problem.context.settings.gravity.length());
         let tolerances = Tolerances::new(problem, 0);
-        let lasting = sag / tolerances.gap(island.mean_thickness);
+        // Sag is the same length at any size, and a body over a metre wide hides it no better.
+        let lasting = sag / tolerances.gap(island.mean_thickness.at_most(0.5));
         let passing = sag / tolerances.overlap(island.mean_thickness);
         // No island is worse than a column with its heaviest bodies on top.
         let count = problem.slots.len() as Real;

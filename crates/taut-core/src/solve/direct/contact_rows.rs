@@ -20,6 +20,8 @@ type V = Vec3<f64>;
 /// Overlap up to this share of the patch's size may be the iterative solver's sag, and is corrected gently. A deeper one
 /// is corrected fast to this depth and lingers there, so this must be too little to count as a fault.
 const SHALLOW: f64 = 0.06;
+/// The time in which a shallow overlap falls by a factor of e at the least, in s.
+const RECOVERY: f64 = 0.25;
 /// A length under this share of the patch's size may be rounding.
 const ROUNDING: f64 = (ROUNDINGS * f32::EPSILON as Real) as f64;
 
@@ -226,7 +228,7 @@ impl ContactRows {
             if depth > 0.0 && surface.spring.is_none() && !kick.closes() {
                 let deep = (spring.rate * (depth - SHALLOW * surface.size)).at_most(tuning.fastest_correction);
                 let wanted = (spring.rate * depth - tuning.slop).at_least(0.0);
-                point.target.correction = wanted.at_most(deep.at_least(tuning.gentle_correction));
+                point.target.correction = wanted.at_most(deep.at_least(tuning.gentle_correction).at_least(depth / RECOVERY));
             }
             let clearance = (speed - point.target.speed - point.target.correction) * tuning.h / surface.size;
             point.active = loaded || clearance < if unsupported { ROUNDING } else { -ROUNDING };

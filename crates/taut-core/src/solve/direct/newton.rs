@@ -81,14 +81,13 @@ impl DirectIsland {
                 last_miss = f64::INFINITY;
                 continue;
             }
-            let [mut arcs, mut change] = [0.0; 2];
             if !kick.closes() {
                 self.aim(joints, kick.after);
-                if result.damped {
-                    return result;
-                }
-                [arcs, change] = self.follow_arcs(joints, kick.after);
             }
+            if result.damped {
+                return result;
+            }
+            let [arcs, change] = if kick.closes() { [0.0; 2] } else { self.follow_arcs(joints, kick.after) };
             let miss = self.carry_on();
             let least = NEGLIGIBLE_TRAVEL * self.smallest / self.tuning.h;
             let is_close = miss <= (Tolerance::SHARE * arcs.at_least(result.negligible_speed)).at_least(least);
