@@ -1,4 +1,4 @@
-//! How the bodies have moved in the last few windows of time, from which [sleep](crate::motion::Trend) is judged.
+//! How the bodies have moved in the last few windows of time, from which sleep is judged.
 
 use crate::{Real, Vec3};
 

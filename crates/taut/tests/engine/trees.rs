@@ -1,16 +1,17 @@
-//! Trees of joints under the iterative solver, against closed forms.
+//! Trees of joints in the cheap path, against closed forms.
 
 use taut::{
-    Axis, BodyDef, BodyId, ColliderDef, Drive, JointDef, JointId, Mass, Quat, Real, Settings, Softness, Solver,
-    Stiffness, Vec3, World,
+    Axis, BodyDef, BodyId, ColliderDef, Drive, JointDef, JointId, Mass, Quat, Real, Settings, Softness, Stiffness,
+    Vec3, World,
 };
 
 use crate::support::*;
 
 const WORLD: BodyId = BodyId::WORLD;
 
+/// With no budget, no island goes to the direct solver.
 fn iterative() -> Settings {
-    awake().with_solver(Solver::Iterative)
+    awake().with_work_budget(1)
 }
 
 fn weightless() -> World {

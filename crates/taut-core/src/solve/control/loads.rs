@@ -1,7 +1,7 @@
 //! Predicts how badly the iterative solver would sag, from the weight that each body carries.
 //!
 //! Sag builds up over many steps, each of which looks good. A slender stack also leans on its soft contacts, by its sag times
-//! its height over its width.
+//! its height over its width. A broad one resists that by the square of its width, which is counted in bodies.
 
 use crate::Real;
 use crate::math::Num;
@@ -12,7 +12,7 @@ use crate::solve::tolerance::Tolerances;
 /// The error of jointed motion for each unit of the ratio of masses. The energy shows little of what light links do.
 const CONDITIONING: Real = 1e-4;
 /// An island leaves the direct solver when the iterative one would make this share of the error that is allowed.
-pub(super) const RELEASE: Real = 0.25;
+pub(super) const RELEASE: Real = 1.0 / 3.0;
 /// An island is nearly still while its bodies are slower than this, in m/s for each √m of their size.
 const QUIET_SPEED: Real = 0.5;
 
@@ -51,7 +51,9 @@ impl LoadEstimator {
         }
         subset.take_all(problem);
         let (sag, height) = self.estimate(problem, subset);
-        (passing * sag).at_least(if is_quiet { lasting * sag * (height * height) as Real / count } else { 0.0 })
+        let width = count / height.max(1) as Real;
+        let lean = lasting * sag * height as Real / (width * width * width);
+        (passing * sag).at_least(if is_quiet { lean } else { 0.0 })
     }
 
     /// The multiples of their own masses that bodies carry, summed along the worst path to the ground, and the bodies on the

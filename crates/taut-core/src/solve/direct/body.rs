@@ -107,7 +107,13 @@ impl DirectBody {
     }
 
     pub fn kinetic_energy(&self) -> f64 {
-        0.5 * self.mass * self.linear.length_squared() + self.spin_energy(self.pose.rotation.unrotate(self.angular))
+        self.kinetic_energy_at(self.velocity())
+    }
+
+    /// That of its own inertia, with no extra.
+    pub fn kinetic_energy_at(&self, velocity: Six) -> f64 {
+        let (linear, angular) = block::split(velocity);
+        0.5 * self.mass * linear.length_squared() + self.spin_energy(self.pose.rotation.unrotate(angular))
     }
 
     fn spin_energy(&self, spin: V) -> f64 {

@@ -20,6 +20,8 @@ type V = Vec3<f64>;
 /// Overlap up to this share of the patch's size may be the iterative solver's sag, and is corrected gently. A deeper one
 /// is corrected fast to this depth and lingers there, so this must be too little to count as a fault.
 const SHALLOW: f64 = 0.06;
+/// An overlap or a joint's gap beyond this share of a body's size is far more than correction leaves.
+pub(super) const JAMMED: f64 = 4.0 * SHALLOW;
 /// The time in which a shallow overlap falls by a factor of e at the least, in s.
 const RECOVERY: f64 = 0.25;
 /// A length under this share of the patch's size may be rounding.
@@ -228,7 +230,8 @@ impl ContactRows {
             if depth > 0.0 && surface.spring.is_none() && !kick.closes() {
                 let deep = (spring.rate * (depth - SHALLOW * surface.size)).at_most(tuning.fastest_correction);
                 let wanted = (spring.rate * depth - tuning.slop).at_least(0.0);
-                point.target.correction = wanted.at_most(deep.at_least(tuning.gentle_correction).at_least(depth / RECOVERY));
+                point.target.correction =
+                    wanted.at_most(deep.at_least(tuning.gentle_correction).at_least(depth / RECOVERY));
             }
             let clearance = (speed - point.target.speed - point.target.correction) * tuning.h / surface.size;
             point.active = loaded || clearance < if unsupported { ROUNDING } else { -ROUNDING };
@@ -247,9 +250,8 @@ impl ContactRows {
         self.points().iter().fold(0.0, |deepest, point| deepest.at_least(-point.separation)) / self.surface.size
     }
 
-    /// Whether it is far deeper than correction leaves a contact.
     pub(super) fn is_jammed(&self) -> bool {
-        self.overlap() > 4.0 * SHALLOW
+        self.overlap() > JAMMED
     }
 
     pub(super) fn is_deep(&self) -> bool {

@@ -41,8 +41,9 @@ pub struct DirectIsland {
     pub(super) cost: u64,
     /// The operations spent on this step.
     pub(super) work: u64,
-    /// How far a kick's solution may leave a body from where it should be, in m, for each operation that it has taken.
-    pub(super) travel_per_work: f64,
+    /// The step's budget, and the error in m that an iteration may leave if it takes all of that.
+    pub(super) budget: u64,
+    pub(super) allowed_gap: f64,
     /// The movable bodies' total, in kg.
     pub(super) mass: f64,
     /// The least size, in m.

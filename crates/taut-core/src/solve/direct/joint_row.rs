@@ -2,11 +2,14 @@
 
 use super::newton::Tolerance;
 use super::tuning::{Penalty, Target, Tuning};
+use crate::Real;
 use crate::constraint::limit::Stop;
 use crate::math::Num;
 use crate::model::Drive;
 
 pub const UNBOUNDED: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
+/// The play of a joint that closes a loop, as a share of the island's extent: a few roundings of a stored pose.
+const PLAY: f64 = 8.0 * Real::EPSILON as f64;
 
 /// Which piece of a row's law is in force.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -135,6 +138,17 @@ impl Tuning {
     /// Holds a coordinate where `error` is zero. A lock in a tree can be `exact`; in a loop, rounding would stress it.
     pub fn lock(&self, start: RowStart, error: f64, exact: bool) -> JointRow {
         self.hold(start, error, exact, UNBOUNDED)
+    }
+
+    /// Locks a coordinate of a joint that closes a loop. Such rows are often redundant, so any misfit stresses the loop, and
+    /// stress calls for shorter drifts. Those stiffen a row only once its error counts, and a little play takes up rounding.
+    pub fn closing_lock(&self, start: RowStart, error: f64) -> JointRow {
+        let reach = self.reach(start);
+        let error = error - error.within(PLAY * self.extent / reach);
+        let shortening = self.h / self.usual_h;
+        let share = (shortening * shortening).at_least(error.abs() * reach / (Tolerance::SHARE * self.gross_error));
+        let rigid = Penalty { weight: self.rigid.weight * share.at_most(1.0), ..self.rigid };
+        Self { rigid, ..*self }.lock(start, error, false)
     }
 
     /// As [`Self::lock`], for a coordinate of any units that changes by `gain` when a body moves by a metre.

@@ -275,10 +275,9 @@ impl DirectIsland {
         let is_tied = self.joints.iter().any(|joint| joint.places.iter().any(|&place| place as usize >= movable));
         let mut whole = 0.0;
         let mut momentum = Vec3::default();
-        for (mass, &velocity) in system.masses.iter().zip(&system.velocities) {
-            let own = mass.momentum(velocity);
-            whole += 0.5 * block::dot(&own, &velocity);
-            momentum += block::split(own).0;
+        for (body, &velocity) in self.bodies[..movable].iter().zip(&system.velocities) {
+            whole += body.kinetic_energy_at(velocity);
+            momentum += block::split(velocity).0 * body.mass;
         }
         let common = if is_tied { Vec3::default() } else { momentum / self.mass };
         let inner = whole - 0.5 * self.mass * common.length_squared();

@@ -151,7 +151,11 @@ impl DirectIsland {
     /// It loosens with the work and the iterations that the kick has taken of its `allowance`.
     fn tolerance(&self, allowance: &Range<u64>) -> Tolerance {
         let spent = self.work - allowance.start;
-        let afforded = self.travel_per_work * (spent * (2 + spent / self.cost) / 3) as f64 / self.tuning.h;
+        let share = (spent * (2 + spent / self.cost) / 3) as f64 / self.budget as f64;
+        let coarse = self.allowed_gap * share / self.tuning.h;
+        // An error as great as the motion would keep a stack swaying, so a cheap island at rest is solved more finely.
+        let fastest = self.bodies.iter().fold(0.0, |most, body| body.linear.length_squared().at_least(most)).sqrt();
+        let afforded = coarse.at_most((coarse * share / Tolerance::SHARE).at_least(Tolerance::SHARE * fastest));
         Tolerance {
             duration: self.tuning.kick.duration(),
             speed: self.negligible_speed().at_least(afforded),

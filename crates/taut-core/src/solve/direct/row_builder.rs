@@ -55,7 +55,8 @@ impl RowBuilder<'_> {
             Some(softness) => {
                 self.soft_lock(start, error, self.free().locked_mass(start.coordinate, self.joint), softness)
             }
-            None => self.tuning.lock(start, error, self.solved.in_tree),
+            None if self.solved.in_tree => self.tuning.lock(start, error, true),
+            None => self.tuning.closing_lock(start, error),
         }
     }
 

@@ -6,7 +6,9 @@
 
 use super::block;
 use super::body::DirectBody;
+use super::contact_rows::JAMMED;
 use super::island::DirectIsland;
+use super::joints::DirectJoint;
 use super::tuning::Kick;
 use crate::Real;
 use crate::cache::ErrorEstimate;
@@ -74,13 +76,18 @@ impl DirectIsland {
     ) {
         let dt = problem.timing.dt as f64;
         let usual = f64::from(problem.timing.substeps);
+        self.work = 0;
+        self.measure_joints(problem);
         // An island that starts in a jam cannot end within its tolerance, so it gets a few iterations for each usual kick.
         let plain = self.cost * u64::from(3 * FEWEST_ITERATIONS * (problem.timing.substeps + 1));
-        let budget = if self.patches.iter().any(|patch| patch.is_jammed()) { budget.min(plain) } else { budget };
+        let is_torn = |joint: &DirectJoint| joint.gap(&problem.context.joints[joint.slot]) > JAMMED * self.smallest;
+        let is_jammed = self.patches.iter().any(|patch| patch.is_jammed()) || self.joints.iter().any(is_torn);
+        let budget = if is_jammed { budget.min(plain) } else { budget };
         let affordable = (budget / (self.cost * u64::from(2 * FEWEST_ITERATIONS))).max(1) as f64;
         let mut halvings = solution.records[0].history.halvings;
-        self.work = 0;
-        self.travel_per_work = Tolerances::new(problem, 0).gap(self.smallest as Real) as f64 / budget as f64;
+        self.tuning.usual_h = dt / usual;
+        self.budget = budget.max(1);
+        self.allowed_gap = Tolerances::new(problem, 0).gap(self.smallest as Real) as f64;
         let mut least_error = Real::INFINITY;
         let mut setbacks = 0;
         let attempt = loop {
@@ -110,6 +117,7 @@ impl DirectIsland {
             least_error = least_error.at_most(attempt.error.ratio);
             halvings += 1;
             self.load(problem, solution, u64::MAX, is_outdated);
+            self.measure_joints(problem);
         };
         self.store(problem, solution, !is_whole);
 
@@ -133,6 +141,14 @@ impl DirectIsland {
         }
     }
 
+    /// Finds the joints' coordinates at the start of the step.
+    fn measure_joints(&mut self, problem: &Problem) {
+        self.system.velocities.clear();
+        self.system.velocities.resize(self.bodies.len(), [0.0; 6]);
+        self.aim(problem.context.joints, 0.0);
+        self.move_joints();
+    }
+
     /// Takes the step. Returns false, perhaps halfway, if it `may_be_repeated` and should be.
     fn attempt(&mut self, problem: &Problem, attempt: &mut Attempt, may_be_repeated: bool) -> bool {
         let dt = problem.timing.dt as f64;
@@ -140,10 +156,6 @@ impl DirectIsland {
             let kicks = f64::from(attempt.kicks) + attempt.left / attempt.longest;
             attempt.error.ratio > 1.0 && may_be_repeated && attempt.kicks_left(work) > 2.0 * kicks
         };
-        self.system.velocities.clear();
-        self.system.velocities.resize(self.bodies.len(), [0.0; 6]);
-        self.aim(problem.context.joints, 0.0);
-        self.move_joints();
         let mut before = 0.0;
         while attempt.left > 0.0 {
             let after = attempt.fit(attempt.next);
@@ -189,7 +201,7 @@ impl DirectIsland {
         let reserve = FEWEST_ITERATIONS * (attempt.left / attempt.longest) as u32;
         let (convergence, ratio) = loop {
             self.tuning.set_kick(kick, self.mass, dt - attempt.left, dt);
-            self.tuning.slop = self.travel_per_work * self.cost as f64 / self.tuning.h;
+            self.tuning.slop = self.allowed_gap * self.cost as f64 / (self.budget as f64 * self.tuning.h);
             let affordable = (attempt.budget.saturating_sub(self.work) / self.cost).saturating_sub(u64::from(reserve));
             let most = affordable.max(u64::from(FEWEST_ITERATIONS));
             let convergence = self.solve_kick(problem, most);

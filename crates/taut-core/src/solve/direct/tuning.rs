@@ -69,6 +69,8 @@ impl Target {
 pub struct Tuning {
     /// The longer of the kick's two drifts, in s.
     pub h: f64,
+    /// The substep that the settings ask for, in s.
+    pub usual_h: f64,
     pub kick: Kick,
     pub rigid: Penalty,
     /// How far the island and its joints spread, in m: the lever that turns a linear stiffness into an angular one.

@@ -7,6 +7,7 @@ use std::ops::Range;
 use super::forest::{Forest, Link};
 use crate::cache::{Activity, Class, Constraint, OVERFLOW};
 use crate::lanes::LANES;
+use crate::model::Solver;
 use crate::solve::Problem;
 use crate::threads::{SharedSlice, ThreadPool};
 
@@ -326,7 +327,9 @@ impl Sorter {
         let joints = |colour: usize| {
             start(colour * Class::COUNT + Class::Ball as usize)..start(colour * Class::COUNT + Class::Relation as usize)
         };
-        self.forest.find(problem, (0..=OVERFLOW as usize).flat_map(|colour| &self.sorted[joints(colour)]).copied());
+        // `Solver::Iterative` asks for Gauss-Seidel throughout.
+        let colours = (0..=OVERFLOW as usize).filter(|_| problem.context.settings.solver != Solver::Iterative);
+        self.forest.find(problem, colours.flat_map(|colour| &self.sorted[joints(colour)]).copied());
     }
 
     /// A counting sort by colour and class. The last share's cursors are left where each bucket ends.
