@@ -1,7 +1,7 @@
 //! Predicts how badly the iterative solver would sag, from the weight that each body carries.
 //!
 //! Sag builds up over many steps, each of which looks good. A slender stack also leans on its soft contacts, by its sag times
-//! its height over its width. A broad one resists that by the square of its width, which is counted in bodies.
+//! its height over its width. A broad one resists that in proportion to its width, which is counted in bodies.
 
 use crate::Real;
 use crate::math::Num;
@@ -52,7 +52,7 @@ impl LoadEstimator {
         subset.take_all(problem);
         let (sag, height) = self.estimate(problem, subset);
         let width = count / height.max(1) as Real;
-        let lean = lasting * sag * height as Real / (width * width * width);
+        let lean = lasting * sag * height as Real / (width * width);
         (passing * sag).at_least(if is_quiet { lean } else { 0.0 })
     }
 

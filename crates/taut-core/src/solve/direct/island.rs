@@ -53,6 +53,8 @@ pub struct DirectIsland {
     /// Each movable body's tension, from the joints' latest forces.
     pub(super) tensions: Vec<Vec3<f64>>,
     loops: Loops,
+    /// The same, of the joints that lock an axis.
+    locked_loops: Loops,
     edges: Vec<[u32; 2]>,
 }
 
@@ -75,6 +77,7 @@ impl DirectIsland {
         self.joints.clear();
         self.joint_rows.clear();
         self.loops.clear(movable);
+        self.locked_loops.clear(movable);
         for rank in 0..self.subset.constraints.len() {
             let index = self.subset.constraints[rank];
             if !problem.constraints[index].class.is_contact() {
@@ -130,6 +133,8 @@ impl DirectIsland {
         }));
         solved.rows = first..self.joint_rows.len();
         solved.in_tree = count == 2 && joint.relation.is_none() && !self.loops.join(places[0], places[1]);
+        let locks = count == 2 && joint.relation.is_none() && joint.layout.locked != 0;
+        solved.is_exact = locks && !self.locked_loops.join(places[0], places[1]);
         places.iter().for_each(|&place| self.bodies[place as usize].jointed = true);
         self.system.add_jacobian(places, rows_of(joint).last().map_or(0, |(axis, _)| axis + 1));
         self.joints.push(solved);

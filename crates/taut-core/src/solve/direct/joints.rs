@@ -35,6 +35,8 @@ pub struct DirectJoint {
     pub rows: Range<usize>,
     /// Whether it closes no loop of joints.
     pub in_tree: bool,
+    /// Whether its locks close no loop of locks, and so cannot be redundant.
+    pub is_exact: bool,
     pub now: JointPosition,
     pub ahead: JointPosition,
     /// How fast each coordinate changed over the last drift.
@@ -98,6 +100,7 @@ impl DirectJoint {
             places: std::array::from_fn(|side| places[side.min(places.len() - 1)]),
             rows: 0..0,
             in_tree: false,
+            is_exact: false,
             now,
             ahead: now,
             last_rates: [0.0; 6],

@@ -55,7 +55,7 @@ impl RowBuilder<'_> {
             Some(softness) => {
                 self.soft_lock(start, error, self.free().locked_mass(start.coordinate, self.joint), softness)
             }
-            None if self.solved.in_tree => self.tuning.lock(start, error, true),
+            None if self.solved.is_exact => self.tuning.lock(start, error, true),
             None => self.tuning.closing_lock(start, error),
         }
     }
