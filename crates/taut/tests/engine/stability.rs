@@ -191,6 +191,9 @@ fn a_bridge_carries_a_load_that_only_touches_it() {
         let load = ball(&mut world, BodyDef::dynamic().at([planks.end.x / 2.0, 0.0, height]), 0.5, mass);
         let [stretched, sunk] = peaks(&mut world, 5.0, |world| [stretch(world), height - position(world, load).z]);
         assert!(stretched < 0.01 && sunk < 0.02, "{mass}: {stretched} {sunk}");
+        // Its hinges are redundant across the plane, where rounding must not stress them.
+        let across = world.joints().map(|joint| joint.force().y.abs() as f64).fold(0.0, f64::max);
+        assert!(across < 0.1 * mass * G, "{mass}: {across} N");
     }
 }
 

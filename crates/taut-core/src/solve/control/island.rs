@@ -39,7 +39,8 @@ pub(super) struct Budget {
 impl Budget {
     pub fn new(problem: &Problem, index: usize, joints: Joints) -> Self {
         let island = &problem.islands[index];
-        let in_tree = joints.count.min(island.bodies.len()) as u64;
+        // Each joint that closes a loop takes one away, so a net gets no more than a pile.
+        let in_tree = joints.count.min((2 * island.bodies.len()).saturating_sub(joints.count)) as u64;
         let step = u64::from(island.work_budget) * in_tree.max(BUDGETED_JOINTS) / BUDGETED_JOINTS;
         let iteration = step / u64::from(3 * FEWEST_ITERATIONS);
         Self {
@@ -48,9 +49,9 @@ impl Budget {
         }
     }
 
-    /// Whether an iteration on this many constraints might be affordable, if they fill nothing in.
-    pub fn may_allow(self, constraints: usize) -> bool {
-        DirectIsland::least_cost(constraints) <= self.iteration
+    /// Whether an iteration on this many constraints between so many bodies might be affordable.
+    pub fn may_allow(self, constraints: usize, bodies: usize) -> bool {
+        DirectIsland::least_cost(constraints, constraints.saturating_sub(bodies)) <= self.iteration
     }
 }
 
@@ -68,7 +69,9 @@ pub(super) fn deserves_a_look(problem: &Problem, index: usize, joints: Joints, r
         Solver::Direct => true,
         Solver::Auto => record.needs_direct || (history.next_estimate == 0 && island.bodies.len() > 1),
     };
-    is_wanted && history.next_attempt == 0 && Budget::new(problem, index, joints).may_allow(island.constraints.len())
+    is_wanted
+        && history.next_attempt == 0
+        && Budget::new(problem, index, joints).may_allow(island.constraints.len(), island.bodies.len())
 }
 
 /// One thread's working space.
@@ -121,7 +124,9 @@ impl IslandControl {
             solution.records[0].history.halvings = 0;
             return;
         }
-        if history.next_attempt == 0 && Budget::new(problem, 0, joints).may_allow(problem.constraints.len()) {
+        if history.next_attempt == 0
+            && Budget::new(problem, 0, joints).may_allow(problem.constraints.len(), problem.slots.len())
+        {
             self.direct.subset.take_all(problem);
             if self.load(problem, solution, joints, true) {
                 undo(problem, solution, joints);

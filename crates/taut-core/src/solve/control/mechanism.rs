@@ -25,7 +25,9 @@ impl Mechanism {
     /// Copies the joints' forces, before the iterative solver changes them. Returns false if even they are too costly.
     pub fn load(&mut self, problem: &Problem, solution: &mut Solution, joints: Joints) -> bool {
         let budget = Budget::new(problem, 0, joints);
-        if problem.context.settings.solver == Solver::Iterative || joints.count == 0 || !budget.may_allow(joints.count)
+        if problem.context.settings.solver == Solver::Iterative
+            || joints.count == 0
+            || !budget.may_allow(joints.count, problem.slots.len())
         {
             return false;
         }

@@ -16,6 +16,8 @@ use crate::math::{Num, Vec3};
 use crate::model::{Drive, Joint};
 use crate::solve::{Problem, Solution};
 
+/// The operations that a loop adds to a factorisation, at the least. A ladder's take about this many.
+const LOOP_WORK: u64 = 16;
 /// The fastest that an error is corrected, in m/s for each √m of the bodies' size.
 const FASTEST_CORRECTION: f64 = 6.0;
 /// Correcting a stack's shallow overlaps lifts its top no faster than this, in m/s.
@@ -59,9 +61,9 @@ pub struct DirectIsland {
 }
 
 impl DirectIsland {
-    /// The least that an iteration on this many constraints takes.
-    pub fn least_cost(constraints: usize) -> u64 {
-        System::assembly_work(2 * constraints, 0)
+    /// About the least that an iteration takes on this many constraints, of which `loops` close a loop and so fill in.
+    pub fn least_cost(constraints: usize, loops: usize) -> u64 {
+        System::assembly_work(2 * constraints, 0) + LOOP_WORK * loops as u64
     }
 
     /// Copies the subset's state and forces. Returns false if one iteration on it would take over `most_work`.

@@ -153,9 +153,10 @@ impl DirectIsland {
         let spent = self.work - allowance.start;
         let share = (spent * (2 + spent / self.cost) / 3) as f64 / self.budget as f64;
         let coarse = self.allowed_gap * share / self.tuning.h;
-        // An error as great as the motion would keep a stack swaying, so a cheap island at rest is solved more finely.
+        // An error as great as the motion would keep a stack swaying, so a cheap one at rest is solved more finely.
         let fastest = self.bodies.iter().fold(0.0, |most, body| body.linear.length_squared().at_least(most)).sqrt();
-        let afforded = coarse.at_most((coarse * share / Tolerance::SHARE).at_least(Tolerance::SHARE * fastest));
+        let fine = (coarse * share / Tolerance::SHARE).at_least(Tolerance::SHARE * fastest);
+        let afforded = coarse.at_most(fine);
         Tolerance {
             duration: self.tuning.kick.duration(),
             speed: self.negligible_speed().at_least(afforded),
