@@ -74,8 +74,8 @@ impl Tolerances {
         self.gap(thickness) / PASSING
     }
 
-    /// In one step of the iterative solver, of an island with this energy in play: the tolerance in each ten seconds. Contacts and limits took
-    /// `dissipated`.
+    /// In one step of the iterative solver, of an island with this energy in play: the tolerance in each ten seconds.
+    /// Contacts and limits took `dissipated`.
     pub fn energy(&self, in_play: f64, dissipated: f64) -> f64 {
         let share = self.share as f64;
         (share * (self.dt / PASSING) as f64 + Real::EPSILON as f64) * in_play

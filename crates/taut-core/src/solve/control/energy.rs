@@ -97,7 +97,8 @@ pub(super) fn judge(
     }
     error.note((history.gained as f64 / allowed.at_least(f64::MIN_POSITIVE)) as Real, worst);
     if joints.count > 0 {
-        // An impact, or a motor that starts or stops, adds about one substep's share of its work to the estimate. That is no error.
+        // An impact, or a motor that starts or stops, adds about one substep's share of its work to the estimate. That is
+        // no error.
         let impacts = 2.0 * (lost as f64 + drives.of_motors) / f64::from(substeps);
         let rounding = Real::EPSILON as f64 * energies.kinetic;
         let allowed =

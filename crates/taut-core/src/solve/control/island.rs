@@ -17,7 +17,8 @@ use crate::state::JointState;
 pub(super) const HOLD: u8 = 16;
 /// A tree of joints takes linear time, so it gets the budget once for each so many of them.
 const BUDGETED_JOINTS: u64 = 1000;
-/// `Solver::Direct` takes this many times the work that the budget allows an iteration. That only keeps a step from taking minutes.
+/// `Solver::Direct` takes this many times the work that the budget allows an iteration. That only keeps a step from
+/// taking minutes.
 const INSISTENCE: u64 = 100;
 
 /// An island's joints.

@@ -73,7 +73,8 @@ impl DirectIsland {
         0.5 * taken
     }
 
-    /// Gives the bodies the velocities that were found, less an `excess` of energy from earlier kicks. Returns the energy that contacts and limits took.
+    /// Gives the bodies the velocities that were found, less an `excess` of energy from earlier kicks. Returns the energy
+    /// that contacts and limits took.
     pub(super) fn finish_kick(&mut self, joints: &[Joint], convergence: Convergence, excess: f64) -> f64 {
         self.count_impulses();
         let dissipated = if self.joints.is_empty() { 0.0 } else { self.dissipation() };
