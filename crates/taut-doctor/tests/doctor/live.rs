@@ -65,7 +65,7 @@ fn chain_that_is_already_stretched_is_blamed_on_its_load() {
     step(&mut world, 60);
     assert!(world.report().joint_error > 0.02);
     let diagnosis = examine(&world);
-    assert_eq!(diagnosis.findings[0].cause, Cause::MassRatio, "{diagnosis}");
+    assert_eq!(diagnosis.findings.first().map(|finding| finding.cause), Some(Cause::MassRatio), "{diagnosis}");
     assert!(diagnosis.cure.is_some() && diagnosis.notes[0].contains("already in trouble"), "{diagnosis}");
 }
 

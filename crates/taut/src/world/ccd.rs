@@ -56,7 +56,10 @@ impl World {
             let path = shift - cache.motions[other.body as usize].past.shift;
             let from = pose.untransform(end - path.to_f64()).to_real();
             let along = pose.rotation.to_real().unrotate(path);
-            if let Some(time) = narrow::sweep_ball(&other.shape, from, along, radius, scratch)
+            let mut sweep = |radius| narrow::sweep_ball(&other.shape, from, along, radius, scratch);
+            // Holding a link back opens its joints, so that is done only if its very centre would pass.
+            if let Some(time) = sweep(radius)
+                && (!is_jointed || sweep(0.1 * radius).is_some())
                 && first.is_none_or(|(earliest, earliest_slot, _)| (time, other_slot) < (earliest, earliest_slot))
             {
                 first = Some((time, other_slot, path * (1.0 - time).at_least(0.0)));

@@ -8,7 +8,6 @@ use super::block;
 use super::body::DirectBody;
 use super::contact_rows::JAMMED;
 use super::island::DirectIsland;
-use super::joints::DirectJoint;
 use super::tuning::Kick;
 use crate::Real;
 use crate::cache::ErrorEstimate;
@@ -80,8 +79,8 @@ impl DirectIsland {
         self.measure_joints(problem);
         // An island that starts in a jam cannot end within its tolerance, so it gets a few iterations for each usual kick.
         let plain = self.cost * u64::from(3 * FEWEST_ITERATIONS * (problem.timing.substeps + 1));
-        let is_torn = |joint: &DirectJoint| joint.gap(&problem.context.joints[joint.slot]) > JAMMED * self.smallest;
-        let is_jammed = self.patches.iter().any(|patch| patch.is_jammed()) || self.joints.iter().any(is_torn);
+        let is_jammed =
+            self.patches.iter().any(|patch| patch.is_jammed()) || self.widest_gap(problem).0 > JAMMED * self.smallest;
         let budget = if is_jammed { budget.min(plain) } else { budget };
         let affordable = (budget / (self.cost * u64::from(2 * FEWEST_ITERATIONS))).max(1) as f64;
         let mut halvings = solution.records[0].history.halvings;
@@ -156,6 +155,7 @@ impl DirectIsland {
             let kicks = f64::from(attempt.kicks) + attempt.left / attempt.longest;
             attempt.error.ratio > 1.0 && may_be_repeated && attempt.kicks_left(work) > 2.0 * kicks
         };
+        let (first_gap, _) = self.widest_gap(problem);
         let mut before = 0.0;
         while attempt.left > 0.0 {
             let after = attempt.fit(attempt.next);
@@ -174,6 +174,8 @@ impl DirectIsland {
         if self.joints.is_empty() {
             return true;
         }
+        let (gap, body) = self.widest_gap(problem);
+        attempt.error.note((gap - first_gap) as Real / attempt.tolerances.gap(self.smallest as Real), body);
         let false_work = self.false_work();
         let allowed = attempt.tolerances.step_energy(attempt.energy, attempt.dissipated);
         attempt
@@ -260,6 +262,20 @@ impl DirectIsland {
         self.work += TEST_WORK * u64::from(collisions.tests().wrapping_sub(tests));
         collisions.make_rows(problem, &mut self.system, self.joints.len(), patches);
         self.cost = self.system.plan(u64::MAX).unwrap_or(self.cost);
+    }
+
+    /// That of any rigid joint, in m, and the slot of one of its movable bodies.
+    fn widest_gap(&self, Problem { context, .. }: &Problem) -> (f64, u32) {
+        let mut widest = (0.0, 0);
+        for solved in &self.joints {
+            let joint = &context.joints[solved.slot];
+            let gap = solved.gap(joint);
+            if gap > widest.0 && joint.softness.or(context.settings.joint_softness).is_none() {
+                let movable = solved.places.iter().find_map(|&place| self.subset.bodies.get(place as usize));
+                widest = (gap, movable.copied().unwrap_or(0));
+            }
+        }
+        widest
     }
 
     fn false_work(&self) -> f64 {
