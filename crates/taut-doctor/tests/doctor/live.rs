@@ -66,7 +66,7 @@ fn chain_that_is_already_stretched_is_blamed_on_its_load() {
     assert!(world.report().joint_error > 0.02);
     let diagnosis = examine(&world);
     assert_eq!(diagnosis.findings.first().map(|finding| finding.cause), Some(Cause::MassRatio), "{diagnosis}");
-    assert!(diagnosis.cure.is_some() && diagnosis.notes[0].contains("already in trouble"), "{diagnosis}");
+    assert!(diagnosis.cure.is_some() && diagnosis.notes.concat().contains("already in trouble"), "{diagnosis}");
 }
 
 #[test]

@@ -61,8 +61,14 @@ impl DirectIsland {
     pub(super) fn measure_tension(&mut self, joints: &[Joint]) {
         self.tensions.clear();
         self.tensions.resize(self.system.masses.len(), Vec3::default());
+        let closing: f64 = self.joint_rows.iter().map(|row| row.correction_speed()).sum();
         for (index, joint) in self.joints.iter().enumerate() {
-            let tensions = joint.tension(&joints[joint.slot], &self.joint_forces(index));
+            let mut forces = self.joint_forces(index);
+            // Closing a gross gap may drag the whole island along, which would spin light links round as any load does.
+            if self.tuning.is_strained && joint.gap(&joints[joint.slot]) > self.tuning.gross_error {
+                forces[0] = forces[0].abs() + self.mass * closing / self.tuning.h;
+            }
+            let tensions = joint.tension(&joints[joint.slot], &forces);
             for (place, tension) in joint.places.into_iter().zip(tensions) {
                 self.tensions.get_mut(place as usize).into_iter().for_each(|sum| *sum += tension);
             }

@@ -346,6 +346,12 @@ impl JointRow {
         if self.piece == Piece::Between { speed.abs() * self.reach } else { 0.0 }
     }
 
+    /// The speed at which it corrects an error of position, in m/s.
+    #[inline(always)]
+    pub fn correction_speed(&self) -> f64 {
+        self.line.target.correction.abs() * self.reach
+    }
+
     /// The split impulse that corrects its position, if that is at over `least_speed`.
     #[inline(always)]
     pub fn split_impulse(&self, least_speed: f64) -> f64 {
