@@ -79,8 +79,9 @@ impl DirectIsland {
         self.measure_joints(problem);
         // An island that starts in a jam cannot end within its tolerance, so it gets a few iterations for each usual kick.
         let plain = self.cost * u64::from(3 * FEWEST_ITERATIONS * (problem.timing.substeps + 1));
-        let is_jammed =
-            self.patches.iter().any(|patch| patch.is_jammed()) || self.widest_gap(problem).0 > JAMMED * self.smallest;
+        // Outdated patches show where the iterative solver ended, and not how the step starts.
+        let is_wedged = !is_outdated && self.patches.iter().any(|patch| patch.is_jammed());
+        let is_jammed = is_wedged || self.widest_gap(problem).0 > JAMMED * self.smallest;
         let budget = if is_jammed { budget.min(plain) } else { budget };
         let affordable = (budget / (self.cost * u64::from(2 * FEWEST_ITERATIONS))).max(1) as f64;
         let mut halvings = solution.records[0].history.halvings;
