@@ -184,7 +184,11 @@ def test_the_stored_pickle_of_version_1_goes_on():
     """A ball at 2 m, a pendulum and their scene, alone and as a batch of two, after ten steps."""
     scene, world, batch = pickle.loads((Path(__file__).parent / "samples" / "version1.pickle").read_bytes())
     fresh = taut.World(scene)
-    fresh.step(20)
+    fresh.step(10)
+    # The stored steps were of first order, which puts a swing ahead by about g h t / 2 = 0.0034 rad.
+    assert_allclose(world.joint_positions("pivot"), fresh.joint_positions("pivot"), atol=5e-3)
+    fresh.set_joints("pivot", position=world.joint_positions("pivot"), velocity=world.joint_velocities("pivot"))
+    fresh.step(10)
     for each in [world, batch]:
         each.step(10)
         assert_allclose(each.positions("ball")[..., 2], 2 - 9.81 / 18, atol=1e-5)
