@@ -67,3 +67,44 @@ impl Solver {
         }
     }
 }
+
+/// A kind of error that an island measures in its own step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Signal {
+    /// Two shapes overlap.
+    Overlap,
+    /// A joint is open.
+    JointGap,
+    /// A joint is bent about a locked axis, or is past a limit.
+    JointAngle,
+    /// Constraints that should do no work gave or took energy.
+    Energy,
+    /// A jointed body turns or brakes faster than its substeps can follow.
+    JointMotion,
+    /// Shapes slid, rolled or turned beyond where their contacts hold.
+    ContactMotion,
+    /// An elastic blow reached other constraints within the step.
+    Blow,
+    /// A joint bore more than the load that breaks it.
+    Overload,
+    /// The forces were not fully solved.
+    Residual,
+}
+
+impl Signal {
+    /// What it measures, in a few words.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Overlap => "overlap",
+            Self::JointGap => "joint gap",
+            Self::JointAngle => "joint angle",
+            Self::Energy => "energy",
+            Self::JointMotion => "joint motion",
+            Self::ContactMotion => "contact motion",
+            Self::Blow => "order of blows",
+            Self::Overload => "breaking load",
+            Self::Residual => "solver residual",
+        }
+    }
+}

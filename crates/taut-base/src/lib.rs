@@ -8,4 +8,4 @@ mod kinds;
 pub mod threads;
 
 pub use error::Error;
-pub use kinds::{BodyKind, Ccd, Combine, Solver};
+pub use kinds::{BodyKind, Ccd, Combine, Signal, Solver};

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use taut_core::cache::Outcome;
 
-use crate::{BodyId, ColliderId, JointId, Real, Solver, Vec3};
+use crate::{BodyId, ColliderId, JointId, Real, Signal, Solver, Vec3};
 
 /// Something that happened in a step, or in the edits before it. The order of a step's events is repeatable.
 #[derive(Clone, Debug, PartialEq)]
@@ -142,6 +142,8 @@ pub struct IslandReport {
     pub error: Real,
     /// The body where that error is worst, if any was measured.
     pub worst_body: Option<BodyId>,
+    /// The kind of that error.
+    pub signal: Signal,
     /// The substeps that it took.
     pub substeps: u32,
     /// What it spent of its [work budget](crate::Settings::with_work_budget).
@@ -152,7 +154,7 @@ pub struct IslandReport {
 
 impl IslandReport {
     pub(crate) fn new(bodies: Vec<BodyId>, worst_body: Option<BodyId>, outcome: &Outcome) -> Self {
-        let Outcome { solver, joint_error, penetration, error, substeps, work, over_budget, worst_body: _ } = *outcome;
-        Self { bodies, solver, joint_error, penetration, error, worst_body, substeps, work, over_budget }
+        let Outcome { solver, joint_error, penetration, error, signal, substeps, work, over_budget, .. } = *outcome;
+        Self { bodies, solver, joint_error, penetration, error, worst_body, signal, substeps, work, over_budget }
     }
 }

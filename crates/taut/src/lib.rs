@@ -33,8 +33,8 @@ pub use query::{Hit, QueryFilter, Ray};
 pub use taut_core::collision::filter::Filter;
 pub use taut_core::collision::shape::Shape;
 pub use taut_core::model::{
-    Axis, BodyId, BodyKind, Ccd, ColliderId, Combine, Drive, JointId, Mass, Material, Settings, Softness, Solver,
-    Stiffness,
+    Axis, BodyId, BodyKind, Ccd, ColliderId, Combine, Drive, JointId, Mass, Material, Settings, Signal, Softness,
+    Solver, Stiffness,
 };
 #[doc(hidden)]
 pub use taut_core::with_lanes;

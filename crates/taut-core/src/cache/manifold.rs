@@ -122,9 +122,21 @@ impl Manifold {
         [normal, tangent, normal.cross(tangent)]
     }
 
+    /// Its normal force in the last substep.
+    #[inline]
+    pub fn force(&self) -> Real {
+        self.points.unpack::<Points<Real>>().force.0.iter().sum()
+    }
+
+    /// The least gap of its points.
+    #[inline]
+    pub fn gap(&self) -> Real {
+        self.points.unpack::<Points<Real>>().separation.0.into_iter().fold(Real::MAX, Num::at_most)
+    }
+
     /// The depth of its deepest point, or zero.
     pub fn overlap(&self) -> Real {
-        self.points.unpack::<Points<Real>>().separation.0.into_iter().fold(0.0, |deepest, gap| deepest.at_least(-gap))
+        (-self.gap()).at_least(0.0)
     }
 
     /// Each point from A's centre of mass.

@@ -1,7 +1,8 @@
 //! Two colliders that are near each other.
 
 use crate::Real;
-use crate::model::Role;
+use crate::arena::NONE;
+use crate::model::{Model, Role};
 
 /// Two colliders whose fat boxes overlap. The first is the one whose position gives the most precise origin.
 #[derive(Clone, Debug)]
@@ -31,6 +32,32 @@ pub struct Pair {
 }
 
 impl Pair {
+    /// A new pair of two colliders in this order, which is in no list.
+    #[inline]
+    pub fn new(model: &Model, colliders: [u32; 2]) -> Self {
+        let [a, b] = colliders.map(|slot| model.colliders[slot].properties.role);
+        let bodies = colliders.map(|slot| model.colliders[slot].body);
+        Self {
+            colliders,
+            bodies,
+            slack: 0.0,
+            first_manifold: NONE,
+            hint: 0,
+            awake_index: NONE,
+            next: [NONE; 2],
+            previous: [NONE; 2],
+            role: Role {
+                sensor: a.sensor | b.sensor,
+                reports: a.reports | b.reports,
+                editable: a.editable | b.editable,
+            },
+            muted: model.joint_keeps_apart(bodies),
+            new: true,
+            deferred: false,
+            touching: false,
+        }
+    }
+
     /// Which of the two this body is.
     #[inline(always)]
     pub fn side(&self, body: u32) -> usize {

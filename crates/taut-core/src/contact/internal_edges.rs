@@ -4,7 +4,7 @@ use super::draft::{Surfaces, draft_all};
 use super::hollow::follow_hollow_wall;
 use super::surroundings::{Surroundings, reuse_distance};
 use super::{ContactScratch, DeferredPatch};
-use crate::cache::{Arms, Cache, Manifold, Pair, Points};
+use crate::cache::{Arms, Cache, Manifold, Pair};
 use crate::collision::bvh::Aabb;
 use crate::collision::narrow::{self, Cover, Moving, Patch};
 use crate::dynamics::{Bodies, RigidBody};
@@ -133,10 +133,9 @@ impl<'a, B: Fn(u32) -> RigidBody<'a>> Surroundings<'a, B> {
             if surface.shares_surface_with(support) {
                 let pivot = (support.body.state.position - origin).to_real();
                 let arms: Arms<Real> = manifold.arms.unpack();
-                let gap = manifold.points.unpack::<Points<Real>>().separation.0.into_iter().fold(Real::MAX, Real::min);
                 let (normal, arm) =
                     if held_side == 0 { (-manifold.normal(), arms.b) } else { (manifold.normal(), arms.a) };
-                covers.push(Cover::new(normal, pivot + arm, gap));
+                covers.push(Cover::new(normal, pivot + arm, manifold.gap()));
             }
         }
     }

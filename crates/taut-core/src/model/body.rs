@@ -51,6 +51,12 @@ pub struct BodyProperties {
 }
 
 impl Body {
+    /// The most that a turn by this angle moves its surface, in m.
+    #[inline(always)]
+    pub fn swing_in(&self, angle: Real) -> Real {
+        angle.at_most(2.0) * self.swing
+    }
+
     /// A body with the default properties, and as yet no mass or size.
     pub fn new(kind: BodyKind) -> Self {
         let properties = BodyProperties {

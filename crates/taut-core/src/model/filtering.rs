@@ -1,6 +1,6 @@
 //! Which colliders may meet. Contacts, sensors and sweeps all ask here.
 
-use super::{BodyId, Collider, Model};
+use super::{BodyId, BodyKind, Collider, Model};
 
 impl Model {
     /// Whether two colliders may meet at all: their bodies differ and share no group, and their filters agree.
@@ -19,6 +19,16 @@ impl Model {
             (first, second) => first != second,
         };
         can_meet && self.passes_filters(a, b)
+    }
+
+    /// The narrow phase works from the first collider's body, which is most precise if that is the small one.
+    #[inline]
+    pub fn in_pair_order(&self, [a, b]: [u32; 2]) -> [u32; 2] {
+        let rank = |slot: u32| {
+            let collider = &self.colliders[slot];
+            (self.bodies[collider.body].kind == BodyKind::Fixed, collider.extent.reach, slot)
+        };
+        if rank(a) > rank(b) { [b, a] } else { [a, b] }
     }
 
     /// Whether a joint keeps two bodies from touching. One to the world itself does not, since the ground may be one of

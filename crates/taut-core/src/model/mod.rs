@@ -21,7 +21,7 @@ pub use joint::{Axis, Joint, Layout, Relation, Slides, Turns};
 pub use mass::{Mass, MassSum};
 pub use material::{Material, combine};
 pub use settings::{Settings, Softness};
-pub use taut_base::{BodyKind, Ccd, Combine, Solver};
+pub use taut_base::{BodyKind, Ccd, Combine, Signal, Solver};
 
 use crate::arena::{Arena, chain};
 

@@ -60,7 +60,7 @@ pub(super) fn advance(
     // Turns about different axes do not add up as vectors, so a solver's angle can be short of the chord.
     let change = Quat::from_parts(step.rotation.w - rotation.w, step.rotation.vector() - rotation.vector());
     let angle = step.angle.at_least(2.0 * (change.w * change.w + change.vector().length_squared()).sqrt());
-    let past = Travel { shift: step.shift.to_real(), swing: angle.at_most(2.0) * body.model.swing };
+    let past = Travel { shift: step.shift.to_real(), swing: body.model.swing_in(angle) };
     if left_its_path(&body, past) && body.model.ccd == Ccd::Continuous && body.model.is_dynamic() {
         scratch.ccd_candidates.push(body.slot);
     }

@@ -31,7 +31,7 @@ impl<'a> Predictor<'a> {
         // Whatever holds a body up also cancels its weight.
         let acceleration = body.rigid().acceleration(if body.cache.flying { self.gravity } else { Vec3::ZERO });
         let shift = (body.state.linear + acceleration * (0.5 * self.dt)) * self.dt;
-        let swing = (body.state.angular.length() * self.dt).at_most(2.0) * body.model.swing;
+        let swing = body.model.swing_in(body.state.angular.length() * self.dt);
         body.motion.ahead = Travel { shift, swing };
         if body.cache.clearance <= body.motion.ahead.length() {
             self.refit(body, boxes);

@@ -2,16 +2,20 @@
 //!
 //! A solver reads a [`Problem`], which is some islands, and fills in their [`Solution`]. It cannot change a body.
 
+mod notice;
 mod problem;
 mod solution;
 mod timing;
 mod tolerance;
+
+mod envelope;
 
 mod direct;
 mod iterative;
 
 mod control;
 
+pub use notice::{Happening, Notice};
 pub use problem::Problem;
 pub use solution::Solution;
 pub use timing::Timing;
@@ -49,6 +53,7 @@ impl Solvers {
     ) {
         let (partition, records) = islands.split();
         let context = Context {
+            model,
             settings: &model.settings,
             level: model.settings.level(),
             bodies: Bodies { models: &model.bodies.items, states: &state.bodies },
@@ -57,22 +62,34 @@ impl Solvers {
             broad: &cache.broad,
             pairs: &cache.pairs.items,
             extras: &cache.extras,
+            motions: &cache.motions,
+            has_breakable_joints: cache.breakable_joints > 0,
         };
         let problem = Problem::new(context, timing, &cache.active, partition);
         self.steps.resize(problem.slots.len(), None);
-        let shared = Records {
+        let mut shared = Records {
             bodies: &mut cache.bodies,
             manifolds: &mut cache.manifolds.items,
             joint_states: &mut state.joints,
             joint_caches: &mut cache.joints,
         };
-        let mut solution = Solution::new(problem, records, &mut self.steps, shared);
+        let mut solution = Solution::new(problem, records, &mut self.steps, &mut shared);
 
         let regrouped = self.control.solve_hard_islands(&problem, &mut solution, pool);
         self.iterative.solve(&problem, &mut solution, rebuilt || regrouped, pool);
         self.control.check(&problem, &mut solution, pool);
+        if self.control.has_meetings() {
+            let problem = problem.with_lone_bodies();
+            self.steps.resize(problem.slots.len(), None);
+            self.control.solve_meetings(&problem, &mut Solution::new(problem, records, &mut self.steps, &mut shared));
+        }
         islands.reclass_manifolds(cache);
         islands.save_histories(&mut cache.histories);
+    }
+
+    /// What happened within the last solve.
+    pub fn notices(&self) -> &[Notice] {
+        &self.control.notices
     }
 
     /// Where the last solve put each of the partition's bodies. One that has no entry, or `None`, was not pushed.

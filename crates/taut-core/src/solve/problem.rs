@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use super::Timing;
 use crate::Real;
-use crate::cache::{ActiveSet, Activity, Constraint, Extras, Island, Pair, Partition};
+use crate::cache::{ActiveSet, Activity, Constraint, Extras, Island, Motion, Pair, Partition};
 use crate::collision::broad::BroadPhase;
 use crate::dynamics::Bodies;
 use crate::lanes::Level;
-use crate::model::{Collider, Joint, Settings, Solver};
+use crate::model::{Collider, Joint, Model, Settings, Solver};
 
 /// The share of the tolerance, on its half width, by which a body may sag under its own weight.
 const OWN_SAG: Real = 0.4;
@@ -18,6 +18,7 @@ const MOST_REFINEMENT: u8 = 3;
 /// What constraints refer to by slot. Nothing changes it during a solve.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
+    pub model: &'a Model,
     pub settings: &'a Settings,
     pub level: Level,
     pub bodies: Bodies<'a>,
@@ -26,6 +27,8 @@ pub struct Context<'a> {
     pub broad: &'a BroadPhase,
     pub pairs: &'a [Pair],
     pub extras: &'a [Extras],
+    pub motions: &'a [Motion],
+    pub has_breakable_joints: bool,
 }
 
 /// Some consecutive islands that have constraints. Their bodies are its *rows*, and all are counted from its first.
@@ -59,6 +62,11 @@ impl<'a> Problem<'a> {
             active,
             partition,
         }
+    }
+
+    /// The same, and then each body that has no constraints.
+    pub(super) fn with_lone_bodies(self) -> Self {
+        Self { islands: self.partition.islands(), slots: self.partition.bodies(), ..self }
     }
 
     /// One or more of its islands.
@@ -108,6 +116,13 @@ impl<'a> Problem<'a> {
             Activity::Dynamic(index) => Activity::Dynamic((self.partition.place_of(index) - self.first_row) as u32),
             other => other,
         }
+    }
+
+    /// Whether any body of the world is one of its rows.
+    #[inline(always)]
+    pub fn holds(&self, slot: u32) -> bool {
+        let rows = self.first_row..self.first_row + self.slots.len();
+        matches!(self.active.activity(slot), Activity::Dynamic(index) if rows.contains(&self.partition.place_of(index)))
     }
 
     #[inline(always)]

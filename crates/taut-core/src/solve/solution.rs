@@ -41,7 +41,7 @@ impl<'a> Solution<'a> {
         problem: Problem<'a>,
         records: &'a mut [IslandRecord],
         steps: &'a mut [Option<BodyStep>],
-        Records { bodies, manifolds, joint_states, joint_caches }: Records<'a>,
+        Records { bodies, manifolds, joint_states, joint_caches }: &'a mut Records,
     ) -> Self {
         debug_assert!(islands_are_apart(&problem));
         let shared = SharedRecords {

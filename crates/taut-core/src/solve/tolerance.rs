@@ -9,6 +9,8 @@ use crate::math::Num;
 const PASSING: Real = 10.0;
 /// More bodies than this excuse no deeper overlap. It is then three times a lone body's.
 const CROWD: usize = 81;
+/// A contact that bears a load may turn by this many tolerances, in rad, before it is found again.
+const CONTACT_TURN: Real = 4.0;
 /// No error can be held below this many roundings.
 pub const ROUNDINGS: Real = 100.0;
 
@@ -18,6 +20,7 @@ pub struct Tolerances {
     pub share: Real,
     /// The worst of a heap's many overlaps may be deeper than a lone body's, by the fourth root of its bodies.
     crowding: Real,
+    tolerance: Real,
     dt: Real,
 }
 
@@ -27,7 +30,12 @@ impl Tolerances {
         let dt = problem.timing.dt;
         let share = problem.islands[island].tolerance * (dt / USUAL_STEP).at_most(1.0);
         let crowding = (problem.islands[island].bodies.len().min(CROWD) as Real).sqrt().sqrt();
-        Self { share: share.at_least(ROUNDINGS * Real::EPSILON), crowding, dt }
+        Self {
+            share: share.at_least(ROUNDINGS * Real::EPSILON),
+            crowding,
+            tolerance: problem.islands[island].tolerance,
+            dt,
+        }
     }
 
     /// Of a joint whose thinner body has this half width, in m.
@@ -62,6 +70,18 @@ impl Tolerances {
     /// What is left of that after a step. It is of second order, and comes and goes with the motion.
     pub fn step_energy(&self, in_play: f64, dissipated: f64) -> f64 {
         self.share as f64 * (in_play / PASSING as f64 + PASSING as f64 * dissipated.at_least(0.0))
+    }
+
+    /// The work that contacts may do by error between two collisions. For a turn θ that is about θ² of the energy in play.
+    /// They took `dissipated` in this step, and `lost` lately.
+    pub fn contact_work(&self, in_play: f64, dissipated: f64, lost: f64) -> f64 {
+        let turning = (CONTACT_TURN * CONTACT_TURN * self.tolerance) as f64 * in_play;
+        self.share as f64 * (turning + PASSING as f64 * dissipated.at_least(0.0) + lost)
+    }
+
+    /// The energy of a blow that may be passed on out of order.
+    pub fn blow(&self, kinetic: f64, lost: f64) -> f64 {
+        self.tolerance as f64 * (PASSING as f64 * kinetic + lost)
     }
 
     /// The share of an island's angular momentum that may pass to and from extra inertia in each second. Most of it comes back.

@@ -7,6 +7,7 @@ use taut_core::contact::Side;
 use taut_core::dynamics::Bodies;
 use taut_core::lanes::{Four, Lanes};
 use taut_core::math::Num;
+use taut_core::solve::Happening;
 
 use super::World;
 use crate::{BodyId, ColliderId, Contact, ContactPoint, Error, Event, Real, Vec3};
@@ -83,9 +84,13 @@ impl World {
         manifolds.filter(|manifold| touches(manifold, 0.0)).map(|manifold| self.contact(manifold))
     }
 
-    /// Friction is shared among the points as the load is, and so is the torque about the normal.
     fn contact(&self, manifold: &Manifold) -> Contact {
-        let pair = &self.cache.pairs[manifold.pair];
+        self.contact_between(self.cache.pairs[manifold.pair].colliders, manifold)
+    }
+
+    /// Friction is shared among the points as the load is, and so is the torque about the normal.
+    fn contact_between(&self, colliders: [u32; 2], manifold: &Manifold) -> Contact {
+        let bodies = colliders.map(|slot| self.model.colliders[slot].body);
         let [normal, tangent, third] = manifold.axes();
         let arms = manifold.point_arms();
         let centre = manifold.arms.unpack::<Arms<Real>>().a;
@@ -99,15 +104,14 @@ impl World {
         let slide = (tangent * friction.mean.x + third * friction.mean.y) * total.reciprocal_or_zero();
         let twist = if spread > 1e-6 * total * centre.length_squared() { friction.mean.z / spread } else { 0.0 };
         let point = |i: usize| ContactPoint {
-            position: self.state.bodies[pair.bodies[0] as usize].position + arms[i].to_f64(),
+            position: self.state.bodies[bodies[0] as usize].position + arms[i].to_f64(),
             separation: gaps.separation.0[i],
             force: -(normal + slide + normal.cross(offsets[i] - middle) * twist) * weights[i],
         };
         let points = std::array::from_fn(|i| if i < manifold.count as usize { point(i) } else { Default::default() });
-        let bodies = pair.bodies.map(|slot| self.body_id(slot));
         Contact {
-            colliders: self.collider_ids(manifold.pair),
-            bodies,
+            colliders: colliders.map(|slot| ColliderId::at(&self.model.colliders, slot)),
+            bodies: bodies.map(|slot| self.body_id(slot)),
             normal: -normal,
             points,
             count: manifold.count as usize,
@@ -157,6 +161,28 @@ impl World {
                     |a: &Contact, b: &Contact| a.force().length_squared().total_cmp(&b.force().length_squared());
                 let event = self.touching([slot].into_iter()).max_by(strongest).map(Event::ContactBegan);
                 self.pending.push(event.unwrap_or(Event::SensorEntered(self.collider_ids(slot))));
+            }
+        }
+    }
+
+    /// Reports the contacts that began within the step, where no manifold shows them.
+    pub(super) fn watch_passing_contacts(&mut self) {
+        let mut last = None;
+        for notice in self.work.solvers.notices() {
+            let Happening::Touched(colliders, manifold) = &notice.happening else { continue };
+            let body = self.model.colliders[colliders[0]].body;
+            let pair = self.cache.pairs_of(body).find(|&slot| self.cache.pairs[slot].colliders == *colliders);
+            let is_known = match pair {
+                Some(slot) => std::mem::replace(&mut self.cache.pairs[slot].touching, true),
+                // If they still push, they make a pair in the next step, which reports them.
+                None => last == Some(*colliders) || manifold.force() > 0.0,
+            };
+            last = Some(*colliders);
+            if !is_known {
+                let contact = self.contact_between(*colliders, manifold);
+                let end = pair.is_none().then_some(Event::ContactEnded(contact.colliders));
+                self.pending.push(Event::ContactBegan(contact));
+                self.pending.extend(end);
             }
         }
     }

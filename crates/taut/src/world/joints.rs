@@ -4,6 +4,7 @@ use taut_core::arena::NONE;
 use taut_core::cache::JointCache;
 use taut_core::constraint::coordinates::{self, Coordinate};
 use taut_core::model::{Joint, Relation};
+use taut_core::solve::Happening;
 use taut_core::state::JointState;
 use taut_core::{check, set_slot};
 
@@ -252,6 +253,10 @@ impl World {
         let joints = self.cache.graph.constraints.iter().filter(|constraint| !constraint.class.is_contact());
         let breakable = joints.map(|constraint| constraint.slot).filter(|&slot| self.model.joints[slot].can_break());
         broken.extend(breakable.filter(overloaded));
+        broken.extend(self.work.solvers.notices().iter().filter_map(|notice| match notice.happening {
+            Happening::Broke(slot) => Some(slot),
+            _ => None,
+        }));
         broken.sort_unstable();
         for slot in broken.drain(..) {
             // A coupling may have gone with its joint.

@@ -4,11 +4,10 @@ use std::collections::BTreeSet;
 
 use taut_core::arena::NONE;
 use taut_core::cache::Pair;
-use taut_core::model::{Collider, Role};
 use taut_core::threads::prefetch;
 
 use super::World;
-use crate::{BodyKind, Error};
+use crate::Error;
 
 /// How many pairs ahead memory is asked for.
 const AHEAD: usize = 4;
@@ -39,7 +38,7 @@ impl World {
         }
         for (index, &(a, b)) in found.iter().enumerate() {
             self.prefetch_for_new(&found[index..]);
-            self.add_pair([a, b]);
+            self.insert_pair(self.model.in_pair_order([a, b]));
         }
         self.work.new_pairs = found;
         Ok(())
@@ -63,42 +62,14 @@ impl World {
         }
     }
 
-    fn add_pair(&mut self, mut colliders: [u32; 2]) {
-        let model = &self.model;
-        // The narrow phase works from the first collider's body, which is most precise if that is the small one.
-        let rank = |collider: &Collider| (model.bodies[collider.body].kind == BodyKind::Fixed, collider.extent.reach);
-        if rank(&model.colliders[colliders[0]]) > rank(&model.colliders[colliders[1]]) {
-            colliders.swap(0, 1);
-        }
-        self.insert_pair(colliders);
-    }
-
     /// Makes an awake pair of two colliders, in this order.
     #[inline]
     pub(crate) fn insert_pair(&mut self, colliders: [u32; 2]) -> u32 {
         let Self { model, cache, .. } = self;
-        let [a, b] = colliders.map(|slot| model.colliders[slot].properties.role);
-        let bodies = colliders.map(|slot| model.colliders[slot].body);
+        let pair = Pair::new(model, colliders);
+        let bodies = pair.bodies;
         let next = bodies.map(|body| cache.bodies[body as usize].first_pair);
-        let slot = cache.pairs.insert(Pair {
-            colliders,
-            bodies,
-            slack: 0.0,
-            first_manifold: NONE,
-            hint: 0,
-            awake_index: NONE,
-            next,
-            previous: [NONE; 2],
-            role: Role {
-                sensor: a.sensor | b.sensor,
-                reports: a.reports | b.reports,
-                editable: a.editable | b.editable,
-            },
-            muted: model.joint_keeps_apart(bodies),
-            new: true,
-            deferred: false,
-            touching: false,
-        });
+        let slot = cache.pairs.insert(Pair { next, ..pair });
         for (body, next) in bodies.into_iter().zip(next) {
             cache.bodies[body as usize].first_pair = slot;
             if next != NONE {

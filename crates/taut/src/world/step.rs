@@ -40,6 +40,7 @@ impl World {
         self.sweep_ccd_candidates();
         self.sum_up();
         self.watch_contacts(dt);
+        self.watch_passing_contacts();
         self.update_sleep();
         self.break_joints();
         self.isolate_diverged();

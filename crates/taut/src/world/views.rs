@@ -1,5 +1,6 @@
 //! Reads bodies, colliders and joints.
 
+use taut_core::constraint::breaking;
 use taut_core::constraint::coordinates::Coordinate;
 use taut_core::dynamics::RigidBody;
 use taut_core::model::Collider;
@@ -104,18 +105,10 @@ impl World {
     /// The mean force on a joint's second body, and the torque about its anchor.
     pub(crate) fn joint_load(&self, slot: u32) -> (Vec3, Vec3) {
         let joint = &self.model.joints[slot];
-        let loads = self.state.joints[slot as usize].loads;
-        if joint.relation.is_some() {
-            return (Vec3::X * loads[0], Vec3::ZERO);
-        }
-        let mut force = Vec3::default();
-        let mut torque = Vec3::default();
-        for (coordinate, load) in self.joint_coordinates(slot).into_iter().zip(loads) {
-            force += coordinate.linear * load as f64;
-            torque += coordinate.on_b * load as f64;
-        }
-        let arm = self.rigid(joint.bodies[1]).state.rotation.to_f64().rotate(joint.anchors[1]);
-        (force.to_real(), (torque - arm.cross(force)).to_real())
+        let state = &self.state.joints[slot as usize];
+        let poses = [0, 1].map(|side| self.rigid(joint.bodies[side]).state.inertial_pose());
+        let [force, torque] = breaking::wrench(joint, poses, state.turns_f64(), state.loads.map(|load| load as f64));
+        (force.to_real(), torque.to_real())
     }
 }
 

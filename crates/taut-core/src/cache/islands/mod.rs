@@ -7,7 +7,7 @@ mod union_find;
 
 use std::ops::Range;
 
-pub use record::{ErrorEstimate, IslandHistory, IslandRecord, Outcome};
+pub use record::{ErrorEstimate, IslandHistory, IslandRecord, Outcome, Signal};
 use union_find::{Edges, UnionFind};
 
 use super::{Cache, Constraint};

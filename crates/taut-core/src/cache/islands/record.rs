@@ -3,6 +3,7 @@
 use crate::Real;
 use crate::arena::NONE;
 use crate::model::Solver;
+pub use taut_base::Signal;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct IslandRecord {
@@ -49,6 +50,7 @@ pub struct Outcome {
     pub error: Real,
     /// The slot of the body where the error is worst, or `NONE`.
     pub worst_body: u32,
+    pub signal: Signal,
     pub substeps: u32,
     /// In the operations that the work budget counts.
     pub work: u32,
@@ -63,6 +65,7 @@ impl Default for Outcome {
             over_budget: false,
             error: 0.0,
             worst_body: NONE,
+            signal: Signal::Overlap,
             substeps: 0,
             work: 0,
             joint_error: 0.0,
@@ -77,22 +80,23 @@ pub struct ErrorEstimate {
     pub ratio: Real,
     /// The slot of the body that has it.
     pub body: u32,
+    pub signal: Signal,
 }
 
 impl ErrorEstimate {
-    pub const NONE: Self = Self { ratio: 0.0, body: NONE };
+    pub const NONE: Self = Self { ratio: 0.0, body: NONE, signal: Signal::Overlap };
 
     /// A NaN counts as the worst of all. Ties go to the lower slot, so the order of the notes does not matter.
     #[inline]
-    pub fn note(&mut self, ratio: Real, body: u32) {
+    pub fn note(&mut self, signal: Signal, ratio: Real, body: u32) {
         let ratio = if ratio < Real::MAX { ratio } else { Real::MAX };
-        if ratio > self.ratio || (ratio == self.ratio && ratio > 0.0 && body < self.body) {
-            *self = Self { ratio, body };
+        if ratio > self.ratio || (ratio == self.ratio && ratio > 0.0 && (body, signal) < (self.body, self.signal)) {
+            *self = Self { ratio, body, signal };
         }
     }
 
     pub fn worse(mut self, other: Self) -> Self {
-        self.note(other.ratio, other.body);
+        self.note(other.signal, other.ratio, other.body);
         self
     }
 }

@@ -141,6 +141,11 @@ pub struct Scratch {
     lists: Option<Box<composite::Lists>>,
 }
 
+/// The least gap of one of a pair's patches, at the start of a time `dt` and at its end, by the solver's linear rule.
+pub fn gaps_over(patch: &Patch, pair: [&Moving; 2], dt: Real) -> [Real; 2] {
+    [patch.least(), continuous::least_at_end(patch, &pair.map(|collider| Motion::new(collider, dt)))]
+}
+
 /// Fills `out` with the pair's patches. If there are none, returns a lower bound on the present gap.
 ///
 /// `cache` remembers where the last search ended. It starts at zero, and must be saved with the pair.

@@ -1,7 +1,7 @@
 //! What a step did to an island's energy, and how much of that a method of first order gets wrong.
 
 use super::island::Joints;
-use crate::cache::{Class, ErrorEstimate};
+use crate::cache::{Class, ErrorEstimate, Signal};
 use crate::constraint::coordinates;
 use crate::dynamics::{BodyStep, RigidBody};
 use crate::math::Num;
@@ -13,6 +13,16 @@ use crate::{Pose, Real, Vec3};
 
 /// The time, in s, for which energy that contacts took hides an error in the energy.
 const MEMORY: Real = 1.0;
+
+/// The energies by which an island's errors are judged, in J.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Scales {
+    pub kinetic: f64,
+    /// With the work of a fall by each body's reach.
+    pub in_play: f64,
+    /// What its contacts have lately taken.
+    pub lost: f64,
+}
 
 /// Energies over one step, in J.
 #[derive(Clone, Copy, Debug, Default)]
@@ -75,7 +85,7 @@ pub(super) fn judge(
     solution: &mut Solution,
     joints: Joints,
     terms: &mut Vec<Energies<Real>>,
-) -> ErrorEstimate {
+) -> (ErrorEstimate, Scales) {
     let has_contacts = joints.count < problem.constraints.len();
     let (energies, worst) = sum_up(problem, solution.steps, has_contacts, terms);
     let drives = DriveWork::new(problem, solution, joints.starts);
@@ -88,14 +98,14 @@ pub(super) fn judge(
     history.gained = bounded(history.gained * kept + (energies.gain - drives.put_in) as Real);
 
     let mut error = ErrorEstimate::NONE;
-    error.note(if energies.gain.is_finite() { 0.0 } else { Real::MAX }, worst);
+    error.note(Signal::Energy, if energies.gain.is_finite() { 0.0 } else { Real::MAX }, worst);
     let tolerances = Tolerances::new(problem, 0);
     let tolerance = problem.islands[0].tolerance as f64;
     let allowed = tolerance * (energies.kinetic + energies.fall + history.lost as f64);
     if history.gained as f64 > allowed && has_other_sources(problem) {
         history.gained = 0.0;
     }
-    error.note((history.gained as f64 / allowed.at_least(f64::MIN_POSITIVE)) as Real, worst);
+    error.note(Signal::Energy, (history.gained as f64 / allowed.at_least(f64::MIN_POSITIVE)) as Real, worst);
     if joints.count > 0 {
         // An impact, or a motor that starts or stops, adds about one substep's share of its work to the estimate. That is
         // no error.
@@ -104,9 +114,9 @@ pub(super) fn judge(
         let allowed =
             tolerances.energy(energies.travel + tolerance * energies.fall, history.lost as f64) + impacts + rounding;
         let truncation = energies.truncation[0].at_most(energies.truncation[1]);
-        error.note((truncation / allowed.at_least(f64::MIN_POSITIVE)) as Real, worst);
+        error.note(Signal::Energy, (truncation / allowed.at_least(f64::MIN_POSITIVE)) as Real, worst);
     }
-    error
+    (error, Scales { kinetic: energies.kinetic, in_play: energies.kinetic + energies.fall, lost: history.lost as f64 })
 }
 
 /// An island's energies, and the body whose velocity changed most. Travel is seen from the ground if it `has_contacts`, and
@@ -119,12 +129,12 @@ fn sum_up(
 ) -> (Energies<f64>, u32) {
     let bodies = problem.context.bodies;
     let frame = if has_contacts { Vec3::ZERO } else { bodies.get(problem.islands[0].key).state.linear };
-    let mut worst = ErrorEstimate { ratio: 0.0, body: problem.islands[0].key };
+    let mut worst = ErrorEstimate { ratio: 0.0, body: problem.islands[0].key, signal: Signal::Energy };
     let mut greatest = 0.0;
     terms.clear();
     for (&slot, step) in problem.slots.iter().zip(steps.iter().flatten()) {
         let own = Energies::of_body(problem, bodies.get(slot), step, frame);
-        worst.note(own.truncation[0], slot);
+        worst.note(Signal::Energy, own.truncation[0], slot);
         greatest = (own.gain.abs() + own.kinetic + own.fall + own.truncation[0] + own.travel).at_least(greatest);
         terms.push(own);
     }

@@ -1,14 +1,17 @@
 //! The decisions for one island: whether the iterative solver's error is or would be too great, and what the budget allows.
 
-use super::energy::{self, Energies};
+use super::energy::{self, Energies, Scales};
+use super::inspection::Inspector;
 use super::loads::{LoadEstimator, RELEASE};
 use crate::Real;
-use crate::cache::{ErrorEstimate, IslandHistory, IslandRecord, Points};
+use crate::cache::{ErrorEstimate, IslandHistory, IslandRecord, Points, Signal};
+use crate::constraint::breaking;
 use crate::constraint::tension::GREATEST_TURN;
 use crate::lanes::{Four, Lanes};
 use crate::math::Num;
 use crate::model::{Drive, Solver};
 use crate::solve::direct::{DirectIsland, FEWEST_ITERATIONS};
+use crate::solve::notice::Notice;
 use crate::solve::tolerance::Tolerances;
 use crate::solve::{Problem, Solution};
 use crate::state::JointState;
@@ -80,7 +83,10 @@ pub(super) fn deserves_a_look(problem: &Problem, index: usize, joints: Joints, r
 pub(super) struct IslandControl {
     direct: DirectIsland,
     estimator: LoadEstimator,
+    inspector: Inspector,
     terms: Vec<Energies<Real>>,
+    /// Of the islands that it has solved in this step.
+    pub notices: Vec<Notice>,
 }
 
 impl IslandControl {
@@ -111,23 +117,30 @@ impl IslandControl {
         *mean = (*mean + (overlap.ratio.at_most(1.0) - *mean) / Real::from(HOLD)).flushed();
         let mut residual = overlap.worse(joint_residual);
         residual.note(
+            Signal::Overlap,
             mean.at_most(overlap.ratio) * tolerances.overlap(1.0) / tolerances.lasting_overlap(1.0),
             overlap.body,
         );
-        let error = self.error_of_motion(problem, solution, joints).worse(residual);
+        let (error, scales) = self.error_of_motion(problem, solution, joints);
+        let mut error = error.worse(residual);
         let is_controlled = problem.context.settings.solver != Solver::Iterative;
+        let may_retake = history.next_attempt == 0
+            && Budget::new(problem, 0, joints).may_allow(problem.constraints.len(), problem.slots.len());
+        if is_controlled && may_retake && error.ratio <= 1.0 {
+            error =
+                error.worse(overload(problem, solution, joints)).worse(self.inspector.error(problem, solution, scales));
+        }
         let outcome = &mut solution.records[0].outcome;
         outcome.error = error.ratio;
         outcome.worst_body = error.body;
+        outcome.signal = error.signal;
         outcome.over_budget = is_controlled && error.ratio > 1.0;
         if !outcome.over_budget {
             solution.records[0].history.hold = history.hold.saturating_sub(1);
             solution.records[0].history.halvings = 0;
             return;
         }
-        if history.next_attempt == 0
-            && Budget::new(problem, 0, joints).may_allow(problem.constraints.len(), problem.slots.len())
-        {
+        if may_retake {
             self.direct.subset.take_all(problem);
             if self.load(problem, solution, joints, true) {
                 undo(problem, solution, joints);
@@ -156,25 +169,31 @@ impl IslandControl {
     /// Solves what was loaded, and holds the island for `steps`, or longer if the iterative solver would have erred.
     fn solve(&mut self, problem: &Problem, solution: &mut Solution, joints: Joints, is_outdated: bool, steps: u8) {
         self.direct.solve(problem, solution, Budget::new(problem, 0, joints).step, true, is_outdated);
+        self.notices.append(&mut self.direct.notices);
         solution.records[0].history.gained = 0.0;
         solution.records[0].history.overlap = 0.0;
-        let would_err = self.error_of_motion(problem, solution, joints).ratio > RELEASE;
+        let would_err = self.error_of_motion(problem, solution, joints).0.ratio > RELEASE;
         let steps = if would_err { steps.max(solution.records[0].history.hold).max(1) } else { steps };
         hold(problem, solution, &self.direct, steps, self.direct.has_loops());
     }
 
     /// The errors of a step that its velocities show: in its energy, in how far a jointed body turns in a substep, and in creep.
-    fn error_of_motion(&mut self, problem: &Problem, solution: &mut Solution, joints: Joints) -> ErrorEstimate {
-        let mut error = energy::judge(problem, solution, joints, &mut self.terms);
+    fn error_of_motion(
+        &mut self,
+        problem: &Problem,
+        solution: &mut Solution,
+        joints: Joints,
+    ) -> (ErrorEstimate, Scales) {
+        let (mut error, scales) = energy::judge(problem, solution, joints, &mut self.terms);
         let scale = problem.timing.h / GREATEST_TURN as Real;
         for (&slot, step) in problem.slots.iter().zip(&*solution.steps).take_while(|_| joints.count > 0) {
             let spin = step.map_or_else(|| problem.context.bodies.get(slot).state.angular, |step| step.angular);
-            error.note(spin.length_squared() * (scale * scale), slot);
+            error.note(Signal::JointMotion, spin.length_squared() * (scale * scale), slot);
         }
         if let Some(slot) = braking_body(problem, joints) {
-            error.note(2.0, slot);
+            error.note(Signal::JointMotion, 2.0, slot);
         }
-        if problem.islands[0].driven { error.worse(creep(problem)) } else { error }
+        (if problem.islands[0].driven { error.worse(creep(problem)) } else { error }, scales)
     }
 }
 
@@ -190,6 +209,25 @@ fn braking_body(problem: &Problem, joints: Joints) -> Option<u32> {
     braking.flat_map(|constraint| constraint.bodies).filter(|&slot| problem.can_move(slot)).min()
 }
 
+/// A joint that bore more than breaks it. The iterative solver cannot let it go within a step.
+fn overload(problem: &Problem, solution: &mut Solution, joints: Joints) -> ErrorEstimate {
+    let context = &problem.context;
+    let mut error = ErrorEstimate::NONE;
+    let constraints =
+        problem.constraints.iter().enumerate().take_while(|_| joints.count > 0 && context.has_breakable_joints);
+    for (index, constraint) in constraints.filter(|(_, constraint)| !constraint.class.is_contact()) {
+        let joint = &context.joints[constraint.slot as usize];
+        if joint.can_break() {
+            let state = solution.joint(index).0;
+            let poses = constraint.bodies.map(|slot| context.bodies.get(slot).state.inertial_pose());
+            let ratio = breaking::load_ratio(joint, poses, state.turns_f64(), state.loads.map(|load| load as f64));
+            let own = constraint.bodies[usize::from(!problem.can_move(constraint.bodies[0]))];
+            error.note(Signal::Overload, if ratio > 1.0 { ratio as Real } else { 0.0 }, own);
+        }
+    }
+    error
+}
+
 /// |ω × v| dt / 2: how fast a body creeps over a kinematic one that turns, when their contact is frozen for a step.
 fn creep(problem: &Problem) -> ErrorEstimate {
     let tolerances = Tolerances::new(problem, 0);
@@ -199,13 +237,13 @@ fn creep(problem: &Problem) -> ErrorEstimate {
         let [carrier, rider] = [side, 1 - side].map(|side| problem.context.bodies.get(constraint.bodies[side]));
         let speed =
             carrier.state.angular.cross(rider.state.linear - carrier.state.linear).length() * (0.5 * problem.timing.dt);
-        error.note(speed / tolerances.creep(rider.model.thickness), constraint.bodies[1 - side]);
+        error.note(Signal::ContactMotion, speed / tolerances.creep(rider.model.thickness), constraint.bodies[1 - side]);
     }
     error
 }
 
 /// Takes back what the iterative solver left in an island's constraints, but for a guess at the contacts' forces.
-fn undo(problem: &Problem, solution: &mut Solution, joints: Joints) {
+pub(super) fn undo(problem: &Problem, solution: &mut Solution, joints: Joints) {
     for &(index, start) in joints.starts {
         *solution.joint(index).0 = start;
     }

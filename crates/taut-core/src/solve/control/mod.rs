@@ -5,12 +5,15 @@
 
 mod energy;
 mod handover;
+mod inspection;
 mod island;
 mod loads;
 mod mechanism;
+mod meetings;
 
 use std::ops::Range;
 
+use super::notice::{Happening, Notice};
 use super::{Problem, Solution};
 use crate::cache::Class;
 use crate::model::Solver;
@@ -18,6 +21,7 @@ use crate::state::JointState;
 use crate::threads::ThreadPool;
 use island::{IslandControl, Joints};
 use mechanism::Mechanism;
+use meetings::Meetings;
 
 /// The bodies whose errors one task measures.
 const TASK_BODIES: usize = 128;
@@ -36,6 +40,9 @@ pub(super) struct ErrorControl {
     /// Those past `mechanism_count` are kept for their memory.
     mechanisms: Vec<Mechanism>,
     mechanism_count: usize,
+    meetings: Meetings,
+    /// Of this step, in the order of their bodies.
+    pub notices: Vec<Notice>,
 }
 
 fn joints_of<'a>(joints: &[(usize, Range<usize>)], starts: &'a [(usize, JointState)], island: usize) -> Joints<'a> {
@@ -135,5 +142,20 @@ impl ErrorControl {
                 }
             }
         });
+        self.notices.clear();
+        self.scratch.iter_mut().for_each(|own| self.notices.append(&mut own.notices));
+        if self.notices.len() > 1 {
+            self.notices.sort_by_key(|notice| notice.body);
+        }
+    }
+
+    pub fn has_meetings(&self) -> bool {
+        self.notices.iter().any(|notice| matches!(notice.happening, Happening::Met(_)))
+    }
+
+    /// Takes again, together, the islands that met. The problem has every island.
+    pub fn solve_meetings(&mut self, problem: &Problem, solution: &mut Solution) {
+        let Self { joints, starts, meetings, notices, .. } = self;
+        meetings.solve(problem, solution, |island| joints_of(joints, starts, island), notices);
     }
 }

@@ -5,6 +5,7 @@
 //! with the bodies, and that is their tension.
 
 use super::block::{self, Six};
+use super::contacts;
 use super::island::DirectIsland;
 use crate::math::{Num, Vec3};
 use crate::model::Joint;
@@ -57,7 +58,7 @@ impl DirectIsland {
         forces
     }
 
-    /// Sums force × lever about each principal axis of each body, from the joints' latest forces.
+    /// Sums force × lever about each principal axis of each body, from the latest forces.
     pub(super) fn measure_tension(&mut self, joints: &[Joint]) {
         self.tensions.clear();
         self.tensions.resize(self.system.masses.len(), Vec3::default());
@@ -71,6 +72,14 @@ impl DirectIsland {
             let tensions = joint.tension(&joints[joint.slot], &forces);
             for (place, tension) in joint.places.into_iter().zip(tensions) {
                 self.tensions.get_mut(place as usize).into_iter().for_each(|sum| *sum += tension);
+            }
+        }
+        for (patch, jacobian) in self.patches.iter().zip(&self.system.jacobians[self.joints.len()..]) {
+            for end in self.system.ends[jacobian.ends.clone()].iter().filter(|_| patch.load() > 0.0) {
+                let place = end.body as usize;
+                if let Some(sum) = self.tensions.get_mut(place) {
+                    *sum += contacts::tension(&self.bodies[place], end, patch.load()).unwrap_or_default();
+                }
             }
         }
     }

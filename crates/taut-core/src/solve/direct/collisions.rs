@@ -1,5 +1,6 @@
 //! An island's own copy of its pairs and manifolds, which collides again between substeps as the bodies move.
 
+use super::block::{self, Six};
 use super::body::DirectBody;
 use super::contact_rows::ContactRows;
 use super::contacts;
@@ -7,21 +8,61 @@ use super::subset::Subset;
 use super::system::System;
 use crate::arena::{NONE, chain};
 use crate::cache::{ContactFrame, Extras, FrictionForces, Manifold, Pair, Points, Travel};
+use crate::collision::narrow::{self, Moving, Patch};
 use crate::contact::{ContactScratch, Draft, Query, RESTING_MARGIN, Surfaces, Surroundings, draft_all};
 use crate::dynamics::RigidBody;
 use crate::lanes::{Four, Lanes};
 use crate::math::Num;
+use crate::solve::notice::Happening;
+use crate::solve::tolerance::Tolerances;
 use crate::solve::{Problem, Solution};
 use crate::state::BodyState;
 use crate::{Real, Vec3};
 
-struct NearPair {
-    /// Its list of manifolds is among the island's.
-    pair: Pair,
-    places: [u32; 2],
-    due: bool,
+pub(super) struct NearPair {
+    /// Its lists, of manifolds and of each movable body's pairs, are the island's.
+    pub pair: Pair,
+    pub places: [u32; 2],
+    /// Half the least width of the thinner collider.
+    pub thickness: Real,
+    /// Whether one of its bodies is another island's. Such a pair has no manifolds.
+    pub is_foreign: bool,
+    pub due: bool,
+    /// What its margin is to be widened by, in m.
+    pub widening: Real,
     /// The deepest overlap that its rows knew of when it last fell due.
     known_overlap: Real,
+}
+
+impl NearPair {
+    /// One that the world does not have, or that reaches another island.
+    pub fn new(problem: &Problem, subset: &mut Subset, colliders: [u32; 2]) -> Self {
+        let mut near = Self::of(problem, Pair { slack: Real::MIN, ..Pair::new(problem.context.model, colliders) });
+        let is_foreign = |slot: u32| problem.context.bodies.get(slot).model.is_dynamic() && !subset.holds(slot);
+        near.is_foreign = near.pair.bodies.into_iter().any(is_foreign);
+        near.places = near.pair.bodies.map(|slot| subset.add(slot));
+        near
+    }
+
+    fn of(problem: &Problem, pair: Pair) -> Self {
+        let [a, b] = pair.colliders.map(|slot| problem.context.colliders[slot as usize].extent.thickness);
+        let thickness = a.at_most(b);
+        Self { pair, places: [0; 2], thickness, is_foreign: false, due: false, widening: 0.0, known_overlap: 0.0 }
+    }
+
+    /// How far it moves, given how far each of the island's bodies does.
+    #[inline(always)]
+    pub fn relative(&self, travels: &[Travel]) -> Real {
+        travels[self.places[0] as usize].relative_to(&travels[self.places[1] as usize])
+    }
+}
+
+/// An island's bodies where they are now, with the velocities at which they go on.
+#[derive(Clone, Copy)]
+pub(super) struct Placed<'a> {
+    pub subset: &'a Subset,
+    pub bodies: &'a [DirectBody],
+    pub velocities: &'a [Six],
 }
 
 struct NearManifold {
@@ -36,10 +77,11 @@ struct NearManifold {
 
 #[derive(Default)]
 pub(super) struct Collisions {
-    /// In the order of their colliders.
-    pairs: Vec<NearPair>,
+    pub pairs: Vec<NearPair>,
+    /// Each pair's colliders, the lower slot first, and its place. They are in order.
+    index: Vec<([u32; 2], u32)>,
     manifolds: Vec<NearManifold>,
-    /// For each movable body, the slot of the first of its pairs in the world.
+    /// For each movable body, the place of the first of its pairs.
     first_pairs: Vec<u32>,
     /// For each of the island's bodies, as of the last collision.
     states: Vec<BodyState>,
@@ -50,12 +92,17 @@ pub(super) struct Collisions {
     pub has_changed: bool,
 }
 
-/// An overlap that no row had foreseen.
+/// What colliding again showed.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Surprise {
-    /// Over the half width of the thinner body.
-    pub overlap: f64,
-    pub place: u32,
+pub(super) struct Findings {
+    /// Whether the rows must be made again.
+    pub has_new_rows: bool,
+    /// The worst overlap that no row had foreseen, over the half width of the thinner body, and that body's place.
+    pub overlap: (f64, u32),
+    /// Σ |load × (true gap − the rows' gap)|: the work that contacts did by error, in J, and a body's place.
+    pub work: (f64, u32),
+    /// The time until it meets another island's body, in s, and that body's slot.
+    pub meeting: Option<(f64, u32)>,
 }
 
 impl Collisions {
@@ -64,35 +111,64 @@ impl Collisions {
     pub fn load(&mut self, problem: &Problem, solution: &mut Solution, subset: &mut Subset, is_outdated: bool) {
         let context = &problem.context;
         self.pairs.clear();
+        self.index.clear();
         self.manifolds.clear();
         self.first_pairs.clear();
+        self.first_pairs.resize(subset.bodies.len(), NONE);
         self.has_changed = false;
         for &slot in &subset.bodies {
-            let first = solution.body(slot).first_pair;
-            self.first_pairs.push(first);
-            let pairs = chain(first, |pair| context.pairs[pair as usize].next_of(slot));
+            let pairs = chain(solution.body(slot).first_pair, |pair| context.pairs[pair as usize].next_of(slot));
             for pair in pairs.map(|pair| &context.pairs[pair as usize]).filter(|pair| !(pair.muted || pair.role.sensor))
             {
                 let other = pair.bodies[1 - pair.side(slot)];
                 let is_dynamic = context.bodies.get(other).model.is_dynamic();
                 if !is_dynamic || (other > slot && subset.holds(other)) {
                     let slack = if is_outdated && pair.first_manifold != NONE { Real::MIN } else { pair.slack };
-                    let pair = Pair { first_manifold: NONE, slack, ..*pair };
-                    self.pairs.push(NearPair { pair, places: [0; 2], due: false, known_overlap: 0.0 });
+                    self.pairs.push(NearPair::of(problem, Pair { first_manifold: NONE, slack, ..*pair }));
                 }
             }
         }
         self.pairs.sort_unstable_by_key(|near| near.pair.colliders);
         self.pairs.iter_mut().for_each(|near| near.places = near.pair.bodies.map(|slot| subset.add(slot)));
+        self.link(0);
         for &index in subset.constraints.iter().rev().filter(|&&index| problem.constraints[index].class.is_contact()) {
             let mut manifold = *solution.manifold(index);
             let extras = manifold.extras(problem.constraints[index].slot, context.extras);
-            let Some(near) = find(&self.pairs, &context.pairs[manifold.pair as usize]) else { continue };
+            let Some(near) = self.find(context.pairs[manifold.pair as usize].colliders) else { continue };
             manifold.loads = [0.0; 4];
             manifold.friction = Lanes::pack(FrictionForces { mean: Vec3::ZERO, ..manifold.friction.unpack() });
             self.add(near, Draft { manifold, extras, predecessor: NONE }, Some(index));
         }
         self.states.clear();
+    }
+
+    pub fn add_pairs(&mut self, pairs: impl Iterator<Item = NearPair>) {
+        let known = self.pairs.len();
+        self.pairs.extend(pairs);
+        self.link(known);
+    }
+
+    /// Puts the pairs from `first` on in the index, and in their bodies' lists.
+    fn link(&mut self, first: usize) {
+        for (index, near) in self.pairs.iter_mut().enumerate().skip(first) {
+            self.index.push((key(near.pair.colliders), index as u32));
+            near.pair.next = near.places.map(|place| {
+                self.first_pairs.get_mut(place as usize).map_or(NONE, |head| std::mem::replace(head, index as u32))
+            });
+        }
+        self.index.sort_unstable();
+    }
+
+    /// The place of the pair of two colliders.
+    pub fn find(&self, colliders: [u32; 2]) -> Option<usize> {
+        let rank = self.index.binary_search_by_key(&key(colliders), |entry| entry.0).ok()?;
+        Some(self.index[rank].1 as usize)
+    }
+
+    /// The latest force between a pair, in N, if it has rows.
+    pub fn load_of(&self, near: usize, patches: &[ContactRows]) -> Option<f64> {
+        let rows = listed(&self.manifolds, &self.pairs[near].pair).filter_map(|(_, own)| own.rows);
+        rows.map(|rows| patches[rows].load()).reduce(|sum, load| sum + load)
     }
 
     fn add(&mut self, near: usize, mut draft: Draft, constraint: Option<usize>) {
@@ -125,49 +201,20 @@ impl Collisions {
         }
     }
 
-    /// Finds the pairs that the `past` drift and the one `ahead` take beyond their slack. Returns whether there are any.
-    /// A patch that is about to bounce keeps its rows for that.
-    pub fn find_due(
-        &mut self,
-        problem: &Problem,
-        subset: &Subset,
-        bodies: &[DirectBody],
-        patches: &[ContactRows],
-        [past, ahead]: [f64; 2],
-    ) -> bool {
-        if self.pairs.is_empty() {
-            return false;
-        }
-        // Over one second at first, and then over the time ahead.
-        self.ahead.clear();
-        self.ahead.extend(subset.slots().zip(bodies).map(|(slot, body)| Travel {
-            shift: body.linear.to_real(),
-            swing: body.angular.length() as Real * problem.context.bodies.get(slot).model.swing,
-        }));
-        let mut any = false;
-        for near in &mut self.pairs {
-            let speed = self.ahead[near.places[0] as usize].relative_to(&self.ahead[near.places[1] as usize]);
-            near.pair.slack -= speed * past as Real;
-            let mut rows = listed(&self.manifolds, &near.pair).filter_map(|(_, own)| own.rows);
-            near.due =
-                near.pair.slack <= speed * ahead as Real && (ahead > 0.0 || !rows.any(|rows| patches[rows].bounces()));
-            any |= near.due;
-        }
-        any
-    }
-
-    /// Finds the patches of the pairs that are due, for a drift of `span`. Returns the worst overlap that was not foreseen.
+    /// Finds the patches of the pairs that are due, for a drift of `span`. With `widens`, each has its own wider margin.
     pub fn collide(
         &mut self,
         problem: &Problem,
-        subset: &Subset,
-        bodies: &[DirectBody],
+        placed: Placed,
         patches: &[ContactRows],
         span: Real,
-    ) -> Surprise {
+        widens: bool,
+    ) -> Findings {
         let context = &problem.context;
+        let subset = placed.subset;
+        let mut findings = Findings::default();
         self.has_changed = true;
-        self.follow(problem, subset, bodies, span);
+        self.follow(problem, placed, span);
         let states = std::mem::take(&mut self.states);
         let body = |slot: u32| {
             let body = context.bodies.get(slot);
@@ -180,15 +227,29 @@ impl Collisions {
             if !self.pairs[index].due {
                 continue;
             }
-            self.put_rows_away(index, patches, problem.timing.dt);
-            let NearPair { pair, places, .. } = &mut self.pairs[index];
+            findings.has_new_rows |= self.put_rows_away(index, patches, problem.timing.dt);
+            let NearPair { pair, places, is_foreign, widening, thickness, .. } = &mut self.pairs[index];
             let scratch = &mut self.scratch;
-            let ahead = places.map(|place| &self.ahead[place as usize]);
-            let Query { sides, moving: [a, b], search } = around.find_patches(pair, ahead, span, scratch);
+            let mut ahead = places.map(|place| self.ahead[place as usize]);
+            ahead[0].swing += if widens { *widening } else { 0.0 };
+            let Query { sides, moving: [a, b], search } = around.find_patches(pair, ahead.each_ref(), span, scratch);
+            pair.new = false;
+            if *is_foreign {
+                let other = pair.bodies[usize::from(subset.holds(pair.bodies[0]))];
+                // One that sleeps cannot join in, and stopping for it is worth while only to keep from passing it.
+                let tolerances = Tolerances::new(problem, subset.island);
+                let depth = if problem.can_move(other) { tolerances.overlap(*thickness) } else { *thickness };
+                let time = time_of_meeting(&scratch.patches, [&a, &b], span, depth);
+                if time < findings.meeting.map_or(f64::INFINITY, |(first, _)| first) {
+                    findings.meeting = Some((time, other));
+                }
+                continue;
+            }
+            findings.has_new_rows |= !scratch.patches.is_empty();
             pair.deferred = !scratch.patches.is_empty()
                 && around.defer(index as u32, pair, [&a, &b], search, &scratch.patches, &mut scratch.deferred);
             if !pair.deferred {
-                self.replace(index, &Surfaces::of(sides, [&a, &b]));
+                self.replace(index, &Surfaces::of(sides, [&a, &b]), &mut findings);
             }
         }
         let mut deferred = std::mem::take(&mut self.scratch.deferred);
@@ -197,10 +258,9 @@ impl Collisions {
             let Self { pairs, manifolds, first_pairs, ahead, scratch, .. } = self;
             let (pairs, manifolds) = (&*pairs, &*manifolds);
             let manifolds_of = |slot: u32| {
-                let first = subset.find(slot).map_or(NONE, |place| first_pairs[place]);
-                let listed_pairs = chain(first, move |pair| context.pairs[pair as usize].next_of(slot));
-                let own =
-                    listed_pairs.filter_map(|pair| Some(&pairs[find(pairs, &context.pairs[pair as usize])?].pair));
+                let first = first_pairs.get(subset.place(slot) as usize).copied().unwrap_or(NONE);
+                let own = chain(first, move |near| pairs[near as usize].pair.next_of(slot))
+                    .map(|near| &pairs[near as usize].pair);
                 own.flat_map(|pair| {
                     listed(manifolds, pair).filter(|(_, own)| own.live).map(move |(_, own)| (pair, &own.draft.manifold))
                 })
@@ -208,47 +268,49 @@ impl Collisions {
             let index = patches[0].pair as usize;
             let travel = pairs[index].places.map(|place| ahead[place as usize].shift);
             let surfaces = around.remove_internal_edges(&pairs[index].pair, travel, patches, manifolds_of, scratch);
-            self.replace(index, &surfaces);
+            self.replace(index, &surfaces, &mut findings);
             self.pairs[index].pair.deferred = false;
         }
         deferred.clear();
         self.scratch.deferred = deferred;
         self.states = states;
-        self.worst_surprise(problem)
+        findings.overlap = self.worst_surprise(problem);
+        findings
     }
 
-    /// Brings its states up to date, and makes the travel ahead that of a drift.
-    fn follow(&mut self, problem: &Problem, subset: &Subset, bodies: &[DirectBody], span: Real) {
+    /// Brings its states up to date, and finds each body's travel in a drift.
+    fn follow(&mut self, problem: &Problem, placed: Placed, span: Real) {
         self.states.clear();
-        for ((slot, body), ahead) in subset.slots().zip(bodies).zip(&mut self.ahead) {
+        self.ahead.clear();
+        for ((slot, body), &velocity) in placed.subset.slots().zip(placed.bodies).zip(placed.velocities) {
             let RigidBody { model, state } = problem.context.bodies.get(slot);
-            *ahead = Travel { shift: ahead.shift * span, swing: (ahead.swing * span).at_most(2.0 * model.swing) };
-            self.states.push(BodyState {
-                position: body.pose.position,
-                rotation: body.pose.rotation.to_real(),
-                linear: body.linear.to_real(),
-                angular: body.angular.to_real(),
-                ..*state
-            });
+            let (linear, angular) = block::split(velocity);
+            let [linear, angular] = [linear.to_real(), angular.to_real()];
+            self.ahead.push(Travel { shift: linear * span, swing: model.swing_in(angular.length() * span) });
+            let rotation = body.pose.rotation.to_real();
+            self.states.push(BodyState { position: body.pose.position, rotation, linear, angular, ..*state });
         }
     }
 
-    /// Gives a pair's manifolds what their rows have found, and drops the rows.
-    fn put_rows_away(&mut self, near: usize, patches: &[ContactRows], dt: Real) {
+    /// Gives a pair's manifolds what their rows have found, and drops the rows. Returns whether it had any.
+    fn put_rows_away(&mut self, near: usize, patches: &[ContactRows], dt: Real) -> bool {
         let near = &mut self.pairs[near];
         near.known_overlap = 0.0;
+        let mut any = false;
         let mut index = near.pair.first_manifold;
         while let Some(own) = self.manifolds.get_mut(index as usize) {
             index = own.draft.manifold.next;
             if let Some(rows) = own.rows.take() {
                 contacts::store(&mut own.draft.manifold, &patches[rows], dt as f64);
                 near.known_overlap = near.known_overlap.at_least(own.draft.manifold.overlap());
+                any = true;
             }
         }
+        any
     }
 
     /// Gives a pair the manifolds of the patches in the scratch.
-    fn replace(&mut self, near: usize, surfaces: &Surfaces) {
+    fn replace(&mut self, near: usize, surfaces: &Surfaces, findings: &mut Findings) {
         let pair = self.pairs[near].pair.clone();
         let mut drafts = std::mem::take(&mut self.scratch.drafts);
         let old = || listed(&self.manifolds, &pair).map(|(index, own)| (index, &own.draft.manifold));
@@ -274,6 +336,10 @@ impl Collisions {
                     if pair.role.editable {
                         keep_edits(&mut draft, &own.draft);
                     }
+                    let old = &own.draft.manifold;
+                    let work = (draft.manifold.force() * (draft.manifold.gap() - old.gap()).abs()) as f64;
+                    let place = if work > findings.work.0 { self.pairs[near].places.into_iter().min() } else { None };
+                    findings.work = (findings.work.0 + work, place.unwrap_or(findings.work.1));
                     draft.manifold.inherit_loads(&own.draft.manifold, &self.scratch.patches[rank]);
                     own.draft = Draft { manifold: draft.in_place_of(&own.draft.manifold), ..draft };
                     own.live = true;
@@ -284,16 +350,16 @@ impl Collisions {
         self.scratch.drafts = drafts;
     }
 
-    fn worst_surprise(&self, problem: &Problem) -> Surprise {
-        let mut worst = Surprise::default();
+    fn worst_surprise(&self, problem: &Problem) -> (f64, u32) {
+        let mut worst = (0.0, 0);
         for near in self.pairs.iter().filter(|near| near.due) {
             let overlaps = listed(&self.manifolds, &near.pair).map(|(_, own)| own.draft.manifold.overlap());
             let overlap = overlaps.fold(0.0, Num::at_least) - near.known_overlap;
             for (slot, place) in near.pair.bodies.into_iter().zip(near.places) {
                 let body = problem.context.bodies.get(slot).model;
                 let overlap = (overlap / body.thickness) as f64;
-                if body.is_dynamic() && overlap > worst.overlap {
-                    worst = Surprise { overlap, place };
+                if body.is_dynamic() && overlap > worst.0 {
+                    worst = (overlap, place);
                 }
             }
         }
@@ -320,6 +386,16 @@ impl Collisions {
         }
         deepest
     }
+
+    /// After [`store`](Self::store): the patches that users watch, which pushed, and which the world has no manifold for.
+    pub fn passing_contacts(&self) -> impl Iterator<Item = Happening> {
+        self.pairs.iter().filter(|near| near.pair.role.reports).flat_map(|near| {
+            let own = listed(&self.manifolds, &near.pair).map(|(_, own)| own);
+            let pushed =
+                own.filter(|own| own.constraint.is_none() && own.draft.manifold.loads.iter().any(|&load| load > 0.0));
+            pushed.map(|own| Happening::Touched(near.pair.colliders, own.draft.manifold))
+        })
+    }
 }
 
 impl NearManifold {
@@ -335,9 +411,16 @@ impl NearManifold {
     }
 }
 
-/// The place of the copy of one of the world's pairs.
-fn find(pairs: &[NearPair], pair: &Pair) -> Option<usize> {
-    pairs.binary_search_by_key(&pair.colliders, |near| near.pair.colliders).ok()
+fn key([a, b]: [u32; 2]) -> [u32; 2] {
+    [a.min(b), a.max(b)]
+}
+
+/// When a pair first touches, in s, if it would overlap by more than `depth` within a drift of `span`.
+fn time_of_meeting(patches: &[Patch], pair: [&Moving; 2], span: Real, depth: Real) -> f64 {
+    let gaps = patches.iter().map(|patch| narrow::gaps_over(patch, pair, span));
+    let meetings = gaps.filter(|&[start, end]| end < start.at_most(-depth));
+    meetings
+        .fold(f64::INFINITY, |first, [start, end]| first.at_most((span * start.at_least(0.0) / (start - end)) as f64))
 }
 
 fn listed<'a>(manifolds: &'a [NearManifold], pair: &Pair) -> impl Iterator<Item = (u32, &'a NearManifold)> + use<'a> {

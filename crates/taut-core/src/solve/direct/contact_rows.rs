@@ -10,7 +10,6 @@ use super::newton::Tolerance;
 use super::system::Response;
 use super::tuning::{STIFFNESS, Target, Tuning};
 use crate::Real;
-use crate::constraint::restitution;
 use crate::math::{Num, Sym3, Vec3};
 use crate::model::Softness;
 use crate::solve::tolerance::ROUNDINGS;
@@ -38,8 +37,8 @@ pub struct Point {
     pub force: f64,
     /// The normal impulse of the whole step so far, in N·s.
     pub total: f64,
-    /// The speed at which it will leave again, if it lands in this drift.
-    rebound: f64,
+    /// The speed at which it is to leave, if the coming impact strikes it.
+    rebound: Option<f64>,
     target: Target,
     centre: f64,
     /// Whether it pushes in the linear model.
@@ -71,6 +70,18 @@ impl Point {
     }
 }
 
+/// A point that bears no load and is about to land.
+#[derive(Clone, Copy, Debug)]
+pub struct Blow {
+    /// Until it lands, in s.
+    pub time: f64,
+    /// In m/s.
+    approach: f64,
+    /// About the most that it brings, in J.
+    pub energy: f64,
+    pub bounces: bool,
+}
+
 /// What the two surfaces are like.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Surface {
@@ -95,6 +106,12 @@ pub struct Surface {
 }
 
 impl Surface {
+    /// Whether a point's force counts beside a change of speed, over a time `h`.
+    #[inline(always)]
+    fn bears(&self, point: &Point, speed: f64, h: f64) -> bool {
+        point.force * h > Tolerance::SHARE * speed * self.masses[0]
+    }
+
     /// The limits of friction and of rolling resistance, over the load. Their slips are scaled to make each limit a sphere.
     #[inline(always)]
     fn grips(&self) -> [f64; 2] {
@@ -202,23 +219,30 @@ impl ContactRows {
     pub(super) fn start(&mut self, tuning: &Tuning, speeds: &Six, unsupported: bool) {
         let Tuning { kick, .. } = *tuning;
         let surface = self.surface;
-        let spring = surface.spring.map_or(tuning.rigid, |(mass, softness)| tuning.soft(mass, softness));
+        let is_struck = self.points().iter().any(|point| point.rebound.is_some());
+        let springy = surface.spring.filter(|_| !is_struck);
+        let spring = springy.map_or(tuning.rigid, |(mass, softness)| tuning.soft(mass, softness));
         self.least_give = 1.0 / tuning.rigid.weight;
         // A deep overlap may be a jam, in which an exact hold would build up forces without bound.
-        self.compliance = if surface.spring.is_some() || self.is_deep() { 1.0 / spring.weight } else { 0.0 };
+        self.compliance = if springy.is_some() || (self.is_deep() && !is_struck) { 1.0 / spring.weight } else { 0.0 };
         let slop = tuning.slop.at_least(ROUNDING * surface.size / tuning.h);
-        for point in &mut self.points[..self.count] {
+        let blows = if tuning.strikes { self.blows(speeds, 0.5 * kick.before, tuning.usual_h) } else { [None; 4] };
+        for (point, blow) in self.points[..self.count].iter_mut().zip(blows) {
             let speed = point.speed(speeds);
             let depth = -point.separation;
             let loaded = point.force > 0.0;
             point.centre = point.force * kick.duration();
             point.applied = point.centre;
-            if !(kick.closes() && loaded) {
-                point.rebound = 0.0;
-            }
+            // A blow that lands as the drift ends is struck there, and must not be slowed before that.
+            let is_awaited =
+                |blow: Blow| kick.closes() || (Tolerance::AT_LIMIT..2.0).contains(&(blow.time / kick.after));
+            let is_idle =
+                tuning.is_impact && surface.restitution > 0.0 && !surface.bears(point, surface.threshold, tuning.h);
             let closing = depth / tuning.horizon() + slop;
-            point.target = Target::at(if point.rebound > 0.0 {
-                point.rebound
+            point.target = Target::at(if let Some(rebound) = point.rebound {
+                rebound
+            } else if is_idle || blow.is_some_and(is_awaited) {
+                f64::MIN
             } else if closing < 0.0 {
                 // An impact that has yet to start belongs to the next step.
                 if kick.closes() && !loaded { f64::MIN } else { closing }
@@ -234,13 +258,8 @@ impl ContactRows {
                     wanted.at_most(deep.at_least(tuning.gentle_correction).at_least(depth / RECOVERY));
             }
             let clearance = (speed - point.target.speed - point.target.correction) * tuning.h / surface.size;
-            point.active = loaded || clearance < if unsupported { ROUNDING } else { -ROUNDING };
-            // The velocities are those of the middle of the last drift.
-            let approach = 0.5 * kick.before * surface.closing - speed;
-            if !kick.closes() && surface.restitution > 0.0 && approach > surface.threshold {
-                let gap = point.separation.at_least(0.0);
-                point.rebound = restitution::rebound(surface.restitution, approach, surface.closing, gap);
-            }
+            let is_free = point.target.speed == f64::MIN;
+            point.active = (loaded && !is_free) || clearance < if unsupported { ROUNDING } else { -ROUNDING };
         }
         self.start_friction(kick.duration());
     }
@@ -275,9 +294,53 @@ impl ContactRows {
         self.laws = [Friction::new(V::new(x, y, turn), limits[0]), Friction::new(resistance, limits[1])];
     }
 
-    /// Whether a point landed in the last drift, and will leave again.
-    pub(super) fn bounces(&self) -> bool {
-        self.points().iter().any(|point| point.force > 0.0 && point.rebound > 0.0)
+    pub(super) fn is_elastic(&self) -> bool {
+        self.surface.restitution > 0.0
+    }
+
+    /// gap = u t + a t² / 2 for each point that is about to land, at speeds that are `age` seconds old.
+    pub(super) fn blows(&self, speeds: &Six, age: f64, h: f64) -> [Option<Blow>; 4] {
+        let surface = &self.surface;
+        let least = surface.threshold.at_least(ROUNDING * surface.size / h);
+        std::array::from_fn(|index| {
+            let point = self.points().get(index)?;
+            let approach = age * surface.closing - point.speed(speeds);
+            let gap = point.separation.at_least(0.0);
+            let arrival = approach * approach + 2.0 * surface.closing * gap;
+            let is_hard = self.is_elastic() || surface.spring.is_none();
+            (is_hard && approach > least && arrival > 0.0 && !surface.bears(point, approach, h)).then(|| Blow {
+                time: 2.0 * gap / (approach + arrival.sqrt()),
+                approach,
+                energy: 0.5 * surface.masses[0] * approach * approach,
+                bounces: self.is_elastic(),
+            })
+        })
+    }
+
+    /// Has the coming impact strike those of its blows that are `chosen`.
+    pub(super) fn choose_blows(&mut self, speeds: &Six, h: f64, chosen: impl Fn(&Blow) -> bool) {
+        for (blow, point) in self.blows(speeds, 0.0, h).into_iter().zip(&mut self.points) {
+            point.rebound = blow.filter(&chosen).map(|blow| self.surface.restitution * blow.approach);
+        }
+    }
+
+    /// Goes back to the forces of an earlier copy of itself.
+    pub(super) fn take_forces(&mut self, earlier: &Self) {
+        self.points.iter_mut().zip(&earlier.points).for_each(|(point, earlier)| point.force = earlier.force);
+        self.friction = earlier.friction;
+        self.resistance = earlier.resistance;
+    }
+
+    /// Its speeds, with what moving surfaces add.
+    pub(super) fn with_surface_slip(&self, mut speeds: Six) -> Six {
+        speeds[3] += self.surface.slip[0];
+        speeds[4] += self.surface.slip[1];
+        speeds
+    }
+
+    pub(super) fn scale_impulses(&mut self, share: f64) {
+        self.points.iter_mut().for_each(|point| point.applied *= share);
+        self.laws.iter_mut().for_each(|law| law.scale(share));
     }
 
     /// Sets its give so that losing all its load would open it at the speed `regularisation`. However light that
@@ -449,7 +512,10 @@ impl ContactRows {
 
     /// Adds those to the step's totals.
     pub(super) fn count_in(&mut self) {
-        self.points.iter_mut().for_each(|point| point.total += point.applied);
+        for point in &mut self.points {
+            point.total += point.applied;
+            point.rebound = None;
+        }
         self.total_friction += block::split(self.applied()).1;
     }
 }

@@ -3,15 +3,17 @@
 use super::block::{self, Six};
 use super::body::DirectBody;
 use super::contact_rows::{self, ContactRows, Point, Surface};
+use super::joints::levers_of;
 use super::newton::PROGRESS;
 use super::system::{BodyJacobian, System};
+use super::tuning::Kick;
 use crate::Real;
 use crate::cache::{Arms, ContactFrame, FrictionForces, Manifold, Offsets, Points};
 use crate::constraint::restitution;
 use crate::contact::Draft;
 use crate::dynamics::RigidBody;
 use crate::lanes::Lanes;
-use crate::math::Num;
+use crate::math::{Num, Quat, Vec3};
 use crate::solve::Problem;
 
 /// The rows of a manifold between these bodies.
@@ -38,18 +40,36 @@ pub(super) fn add_jacobian(system: &mut System, manifold: &Manifold, places: [u3
     system.ends[first + 1].rows = contact_rows::jacobian(normal.to_f64(), tangent.to_f64(), arms.b.to_f64(), 1.0);
 }
 
-/// h/2 ωB × (vA − vB): what turning adds to the mean speeds of a patch that grips, in a drift of h. The patch goes with the
-/// smaller body, A, so its lever on B changes. A gap that this opens is left to the next drift to close.
+/// (R d − d) / h − ω × d + h/2 ω × u: what turning adds to the mean speeds of a patch that grips, in the drift after a kick.
+///
+/// The patch goes with the smaller body, A, which is at d from B and moves over it at u, while B turns at ω and so by R.
+/// A gap that this opens is left to the next drift to close.
 #[inline(always)]
-pub(super) fn arc(bodies: &[DirectBody], ends: &[BodyJacobian], speeds: &Six, h: f64) -> Six {
+pub(super) fn arc(bodies: &[DirectBody], ends: &[BodyJacobian], speeds: &Six, kick: Kick) -> Option<Six> {
     let [a, b] = [&bodies[ends[0].body as usize], &bodies[ends[1].body as usize]];
+    let velocity = a.linear - b.linear;
     // The arc of a patch that slides depends on the surfaces' curvatures, and only the next collision shows it.
-    if speeds[3] * speeds[3] + speeds[4] * speeds[4] > PROGRESS * PROGRESS * (a.linear - b.linear).length_squared() {
-        return [0.0; 6];
+    let slides = speeds[3] * speeds[3] + speeds[4] * speeds[4] > PROGRESS * PROGRESS * velocity.length_squared();
+    if slides || kick.closes() || b.angular == Vec3::default() {
+        return None;
     }
-    let velocity = b.angular.cross(a.linear - b.linear) * (0.5 * h);
-    let along = |row: usize| block::split(ends[1].rows[row]).0.dot(velocity);
-    [along(0).at_most(0.0), 0.0, 0.0, along(3), along(4), 0.0]
+    let offset = a.pose.position - b.pose.position;
+    let tangent = b.angular.cross(offset);
+    let chord = |h: f64| (Quat::from_rotation_vector(b.angular * h).rotate(offset) - offset) / h;
+    let over = velocity - if kick.before > 0.0 { chord(-kick.before) } else { tangent };
+    let arc = chord(kick.after) - tangent + b.angular.cross(over) * (0.5 * kick.after);
+    let along = |row: usize| block::split(ends[1].rows[row]).0.dot(arc);
+    Some([along(0).at_most(0.0), 0.0, 0.0, along(3), along(4), 0.0])
+}
+
+/// max(0, f · r) about each principal axis that is across the force: the geometric stiffness of a patch that pulls a body, as
+/// one hook does another.
+#[inline(always)]
+pub(super) fn tension(body: &DirectBody, end: &BodyJacobian, load: f64) -> Option<Vec3<f64>> {
+    let normal = block::split(end.rows[0]).0;
+    let (tangent, lever) = block::split(end.rows[3]);
+    let pull = load * lever.dot(normal.cross(tangent));
+    (pull > 0.0).then(|| body.pose.rotation.unrotate(normal * pull)).map(levers_of)
 }
 
 fn surface(Problem { context, timing, .. }: &Problem, draft: &Draft, bodies: [RigidBody; 2]) -> Surface {
@@ -64,7 +84,7 @@ fn surface(Problem { context, timing, .. }: &Problem, draft: &Draft, bodies: [Ri
         });
         (inverse_masses.sum::<Real>().reciprocal_or_zero() as f64, softness)
     });
-    let threshold = || extras.threshold.unwrap_or(restitution::default_threshold(frame.normal, gravity, timing.dt));
+    let threshold = extras.threshold.unwrap_or(restitution::default_threshold(frame.normal, gravity, timing.dt));
     let movable = bodies.iter().filter(|body| body.model.is_dynamic());
     Surface {
         friction: [frame.along as f64, frame.across as f64],
@@ -72,7 +92,7 @@ fn surface(Problem { context, timing, .. }: &Problem, draft: &Draft, bodies: [Ri
         spinning: extras.spinning as f64,
         slip: extras.slip.map(|slip| slip as f64),
         restitution: extras.restitution as f64,
-        threshold: if extras.restitution > 0.0 { threshold() as f64 } else { 0.0 },
+        threshold: threshold as f64,
         closing: (bodies[0].acceleration(gravity) - bodies[1].acceleration(gravity)).dot(frame.normal) as f64,
         spring,
         masses: (movable.clone().map(|body| 1.0 / body.model.inverse_mass as f64))

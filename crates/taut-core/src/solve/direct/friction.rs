@@ -106,6 +106,10 @@ impl Friction {
         self.applied = self.previous + (self.applied - self.previous) * share;
     }
 
+    pub fn scale(&mut self, share: f64) {
+        self.applied = self.applied * share;
+    }
+
     /// Makes the latest impulse the centre, under a new limit.
     #[inline(always)]
     pub fn update(&mut self, limit: f64) {

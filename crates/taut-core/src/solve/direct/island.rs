@@ -3,6 +3,7 @@
 use super::body::DirectBody;
 use super::collisions::Collisions;
 use super::contact_rows::ContactRows;
+use super::detection::Lookout;
 use super::joint_row::JointRow;
 use super::joints::{DirectJoint, rows_of};
 use super::limbs::Limbs;
@@ -14,6 +15,7 @@ use crate::Real;
 use crate::dynamics::BodyStep;
 use crate::math::{Num, Vec3};
 use crate::model::{Drive, Joint};
+use crate::solve::notice::{Happening, Notice};
 use crate::solve::{Problem, Solution};
 
 /// The operations that a loop adds to a factorisation, at the least. A ladder's take about this many.
@@ -28,6 +30,8 @@ const GENTLE_CORRECTION: f64 = 0.02;
 pub struct DirectIsland {
     /// What it solves.
     pub subset: Subset,
+    /// Of the last step that it took.
+    pub notices: Vec<Notice>,
     /// The movable ones, then the others.
     pub(super) bodies: Vec<DirectBody>,
     pub(super) joints: Vec<DirectJoint>,
@@ -35,7 +39,11 @@ pub struct DirectIsland {
     /// The joints' Jacobians where the bodies are aimed.
     pub(super) ends_ahead: Vec<BodyJacobian>,
     pub(super) collisions: Collisions,
+    pub(super) lookout: Lookout,
     pub(super) patches: Vec<ContactRows>,
+    /// The patches, and the forces of the joints' rows, as they were before a kick.
+    pub(super) saved_patches: Vec<ContactRows>,
+    pub(super) saved_forces: Vec<f64>,
     pub(super) system: System,
     pub(super) tuning: Tuning,
     pub(super) limbs: Limbs,
@@ -91,7 +99,7 @@ impl DirectIsland {
         self.collisions.make_rows(problem, &mut self.system, self.joints.len(), &mut self.patches);
         let Some(cost) = self.system.plan(most_work) else { return false };
         self.cost = cost;
-        self.measure(context.joints, problem.islands[0].tolerance as f64);
+        self.measure(context.joints, problem.islands[self.subset.island].tolerance as f64);
         self.limbs.beyond.clear();
         if self.joints.iter().any(|joint| context.joints[joint.slot].any_drive(Drive::is_rigid_servo)) {
             let node = |place: u32| if (place as usize) < movable { place } else { GROUND };
@@ -106,7 +114,7 @@ impl DirectIsland {
     }
 
     /// Takes in the subset's bodies that it does not yet have.
-    fn add_bodies(&mut self, Problem { context, .. }: &Problem) {
+    pub(super) fn add_bodies(&mut self, Problem { context, .. }: &Problem) {
         for (place, slot) in self.subset.slots().enumerate().skip(self.bodies.len()) {
             let body = context.bodies.get(slot);
             let moves = place < self.subset.bodies.len();
@@ -187,7 +195,9 @@ impl DirectIsland {
     /// Fills in the solution. `stale` says that the bodies have other contacts too.
     pub(super) fn store(&mut self, problem: &Problem, solution: &mut Solution, stale: bool) {
         let dt = problem.timing.dt as f64;
+        let body = self.subset.bodies[0];
         let mut widest = 0.0;
+        self.notices.clear();
         for solved in &self.joints {
             let joint = &problem.context.joints[solved.slot];
             let (state, cache) = solution.joint(solved.index);
@@ -198,13 +208,16 @@ impl DirectIsland {
                 };
                 *force = (row.force as Real).flushed();
             }
+            self.notices
+                .extend(solved.is_broken.then_some(Notice { body, happening: Happening::Broke(solved.slot as u32) }));
             widest = solved.gap(joint).at_least(widest);
             state.loads = solved.total.map(|impulse| (impulse / dt) as Real);
             state.turns = solved.now.turns.map(|turn| turn as Real);
             state.coupled = solved.now.coupled.map(|position| position as Real);
         }
         let penetration = self.collisions.store(solution, &self.patches, problem.timing.dt);
-        let record = &mut solution.records[0];
+        self.notices.extend(self.collisions.passing_contacts().map(|happening| Notice { body, happening }));
+        let record = &mut solution.records[self.subset.island];
         record.outcome.joint_error = widest as Real;
         record.outcome.penetration = penetration.at_least(if stale { record.outcome.penetration } else { 0.0 });
         record.collided_again = self.collisions.has_changed;

@@ -37,6 +37,9 @@ pub struct DirectJoint {
     pub in_tree: bool,
     /// Whether its locks close no loop of locks, and so cannot be redundant.
     pub is_exact: bool,
+    /// Whether too great a load would break it within the step, and whether one has.
+    pub may_break: bool,
+    pub is_broken: bool,
     pub now: JointPosition,
     pub ahead: JointPosition,
     /// How fast each coordinate changed over the last drift.
@@ -70,7 +73,7 @@ pub fn rows_of(joint: &Joint) -> impl Iterator<Item = (usize, Option<DrivePart>)
 }
 
 /// A point's distance from each principal axis of its body.
-fn levers_of(arm: V) -> V {
+pub(super) fn levers_of(arm: V) -> V {
     let square = arm.scaled(arm);
     V::new((square.y + square.z).sqrt(), (square.x + square.z).sqrt(), (square.x + square.y).sqrt())
 }
@@ -101,6 +104,8 @@ impl DirectJoint {
             rows: 0..0,
             in_tree: false,
             is_exact: false,
+            may_break: false,
+            is_broken: false,
             now,
             ahead: now,
             last_rates: [0.0; 6],
@@ -248,9 +253,17 @@ impl DirectJoint {
         [(self.levers[0] + V::splat(slid)) * force + torque, self.levers[1] * force + torque]
     }
 
+    /// Breaks it.
+    pub fn give_way(&mut self) {
+        self.may_break = false;
+        self.is_broken = true;
+        self.sway = None;
+    }
+
     /// The length of its gap, in m.
     pub fn gap(&self, joint: &Joint) -> f64 {
-        let locked = (0..3).filter(|axis| joint.relation.is_none() && joint.layout.locked & 1 << axis != 0);
+        let locked =
+            (0..3).filter(|axis| joint.relation.is_none() && !self.is_broken && joint.layout.locked & 1 << axis != 0);
         locked
             .map(|axis| self.now.values[axis] - joint.rest(axis) as f64)
             .map(|error| error * error)

@@ -77,7 +77,7 @@ impl DirectIsland {
     /// that contacts and limits took.
     pub(super) fn finish_kick(&mut self, joints: &[Joint], convergence: Convergence, excess: f64) -> f64 {
         self.count_impulses();
-        let dissipated = if self.joints.is_empty() { 0.0 } else { self.dissipation() };
+        let dissipated = self.dissipation();
         let gained = if convergence.residual > 0.0 { self.kinetic_energy_gained().at_least(0.0) } else { 0.0 };
         self.bodies[0].false_work -= excess;
         let has_shed = self.shed(gained + excess);
@@ -113,10 +113,9 @@ impl DirectIsland {
         self.find_loads(|patch| patch.load());
         for ((body, mass), &tension) in self.bodies.iter_mut().zip(&mut self.system.masses).zip(&self.tensions) {
             body.tension = tension;
-            *mass = body.start_kick(kick, self.tuning.h);
+            *mass = body.start_kick(kick, kick.longest());
         }
-        self.system.velocities.clear();
-        self.system.velocities.extend(self.bodies.iter().map(|body| body.velocity()));
+        self.take_velocities();
         self.system.jacobians.iter_mut().for_each(|jacobian| jacobian.arc = [0.0; 6]);
         self.system.measure();
         for index in 0..self.joints.len() {
@@ -139,9 +138,9 @@ impl DirectIsland {
         }
         for (index, patch) in (self.joints.len()..).zip(&mut self.patches) {
             system.jacobians[index].starting_speeds = system.jacobians[index].speeds;
-            if patch.load() > 0.0 {
-                let ends = &system.ends[system.jacobians[index].ends.clone()];
-                system.set_arc(index, contacts::arc(&self.bodies, ends, &system.jacobians[index].speeds, kick.after));
+            let ends = &system.ends[system.jacobians[index].ends.clone()];
+            if let Some(arc) = contacts::arc(&self.bodies, ends, &system.jacobians[index].speeds, kick) {
+                system.set_arc(index, arc);
             }
             let jacobian = &system.jacobians[index];
             let unsupported = system.movable_ends(jacobian).any(|body| self.loads[body] == 0.0);
@@ -168,7 +167,12 @@ impl DirectIsland {
     fn build_rows(&mut self, Problem { context, .. }: &Problem, index: usize) {
         let jacobian = &self.system.jacobians[index];
         if let Some(mut sway) = self.joints[index].sway {
-            sway.start_kick(self.sway_directions(index), &jacobian.speeds, self.joint_forces(index)[2], self.tuning.h);
+            sway.start_kick(
+                self.sway_directions(index),
+                &jacobian.speeds,
+                self.joint_forces(index)[2],
+                self.tuning.kick.longest(),
+            );
             self.joints[index].sway = Some(sway);
         }
         let solved = &self.joints[index];
@@ -220,7 +224,7 @@ impl DirectIsland {
                 // The kinetic energy changes by the work at the rates J v, and only that along the arcs is real.
                 false_work += 0.5 * row.applied * (joint.last_arc[i] - arc[i]);
                 // A lock does none, unless it meets velocities that were set against it.
-                if row.is_lock() {
+                if row.is_lock() && !self.tuning.is_impact {
                     false_work += 0.5
                         * row.applied
                         * (speeds[i] + if self.tuning.kick.before > 0.0 { starting_speeds[i] } else { 0.0 });

@@ -6,7 +6,8 @@
 //! - `block`, `pattern`, `factor` and `system` are the linear algebra.
 //! - `body`, `sway`, `joint_row`, `friction` and `contact_rows` are the physics.
 //! - `subset`, `island`, `joints`, `row_builder`, `contacts` and `collisions` carry a problem there and back.
-//! - `newton` and `arcs` solve a kick, `kick` sets it up and accounts for it, and `step` takes a step.
+//! - `newton` and `arcs` solve a kick, and `kick` sets it up and accounts for it.
+//! - `detection` and `impacts` find and strike what the bodies meet on the way, and `step` takes a step.
 
 mod arcs;
 mod block;
@@ -14,8 +15,10 @@ mod body;
 mod collisions;
 mod contact_rows;
 mod contacts;
+mod detection;
 mod factor;
 mod friction;
+mod impacts;
 mod inertia;
 mod island;
 mod joint_row;

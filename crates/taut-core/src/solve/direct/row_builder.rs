@@ -37,6 +37,7 @@ impl RowBuilder<'_> {
             let start = RowStart { coordinate: axis, speed: speeds[axis], arc_error, force: row.force };
             let mut own_mass = row.own_mass;
             *row = match part {
+                _ if self.solved.is_broken => self.tuning.row(RowStart { force: 0.0, ..start }, 1.0, 0.0, [0.0; 2]),
                 None if self.joint.relation.is_some() => self.relation(start),
                 None => self.lock(start),
                 Some(part) => self.drive(start, part, &mut own_mass),

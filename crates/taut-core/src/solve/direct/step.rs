@@ -6,20 +6,26 @@
 
 use super::block;
 use super::body::DirectBody;
+use super::collisions::Findings;
 use super::contact_rows::JAMMED;
+use super::detection::Moment;
+use super::impacts::Window;
 use super::island::DirectIsland;
 use super::tuning::Kick;
 use crate::Real;
-use crate::cache::ErrorEstimate;
+use crate::cache::{ErrorEstimate, Signal};
 use crate::math::Num;
 use crate::model::Solver;
+use crate::solve::notice::{Happening, Notice};
 use crate::solve::tolerance::Tolerances;
 use crate::solve::{Problem, Solution};
 
 /// The iterations that a kick is always allowed, and so the least that a budget must pay for.
 pub const FEWEST_ITERATIONS: u32 = 3;
-/// The operations that one test of two convex pieces counts for.
-const TEST_WORK: u64 = 8;
+/// No drift is cut shorter than this share of the longest, to end at a blow or a meeting. A blow is struck early instead.
+const SHORTEST_CUT: f64 = 1.0 / 16.0;
+/// The impacts at one instant in which even slight blows are struck.
+const FIRST_IMPACTS: usize = 3;
 
 /// One try at a step.
 struct Attempt {
@@ -34,7 +40,10 @@ struct Attempt {
     /// The kicks that it has solved, the drifts that it has taken, and the time that those leave.
     kicks: u32,
     drifts: u32,
+    elapsed: f64,
     left: f64,
+    /// The slot of another island's body, for which it stops early.
+    met: Option<u32>,
     /// The length for the next drift to try.
     next: f64,
     /// The error that shorter substeps would reduce, and that of solutions which were cut short.
@@ -43,6 +52,8 @@ struct Attempt {
     /// In J: the most that has been in play, and what contacts and limits have taken.
     energy: f64,
     dissipated: f64,
+    /// What they have lately taken in earlier steps.
+    lost: f64,
 }
 
 impl Attempt {
@@ -55,6 +66,25 @@ impl Attempt {
     fn shortest(&self, work: u64) -> f64 {
         let even = self.left / self.kicks_left(work).at_least(1.0);
         if 2 * work < self.budget { even * even / self.longest } else { even }.at_most(self.longest)
+    }
+
+    fn moment(&self, kick: Kick) -> Moment {
+        Moment { elapsed: self.elapsed, past: kick.before, ahead: kick.after }
+    }
+
+    /// The iterations that one kick may take, when each costs `cost` and the `work` so far has been done.
+    fn iterations(&self, work: u64, cost: u64) -> u64 {
+        let reserve = FEWEST_ITERATIONS * (self.left / self.longest) as u32;
+        let affordable = (self.budget.saturating_sub(work) / cost).saturating_sub(u64::from(reserve));
+        affordable.max(u64::from(FEWEST_ITERATIONS))
+    }
+
+    /// Ends the step where the island meets another's body. Returns whether that shortens this kick's drift.
+    fn stop_at_meeting(&mut self, findings: &Findings, kick: &mut Kick) -> bool {
+        let Some((time, other)) = findings.meeting.filter(|_| self.met.is_none()) else { return false };
+        self.met = Some(other);
+        self.left = time.at_least(SHORTEST_CUT * self.longest).at_most(kick.after);
+        std::mem::replace(&mut kick.after, self.left) > self.left
     }
 
     /// The longest drift up to `length` that divides the time left evenly.
@@ -75,6 +105,8 @@ impl DirectIsland {
     ) {
         let dt = problem.timing.dt as f64;
         let usual = f64::from(problem.timing.substeps);
+        let island = self.subset.island;
+        let tolerances = Tolerances::new(problem, island);
         self.work = 0;
         self.measure_joints(problem);
         // An island that starts in a jam cannot end within its tolerance, so it gets a few iterations for each usual kick.
@@ -84,30 +116,37 @@ impl DirectIsland {
         let is_jammed = is_wedged || self.widest_gap(problem).0 > JAMMED * self.smallest;
         let budget = if is_jammed { budget.min(plain) } else { budget };
         let affordable = (budget / (self.cost * u64::from(2 * FEWEST_ITERATIONS))).max(1) as f64;
-        let mut halvings = solution.records[0].history.halvings;
+        let mut halvings = solution.records[island].history.halvings;
         self.tuning.usual_h = dt / usual;
         self.budget = budget.max(1);
-        self.allowed_gap = Tolerances::new(problem, 0).gap(self.smallest as Real) as f64;
+        self.allowed_gap = tolerances.gap(self.smallest as Real) as f64;
         let mut least_error = Real::INFINITY;
         let mut setbacks = 0;
         let attempt = loop {
             let factor = f64::from(1u32 << halvings.min(24));
             let longest = dt / (usual * factor).at_most(affordable);
             let mut attempt = Attempt {
-                tolerances: Tolerances::new(problem, 0),
+                tolerances,
                 longest,
                 strictness: 1.0 / (factor * factor),
                 budget,
                 starting_work: self.work,
                 kicks: 0,
                 drifts: 0,
+                elapsed: 0.0,
                 left: dt,
+                met: None,
                 next: longest,
                 error: ErrorEstimate::NONE,
                 residual: ErrorEstimate::NONE,
                 energy: 0.0,
                 dissipated: 0.0,
+                lost: solution.records[island].history.lost as f64,
             };
+            self.start_lookout(problem, &tolerances, is_whole);
+            for solved in &mut self.joints {
+                solved.may_break = is_whole && problem.context.joints[solved.slot].can_break();
+            }
             let done = self.attempt(problem, &mut attempt, is_whole && usual * factor < affordable && setbacks < 2);
             if done {
                 break attempt;
@@ -120,8 +159,10 @@ impl DirectIsland {
             self.measure_joints(problem);
         };
         self.store(problem, solution, !is_whole);
+        let body = self.subset.bodies[0];
+        self.notices.extend(attempt.met.map(|other| Notice { body, happening: Happening::Met(other) }));
 
-        let record = &mut solution.records[0];
+        let record = &mut solution.records[island];
         // Doubling the substeps' length would quadruple the error.
         record.history.halvings = match attempt.error.ratio {
             ratio if ratio < 1.0 / 32.0 => halvings.saturating_sub(2),
@@ -135,6 +176,7 @@ impl DirectIsland {
             outcome.solver = Solver::Direct;
             outcome.error = worst.ratio;
             outcome.worst_body = worst.body;
+            outcome.signal = worst.signal;
             outcome.over_budget = worst.ratio > 1.0;
             outcome.substeps = attempt.drifts;
             outcome.work = self.work.min(u64::from(u32::MAX)) as u32;
@@ -151,7 +193,6 @@ impl DirectIsland {
 
     /// Takes the step. Returns false, perhaps halfway, if it `may_be_repeated` and should be.
     fn attempt(&mut self, problem: &Problem, attempt: &mut Attempt, may_be_repeated: bool) -> bool {
-        let dt = problem.timing.dt as f64;
         let is_given_up = |attempt: &Attempt, work: u64| {
             let kicks = f64::from(attempt.kicks) + attempt.left / attempt.longest;
             attempt.error.ratio > 1.0 && may_be_repeated && attempt.kicks_left(work) > 2.0 * kicks
@@ -159,14 +200,21 @@ impl DirectIsland {
         let (first_gap, _) = self.widest_gap(problem);
         let mut before = 0.0;
         while attempt.left > 0.0 {
-            let after = attempt.fit(attempt.next);
-            before = self.take_kick(problem, attempt, Kick { before, after }, dt);
+            let mut kick = Kick { before, after: attempt.fit(attempt.next) };
+            self.look_ahead(problem, attempt, &mut kick);
+            if self.tuning.strikes {
+                self.strike_blows(problem, attempt, &mut kick);
+            }
+            before = self.take_kick(problem, attempt, kick);
             self.move_joints();
             self.bodies.iter_mut().for_each(|body| body.drift(before));
             attempt.drifts += 1;
+            attempt.elapsed += before;
             attempt.left -= before;
-            if attempt.left == 0.0 || self.patches.iter().any(|patch| patch.bounces()) {
-                before = self.take_kick(problem, attempt, Kick { before, after: 0.0 }, dt);
+            if attempt.left == 0.0 {
+                let mut kick = Kick { before, after: 0.0 };
+                self.look_ahead(problem, attempt, &mut kick);
+                self.take_kick(problem, attempt, kick);
             }
             if is_given_up(attempt, self.work) {
                 return false;
@@ -176,12 +224,18 @@ impl DirectIsland {
             return true;
         }
         let (gap, body) = self.widest_gap(problem);
-        attempt.error.note((gap - first_gap) as Real / attempt.tolerances.gap(self.smallest as Real), body);
+        attempt.error.note(
+            Signal::JointGap,
+            (gap - first_gap) as Real / attempt.tolerances.gap(self.smallest as Real),
+            body,
+        );
         let false_work = self.false_work();
         let allowed = attempt.tolerances.step_energy(attempt.energy, attempt.dissipated);
-        attempt
-            .error
-            .note((false_work.abs() * allowed.reciprocal_or_zero()) as Real, self.worst(|body| body.false_work.abs()));
+        attempt.error.note(
+            Signal::Energy,
+            (false_work.abs() * allowed.reciprocal_or_zero()) as Real,
+            self.worst(|body| body.false_work.abs()),
+        );
         if is_given_up(attempt, self.work) {
             return false;
         }
@@ -194,21 +248,73 @@ impl DirectIsland {
         true
     }
 
-    /// Solves a kick, shortening the drift after it until its error allows. Returns that drift's length.
-    fn take_kick(&mut self, problem: &Problem, attempt: &mut Attempt, mut kick: Kick, dt: f64) -> f64 {
-        self.collide(problem, attempt, kick);
-        if !self.joints.is_empty() {
-            // What was gained by error must not excuse itself.
-            attempt.energy = (self.energy_in_play() - self.false_work().at_least(0.0)).at_least(attempt.energy);
+    /// Collides again before a kick, and notes what that shows of the last drift's error.
+    fn look_ahead(&mut self, problem: &Problem, attempt: &mut Attempt, kick: &mut Kick) {
+        let findings = self.collide_ahead(problem, attempt.moment(*kick));
+        attempt.stop_at_meeting(&findings, kick);
+        self.tuning.strikes = self.is_elastic();
+        // What was gained by error must not excuse itself.
+        attempt.energy = (self.energy_in_play() - self.false_work().at_least(0.0)).at_least(attempt.energy);
+        if kick.before > 0.0 {
+            let slot = |place: u32| self.subset.bodies.get(place as usize).copied().unwrap_or(self.subset.bodies[0]);
+            let (overlap, place) = findings.overlap;
+            attempt.error.note(Signal::Overlap, overlap as Real / attempt.tolerances.overlap(1.0), slot(place));
+            let (work, place) = findings.work;
+            let allowed = attempt.tolerances.contact_work(attempt.energy, attempt.dissipated, attempt.lost);
+            attempt.error.note(Signal::ContactMotion, (work * allowed.reciprocal_or_zero()) as Real, slot(place));
         }
-        let reserve = FEWEST_ITERATIONS * (attempt.left / attempt.longest) as u32;
+    }
+
+    /// Strikes the blows that land now, in their order, and ends the kick's drift at the next.
+    fn strike_blows(&mut self, problem: &Problem, attempt: &mut Attempt, kick: &mut Kick) {
+        let kinetic: f64 = self.bodies.iter().map(DirectBody::kinetic_energy).sum();
+        let mut impacts = 0;
+        loop {
+            let shortest = attempt.shortest(self.work).at_least(SHORTEST_CUT * attempt.longest);
+            let window = Window {
+                least_energy: attempt.tolerances.share as f64 * kinetic,
+                great: shortest.at_most(kick.after),
+                slight: if impacts < FIRST_IMPACTS { kick.after } else { -1.0 },
+            };
+            let time = self.time_to_blow(window, 0.5 * kick.before);
+            if time > 0.0 {
+                if time < kick.after {
+                    // What is left of the step must not be too short a drift either.
+                    let latest = attempt.left - SHORTEST_CUT * attempt.longest;
+                    kick.after = time.at_most(latest).at_least(window.great);
+                }
+                return;
+            }
+            if kick.before > 0.0 {
+                self.take_kick(problem, attempt, Kick { after: 0.0, ..*kick });
+                kick.before = 0.0;
+                continue;
+            }
+            attempt.dissipated += self.strike(problem, window, attempt.iterations(self.work, self.cost));
+            self.look_ahead(problem, attempt, kick);
+            impacts += 1;
+            // Blows between bodies that are pressed together would go on for ever.
+            if impacts >= FIRST_IMPACTS * (1 + self.patches.len()) || self.work >= attempt.budget {
+                return;
+            }
+        }
+    }
+
+    /// Solves a kick, shortening the drift after it until its error allows. Returns that drift's length.
+    fn take_kick(&mut self, problem: &Problem, attempt: &mut Attempt, mut kick: Kick) -> f64 {
+        let may_break = self.joints.iter().any(|joint| joint.may_break);
+        let mut looks = if kick.closes() { 0 } else { FEWEST_ITERATIONS };
         let (convergence, ratio) = loop {
-            self.tuning.set_kick(kick, self.mass, dt - attempt.left, dt);
+            self.tuning.set_kick(kick, self.mass, attempt.elapsed, problem.timing.dt as f64);
             self.tuning.slop = self.allowed_gap * self.cost as f64 / (self.budget as f64 * self.tuning.h);
-            let affordable = (attempt.budget.saturating_sub(self.work) / self.cost).saturating_sub(u64::from(reserve));
-            let most = affordable.max(u64::from(FEWEST_ITERATIONS));
-            let convergence = self.solve_kick(problem, most);
+            if may_break {
+                self.save_forces();
+            }
+            let convergence = self.solve_kick(problem, attempt.iterations(self.work, self.cost));
             attempt.kicks += 1;
+            if may_break && self.break_a_joint(problem) {
+                continue;
+            }
             let allowed = attempt.tolerances.drift_energy(attempt.energy, self.dissipation()) * attempt.strictness;
             // If the arcs could not be followed, all that is known is that the drift was too long.
             let borrowed = self.borrowed_momentum() / (attempt.tolerances.momentum_rate() * attempt.strictness);
@@ -223,46 +329,37 @@ impl DirectIsland {
             if !kick.closes() {
                 attempt.next = wanted.at_least(attempt.shortest(self.work)).at_most(attempt.longest);
             }
-            if ratio <= 1.0 || attempt.next >= 0.75 * kick.after {
+            if ratio > 1.0 && attempt.next < 0.75 * kick.after {
+                kick.after = attempt.fit(attempt.next);
+                continue;
+            }
+            if looks == 0 || self.work >= attempt.budget {
                 break (convergence, ratio);
             }
-            kick.after = attempt.fit(attempt.next);
+            looks -= 1;
+            let findings = self.collide_after(problem, &attempt.tolerances, attempt.moment(kick));
+            if !(attempt.stop_at_meeting(&findings, &mut kick) | findings.has_new_rows) {
+                break (convergence, ratio);
+            }
         };
         // More than a drift may make up for is no passing error.
         let allowed = attempt.tolerances.drift_energy(attempt.energy, attempt.dissipated);
         let excess = if self.joints.is_empty() { 0.0 } else { (self.false_work() - 2.0 * allowed).at_least(0.0) };
         if excess > 0.0 {
-            attempt
-                .error
-                .note((1.0 + excess * allowed.reciprocal_or_zero()) as Real, self.worst(|body| body.false_work));
+            attempt.error.note(
+                Signal::Energy,
+                (1.0 + excess * allowed.reciprocal_or_zero()) as Real,
+                self.worst(|body| body.false_work),
+            );
         }
         attempt.dissipated += self.finish_kick(problem.context.joints, convergence, excess);
         if convergence.damped || convergence.residual > 0.0 {
             let fastest = self.worst(|body| body.angular.length_squared());
             let travel = (convergence.residual * self.tuning.h) as Real;
-            attempt.residual.note(travel / attempt.tolerances.gap(self.smallest as Real), fastest);
-            attempt.error.note(if convergence.damped { ratio as Real } else { 0.0 }, fastest);
+            attempt.residual.note(Signal::Residual, travel / attempt.tolerances.gap(self.smallest as Real), fastest);
+            attempt.error.note(Signal::JointMotion, if convergence.damped { ratio as Real } else { 0.0 }, fastest);
         }
         kick.after
-    }
-
-    /// Collides again the pairs that have moved too far for their patches.
-    fn collide(&mut self, problem: &Problem, attempt: &mut Attempt, kick: Kick) {
-        let Self { collisions, subset, bodies, patches, .. } = self;
-        if !collisions.find_due(problem, subset, bodies, patches, [kick.before, kick.after]) {
-            return;
-        }
-        let tests = collisions.tests();
-        let surprise = collisions.collide(problem, subset, bodies, patches, kick.before.at_least(kick.after) as Real);
-        if attempt.drifts > 0 {
-            attempt.error.note(
-                surprise.overlap as Real / attempt.tolerances.overlap(1.0),
-                subset.bodies[surprise.place as usize],
-            );
-        }
-        self.work += TEST_WORK * u64::from(collisions.tests().wrapping_sub(tests));
-        collisions.make_rows(problem, &mut self.system, self.joints.len(), patches);
-        self.cost = self.system.plan(u64::MAX).unwrap_or(self.cost);
     }
 
     /// That of any rigid joint, in m, and the slot of one of its movable bodies.

@@ -5,6 +5,8 @@ use crate::solve::Problem;
 
 #[derive(Default)]
 pub struct Subset {
+    /// The problem's island whose tolerance, history and outcome are its own.
+    pub island: usize,
     /// Slots of dynamic bodies, ascending.
     pub bodies: Vec<u32>,
     /// Indices among the problem's constraints: the joints and relations, then the contacts.
@@ -16,12 +18,21 @@ pub struct Subset {
 }
 
 impl Subset {
+    /// Takes all of a problem of one island.
     pub fn take_all(&mut self, problem: &Problem) {
+        self.take(problem, 0, &[0]);
+    }
+
+    /// Takes all of some islands, which go by the `leader` among them.
+    pub fn take(&mut self, problem: &Problem, leader: usize, islands: &[usize]) {
+        self.island = leader;
         self.bodies.clear();
-        self.bodies.extend_from_slice(problem.slots);
-        self.bodies.sort_unstable();
         self.constraints.clear();
-        self.constraints.extend(0..problem.constraints.len());
+        for &island in islands {
+            self.bodies.extend_from_slice(&problem.slots[problem.rows_in(island..island + 1)]);
+            self.constraints.extend(problem.constraints_in(island..island + 1));
+        }
+        self.bodies.sort_unstable();
         Self::sort_constraints(problem, &mut self.constraints);
     }
 

@@ -10,6 +10,9 @@ pub const STIFFNESS: f64 = 150.0;
 /// The share of an error of position that one drift corrects. Any faster makes a snapping rope whip.
 const CORRECTION: f64 = 0.25;
 
+/// The time that an impact stands for, as a share of the usual substep: too short for any force to count.
+const INSTANT: f64 = 1e-9;
+
 /// An instant at which forces act, between two drifts of these lengths, in s.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Kick {
@@ -30,6 +33,12 @@ impl Kick {
     #[inline(always)]
     pub fn closes(self) -> bool {
         self.after == 0.0
+    }
+
+    /// The longer of its drifts.
+    #[inline(always)]
+    pub fn longest(self) -> f64 {
+        self.before.at_least(self.after)
     }
 
     /// Whether it is between two drifts.
@@ -72,6 +81,9 @@ pub struct Tuning {
     /// The substep that the settings ask for, in s.
     pub usual_h: f64,
     pub kick: Kick,
+    /// Whether the kick is an impulse that strikes some blows, and whether blows are left for such kicks.
+    pub is_impact: bool,
+    pub strikes: bool,
     pub rigid: Penalty,
     /// How far the island and its joints spread, in m: the lever that turns a linear stiffness into an angular one.
     pub extent: f64,
@@ -94,11 +106,20 @@ impl Tuning {
     /// Tunes it for a kick of an island of this total mass, `elapsed` into a step of `dt`.
     pub fn set_kick(&mut self, kick: Kick, mass: f64, elapsed: f64, dt: f64) {
         self.kick = kick;
-        self.h = kick.before.at_least(kick.after);
+        self.h = kick.longest();
+        self.is_impact = false;
         self.rigid = Penalty { weight: STIFFNESS * mass * (kick.duration() / self.h), rate: CORRECTION / self.h };
         // A servo that gets a new goal in every step would jerk if it closed in fast at first and then slowly. So it closes
         // two thirds of its error at one speed.
         self.servo_share = 1.0 / (self.rigid.rate * (1.5 * dt - elapsed));
+    }
+
+    /// Tunes it for an impact.
+    pub fn set_impact(&mut self, mass: f64) {
+        self.kick = Kick { before: INSTANT * self.usual_h, after: 0.0 };
+        self.h = self.usual_h;
+        self.is_impact = true;
+        self.rigid = Penalty { weight: STIFFNESS * mass, rate: CORRECTION / self.h };
     }
 
     /// The spring that would ring with this softness on `mass`.

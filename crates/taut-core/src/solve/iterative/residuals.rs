@@ -4,7 +4,7 @@ use super::batch::Schedule;
 use super::joints::worse;
 use super::view::Workspace;
 use crate::Real;
-use crate::cache::{Class, ErrorEstimate, IslandRecord, Outcome};
+use crate::cache::{Class, ErrorEstimate, IslandRecord, Outcome, Signal};
 use crate::solve::Problem;
 use crate::solve::tolerance::Tolerances;
 
@@ -27,14 +27,18 @@ pub(super) fn report(problem: &Problem, schedule: &Schedule, workspace: &Workspa
             let error = workspace.errors[batch.place as usize].0[lane];
             if batch.class.is_contact() {
                 outcome.penetration = worse(outcome.penetration, error);
-                note_length(problem, island, rows, overlap, error, tolerances.overlap(1.0));
+                note_length(problem, island, rows, (overlap, Signal::Overlap), error, tolerances.overlap(1.0));
                 continue;
             }
             outcome.joint_error = worse(outcome.joint_error, error);
-            note_length(problem, island, rows, joint_residual, error, tolerances.gap(1.0));
+            note_length(problem, island, rows, (joint_residual, Signal::JointGap), error, tolerances.gap(1.0));
             if batch.class == Class::Joint {
                 let angle = workspace.joints[batch.index as usize].angle_error.0[lane];
-                joint_residual.note(angle / tolerances.angle(), problem.slots[rows[0].min(rows[1])]);
+                joint_residual.note(
+                    Signal::JointAngle,
+                    angle / tolerances.angle(),
+                    problem.slots[rows[0].min(rows[1])],
+                );
             }
         }
     }
@@ -46,7 +50,7 @@ fn note_length(
     problem: &Problem,
     island: usize,
     rows: [usize; 2],
-    worst: &mut ErrorEstimate,
+    (worst, signal): (&mut ErrorEstimate, Signal),
     error: Real,
     allowed: Real,
 ) {
@@ -55,6 +59,6 @@ fn note_length(
         return;
     }
     for &slot in rows.into_iter().filter_map(|row| problem.slots.get(row)) {
-        worst.note(error / (allowed * problem.context.bodies.get(slot).model.thickness), slot);
+        worst.note(signal, error / (allowed * problem.context.bodies.get(slot).model.thickness), slot);
     }
 }
