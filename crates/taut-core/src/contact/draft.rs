@@ -4,7 +4,7 @@ use super::Side;
 use crate::aligned::AlignedVec;
 use crate::arena::NONE;
 use crate::cache::{ABSENT, Arms, ContactFrame, Extras, FrictionForces, Manifold, Offsets, Points};
-use crate::collision::narrow::{Moving, Patch};
+use crate::collision::narrow::{Moving, Patch, PatchPoint};
 use crate::lanes::{Four, Lanes};
 use crate::math::Num;
 use crate::model::Material;
@@ -38,6 +38,8 @@ impl Draft {
     /// The manifold of a patch. It takes over the forces of its predecessor, so that the solver starts near its answer.
     pub fn new(patch: &Patch, surfaces: &Surfaces, predecessor: Option<(u32, &Manifold)>) -> Self {
         let old = predecessor.map(|(_, old)| old);
+        let reversed = old.filter(|_| patch.count == 2).map(|old| old.in_reverse_order(patch));
+        let patch = reversed.as_ref().unwrap_or(patch);
         let points = &patch.points[..patch.count];
         let force = old.map_or([0.0; 4], |old| old.forces_for(patch));
         let weights = pressure_shares(patch, force, surfaces.thickness);
@@ -136,6 +138,15 @@ impl Manifold {
         self.normal().dot(patch.normal) + if self.part == digest(patch) { 0.05 } else { 0.0 }
     }
 
+    /// A sweep gives the first point more than its share of each jolt. That would steer a wheel, unless its ends take turns.
+    fn in_reverse_order(&self, line: &Patch) -> Patch {
+        let first = self.point_arms()[0];
+        let [one, other] = [0, 1].map(|index| (line.points[index].arm - first).length_squared());
+        let mut line = *line;
+        line.points.swap(0, usize::from(one < other));
+        line
+    }
+
     /// Hands each old point's force to the nearest new point, so that the total is kept.
     fn forces_for(&self, patch: &Patch) -> [Real; 4] {
         self.shared_out(self.points.unpack::<Points<Real>>().force.0, patch)
@@ -161,8 +172,10 @@ impl Manifold {
         forces
     }
 
-    /// Takes over the mean forces that another manifold has gathered so far in this step. It was made of `patch`.
-    pub fn inherit_loads(&mut self, old: &Self, patch: &Patch) {
+    /// Takes over the mean forces that another manifold has gathered so far in this step.
+    pub fn inherit_loads(&mut self, old: &Self) {
+        let points = self.point_arms().map(|arm| PatchPoint { arm, separation: 0.0 });
+        let patch = &Patch { points, count: self.count as usize, ..Patch::default() };
         let [old_normal, old_tangent, old_third] = old.axes();
         let [normal, tangent, third] = self.axes();
         let rubbed = old.friction.unpack::<FrictionForces<Real>>().mean;

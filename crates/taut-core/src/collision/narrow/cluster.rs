@@ -1,5 +1,6 @@
 //! Merging the patches of many pieces into a few, since the solver's cost is per patch.
 
+use super::continuous::{GRAZING, Motion, TOUCHING, way_of};
 use super::{Patch, PatchPoint, reduce};
 use crate::math::Num;
 use crate::{Real, Vec3};
@@ -23,18 +24,40 @@ struct Waiting {
     index: u32,
     normal: Vec3,
     gap: Real,
+    /// How far it slides in the step, over the change of gap that another normal may make of that.
+    way: Vec3,
     /// The greatest cosine between its normal and one that has been taken.
     likeness: Real,
 }
 
+impl Waiting {
+    /// Whether another's normal would serve for its own.
+    fn may_join(&self, first: &Self) -> bool {
+        self.normal.dot(first.normal) > ALIKE && (self.normal - first.normal).dot(self.way).abs() <= 1.0
+    }
+}
+
 impl Clusters {
     /// Merges `patches`, which are sorted nearest first, into `out`. Gaps within `tolerance` count as equal.
-    pub fn merge(&mut self, patches: &[Patch], tolerance: Real, b_is_faster: bool, out: &mut Vec<Patch>) {
+    ///
+    /// Those that `are_exact` keep their slopes along the way that they slide, as a thread's must.
+    pub fn merge(
+        &mut self,
+        patches: &[Patch],
+        tolerance: Real,
+        motions: &[Motion; 2],
+        are_exact: bool,
+        out: &mut Vec<Patch>,
+    ) {
         if patches.len() <= 1 {
             return out.extend(patches);
         }
-        let wait =
-            |(patch, index): (&Patch, u32)| Waiting { index, normal: patch.normal, gap: patch.least(), likeness: -1.0 };
+        let b_is_faster = motions[1].travel.length_squared() >= motions[0].travel.length_squared();
+        let wait = |(patch, index): (&Patch, u32)| {
+            let way =
+                if are_exact { way_of(patch, 0, motions) * (TOUCHING / (GRAZING * tolerance)) } else { Vec3::ZERO };
+            Waiting { index, normal: patch.normal, gap: patch.least(), way, likeness: -1.0 }
+        };
         self.waiting.clear();
         self.waiting.extend(patches.iter().zip(0..).map(wait));
         let least = self.waiting[0].gap;
@@ -47,7 +70,7 @@ impl Clusters {
             out.push(self.gather(patches, first, tolerance, b_is_faster));
             self.waiting.retain_mut(|patch| {
                 patch.likeness = patch.likeness.at_least(patch.normal.dot(first.normal));
-                patch.likeness <= ALIKE && patch.index != first.index
+                !patch.may_join(&first) && patch.index != first.index
             });
         }
     }
@@ -55,7 +78,7 @@ impl Clusters {
     /// One patch for all that face as `first` does.
     fn gather(&mut self, patches: &[Patch], first: Waiting, tolerance: Real, b_is_faster: bool) -> Patch {
         let mut merged = patches[first.index as usize];
-        let alike = self.waiting.iter().filter(|patch| patch.normal.dot(first.normal) > ALIKE);
+        let alike = self.waiting.iter().filter(|patch| patch.may_join(&first));
         if alike.clone().nth(1).is_none() {
             return merged;
         }

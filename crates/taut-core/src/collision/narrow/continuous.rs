@@ -5,7 +5,7 @@
 //! 1996). If it misses, it gets no patch to bounce off. If it hits, its patch is built where it does.
 
 use super::pair::{self, Touch};
-use super::{Moving, Patch, Scratch, Search};
+use super::{Moving, Patch, PatchPoint, Scratch, Search};
 use crate::collision::shape::{Convex, Core, Frame};
 use crate::math::{Mat3, Num};
 use crate::{Quat, Real, Vec3};
@@ -13,7 +13,7 @@ use crate::{Quat, Real, Vec3};
 /// Pieces nearer than this part of the thinner one are in touch.
 pub const TOUCHING: Real = 5e-3;
 /// Corners and edges that pass farther apart than this part of it miss.
-const GRAZING: Real = 1e-4;
+pub(super) const GRAZING: Real = 1e-4;
 /// A face still holds after sliding by this part of the thinner piece.
 const SLIDE: Real = 0.02;
 /// A patch still has the right corners after they have swung by this part of the thinner piece.
@@ -149,9 +149,15 @@ pub(super) fn swings(pieces: [&Convex; 2], motions: &[Motion; 2], normal: Vec3, 
 
 /// How far a patch's point opens in the step, by the solver's linear rule. The arms are from the pivots.
 #[inline(always)]
-fn opening(patch: &Patch, index: usize, [a, b]: &[Motion; 2]) -> Real {
-    let arm = patch.points[index].arm;
-    (b.travel - a.travel + b.turn.cross(arm + patch.shift) - a.turn.cross(arm)).dot(patch.normal)
+fn opening(patch: &Patch, index: usize, motions: &[Motion; 2]) -> Real {
+    way_of(patch, index, motions).dot(patch.normal)
+}
+
+/// How far B moves from A at a patch's point, by that rule.
+#[inline(always)]
+pub(super) fn way_of(patch: &Patch, index: usize, [a, b]: &[Motion; 2]) -> Vec3 {
+    let PatchPoint { arm, separation } = patch.points[index];
+    b.travel - a.travel + b.turn.cross(arm + patch.shift + patch.normal * separation) - a.turn.cross(arm)
 }
 
 /// The patch's least separation at the step's end, by that rule.
@@ -306,13 +312,18 @@ fn impact(
     let mut patch = touch.patch;
     let [pivot_a, pivot_b] = motions.map(|motion| motion.pivot + (motion.travel - smaller.travel) * time);
     anchor(&mut patch, pivot_a, pivot_b);
+    carry_back(&mut patch, motions, time);
+    Some((time, Touch { patch, ..touch }))
+}
+
+/// Gives a patch that was built at `time` the gaps from which the solver's linear rule leads there.
+pub(super) fn carry_back(patch: &mut Patch, motions: &[Motion; 2], time: Real) {
     let mut most_carried = 0.0;
     for k in 0..patch.count {
         // A point that is opening was never nearer than it is now.
-        let carried = (-time * opening(&patch, k, motions)).at_least(0.0);
+        let carried = (-time * opening(patch, k, motions)).at_least(0.0);
         patch.points[k].separation += carried;
         most_carried = carried.at_least(most_carried);
     }
     patch.shift -= patch.normal * most_carried;
-    Some((time, Touch { patch, ..touch }))
 }

@@ -6,6 +6,7 @@ use super::contact_rows::ContactRows;
 use super::contacts;
 use super::subset::Subset;
 use super::system::System;
+use super::tuning::CORRECTION;
 use crate::arena::{NONE, chain};
 use crate::cache::{ContactFrame, Extras, FrictionForces, Manifold, Pair, Points, Travel};
 use crate::collision::narrow::{self, Moving, Patch};
@@ -322,7 +323,7 @@ impl Collisions {
             }
             index = own.draft.manifold.next;
         }
-        for (rank, &(mut draft)) in drafts.iter().enumerate() {
+        for &(mut draft) in drafts.iter() {
             let claimed = |index: u32| drafts.iter().any(|draft| draft.predecessor == index);
             let spare = || listed(&self.manifolds, &pair).find(|&(index, own)| !(own.live || claimed(index)));
             let index =
@@ -340,7 +341,7 @@ impl Collisions {
                     let work = (draft.manifold.force() * (draft.manifold.gap() - old.gap()).abs()) as f64;
                     let place = if work > findings.work.0 { self.pairs[near].places.into_iter().min() } else { None };
                     findings.work = (findings.work.0 + work, place.unwrap_or(findings.work.1));
-                    draft.manifold.inherit_loads(&own.draft.manifold, &self.scratch.patches[rank]);
+                    draft.manifold.inherit_loads(&own.draft.manifold);
                     own.draft = Draft { manifold: draft.in_place_of(&own.draft.manifold), ..draft };
                     own.live = true;
                 }
@@ -354,7 +355,9 @@ impl Collisions {
         let mut worst = (0.0, 0);
         for near in self.pairs.iter().filter(|near| near.due) {
             let overlaps = listed(&self.manifolds, &near.pair).map(|(_, own)| own.draft.manifold.overlap());
-            let overlap = overlaps.fold(0.0, Num::at_least) - near.known_overlap;
+            let whole = overlaps.fold(0.0, Num::at_least);
+            // One that comes in every drift adds up until correction keeps pace.
+            let overlap = whole.at_most((whole - near.known_overlap) / CORRECTION as Real);
             for (slot, place) in near.pair.bodies.into_iter().zip(near.places) {
                 let body = problem.context.bodies.get(slot).model;
                 let overlap = (overlap / body.thickness) as f64;

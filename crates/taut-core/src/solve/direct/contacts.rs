@@ -10,6 +10,7 @@ use super::tuning::Kick;
 use crate::Real;
 use crate::cache::{Arms, ContactFrame, FrictionForces, Manifold, Offsets, Points};
 use crate::constraint::restitution;
+use crate::constraint::tension::GREATEST_TURN;
 use crate::contact::Draft;
 use crate::dynamics::RigidBody;
 use crate::lanes::Lanes;
@@ -57,7 +58,14 @@ pub(super) fn arc(bodies: &[DirectBody], ends: &[BodyJacobian], speeds: &Six, ki
     let tangent = b.angular.cross(offset);
     let chord = |h: f64| (Quat::from_rotation_vector(b.angular * h).rotate(offset) - offset) / h;
     let over = velocity - if kick.before > 0.0 { chord(-kick.before) } else { tangent };
-    let arc = chord(kick.after) - tangent + b.angular.cross(over) * (0.5 * kick.after);
+    let arc = if over.length_squared() < velocity.length_squared() {
+        chord(kick.after) - tangent + b.angular.cross(over) * (0.5 * kick.after)
+    } else if b.angular.length() * kick.after < GREATEST_TURN {
+        // A does not go round with B, so only the terms of first order hold, and in them d cancels.
+        b.angular.cross(velocity) * (0.5 * kick.after)
+    } else {
+        return None;
+    };
     let along = |row: usize| block::split(ends[1].rows[row]).0.dot(arc);
     Some([along(0).at_most(0.0), 0.0, 0.0, along(3), along(4), 0.0])
 }

@@ -139,7 +139,9 @@ impl DirectIsland {
         let placed = Placed { subset: &self.subset, bodies: &self.bodies, velocities: &self.system.velocities };
         let tests = self.collisions.tests();
         let findings = self.collisions.collide(problem, placed, &self.patches, span as Real, widens);
-        self.work += TEST_WORK * u64::from(self.collisions.tests().wrapping_sub(tests));
+        let work = TEST_WORK * u64::from(self.collisions.tests().wrapping_sub(tests));
+        self.work += work;
+        self.collision_work += work;
         findings
     }
 

@@ -80,7 +80,8 @@ impl DirectIsland {
         let dissipated = self.dissipation();
         let gained = if convergence.residual > 0.0 { self.kinetic_energy_gained().at_least(0.0) } else { 0.0 };
         self.bodies[0].false_work -= excess;
-        let has_shed = self.shed(gained + excess);
+        let lift = std::mem::take(&mut self.lift);
+        let has_shed = self.shed(gained + excess) | self.shed_from(lift, Vec3::default());
         if has_shed {
             self.system.measure();
         }
@@ -208,6 +209,10 @@ impl DirectIsland {
         }
         if any {
             self.system.take_step();
+            let bodies = self.bodies.iter().zip(&self.system.velocities);
+            let power = bodies
+                .map(|(body, &velocity)| body.mass * body.acceleration.dot(body.linear - block::split(velocity).0));
+            self.lift = power.sum::<f64>() * self.tuning.kick.after;
             self.bodies.iter_mut().for_each(|body| body.pushed = true);
         }
         any
@@ -275,16 +280,22 @@ impl DirectIsland {
         if energy <= 0.0 {
             return false;
         }
+        let movable = self.system.masses.len();
+        let is_tied = self.joints.iter().any(|joint| joint.places.iter().any(|&place| place as usize >= movable));
+        let free = self.bodies.iter().zip(&self.system.velocities).filter(|_| !is_tied);
+        let momentum = free.fold(Vec3::default(), |sum, (body, &velocity)| sum + block::split(velocity).0 * body.mass);
+        self.shed_from(energy, momentum / self.mass)
+    }
+
+    /// The same, of the motion about a `common` velocity.
+    fn shed_from(&mut self, energy: f64, common: Vec3<f64>) -> bool {
+        if energy <= 0.0 {
+            return false;
+        }
         let system = &mut self.system;
         let movable = system.masses.len();
-        let is_tied = self.joints.iter().any(|joint| joint.places.iter().any(|&place| place as usize >= movable));
-        let mut whole = 0.0;
-        let mut momentum = Vec3::default();
-        for (body, &velocity) in self.bodies[..movable].iter().zip(&system.velocities) {
-            whole += body.kinetic_energy_at(velocity);
-            momentum += block::split(velocity).0 * body.mass;
-        }
-        let common = if is_tied { Vec3::default() } else { momentum / self.mass };
+        let bodies = self.bodies[..movable].iter().zip(&system.velocities);
+        let whole: f64 = bodies.map(|(body, &velocity)| body.kinetic_energy_at(velocity)).sum();
         let inner = whole - 0.5 * self.mass * common.length_squared();
         let kept = (1.0 - energy * inner.reciprocal_or_zero()).at_least(0.0).at_most(1.0).sqrt();
         let drift = block::join(common * (1.0 - kept), Vec3::default());

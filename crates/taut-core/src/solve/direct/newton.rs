@@ -70,7 +70,10 @@ impl DirectIsland {
         let allowance = self.work..self.work + most * self.cost;
         // Tension and arcs are part of the problem, so they may take as much again.
         let last = allowance.end + most * self.cost;
-        let mut result = Convergence::default();
+        let mut result = Convergence { damped: self.tuning.is_damped, ..Convergence::default() };
+        if result.damped {
+            self.damp();
+        }
         let mut model = Model::Guess;
         let mut last_miss = f64::INFINITY;
         loop {

@@ -24,6 +24,8 @@ use crate::solve::{Problem, Solution};
 pub const FEWEST_ITERATIONS: u32 = 3;
 /// No drift is cut shorter than this share of the longest, to end at a blow or a meeting. A blow is struck early instead.
 const SHORTEST_CUT: f64 = 1.0 / 16.0;
+/// An island in a jam gets at least its budget over this.
+const JAM_SAVING: u64 = 30;
 /// The impacts at one instant in which even slight blows are struck.
 const FIRST_IMPACTS: usize = 3;
 
@@ -72,13 +74,6 @@ impl Attempt {
         Moment { elapsed: self.elapsed, past: kick.before, ahead: kick.after }
     }
 
-    /// The iterations that one kick may take, when each costs `cost` and the `work` so far has been done.
-    fn iterations(&self, work: u64, cost: u64) -> u64 {
-        let reserve = FEWEST_ITERATIONS * (self.left / self.longest) as u32;
-        let affordable = (self.budget.saturating_sub(work) / cost).saturating_sub(u64::from(reserve));
-        affordable.max(u64::from(FEWEST_ITERATIONS))
-    }
-
     /// Ends the step where the island meets another's body. Returns whether that shortens this kick's drift.
     fn stop_at_meeting(&mut self, findings: &Findings, kick: &mut Kick) -> bool {
         let Some((time, other)) = findings.meeting.filter(|_| self.met.is_none()) else { return false };
@@ -108,13 +103,14 @@ impl DirectIsland {
         let island = self.subset.island;
         let tolerances = Tolerances::new(problem, island);
         self.work = 0;
+        self.collision_work = 0;
         self.measure_joints(problem);
-        // An island that starts in a jam cannot end within its tolerance, so it gets a few iterations for each usual kick.
+        // An island that starts in a jam may never come within its tolerance, so it gets a few iterations for each usual kick.
         let plain = self.cost * u64::from(3 * FEWEST_ITERATIONS * (problem.timing.substeps + 1));
         // Outdated patches show where the iterative solver ended, and not how the step starts.
         let is_wedged = !is_outdated && self.patches.iter().any(|patch| patch.is_jammed());
         let is_jammed = is_wedged || self.widest_gap(problem).0 > JAMMED * self.smallest;
-        let budget = if is_jammed { budget.min(plain) } else { budget };
+        let budget = if is_jammed { budget.min(plain.max(budget / JAM_SAVING)) } else { budget };
         let affordable = (budget / (self.cost * u64::from(2 * FEWEST_ITERATIONS))).max(1) as f64;
         let mut halvings = solution.records[island].history.halvings;
         self.tuning.usual_h = dt / usual;
@@ -183,6 +179,14 @@ impl DirectIsland {
         }
     }
 
+    /// The iterations that one kick may take. Costly shapes leave it half the budget, or colliding them would be in vain.
+    fn iterations(&self, attempt: &Attempt) -> u64 {
+        let reserve = FEWEST_ITERATIONS * (attempt.left / attempt.longest) as u32;
+        let spent = self.work - self.collision_work.saturating_sub(attempt.budget / 2);
+        let affordable = (attempt.budget.saturating_sub(spent) / self.cost).saturating_sub(u64::from(reserve));
+        affordable.max(u64::from(FEWEST_ITERATIONS))
+    }
+
     /// Finds the joints' coordinates at the start of the step.
     fn measure_joints(&mut self, problem: &Problem) {
         self.system.velocities.clear();
@@ -199,6 +203,7 @@ impl DirectIsland {
         };
         let (first_gap, _) = self.widest_gap(problem);
         let mut before = 0.0;
+        self.lift = 0.0;
         while attempt.left > 0.0 {
             let mut kick = Kick { before, after: attempt.fit(attempt.next) };
             self.look_ahead(problem, attempt, &mut kick);
@@ -290,7 +295,7 @@ impl DirectIsland {
                 kick.before = 0.0;
                 continue;
             }
-            attempt.dissipated += self.strike(problem, window, attempt.iterations(self.work, self.cost));
+            attempt.dissipated += self.strike(problem, window, self.iterations(attempt));
             self.look_ahead(problem, attempt, kick);
             impacts += 1;
             // Blows between bodies that are pressed together would go on for ever.
@@ -304,13 +309,14 @@ impl DirectIsland {
     fn take_kick(&mut self, problem: &Problem, attempt: &mut Attempt, mut kick: Kick) -> f64 {
         let may_break = self.joints.iter().any(|joint| joint.may_break);
         let mut looks = if kick.closes() { 0 } else { FEWEST_ITERATIONS };
+        self.tuning.is_damped = false;
         let (convergence, ratio) = loop {
             self.tuning.set_kick(kick, self.mass, attempt.elapsed, problem.timing.dt as f64);
             self.tuning.slop = self.allowed_gap * self.cost as f64 / (self.budget as f64 * self.tuning.h);
             if may_break {
                 self.save_forces();
             }
-            let convergence = self.solve_kick(problem, attempt.iterations(self.work, self.cost));
+            let convergence = self.solve_kick(problem, self.iterations(attempt));
             attempt.kicks += 1;
             if may_break && self.break_a_joint(problem) {
                 continue;
@@ -331,6 +337,11 @@ impl DirectIsland {
             }
             if ratio > 1.0 && attempt.next < 0.75 * kick.after {
                 kick.after = attempt.fit(attempt.next);
+                continue;
+            }
+            // Arcs that would do more work than there is energy belong to no real motion.
+            if ratio * attempt.strictness * attempt.tolerances.share as f64 > 1.0 && !self.tuning.is_damped {
+                self.tuning.is_damped = true;
                 continue;
             }
             if looks == 0 || self.work >= attempt.budget {

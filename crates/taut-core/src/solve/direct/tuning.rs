@@ -8,7 +8,7 @@ use crate::model::Softness;
 /// leaves under 1 % of its error, and a mass ratio of a million still leaves digits to spare.
 pub const STIFFNESS: f64 = 150.0;
 /// The share of an error of position that one drift corrects. Any faster makes a snapping rope whip.
-const CORRECTION: f64 = 0.25;
+pub const CORRECTION: f64 = 0.25;
 
 /// The time that an impact stands for, as a share of the usual substep: too short for any force to count.
 const INSTANT: f64 = 1e-9;
@@ -84,6 +84,8 @@ pub struct Tuning {
     /// Whether the kick is an impulse that strikes some blows, and whether blows are left for such kicks.
     pub is_impact: bool,
     pub strikes: bool,
+    /// Whether it is to be solved by the implicit Euler method from the start.
+    pub is_damped: bool,
     pub rigid: Penalty,
     /// How far the island and its joints spread, in m: the lever that turns a linear stiffness into an angular one.
     pub extent: f64,
@@ -119,6 +121,7 @@ impl Tuning {
         self.kick = Kick { before: INSTANT * self.usual_h, after: 0.0 };
         self.h = self.usual_h;
         self.is_impact = true;
+        self.is_damped = false;
         self.rigid = Penalty { weight: STIFFNESS * mass, rate: CORRECTION / self.h };
     }
 

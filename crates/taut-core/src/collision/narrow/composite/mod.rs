@@ -95,8 +95,7 @@ pub(super) fn find(
     if pair.whole_b.is_none() && !overlap_is_known {
         pair.expel_whole(b, &mut lists.patches, scratch);
     }
-    let [moves_a, moves_b] = [0, 1].map(|side| pair.motions[side].travel.length_squared());
-    lists.clusters.merge(&lists.patches, TOUCHING * pair.thickness, moves_b >= moves_a, out);
+    lists.clusters.merge(&lists.patches, TOUCHING * pair.thickness, &pair.motions, by_features, out);
     if by_features {
         out.retain(|patch| pair.is_worth_solving(patch));
     }

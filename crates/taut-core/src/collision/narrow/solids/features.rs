@@ -52,8 +52,18 @@ impl Facet {
 
     /// Whether a segment that starts more than `clear` in front of the triangle goes in through it, or within `slack` of it.
     pub fn is_entered(&self, [from, to]: [Vec3; 2], clear: Real, slack: Real) -> bool {
-        let [before, after] = [from, to].map(|end| (end - self.corners[0]).dot(self.normal));
+        let [before, after] = [from, to].map(|end| self.height(end));
         before > clear && after < 0.0 && self.is_under(from + (to - from) * (before / (before - after)), |_| slack)
+    }
+
+    /// Whether a segment starts `within` this distance of the triangle, and sinks behind it by more than `descent`.
+    pub fn is_left_behind(&self, [from, to]: [Vec3; 2], within: Real, descent: Real) -> bool {
+        let [before, after] = [from, to].map(|end| self.height(end));
+        before.abs() <= within && after < before - descent && self.is_under(from, |_| within)
+    }
+
+    fn height(&self, point: Vec3) -> Real {
+        (point - self.corners[0]).dot(self.normal)
     }
 
     pub fn side(&self, side: usize) -> [Vec3; 2] {
@@ -119,7 +129,7 @@ impl SolidPair<'_> {
         let mut corners = [face.corners; 2];
         corners[side] = [tip; 3];
         let pieces = [facets[0].index, facets[1].index];
-        Some(Contact { normal: face.normal * sign, points, corners, gap, end, bears, pieces })
+        Some(Contact { normal: face.normal * sign, points, corners, tip: Some(side), gap, end, bears, pieces })
     }
 
     fn edge_on_edge(&self, ridge_a: &Ridge, facet_b: &Facet, side_b: usize, pieces: [u32; 2]) -> Option<Contact> {
@@ -156,7 +166,7 @@ impl SolidPair<'_> {
         let [on_a, on_b] = crossing(time);
         let points = [a.at(on_a.within(a.half)), b.at(on_b.within(b.half))];
         let corners = [a, &b].map(|line| [line.at(-line.half), line.at(line.half), line.centre]);
-        Some(Contact { normal, points, corners, gap, end, bears, pieces })
+        Some(Contact { normal, points, corners, tip: None, gap, end, bears, pieces })
     }
 
     #[inline(always)]

@@ -10,6 +10,7 @@
 mod descent;
 mod features;
 mod sift;
+mod turning;
 
 use std::ops::ControlFlow;
 
@@ -48,6 +49,8 @@ struct Contact {
     points: [Vec3; 2],
     /// The corners of each side's feature, some repeated.
     corners: [[Vec3; 3]; 2],
+    /// The side whose feature is a vertex, unless both are edges.
+    tip: Option<usize>,
     gap: Real,
     /// The gap at the step's end.
     end: Real,
@@ -63,6 +66,8 @@ pub(super) struct Contacts {
     found: Vec<Contact>,
     /// Those that touch, one for each plane.
     covers: Vec<Contact>,
+    /// Those that the solver is to hold.
+    bearing: Vec<Contact>,
 }
 
 pub(super) struct SolidPair<'a> {
@@ -104,12 +109,16 @@ impl<'a> SolidPair<'a> {
         })
     }
 
-    /// Fills `out` with a patch for each contact, nearest first. `cache` keeps the depth of the overlap.
+    /// Fills `out` with a patch for each contact, nearest first. `cache` keeps the depth of the overlap, or zero if they are apart.
     ///
     /// Returns false if features cannot speak for the pair: it turns too fast for their straight paths, or the
     /// surfaces cross in a way that none accounts for.
     pub fn find(mut self, cache: &mut u32, contacts: &mut Contacts, out: &mut Vec<Patch>) -> bool {
         let reach = self.solids[1].mesh.extent.reach;
+        // Solids that touch do not fall freely, and a fall's margin would take in all of a fine thread.
+        if *cache != 0 {
+            self.nearby = self.nearby.at_most(self.thickness);
+        }
         self.depth = (2.0 * f32::from_bits(std::mem::take(cache)) as Real).at_least(0.0).at_most(reach);
         while self.depth <= 2.0 * reach {
             contacts.found.clear();
@@ -121,7 +130,7 @@ impl<'a> SolidPair<'a> {
             let least = out.first().map_or(Real::MAX, Patch::least);
             // Beyond the range that was searched, a shorter way out may have been missed.
             if (-self.range()..=self.flush).contains(&least) {
-                *cache = ((-least).at_least(0.0) as f32).to_bits();
+                *cache = (-least as f32).max(f32::MIN_POSITIVE).to_bits();
                 return true;
             }
             if least > 0.0 && !self.surfaces_cross() {

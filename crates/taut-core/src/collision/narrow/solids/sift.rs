@@ -41,11 +41,12 @@ impl Contact {
 
 impl SolidPair<'_> {
     /// Makes a patch of each contact that is real, nearest first.
-    pub(super) fn sift(&self, Contacts { found, covers, .. }: &mut Contacts, out: &mut Vec<Patch>) {
+    pub(super) fn sift(&self, Contacts { found, covers, bearing, .. }: &mut Contacts, out: &mut Vec<Patch>) {
         // As with separating axes, the least overlap is the one to undo.
         let least = |contact: &Contact| contact.gap.at_most(contact.end);
         found.sort_unstable_by(|x, y| least(y).total_cmp(&least(x)).then(x.pieces.cmp(&y.pieces)));
         covers.clear();
+        bearing.clear();
         out.clear();
         let reach = self.solids[1].mesh.extent.reach;
         for contact in found.iter() {
@@ -60,17 +61,20 @@ impl SolidPair<'_> {
             if touches && !covers.iter().any(|cover| cover.is_level_with(contact, 0.5 * self.flush, reach)) {
                 covers.push(*contact);
             }
-            if contact.bears {
-                out.push(self.patch(contact));
-            }
+            bearing.extend(contact.bears.then_some(*contact));
         }
+        let level = bearing.iter().fold(0.0, |least, contact| contact.gap.at_most(least));
+        out.extend(
+            bearing.iter().map(|contact| self.tangent_patch(contact, level).unwrap_or_else(|| self.patch(contact))),
+        );
         out.sort_unstable_by(|x, y| x.least().total_cmp(&y.least()).then(x.part.cmp(&y.part)));
     }
 
     /// Whether each point is inside the other solid. The far sides of two thin walls are behind each other too, but the
-    /// way from one to the other starts outside.
+    /// way from one to the other starts outside, or just under the surface that it leaves behind.
     fn is_overlap(&self, contact: &Contact) -> bool {
         let slack = self.flush + (-contact.gap).at_most(self.shallow);
+        let is_deep = -SHORTER * contact.gap > self.shallow;
         (0..2).all(|side| {
             let solid = &self.solids[side];
             let segment = [contact.points[1 - side], contact.points[side]];
@@ -78,7 +82,11 @@ impl SolidPair<'_> {
             let area = box_about((from + to) * 0.5, (to - from).abs() * 0.5 + Vec3::splat(slack));
             let mut enters = false;
             solid.mesh.tree.overlaps(&area, |item| {
-                enters = enters || Facet::new(solid, solid.mesh.usable(item)).is_entered(segment, self.flush, slack);
+                enters = enters || {
+                    let facet = Facet::new(solid, solid.mesh.usable(item));
+                    facet.is_entered(segment, self.flush, slack)
+                        || (is_deep && facet.is_left_behind(segment, self.shallow, -TILT * contact.gap))
+                };
             });
             !enters
         })
