@@ -1,5 +1,6 @@
 //! The accuracy benchmark's adapter protocol (`docs/accuracy-adapters.md`): a world comes in and logs go out.
 
+use std::f64::consts::TAU;
 use std::fmt::Write;
 use std::fs;
 use std::path::Path;
@@ -13,7 +14,8 @@ use crate::scene::{Body, Collider, JointKind, Mass, Motion, Pose, Scene, Shape, 
 use crate::simulation::Simulation;
 use crate::{Contact, Engine, Result, Settings};
 
-const PROTOCOL: u32 = 1;
+/// The latest version. It speaks the earlier ones too.
+const PROTOCOL: u32 = 2;
 
 /// The contents of `job.json`.
 #[derive(Deserialize)]
@@ -58,6 +60,13 @@ struct WorldJoint {
     child: usize,
     anchor: DVec3,
     axis: Option<DVec3>,
+    spring: Option<WorldSpring>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+struct WorldSpring {
+    stiffness: f64,
+    rest: f64,
 }
 
 #[derive(Deserialize)]
@@ -81,8 +90,8 @@ impl World {
 
     /// The C and C++ engines check nothing in a release build, so bad numbers stop here.
     fn validate(&self) -> Result<()> {
-        if self.protocol != PROTOCOL {
-            return Err(format!("protocol is {}; this adapter speaks {PROTOCOL}", self.protocol).into());
+        if !(1..=PROTOCOL).contains(&self.protocol) {
+            return Err(format!("protocol is {}; this adapter speaks 1 to {PROTOCOL}", self.protocol).into());
         }
         if self.dt <= 0.0 {
             return Err(format!("dt is {}; give a time above zero", self.dt).into());
@@ -120,11 +129,15 @@ impl World {
         let colliders = self.ground.then(|| self.collider(&mut scene, &slab)).into_iter().collect();
         let ground = scene.add(Body { colliders, ..Body::anchor(Pose::default()) });
         for joint in &self.joints {
-            let kind = match joint.kind {
-                WorldJointKind::Hinge => JointKind::Hinge { limits: None, motor: None },
-                WorldJointKind::Ball => JointKind::Ball,
-            };
             let axis = joint.axis.and_then(DVec3::try_normalize).unwrap_or(DVec3::X);
+            let kind = match (&joint.kind, joint.spring) {
+                (WorldJointKind::Hinge, None) => JointKind::Hinge { limits: None, motor: None },
+                (WorldJointKind::Hinge, Some(WorldSpring { stiffness, rest })) => {
+                    let inertia = self.bodies[joint.child].inertia.dot(axis * axis);
+                    JointKind::SprungHinge { stiffness, frequency: (stiffness / inertia).sqrt() / TAU, rest }
+                }
+                (WorldJointKind::Ball, _) => JointKind::Ball,
+            };
             scene.join([joint.parent.unwrap_or(ground), joint.child], joint.anchor, axis, kind);
         }
         scene

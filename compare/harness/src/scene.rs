@@ -286,6 +286,15 @@ pub enum JointKind {
         /// What drives it.
         motor: Option<Motor>,
     },
+    /// Rotation about the axis, against an undamped spring.
+    SprungHinge {
+        /// In N·m/rad.
+        stiffness: f64,
+        /// The same, as the frequency at which it rings, in Hz.
+        frequency: f64,
+        /// The angle at which it is slack.
+        rest: f64,
+    },
     /// Nothing.
     Weld,
 }

@@ -137,6 +137,15 @@ impl Engine for Box3d {
                 }
                 unsafe { b3CreateRevoluteJoint(self.world, &def) }
             }
+            JointKind::SprungHinge { frequency, rest, .. } => {
+                let mut def = unsafe { b3DefaultRevoluteJointDef() };
+                fill(&mut def.base);
+                def.enableSpring = true;
+                def.hertz = frequency as f32;
+                def.dampingRatio = 0.0;
+                def.targetAngle = rest as f32;
+                unsafe { b3CreateRevoluteJoint(self.world, &def) }
+            }
             JointKind::Weld => {
                 let mut def = unsafe { b3DefaultWeldJointDef() };
                 fill(&mut def.base);

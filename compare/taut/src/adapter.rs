@@ -80,6 +80,9 @@ impl<const ITERATIVE: bool> Engine for Taut<ITERATIVE> {
             JointKind::Cone { swing, twist } => {
                 JointDef::cone(a, b, swing as Real).limits(-twist as Real, twist as Real)
             }
+            JointKind::SprungHinge { .. } => {
+                return Err("springs are for the accuracy benchmark, which runs taut itself".into());
+            }
             JointKind::Hinge { limits, motor } => {
                 let limited =
                     limits.map_or(Drive::FREE, |[lower, upper]| Drive::FREE.with_limits(lower as Real, upper as Real));

@@ -69,10 +69,11 @@ impl Solver {
 }
 
 /// A kind of error that an island measures in its own step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Signal {
     /// Two shapes overlap.
+    #[default]
     Overlap,
     /// A joint is open.
     JointGap,

@@ -15,6 +15,8 @@ struct Body {
 struct Joint {
     int is_hinge, parent, child;
     double anchor[3], axis[3];
+    // A hinge's spring, unless the stiffness is zero.
+    double stiffness, rest;
 };
 struct Job {
     int accurate, ground, body_count, shape_count, joint_count;

@@ -86,6 +86,13 @@ private:
         if (joint.is_hinge) {
             dJointSetHingeAnchor(id, joint.anchor[0], joint.anchor[1], joint.anchor[2]);
             dJointSetHingeAxis(id, joint.axis[0], joint.axis[1], joint.axis[2]);
+            if (joint.stiffness > 0) {
+                // Soft stops are ODE's springs: ERP = h k / (h k + c) and CFM = 1 / (h k + c), here with c = 0.
+                dJointSetHingeParam(id, dParamLoStop, joint.rest);
+                dJointSetHingeParam(id, dParamHiStop, joint.rest);
+                dJointSetHingeParam(id, dParamStopERP, 1);
+                dJointSetHingeParam(id, dParamStopCFM, 1 / (job.dt * joint.stiffness));
+            }
         } else {
             dJointSetBallAnchor(id, joint.anchor[0], joint.anchor[1], joint.anchor[2]);
         }

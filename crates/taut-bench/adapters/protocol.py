@@ -10,7 +10,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, TextIO
 
-PROTOCOL = 1
+PROTOCOLS = (1, 2)
 GROUND = "ground"
 GROUND_BOX = (200.0, 200.0, 1.0)
 
@@ -44,12 +44,19 @@ class Body:
 
 
 @dataclass
+class Spring:
+    stiffness: float
+    rest: float
+
+
+@dataclass
 class Joint:
     kind: str
     parent: int | None
     child: int
     anchor: Vector
     axis: Vector
+    spring: Spring | None = None
 
 
 @dataclass
@@ -70,6 +77,10 @@ class Job:
     def accurate(self) -> bool:
         return self.setting == "accurate"
 
+    @property
+    def has_contact(self) -> bool:
+        return self.ground or any(self.bodies[joint.child].shapes for joint in self.joints)
+
     def joint_of(self, body: int) -> Joint | None:
         """The joint that holds a body, or None if it is free."""
         return next((joint for joint in self.joints if joint.child == body), None)
@@ -88,11 +99,13 @@ def known_fields(kind: Any, data: dict[str, Any]) -> dict[str, Any]:
 
 def read_job(folder: Path) -> Job:
     data = json.loads((folder / "job.json").read_text(encoding="utf-8"))
-    if data["protocol"] != PROTOCOL:
-        sys.exit(f"job.json has protocol {data['protocol']}; this adapter speaks {PROTOCOL}")
+    if data["protocol"] not in PROTOCOLS:
+        sys.exit(f"job.json has protocol {data['protocol']}; this adapter speaks {PROTOCOLS}")
     for body in data["bodies"]:
         body["shapes"] = [Shape(**known_fields(Shape, shape)) for shape in body["shapes"]]
     data["bodies"] = [Body(**known_fields(Body, body)) for body in data["bodies"]]
+    for joint in data["joints"]:
+        joint["spring"] = Spring(**known_fields(Spring, joint["spring"])) if "spring" in joint else None
     data["joints"] = [Joint(**known_fields(Joint, joint)) for joint in data["joints"]]
     return Job(folder=folder, **known_fields(Job, data))
 

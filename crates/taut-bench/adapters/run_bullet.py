@@ -1,5 +1,6 @@
 """Bullet, through pybullet. The first argument is `maximal` (rigid bodies) or `featherstone` (multibodies)."""
 
+import math
 import sys
 from collections.abc import Iterable
 from importlib.metadata import version
@@ -14,13 +15,14 @@ UNLIMITED = 1e30
 ACCURATE_ITERATIONS = 1000
 
 
-def collision_shape(body: Body) -> int:
+def collision_shape(body: Body, frame: Vector) -> int:
+    """Its shapes, as seen from a point of the world."""
     if not body.shapes:
         return NO_SHAPE
     kinds = [bullet.GEOM_SPHERE if shape.kind == "sphere" else bullet.GEOM_BOX for shape in body.shapes]
     radii = [shape.radius for shape in body.shapes]
     halves = [[side / 2 for side in shape.size or (0, 0, 0)] for shape in body.shapes]
-    offsets = [shape.offset for shape in body.shapes]
+    offsets = [minus(shape.offset, minus(frame, body.position)) for shape in body.shapes]
     if len(kinds) == 1 and not any(offsets[0]):
         return int(bullet.createCollisionShape(kinds[0], radius=radii[0], halfExtents=halves[0]))
     return int(
@@ -47,8 +49,7 @@ class Bullet(SteppedEngine):
         if job.ground:
             plane = bullet.createCollisionShape(bullet.GEOM_PLANE)
             ground = bullet.createMultiBody(0, plane, useMaximalCoordinates=self.maximal)
-            # Bullet multiplies the two surfaces' values.
-            bullet.changeDynamics(ground, BASE, lateralFriction=1, restitution=1)
+            self.set_surface(ground, BASE)
             self.names[ground] = GROUND
         if self.maximal:
             self.add_rigid_bodies()
@@ -56,7 +57,7 @@ class Bullet(SteppedEngine):
             self.add_multibodies()
         for i, body in enumerate(job.bodies):
             self.start(body, *self.links[i])
-        self.step = bullet.stepSimulation
+        self.step = self.step_with_springs if any(joint.spring for joint in job.joints) else bullet.stepSimulation
         self.version = version("pybullet")
 
     def configure(self) -> None:
@@ -70,7 +71,7 @@ class Bullet(SteppedEngine):
 
     def add_rigid_bodies(self) -> None:
         for i, body in enumerate(self.job.bodies):
-            self.links[i] = rigid_body(body.mass, collision_shape(body), body.position), BASE
+            self.links[i] = rigid_body(body.mass, collision_shape(body, body.position), body.position), BASE
         for joint in self.job.joints:
             self.add_constraint(joint)
 
@@ -88,26 +89,28 @@ class Bullet(SteppedEngine):
     def add_multibodies(self) -> None:
         for i in range(len(self.job.bodies)):
             if not self.job.joint_of(i):
-                self.add_tree(i)
-        if any(joint.parent is None for joint in self.job.joints):
-            self.add_tree(None)
+                self.add_tree(i, self.joints_below(i))
+        # The links of one multibody do not collide, so each joint to the world starts its own.
+        for joint in self.job.joints:
+            if joint.parent is None:
+                self.add_tree(None, [joint, *self.joints_below(joint.child)])
 
     def joints_below(self, body: int | None) -> list[Joint]:
         """Depth first, the order in which pybullet numbers links."""
         children = (joint for joint in self.job.joints if joint.parent == body)
         return [below for joint in children for below in (joint, *self.joints_below(joint.child))]
 
-    def add_tree(self, root: int | None) -> None:
-        job, joints = self.job, self.joints_below(root)
+    def add_tree(self, root: int | None, joints: list[Joint]) -> None:
+        job = self.job
         numbers = {root: 0} | {joint.child: n + 1 for n, joint in enumerate(joints)}
         frames = {root: job.origin(root)} | {joint.child: joint.anchor for joint in joints}
         count = len(joints)
         handle = bullet.createMultiBody(
             baseMass=0 if root is None else job.bodies[root].mass,
-            baseCollisionShapeIndex=NO_SHAPE if root is None else collision_shape(job.bodies[root]),
+            baseCollisionShapeIndex=NO_SHAPE if root is None else collision_shape(job.bodies[root], frames[root]),
             basePosition=frames[root],
             linkMasses=[job.bodies[joint.child].mass for joint in joints],
-            linkCollisionShapeIndices=[NO_SHAPE] * count,
+            linkCollisionShapeIndices=[collision_shape(job.bodies[joint.child], joint.anchor) for joint in joints],
             linkVisualShapeIndices=[NO_SHAPE] * count,
             linkPositions=[minus(joint.anchor, frames[joint.parent]) for joint in joints],
             linkOrientations=[UNTURNED] * count,
@@ -125,11 +128,29 @@ class Bullet(SteppedEngine):
             else:
                 bullet.setJointMotorControlMultiDof(handle, link, bullet.POSITION_CONTROL, UNTURNED, force=[0, 0, 0])
 
+    def set_surface(self, handle: int, link: int) -> None:
+        """Bullet multiplies the two surfaces' values."""
+        friction, restitution = math.sqrt(self.job.friction), math.sqrt(self.job.restitution)
+        bullet.changeDynamics(handle, link, lateralFriction=friction, restitution=restitution)
+
+    def step_with_springs(self) -> None:
+        """pybullet has no springs, so its users apply their torques. Here each ties a body to the world."""
+        for joint in self.job.joints:
+            if joint.spring:
+                handle, link = self.links[joint.child]
+                _, _, _, w, *vector = list(self.state(joint.child))[:7]
+                angle = 2 * math.atan2(sum(a * b for a, b in zip(vector, joint.axis, strict=True)), w)
+                torque = [joint.spring.stiffness * (joint.spring.rest - angle) * part for part in joint.axis]
+                bullet.applyExternalTorque(handle, link, torque, bullet.WORLD_FRAME)
+        bullet.stepSimulation()
+
     def start(self, body: Body, handle: int, link: int) -> None:
         bullet.changeDynamics(handle, link, mass=body.mass, localInertiaDiagonal=body.inertia)
-        bullet.changeDynamics(handle, link, lateralFriction=self.job.friction, restitution=self.job.restitution)
+        self.set_surface(handle, link)
         bullet.changeDynamics(handle, BASE, linearDamping=0, angularDamping=0, maxJointVelocity=UNLIMITED)
         if link == BASE:
+            # Until it is placed again, a body turns as if it had the inertia of its shapes.
+            bullet.resetBasePositionAndOrientation(handle, body.position, UNTURNED)
             bullet.resetBaseVelocity(handle, body.linear_velocity, body.angular_velocity)
             self.names[handle] = body.name
 

@@ -79,6 +79,9 @@ class Dart(SteppedEngine):
             if held_by.kind == "hinge":
                 joint, node = skeleton.createRevoluteJointAndBodyNodePair(parent)
                 joint.setAxis(held_by.axis)
+                if held_by.spring:
+                    joint.setSpringStiffness(0, held_by.spring.stiffness)
+                    joint.setRestPosition(0, held_by.spring.rest)
             else:
                 joint, node = skeleton.createBallJointAndBodyNodePair(parent)
             joint.setTransformFromParentBodyNode(shifted(minus(held_by.anchor, self.job.origin(held_by.parent))))

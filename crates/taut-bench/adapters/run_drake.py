@@ -21,6 +21,7 @@ from pydrake.multibody.tree import (
     BallRpyJoint,
     FixedOffsetFrame,
     RevoluteJoint,
+    RevoluteSpring,
     RigidBody,
     SpatialInertia,
     UnitInertia,
@@ -90,9 +91,11 @@ class Drake(SteppedEngine):
             return self.plant.AddFrame(FixedOffsetFrame(f"{name}_on_{body}", on, offset))
 
         ends = frame(joint.parent), frame(joint.child)
-        self.plant.AddJoint(
+        added = self.plant.AddJoint(
             RevoluteJoint(name, *ends, joint.axis) if joint.kind == "hinge" else BallRpyJoint(name, *ends)
         )
+        if joint.spring:
+            self.plant.AddForceElement(RevoluteSpring(added, joint.spring.rest, joint.spring.stiffness))
 
     def start(self, simulator: Simulator) -> None:
         self.simulator = simulator
@@ -103,7 +106,7 @@ class Drake(SteppedEngine):
                 velocity = SpatialVelocity(body.angular_velocity, body.linear_velocity)
                 self.plant.SetFreeBodySpatialVelocity(self.context, self.bodies[i], velocity)
         if self.job.accurate:
-            ApplySimulatorConfig(WITH_CONTACT if self.job.ground else WITHOUT_CONTACT, simulator)
+            ApplySimulatorConfig(WITH_CONTACT if self.job.has_contact else WITHOUT_CONTACT, simulator)
         simulator.Initialize()
         self.step = self.advance
 

@@ -25,6 +25,7 @@ def add_shapes(node: mujoco.MjsBody, body: Body) -> None:
 
 def describe(job: Job) -> mujoco.MjSpec:
     spec = mujoco.MjSpec()
+    spec.compiler.degree = False
     spec.default.geom.friction[0] = job.friction
     if job.ground:
         spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1])
@@ -36,7 +37,9 @@ def describe(job: Job) -> mujoco.MjSpec:
         node.explicitinertial, node.mass, node.inertia, node.ipos = True, body.mass, body.inertia, [0, 0, 0]
         if joint:
             kind = mujoco.mjtJoint.mjJNT_HINGE if joint.kind == "hinge" else mujoco.mjtJoint.mjJNT_BALL
-            node.add_joint(type=kind, pos=minus(joint.anchor, body.position), axis=joint.axis)
+            added = node.add_joint(type=kind, pos=minus(joint.anchor, body.position), axis=joint.axis)
+            if joint.spring:
+                added.stiffness[0], added.springref = joint.spring.stiffness, joint.spring.rest
         else:
             node.add_freejoint()
         add_shapes(node, body)

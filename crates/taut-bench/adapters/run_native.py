@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from ctypes import POINTER, Structure, c_char_p, c_double, c_int
 from pathlib import Path
 
-from protocol import GROUND, Contact, Job, SteppedEngine, Unsupported, serve
+from protocol import GROUND, Contact, Job, Joint, SteppedEngine, Unsupported, serve
 
 HERE = Path(__file__).resolve().parent
 LIBRARIES = {"ode": ["-lode"], "simbody": ["-lSimTKsimbody", "-lSimTKmath", "-lSimTKcommon"]}
@@ -26,7 +26,11 @@ class CBody(Structure):
 
 
 class CJoint(Structure):
-    _fields_ = [("is_hinge", c_int), ("parent", c_int), ("child", c_int), ("anchor", Vec3), ("axis", Vec3)]
+    _fields_ = [
+        *((name, c_int) for name in ("is_hinge", "parent", "child")),
+        *((name, Vec3) for name in ("anchor", "axis")),
+        *((name, c_double) for name in ("stiffness", "rest")),
+    ]
 
 
 class CContact(Structure):
@@ -46,6 +50,12 @@ class CJob(Structure):
     ]
 
 
+def joint_to_c(joint: Joint) -> CJoint:
+    parent = WORLD if joint.parent is None else joint.parent
+    spring = (joint.spring.stiffness, joint.spring.rest) if joint.spring else (0.0, 0.0)
+    return CJoint(joint.kind == "hinge", parent, joint.child, Vec3(*joint.anchor), Vec3(*joint.axis), *spring)
+
+
 def to_c(job: Job) -> CJob:
     bodies = [
         CBody(b.mass, Vec3(*b.inertia), Vec3(*b.position), Vec3(*b.linear_velocity), Vec3(*b.angular_velocity))
@@ -56,10 +66,7 @@ def to_c(job: Job) -> CJob:
         for i, body in enumerate(job.bodies)
         for shape in body.shapes
     ]
-    joints = [
-        CJoint(j.kind == "hinge", WORLD if j.parent is None else j.parent, j.child, Vec3(*j.anchor), Vec3(*j.axis))
-        for j in job.joints
-    ]
+    joints = [joint_to_c(joint) for joint in job.joints]
     counts = len(bodies), len(shapes), len(joints)
     arrays = (CBody * counts[0])(*bodies), (CShape * counts[1])(*shapes), (CJoint * counts[2])(*joints)
     return CJob(job.accurate, job.ground, *counts, job.dt, Vec3(*job.gravity), job.friction, job.restitution, *arrays)

@@ -102,8 +102,11 @@ private:
         const SimTK::Rotation z_on_axis(SimTK::UnitVec3(vec(joint->axis)), SimTK::ZAxis);
         const Transform in_parent(z_on_axis, anchor - parent_at);
         const Transform in_child(z_on_axis, anchor - vec(job.bodies[index].position));
-        if (joint->is_hinge) return MobilizedBody::Pin(parent, in_parent, rigid_body(index), in_child);
-        return MobilizedBody::Ball(parent, in_parent, rigid_body(index), in_child);
+        if (!joint->is_hinge) return MobilizedBody::Ball(parent, in_parent, rigid_body(index), in_child);
+        const MobilizedBody::Pin pin(parent, in_parent, rigid_body(index), in_child);
+        if (joint->stiffness > 0)
+            SimTK::Force::MobilityLinearSpring(forces, pin, SimTK::MobilizerQIndex(0), joint->stiffness, joint->rest);
+        return pin;
     }
 
     void start() {

@@ -8,7 +8,8 @@ use taut_scene::{self as scene, BodyState, Collider, Geometry, Inertial, Mat3, M
 
 use crate::mechanics::{G, Mass};
 
-pub const PROTOCOL: u32 = 1;
+/// The latest version. A job has the earliest that can express it, so that older adapters still run what they can.
+const PROTOCOL: u32 = 2;
 pub const GROUND: &str = "ground";
 pub const JOB_FILE: &str = "job.json";
 pub const RESULT_FILE: &str = "result.json";
@@ -123,6 +124,21 @@ pub struct Joint {
     pub child: usize,
     pub anchor: [f64; 3],
     pub axis: [f64; 3],
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spring: Option<Spring>,
+}
+
+/// torque = stiffness × (rest − angle), where a hinge's angle starts at zero.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Spring {
+    pub stiffness: f64,
+    pub rest: f64,
+}
+
+impl Joint {
+    pub fn hinge(parent: Option<usize>, child: usize, anchor: Vec3, axis: Vec3) -> Self {
+        Self { kind: JointKind::Hinge, parent, child, anchor: anchor.into(), axis: axis.into(), spring: None }
+    }
 }
 
 /// An adapter's `result.json`.
@@ -211,7 +227,7 @@ impl Body {
 impl Job {
     /// Bodies under gravity, with no ground.
     pub fn new(duration: f64, bodies: Vec<Body>) -> Self {
-        Self { protocol: PROTOCOL, duration, gravity: [0.0, 0.0, -G], bodies, ..Self::default() }
+        Self { duration, gravity: [0.0, 0.0, -G], bodies, ..Self::default() }
     }
 
     pub fn named(self, case: impl Into<String>) -> Self {
@@ -231,7 +247,13 @@ impl Job {
     /// Takes ceil(duration / dt) steps, as Gazebo's benchmark does.
     pub fn stepped(self, dt: f64) -> Self {
         // A quotient such as 10 / 0.0001 can round to just above a whole number.
-        Self { dt, steps: (self.duration / dt - 1e-6).ceil() as usize, ..self }
+        Self { protocol: self.earliest_protocol(), dt, steps: (self.duration / dt - 1e-6).ceil() as usize, ..self }
+    }
+
+    /// Version 2 has springs, and shapes on jointed bodies.
+    fn earliest_protocol(&self) -> u32 {
+        let is_plain = |joint: &Joint| joint.spring.is_none() && self.bodies[joint.child].shapes.is_empty();
+        if self.joints.iter().all(is_plain) { 1 } else { 2 }
     }
 
     /// The name of its folder among one engine's runs.
@@ -245,8 +267,8 @@ impl Job {
         let path = folder.join(JOB_FILE);
         let Header { protocol } = read_json(&path)?;
         let fault = |message: &str| Diagnostic::new(message).in_file(&path);
-        if protocol != PROTOCOL {
-            return Err(fault("this taut reads only 1").field("protocol").value(protocol).cure("update taut"));
+        if !(1..=PROTOCOL).contains(&protocol) {
+            return Err(fault("this taut reads only 1 and 2").field("protocol").value(protocol).cure("update taut"));
         }
         let job: Self = read_json(&path)?;
         let joined = job.joints.iter().flat_map(|joint| joint.parent.into_iter().chain([joint.child]));
@@ -279,7 +301,11 @@ impl Job {
                 JointKind::Hinge => (scene::JointKind::Hinge, Quat::between(Vec3::Z, joint.axis.into())),
                 JointKind::Ball => (scene::JointKind::Ball, Quat::IDENTITY),
             };
-            scene.join(format!("joint_{i}"), kind, joint.parent, joint.child, Pose::new(joint.anchor, rotation));
+            let added =
+                scene.join(format!("joint_{i}"), kind, joint.parent, joint.child, Pose::new(joint.anchor, rotation));
+            if let Some((axis, Spring { stiffness, rest })) = added.axes.first_mut().zip(joint.spring) {
+                axis.spring = Some(scene::Spring::new(rest, scene::Stiffness::Physical { stiffness, damping: 0.0 }));
+            }
         }
         scene
     }

@@ -44,7 +44,7 @@ pub(crate) fn suspects(lab: &Lab, case: &Case, symptom: &Reading, warnings: &[Su
     }
     found.extend(rounding(case, symptom));
     found.extend(overpowering_motors(case, symptom));
-    if symptom.kind != SymptomKind::Stretch && loads::at(case, symptom).is_none() {
+    if symptom.joint.is_none() && loads::at(case, symptom).is_none() {
         found.extend(warned(Cause::ComplexHull, &symptom.bodies));
     }
     found.retain(|suspect| suspect.change.is_some());
@@ -136,8 +136,8 @@ pub(crate) fn explain(sick: &Trial, symptom: &Reading, effects: &Effects, warnin
     let here = |cause, message| Suspect::new(case, cause, &symptom.bodies, symptom.joint.as_slice(), message);
     let name = case.name(symptom.bodies[0]);
     let load_path = loads::at(case, symptom);
-    let is_of_contacts =
-        matches!(symptom.kind, SymptomKind::Tunnelling | SymptomKind::Penetration | SymptomKind::Energy);
+    let is_of_contacts = symptom.has_touched
+        && matches!(symptom.kind, SymptomKind::Penetration | SymptomKind::Energy | SymptomKind::Restless);
     if symptom.kind == SymptomKind::GhostHit {
         return ghost(case, symptom);
     }

@@ -1,6 +1,6 @@
 //! What an examination finds.
 
-use taut_scene::{Scene, Vec3};
+use taut_scene::{Scene, Signal, Vec3};
 
 use crate::case::Case;
 use crate::{Limits, Tuning};
@@ -143,12 +143,22 @@ pub enum SymptomKind {
     Tunnelling,
     /// A chain's joints opened.
     Stretch,
+    /// A joint turned past a limit.
+    Limit,
+    /// A joint bent about a locked axis.
+    Bend,
     /// Bodies stayed inside each other.
     Penetration,
     /// Bodies gained energy with nothing to drive them.
     Energy,
+    /// A linkage lost energy with nothing to brake it.
+    EnergyLoss,
+    /// A linkage's momentum or angular momentum changed with nothing to hold it.
+    Momentum,
     /// A body that should rest kept shaking.
     Jitter,
+    /// Bodies that went nowhere did not come to rest, or did not fall asleep.
+    Restless,
     /// A body turned non-finite.
     Divergence,
     /// An island ran out of its work budget. It is no alarm by itself.
@@ -166,7 +176,12 @@ impl SymptomKind {
             Self::Stretch => "stretch",
             Self::Penetration => "penetration",
             Self::Energy => "energy",
+            Self::Limit => "limit",
+            Self::Bend => "bend",
+            Self::EnergyLoss => "energy-loss",
+            Self::Momentum => "momentum",
             Self::Jitter => "jitter",
+            Self::Restless => "restless",
             Self::Divergence => "divergence",
             Self::Budget => "budget",
             Self::HairJitter => "hair-jitter",
@@ -186,15 +201,17 @@ pub struct Symptom {
     pub time: f64,
     /// Where it first showed, in m.
     pub position: Vec3,
-    /// The worst share; or, for a kind that either happens or does not, the number of times that it was seen.
+    /// The worst share, or angle in rad; or, for a kind that either happens or does not, the number of times that it was seen.
     pub worst: f64,
     /// When it was worst, in s.
     pub worst_time: f64,
     /// The most that is healthy.
     pub limit: f64,
+    /// What the engine itself found worst there when it was first seen, and that error over its tolerance, if above 1.
+    pub signal: Option<(Signal, f64)>,
 }
 
-/// The worst that a run showed, as the shares that [`Limits`] describes.
+/// The worst that a run showed, as the shares and angles that [`Limits`] describes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Figures {
@@ -206,6 +223,14 @@ pub struct Figures {
     pub peak_penetration: f64,
     /// The energy gained.
     pub energy: f64,
+    /// The energy lost.
+    pub energy_loss: f64,
+    /// The change of momentum or angular momentum.
+    pub momentum: f64,
+    /// The angle past a joint's limit.
+    pub past_limit: f64,
+    /// The angle about a joint's locked axes.
+    pub bend: f64,
     /// The shaking of a body at rest.
     pub jitter: f64,
     /// The share of free hair points that flickered by over 1 mm on a still head.

@@ -14,7 +14,7 @@ const DEFAULT_DURATION: f64 = 10.0;
 const MAX_STEPS: f64 = 1e9;
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(50);
 
-/// What counts as unhealthy. Each share may be infinite, to ignore that symptom.
+/// What counts as unhealthy. Each share or angle may be infinite, to ignore that symptom.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Limits {
@@ -28,11 +28,26 @@ pub struct Limits {
     pub energy: f64,
     /// The shaking of a body that should be at rest, as a share of its least width. The default is 0.002.
     pub jitter: f64,
+    /// How far a joint turns past a limit or about a locked axis, in rad. The default is 3 degrees.
+    pub angle: f64,
+    /// The energy that a linkage loses with nothing to brake it, as a share of its greatest kinetic energy. The default is 0.2.
+    pub energy_loss: f64,
+    /// The change in a free linkage's momentum or angular momentum, as a share of its bodies'. The default is 0.05.
+    pub momentum: f64,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { stretch: 0.01, penetration: 0.05, patience: 0.25, energy: 0.01, jitter: 0.002 }
+        Self {
+            stretch: 0.01,
+            penetration: 0.05,
+            patience: 0.25,
+            energy: 0.01,
+            jitter: 0.002,
+            angle: 3_f64.to_radians(),
+            energy_loss: 0.2,
+            momentum: 0.05,
+        }
     }
 }
 
@@ -115,10 +130,16 @@ impl Doctor {
         if !(0.5..=MAX_STEPS).contains(&(duration / dt)) {
             return refuse("the duration", duration, &format!("a time of 1 to {MAX_STEPS:e} steps of {dt:?} s"));
         }
-        let Limits { stretch, penetration, energy, jitter, patience } = limits;
-        for (name, share) in
-            [("stretch", stretch), ("penetration", penetration), ("energy", energy), ("jitter", jitter)]
-        {
+        let Limits { stretch, penetration, energy, jitter, patience, angle, energy_loss, momentum } = limits;
+        for (name, share) in [
+            ("stretch", stretch),
+            ("penetration", penetration),
+            ("energy", energy),
+            ("jitter", jitter),
+            ("angles", angle),
+            ("energy loss", energy_loss),
+            ("momentum", momentum),
+        ] {
             if share.is_nan() || share <= 0.0 {
                 return refuse(&format!("the limit on {name}"), share, "a share above zero");
             }

@@ -194,7 +194,7 @@ impl<'a> Inquiry<'a> {
             if is_faithful { &mut remedies.faithful } else { &mut remedies.others }.push(run);
         }
         if effects.of_solving() > Effect::None {
-            let gives = matches!(symptom.kind, SymptomKind::Stretch | SymptomKind::Penetration);
+            let gives = symptom.joint.is_some() || symptom.kind == SymptomKind::Penetration;
             let (word, shares) = if gives { ("stiffer", STIFFER) } else { ("softer", SOFTER) };
             remedies.others.extend(search.edits(case, springs::restiffened(case, word, shares).as_slice(), &[1]));
         }

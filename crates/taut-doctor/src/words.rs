@@ -21,6 +21,10 @@ pub(crate) fn percent(share: f64) -> String {
     if share > 0.0 && share < 1e-6 { "under 0.0001 %".to_owned() } else { format!("{} %", number(100.0 * share)) }
 }
 
+pub(crate) fn degrees(radians: f64) -> String {
+    format!("{}°", number(radians.to_degrees()))
+}
+
 pub(crate) fn length(metres: f64) -> String {
     if metres.abs() < 0.1 { format!("{} mm", number(1e3 * metres)) } else { format!("{} m", number(metres)) }
 }

@@ -63,6 +63,6 @@ pub use scene::{Scene, Settings};
 pub use simulator::{BodyState, Contact, Drag, IslandReport, JointState, OverBudget, SimError, Simulator, StepReport};
 pub use spatial::Twist;
 pub use surface::{Filter, FilterRule, Grain, Material, Softness, Stiffness};
-pub use taut_base::{BodyKind, Ccd, Combine, Solver};
+pub use taut_base::{BodyKind, Ccd, Combine, Signal, Solver};
 #[doc(hidden)]
 pub use union_find::UnionFind;

@@ -103,6 +103,8 @@ pub struct IslandReport {
     pub error: f64,
     /// The index of the body where that error is worst, if any was measured.
     pub worst_body: Option<usize>,
+    /// The kind of that error.
+    pub signal: crate::Signal,
     /// The substeps that it took.
     pub substeps: u32,
     /// What it spent of its work budget.

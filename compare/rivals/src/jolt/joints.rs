@@ -13,6 +13,13 @@ use super::convert::vector;
 pub fn constraint(kind: JointKind, frames: [Pose; 2], [first, second]: [*mut JPH_Body; 2]) -> *mut JPH_Constraint {
     let points = frames.map(|frame| vector(frame.position));
     let [x_axes, y_axes] = [DVec3::X, DVec3::Y].map(|axis| frames.map(|frame| vector(frame.rotation * axis)));
+    let plain_hinge = || unsafe {
+        let mut def: JPH_HingeConstraintSettings = zeroed();
+        JPH_HingeConstraintSettings_Init(&mut def);
+        [def.point1, def.point2] = points;
+        [[def.hingeAxis1, def.hingeAxis2], [def.normalAxis1, def.normalAxis2]] = [x_axes, y_axes];
+        def
+    };
     match kind {
         JointKind::Ball => unsafe {
             let mut def = zeroed();
@@ -29,11 +36,19 @@ pub fn constraint(kind: JointKind, frames: [Pose; 2], [first, second]: [*mut JPH
             [def.twistMinAngle, def.twistMaxAngle] = [-twist as f32, twist as f32];
             JPH_SwingTwistConstraint_Create(&def, first, second).cast()
         },
+        JointKind::SprungHinge { stiffness, rest, .. } => unsafe {
+            let mut def = plain_hinge();
+            let hinge = JPH_HingeConstraint_Create(&def, first, second);
+            let mode = JPH_SpringMode_StiffnessAndDamping;
+            def.motorSettings.springSettings =
+                JPH_SpringSettings { mode, frequencyOrStiffness: stiffness as f32, damping: 0.0 };
+            JPH_HingeConstraint_SetMotorSettings(hinge, &mut def.motorSettings);
+            JPH_HingeConstraint_SetMotorState(hinge, JPH_MotorState_Position);
+            JPH_HingeConstraint_SetTargetAngle(hinge, rest as f32);
+            hinge.cast()
+        },
         JointKind::Hinge { limits, motor } => unsafe {
-            let mut def = zeroed();
-            JPH_HingeConstraintSettings_Init(&mut def);
-            [def.point1, def.point2] = points;
-            [[def.hingeAxis1, def.hingeAxis2], [def.normalAxis1, def.normalAxis2]] = [x_axes, y_axes];
+            let mut def = plain_hinge();
             if let Some(limits) = limits {
                 [def.limitsMin, def.limitsMax] = limits.map(|angle| angle as f32);
             }

@@ -1,6 +1,6 @@
 //! The report's page.
 
-use super::leaderboard::{self, Cell, Entrant, Leaderboard, Standing, distinct, is_published};
+use super::leaderboard::{self, Cell, Entrant, Leaderboard, PACES, Standing, distinct, is_published, time_ratio};
 use super::measures::{MEASURES, Measure, RESOLUTION, milliseconds};
 use super::plot::{Series, log_log};
 use crate::mechanics::largest;
@@ -38,6 +38,7 @@ pub fn page(rows: &[Row]) -> String {
         include_str!("report.html"),
         style = format!("{STYLE}{}", page.engine_styles()),
         leaderboards = page.leaderboards(),
+        equal_time = page.at_equal_time(),
         legend = page.legend(),
         worlds = worlds,
         problems = page.problems(),
@@ -87,13 +88,25 @@ impl Page<'_> {
         let steps = leaderboard::steps(self.rows);
         let section = |&dt: &f64| {
             let open = if Some(dt) == leaderboard::main_step(&steps) { " open" } else { "" };
-            let table = self.leaderboard(&Leaderboard::new(self.entrants, dt));
+            let table = self.leaderboard(&Leaderboard::at_step(self.entrants, dt));
             format!(
                 r#"<details{open}><summary>At a step of {}</summary><div class="scroll">{table}</div></details>"#,
                 milliseconds(dt)
             )
         };
         steps.iter().map(section).collect()
+    }
+
+    fn at_equal_time(&self) -> String {
+        let engines = leaderboard::engines(self.entrants);
+        let section = |&pace: &f64| {
+            let open = if pace == PACES[1] { " open" } else { "" };
+            let table = self.leaderboard(&Leaderboard::at_pace(&engines, pace));
+            format!(
+                r#"<details{open}><summary>At {pace} times real time</summary><div class="scroll">{table}</div></details>"#
+            )
+        };
+        PACES.iter().map(section).collect()
     }
 
     fn leaderboard(&self, board: &Leaderboard) -> String {
@@ -229,11 +242,4 @@ impl Page<'_> {
         };
         plain_table(&["Engine", "Version", "Setting", "Meaning"], &self.entrants.iter().map(line).collect::<Vec<_>>())
     }
-}
-
-/// The mean cost of some runs; NaN if there are none. Published times come from other machines, and are left out.
-fn time_ratio<'a>(rows: impl Iterator<Item = &'a Row>) -> f64 {
-    let ratios: Vec<_> =
-        rows.filter(|row| !is_published(row.text("setting"))).filter_map(|row| row.number("timeRatio")).collect();
-    ratios.iter().sum::<f64>() / ratios.len() as f64
 }

@@ -1,4 +1,4 @@
-//! Each engine's errors at one time step, and its rank.
+//! Each engine's errors at one time step or for one cost, and its rank.
 
 use super::measures::{MEASURES, Measure, RESOLUTION};
 use crate::mechanics::largest;
@@ -8,6 +8,10 @@ use crate::row::Row;
 const MAIN_STEP: f64 = 1e-3;
 /// Errors within this ratio of each other tie.
 const TIE: f64 = 1.02;
+/// The speeds at which engines are ranked, in simulated seconds for each second of processor time.
+pub const PACES: [f64; 3] = [1000.0, 100.0, 10.0];
+/// The setting of an entrant that has all of an engine's runs.
+const ANY: &str = "any";
 
 /// One engine under one setting.
 pub struct Entrant<'a> {
@@ -20,6 +24,8 @@ pub struct Entrant<'a> {
 pub enum Cell {
     Error(f64),
     Failed,
+    /// None of its runs was as fast as is asked.
+    Slow,
     Unsupported,
     NotMeasured,
 }
@@ -68,6 +74,24 @@ pub fn entrants(rows: &[Row]) -> Vec<Entrant<'_>> {
         .collect()
 }
 
+/// One entrant for each engine, with its runs at every setting. Published times come from other machines, and are left out.
+pub fn engines<'a>(entrants: &[Entrant<'a>]) -> Vec<Entrant<'a>> {
+    let own: Vec<_> = entrants.iter().filter(|entrant| !is_published(entrant.setting)).collect();
+    let merged = |same: &[&Entrant<'a>]| Entrant {
+        engine: same[0].engine,
+        setting: ANY,
+        rows: same.iter().flat_map(|entrant| entrant.rows.iter().copied()).collect(),
+    };
+    own.chunk_by(|a, b| a.engine == b.engine).map(merged).collect()
+}
+
+/// The mean cost of some runs; NaN if there are none. Published times are left out.
+pub fn time_ratio<'a>(rows: impl Iterator<Item = &'a Row>) -> f64 {
+    let ratios: Vec<_> =
+        rows.filter(|row| !is_published(row.text("setting"))).filter_map(|row| row.number("timeRatio")).collect();
+    ratios.iter().sum::<f64>() / ratios.len() as f64
+}
+
 impl<'a> Entrant<'a> {
     pub fn name(&self) -> String {
         format!("{} ({})", self.engine, self.setting)
@@ -90,14 +114,37 @@ impl<'a> Entrant<'a> {
             None => Cell::NotMeasured,
         }
     }
+
+    /// Its least error at any setting and step that keeps up this pace.
+    fn cell_at_pace(&self, measure: &Measure, pace: f64) -> Cell {
+        let rows: Vec<Row> =
+            self.rows.iter().filter(|row| row.text("world") == measure.world).map(|&row| row.clone()).collect();
+        let mut cells = Vec::new();
+        for setting in entrants(&rows) {
+            for dt in steps(&rows) {
+                let is_slow = time_ratio(setting.runs_of(measure.world, dt)) * pace > 1.0;
+                let cell = setting.cell(measure, dt);
+                cells.push(if is_slow && matches!(cell, Cell::Error(_)) { Cell::Slow } else { cell });
+            }
+        }
+        let order = |cell: &Cell| match *cell {
+            Cell::Error(error) => (0, error),
+            Cell::Slow => (1, 0.0),
+            Cell::Failed => (2, 0.0),
+            Cell::Unsupported => (3, 0.0),
+            Cell::NotMeasured => (4, 0.0),
+        };
+        let best = cells.into_iter().min_by(|a, b| order(a).0.cmp(&order(b).0).then(order(a).1.total_cmp(&order(b).1)));
+        best.unwrap_or(Cell::NotMeasured)
+    }
 }
 
 impl Cell {
-    /// What it is ranked by. A failure is worse than any error, and the rest take no part.
+    /// What it is ranked by. A failure, or being too slow, is worse than any error, and the rest take no part.
     pub fn badness(self) -> Option<f64> {
         match self {
             Self::Error(error) => Some(error.max(RESOLUTION)),
-            Self::Failed => Some(f64::INFINITY),
+            Self::Failed | Self::Slow => Some(f64::INFINITY),
             Self::Unsupported | Self::NotMeasured => None,
         }
     }
@@ -110,6 +157,7 @@ impl Cell {
         match self {
             Self::Error(error) => super::measures::short(error),
             Self::Failed => "failed".into(),
+            Self::Slow => "slow".into(),
             Self::Unsupported => "cannot".into(),
             Self::NotMeasured => String::new(),
         }
@@ -133,13 +181,22 @@ pub struct Leaderboard<'a> {
 }
 
 impl<'a> Leaderboard<'a> {
-    pub fn new(entrants: &'a [Entrant<'a>], dt: f64) -> Self {
-        let is_run = |measure: &&Measure| entrants.iter().any(|entrant| entrant.cell(measure, dt) != Cell::NotMeasured);
+    pub fn at_step(entrants: &'a [Entrant<'a>], dt: f64) -> Self {
+        Self::new(entrants, |entrant, measure| entrant.cell(measure, dt))
+    }
+
+    /// Of [`engines`], each with the same processor time.
+    pub fn at_pace(engines: &'a [Entrant<'a>], pace: f64) -> Self {
+        Self::new(engines, |engine, measure| engine.cell_at_pace(measure, pace))
+    }
+
+    fn new(entrants: &'a [Entrant<'a>], cell: impl Fn(&Entrant, &Measure) -> Cell) -> Self {
+        let is_run = |measure: &&Measure| entrants.iter().any(|entrant| cell(entrant, measure) != Cell::NotMeasured);
         let measures: Vec<_> = MEASURES.iter().filter(is_run).collect();
-        let cells_of = |entrant: &Entrant| measures.iter().map(|measure| entrant.cell(measure, dt)).collect::<Vec<_>>();
+        let cells_of = |entrant: &Entrant| measures.iter().map(|measure| cell(entrant, measure)).collect::<Vec<_>>();
         let mut table: Vec<_> = entrants.iter().map(|entrant| (entrant, cells_of(entrant))).collect();
         table.retain(|(_, cells)| cells.iter().any(|&cell| cell != Cell::NotMeasured));
-        let is_ranked = |entrant: &Entrant| ["default", "accurate"].contains(&entrant.setting);
+        let is_ranked = |entrant: &Entrant| ["default", "accurate", ANY].contains(&entrant.setting);
         // Those who tie share their places.
         let rank = |(i, &cell): (usize, &Cell)| {
             let field = || table.iter().filter(|(entrant, _)| is_ranked(entrant)).map(|(_, cells)| cells[i]);

@@ -1,6 +1,6 @@
 //! The leaderboard as tables that read well in a terminal and in a document.
 
-use super::leaderboard::{Cell, Leaderboard, Standing, entrants};
+use super::leaderboard::{Cell, Entrant, Leaderboard, PACES, Standing, engines, entrants};
 use super::measures::milliseconds;
 use crate::row::Row;
 
@@ -8,8 +8,9 @@ pub fn summary(rows: &[Row], step: Option<f64>, compared: &[&str]) -> String {
     let entrants = entrants(rows);
     let mut parts = Vec::new();
     if let Some(dt) = step {
-        let board = Leaderboard::new(&entrants, dt);
+        let board = Leaderboard::at_step(&entrants, dt);
         parts.extend([format!("At a step of {}:", milliseconds(dt)), ranks(&board), errors(&board, compared)]);
+        parts.extend(["At equal processor time, by mean rank:".into(), ranks_at_equal_time(&engines(&entrants))]);
     }
     let missing = rows.iter().filter(|row| row.text("status") == "missing");
     parts.extend(missing.map(|row| format!("Missing: {}: {}", row.text("engine"), row.text("note"))));
@@ -40,6 +41,24 @@ fn ranks(board: &Leaderboard) -> String {
             standing.best.iter().filter(|&&best| best).count().to_string(),
             count(|cell| *cell == Cell::Failed),
         ]);
+    }
+    table(&lines)
+}
+
+fn ranks_at_equal_time(engines: &[Entrant]) -> String {
+    let boards = PACES.map(|pace| Leaderboard::at_pace(engines, pace));
+    let header = std::iter::once("Engine".into()).chain(PACES.map(|pace| format!("{pace} × real time")));
+    let mut lines = vec![header.collect::<Vec<String>>()];
+    for engine in boards[1].standings.iter().map(|standing| standing.entrant.engine) {
+        let rank = |board: &Leaderboard| {
+            let standing = board.standings.iter().find(|standing| standing.entrant.engine == engine)?;
+            let slow = standing.cells.iter().filter(|&&cell| cell == Cell::Slow).count();
+            let rank = standing.mean_rank?;
+            Some(if slow > 0 { format!("{rank:.1} (slow in {slow})") } else { format!("{rank:.1}") })
+        };
+        lines.push(
+            std::iter::once(engine.into()).chain(boards.iter().map(|board| rank(board).unwrap_or_default())).collect(),
+        );
     }
     table(&lines)
 }

@@ -34,6 +34,12 @@ pub const MEASURES: &[Measure] = &[
     measure("heavy-on-light", "linPositionErr_maxAbs", "movement (m)"),
     measure("wrecking-ball", "stretch_rel", "stretch"),
     measure("wrecking-ball", "energyErr_rel", "energy"),
+    measure("spring", "angleErr_maxAbs", "angle (rad)"),
+    measure("top", "angleErr_maxAbs", "axis (rad)"),
+    measure("turntable", "drift_maxAbs", "creep (m)"),
+    measure("capstan-hold", "sag_maxAbs", "fall (m)"),
+    measure("capstan-slip", "distanceErr_rel", "distance"),
+    measure("cradle", "peakErr_rel", "last ball's energy"),
 ];
 
 /// The references are good to about this much, so smaller errors tie.

@@ -20,7 +20,7 @@ pub const PENDULUM: World = World {
     exact_answer: "θ'' = −(m g l / I) sin θ, with I about the hinge. Energy is constant.",
     cases: |_| {
         let bob = Body::ball("bob", 3.0, 0.2).at(Vec3::X).without_shapes();
-        let hinge = Joint { kind: JointKind::Hinge, parent: None, child: 0, anchor: [0.0; 3], axis: Vec3::Y.into() };
+        let hinge = Joint::hinge(None, 0, Vec3::ZERO, Vec3::Y);
         vec![Job { joints: vec![hinge], ..Job::new(5.0, vec![bob]) }]
     },
     fixed_step: None,
@@ -62,13 +62,7 @@ fn chain() -> Job {
         job.bodies.push(body.moving(velocity, spin));
         if let Some(parent) = i.checked_sub(1) {
             let axis = if i % 2 == 1 { Vec3::Z } else { Vec3::Y };
-            job.joints.push(Joint {
-                kind: JointKind::Hinge,
-                parent: Some(parent),
-                child: i,
-                anchor: start.into(),
-                axis: axis.into(),
-            });
+            job.joints.push(Joint::hinge(Some(parent), i, start, axis));
         }
         start += along * LINK_LENGTH;
     }
@@ -82,13 +76,7 @@ fn wrecking_ball(ratio: f64) -> Job {
     let anchor = |i: usize| Vec3::Y * (LINK_LENGTH * i as f64);
     let ball = Body::ball("ball", ratio, RADIUS).at(anchor(LINKS) + Vec3::Y * RADIUS).without_shapes();
     let bodies = (0..LINKS).map(|i| link(i, anchor(i), Vec3::Y)).chain([ball]).collect();
-    let joint = |i: usize| Joint {
-        kind: JointKind::Ball,
-        parent: i.checked_sub(1),
-        child: i,
-        anchor: anchor(i).into(),
-        axis: Vec3::Z.into(),
-    };
+    let joint = |i: usize| Joint { kind: JointKind::Ball, ..Joint::hinge(i.checked_sub(1), i, anchor(i), Vec3::Z) };
     Job { joints: (0..=LINKS).map(joint).collect(), ..Job::new(4.0, bodies) }.named(format!("{ratio}kg"))
 }
 

@@ -1,9 +1,12 @@
 //! The worlds, each with its exact answer.
 
 pub mod boxes;
+mod capstan;
 mod contact;
+mod elastic;
 mod linkages;
 pub mod triball;
+mod turning;
 
 use taut_formats::mcap::BenchmarkLog;
 use taut_formats::{Diagnostic, Result};
@@ -79,6 +82,12 @@ impl World {
         linkages::CHAIN,
         contact::HEAVY_ON_LIGHT,
         linkages::WRECKING_BALL,
+        elastic::SPRING,
+        turning::TOP,
+        turning::TURNTABLE,
+        capstan::HOLD,
+        capstan::SLIP,
+        elastic::CRADLE,
     ];
 
     /// The world of this name.

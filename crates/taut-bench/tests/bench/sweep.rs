@@ -102,9 +102,9 @@ fn stored_sweep_of_protocol_1_is_reported_scored_and_resumed() {
 #[test]
 fn job_of_a_later_protocol_is_refused_by_its_number() {
     let run = tempdir().unwrap();
-    fs::write(run.path().join("job.json"), r#"{"protocol": 2, "world": {}}"#).unwrap();
+    fs::write(run.path().join("job.json"), r#"{"protocol": 3, "world": {}}"#).unwrap();
     let error = score(run.path(), SpinFrame::Body).unwrap_err().to_string();
-    assert!(error.contains("protocol = 2") && error.contains("update taut"), "{error}");
+    assert!(error.contains("protocol = 3") && error.contains("update taut"), "{error}");
 }
 
 #[test]

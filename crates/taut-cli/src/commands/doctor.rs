@@ -61,6 +61,15 @@ struct LimitArgs {
     /// The shaking of a body at rest, in percent of its width [default: 0.2]
     #[arg(long, value_name = "PERCENT", value_parser = share, allow_negative_numbers = true)]
     max_jitter: Option<f64>,
+    /// How far a joint turns past a limit or about a locked axis, in degrees [default: 3]
+    #[arg(long, value_name = "DEGREES", value_parser = angle, allow_negative_numbers = true)]
+    max_angle: Option<f64>,
+    /// Energy that a linkage loses with nothing to brake it, in percent of its greatest kinetic energy [default: 20]
+    #[arg(long, value_name = "PERCENT", value_parser = share, allow_negative_numbers = true)]
+    max_energy_loss: Option<f64>,
+    /// The change in a free linkage's momentum or angular momentum, in percent [default: 5]
+    #[arg(long, value_name = "PERCENT", value_parser = share, allow_negative_numbers = true)]
+    max_momentum: Option<f64>,
 }
 
 fn share(percent: &str) -> Result<f64, String> {
@@ -72,6 +81,15 @@ fn share(percent: &str) -> Result<f64, String> {
     }
 }
 
+fn angle(degrees: &str) -> Result<f64, String> {
+    match degrees.trim() {
+        "off" => Ok(f64::INFINITY),
+        text => numbers::positive(text.trim_end_matches("deg").trim_end_matches('°'))
+            .map(f64::to_radians)
+            .map_err(|_| "give degrees above zero, such as 5, or `off`".to_owned()),
+    }
+}
+
 impl LimitArgs {
     fn limits(&self) -> Limits {
         let mut limits = Limits::default();
@@ -80,6 +98,9 @@ impl LimitArgs {
         limits.patience = self.patience.unwrap_or(limits.patience);
         limits.energy = self.max_energy.unwrap_or(limits.energy);
         limits.jitter = self.max_jitter.unwrap_or(limits.jitter);
+        limits.angle = self.max_angle.unwrap_or(limits.angle);
+        limits.energy_loss = self.max_energy_loss.unwrap_or(limits.energy_loss);
+        limits.momentum = self.max_momentum.unwrap_or(limits.momentum);
         limits
     }
 }

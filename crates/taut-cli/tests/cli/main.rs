@@ -3,6 +3,7 @@
 mod bench;
 mod budget;
 mod completions;
+mod contact;
 mod doctor;
 mod examples;
 mod hair;

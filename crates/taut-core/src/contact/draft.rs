@@ -181,8 +181,8 @@ impl Manifold {
         let rubbed = old.friction.unpack::<FrictionForces<Real>>().mean;
         let load: Real = old.loads.iter().sum();
         let force = old_normal * load + old_tangent * rubbed.x + old_third * rubbed.y;
-        let share = force.dot(normal).at_least(0.0) * load.reciprocal_or_zero();
-        self.loads = old.shared_out(old.loads, patch).map(|load| load * share);
+        let share = |own: Real| if load > 0.0 { own / load } else { 0.0 };
+        self.loads = old.shared_out(old.loads, patch).map(|own| share(own) * force.dot(normal).at_least(0.0));
         let mean = Vec3::new(force.dot(tangent), force.dot(third), rubbed.z);
         self.friction = Lanes::pack(FrictionForces { mean, ..self.friction.unpack() });
     }

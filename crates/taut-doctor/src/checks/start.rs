@@ -9,7 +9,7 @@ use crate::anatomy::{Constraint, ordered};
 use crate::case::Case;
 use crate::lab::Lab;
 use crate::suspect::Suspect;
-use crate::words::{length, number, others, percent};
+use crate::words::{degrees, length, others, percent};
 use crate::{Cause, Limits, joints};
 
 /// Bodies touch if they are within this share of the width of one.
@@ -76,11 +76,7 @@ impl Violation {
     }
 
     pub fn describe(&self, case: &Case) -> String {
-        let error = if self.angle / ANGLE < self.share {
-            length(self.gap)
-        } else {
-            format!("{}°", number(self.angle.to_degrees()))
-        };
+        let error = if self.angle / ANGLE < self.share { length(self.gap) } else { degrees(self.angle) };
         format!("joint `{}` starts {error} from anywhere that it allows", case.scene.joints[self.joint].name)
     }
 }

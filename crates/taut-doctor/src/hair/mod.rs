@@ -113,5 +113,6 @@ fn symptom(scene: &Scene, trial: &JitterTrial) -> Symptom {
         worst: trial.jitter,
         worst_time: trial::SETTLING,
         limit: 0.0,
+        signal: None,
     }
 }

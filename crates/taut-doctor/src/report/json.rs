@@ -42,12 +42,27 @@ impl Diagnosis {
 }
 
 fn figures(figures: &Figures) -> Value {
-    let Figures { stretch, penetration, peak_penetration, energy, jitter, hair_jitter } = figures;
+    let Figures {
+        stretch,
+        penetration,
+        peak_penetration,
+        energy,
+        energy_loss,
+        momentum,
+        past_limit,
+        bend,
+        jitter,
+        hair_jitter,
+    } = figures;
     json!({
         "stretch": stretch,
         "penetration": penetration,
         "peak_penetration": peak_penetration,
         "energy": energy,
+        "energy_loss": energy_loss,
+        "momentum": momentum,
+        "past_limit": past_limit,
+        "bend": bend,
         "jitter": jitter,
         "hair_jitter": hair_jitter,
     })
@@ -71,5 +86,6 @@ fn symptom(symptom: &Symptom) -> Value {
         "worst": symptom.worst,
         "worst_time": symptom.worst_time,
         "limit": symptom.limit,
+        "signal": symptom.signal.map(|(signal, error)| json!({ "name": signal.name(), "error": error })),
     })
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::words::{list, number, percent, point};
+use crate::words::{degrees, list, number, percent, point};
 use crate::{Cure, Diagnosis, Effect, Figures, Finding, Severity, Symptom, SymptomKind};
 
 /// Lines are wrapped at this many characters.
@@ -52,24 +52,33 @@ impl fmt::Display for Symptom {
             }
             _ if self.limit == 0.0 => write!(f, "{kind}: {who}, at {time} s near {at}"),
             _ => {
-                let limit = percent(self.limit);
-                let worst = percent(self.worst);
+                let unit = if matches!(self.kind, SymptomKind::Limit | SymptomKind::Bend) { degrees } else { percent };
+                let limit = unit(self.limit);
+                let worst = unit(self.worst);
                 let worst_time = number(self.worst_time);
                 write!(f, "{kind}: over {limit} from {time} s, in {who} near {at}; {worst} at {worst_time} s")
             }
-        }
+        }?;
+        let Some((signal, error)) = self.signal else { return Ok(()) };
+        write!(f, ". The engine's own measure: {}, at {} times its tolerance", signal.name(), number(error))
     }
 }
 
-/// Each figure's name, value and limit.
-fn rows(diagnosis: &Diagnosis, figures: &Figures) -> [(&'static str, f64, f64); 5] {
+/// A figure's name, value and limit, and how it is written.
+type Row = (&'static str, f64, f64, fn(f64) -> String);
+
+fn rows(diagnosis: &Diagnosis, figures: &Figures) -> [Row; 9] {
     let limits = diagnosis.limits;
     [
-        ("stretch", figures.stretch, limits.stretch),
-        ("penetration", figures.penetration, limits.penetration),
-        ("energy gained", figures.energy, limits.energy),
-        ("jitter", figures.jitter, limits.jitter),
-        ("hair jitter", figures.hair_jitter, 0.0),
+        ("stretch", figures.stretch, limits.stretch, percent),
+        ("penetration", figures.penetration, limits.penetration, percent),
+        ("energy gained", figures.energy, limits.energy, percent),
+        ("jitter", figures.jitter, limits.jitter, percent),
+        ("past a limit", figures.past_limit, limits.angle, degrees),
+        ("bend", figures.bend, limits.angle, degrees),
+        ("energy lost", figures.energy_loss, limits.energy_loss, percent),
+        ("momentum", figures.momentum, limits.momentum, percent),
+        ("hair jitter", figures.hair_jitter, 0.0, percent),
     ]
 }
 
@@ -86,8 +95,10 @@ impl Diagnosis {
     }
 
     fn worst_seen(&self) -> String {
-        let rows = rows(self, &self.figures).into_iter().take(4);
-        rows.map(|(name, value, _)| format!("{name} {}", percent(value))).collect::<Vec<_>>().join(", ")
+        let rows = rows(self, &self.figures).into_iter().enumerate();
+        // The first four apply to any scene.
+        let shown = rows.filter(|(index, (_, value, limit, _))| *index < 4 || *value > 0.01 * limit);
+        shown.map(|(_, (name, value, _, unit))| format!("{name} {}", unit(value))).collect::<Vec<_>>().join(", ")
     }
 
     /// What to do, and what it does.
@@ -97,7 +108,7 @@ impl Diagnosis {
         let pairs = rows(self, &self.figures).into_iter().zip(rows(self, &cure.after));
         let notable = pairs.filter(|(before, after)| before.1 > before.2 || (self.healthy && after.1 > 0.1 * after.2));
         let mut results: Vec<String> = notable
-            .map(|(before, after)| format!("{} {} -> {}", before.0, percent(before.1), percent(after.1)))
+            .map(|(before, after)| format!("{} {} -> {}", before.0, before.3(before.1), after.3(after.1)))
             .collect();
         let is_event = |symptom: &&Symptom| symptom.limit == 0.0 && symptom.kind < SymptomKind::Budget;
         results.extend(self.symptoms.iter().filter(is_event).map(|symptom| format!("no {}", symptom.kind.name())));

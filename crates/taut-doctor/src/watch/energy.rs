@@ -40,7 +40,7 @@ pub(super) struct Energy {
 }
 
 /// Kinetic and potential, in J.
-fn energies(case: &Case, body: usize, state: &BodyState) -> [f64; 2] {
+pub(super) fn energies(case: &Case, body: usize, state: &BodyState) -> [f64; 2] {
     let mass = case.anatomy.parts[body].own;
     let given = &case.scene.bodies[body];
     let spin = state.pose.rotation.inverse().rotate(state.angular_velocity);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use taut_scene::Vec3;
+use taut_scene::{Signal, Vec3};
 
 use super::Sighting;
 use crate::case::Case;
@@ -26,6 +26,10 @@ pub(crate) struct Reading {
     limit: f64,
     /// Those bodies, and all that had ever pushed or pulled them.
     pub group: Vec<usize>,
+    /// Whether any of those had ever touched anything.
+    pub has_touched: bool,
+    /// The engine's own worst error in their island, over its tolerance, if that was above 1.
+    pub signal: Option<(Signal, f64)>,
     /// The pairs of bodies that were pushing each other.
     pub pushing: Vec<[usize; 2]>,
     /// Of every body, in m/s.
@@ -35,8 +39,8 @@ pub(crate) struct Reading {
 impl Reading {
     pub fn symptom(&self, case: &Case) -> Symptom {
         let subjects = case.subjects(self.joint.as_slice(), &self.bodies);
-        let Self { kind, time, position, worst, worst_time, limit, .. } = *self;
-        Symptom { kind, subjects, time, position, worst, worst_time, limit }
+        let Self { kind, time, position, worst, worst_time, limit, signal, .. } = *self;
+        Symptom { kind, subjects, time, position, worst, worst_time, limit, signal }
     }
 }
 
@@ -67,6 +71,10 @@ impl Log {
             SymptomKind::Penetration => (Some(&mut self.figures.penetration), limits.penetration),
             SymptomKind::Energy => (Some(&mut self.figures.energy), limits.energy),
             SymptomKind::Jitter => (Some(&mut self.figures.jitter), limits.jitter),
+            SymptomKind::Limit => (Some(&mut self.figures.past_limit), limits.angle),
+            SymptomKind::Bend => (Some(&mut self.figures.bend), limits.angle),
+            SymptomKind::EnergyLoss => (Some(&mut self.figures.energy_loss), limits.energy_loss),
+            SymptomKind::Momentum => (Some(&mut self.figures.momentum), limits.momentum),
             _ => (None, 0.0),
         };
         figure.into_iter().for_each(|figure| *figure = figure.max(value));
@@ -95,6 +103,8 @@ impl Log {
             worst_time: time,
             limit,
             group: Vec::new(),
+            has_touched: false,
+            signal: None,
             pushing: Vec::new(),
             speeds: Vec::new(),
         }))

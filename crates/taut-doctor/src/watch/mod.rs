@@ -1,19 +1,24 @@
 //! Watches a run for symptoms.
 
+mod angles;
+mod conservation;
 mod energy;
 mod jitter;
 mod log;
 mod overlap;
 mod passage;
+mod rest;
 mod stretch;
 
 pub(crate) use log::{Log, Reading};
 use taut_scene::{BodyState, Contact, Engine, UnionFind, Vec3};
 
+use self::conservation::Conservation;
 use self::energy::Energy;
 use self::jitter::Jitter;
 use self::overlap::Overlap;
 use self::passage::Step;
+use self::rest::Rest;
 use crate::anatomy::ordered;
 use crate::case::Case;
 use crate::cost::Workload;
@@ -52,7 +57,11 @@ pub(crate) struct Watcher {
     hurried: bool,
     /// The bodies that have ever pushed or pulled each other.
     groups: UnionFind,
+    /// Whether each body has ever touched another.
+    touched: Vec<bool>,
     energy: Energy,
+    conservation: Conservation,
+    rest: Rest,
     overlap: Overlap,
     jitter: Jitter,
 }
@@ -68,7 +77,10 @@ impl Watcher {
             times: [0.0; 2],
             hurried: true,
             groups: case.anatomy.linkages.clone(),
+            touched: vec![false; states.len()],
             energy: Energy::new(case, &states),
+            conservation: Conservation::new(case),
+            rest: Rest::new(&states),
             overlap: Overlap::new(states.len()),
             jitter: Jitter::new(case, &states),
             states,
@@ -101,12 +113,17 @@ impl Watcher {
             seen.extend(self.look(case, engine, &contacts, Self::steps_in_a_frame(dt) as f64 * dt, load));
         }
         if time <= self.grace {
+            self.conservation.restart();
             return self.energy.restart(case, &self.states);
         }
         for (kind, sighting) in seen {
             let Some(sighting) = sighting else { continue };
             if let Some(reading) = self.log.note(kind, sighting, self.limits, time) {
                 reading.group = self.groups.around(&reading.bodies);
+                reading.has_touched = reading.group.iter().any(|&body| self.touched[body]);
+                let islands = engine.report().islands.into_iter().filter(|island| island.error > 1.0);
+                let mut own = islands.filter(|island| island.bodies.contains(&reading.bodies[0]));
+                reading.signal = own.next().map(|island| (island.signal, island.error));
                 reading.pushing = pushing(&contacts);
                 reading.speeds = self.states.iter().map(|state| state.linear_velocity.length()).collect();
             }
@@ -116,6 +133,11 @@ impl Watcher {
     fn join_groups(&mut self, case: &Case, contacts: &[Contact]) {
         let parts = &case.anatomy.parts;
         for &Contact { body_a: a, body_b: b, .. } in contacts {
+            for body in [a, b].into_iter().filter(|&body| parts[body].is_dynamic()) {
+                if !std::mem::replace(&mut self.touched[body], true) {
+                    self.conservation.touch(case, body);
+                }
+            }
             if parts[a].is_dynamic() && parts[b].is_dynamic() {
                 self.groups.unite(a, b);
             } else {
@@ -147,19 +169,29 @@ impl Watcher {
         contacts: &[Contact],
         frame: f64,
         load: Workload,
-    ) -> [(SymptomKind, Option<Sighting>); 6] {
+    ) -> [(SymptomKind, Option<Sighting>); 11] {
         let states = &self.states;
         let event = |bodies: Vec<usize>| (!bodies.is_empty()).then(|| Sighting::at(1.0, bodies, states));
         let exhausted = || engine.report().islands.into_iter().find(|island| island.over_budget);
         let (peak, lasting) = self.overlap.look(case, contacts, self.limits.patience, frame);
         self.log.figures.peak_penetration = self.log.figures.peak_penetration.max(peak);
         let gained = self.energy.look(case, states, &mut self.groups);
+        let time = self.times[1];
+        let [lost, momentum] = self.conservation.look(case, engine, states, time);
+        let [limit, bend] = angles::look(case, engine, states);
+        let is_excused = |group: usize| self.energy.is_driven(group) || !self.touched[group];
+        let restless = self.rest.look(case, engine, (states, time), &mut self.groups, is_excused);
         let is_driven = |body| self.energy.is_driven(self.groups.find(body));
         [
             (SymptomKind::Jitter, self.jitter.look(case, states, contacts, frame, is_driven)),
             (SymptomKind::Stretch, stretch::look(case, engine, states)),
             (SymptomKind::Penetration, lasting),
             (SymptomKind::Energy, gained),
+            (SymptomKind::Limit, limit),
+            (SymptomKind::Bend, bend),
+            (SymptomKind::EnergyLoss, lost),
+            (SymptomKind::Momentum, momentum),
+            (SymptomKind::Restless, restless),
             (SymptomKind::Divergence, event(engine.diverged())),
             (SymptomKind::Budget, load.over_budget.then(exhausted).flatten().and_then(|island| event(island.bodies))),
         ]

@@ -46,6 +46,7 @@ impl Simulation {
             let mut report = plain::IslandReport::default();
             report.solver = island.solver;
             report.error = island.error as f64;
+            report.signal = island.signal;
             report.substeps = island.substeps;
             report.work = island.work;
             report.over_budget = island.over_budget;

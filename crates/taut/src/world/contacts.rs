@@ -96,17 +96,18 @@ impl World {
         let centre = manifold.arms.unpack::<Arms<Real>>().a;
         let gaps: Points<Real> = manifold.points.unpack();
         let friction: FrictionForces<Real> = manifold.friction.unpack();
-        let weights = manifold.loads;
         let offsets = arms.map(|arm| arm - centre);
-        let total: Real = weights.iter().sum();
-        let middle = (0..4).fold(Vec3::ZERO, |sum, i| sum + offsets[i] * weights[i]) * total.reciprocal_or_zero();
+        let total: Real = manifold.loads.iter().sum();
+        // The reciprocal of a load that has all but died away would overflow.
+        let weights = manifold.loads.map(|load| if total > 0.0 { load / total } else { 0.0 });
+        let middle = (0..4).fold(Vec3::ZERO, |sum, i| sum + offsets[i] * weights[i]);
         let spread: Real = (0..4).map(|i| weights[i] * (offsets[i] - middle).length_squared()).sum();
-        let slide = (tangent * friction.mean.x + third * friction.mean.y) * total.reciprocal_or_zero();
-        let twist = if spread > 1e-6 * total * centre.length_squared() { friction.mean.z / spread } else { 0.0 };
+        let slide = tangent * friction.mean.x + third * friction.mean.y;
+        let twist = if spread > 1e-6 * centre.length_squared() { friction.mean.z / spread } else { 0.0 };
         let point = |i: usize| ContactPoint {
             position: self.state.bodies[bodies[0] as usize].position + arms[i].to_f64(),
             separation: gaps.separation.0[i],
-            force: -(normal + slide + normal.cross(offsets[i] - middle) * twist) * weights[i],
+            force: -(normal * total + slide + normal.cross(offsets[i] - middle) * twist) * weights[i],
         };
         let points = std::array::from_fn(|i| if i < manifold.count as usize { point(i) } else { Default::default() });
         Contact {

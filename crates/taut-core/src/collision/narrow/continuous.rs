@@ -236,15 +236,17 @@ pub(super) fn follow(
 ) -> Real {
     let patch = &out.patch;
     let travel = motions[1].travel - motions[0].travel;
-    // From afar, the plane of a corner or a curve is a wall where nothing is. A slight change of speed must not reach it.
-    let is_remote = !out.flat && out.gap > thickness;
+    // From afar, the plane of a corner or a curve is a wall where nothing is, and so is the tangent of a corner's swing. A
+    // slight change of speed must not reach it.
+    let is_swung = swings(pieces, motions, patch.normal, thickness);
+    let is_remote = is_swung || (!out.flat && out.gap > thickness);
     let closes = least_at_end(patch, motions) < if is_remote { (1.0 - PREDICTABLE) * out.gap } else { 0.0 };
     let slide = if closes { travel.cross(patch.normal).length_squared() } else { 0.0 };
     // Sliding by s past a curve of radius r opens a gap of √(r² + s²) - r.
     let radii = pieces[0].radius + pieces[1].radius;
     let tolerance = TOUCHING * thickness;
     let holds = if out.flat { SLIDE * SLIDE * thickness * thickness } else { (2.0 * radii + tolerance) * tolerance };
-    if slide <= holds && !swings(pieces, motions, patch.normal, thickness) {
+    if slide <= holds && !is_swung {
         return 0.0;
     }
     let Some((time, hit)) = impact(pieces, motions, margin, thickness, cache, scratch, out) else {
@@ -314,6 +316,23 @@ fn impact(
     anchor(&mut patch, pivot_a, pivot_b);
     carry_back(&mut patch, motions, time);
     Some((time, Touch { patch, ..touch }))
+}
+
+/// Moves to the bottom of their swing those of A's corners that are within `fall` of it. The patch was built at `time`.
+///
+/// A corner that turns down towards a face bottoms out after falling by s² / 4c, where s is its slope and c = θ² r / 2. Its
+/// tangent would go on down for the whole step, and throw a wheel of many sides into the air.
+pub(super) fn skim(patch: &mut Patch, turn: Vec3, time: Real, fall: Real) {
+    let normal = patch.normal;
+    let across = normal.cross(turn);
+    for point in patch.points_mut() {
+        let slope = point.arm.dot(across);
+        let curve = 0.5 * across.length_squared() * point.arm.dot(normal);
+        if slope > 0.0 && slope < 2.0 * curve && slope * slope < 4.0 * curve * fall {
+            point.arm -= across * (slope / across.length_squared());
+            point.separation -= slope * time + slope * slope / (4.0 * curve);
+        }
+    }
 }
 
 /// Gives a patch that was built at `time` the gaps from which the solver's linear rule leads there.

@@ -102,7 +102,8 @@ pub(super) fn judge(
     let tolerances = Tolerances::new(problem, 0);
     let tolerance = problem.islands[0].tolerance as f64;
     let allowed = tolerance * (energies.kinetic + energies.fall + history.lost as f64);
-    if history.gained as f64 > allowed && has_other_sources(problem) {
+    // Bodies that have all parted fly freely, and have no energies here.
+    if history.gained as f64 > allowed && (terms.is_empty() || has_other_sources(problem)) {
         history.gained = 0.0;
     }
     error.note(Signal::Energy, (history.gained as f64 / allowed.at_least(f64::MIN_POSITIVE)) as Real, worst);

@@ -45,6 +45,7 @@ impl Inspector {
         self.suspects.clear();
         self.neighbours.clear();
         let is_fast = self.list_neighbours(problem, solution, &tolerances);
+        let mut error = unordered_blow(problem, solution, scales);
         if is_fast || problem.islands[0].driven {
             self.list_touching(problem, solution);
         }
@@ -56,7 +57,6 @@ impl Inspector {
             first.load += if is_same { later.load } else { 0.0 };
             is_same
         });
-        let mut error = unordered_blow(problem, solution, scales);
         let allowed_work = tolerances.contact_work(scales.in_play, 0.0, scales.lost) as Real;
         for index in 0..self.suspects.len() {
             if error.ratio > 1.0 {

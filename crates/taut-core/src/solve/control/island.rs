@@ -193,7 +193,13 @@ impl IslandControl {
         if let Some(slot) = braking_body(problem, joints) {
             error.note(Signal::JointMotion, 2.0, slot);
         }
-        (if problem.islands[0].driven { error.worse(creep(problem)) } else { error }, scales)
+        // Creep adds up only in motion that lasts, and contacts that take much of an island's energy soon end that.
+        let lasts = scales.lost < problem.islands[0].tolerance as f64 * scales.kinetic
+            && Budget::new(problem, 0, joints).may_allow(problem.constraints.len(), problem.slots.len());
+        if lasts || problem.islands[0].driven {
+            error = error.worse(creep(problem, solution, lasts));
+        }
+        (error, scales)
     }
 }
 
@@ -228,13 +234,18 @@ fn overload(problem: &Problem, solution: &mut Solution, joints: Joints) -> Error
     error
 }
 
-/// |ω × v| dt / 2: how fast a body creeps over a kinematic one that turns, when their contact is frozen for a step.
-fn creep(problem: &Problem) -> ErrorEstimate {
+/// |ω × v| dt / 2: how fast a body creeps over one that turns, when their contact is frozen for a step. The carrier is a
+/// kinematic body or, `among_all`, the heavier of two.
+fn creep(problem: &Problem, solution: &mut Solution, among_all: bool) -> ErrorEstimate {
     let tolerances = Tolerances::new(problem, 0);
     let mut error = ErrorEstimate::NONE;
-    for constraint in problem.constraints.iter().filter(|constraint| constraint.class.is_contact()) {
-        let Some(side) = constraint.bodies.iter().position(|&slot| !problem.can_move(slot)) else { continue };
-        let [carrier, rider] = [side, 1 - side].map(|side| problem.context.bodies.get(constraint.bodies[side]));
+    for (index, constraint) in problem.constraints.iter().enumerate().filter(|(_, own)| own.class.is_contact()) {
+        let bodies = constraint.bodies.map(|slot| problem.context.bodies.get(slot));
+        let side = usize::from(bodies[1].model.inverse_mass < bodies[0].model.inverse_mass);
+        let [carrier, rider] = [bodies[side], bodies[1 - side]];
+        if carrier.model.is_dynamic() && !(among_all && solution.manifold(index).force() > 0.0) {
+            continue;
+        }
         let speed =
             carrier.state.angular.cross(rider.state.linear - carrier.state.linear).length() * (0.5 * problem.timing.dt);
         error.note(Signal::ContactMotion, speed / tolerances.creep(rider.model.thickness), constraint.bodies[1 - side]);

@@ -72,6 +72,8 @@ struct NearManifold {
     constraint: Option<usize>,
     /// Whether its patch is still there. One that has gone keeps what it has done in this step.
     live: bool,
+    /// The overlap that its last rows did not know of, until the next are made.
+    sunk: Real,
     /// The place of its rows, unless they have yet to be made.
     rows: Option<usize>,
 }
@@ -102,6 +104,8 @@ pub(super) struct Findings {
     pub overlap: (f64, u32),
     /// Σ |load × (true gap − the rows' gap)|: the work that contacts did by error, in J, and a body's place.
     pub work: (f64, u32),
+    /// Σ load × the overlap that the rows did not know of, in J.
+    pub sinking: f64,
     /// The time until it meets another island's body, in s, and that body's slot.
     pub meeting: Option<(f64, u32)>,
 }
@@ -175,7 +179,7 @@ impl Collisions {
     fn add(&mut self, near: usize, mut draft: Draft, constraint: Option<usize>) {
         let first = &mut self.pairs[near].pair.first_manifold;
         draft.manifold.next = std::mem::replace(first, self.manifolds.len() as u32);
-        self.manifolds.push(NearManifold { draft, constraint, live: true, rows: None });
+        self.manifolds.push(NearManifold { draft, constraint, live: true, sunk: 0.0, rows: None });
     }
 
     /// Makes the system's patches those of its manifolds. Rows that are still good are kept.
@@ -193,9 +197,10 @@ impl Collisions {
                         RigidBody { state: self.states.get(near.places[side] as usize).unwrap_or(body.state), ..body }
                     });
                     let old = own.rows.replace(patches.len());
-                    patches.push(
-                        old.map_or_else(|| contacts::rows(problem, &own.draft, bodies), |old| self.old_rows[old]),
-                    );
+                    let mut rows =
+                        old.map_or_else(|| contacts::rows(problem, &own.draft, bodies), |old| self.old_rows[old]);
+                    rows.sunk += std::mem::take(&mut own.sunk) as f64;
+                    patches.push(rows);
                     contacts::add_jacobian(system, &own.draft.manifold, near.places);
                 }
             }
@@ -341,6 +346,9 @@ impl Collisions {
                     let work = (draft.manifold.force() * (draft.manifold.gap() - old.gap()).abs()) as f64;
                     let place = if work > findings.work.0 { self.pairs[near].places.into_iter().min() } else { None };
                     findings.work = (findings.work.0 + work, place.unwrap_or(findings.work.1));
+                    let sunk = draft.manifold.overlap() - old.overlap();
+                    findings.sinking += (draft.manifold.force() * sunk) as f64;
+                    own.sunk = if draft.manifold.force() > 0.0 { sunk.at_least(0.0) } else { 0.0 };
                     draft.manifold.inherit_loads(&own.draft.manifold);
                     own.draft = Draft { manifold: draft.in_place_of(&own.draft.manifold), ..draft };
                     own.live = true;
@@ -356,7 +364,7 @@ impl Collisions {
         for near in self.pairs.iter().filter(|near| near.due) {
             let overlaps = listed(&self.manifolds, &near.pair).map(|(_, own)| own.draft.manifold.overlap());
             let whole = overlaps.fold(0.0, Num::at_least);
-            // One that comes in every drift adds up until correction keeps pace.
+            // One that comes in every drift may add up until correction keeps pace.
             let overlap = whole.at_most((whole - near.known_overlap) / CORRECTION as Real);
             for (slot, place) in near.pair.bodies.into_iter().zip(near.places) {
                 let body = problem.context.bodies.get(slot).model;

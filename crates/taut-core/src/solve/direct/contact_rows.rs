@@ -139,6 +139,8 @@ pub struct ContactRows {
     slip_rows: [V; 3],
     /// Against sliding and twisting, and against rolling.
     laws: [Friction; 2],
+    /// How far it sank in unseen in the last drift, in m. It is likely to again, so that much is corrected at once.
+    pub(super) sunk: f64,
     /// Whether it has a part in the linear model.
     pub(super) is_modelled: bool,
 }
@@ -254,8 +256,14 @@ impl ContactRows {
             if depth > 0.0 && surface.spring.is_none() && !kick.closes() {
                 let deep = (spring.rate * (depth - SHALLOW * surface.size)).at_most(tuning.fastest_correction);
                 let wanted = (spring.rate * depth - tuning.slop).at_least(0.0);
-                point.target.correction =
-                    wanted.at_most(deep.at_least(tuning.gentle_correction).at_least(depth / RECOVERY));
+                let usual = wanted.at_most(deep.at_least(tuning.gentle_correction).at_least(depth / RECOVERY));
+                let at_once = (if depth > SHALLOW * surface.size {
+                    depth.at_most(self.sunk) / tuning.h - tuning.slop
+                } else {
+                    0.0
+                })
+                .at_most(tuning.fastest_correction);
+                point.target.correction = (usual + at_once.at_least(0.0)).at_most(depth / tuning.h);
             }
             let clearance = (speed - point.target.speed - point.target.correction) * tuning.h / surface.size;
             let is_free = point.target.speed == f64::MIN;
@@ -497,6 +505,11 @@ impl ContactRows {
         driven + if self.surface.spring.is_some() { self.points().iter().map(pushing).sum() } else { 0.0 }
     }
 
+    /// Σ impulse × speed over its points.
+    pub(super) fn normal_power(&self, speeds: &Six) -> f64 {
+        self.points().iter().map(|point| point.applied * point.speed(speeds)).sum()
+    }
+
     /// Moves the separations on by a drift at `speeds`.
     pub(super) fn advance(&mut self, speeds: &Six, h: f64) {
         for point in &mut self.points[..self.count] {
@@ -516,6 +529,7 @@ impl ContactRows {
             point.total += point.applied;
             point.rebound = None;
         }
+        self.sunk = 0.0;
         self.total_friction += block::split(self.applied()).1;
     }
 }

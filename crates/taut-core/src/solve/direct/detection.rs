@@ -4,6 +4,7 @@ use super::block;
 use super::collisions::{Findings, NearPair, Placed};
 use super::island::DirectIsland;
 use crate::Real;
+use crate::arena::NONE;
 use crate::cache::Travel;
 use crate::collision::bvh::Aabb;
 use crate::math::Num;
@@ -13,6 +14,8 @@ use crate::solve::tolerance::Tolerances;
 
 /// The operations that one test of two convex pieces counts for.
 const TEST_WORK: u64 = 8;
+/// A pair that moves by less than this share of its half width in a step sinks in by nothing that counts.
+const STILL: Real = 1e-4;
 
 /// What an island knows of the space around it.
 #[derive(Default)]
@@ -57,12 +60,25 @@ impl DirectIsland {
             return Findings::default();
         }
         self.measure_speeds(problem);
+        let closes = moment.ahead == 0.0;
         let mut any = false;
         for near in &mut self.collisions.pairs {
             let speed = near.relative(&self.lookout.speeds);
             near.pair.slack -= speed * moment.past as Real;
-            near.due = near.pair.slack <= speed * moment.ahead as Real && !(near.is_foreign && moment.ahead == 0.0);
+            let ahead =
+                if closes && near.pair.first_manifold != NONE { problem.timing.dt } else { moment.ahead as Real };
+            near.due = near.pair.slack <= speed * ahead && !(near.is_foreign && closes);
             any |= near.due;
+        }
+        // The world is then going to collide every pair for the next step, and how far each has sunk would go unseen.
+        if closes && (any || self.collisions.has_changed) {
+            for index in 0..self.collisions.pairs.len() {
+                let is_loaded = self.collisions.load_of(index, &self.patches).is_some_and(|load| load > 0.0);
+                let near = &mut self.collisions.pairs[index];
+                near.due |=
+                    is_loaded && near.relative(&self.lookout.speeds) * problem.timing.dt > STILL * near.thickness;
+                any |= near.due;
+            }
         }
         let findings =
             if any { self.collide(problem, moment.past.at_least(moment.ahead), false) } else { Findings::default() };

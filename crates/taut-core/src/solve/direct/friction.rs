@@ -88,7 +88,7 @@ impl Friction {
     /// How far that is from obeying the law under `limit`, in m/s, when an impulse of `slack` is negligible.
     #[inline(always)]
     pub fn error(&self, slip: V, limit: f64, slack: f64, tolerance: &Tolerance) -> f64 {
-        let per_impulse = tolerance.speed / (slack + Tolerance::SHARE * limit);
+        let per_impulse = tolerance.speed / (slack + tolerance.load_share * limit);
         let from_sliding = (self.applied + slip.normalized() * limit).length() * per_impulse;
         let from_sticking = slip.length().at_least((self.applied.length() - limit) * per_impulse);
         from_sliding.at_most(from_sticking)

@@ -53,8 +53,9 @@ pub struct DirectIsland {
     pub(super) work: u64,
     /// The part of that which went on colliding again.
     pub(super) collision_work: u64,
-    /// The height that the last drift's correction gave it, in J. The next kick pays for it, or it could rock for ever.
-    pub(super) lift: f64,
+    /// The work of the loads on contacts that have sunk in unseen, in J. Correction will give it back, so the next kick must
+    /// take it, or a body could rock for ever.
+    pub(super) sinking: f64,
     /// The step's budget, and the error in m that an iteration may leave if it takes all of that.
     pub(super) budget: u64,
     pub(super) allowed_gap: f64,

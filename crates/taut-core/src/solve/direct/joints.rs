@@ -245,7 +245,10 @@ impl DirectJoint {
             return Default::default();
         }
         let force = block::split(*forces).0.length();
-        let torques = [3, 4, 5].map(|axis| if joint.layout.locked & 1 << axis != 0 { forces[axis] } else { 0.0 });
+        // A hinge's torque could set a link wobbling only about the axes that it locks. In a loop that torque may be vast.
+        let locks_one = (joint.layout.locked >> 3).count_ones() == 1;
+        let torques =
+            [3, 4, 5].map(|axis| if locks_one && joint.layout.locked & 1 << axis != 0 { forces[axis] } else { 0.0 });
         let torque = V::splat(V::from(torques).length());
         // The lever of a slide along the first frame reaches to the second.
         let slides = matches!(joint.layout.slides, Slides::Frame | Slides::Screw);

@@ -12,6 +12,9 @@ use crate::model::Joint;
 use crate::solve::Problem;
 use crate::with_lanes;
 
+/// How many times more an error counts if nothing makes up for it.
+const LASTING: f64 = 10.0;
+
 impl DirectIsland {
     /// Finds the velocities after the kick that it is tuned for, in about `most` iterations. Only the forces change, so the
     /// kick can be solved again.
@@ -30,6 +33,17 @@ impl DirectIsland {
             rows.map(|row| row.applied * jacobian.arc[row.coordinate]).sum::<f64>().abs()
         });
         works.sum()
+    }
+
+    /// The same for a kick that was damped, and so does get it wrong. Where the other's error is made up for, this adds up.
+    pub(super) fn work_along_dropped_arcs(&mut self, joints: &[Joint]) -> f64 {
+        if self.tuning.kick.closes() {
+            return 0.0;
+        }
+        self.follow_arcs(joints, self.tuning.kick.after);
+        let work = self.work_along_arcs();
+        (0..self.joints.len()).for_each(|index| self.system.set_arc(index, [0.0; 6]));
+        LASTING * work
     }
 
     /// The share of the island's angular momentum that extra inertia takes in each second, at the rate of this kick.
@@ -73,6 +87,17 @@ impl DirectIsland {
         0.5 * taken
     }
 
+    /// The part of that which contacts take by stopping their bodies' approach.
+    fn work_of_overlaps(&self) -> f64 {
+        let patches = self.patches.iter().zip(&self.system.jacobians[self.joints.len()..]);
+        patches
+            .map(|(patch, jacobian)| {
+                -0.5 * (patch.normal_power(&jacobian.starting_speeds) + patch.normal_power(&jacobian.speeds))
+            })
+            .sum::<f64>()
+            .at_least(0.0)
+    }
+
     /// Gives the bodies the velocities that were found, less an `excess` of energy from earlier kicks. Returns the energy
     /// that contacts and limits took.
     pub(super) fn finish_kick(&mut self, joints: &[Joint], convergence: Convergence, excess: f64) -> f64 {
@@ -80,8 +105,8 @@ impl DirectIsland {
         let dissipated = self.dissipation();
         let gained = if convergence.residual > 0.0 { self.kinetic_energy_gained().at_least(0.0) } else { 0.0 };
         self.bodies[0].false_work -= excess;
-        let lift = std::mem::take(&mut self.lift);
-        let has_shed = self.shed(gained + excess) | self.shed_from(lift, Vec3::default());
+        let unpaid = if self.sinking > 0.0 { std::mem::take(&mut self.sinking) - self.work_of_overlaps() } else { 0.0 };
+        let has_shed = self.shed(gained + excess) | self.shed_from(unpaid, Vec3::default());
         if has_shed {
             self.system.measure();
         }
@@ -209,10 +234,6 @@ impl DirectIsland {
         }
         if any {
             self.system.take_step();
-            let bodies = self.bodies.iter().zip(&self.system.velocities);
-            let power = bodies
-                .map(|(body, &velocity)| body.mass * body.acceleration.dot(body.linear - block::split(velocity).0));
-            self.lift = power.sum::<f64>() * self.tuning.kick.after;
             self.bodies.iter_mut().for_each(|body| body.pushed = true);
         }
         any

@@ -20,6 +20,8 @@ use crate::model::Joint;
 const NEGLIGIBLE_SPEED: f64 = 1e-4;
 /// Or if it moves the smallest body by this share of its size in a substep.
 const NEGLIGIBLE_TRAVEL: f64 = 1e-9;
+/// A kick that has taken under one part in this of the budget is cheap, and is solved more finely.
+const CHEAP: f64 = 1000.0;
 /// The share of its error, or of its way, that a good iteration leaves. Contacts give by this share of the error if they lose
 /// their load, so that they leave no more.
 pub(super) const PROGRESS: f64 = 0.2;
@@ -30,6 +32,8 @@ pub(super) struct Tolerance {
     pub duration: f64,
     /// The least error that matters, in m/s.
     pub speed: f64,
+    /// The share of a body's load by which a contact's force may be off. Friction lags its load by that much.
+    pub load_share: f64,
     /// Whether the limits of friction still follow the loads. They may never settle, as in Painlevé's paradox, and with any
     /// fixed limits the solution is one that loses energy.
     pub follows_loads: bool,
@@ -155,7 +159,8 @@ impl DirectIsland {
     fn tolerance(&self, allowance: &Range<u64>) -> Tolerance {
         let spent = self.work - allowance.start;
         let share = (spent * (2 + spent / self.cost) / 3) as f64 / self.budget as f64;
-        let coarse = self.allowed_gap * share / self.tuning.h;
+        let roughness = (CHEAP * spent as f64 / self.budget as f64).at_most(1.0);
+        let coarse = self.allowed_gap * share * roughness / self.tuning.h;
         // An error as great as the motion would keep a stack swaying, so a cheap one at rest is solved more finely.
         let fastest = self.bodies.iter().fold(0.0, |most, body| body.linear.length_squared().at_least(most)).sqrt();
         let fine = (coarse * share / Tolerance::SHARE).at_least(Tolerance::SHARE * fastest);
@@ -163,6 +168,7 @@ impl DirectIsland {
         Tolerance {
             duration: self.tuning.kick.duration(),
             speed: self.negligible_speed().at_least(afforded),
+            load_share: roughness * Tolerance::SHARE,
             follows_loads: 3 * spent <= 2 * (allowance.end - allowance.start),
         }
     }
@@ -271,7 +277,7 @@ impl DirectIsland {
         }
         for (jacobian, patch) in system.jacobians[self.joints.len()..].iter().zip(&self.patches) {
             let slack = system.movable_ends(jacobian).fold(f64::INFINITY, |least, body| {
-                let borne = Tolerance::SHARE * self.loads[body] * tolerance.duration;
+                let borne = tolerance.load_share * self.loads[body] * tolerance.duration;
                 least.at_most(tolerance.speed * system.masses[body].linear + borne)
             });
             worst = patch.error(&jacobian.speeds, slack, tolerance).at_least(worst);

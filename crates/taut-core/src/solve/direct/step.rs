@@ -24,6 +24,8 @@ use crate::solve::{Problem, Solution};
 pub const FEWEST_ITERATIONS: u32 = 3;
 /// No drift is cut shorter than this share of the longest, to end at a blow or a meeting. A blow is struck early instead.
 const SHORTEST_CUT: f64 = 1.0 / 16.0;
+/// An island that is over its budget takes up to this many drifts for each usual one, however roughly it must solve them.
+const ROUGH_DRIFTS: f64 = 3.0;
 /// An island in a jam gets at least its budget over this.
 const JAM_SAVING: u64 = 30;
 /// The impacts at one instant in which even slight blows are struck.
@@ -39,6 +41,8 @@ struct Attempt {
     /// The work that it may bring the step's up to.
     budget: u64,
     starting_work: u64,
+    /// What a kick is taken to cost until one has been solved.
+    first_kick: u64,
     /// The kicks that it has solved, the drifts that it has taken, and the time that those leave.
     kicks: u32,
     drifts: u32,
@@ -61,7 +65,12 @@ struct Attempt {
 impl Attempt {
     /// How many kicks like its own the budget would pay for, after the `work` so far.
     fn kicks_left(&self, work: u64) -> f64 {
-        self.budget.saturating_sub(work) as f64 * f64::from(self.kicks) / (work - self.starting_work).max(1) as f64
+        let each = if self.kicks == 0 {
+            self.first_kick as f64
+        } else {
+            (work - self.starting_work) as f64 / f64::from(self.kicks)
+        };
+        self.budget.saturating_sub(work) as f64 / each.at_least(1.0)
     }
 
     /// The shortest drift that the budget allows. Its first half may go on a moment, and the rest is spread evenly.
@@ -111,7 +120,8 @@ impl DirectIsland {
         let is_wedged = !is_outdated && self.patches.iter().any(|patch| patch.is_jammed());
         let is_jammed = is_wedged || self.widest_gap(problem).0 > JAMMED * self.smallest;
         let budget = if is_jammed { budget.min(plain.max(budget / JAM_SAVING)) } else { budget };
-        let affordable = (budget / (self.cost * u64::from(2 * FEWEST_ITERATIONS))).max(1) as f64;
+        let affordable =
+            (budget / (self.cost * u64::from(if is_jammed { 1 } else { 2 } * FEWEST_ITERATIONS))).max(1) as f64;
         let mut halvings = solution.records[island].history.halvings;
         self.tuning.usual_h = dt / usual;
         self.budget = budget.max(1);
@@ -127,6 +137,7 @@ impl DirectIsland {
                 strictness: 1.0 / (factor * factor),
                 budget,
                 starting_work: self.work,
+                first_kick: self.cost * u64::from(2 * FEWEST_ITERATIONS),
                 kicks: 0,
                 drifts: 0,
                 elapsed: 0.0,
@@ -161,9 +172,14 @@ impl DirectIsland {
         let record = &mut solution.records[island];
         // Doubling the substeps' length would quadruple the error.
         record.history.halvings = match attempt.error.ratio {
+            ratio if ratio <= 1.0 && 2 * self.work > budget => halvings,
             ratio if ratio < 1.0 / 32.0 => halvings.saturating_sub(2),
             ratio if ratio < 1.0 / 8.0 => halvings.saturating_sub(1),
-            ratio if ratio > 1.0 && setbacks > 1 => 0,
+            ratio if ratio > 1.0 && setbacks > 1 && self.work < budget => 0,
+            // Where the budget has run out, short drifts that are roughly solved do better than long ones that are exact.
+            ratio if ratio > 1.0 && f64::from(attempt.drifts) < affordable.at_most(ROUGH_DRIFTS * usual) => {
+                (halvings + 1).min(halvings.max(2))
+            }
             _ => halvings,
         };
         if is_whole {
@@ -184,7 +200,10 @@ impl DirectIsland {
         let reserve = FEWEST_ITERATIONS * (attempt.left / attempt.longest) as u32;
         let spent = self.work - self.collision_work.saturating_sub(attempt.budget / 2);
         let affordable = (attempt.budget.saturating_sub(spent) / self.cost).saturating_sub(u64::from(reserve));
-        affordable.max(u64::from(FEWEST_ITERATIONS))
+        // One blow may take all that is left, but an island whose drifts had to be halved twice needs them all solved.
+        let is_hurried = 4.0 * attempt.longest <= self.tuning.usual_h;
+        let even = attempt.budget.saturating_sub(spent) / self.cost / (1 + (attempt.left / attempt.longest) as u64);
+        affordable.min(if is_hurried { even + even / 2 } else { u64::MAX }).max(u64::from(FEWEST_ITERATIONS))
     }
 
     /// Finds the joints' coordinates at the start of the step.
@@ -203,7 +222,7 @@ impl DirectIsland {
         };
         let (first_gap, _) = self.widest_gap(problem);
         let mut before = 0.0;
-        self.lift = 0.0;
+        self.sinking = 0.0;
         while attempt.left > 0.0 {
             let mut kick = Kick { before, after: attempt.fit(attempt.next) };
             self.look_ahead(problem, attempt, &mut kick);
@@ -262,6 +281,7 @@ impl DirectIsland {
         attempt.energy = (self.energy_in_play() - self.false_work().at_least(0.0)).at_least(attempt.energy);
         if kick.before > 0.0 {
             let slot = |place: u32| self.subset.bodies.get(place as usize).copied().unwrap_or(self.subset.bodies[0]);
+            self.sinking = findings.sinking;
             let (overlap, place) = findings.overlap;
             attempt.error.note(Signal::Overlap, overlap as Real / attempt.tolerances.overlap(1.0), slot(place));
             let (work, place) = findings.work;
@@ -297,6 +317,7 @@ impl DirectIsland {
             }
             attempt.dissipated += self.strike(problem, window, self.iterations(attempt));
             self.look_ahead(problem, attempt, kick);
+            attempt.kicks += 1;
             impacts += 1;
             // Blows between bodies that are pressed together would go on for ever.
             if impacts >= FIRST_IMPACTS * (1 + self.patches.len()) || self.work >= attempt.budget {
@@ -322,13 +343,13 @@ impl DirectIsland {
                 continue;
             }
             let allowed = attempt.tolerances.drift_energy(attempt.energy, self.dissipation()) * attempt.strictness;
-            // If the arcs could not be followed, all that is known is that the drift was too long.
             let borrowed = self.borrowed_momentum() / (attempt.tolerances.momentum_rate() * attempt.strictness);
-            let ratio = if convergence.damped {
-                4.0
+            let work = if convergence.damped {
+                self.work_along_dropped_arcs(problem.context.joints)
             } else {
-                (self.work_along_arcs() * allowed.reciprocal_or_zero()).at_least(borrowed)
+                self.work_along_arcs()
             };
+            let ratio = (work * allowed.reciprocal_or_zero()).at_least(borrowed);
             // The error goes as the square of the length, and the next try aims for half of what is allowed.
             let wanted = kick.after * (0.5 * ratio.reciprocal_or_zero()).sqrt().at_least(0.25).at_most(2.0);
             let wanted = if ratio == 0.0 { 2.0 * kick.after } else { wanted };

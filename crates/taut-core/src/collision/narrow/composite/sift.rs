@@ -2,6 +2,7 @@
 
 use super::covers::{Covers, Planes};
 use super::{Candidate, Lists, Pair};
+use crate::collision::narrow::clip::TOGETHER;
 use crate::collision::narrow::continuous::{self, NEARBY, TOUCHING};
 use crate::collision::narrow::internal_edges::{Cover, FACES_FIRST, Fate, align_with_roller};
 use crate::collision::narrow::pair::Touch;
@@ -112,6 +113,13 @@ impl Pair<'_> {
             patch.shift = touch.patch.shift;
         }
         patch.points_mut().iter_mut().for_each(|point| point.separation -= self.skin);
+        if a.is_flat() && touch.flat && self.motions[0].arc > self.motions[1].arc {
+            // A late corner hits lower than it will, as the pair is taken to sink on through the earlier ones.
+            let earlier = out.iter().find(|earlier| earlier.normal.dot(patch.normal) > TOGETHER);
+            let sunk =
+                earlier.map_or(0.0, |earlier| (-*time * travel.dot(patch.normal) - earlier.least()).at_least(0.0));
+            continuous::skim(&mut patch, self.motions[0].turn, *time, NEARBY * self.thickness + 2.0 * sunk);
+        }
         if *time > 0.0 || self.is_worth_solving(&patch) {
             out.push(patch);
         }
