@@ -187,12 +187,20 @@ pub(super) fn find(
     out.heading = motions[1].travel - motions[0].travel;
     pair::touch(pieces[0], pieces[1], search.margin, cache, scratch, out);
     anchor(&mut out.patch, motions[0].pivot, motions[1].pivot);
+    let mut time = 0.0;
     if search.sweep && out.patch.count > 0 && out.gap > TOUCHING * thickness {
+        time = follow(pieces, motions, search.margin, thickness, *cache, scratch, out);
         // A pair that is neither near nor closing is not worth the solver's time.
-        if follow(pieces, motions, search.margin, thickness, *cache, scratch, out) == 0.0 && out.patch.count > 0 {
+        if time == 0.0 && out.patch.count > 0 {
             let near = nearness(motions, search.margin, thickness);
             out.patch.count *= usize::from(out.gap <= near || least_at_end(&out.patch, motions) <= near.at_least(0.0));
         }
+    }
+    let roller = usize::from(motions[1].arc > motions[0].arc);
+    if out.flat && motions[roller].arc > SWING * thickness && matches!(pieces[roller].core, Core::Hull(_)) {
+        out.patch.flip_if(roller == 1);
+        skim(&mut out.patch, motions[roller].turn, time, NEARBY * thickness);
+        out.patch.flip_if(roller == 1);
     }
 }
 

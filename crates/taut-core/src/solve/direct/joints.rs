@@ -263,6 +263,17 @@ impl DirectJoint {
         self.sway = None;
     }
 
+    /// The most by which it has turned past a limit, in rad.
+    pub fn past_limit(&self, joint: &Joint) -> f64 {
+        let driven =
+            (3..6).filter(|axis| joint.relation.is_none() && !self.is_broken && joint.layout.driven & 1 << axis != 0);
+        driven.fold(0.0, |most, axis| {
+            let drive = joint.drive(axis);
+            let angle = self.now.values[axis];
+            most.at_least(drive.lower as f64 - angle).at_least(angle - drive.upper as f64)
+        })
+    }
+
     /// The length of its gap, in m.
     pub fn gap(&self, joint: &Joint) -> f64 {
         let locked =

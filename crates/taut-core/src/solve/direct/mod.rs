@@ -7,9 +7,11 @@
 //! - `body`, `sway`, `joint_row`, `friction` and `contact_rows` are the physics.
 //! - `subset`, `island`, `joints`, `row_builder`, `contacts` and `collisions` carry a problem there and back.
 //! - `newton` and `arcs` solve a kick, and `kick` sets it up and accounts for it.
-//! - `detection` and `impacts` find and strike what the bodies meet on the way, and `step` takes a step.
+//! - `detection` and `impacts` find and strike what the bodies meet on the way.
+//! - `step` takes a step, as one `attempt` or more, judged by its `measures`.
 
 mod arcs;
+mod attempt;
 mod block;
 mod body;
 mod collisions;
@@ -25,6 +27,7 @@ mod joint_row;
 mod joints;
 mod kick;
 mod limbs;
+mod measures;
 mod newton;
 mod pattern;
 mod row_builder;

@@ -4,11 +4,10 @@
 //! order, keeps momentum and angular momentum, and has no drift of energy. A kick whose drift is too long is solved again for
 //! a shorter one, and a step whose error is still too great is taken again.
 
+use super::attempt::{Attempt, SHORTEST_CUT};
 use super::block;
 use super::body::DirectBody;
-use super::collisions::Findings;
 use super::contact_rows::JAMMED;
-use super::detection::Moment;
 use super::impacts::Window;
 use super::island::DirectIsland;
 use super::tuning::Kick;
@@ -22,80 +21,12 @@ use crate::solve::{Problem, Solution};
 
 /// The iterations that a kick is always allowed, and so the least that a budget must pay for.
 pub const FEWEST_ITERATIONS: u32 = 3;
-/// No drift is cut shorter than this share of the longest, to end at a blow or a meeting. A blow is struck early instead.
-const SHORTEST_CUT: f64 = 1.0 / 16.0;
 /// An island that is over its budget takes up to this many drifts for each usual one, however roughly it must solve them.
 const ROUGH_DRIFTS: f64 = 3.0;
 /// An island in a jam gets at least its budget over this.
 const JAM_SAVING: u64 = 30;
 /// The impacts at one instant in which even slight blows are struck.
 const FIRST_IMPACTS: usize = 3;
-
-/// One try at a step.
-struct Attempt {
-    tolerances: Tolerances,
-    /// The longest substep, in s.
-    longest: f64,
-    /// The share of the tolerance that one drift may use.
-    strictness: f64,
-    /// The work that it may bring the step's up to.
-    budget: u64,
-    starting_work: u64,
-    /// What a kick is taken to cost until one has been solved.
-    first_kick: u64,
-    /// The kicks that it has solved, the drifts that it has taken, and the time that those leave.
-    kicks: u32,
-    drifts: u32,
-    elapsed: f64,
-    left: f64,
-    /// The slot of another island's body, for which it stops early.
-    met: Option<u32>,
-    /// The length for the next drift to try.
-    next: f64,
-    /// The error that shorter substeps would reduce, and that of solutions which were cut short.
-    error: ErrorEstimate,
-    residual: ErrorEstimate,
-    /// In J: the most that has been in play, and what contacts and limits have taken.
-    energy: f64,
-    dissipated: f64,
-    /// What they have lately taken in earlier steps.
-    lost: f64,
-}
-
-impl Attempt {
-    /// How many kicks like its own the budget would pay for, after the `work` so far.
-    fn kicks_left(&self, work: u64) -> f64 {
-        let each = if self.kicks == 0 {
-            self.first_kick as f64
-        } else {
-            (work - self.starting_work) as f64 / f64::from(self.kicks)
-        };
-        self.budget.saturating_sub(work) as f64 / each.at_least(1.0)
-    }
-
-    /// The shortest drift that the budget allows. Its first half may go on a moment, and the rest is spread evenly.
-    fn shortest(&self, work: u64) -> f64 {
-        let even = self.left / self.kicks_left(work).at_least(1.0);
-        if 2 * work < self.budget { even * even / self.longest } else { even }.at_most(self.longest)
-    }
-
-    fn moment(&self, kick: Kick) -> Moment {
-        Moment { elapsed: self.elapsed, past: kick.before, ahead: kick.after }
-    }
-
-    /// Ends the step where the island meets another's body. Returns whether that shortens this kick's drift.
-    fn stop_at_meeting(&mut self, findings: &Findings, kick: &mut Kick) -> bool {
-        let Some((time, other)) = findings.meeting.filter(|_| self.met.is_none()) else { return false };
-        self.met = Some(other);
-        self.left = time.at_least(SHORTEST_CUT * self.longest).at_most(kick.after);
-        std::mem::replace(&mut kick.after, self.left) > self.left
-    }
-
-    /// The longest drift up to `length` that divides the time left evenly.
-    fn fit(&self, length: f64) -> f64 {
-        self.left / (self.left / length - 1e-6).ceil().at_least(1.0)
-    }
-}
 
 impl DirectIsland {
     /// Solves what was loaded. With `is_whole` that is all of the island, and the step can be taken again.
@@ -221,6 +152,7 @@ impl DirectIsland {
             attempt.error.ratio > 1.0 && may_be_repeated && attempt.kicks_left(work) > 2.0 * kicks
         };
         let (first_gap, _) = self.widest_gap(problem);
+        let (first_angle, _) = self.farthest_past_limit(problem);
         let mut before = 0.0;
         self.sinking = 0.0;
         while attempt.left > 0.0 {
@@ -253,6 +185,8 @@ impl DirectIsland {
             (gap - first_gap) as Real / attempt.tolerances.gap(self.smallest as Real),
             body,
         );
+        let (angle, body) = self.farthest_past_limit(problem);
+        attempt.error.note(Signal::JointAngle, (angle - first_angle) as Real / attempt.tolerances.angle(), body);
         let false_work = self.false_work();
         let allowed = attempt.tolerances.step_energy(attempt.energy, attempt.dissipated);
         attempt.error.note(
@@ -392,37 +326,5 @@ impl DirectIsland {
             attempt.error.note(Signal::JointMotion, if convergence.damped { ratio as Real } else { 0.0 }, fastest);
         }
         kick.after
-    }
-
-    /// That of any rigid joint, in m, and the slot of one of its movable bodies.
-    fn widest_gap(&self, Problem { context, .. }: &Problem) -> (f64, u32) {
-        let mut widest = (0.0, 0);
-        for solved in &self.joints {
-            let joint = &context.joints[solved.slot];
-            let gap = solved.gap(joint);
-            if gap > widest.0 && joint.softness.or(context.settings.joint_softness).is_none() {
-                let movable = solved.places.iter().find_map(|&place| self.subset.bodies.get(place as usize));
-                widest = (gap, movable.copied().unwrap_or(0));
-            }
-        }
-        widest
-    }
-
-    fn false_work(&self) -> f64 {
-        self.bodies.iter().map(|body| body.false_work).sum()
-    }
-
-    /// The slot of the movable body with the most of something.
-    fn worst(&self, measure: impl Fn(&DirectBody) -> f64) -> u32 {
-        let bodies = self.subset.bodies.iter().zip(&self.bodies);
-        bodies.max_by(|a, b| measure(a.1).total_cmp(&measure(b.1))).map_or(0, |(&slot, _)| slot)
-    }
-
-    /// The kinetic energy, less that of the centre of mass if nothing holds it, and the work of a fall by each body's size.
-    fn energy_in_play(&self) -> f64 {
-        let movable = &self.bodies[..self.subset.bodies.len()];
-        let energy = |body: &DirectBody| body.kinetic_energy() + body.mass * body.acceleration.length() * body.size;
-        let whole: f64 = movable.iter().map(energy).sum();
-        (whole - 0.5 * self.mass * self.frame_velocity().length_squared()).at_least(whole * Real::EPSILON as f64)
     }
 }
