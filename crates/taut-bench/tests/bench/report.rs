@@ -54,3 +54,14 @@ fn published_rows_with_the_frame_bug_are_set_aside() {
         ("gazebo-dart", Some(0.9076))
     );
 }
+
+#[test]
+fn at_equal_time_an_engine_that_cannot_keep_up_ranks_last() {
+    let (out, _) = report();
+    // The others take a quarter of real time, and this one a two-hundredth.
+    let result = out.path().join("runs/far/default/incline-stick_10ms/result.json");
+    fs::write(&result, fs::read_to_string(&result).unwrap().replace("0.5", "0.01")).unwrap();
+    sweep_of(vec![block_at("far", "0.2", 200)], "incline-stick").run(out.path(), |run| assert!(run.resumed)).unwrap();
+    let text = Report::read(out.path()).unwrap().markdown(None, &["far"]).unwrap().replace(' ', "");
+    assert!(text.contains("|far|2.5(slowin1)|1.0|1.0|") && text.contains("|near|2.5(slowin1)|3.0(slowin1)|"), "{text}");
+}

@@ -100,6 +100,13 @@ fn stored_sweep_of_protocol_1_is_reported_scored_and_resumed() {
 }
 
 #[test]
+fn stored_sweep_of_protocol_2_is_reported_and_scored() {
+    let stored = sample("sweep2");
+    let error = Report::read(&stored).unwrap().rows()[0].number("angleErr_maxAbs").unwrap();
+    assert_near(&rows_of(&stored.join("runs/taut/default/spring_100ms"))[0], "angleErr_maxAbs", error, 1e-9);
+}
+
+#[test]
 fn job_of_a_later_protocol_is_refused_by_its_number() {
     let run = tempdir().unwrap();
     fs::write(run.path().join("job.json"), r#"{"protocol": 3, "world": {}}"#).unwrap();

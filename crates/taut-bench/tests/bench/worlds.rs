@@ -184,3 +184,40 @@ fn edited_job_has_no_exact_answer() {
     std::fs::write(folder.join("job.json"), job.replace("-9.8", "-1.6")).unwrap();
     assert!(score(&folder, SpinFrame::Body).unwrap_err().to_string().contains("no exact answer"));
 }
+
+#[test]
+fn spring_that_rings_true_scores_zero_and_one_that_is_stuck_does_not() {
+    let ring = |start: BodyState, t: f64| {
+        let rate = 3.0 * std::f64::consts::TAU;
+        let rotation = Quat::from_axis_angle(Vec3::Z, 0.5 * (1.0 - (rate * t).cos()));
+        let angular_velocity = Vec3::Z * (0.5 * rate * (rate * t).sin());
+        BodyState { pose: Pose::new(start.pose.position, rotation), angular_velocity, ..start }
+    };
+    let row = scored("spring", ring);
+    assert_near(&row, "angleErr_maxAbs", 0.0, 1e-9);
+    assert_near(&row, "energyErr_rel", 0.0, 1e-9);
+    assert_near(&scored("spring", coast), "angleErr_maxAbs", 1.0, 1e-3);
+}
+
+#[test]
+fn block_that_rides_the_turntable_scores_zero_and_one_that_flies_off_does_not() {
+    let ride = |start: BodyState, t: f64| {
+        let turn = Quat::from_axis_angle(Vec3::Z, 2.0 * t);
+        BodyState { pose: Pose::new(turn.rotate(start.pose.position), turn), ..start }
+    };
+    assert_near(&scored("turntable", ride), "drift_maxAbs", 0.0, 1e-9);
+    assert!(scored("turntable", coast).number("drift_maxAbs").unwrap() > 4.0);
+}
+
+#[test]
+fn rope_that_sticks_is_right_on_one_capstan_and_wholly_wrong_on_the_other() {
+    assert_near(&scored("capstan-hold", coast), "sag_maxAbs", 0.0, 1e-12);
+    assert_near(&scored("capstan-slip", coast), "distanceErr_rel", 1.0, 1e-9);
+}
+
+#[test]
+fn cradle_that_never_swings_keeps_its_energy_and_passes_none_on() {
+    let row = scored("cradle", coast);
+    assert_near(&row, "energyErr_rel", 0.0, 1e-9);
+    assert_near(&row, "peakErr_rel", 1.0, 1e-9);
+}

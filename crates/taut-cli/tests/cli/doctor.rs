@@ -48,7 +48,9 @@ fn limits_are_flags_in_percent() {
     folder.exits(0, &format!("doctor scene.toml --precision f64 --max-stretch {}%", 1.1 * stretch));
     let output = folder.exits(1, &format!("doctor scene.toml --precision f64 --max-stretch {}", 0.9 * stretch));
     assert!(String::from_utf8(output.stdout).unwrap().starts_with("Unhealthy over 1.5 s"));
-    folder.exits(0, "doctor scene.toml --solver iterative --max-stretch off --max-energy off --max-jitter off");
+    let lenient = "doctor scene.toml --solver iterative --max-stretch off --max-energy off --max-jitter off";
+    assert!(String::from_utf8(folder.exits(1, lenient).stdout).unwrap().contains("energy-loss: over 20 %"));
+    folder.exits(0, &format!("{lenient} --max-energy-loss off"));
 }
 
 #[test]

@@ -101,3 +101,43 @@ fn piston_follows_the_crank() {
     let reach = 0.5 * angle.cos() + (1.5 * 1.5 - (0.5 * angle.sin()).powi(2)).sqrt();
     assert_close(number(&joints["stroke"]["position"]), reach - 2.0, 0.002);
 }
+
+#[test]
+fn gears_stay_in_step_to_within_their_play() {
+    let joints = &Folder::empty().json("run gear_train --duration 1")["joints"];
+    let angle = |name: &str| number(&joints[name]["position"]);
+    assert_close(angle("motor"), 2.0 * std::f64::consts::TAU, 0.3);
+    assert_close(angle("axle"), -angle("motor") * 18.0 / 24.0, 0.03);
+    assert_close(angle("brake"), angle("motor"), 0.05);
+}
+
+#[test]
+fn hooked_chain_holds_its_weight() {
+    let weight = run("hooked_chain").0.track("weight");
+    assert!(farthest(&weight, Vec3::new(0.0, 0.0, 1.3)) < 0.8 + 0.06);
+    assert!(weight.iter().any(|at| at.x < -0.4), "it must swing through");
+}
+
+#[test]
+fn cradle_passes_its_blow_through_balls_that_stay_still() {
+    let folder = Folder::empty();
+    folder.json("run newtons_cradle --duration 1 --log log.csv");
+    let [first, middle, last] = ["ball_0", "ball_2", "ball_4"].map(|name| folder.track(name));
+    let rise = |track: &[Vec3]| track.iter().fold(0.0, |most, at| f64::max(most, at.z - 0.2));
+    assert_close(rise(&last) / rise(&first), 1.0, 0.02);
+    assert!(farthest(&middle, middle[0]) < 0.002);
+}
+
+#[test]
+fn top_does_not_fall() {
+    let top = &run("top").1["bodies"]["top"];
+    let spin = vector(&top["angular_velocity"]);
+    assert!(spin.z > 0.9 * spin.length() && spin.length() > 180.0, "{spin:?}");
+}
+
+#[test]
+fn car_keeps_its_speed_and_its_line_over_the_hills() {
+    let track = run("car_on_hills").0.track("chassis");
+    assert_close(track[80].x - track[40].x, 4.0 * 8.0, 1.5);
+    assert!(track.iter().all(|at| at.y.abs() < 1.0));
+}

@@ -1,5 +1,6 @@
 //! Tests of the doctor.
 
+mod laws;
 mod live;
 mod reports;
 mod scenes;

@@ -264,6 +264,8 @@ pub const FAULTS: &[Fault] = &[
         shot.linear_velocity = aim.rotate(Vec3::X * speed);
         shot.ccd = Ccd::Passive;
         scene.add_body(shot);
+        // Error control would find that the two never met.
+        scene.settings.solver = Some(Solver::Iterative);
         scene
     }),
     ("joint holds a body in the floor", Cause::FightingConstraints, Some("sunk"), |dice| {

@@ -93,3 +93,26 @@ fn contact_forces_account_for_the_change_in_momentum() {
         }
     }
 }
+
+#[test]
+fn a_rain_of_crates_reports_finite_forces() {
+    let mut world = World::new();
+    floor(&mut world);
+    let mut random = Random(5);
+    let mut began = 0;
+    for step in 0..240 {
+        // Some are made inside others.
+        for _ in 0..usize::from(step < 120) {
+            let start = BodyDef::dynamic().at([random.between(-2.0, 2.0), random.between(-2.0, 2.0), 3.0]);
+            let density = random.between(8.0, 1600.0) as taut::Real;
+            add(&mut world, start, ColliderDef::cuboid([0.5; 3]).density(density).report_contacts());
+        }
+        for (_, event) in record(&mut world, 1) {
+            if let Event::ContactBegan(contact) = event {
+                assert!(contact.force().length().is_finite(), "{contact:?}");
+                began += 1;
+            }
+        }
+    }
+    assert!(began > 200, "{began}");
+}

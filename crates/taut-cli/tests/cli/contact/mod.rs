@@ -4,6 +4,7 @@ mod blows;
 mod machines;
 mod rolling;
 mod sliding;
+mod threads;
 
 use taut_scene::{BodyState, Precision, Scene, Vec3};
 

@@ -249,6 +249,7 @@ impl DirectIsland {
                 kick.before = 0.0;
                 continue;
             }
+            self.tune(problem, attempt, *kick);
             attempt.dissipated += self.strike(problem, window, self.iterations(attempt));
             self.look_ahead(problem, attempt, kick);
             attempt.kicks += 1;
@@ -260,14 +261,18 @@ impl DirectIsland {
         }
     }
 
+    fn tune(&mut self, problem: &Problem, attempt: &Attempt, kick: Kick) {
+        self.tuning.set_kick(kick, self.mass, attempt.elapsed, problem.timing.dt as f64);
+        self.tuning.slop = self.allowed_gap * self.cost as f64 / (self.budget as f64 * self.tuning.h);
+    }
+
     /// Solves a kick, shortening the drift after it until its error allows. Returns that drift's length.
     fn take_kick(&mut self, problem: &Problem, attempt: &mut Attempt, mut kick: Kick) -> f64 {
         let may_break = self.joints.iter().any(|joint| joint.may_break);
         let mut looks = if kick.closes() { 0 } else { FEWEST_ITERATIONS };
         self.tuning.is_damped = false;
         let (convergence, ratio) = loop {
-            self.tuning.set_kick(kick, self.mass, attempt.elapsed, problem.timing.dt as f64);
-            self.tuning.slop = self.allowed_gap * self.cost as f64 / (self.budget as f64 * self.tuning.h);
+            self.tune(problem, attempt, kick);
             if may_break {
                 self.save_forces();
             }
