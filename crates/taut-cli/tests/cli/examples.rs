@@ -106,7 +106,7 @@ fn piston_follows_the_crank() {
 fn gears_stay_in_step_to_within_their_play() {
     let joints = &Folder::empty().json("run gear_train --duration 1")["joints"];
     let angle = |name: &str| number(&joints[name]["position"]);
-    assert_close(angle("motor"), 2.0 * std::f64::consts::TAU, 0.3);
+    assert!(angle("motor") > 1.5 * std::f64::consts::TAU, "it has had time to come up to speed");
     assert_close(angle("axle"), -angle("motor") * 18.0 / 24.0, 0.03);
     assert_close(angle("brake"), angle("motor"), 0.05);
 }

@@ -28,31 +28,29 @@ fn breaks_only_when_iterative(text: &str, kind: SymptomKind) -> f64 {
     symptom.worst
 }
 
-/// A light level arm on a hinge, with a heavy ball welded to its end.
+/// A level arm of three light links and a heavy one, on like hinges.
 fn loaded_arm(hinge: &str) -> String {
-    format!(
-        r#"duration = 1
-        [[body]]
-        name = "arm"
-        box = [0.3, 0.05, 0.05]
-        position = [0.15, 0, 2]
-        mass = 0.2
-        [[body]]
-        name = "load"
-        sphere = 0.1
-        position = [0.45, 0, 2]
-        mass = 30
-        [[joint]]
-        type = "weld"
-        parent = "arm"
-        child = "load"
-        [[joint]]
-        name = "hinge"
-        type = "hinge"
-        child = "arm"
-        anchor = [0, 0, 2]
-        {hinge}"#
-    )
+    let link = |k: usize| {
+        let x = 0.3 * k as f64;
+        let mass = if k == 3 { 30.0 } else { 0.1 };
+        let parent = if k == 0 { "world".into() } else { format!("link_{}", k - 1) };
+        format!(
+            r#"[[body]]
+            name = "link_{k}"
+            box = [0.3, 0.1, 0.1]
+            position = [{}, 0, 2]
+            mass = {mass}
+            [[joint]]
+            type = "hinge"
+            parent = "{parent}"
+            child = "link_{k}"
+            anchor = [{x}, 0, 2]
+            {hinge}
+            "#,
+            x + 0.15
+        )
+    };
+    format!("duration = 1\n{}", (0..4).map(link).collect::<String>())
 }
 
 #[test]

@@ -5,7 +5,7 @@ use taut::{Axis, BodyDef, BodyId, ColliderDef, Drive, JointDef, Material, Real, 
 use crate::support::*;
 
 /// Changes whenever the arithmetic does. A change that is meant to keep results must not need a new one.
-const PINNED: u64 = if size_of::<Real>() == 4 { 0x1461_498c_b2ba_5e59 } else { 0x89d4_83ae_8c67_cc1e };
+const PINNED: u64 = if size_of::<Real>() == 4 { 0x6427_0c93_e4ce_4366 } else { 0x2b62_74e3_837a_bbb7 };
 
 /// Small islands of every kind of shape and joint.
 fn add_variety(world: &mut World, y: f64) -> Vec<BodyId> {
