@@ -21,13 +21,16 @@ pub enum Subject<'py> {
 
 fn limits(given: BTreeMap<String, f64>) -> PyResult<Limits> {
     let mut limits = Limits::default();
-    let Limits { stretch, penetration, patience, energy, jitter, .. } = &mut limits;
+    let Limits { stretch, penetration, patience, energy, jitter, energy_loss, momentum, angle, .. } = &mut limits;
     let mut known = BTreeMap::from([
         ("stretch", stretch),
         ("penetration", penetration),
         ("patience", patience),
         ("energy", energy),
         ("jitter", jitter),
+        ("energy_loss", energy_loss),
+        ("momentum", momentum),
+        ("angle", angle),
     ]);
     for (name, value) in given {
         let cure = taut_formats::suggest(&name, known.keys().copied());

@@ -30,7 +30,9 @@ def test_a_mass_ratio_is_named_and_the_cured_world_holds(precision):
 
 
 def test_limits_decide_what_is_healthy_and_the_report_is_a_page(ball, tmp_path):
-    assert taut.doctor(tonne_on_a_light_link(), limits={"stretch": 100}).details["symptoms"] == []
+    symptoms = taut.doctor(tonne_on_a_light_link(), limits={"stretch": 100}).details["symptoms"]
+    assert [symptom["kind"] for symptom in symptoms] == ["energy-loss"]
+    assert taut.doctor(tonne_on_a_light_link(), limits={"stretch": 100, "energy_loss": 100}).details["symptoms"] == []
     diagnosis = taut.doctor(ball, duration=0.2)
     assert diagnosis.healthy and diagnosis.cured() is None
     diagnosis.save(tmp_path / "report.html")

@@ -55,7 +55,8 @@ def doctor(
 
     It watches for `duration` simulated seconds (by default the scene's, or 10), and reports what it has after
     `time_limit` seconds of wall time. `limits` says what counts as unhealthy: `stretch`, `penetration`, `energy` and
-    `jitter` as shares, such as 0.01, and `patience` in s.
+    `jitter` as shares, such as 0.01, and `patience` in s. `energy_loss` and `momentum` are shares too, and `angle`
+    is in rad.
     """
     if not isinstance(subject, Scene | World):
         raise Error(f"the subject is {subject!r}; give a taut.Scene or a taut.World")

@@ -81,7 +81,7 @@ pub(super) fn deserves_a_look(problem: &Problem, index: usize, joints: Joints, r
 /// One thread's working space.
 #[derive(Default)]
 pub(super) struct IslandControl {
-    direct: DirectIsland,
+    pub direct: DirectIsland,
     estimator: LoadEstimator,
     inspector: Inspector,
     terms: Vec<Energies<Real>>,

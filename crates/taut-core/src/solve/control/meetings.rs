@@ -11,7 +11,6 @@ const MOST_MEETINGS: usize = 12;
 
 #[derive(Default)]
 pub(super) struct Meetings {
-    direct: DirectIsland,
     /// The islands that are taken together now.
     group: Vec<usize>,
     /// Each island that has been taken with others in this step, and the first of those.
@@ -22,6 +21,7 @@ impl Meetings {
     /// The problem has every island. The notices, which are in order, are brought up to date.
     pub fn solve<'a>(
         &mut self,
+        direct: &mut DirectIsland,
         problem: &Problem,
         solution: &mut Solution,
         joints_of: impl Fn(usize) -> Joints<'a>,
@@ -41,9 +41,9 @@ impl Meetings {
             // One that sleeps has no constraints to solve. The next step wakes it.
             let (Some(own), Some(other)) = (island_of(body), island_of(other)) else { continue };
             meetings = if self.group.contains(&own) { meetings + 1 } else { 1 };
-            if meetings <= MOST_MEETINGS && self.solve_together(problem, solution, [own, other], &joints_of) {
-                notices.retain(|notice| !self.direct.subset.holds(notice.body));
-                notices.append(&mut self.direct.notices);
+            if meetings <= MOST_MEETINGS && self.solve_together(direct, problem, solution, [own, other], &joints_of) {
+                notices.retain(|notice| !direct.subset.holds(notice.body));
+                notices.append(&mut direct.notices);
             }
         }
     }
@@ -51,6 +51,7 @@ impl Meetings {
     /// Returns false, and changes nothing, if that would be too costly.
     fn solve_together<'a>(
         &mut self,
+        direct: &mut DirectIsland,
         problem: &Problem,
         solution: &mut Solution,
         islands: [usize; 2],
@@ -67,16 +68,16 @@ impl Meetings {
         if !budget.may_allow(count(|part| part.constraints.len()), count(|part| part.slots.len())) {
             return false;
         }
-        self.direct.subset.take(problem, leaders[0], &self.group);
-        if !self.direct.load(problem, solution, budget.iteration, true) {
+        direct.subset.take(problem, leaders[0], &self.group);
+        if !direct.load(problem, solution, budget.iteration, true) {
             return false;
         }
         for &island in &self.group {
             let (problem, mut solution) = solution.part(island..island + 1);
             undo(&problem, &mut solution, joints_of(island));
         }
-        self.direct.load(problem, solution, u64::MAX, true);
-        self.direct.solve(problem, solution, budget.step, true, true);
+        direct.load(problem, solution, u64::MAX, true);
+        direct.solve(problem, solution, budget.step, true, true);
         self.joined.retain(|own| !self.group.contains(&own.0));
         self.joined.extend(self.group.iter().map(|&island| (island, leaders[0])));
         let outcome = solution.records[leaders[0]].outcome;

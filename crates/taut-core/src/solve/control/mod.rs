@@ -155,7 +155,7 @@ impl ErrorControl {
 
     /// Takes again, together, the islands that met. The problem has every island.
     pub fn solve_meetings(&mut self, problem: &Problem, solution: &mut Solution) {
-        let Self { joints, starts, meetings, notices, .. } = self;
-        meetings.solve(problem, solution, |island| joints_of(joints, starts, island), notices);
+        let Self { joints, starts, scratch, meetings, notices, .. } = self;
+        meetings.solve(&mut scratch[0].direct, problem, solution, |island| joints_of(joints, starts, island), notices);
     }
 }
