@@ -72,7 +72,7 @@ enum Command {
 #[derive(Args)]
 struct SpeedArgs {
     /// Scenes or groups of scenes; see `list`
-    #[arg(short, long, value_delimiter = ',', default_value = "speed,raycast")]
+    #[arg(short, long, value_delimiter = ',', default_value = "speed,level,raycast")]
     scenes: Vec<String>,
     /// Thread counts
     #[arg(short, long, value_delimiter = ',', default_value = "1", value_parser = value_parser!(u16).range(1..=64))]

@@ -15,7 +15,8 @@ pub fn preamble(settings: &Settings, repeats: u32) -> String {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     format!(
         "{}, {cores} cores. Solver settings: {settings}. Times are ms a step, as the median of {repeats} interleaved \
-         run(s).\nSpeed is the fastest rival's mean time over the engine's. (!) marks a broken quality limit.",
+         run(s).\nSpeed is the fastest rival's mean time over the engine's. (!) marks a broken quality limit.\n\
+         (x) marks a scene that fell apart; such a rival is not counted as the fastest.",
         model.map_or(std::env::consts::ARCH, |(_, model)| model),
     )
 }
@@ -29,7 +30,7 @@ pub fn scene_table(scene: &str, entries: &[Entry]) -> Table {
         let mut row = vec![name(entry)];
         match &entry.outcome {
             Ok(summary) => {
-                row.push(ratio(entry.lead(entries)));
+                row.push(ratio(entry.lead(entries)) + if entry.failed() { " (x)" } else { "" });
                 row.extend(timing_cells(summary));
                 row.extend(summary.figures.iter().map(figure_cell));
             }
@@ -63,6 +64,7 @@ fn timing_cells(summary: &Summary) -> [String; 6] {
 fn figure_cell(figure: &Figure) -> String {
     match figure.value {
         None => "diverged".to_owned(),
+        Some(value) if figure.failed => format!("{} (x)", number(value)),
         Some(value) if figure.holds() => number(value),
         Some(value) => format!("{} (!)", number(value)),
     }
@@ -102,19 +104,50 @@ fn leads(results: &[SceneResult]) -> Table {
     if results.len() < 2 || !results[0].1.iter().any(Entry::is_rival) {
         return table;
     }
-    let marked = |lead: Option<f64>, counts| ratio(lead) + if counts || lead.is_none() { "" } else { " (!)" };
     for (scene, entries) in results {
-        table.rows.push(row(scene, entries.iter().map(|entry| marked(entry.lead(entries), entry.counts()))));
+        table.rows.push(row(scene, entries.iter().map(|entry| lead_cell(entry, entries))));
+        if entries.iter().any(|entry| entry.stands_alone(entries)) {
+            table.notes.push(format!("Every rival fails {scene}, so it has times alone and is left out of the means."));
+        }
     }
-    let speed: Option<Vec<_>> = catalog::SPEED.iter().map(|scene| entries_of(results, scene)).collect();
-    if let Some(speed) = speed {
-        let geometric_mean = |column: usize| {
-            let logs: Option<Vec<_>> = speed.iter().map(|entries| Some(entries[column].lead(entries)?.ln())).collect();
-            marked(logs.map(|logs| mean(&logs).exp()), speed.iter().all(|entries| entries[column].counts()))
-        };
-        table.rows.push(row("geometric mean of the five", (0..speed[0].len()).map(geometric_mean)));
+    let all = [catalog::SPEED, catalog::LEVEL].concat();
+    for (label, scenes) in [("the five", catalog::SPEED), ("all eleven", &all)] {
+        let scenes: Option<Vec<_>> = scenes.iter().map(|scene| entries_of(results, scene)).collect();
+        let Some(scenes) = scenes else { continue };
+        let (means, ranges): (Vec<_>, Vec<_>) =
+            (0..scenes[0].len()).map(|column| mean_and_range(&scenes, column)).unzip();
+        table.rows.push(row(&format!("geometric mean of {label}"), means.into_iter()));
+        table.rows.push(row(&format!("range of {label}"), ranges.into_iter()));
     }
     table
+}
+
+/// The entry's lead, or its time where every rival fails.
+fn lead_cell(entry: &Entry, entries: &[Entry]) -> String {
+    let Some(summary) = entry.summary() else { return ratio(None) };
+    let figure = entry.lead(entries).map_or_else(|| format!("{} ms", number(summary.mean)), |lead| ratio(Some(lead)));
+    figure + worst_mark(&[entry])
+}
+
+/// Of one column's leads, over the scenes that some rival holds.
+fn mean_and_range(scenes: &[&[Entry]], column: usize) -> (String, String) {
+    let contested = || scenes.iter().filter(|entries| !entries[column].stands_alone(entries));
+    let leads: Option<Vec<_>> = contested().map(|entries| entries[column].lead(entries)).collect();
+    let Some(leads) = leads.filter(|leads| !leads.is_empty()) else { return (ratio(None), ratio(None)) };
+    let logs: Vec<_> = leads.iter().map(|lead| lead.ln()).collect();
+    let counted: Vec<_> = contested().map(|entries| &entries[column]).collect();
+    let [least, most] = [f64::min, f64::max].map(|pick| ratio(leads.iter().copied().reduce(pick)));
+    (ratio(Some(mean(&logs).exp())) + worst_mark(&counted), format!("{least} to {most}"))
+}
+
+fn worst_mark(entries: &[&Entry]) -> &'static str {
+    if entries.iter().any(|entry| entry.failed()) {
+        " (x)"
+    } else if entries.iter().all(|entry| entry.counts()) {
+        ""
+    } else {
+        " (!)"
+    }
 }
 
 fn thread_gains(results: &[SceneResult]) -> Table {
@@ -187,7 +220,22 @@ mod tests {
         let scenes = catalog::SPEED.iter().copied().chain(["raycast"]);
         let results: Vec<_> = scenes.zip([1.0, 2.0, 4.0, 0.5, 8.0, 99.0]).map(result).collect();
         assert_eq!(leads(&results).rows[6], ["geometric mean of the five", "2.00 (!)", "1.00"]);
+        assert_eq!(leads(&results).rows[7], ["range of the five", "0.50 to 8.00", "1.00 to 1.00"]);
         assert_eq!(leads(&results[1..]).rows.len(), 5);
+    }
+
+    #[test]
+    fn a_scene_that_every_rival_fails_has_times_alone_and_is_left_out_of_the_mean() {
+        let result = |&scene: &&str| {
+            let rival = if scene == "loaded_pile" { entry("jolt", 1, 0.5, 500.0) } else { entry("jolt", 1, 6.0, 0.0) };
+            (scene.to_owned(), vec![entry("taut", 1, 2.0, 0.0), rival])
+        };
+        let results: Vec<_> = catalog::SPEED.iter().chain(catalog::LEVEL).map(result).collect();
+        let table = leads(&results);
+        assert_eq!(table.rows[7], ["loaded_pile", "2.00 ms", "0.500 ms (x)"]);
+        assert_eq!(table.rows[13], ["geometric mean of all eleven", "3.00", "1.00"]);
+        assert_eq!(table.rows[14], ["range of all eleven", "3.00 to 3.00", "1.00 to 1.00"]);
+        assert_eq!(table.notes.len(), 1);
     }
 
     #[test]

@@ -27,10 +27,25 @@ impl Entry {
         self.summary().is_some_and(|summary| summary.figures.iter().all(Figure::holds))
     }
 
-    /// The fastest rival's mean time at the same thread count, over this entry's. Rivals count whatever their quality.
+    /// Whether it did not run, or the scene fell apart in it.
+    pub fn failed(&self) -> bool {
+        self.summary().is_none_or(|summary| summary.figures.iter().any(|figure| figure.failed))
+    }
+
+    /// The rivals among `entries` that ran on as many threads.
+    fn rivals<'a>(&self, entries: &'a [Entry]) -> impl Iterator<Item = &'a Entry> {
+        entries.iter().filter(|other| other.is_rival() && other.settings.threads == self.settings.threads)
+    }
+
+    /// Whether there is no rival's time to compare with, because each one failed.
+    pub fn stands_alone(&self, entries: &[Entry]) -> bool {
+        self.rivals(entries).all(Entry::failed)
+    }
+
+    /// The fastest rival's mean time over this entry's. A rival counts whatever its quality, unless it failed.
     pub fn lead(&self, entries: &[Entry]) -> Option<f64> {
-        let rivals = entries.iter().filter(|other| other.is_rival() && other.settings.threads == self.settings.threads);
-        let fastest = rivals.filter_map(Entry::summary).map(|summary| summary.mean).reduce(f64::min)?;
+        let standing = self.rivals(entries).filter(|rival| !rival.failed());
+        let fastest = standing.filter_map(Entry::summary).map(|summary| summary.mean).reduce(f64::min)?;
         Some(fastest / self.summary()?.mean)
     }
 }
@@ -45,7 +60,7 @@ pub struct Summary {
     pub first: f64,
     pub serial: Option<f64>,
     pub megabytes: Option<f64>,
-    /// From a run that broke a limit, if any did.
+    /// From a run that failed or broke a limit, if any did.
     pub figures: Vec<Figure>,
 }
 
@@ -55,7 +70,9 @@ impl Summary {
         let means = each(|run| mean(&run.steps));
         let megabytes: Option<Vec<_>> = runs.iter().map(|run| Some(run.memory? as f64 / 1e6)).collect();
         let serial: Option<Vec<_>> = runs.iter().map(|run| run.serial).collect();
-        let judged = runs.iter().find(|run| !run.figures.iter().all(Figure::holds)).unwrap_or(&runs[0]);
+        let failed = runs.iter().find(|run| run.figures.iter().any(|figure| figure.failed));
+        let beyond_a_limit = runs.iter().find(|run| !run.figures.iter().all(Figure::holds));
+        let judged = failed.or(beyond_a_limit).unwrap_or(&runs[0]);
         Self {
             mean: median(&means),
             spread: (percentile(&means, 100) - percentile(&means, 0)) / median(&means),
@@ -94,7 +111,8 @@ pub mod tests {
     use super::*;
 
     fn run(steps: Vec<f64>, drift: f64) -> Measurement {
-        let figures = vec![Figure { label: "drift cm".into(), value: Some(drift), limit: Some(30.0) }];
+        let figures =
+            vec![Figure { label: "drift cm".into(), value: Some(drift), limit: Some(30.0), failed: drift > 100.0 }];
         Measurement { first_step: 1.0, steps, serial: Some(0.45), memory: Some(2_000_000), figures }
     }
 
@@ -113,6 +131,15 @@ pub mod tests {
     #[test]
     fn a_limit_broken_in_any_run_is_reported() {
         assert!(!Summary::of(&[run(vec![1.0], 29.0), run(vec![1.0], 31.0)]).figures[0].holds());
+    }
+
+    #[test]
+    fn a_rival_that_fails_is_not_the_fastest() {
+        let entries = [entry("taut", 1, 2.0, 0.0), entry("rapier", 1, 1.0, 500.0), entry("jolt", 1, 6.0, 0.0)];
+        assert_eq!(entries[0].lead(&entries), Some(3.0));
+        assert!(!entries[0].stands_alone(&entries));
+        assert_eq!(entries[0].lead(&entries[..2]), None);
+        assert!(entries[0].stands_alone(&entries[..2]));
     }
 
     #[test]

@@ -134,7 +134,12 @@ impl World {
                 (WorldJointKind::Hinge, None) => JointKind::Hinge { limits: None, motor: None },
                 (WorldJointKind::Hinge, Some(WorldSpring { stiffness, rest })) => {
                     let inertia = self.bodies[joint.child].inertia.dot(axis * axis);
-                    JointKind::SprungHinge { stiffness, frequency: (stiffness / inertia).sqrt() / TAU, rest }
+                    JointKind::SprungHinge {
+                        stiffness,
+                        damping: 0.0,
+                        frequency: (stiffness / inertia).sqrt() / TAU,
+                        rest,
+                    }
                 }
                 (WorldJointKind::Ball, _) => JointKind::Ball,
             };

@@ -2,14 +2,18 @@
 
 use crate::Result;
 use crate::scene::Scene;
-use crate::scenes::{extra, hard, scaling, speed};
+use crate::scenes::{building, cars, crates, extra, hard, level, props, scaling, speed};
 
-/// The five scenes whose geometric mean is the headline figure.
+/// Five scenes of like bodies. With [`LEVEL`], their geometric mean is the headline figure.
 pub const SPEED: &[&str] = &["pyramid", "many_pyramids", "pile", "joint_grid", "chains"];
+
+/// Six scenes of the kinds that games have.
+pub const LEVEL: &[&str] = &["heaps", "mixed_pile", "loaded_pile", "building", "cars", "full_level"];
 
 /// Names that stand for several scenes.
 pub const GROUPS: &[(&str, &[&str])] = &[
     ("speed", SPEED),
+    ("level", LEVEL),
     ("extra", &["ragdolls", "large_hulls", "sleepy_world", "stirred_pile"]),
     ("scaling", &["ten_bodies", "boxes_10k", "boxes_100k", "awake_1k", "asleep_100k"]),
     ("stability", STABILITY),
@@ -24,7 +28,12 @@ const STABILITY: &[&str] = &[
 ];
 
 /// Pairs of a scene and a larger one, whose costs are meant to be divided.
-pub const SCALING_PAIRS: &[[&str; 2]] = &[["boxes_10k", "boxes_100k"], ["awake_1k", "asleep_100k"]];
+pub const SCALING_PAIRS: &[[&str; 2]] = &[
+    ["boxes_10k", "boxes_100k"],
+    ["awake_1k", "asleep_100k"],
+    ["crates", "loaded_pile"],
+    ["loaded_pile", "loaded_pile_10k"],
+];
 
 enum Recipe {
     Plain(fn() -> Scene),
@@ -40,6 +49,10 @@ const fn loaded(build: fn(f64) -> Scene) -> Recipe {
     Recipe::Sized { build, usual: 1e4, most: 1e12 }
 }
 
+const fn under_slab(build: fn(f64) -> Scene) -> Recipe {
+    Recipe::Sized { build, usual: crates::LOAD, most: 1e12 }
+}
+
 const RECIPES: &[(&str, Recipe)] = &[
     ("pyramid", Recipe::Plain(speed::pyramid)),
     ("many_pyramids", Recipe::Plain(speed::many_pyramids)),
@@ -47,6 +60,15 @@ const RECIPES: &[(&str, Recipe)] = &[
     ("joint_grid", Recipe::Plain(speed::joint_grid)),
     ("chains", Recipe::Plain(speed::chains)),
     ("raycast", Recipe::Plain(speed::raycast)),
+    ("heaps", Recipe::Plain(props::heaps)),
+    ("mixed_pile", Recipe::Plain(props::mixed_pile)),
+    ("loaded_pile", under_slab(|load| crates::loaded(load, 0.0))),
+    ("building", Recipe::Plain(building::building)),
+    ("cars", Recipe::Plain(cars::cars)),
+    ("full_level", Recipe::Plain(level::full_level)),
+    ("crates", Recipe::Plain(crates::unloaded)),
+    ("struck_pile", under_slab(|load| crates::loaded(load, 0.3))),
+    ("loaded_pile_10k", Recipe::Plain(crates::loaded_10k)),
     ("ragdolls", Recipe::Plain(extra::ragdolls)),
     ("large_hulls", Recipe::Plain(extra::large_hulls)),
     ("sleepy_world", Recipe::Plain(extra::sleepy_world)),

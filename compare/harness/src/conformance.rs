@@ -2,6 +2,8 @@
 //!
 //! Tolerances are loose: they catch a wrong axis, sign, unit or filter, not an inexact solver.
 
+use std::f64::consts::TAU;
+
 use glam::{DMat3, DQuat, DVec3};
 
 use crate::judge::State;
@@ -20,6 +22,7 @@ pub fn verify<E: Engine>() {
     a_kinematic_body_keeps_its_velocity::<E>();
     a_motor_turns_the_given_inertia::<E>();
     limits_hold_against_gravity::<E>();
+    a_damped_spring_creeps_to_its_balance::<E>();
     a_ray_finds_the_nearest_face::<E>();
 }
 
@@ -130,6 +133,17 @@ fn limits_hold_against_gravity<E: Engine>() {
     for (what, scene) in [("the hinge's angle", hinge), ("the swing", cone), ("the twist", twist)] {
         let position = state_after::<E>(&scene, 60, 1).pose.position;
         assert_near(what, position.y.atan2(position.x), -0.3, 0.03);
+    }
+}
+
+/// So overdamped that the angle follows 1 − exp(−kt/c), towards the slack angle less mgr/k.
+fn a_damped_spring_creeps_to_its_balance<E: Engine>() {
+    let stiffness: f64 = 200.0;
+    let frequency = (stiffness / 2.0).sqrt() / TAU;
+    let scene = rod(10.0, DVec3::Z, JointKind::SprungHinge { stiffness, damping: 100.0, frequency, rest: 0.3 });
+    for (steps, angle) in [(30, 0.127), (180, 0.202)] {
+        let position = state_after::<E>(&scene, steps, 1).pose.position;
+        assert_near("the spring's angle", position.y.atan2(position.x), angle, 0.02);
     }
 }
 

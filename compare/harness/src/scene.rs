@@ -10,7 +10,7 @@ use crate::judge::Check;
 /// Density of every body that has no [`Mass`] of its own, in kg/m³.
 pub const DENSITY: f64 = 1000.0;
 
-/// Everything that a run needs. Nothing is damped, and two bodies that share a joint never collide.
+/// Everything that a run needs. No body is damped, and two bodies that share a joint never collide.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Scene {
     /// In m/s².
@@ -21,6 +21,8 @@ pub struct Scene {
     pub settling_steps: usize,
     /// Timed steps, or timed passes over the rays if there are any.
     pub steps: usize,
+    /// How many pairs a body needs room for, in an engine whose capacity is fixed.
+    pub pairs_per_body: u32,
     /// Shapes, shared between colliders.
     pub shapes: Vec<Shape>,
     /// Every body, including those that come later.
@@ -41,6 +43,7 @@ impl Default for Scene {
             dt: 1.0 / 60.0,
             settling_steps: 0,
             steps: 600,
+            pairs_per_body: 8,
             shapes: Vec::new(),
             bodies: Vec::new(),
             joints: Vec::new(),
@@ -286,11 +289,13 @@ pub enum JointKind {
         /// What drives it.
         motor: Option<Motor>,
     },
-    /// Rotation about the axis, against an undamped spring.
+    /// Rotation about the axis, against a spring.
     SprungHinge {
         /// In N·m/rad.
         stiffness: f64,
-        /// The same, as the frequency at which it rings, in Hz.
+        /// In N·m·s/rad.
+        damping: f64,
+        /// The stiffness again, as the frequency at which the two bodies would ring about their own centres, in Hz.
         frequency: f64,
         /// The angle at which it is slack.
         rest: f64,

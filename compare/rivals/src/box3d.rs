@@ -4,6 +4,7 @@
 //! after removal, definitions outlive the calls that read them, and hulls and meshes outlive the world.
 #![allow(unsafe_code)]
 
+use std::f64::consts::PI;
 use std::ptr::null_mut;
 
 use boxddd_sys::ffi::*;
@@ -137,12 +138,13 @@ impl Engine for Box3d {
                 }
                 unsafe { b3CreateRevoluteJoint(self.world, &def) }
             }
-            JointKind::SprungHinge { frequency, rest, .. } => {
+            JointKind::SprungHinge { stiffness, damping, frequency, rest } => {
                 let mut def = unsafe { b3DefaultRevoluteJointDef() };
                 fill(&mut def.base);
                 def.enableSpring = true;
                 def.hertz = frequency as f32;
-                def.dampingRatio = 0.0;
+                // ζ = cω/2k.
+                def.dampingRatio = (damping * PI * frequency / stiffness) as f32;
                 def.targetAngle = rest as f32;
                 unsafe { b3CreateRevoluteJoint(self.world, &def) }
             }

@@ -162,9 +162,11 @@ fn joint_of_kind(kind: JointKind) -> GenericJointBuilder {
             .limits(JointAxis::AngX, [-twist as f32, twist as f32])
             .coupled_axes(JointAxesMask::ANG_Y | JointAxesMask::ANG_Z)
             .limits(JointAxis::AngY, [0.0, swing as f32]),
-        JointKind::SprungHinge { stiffness, rest, .. } => GenericJointBuilder::new(JointAxesMask::LOCKED_REVOLUTE_AXES)
-            .motor_model(JointAxis::AngX, MotorModel::ForceBased)
-            .motor_position(JointAxis::AngX, rest as f32, stiffness as f32, 0.0),
+        JointKind::SprungHinge { stiffness, damping, rest, .. } => {
+            GenericJointBuilder::new(JointAxesMask::LOCKED_REVOLUTE_AXES)
+                .motor_model(JointAxis::AngX, MotorModel::ForceBased)
+                .motor_position(JointAxis::AngX, rest as f32, stiffness as f32, damping as f32)
+        }
         JointKind::Hinge { limits, motor } => {
             let mut hinge = GenericJointBuilder::new(JointAxesMask::LOCKED_REVOLUTE_AXES);
             if let Some(limits) = limits {

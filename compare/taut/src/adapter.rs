@@ -6,7 +6,7 @@ use harness::{Engine, Hit, Result, Settings};
 
 use super::engine::{
     Axis, BodyDef, BodyId, BodyKind, ColliderDef, Drive, Filter, JointDef, Mass, Pose, Quat, QueryFilter, Ray, Real,
-    Shape, Solver, Vec3, World,
+    Shape, Solver, Stiffness, Vec3, World,
 };
 
 /// With `ITERATIVE`, the default choice of solver for each island is switched off.
@@ -80,8 +80,9 @@ impl<const ITERATIVE: bool> Engine for Taut<ITERATIVE> {
             JointKind::Cone { swing, twist } => {
                 JointDef::cone(a, b, swing as Real).limits(-twist as Real, twist as Real)
             }
-            JointKind::SprungHinge { .. } => {
-                return Err("springs are for the accuracy benchmark, which runs taut itself".into());
+            JointKind::SprungHinge { stiffness, damping, rest, .. } => {
+                let spring = Stiffness::Physical { stiffness: stiffness as Real, damping: damping as Real };
+                JointDef::hinge(a, b).drive(Axis::AboutZ, Drive::FREE.with_spring(rest as Real, spring))
             }
             JointKind::Hinge { limits, motor } => {
                 let limited =

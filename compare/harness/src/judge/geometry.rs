@@ -1,5 +1,7 @@
 //! What the judge works out from the shapes: overlaps, and whether rays were answered rightly.
 
+use std::collections::BTreeSet;
+
 use super::State;
 use super::convex::Convex;
 use crate::Hit;
@@ -28,10 +30,12 @@ fn solids(scene: &Scene, states: &[Option<State>]) -> Vec<Solid> {
     solids
 }
 
-/// The depth, in m, of each overlapping pair that has a dynamic body. Meant for scenes without joints.
+/// The depth, in m, of each overlapping pair that has a dynamic body and shares no joint.
 pub fn overlaps(scene: &Scene, states: &[Option<State>]) -> Vec<f64> {
     let left = |solid: &Solid| solid.convex.centre.x - solid.convex.outer_radius;
     let is_dynamic = |solid: &Solid| scene.bodies[solid.body].motion == Motion::Dynamic;
+    let jointed: BTreeSet<_> = scene.joints.iter().map(|joint| joint.bodies).collect();
+    let may_collide = |a: usize, b: usize| a != b && !jointed.contains(&[a, b]) && !jointed.contains(&[b, a]);
     let mut solids = solids(scene, states);
     solids.sort_by(|a, b| left(a).total_cmp(&left(b)));
     let mut depths = Vec::new();
@@ -39,7 +43,7 @@ pub fn overlaps(scene: &Scene, states: &[Option<State>]) -> Vec<f64> {
         let right = a.convex.centre.x + a.convex.outer_radius;
         for b in solids[index + 1..].iter().take_while(|b| left(b) < right) {
             let near = a.convex.centre.distance(b.convex.centre) < a.convex.outer_radius + b.convex.outer_radius;
-            if near && a.body != b.body && (is_dynamic(a) || is_dynamic(b)) {
+            if near && (is_dynamic(a) || is_dynamic(b)) && may_collide(a.body, b.body) {
                 depths.extend(Some(-a.convex.distance(&b.convex, 0.0)).filter(|&depth| depth > 0.0));
             }
         }

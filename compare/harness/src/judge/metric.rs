@@ -34,6 +34,8 @@ pub enum Metric {
     Sag { body: usize, rest_height: f64 },
     /// How far `body` has moved sideways, in mm.
     Sway { body: usize },
+    /// The mean distance of the bodies that motors turn from their starts, in m.
+    Driven,
     /// The highest speed, in mm/s.
     Speed,
     /// How many rays hit something.
@@ -56,6 +58,7 @@ impl Metric {
             Self::EnergyKept { .. } => "energy kept %",
             Self::Sag { .. } => "sag mm",
             Self::Sway { .. } => "sway mm",
+            Self::Driven => "driven m",
             Self::Speed => "speed mm/s",
             Self::RayHits => "hits",
             Self::WrongRays => "wrong",
@@ -80,6 +83,10 @@ impl Metric {
             Self::EnergyKept { scale } => 1e2 * (1.0 + now.energy_change() / scale),
             Self::Sag { body, rest_height } => 1e3 * (rest_height - now.pose(body).position.y),
             Self::Sway { body } => 1e3 * moved(&now.scene.bodies[body], now.pose(body)).with_y(0.0).length(),
+            Self::Driven => {
+                let distance = |wheel: usize| moved(&now.scene.bodies[wheel], now.pose(wheel)).length();
+                now.wheels().map(distance).sum::<f64>() / now.wheels().count().max(1) as f64
+            }
             Self::Speed => 1e3 * greatest(now.moving().map(|(_, state)| state.velocity.linear.length())),
             Self::RayHits => now.hits.iter().flatten().count() as f64,
             Self::WrongRays => geometry::wrong_rays(now.scene, now.states, now.hits) as f64,
@@ -111,6 +118,11 @@ impl<'a> Evidence<'a> {
     fn moving(&self) -> impl Iterator<Item = (&Body, State)> {
         let present = self.scene.bodies.iter().zip(self.states).filter_map(|(body, state)| Some((body, (*state)?)));
         present.filter(|(body, _)| body.motion == Motion::Dynamic)
+    }
+
+    fn wheels(&self) -> impl Iterator<Item = usize> {
+        let has_motor = |joint: &&Joint| matches!(joint.kind, JointKind::Hinge { motor: Some(_), .. });
+        self.scene.joints.iter().filter(has_motor).map(|joint| joint.bodies[1])
     }
 
     fn overlaps(&self) -> &[f64] {

@@ -29,27 +29,33 @@ pub struct Check {
     /// The steps between looks; `None` looks only at the end.
     period: Option<usize>,
     limit: Option<f64>,
+    failure: Option<f64>,
 }
 
 impl Check {
     /// The metric's value after the last step.
     pub const fn at_end(metric: Metric) -> Self {
-        Self { metric, period: None, limit: None }
+        Self { metric, period: None, limit: None, failure: None }
     }
 
     /// Its greatest value over every timed step.
     pub const fn peak(metric: Metric) -> Self {
-        Self { metric, period: Some(1), limit: None }
+        Self { metric, period: Some(1), limit: None, failure: None }
     }
 
     /// Its greatest value over every tenth timed step, which is how the speed scenes' limits are defined.
     pub const fn sampled(metric: Metric) -> Self {
-        Self { metric, period: Some(10), limit: None }
+        Self { metric, period: Some(10), limit: None, failure: None }
     }
 
     /// Sets the greatest value allowed, in the metric's unit.
     pub const fn at_most(self, limit: f64) -> Self {
         Self { limit: Some(limit), ..self }
+    }
+
+    /// Sets the value beyond which the scene has fallen apart, so that its time says nothing.
+    pub const fn fails_beyond(self, failure: f64) -> Self {
+        Self { failure: Some(failure), ..self }
     }
 
     fn is_due(&self, step: usize) -> bool {
@@ -70,6 +76,8 @@ pub struct Figure {
     pub value: Option<f64>,
     /// The greatest value allowed.
     pub limit: Option<f64>,
+    /// Whether the value shows that the scene fell apart.
+    pub failed: bool,
 }
 
 impl Figure {
@@ -128,6 +136,7 @@ impl<'a> Judge<'a> {
             label: check.label(),
             value: worst.is_finite().then_some(worst),
             limit: check.limit,
+            failed: !worst.is_finite() || check.failure.is_some_and(|failure| worst > failure),
         };
         self.scene.checks.iter().zip(self.worst).map(figure).collect()
     }

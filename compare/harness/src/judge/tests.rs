@@ -85,3 +85,23 @@ fn only_the_closest_hit_with_its_normal_is_right() {
         assert_eq!(figures(&scene, &[wrong], |_| ()), [Some(1.0)], "{wrong:?}");
     }
 }
+
+#[test]
+fn a_slab_among_the_crates_fails_the_scene_and_one_that_sags_does_not() {
+    let scene = catalog::build("loaded_pile").unwrap();
+    let fails = |sag: f64| {
+        let judge = Judge::new(&scene);
+        let mut states = judge.starting_states();
+        states.last_mut().unwrap().as_mut().unwrap().pose.position.y -= sag;
+        judge.finish(&states, &[]).iter().any(|figure| figure.failed)
+    };
+    assert_eq!([fails(0.1), fails(0.3)], [false, true]);
+}
+
+#[test]
+fn an_arm_inside_its_chassis_is_no_overlap_and_only_wheels_count_as_driven() {
+    let scene = with_checks("cars", &[Metric::DeepestOverlap, Metric::Driven]);
+    let one_car_of_100 = |states: &mut [State]| states[1..10].iter_mut().for_each(|part| part.pose.position.y += 50.0);
+    assert_eq!(figures(&scene, &[], one_car_of_100), [Some(0.0), Some(0.5)]);
+    assert_eq!(figures(&scene, &[], |states| states[1].pose.position.y += 50.0), [Some(0.0), Some(0.0)]);
+}

@@ -5,11 +5,9 @@ use std::f64::consts::{FRAC_PI_2, PI};
 use glam::{DQuat, DVec3};
 
 use super::ragdoll::add_ragdoll;
-use super::{NONE_LOST, Random, centred, grid};
+use super::{NONE_LOST, PILE_CHECKS, Random, centred, grid, rock};
 use crate::judge::{Check, Metric};
-use crate::scene::{Body, Motion, Pose, Scene, Shape, Sleep, Velocity};
-
-const PILE_CHECKS: [Check; 3] = [Check::at_end(Metric::DeepestOverlap), Check::at_end(Metric::MeanOverlap), NONE_LOST];
+use crate::scene::{Body, Motion, Pose, Scene, Sleep, Velocity};
 
 /// 400 ragdolls with limits and motors fall into heaps of four.
 pub fn ragdolls() -> Scene {
@@ -35,18 +33,6 @@ pub fn large_hulls() -> Scene {
     scene.add_loose_block(&rocks, 10, 20, 1.0);
     scene.checks = PILE_CHECKS.to_vec();
     scene
-}
-
-/// Points spread evenly over an ellipsoid, along a Fibonacci spiral.
-fn rock(half_axes: DVec3, count: usize) -> Shape {
-    let golden_angle = PI * (3.0 - 5.0_f64.sqrt());
-    let point = |index| {
-        let y = 2.0 * centred(index, count) / count as f64;
-        let (sin, cos) = (golden_angle * index as f64).sin_cos();
-        let radius = (1.0 - y * y).sqrt();
-        half_axes * DVec3::new(radius * cos, y, radius * sin)
-    };
-    Shape::Hull { points: (0..count).map(point).collect() }
 }
 
 /// 15,000 boxes sleep in 2,500 heaps. Each step one body appears above a heap and the one from 2 s ago goes.

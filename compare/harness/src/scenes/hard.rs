@@ -1,10 +1,10 @@
 //! Heavy things that depend on light ones. Light bodies weigh 1 kg, and `load` is the heavy one's mass in kg.
 
-use glam::{DMat3, DQuat, DVec3};
+use glam::{DQuat, DVec3};
 
-use super::NONE_LOST;
+use super::{NONE_LOST, ball_mass, box_mass};
 use crate::judge::{Check, Metric};
-use crate::scene::{Body, JointKind, Mass, Pose, Scene, Shape};
+use crate::scene::{Body, JointKind, Pose, Scene, Shape};
 
 const LINKS: usize = 20;
 const LINK_LENGTH: f64 = 0.5;
@@ -119,11 +119,5 @@ fn add_links(scene: &mut Scene, pitches: [f64; LINKS], width: f64, kind: JointKi
 
 fn add_ball(scene: &mut Scene, position: DVec3, mass: f64) -> usize {
     let sphere = scene.shape(Shape::Sphere { radius: BALL_RADIUS });
-    let inertia = DMat3::IDENTITY * (0.4 * mass * BALL_RADIUS * BALL_RADIUS);
-    scene.add(Body { mass: Some(Mass { mass, centre: DVec3::ZERO, inertia }), ..Body::dynamic(sphere, position) })
-}
-
-fn box_mass(size: DVec3, mass: f64) -> Mass {
-    let moments = mass / 12.0 * (size.length_squared() - size * size);
-    Mass { mass, centre: DVec3::ZERO, inertia: DMat3::from_diagonal(moments) }
+    scene.add(Body { mass: Some(ball_mass(BALL_RADIUS, mass)), ..Body::dynamic(sphere, position) })
 }

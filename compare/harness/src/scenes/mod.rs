@@ -1,10 +1,16 @@
 //! The scenes, and the parts that several of them use. Y is up.
 
+pub mod building;
+pub mod cars;
+pub mod crates;
 pub mod extra;
 pub mod hard;
+pub mod level;
+pub mod props;
 mod ragdoll;
 mod random;
 pub mod scaling;
+mod shapes;
 pub mod speed;
 #[cfg(test)]
 mod tests;
@@ -14,9 +20,12 @@ use glam::DVec3;
 use crate::judge::{Check, Metric};
 use crate::scene::{Body, Pose, Scene, Shape};
 use random::Random;
+use shapes::{ball_mass, box_mass, rock, terrain};
 
 /// No body may end up under a ground whose top is at y = 0.
 const NONE_LOST: Check = Check::at_end(Metric::Lost { ground: |_, _| 0.0 }).at_most(0.0);
+
+const PILE_CHECKS: [Check; 3] = [Check::at_end(Metric::DeepestOverlap), Check::at_end(Metric::MeanOverlap), NONE_LOST];
 
 /// Every pair of indices below the two counts, the second changing fastest.
 fn grid(outer: usize, inner: usize) -> impl Iterator<Item = (usize, usize)> {

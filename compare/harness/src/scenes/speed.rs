@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3};
 
-use super::{NONE_LOST, Random, centred, grid};
+use super::{NONE_LOST, Random, centred, grid, terrain};
 use crate::judge::{Check, Metric};
 use crate::scene::{Body, JointKind, Motion, Pose, Ray, Scene, Shape};
 
@@ -64,7 +64,7 @@ pub fn joint_grid() -> Scene {
 /// 392 chains of ten capsules fall across each other on to a mesh of 32,768 triangles.
 pub fn chains() -> Scene {
     let mut scene = Scene { steps: 240, ..Scene::default() };
-    let terrain = scene.shape(hills());
+    let terrain = scene.shape(terrain(128, hill_height));
     scene.add(Body::fixed(terrain, Pose::default()));
     for (a, b) in grid(14, 14) {
         let x = 8.0 * centred(a, 14);
@@ -83,23 +83,6 @@ pub fn chains() -> Scene {
 
 fn hill_height(x: f64, z: f64) -> f64 {
     1.5 * (0.3 * x).sin() * (0.25 * z).cos()
-}
-
-fn hills() -> Shape {
-    const SIDE: usize = 129;
-    let vertex = |(i, k)| {
-        let x = centred(i, SIDE);
-        let z = centred(k, SIDE);
-        DVec3::new(x, hill_height(x, z), z)
-    };
-    let cell = |(i, k)| {
-        let [near, along_z, along_x, far] = [0, 1, SIDE, SIDE + 1].map(|offset| (i * SIDE + k + offset) as u32);
-        [[near, along_z, far], [near, far, along_x]]
-    };
-    Shape::Mesh {
-        vertices: grid(SIDE, SIDE).map(vertex).collect(),
-        triangles: grid(SIDE - 1, SIDE - 1).flat_map(cell).collect(),
-    }
 }
 
 fn add_chain(scene: &mut Scene, middle: DVec3, along: DVec3) {

@@ -36,12 +36,12 @@ pub fn constraint(kind: JointKind, frames: [Pose; 2], [first, second]: [*mut JPH
             [def.twistMinAngle, def.twistMaxAngle] = [-twist as f32, twist as f32];
             JPH_SwingTwistConstraint_Create(&def, first, second).cast()
         },
-        JointKind::SprungHinge { stiffness, rest, .. } => unsafe {
+        JointKind::SprungHinge { stiffness, damping, rest, .. } => unsafe {
             let mut def = plain_hinge();
             let hinge = JPH_HingeConstraint_Create(&def, first, second);
             let mode = JPH_SpringMode_StiffnessAndDamping;
             def.motorSettings.springSettings =
-                JPH_SpringSettings { mode, frequencyOrStiffness: stiffness as f32, damping: 0.0 };
+                JPH_SpringSettings { mode, frequencyOrStiffness: stiffness as f32, damping: damping as f32 };
             JPH_HingeConstraint_SetMotorSettings(hinge, &mut def.motorSettings);
             JPH_HingeConstraint_SetMotorState(hinge, JPH_MotorState_Position);
             JPH_HingeConstraint_SetTargetAngle(hinge, rest as f32);

@@ -26,8 +26,6 @@ const MOVING_LAYER: JPH_ObjectLayer = 1;
 /// For bodies that collide with nothing.
 const GHOST_LAYER: JPH_ObjectLayer = 2;
 
-/// Jolt's capacities are fixed. No scene needs more than this, and a step that did would be an error.
-const PAIRS_PER_BODY: u32 = 8;
 /// Scratch memory, in bytes. Only the part that is used becomes resident.
 const SCRATCH_PER_PAIR: u32 = 1024;
 const SCRATCH_BASE: u32 = 32 << 20;
@@ -57,7 +55,7 @@ impl Engine for Jolt {
     fn new(scene: &Scene, settings: &Settings) -> Result<Self> {
         static INIT: Once = Once::new();
         INIT.call_once(|| assert!(unsafe { JPH_Init() }, "Jolt did not start"));
-        let pairs = 1024 + PAIRS_PER_BODY * scene.bodies.iter().filter(|body| body.collides).count() as u32;
+        let pairs = 1024 + scene.pairs_per_body * scene.bodies.iter().filter(|body| body.collides).count() as u32;
         let system = made(new_system(scene.bodies.len() as u32, pairs), "a world")?;
         tune(system, settings);
         unsafe { JPH_PhysicsSystem_SetGravity(system, &vector(scene.gravity)) };
@@ -118,7 +116,7 @@ impl Engine for Jolt {
             let span = (dt * f64::from(steps) / f64::from(total)) as f32;
             let error = unsafe { JPH_PhysicsSystem_Update2(self.system, span, steps as i32, self.scratch, self.jobs) };
             if error != JPH_PhysicsUpdateError_None {
-                return Err(format!("Jolt dropped contacts (error {error}); raise PAIRS_PER_BODY").into());
+                return Err(format!("Jolt dropped contacts (error {error}); raise the scene's pairs_per_body").into());
             }
         }
         Ok(())
