@@ -9,6 +9,9 @@ use serde_json::json;
 
 use crate::runners::{RIVAL_SIDE, ask};
 
+/// The rivals that have settings for the benchmark.
+pub const ENGINES: [&str; 3] = ["rapier", "box3d", "jolt"];
+
 /// With no folder, only checks that the runner is there.
 pub fn run(engine: &str, folder: Option<&Path>) -> Result<()> {
     let program = RIVAL_SIDE.program()?;

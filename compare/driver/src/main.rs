@@ -58,7 +58,7 @@ enum Command {
     /// Runs a rival for `taut bench run`; needs `build` first
     Adapter {
         /// The engine
-        #[arg(value_parser = runners::RIVALS)]
+        #[arg(value_parser = adapter::ENGINES)]
         engine: String,
         /// Holds job.json, and gets the logs
         #[arg(required_unless_present = "check")]
@@ -98,8 +98,8 @@ struct SolverArgs {
 
 #[derive(Args)]
 struct CommonArgs {
-    /// Engines: taut or a variant such as taut-iterative, rapier, box3d, jolt
-    #[arg(short, long, value_delimiter = ',', default_value = "taut,rapier,box3d,jolt")]
+    /// Engines: taut or a variant such as taut-iterative, rapier, box3d, jolt, physx
+    #[arg(short, long, value_delimiter = ',', default_value = "taut,rapier,box3d,jolt,physx")]
     engines: Vec<String>,
     /// Prints Markdown tables
     #[arg(long)]

@@ -8,7 +8,7 @@ use crate::table::{Style, Table, number, show_progress};
 
 const SUBSTEPS: [u32; 22] =
     [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024, 1536, 2048];
-/// `None` is the default: one pass in Rapier, ten in Jolt.
+/// `None` is the default: one pass in Rapier, four in PhysX, ten in Jolt.
 const ITERATIONS: [Option<u32>; 6] = [None, Some(1), Some(2), Some(4), Some(16), Some(64)];
 /// The winners are timed again, in turn, this many times.
 const REPEATS: u32 = 5;

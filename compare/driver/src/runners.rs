@@ -12,7 +12,7 @@ use tempfile::TempDir;
 
 use crate::summary::{Entry, Summary};
 
-pub const RIVALS: [&str; 3] = ["rapier", "box3d", "jolt"];
+pub const RIVALS: [&str; 4] = ["rapier", "box3d", "jolt", "physx"];
 
 /// One runner program, and how it is compiled.
 #[derive(PartialEq)]
@@ -20,10 +20,17 @@ pub struct Side {
     package: &'static str,
     profile: &'static str,
     flags: &'static [(&'static str, &'static str)],
+    /// An engine that takes long to build, so it is left out unless asked for, and the feature that adds it.
+    optional: (&'static str, &'static str),
 }
 
 /// The empty flags override any in the environment or in Cargo's configuration.
-const TAUT_SIDE: Side = Side { package: "run-taut", profile: "release", flags: &[("CARGO_ENCODED_RUSTFLAGS", "")] };
+const TAUT_SIDE: Side = Side {
+    package: "run-taut",
+    profile: "release",
+    flags: &[("CARGO_ENCODED_RUSTFLAGS", "")],
+    optional: ("taut-f64", "--features=f64"),
+};
 
 /// Box3D keeps its assertions unless NDEBUG is defined.
 pub const RIVAL_SIDE: Side = Side {
@@ -34,6 +41,7 @@ pub const RIVAL_SIDE: Side = Side {
         ("CFLAGS", "-O3 -DNDEBUG -march=native"),
         ("CXXFLAGS", "-march=native"),
     ],
+    optional: ("physx", "--features=physx"),
 };
 
 impl Side {
@@ -57,12 +65,11 @@ impl Side {
     }
 
     fn build(&self, engines: &[String]) -> Result<()> {
-        // Double precision doubles the time to build taut's side, so it is left out unless asked for.
-        let double = *self == TAUT_SIDE && engines.iter().any(|engine| engine == "taut-f64");
+        let (optional, feature) = self.optional;
         let status = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
             .args(["build", "--package", self.package, "--profile", self.profile, "--target-dir"])
             .arg(target_folder()?)
-            .args(double.then_some("--features=f64"))
+            .args(engines.iter().any(|engine| engine == optional).then_some(feature))
             .current_dir(package_folder())
             .envs(self.flags.iter().copied())
             .status()

@@ -1,7 +1,9 @@
-//! Runs one job in Rapier, Box3D or Jolt. The driver builds this with `target-cpu=native` and starts it.
+//! Runs one job in Rapier, Box3D, Jolt or PhysX. The driver builds this with `target-cpu=native` and starts it.
 
 mod box3d;
 mod jolt;
+#[cfg(feature = "physx")]
+mod physx;
 mod rapier;
 
 use harness::Runner;
@@ -11,6 +13,8 @@ fn main() -> std::process::ExitCode {
         Runner::of::<rapier::Rapier>("rapier"),
         Runner::of::<box3d::Box3d>("box3d"),
         Runner::of::<jolt::Jolt>("jolt"),
+        #[cfg(feature = "physx")]
+        Runner::of::<physx::PhysX>("physx"),
     ])
 }
 
@@ -36,5 +40,11 @@ mod tests {
     #[test]
     fn jolt_builds_what_scenes_describe() {
         verify::<crate::jolt::Jolt>();
+    }
+
+    #[test]
+    #[cfg(feature = "physx")]
+    fn physx_builds_what_scenes_describe() {
+        verify::<crate::physx::PhysX>();
     }
 }

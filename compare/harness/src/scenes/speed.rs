@@ -13,7 +13,8 @@ const LINK_RADIUS: f64 = 0.15;
 pub fn pyramid() -> Scene {
     let mut scene = Scene::on_ground(100.0, 300);
     scene.add_pyramid(60, 0.0, 0.0);
-    scene.checks = vec![Check::sampled(Metric::Drift).at_most(30.0), NONE_LOST];
+    // It has collapsed once a box is two widths from its place.
+    scene.checks = vec![Check::sampled(Metric::Drift).at_most(30.0).fails_beyond(200.0), NONE_LOST];
     scene
 }
 
