@@ -18,6 +18,12 @@ pub struct BodyCache {
     pub edited: bool,
     /// The steps for which it keeps its island with the direct solver.
     pub direct_steps: u8,
+    /// The steps for which it keeps its island from the iterative solver, whatever the island's size.
+    pub loaded_steps: u8,
+    /// How often the iterative solver halves its island's substeps, so that it bears its load.
+    pub stiffening: u8,
+    /// Whether that is for the weight of a whole heap. If not, it lapses when the body is buried in one.
+    pub stiffens_heap: bool,
     pub compensation: Compensation,
 }
 
@@ -30,6 +36,9 @@ impl Default for BodyCache {
             flying: false,
             edited: false,
             direct_steps: 0,
+            loaded_steps: 0,
+            stiffening: 0,
+            stiffens_heap: false,
             compensation: Compensation::default(),
         }
     }

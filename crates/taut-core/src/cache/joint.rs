@@ -22,6 +22,15 @@ impl JointCache {
         Self { forces: [0.0; 6], drive_forces, graph_index: NONE, colour: None }
     }
 
+    /// That of an axis's lock, or of a part of its drive.
+    #[inline]
+    pub fn force_mut(&mut self, axis: usize, part: Option<DrivePart>) -> &mut Real {
+        match (part, &mut self.drive_forces) {
+            (Some(part), Some(forces)) => &mut forces[axis][part as usize],
+            _ => &mut self.forces[axis],
+        }
+    }
+
     /// Has the next step start from no forces.
     pub fn forget_forces(&mut self) {
         self.forces = [0.0; 6];

@@ -128,6 +128,19 @@ impl Manifold {
         self.points.unpack::<Points<Real>>().force.0.iter().sum()
     }
 
+    /// Scales the forces from which the next step starts.
+    pub fn scale_forces(&mut self, share: Real) {
+        let points: Points<Real> = self.points.unpack();
+        let friction: FrictionForces<Real> = self.friction.unpack();
+        self.points = Lanes::pack(Points { force: Four(points.force.0.map(|force| force * share)), ..points });
+        self.friction = Lanes::pack(FrictionForces {
+            force: friction.force * share,
+            roll_x: friction.roll_x * share,
+            roll_y: friction.roll_y * share,
+            ..friction
+        });
+    }
+
     /// The least gap of its points.
     #[inline]
     pub fn gap(&self) -> Real {

@@ -15,7 +15,9 @@ pub use active::{ActiveSet, Activity};
 pub use body::{BodyCache, Motion, Travel};
 pub use drift::{Drift, WindowClock};
 pub use graph::{Class, Constraint, Graph, OVERFLOW};
-pub use islands::{ErrorEstimate, Island, IslandHistory, IslandRecord, Islands, Outcome, Partition, Signal};
+pub use islands::{
+    ErrorEstimate, Island, IslandHistory, IslandRecord, Islands, MOST_REFINEMENT, Outcome, Partition, Signal,
+};
 pub use joint::JointCache;
 pub use manifold::{ABSENT, Arms, ContactFrame, Extras, FrictionForces, Manifold, Offsets, Points};
 pub use pair::Pair;

@@ -4,7 +4,7 @@
 //! limits, a motor, a spring and friction. Every kind of joint is a choice of how the coordinates are measured and which
 //! are locked. A relation is one equation over up to four bodies.
 
-use super::{Drive, JointId, Softness};
+use super::{Drive, DrivePart, JointId, Softness};
 use crate::arena::NONE;
 use crate::{Error, Quat, Real, Vec3, check};
 
@@ -156,6 +156,23 @@ impl Joint {
     #[inline]
     pub fn rest(&self, axis: usize) -> Real {
         if self.drive(axis).locks() { self.drive(axis).lower } else { 0.0 }
+    }
+
+    /// Each of its rows, as its axis and the part of that axis's drive; `None` is a lock.
+    pub fn rows(&self) -> impl Iterator<Item = (usize, Option<DrivePart>)> + use<> {
+        const LOCK: u64 = 1 << 7;
+        let Layout { locked, driven, .. } = self.layout;
+        let on_axis = |axis: usize| match &self.drives {
+            _ if self.relation.is_some() => LOCK * u64::from(axis == 0),
+            Some(drives) if driven & 1 << axis != 0 => u64::from(drives[axis].parts()),
+            _ => LOCK * u64::from(locked & 1 << axis != 0),
+        };
+        let mut bits = (0..6).fold(0, |bits, axis| bits | on_axis(axis) << (8 * axis));
+        std::iter::from_fn(move || {
+            let bit = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
+            bits &= bits - 1;
+            Some((bit / 8, DrivePart::ALL.get(bit % 8).copied()))
+        })
     }
 
     /// Works out `layout` from the kind's locks and the drives.

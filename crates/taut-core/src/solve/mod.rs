@@ -2,9 +2,12 @@
 //!
 //! A solver reads a [`Problem`], which is some islands, and fills in their [`Solution`]. It cannot change a body.
 
+mod block;
 mod notice;
 mod problem;
 mod solution;
+mod spanning_tree;
+mod subset;
 mod timing;
 mod tolerance;
 
@@ -12,6 +15,7 @@ mod envelope;
 
 mod direct;
 mod iterative;
+mod multigrid;
 
 mod control;
 

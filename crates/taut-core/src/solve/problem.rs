@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Timing;
 use crate::Real;
-use crate::cache::{ActiveSet, Activity, Constraint, Extras, Island, Motion, Pair, Partition};
+use crate::cache::{ActiveSet, Activity, Constraint, Extras, Island, MOST_REFINEMENT, Motion, Pair, Partition};
 use crate::collision::broad::BroadPhase;
 use crate::dynamics::Bodies;
 use crate::lanes::Level;
@@ -12,8 +12,6 @@ use crate::model::{Collider, Joint, Model, Settings, Solver};
 
 /// The share of the tolerance, on its half width, by which a body may sag under its own weight.
 const OWN_SAG: Real = 0.4;
-/// Eight times the substeps, which by default serves down to bodies a millimetre or so wide.
-const MOST_REFINEMENT: u8 = 3;
 
 /// What constraints refer to by slot. Nothing changes it during a solve.
 #[derive(Clone, Copy)]
@@ -123,6 +121,11 @@ impl<'a> Problem<'a> {
     pub fn holds(&self, slot: u32) -> bool {
         let rows = self.first_row..self.first_row + self.slots.len();
         matches!(self.active.activity(slot), Activity::Dynamic(index) if rows.contains(&self.partition.place_of(index)))
+    }
+
+    /// It is the same only for problems that start with the same island, unchanged.
+    pub fn identity(&self) -> (u64, usize) {
+        (self.partition.generation(), self.first_island)
     }
 
     #[inline(always)]

@@ -113,6 +113,15 @@ impl<'a> Solution<'a> {
         unsafe { self.shared.manifolds.get_mut(constraint.slot as usize) }
     }
 
+    /// The same, to read.
+    #[inline(always)]
+    pub fn read_manifold(&self, index: usize) -> &Manifold {
+        let constraint = &self.problem.constraints[index];
+        assert!(constraint.class.is_contact());
+        // SAFETY: the manifold is this solution's, and borrows it.
+        unsafe { self.shared.manifolds.get(constraint.slot as usize) }
+    }
+
     /// The joint of the problem's constraint with this index.
     pub fn joint(&mut self, index: usize) -> (&mut JointState, &mut JointCache) {
         let constraint = &self.problem.constraints[index];

@@ -19,6 +19,15 @@ const JOINT_DAMPING: Real = 2.0;
 /// proportion to the square of the substep, so this bounds the speed at which it settles to a new one.
 const EASING: Real = 1.0 / 400.0;
 
+/// In a step that is taken whole: the share of a joint's error that it closes, and the rate at which it pushes overlap out, in
+/// 1/s. A stack that is pushed out so gently never hops.
+pub(super) const CLOSING: Real = 0.25;
+const RECOVERY_RATE: Real = 8.0;
+
+pub(super) fn recovery_rate(dt: Real) -> Real {
+    RECOVERY_RATE.at_most(CLOSING / dt)
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Timing {
     pub dt: Real,
@@ -32,6 +41,8 @@ pub struct Timing {
     /// Of ball joints with nothing on their axes.
     pub ball: Spring<Real>,
     pub joint: Spring<Real>,
+    /// The passes that finish a step which the multigrid solver has begun.
+    pub sweeps: Option<u32>,
 }
 
 impl Timing {
@@ -58,6 +69,16 @@ impl Timing {
         )
     }
 
+    /// For one substep in which nothing gives but what the user made soft. It has as many passes as the step would.
+    pub(super) fn of_sweeps(&self, settings: &Settings) -> Self {
+        let dt = self.dt;
+        let rigid = Spring { bias_rate: CLOSING / dt, compliance: 0.0 };
+        let joint = settings.joint_softness.map_or(rigid, |softness| Spring::on_unit_mass(softness, dt));
+        let contact = Spring { bias_rate: 1.0 / dt, compliance: 0.0 };
+        let sweeps = (0..self.substeps).map(|substep| settings.iterations(substep)).sum();
+        Self { dt, substeps: 1, h: dt, eased_h: dt, contact, ball: joint, joint, sweeps: Some(sweeps) }
+    }
+
     /// How far its own weight presses a body into a contact of the default stiffness: g / ω².
     pub fn default_sag(&self, gravity: Real) -> Real {
         let period = self.eased_h / (2.0 * PI * CONTACT_SHARE);
@@ -74,6 +95,6 @@ impl Timing {
         let contact = spring(settings.contact_softness, CONTACT_SHARE, CONTACT_DAMPING);
         let joint = spring(settings.joint_softness, JOINT_SHARE, JOINT_DAMPING);
         let ball = spring(settings.joint_softness, BALL_SHARE, JOINT_DAMPING);
-        Self { dt, substeps, h, eased_h, contact, ball, joint }
+        Self { dt, substeps, h, eased_h, contact, ball, joint, sweeps: None }
     }
 }

@@ -19,7 +19,7 @@ pub struct Tolerances {
     /// The island's tolerance. It shrinks with a step under the usual one, so that a shorter step is never less exact.
     pub share: Real,
     /// The worst of a heap's many overlaps may be deeper than a lone body's, by the fourth root of its bodies.
-    crowding: Real,
+    pub crowding: Real,
     tolerance: Real,
     dt: Real,
 }

@@ -7,7 +7,7 @@ mod union_find;
 
 use std::ops::Range;
 
-pub use record::{ErrorEstimate, IslandHistory, IslandRecord, Outcome, Signal};
+pub use record::{ErrorEstimate, IslandHistory, IslandRecord, MOST_REFINEMENT, Outcome, Signal};
 use union_find::{Edges, UnionFind};
 
 use super::{Cache, Constraint};
@@ -56,9 +56,16 @@ pub struct Partition {
     island_of: Vec<u32>,
     /// For each dynamic body of the active set, its place in `bodies`.
     places: Vec<u32>,
+    /// How often it has been found.
+    generation: u64,
 }
 
 impl Partition {
+    /// It changes whenever the islands do.
+    pub fn generation(&self) -> u64 {
+        self.generation
+    }
+
     #[inline(always)]
     pub fn islands(&self) -> &[Island] {
         &self.islands
@@ -108,6 +115,9 @@ struct BodySummary {
     tolerance: Real,
     work_budget: u32,
     needs_direct: bool,
+    is_loaded: bool,
+    stiffening: u8,
+    stiffens_heap: bool,
 }
 
 #[derive(Default)]
@@ -120,8 +130,8 @@ pub struct Islands {
     union_find: UnionFind,
     /// For each dynamic body of the active set, its island.
     labels: Vec<u32>,
-    /// For each root, its island's constraints.
-    counts: Vec<u32>,
+    /// For each root, its island's constraints, and how it is likely to be solved.
+    counts: Vec<(u32, u8)>,
     summaries: Vec<BodySummary>,
 }
 
@@ -148,9 +158,10 @@ impl Islands {
         }
         let edges = Edges { constraints: &cache.graph.constraints, active: &cache.active, joints: &model.joints };
         self.union_find.join(edges, pool);
-        self.label();
+        self.label(cache);
         self.sort(edges, pool);
         self.summarise(model, cache, pool);
+        self.partition.generation += 1;
         self.built = true;
         true
     }
@@ -171,28 +182,38 @@ impl Islands {
         }
     }
 
-    /// Numbers the islands, and gives each ranges of the right lengths that start at zero.
-    fn label(&mut self) {
+    /// Numbers the islands, and gives each ranges of the right lengths that start at zero. Those that are solved alike come
+    /// together, so that they can share lanes.
+    fn label(&mut self, cache: &Cache) {
+        const DIRECT: u8 = MOST_REFINEMENT + 1;
+        const LONE: u8 = DIRECT + 1;
         let roots = &self.union_find.parents;
         let owned = &self.union_find.owned;
         let islands = &mut self.partition.islands;
         self.counts.clear();
-        self.counts.resize(roots.len(), 0);
-        roots.iter().zip(owned).for_each(|(&root, &owned)| self.counts[root as usize] += owned);
-        self.labels.resize(roots.len(), NONE);
+        self.counts.resize(roots.len(), (0, 0));
+        for ((&root, &owned), &slot) in roots.iter().zip(owned).zip(&cache.active.dynamic) {
+            let body = &cache.bodies[slot as usize];
+            let (count, kind) = &mut self.counts[root as usize];
+            *count += owned;
+            *kind = (*kind).max(if body.direct_steps > 0 { DIRECT } else { body.stiffening });
+        }
+        let kind_of = |(count, kind): (u32, u8)| usize::from(if count > 0 { kind } else { LONE });
+        let mut next = [0; LONE as usize + 2];
+        let leaders = (0..roots.len()).filter(|&index| roots[index] as usize == index);
+        leaders.for_each(|index| next[kind_of(self.counts[index]) + 1] += 1);
+        (0..=LONE as usize).for_each(|kind| next[kind + 1] += next[kind]);
         islands.clear();
-        for constrained in [true, false] {
-            for (index, &root) in roots.iter().enumerate() {
-                if (self.counts[root as usize] > 0) != constrained {
-                    continue;
-                }
-                if root as usize == index {
-                    self.labels[index] = islands.len() as u32;
-                    islands.push(Island { constraints: 0..self.counts[index] as usize, ..Island::default() });
-                }
-                self.labels[index] = self.labels[root as usize];
-                islands[self.labels[index] as usize].bodies.end += 1;
+        islands.resize(next[LONE as usize + 1] as usize, Island::default());
+        self.labels.resize(roots.len(), NONE);
+        for (index, &root) in roots.iter().enumerate() {
+            if root as usize == index {
+                let next = &mut next[kind_of(self.counts[index])];
+                self.labels[index] = std::mem::replace(next, *next + 1);
+                islands[self.labels[index] as usize].constraints.end = self.counts[index].0 as usize;
             }
+            self.labels[index] = self.labels[root as usize];
+            islands[self.labels[index] as usize].bodies.end += 1;
         }
         self.union_find.driven().for_each(|index| islands[self.labels[index as usize] as usize].driven = true);
         self.partition.constrained = islands.partition_point(|island| !island.constraints.is_empty());
@@ -242,6 +263,9 @@ impl Islands {
                     tolerance: body.properties.tolerance.unwrap_or(model.settings.tolerance),
                     work_budget: body.properties.work_budget.unwrap_or(model.settings.work_budget),
                     needs_direct: cache.bodies[slot as usize].direct_steps > 0,
+                    is_loaded: cache.bodies[slot as usize].loaded_steps > 0,
+                    stiffening: cache.bodies[slot as usize].stiffening,
+                    stiffens_heap: cache.bodies[slot as usize].stiffens_heap,
                 };
             }
         });
@@ -249,21 +273,31 @@ impl Islands {
         for island in &mut partition.islands[..partition.constrained] {
             let summaries = &self.summaries[island.bodies.clone()];
             island.key = partition.bodies[island.bodies.clone()].iter().copied().fold(NONE, u32::min);
-            let needs_direct = island.measure(summaries);
+            island.measure(summaries);
+            let needs_direct = summaries.iter().any(|body| body.needs_direct);
+            let is_loaded = summaries.iter().any(|body| body.is_loaded);
+            let stiffening = summaries.iter().fold(0, |most, body| body.stiffening.max(most));
+            let is_stiff_heap = summaries.iter().any(|body| body.stiffens_heap);
             let history = cache.histories[island.key as usize];
-            self.records.push(IslandRecord { history, needs_direct, ..IslandRecord::default() });
+            self.records.push(IslandRecord {
+                history,
+                needs_direct,
+                is_loaded,
+                stiffening,
+                is_stiff_heap,
+                ..IslandRecord::default()
+            });
         }
         self.records.resize(partition.islands.len(), IslandRecord::default());
     }
 }
 
 impl Island {
-    /// Finds its sizes, masses, tolerance and budget. Returns whether any body keeps it with the direct solver.
-    fn measure(&mut self, bodies: &[BodySummary]) -> bool {
+    /// Finds its sizes, masses, tolerance and budget.
+    fn measure(&mut self, bodies: &[BodySummary]) {
         let mut heaviest = Real::INFINITY;
         let mut lightest = 0.0;
         let mut thinness = 0;
-        let mut needs_direct = false;
         self.least_thickness = Real::INFINITY;
         self.tolerance = Real::INFINITY;
         self.work_budget = 0;
@@ -271,13 +305,11 @@ impl Island {
             heaviest = heaviest.at_most(body.inverse_mass);
             lightest = lightest.at_least(body.inverse_mass);
             thinness += u64::from(body.thinness);
-            needs_direct |= body.needs_direct;
             self.least_thickness = self.least_thickness.at_most(body.thickness);
             self.tolerance = self.tolerance.at_most(body.tolerance);
             self.work_budget = self.work_budget.max(body.work_budget);
         }
         self.mass_ratio = lightest / heaviest;
         self.mean_thickness = THINNESS_UNIT * bodies.len() as Real / thinness as Real;
-        needs_direct
     }
 }

@@ -5,11 +5,22 @@ use crate::arena::NONE;
 use crate::model::Solver;
 pub use taut_base::Signal;
 
+/// Eight times the substeps, which by default serves down to bodies a millimetre or so wide, or under 64 times the load.
+pub const MOST_REFINEMENT: u8 = 3;
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct IslandRecord {
     pub history: IslandHistory,
     /// Whether any of its bodies has [`direct_steps`](crate::cache::BodyCache::direct_steps) left.
     pub needs_direct: bool,
+    /// Whether any has [`loaded_steps`](crate::cache::BodyCache::loaded_steps) left.
+    pub is_loaded: bool,
+    /// The greatest of its bodies' [`stiffening`](crate::cache::BodyCache::stiffening).
+    pub stiffening: u8,
+    /// Whether any [`stiffens_heap`](crate::cache::BodyCache::stiffens_heap).
+    pub is_stiff_heap: bool,
+    /// Whether the multigrid solver takes this step.
+    pub by_multigrid: bool,
     /// The iterative solver gives it 2 to this power times the substeps.
     pub refinement: u8,
     /// What the iterative solver left of its contacts' overlaps, and of its joints' gaps and bends.
@@ -18,6 +29,14 @@ pub struct IslandRecord {
     /// Whether its manifolds were rebuilt within the step.
     pub collided_again: bool,
     pub outcome: Outcome,
+}
+
+impl IslandRecord {
+    /// Whether the iterative solver is to take this step, or has.
+    #[inline]
+    pub fn is_iterative(&self) -> bool {
+        self.outcome.solver != Solver::Direct && !self.by_multigrid
+    }
 }
 
 /// What error control remembers from step to step.
@@ -29,8 +48,14 @@ pub struct IslandHistory {
     pub estimated_bodies: u8,
     /// The steps until the direct solver tries it again, after it was too costly.
     pub next_attempt: u8,
+    /// The steps until it may be given longer substeps again.
+    pub next_softening: u8,
     /// The steps for which it stays with the direct solver once there is no sign that it must.
     pub hold: u8,
+    /// The steps until the multigrid solver tries it again only because it is at rest.
+    pub next_trial: u8,
+    /// The steps in a row in which the multigrid solver did not converge.
+    pub failures: u8,
     /// How often the direct solver halves its substeps.
     pub halvings: u8,
     /// The energy that it has lately gained from nothing, and that its contacts have lately taken, in J.

@@ -1,7 +1,7 @@
 //! What a step did to an island's energy, and how much of that a method of first order gets wrong.
 
 use super::island::Joints;
-use crate::cache::{Class, ErrorEstimate, Signal};
+use crate::cache::{Class, ErrorEstimate, IslandHistory, Signal};
 use crate::constraint::coordinates;
 use crate::dynamics::{BodyStep, RigidBody};
 use crate::math::Num;
@@ -22,6 +22,14 @@ pub(super) struct Scales {
     pub in_play: f64,
     /// What its contacts have lately taken.
     pub lost: f64,
+}
+
+impl Scales {
+    /// The energy that an island has lately gained from nothing, over what is allowed.
+    pub fn gain_ratio(self, problem: &Problem, history: &IslandHistory) -> Real {
+        let allowed = problem.islands[0].tolerance as f64 * (self.in_play + self.lost);
+        (history.gained as f64 / allowed.at_least(f64::MIN_POSITIVE)) as Real
+    }
 }
 
 /// Energies over one step, in J.
@@ -101,12 +109,13 @@ pub(super) fn judge(
     error.note(Signal::Energy, if energies.gain.is_finite() { 0.0 } else { Real::MAX }, worst);
     let tolerances = Tolerances::new(problem, 0);
     let tolerance = problem.islands[0].tolerance as f64;
-    let allowed = tolerance * (energies.kinetic + energies.fall + history.lost as f64);
+    let scales =
+        Scales { kinetic: energies.kinetic, in_play: energies.kinetic + energies.fall, lost: history.lost as f64 };
     // Bodies that have all parted fly freely, and have no energies here.
-    if history.gained as f64 > allowed && (terms.is_empty() || has_other_sources(problem)) {
+    if scales.gain_ratio(problem, history) > 1.0 && (terms.is_empty() || has_other_sources(problem)) {
         history.gained = 0.0;
     }
-    error.note(Signal::Energy, (history.gained as f64 / allowed.at_least(f64::MIN_POSITIVE)) as Real, worst);
+    error.note(Signal::Energy, scales.gain_ratio(problem, history), worst);
     if joints.count > 0 {
         // An impact, or a motor that starts or stops, adds about one substep's share of its work to the estimate. That is
         // no error.
@@ -117,7 +126,7 @@ pub(super) fn judge(
         let truncation = energies.truncation[0].at_most(energies.truncation[1]);
         error.note(Signal::Energy, (truncation / allowed.at_least(f64::MIN_POSITIVE)) as Real, worst);
     }
-    (error, Scales { kinetic: energies.kinetic, in_play: energies.kinetic + energies.fall, lost: history.lost as f64 })
+    (error, scales)
 }
 
 /// An island's energies, and the body whose velocity changed most. Travel is seen from the ground if it `has_contacts`, and

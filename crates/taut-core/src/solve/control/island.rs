@@ -3,8 +3,9 @@
 use super::energy::{self, Energies, Scales};
 use super::inspection::Inspector;
 use super::loads::{LoadEstimator, RELEASE};
+use super::{piles, sag, stiffening};
 use crate::Real;
-use crate::cache::{ErrorEstimate, IslandHistory, IslandRecord, Points, Signal};
+use crate::cache::{ErrorEstimate, Island, IslandHistory, IslandRecord, Points, Signal};
 use crate::constraint::breaking;
 use crate::constraint::tension::GREATEST_TURN;
 use crate::lanes::{Four, Lanes};
@@ -24,6 +25,9 @@ const BUDGETED_JOINTS: u64 = 1000;
 /// taking minutes.
 const INSISTENCE: u64 = 100;
 
+/// The operations that a step of the direct solver takes for each contact of a heap that is settling.
+const HEAP_WORK: u64 = 1000;
+
 /// An island's joints.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Joints<'a> {
@@ -38,6 +42,10 @@ pub(super) struct Budget {
     pub step: u64,
     /// The most for one iteration: a share that leaves two substeps their fewest.
     pub iteration: u64,
+    /// Whether it has too many contacts for the direct solver to settle which of them hold.
+    pub is_heap: bool,
+    /// Whether it has so many loops of joints that the multigrid solver bears a steady load for less.
+    pub is_net: bool,
 }
 
 impl Budget {
@@ -47,15 +55,27 @@ impl Budget {
         let in_tree = joints.count.min((2 * island.bodies.len()).saturating_sub(joints.count)) as u64;
         let step = u64::from(island.work_budget) * in_tree.max(BUDGETED_JOINTS) / BUDGETED_JOINTS;
         let iteration = step / u64::from(3 * FEWEST_ITERATIONS);
+        let is_auto = problem.context.settings.solver != Solver::Direct;
+        let most = u64::from(island.work_budget) / HEAP_WORK;
+        let is_net = joints.count.saturating_sub(island.bodies.len()) as u64 > most;
         Self {
             step,
             iteration: iteration * if problem.context.settings.solver == Solver::Direct { INSISTENCE } else { 1 },
+            is_heap: is_auto && (island.constraints.len() as u64) > most + 5 * joints.count as u64,
+            is_net: is_auto && is_net,
         }
     }
 
     /// Whether an iteration on this many constraints between so many bodies might be affordable.
     pub fn may_allow(self, constraints: usize, bodies: usize) -> bool {
         DirectIsland::least_cost(constraints, constraints.saturating_sub(bodies)) <= self.iteration
+    }
+
+    /// Whether the direct solver might take the whole of an island.
+    pub fn may_take(problem: &Problem, index: usize, joints: Joints) -> bool {
+        let island = &problem.islands[index];
+        let budget = Self::new(problem, index, joints);
+        !budget.is_heap && budget.may_allow(island.constraints.len(), island.bodies.len())
     }
 }
 
@@ -65,17 +85,26 @@ pub(super) fn deserves_a_look(problem: &Problem, index: usize, joints: Joints, r
     let history = &mut record.history;
     history.next_estimate = history.next_estimate.saturating_sub(1);
     history.next_attempt = history.next_attempt.saturating_sub(1);
-    if history.estimated_bodies != island.bodies.len() as u8 {
+    history.next_trial = history.next_trial.saturating_sub(1);
+    if history.estimated_bodies != signature(island) {
         history.next_estimate = 0;
     }
     let is_wanted = match problem.context.settings.solver {
         Solver::Iterative => false,
         Solver::Direct => true,
-        Solver::Auto => record.needs_direct || (history.next_estimate == 0 && island.bodies.len() > 1),
+        Solver::Auto if Budget::new(problem, index, joints).is_net => record.needs_direct,
+        Solver::Auto => {
+            record.needs_direct || record.is_loaded || (history.next_estimate == 0 && island.bodies.len() > 1)
+        }
     };
-    is_wanted
-        && history.next_attempt == 0
-        && Budget::new(problem, index, joints).may_allow(island.constraints.len(), island.bodies.len())
+    is_wanted && history.next_attempt == 0 && Budget::may_take(problem, index, joints)
+}
+
+/// It changes when an island's loads may have: with any body of a small one, and else with a doubling of its bodies or of their
+/// ratio of masses.
+pub(super) fn signature(island: &Island) -> u8 {
+    let count = island.bodies.len();
+    if count < 128 { count as u8 } else { 128 | (16 * count.ilog2() + (island.mass_ratio as u64).max(1).ilog2()) as u8 }
 }
 
 /// One thread's working space.
@@ -92,12 +121,12 @@ pub(super) struct IslandControl {
 impl IslandControl {
     /// Solves an island directly if it is held there, or would sag, and can afford that.
     pub fn solve_if_hard(&mut self, problem: &Problem, solution: &mut Solution, joints: Joints) {
-        let IslandRecord { history, needs_direct, .. } = &mut solution.records[0];
-        let held = *needs_direct || problem.context.settings.solver == Solver::Direct;
+        let IslandRecord { history, needs_direct, is_loaded, .. } = &mut solution.records[0];
+        let held = *needs_direct || *is_loaded || problem.context.settings.solver == Solver::Direct;
         let mut sags = false;
         if history.next_estimate == 0 {
             history.next_estimate = HOLD - 1;
-            history.estimated_bodies = problem.slots.len() as u8;
+            history.estimated_bodies = signature(&problem.islands[0]);
             sags = self.estimator.predicted_error(problem, joints.count, &mut self.direct.subset)
                 > if held { RELEASE } else { 1.0 };
         }
@@ -105,30 +134,44 @@ impl IslandControl {
             self.direct.subset.take_all(problem);
             if self.load(problem, solution, joints, false) {
                 self.solve(problem, solution, joints, false, if sags { HOLD } else { 0 });
+            } else if sags {
+                solution.records[0].history.next_estimate = 0;
             }
         }
     }
 
     /// Measures the iterative solver's error, and takes the step again if it is too great and the budget allows.
     pub fn check(&mut self, problem: &Problem, solution: &mut Solution, joints: Joints) {
-        let IslandRecord { history, overlap, joint_residual, .. } = solution.records[0];
+        let IslandRecord { history, overlap, mut joint_residual, .. } = solution.records[0];
         let tolerances = Tolerances::new(problem, 0);
         let mean = &mut solution.records[0].history.overlap;
         *mean = (*mean + (overlap.ratio.at_most(1.0) - *mean) / Real::from(HOLD)).flushed();
-        let mut residual = overlap.worse(joint_residual);
-        residual.note(
-            Signal::Overlap,
-            mean.at_most(overlap.ratio) * tolerances.overlap(1.0) / tolerances.lasting_overlap(1.0),
-            overlap.body,
-        );
+        let to_lasting = tolerances.overlap(1.0) / tolerances.lasting_overlap(1.0);
+        let lasting = mean.at_most(overlap.ratio) * to_lasting;
+        let worst_of_late = mean.at_least(overlap.ratio) * to_lasting;
+        let may_retake = history.next_attempt == 0 && Budget::may_take(problem, 0, joints);
+        let mut overlap_error = overlap;
+        if may_retake {
+            stiffening::soften(problem, solution, |_| worst_of_late);
+            if !stiffens(problem, solution, joints, lasting, overlap.ratio * to_lasting) {
+                overlap_error.note(Signal::Overlap, lasting, overlap.body);
+            }
+        } else {
+            stiffening::soften(problem, solution, |solution| {
+                let sag = sag::measured(problem, solution).mean / sag::allowed_at_rest(problem);
+                sag.at_least(joint_residual.ratio / tolerances.crowding)
+            });
+            overlap_error.ratio = piles::overlap_error(problem, solution);
+            joint_residual.ratio = piles::joint_error(problem, solution, joints);
+        }
         let (error, scales) = self.error_of_motion(problem, solution, joints);
-        let mut error = error.worse(residual);
+        let gain = ErrorEstimate { ratio: scales.gain_ratio(problem, &solution.records[0].history), ..error };
+        let mut error = error.worse(overlap_error).worse(joint_residual);
         let is_controlled = problem.context.settings.solver != Solver::Iterative;
-        let may_retake = history.next_attempt == 0
-            && Budget::new(problem, 0, joints).may_allow(problem.constraints.len(), problem.slots.len());
+        let overload = if is_controlled { overload(problem, solution, joints) } else { ErrorEstimate::NONE };
+        error = error.worse(overload);
         if is_controlled && may_retake && error.ratio <= 1.0 {
-            error =
-                error.worse(overload(problem, solution, joints)).worse(self.inspector.error(problem, solution, scales));
+            error = error.worse(self.inspector.error(problem, solution, scales));
         }
         let outcome = &mut solution.records[0].outcome;
         outcome.error = error.ratio;
@@ -151,6 +194,8 @@ impl IslandControl {
                 return self.solve(problem, solution, joints, true, hold - 1);
             }
         }
+        solution.records[0].by_multigrid =
+            piles::would_mend(problem, joints, overlap_error, joint_residual.worse(overload).worse(gain));
         // Its joints may be affordable alone.
         if joint_residual.ratio > 1.0 {
             solution.body(joint_residual.body).direct_steps = HOLD;
@@ -194,13 +239,26 @@ impl IslandControl {
             error.note(Signal::JointMotion, 2.0, slot);
         }
         // Creep adds up only in motion that lasts, and contacts that take much of an island's energy soon end that.
-        let lasts = scales.lost < problem.islands[0].tolerance as f64 * scales.kinetic
-            && Budget::new(problem, 0, joints).may_allow(problem.constraints.len(), problem.slots.len());
+        let lasts =
+            scales.lost < problem.islands[0].tolerance as f64 * scales.kinetic && Budget::may_take(problem, 0, joints);
         if lasts || problem.islands[0].driven {
             error = error.worse(creep(problem, solution, lasts));
         }
         (error, scales)
     }
+}
+
+/// Gives an island of contacts shorter substeps if an overlap has lasted, and they would mend it. Returns whether it did.
+/// `lasting` and `present` are over what is allowed to last.
+fn stiffens(problem: &Problem, solution: &mut Solution, joints: Joints, lasting: Real, present: Real) -> bool {
+    let IslandRecord { overlap, refinement, .. } = solution.records[0];
+    if lasting <= 1.0 || joints.count > 0 || !stiffening::is_allowed(problem) {
+        return false;
+    }
+    let Some(halvings) = stiffening::needed(present, refinement) else { return false };
+    stiffening::stiffen(solution, overlap.body, halvings, false);
+    solution.records[0].history.overlap = 0.0;
+    true
 }
 
 /// A body that a rigid servo of limited force must stop in time, together with other bodies. The iterative solver knows the
@@ -278,14 +336,24 @@ pub(super) fn hold(problem: &Problem, solution: &mut Solution, direct: &DirectIs
     let give = problem.timing.default_sag(1.0);
     let when_pressed = solution.records[0].history.hold.max(1);
     let mut needs_direct = false;
+    let mut is_loaded = false;
+    let may_stiffen = stiffening::is_allowed(problem) && problem.constraints.iter().all(|own| own.class.is_contact());
     for (place, &slot) in direct.subset.bodies.iter().enumerate() {
         let body = problem.context.bodies.get(slot).model;
         let sag = direct.greatest_force(place, soft) as Real * body.inverse_mass * give;
-        let pressed = sag > tolerances.lasting_overlap(body.thickness);
-        let steps = &mut solution.body(slot).direct_steps;
+        let ratio = sag / tolerances.lasting_overlap(body.thickness);
+        let halvings = stiffening::needed(ratio, 0).filter(|_| ratio > 1.0 && may_stiffen);
+        halvings.into_iter().for_each(|halvings| stiffening::stiffen(solution, slot, halvings, false));
+        let pressed = ratio > 1.0 && halvings.is_none();
+        let contact_sag = direct.greatest_force(place, false) as Real * body.inverse_mass * give;
+        let cache = solution.body(slot);
+        cache.loaded_steps = u8::from(pressed && contact_sag > tolerances.overlap(body.thickness));
+        is_loaded |= cache.loaded_steps > 0;
+        let steps = &mut cache.direct_steps;
         *steps =
             steps.saturating_sub(1).max(if pressed { when_pressed } else { 0 }).max(if place == 0 { least } else { 0 });
         needs_direct |= *steps > 0;
     }
     solution.records[0].needs_direct = needs_direct;
+    solution.records[0].is_loaded = is_loaded;
 }

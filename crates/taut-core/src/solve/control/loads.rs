@@ -6,7 +6,8 @@
 use crate::Real;
 use crate::math::Num;
 use crate::solve::Problem;
-use crate::solve::direct::{GROUND, Loops, SpanningTree, Subset};
+use crate::solve::spanning_tree::{GROUND, Loops, SpanningTree};
+use crate::solve::subset::Subset;
 use crate::solve::tolerance::Tolerances;
 
 /// The error of jointed motion for each unit of the ratio of masses. The energy shows little of what light links do.

@@ -8,7 +8,9 @@ use super::handover;
 use super::island::{Budget, Joints, hold};
 use crate::cache::{Arms, Constraint, FrictionForces, Manifold, Offsets};
 use crate::model::Solver;
-use crate::solve::direct::{DirectIsland, GROUND, Subset};
+use crate::solve::direct::DirectIsland;
+use crate::solve::spanning_tree::GROUND;
+use crate::solve::subset::Subset;
 use crate::solve::{Problem, Solution};
 use crate::{Real, Vec3};
 

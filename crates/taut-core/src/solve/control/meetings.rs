@@ -65,7 +65,8 @@ impl Meetings {
         self.group.dedup();
         let budget = Budget::new(problem, leaders[0], joints_of(leaders[0]));
         let count = |of: fn(&Problem) -> usize| self.group.iter().map(|&own| of(&problem.part(own..own + 1))).sum();
-        if !budget.may_allow(count(|part| part.constraints.len()), count(|part| part.slots.len())) {
+        let is_heap = self.group.iter().any(|&island| Budget::new(problem, island, joints_of(island)).is_heap);
+        if is_heap || !budget.may_allow(count(|part| part.constraints.len()), count(|part| part.slots.len())) {
             return false;
         }
         direct.subset.take(problem, leaders[0], &self.group);

@@ -10,18 +10,22 @@ mod island;
 mod loads;
 mod mechanism;
 mod meetings;
+mod piles;
+mod sag;
+mod stiffening;
 
 use std::ops::Range;
 
 use super::notice::{Happening, Notice};
 use super::{Problem, Solution};
-use crate::cache::Class;
+use crate::cache::{Class, IslandRecord};
 use crate::model::Solver;
 use crate::state::JointState;
 use crate::threads::ThreadPool;
-use island::{IslandControl, Joints};
+use island::{Budget, IslandControl, Joints};
 use mechanism::Mechanism;
 use meetings::Meetings;
+use piles::PileControl;
 
 /// The bodies whose errors one task measures.
 const TASK_BODIES: usize = 128;
@@ -41,6 +45,9 @@ pub(super) struct ErrorControl {
     mechanisms: Vec<Mechanism>,
     mechanism_count: usize,
     meetings: Meetings,
+    /// The islands that the multigrid solver may take, and each thread's working space for them.
+    piles: Vec<usize>,
+    pile_scratch: Vec<PileControl>,
     /// Of this step, in the order of their bodies.
     pub notices: Vec<Notice>,
 }
@@ -61,6 +68,7 @@ impl ErrorControl {
         for (island, record) in solution.records.iter_mut().enumerate() {
             record.outcome.solver = Solver::Iterative;
             record.collided_again = false;
+            record.by_multigrid = false;
             if island::deserves_a_look(problem, island, joints_of(joints, starts, island), record) {
                 candidates.push(island);
             }
@@ -75,19 +83,63 @@ impl ErrorControl {
                 own.solve_if_hard(problem, solution, joints_of(joints, starts, island));
             },
         );
+        self.solve_piles(problem, solution, pool, piles::deserves_a_look, PileControl::solve_if_loaded);
         self.mechanism_count = 0;
         for island in 0..problem.islands.len() {
             let record = &solution.records[island];
-            if record.needs_direct && record.outcome.solver != Solver::Direct {
+            if record.stiffening > 0
+                && !record.is_stiff_heap
+                && Budget::new(problem, island, joints_of(&self.joints, &self.starts, island)).is_heap
+            {
+                let (problem, mut solution) = solution.part(island..island + 1);
+                stiffening::limit(&problem, &mut solution, 0);
+            }
+            let record = &solution.records[island];
+            if record.needs_direct && record.is_iterative() {
                 let (problem, mut solution) = solution.part(island..island + 1);
                 if !self.load_mechanism(&problem, &mut solution, island) {
                     handover::hand_over(&problem, &mut solution);
                 }
             }
         }
-        self.candidates.retain(|&island| solution.records[island].outcome.solver == Solver::Direct);
+        self.candidates.clear();
+        self.candidates.extend((0..problem.islands.len()).filter(|&island| !solution.records[island].is_iterative()));
         std::mem::swap(&mut self.candidates, &mut self.taken);
         self.candidates != self.taken
+    }
+
+    /// Calls `task` on each island that `is_wanted`. The large ones get all the threads, and the rest one each.
+    fn solve_piles(
+        &mut self,
+        problem: &Problem,
+        solution: &mut Solution,
+        pool: &mut ThreadPool,
+        is_wanted: impl Fn(&Problem, usize, Joints, &IslandRecord) -> bool,
+        task: impl Fn(&mut PileControl, &Problem, &mut Solution, Joints, &mut ThreadPool) + Sync,
+    ) {
+        let Self { joints, starts, piles, pile_scratch, .. } = self;
+        let joints_of = |island| joints_of(joints, starts, island);
+        piles.clear();
+        piles.extend(
+            (0..problem.islands.len()).filter(|&own| is_wanted(problem, own, joints_of(own), &solution.records[own])),
+        );
+        if piles.is_empty() {
+            return;
+        }
+        pile_scratch.resize_with(pool.threads(), PileControl::default);
+        let size = |island: usize| problem.islands[island].constraints.len();
+        let share = piles.iter().map(|&island| size(island)).sum::<usize>() / pool.threads();
+        piles.retain(|&island| {
+            if size(island) > share {
+                let (problem, mut solution) = solution.part(island..island + 1);
+                task(&mut pile_scratch[0], &problem, &mut solution, joints_of(island), pool);
+            }
+            size(island) <= share
+        });
+        let islands_of = |&island: &usize| island..island + 1;
+        solution.each_part(piles, islands_of, pool, pile_scratch, |&mut island, problem, solution, own| {
+            task(own, problem, solution, joints_of(island), &mut ThreadPool::new(1));
+        });
     }
 
     fn list_joints(&mut self, problem: &Problem, solution: &mut Solution) {
@@ -136,14 +188,18 @@ impl ErrorControl {
         }
         solution.each_part(tasks, Range::clone, pool, scratch, |islands, _, solution, own| {
             for (index, island) in islands.clone().enumerate() {
-                if solution.records[index].outcome.solver != Solver::Direct {
+                if solution.records[index].is_iterative() {
                     let (problem, mut solution) = solution.part(index..index + 1);
                     own.check(&problem, &mut solution, joints_of(joints, starts, island));
                 }
             }
         });
+        let is_due =
+            |_: &Problem, _: usize, _: Joints, record: &IslandRecord| record.by_multigrid && record.outcome.work == 0;
+        self.solve_piles(problem, solution, pool, is_due, PileControl::retake);
         self.notices.clear();
         self.scratch.iter_mut().for_each(|own| self.notices.append(&mut own.notices));
+        self.pile_scratch.iter_mut().for_each(|own| self.notices.append(own.notices()));
         if self.notices.len() > 1 {
             self.notices.sort_by_key(|notice| notice.body);
         }

@@ -4,11 +4,11 @@
 //! taking the drift in trial (Ryckaert, Ciccotti and Berendsen's SHAKE, 1977). The force that a joint exerts also turns
 //! with the bodies, and that is their tension.
 
-use super::block::{self, Six};
 use super::contacts;
 use super::island::DirectIsland;
 use crate::math::{Num, Vec3};
 use crate::model::Joint;
+use crate::solve::block::{self, Six};
 
 impl DirectIsland {
     /// Takes a drift of `h` in trial, at the present velocities.

@@ -4,7 +4,6 @@
 //! and a rotor's nutation, at L / I. Such a body is solved with just enough extra inertia to slow them to what a substep can
 //! follow. Steady motion and precession do not depend on that inertia, and what it takes or gives is counted as error.
 
-use super::block::{self, Six};
 use super::system::MassMatrix;
 use super::tuning::Kick;
 use crate::Pose;
@@ -13,6 +12,7 @@ use crate::dynamics::RigidBody;
 use crate::dynamics::flight::{SLOW_TURN, tumble};
 use crate::dynamics::integrate::{decay, turned};
 use crate::math::{Mat3, Num, Quat, Vec3};
+use crate::solve::block::{self, Six};
 
 type V = Vec3<f64>;
 

@@ -1,10 +1,8 @@
 //! An island's own copy of its pairs and manifolds, which collides again between substeps as the bodies move.
 
-use super::block::{self, Six};
 use super::body::DirectBody;
 use super::contact_rows::ContactRows;
 use super::contacts;
-use super::subset::Subset;
 use super::system::System;
 use super::tuning::CORRECTION;
 use crate::arena::{NONE, chain};
@@ -14,7 +12,9 @@ use crate::contact::{ContactScratch, Draft, Query, RESTING_MARGIN, Surfaces, Sur
 use crate::dynamics::RigidBody;
 use crate::lanes::{Four, Lanes};
 use crate::math::Num;
+use crate::solve::block::{self, Six};
 use crate::solve::notice::Happening;
+use crate::solve::subset::Subset;
 use crate::solve::tolerance::Tolerances;
 use crate::solve::{Problem, Solution};
 use crate::state::BodyState;

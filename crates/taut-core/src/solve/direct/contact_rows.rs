@@ -4,7 +4,6 @@
 //! along x and y, and the twist about the normal. A point gives `max(0, weight · (target − speed + give · centre))`, where the
 //! centre is its last impulse and `give` is a compliance that therefore vanishes at the solution.
 
-use super::block::{self, Block, Six};
 use super::friction::Friction;
 use super::newton::Tolerance;
 use super::system::Response;
@@ -12,6 +11,7 @@ use super::tuning::{STIFFNESS, Target, Tuning};
 use crate::Real;
 use crate::math::{Num, Sym3, Vec3};
 use crate::model::Softness;
+use crate::solve::block::{self, Block, Six};
 use crate::solve::tolerance::ROUNDINGS;
 
 type V = Vec3<f64>;

@@ -1,6 +1,5 @@
 //! Manifolds as the direct solver's rows, and back.
 
-use super::block::{self, Six};
 use super::body::DirectBody;
 use super::contact_rows::{self, ContactRows, Point, Surface};
 use super::joints::levers_of;
@@ -16,6 +15,7 @@ use crate::dynamics::RigidBody;
 use crate::lanes::Lanes;
 use crate::math::{Num, Quat, Vec3};
 use crate::solve::Problem;
+use crate::solve::block::{self, Six};
 
 /// The rows of a manifold between these bodies.
 pub(super) fn rows(problem: &Problem, draft: &Draft, bodies: [RigidBody; 2]) -> ContactRows {

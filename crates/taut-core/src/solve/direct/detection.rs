@@ -1,6 +1,5 @@
 //! When an island collides again within a step, and which pairs do.
 
-use super::block;
 use super::collisions::{Findings, NearPair, Placed};
 use super::island::DirectIsland;
 use crate::Real;
@@ -9,6 +8,7 @@ use crate::cache::Travel;
 use crate::collision::bvh::Aabb;
 use crate::math::Num;
 use crate::solve::Problem;
+use crate::solve::block;
 use crate::solve::envelope::{Envelope, add_neighbours};
 use crate::solve::tolerance::Tolerances;
 

@@ -1,7 +1,7 @@
 //! A sparse symmetric positive-definite matrix of blocks, factored in place as `Uᵀ D U`.
 
-use super::block::{self, Block, Six, ZERO_BLOCK};
 use super::pattern::Pattern;
+use crate::solve::block::{self, Block, Six, ZERO_BLOCK};
 
 /// A pivot under this share of its diagonal entry has lost all its digits to cancellation.
 const PIVOT_FLOOR: f64 = 1e-14;

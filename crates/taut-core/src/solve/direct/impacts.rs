@@ -4,12 +4,12 @@
 //! it sets closing are the next blows, as in Smith et al., "Reflections on Simultaneous Impact" (2012). So a row of balls
 //! passes a blow on, whether or not they touch.
 
-use super::block;
 use super::contact_rows::Blow;
 use super::island::DirectIsland;
 use crate::constraint::breaking;
 use crate::math::Num;
 use crate::solve::Problem;
+use crate::solve::block;
 
 /// Which blows are struck at once.
 #[derive(Clone, Copy)]

@@ -1,11 +1,11 @@
 //! The mass on which a joint's spring is tuned, so that a frequency means what it does to the iterative solver.
 
-use super::block::{self, Block};
 use super::body::DirectBody;
 use super::system::BodyJacobian;
 use crate::constraint::coordinates::inverse_inertia_about_joint;
 use crate::math::{Num, Vec3};
 use crate::model::Joint;
+use crate::solve::block::{self, Block};
 
 /// A joint's bodies and rows, with no other constraint on them.
 pub(super) struct FreeJoint<'a> {

@@ -5,17 +5,17 @@ use super::collisions::Collisions;
 use super::contact_rows::ContactRows;
 use super::detection::Lookout;
 use super::joint_row::JointRow;
-use super::joints::{DirectJoint, rows_of};
+use super::joints::DirectJoint;
 use super::limbs::Limbs;
-use super::subset::Subset;
 use super::system::{BodyJacobian, MassMatrix, System};
-use super::tree::{GROUND, Loops};
 use super::tuning::Tuning;
 use crate::Real;
 use crate::dynamics::BodyStep;
 use crate::math::{Num, Vec3};
 use crate::model::{Drive, Joint};
 use crate::solve::notice::{Happening, Notice};
+use crate::solve::spanning_tree::{GROUND, Loops};
+use crate::solve::subset::Subset;
 use crate::solve::{Problem, Solution};
 
 /// The operations that a loop adds to a factorisation, at the least. A ladder's take about this many.
@@ -142,7 +142,7 @@ impl DirectIsland {
         let (state, cache) = solution.joint(index);
         let mut solved = DirectJoint::new(index, slot, joint, state, places, &self.bodies);
         let first = self.joint_rows.len();
-        self.joint_rows.extend(rows_of(joint).map(|(axis, part)| match (part, &cache.drive_forces) {
+        self.joint_rows.extend(joint.rows().map(|(axis, part)| match (part, &cache.drive_forces) {
             (Some(part), Some(forces)) => JointRow::remembered(forces[axis][part as usize] as f64),
             _ => JointRow::remembered(cache.forces[axis] as f64),
         }));
@@ -151,7 +151,7 @@ impl DirectIsland {
         let locks = count == 2 && joint.relation.is_none() && joint.layout.locked != 0;
         solved.is_exact = locks && !self.locked_loops.join(places[0], places[1]);
         places.iter().for_each(|&place| self.bodies[place as usize].jointed = true);
-        self.system.add_jacobian(places, rows_of(joint).last().map_or(0, |(axis, _)| axis + 1));
+        self.system.add_jacobian(places, joint.rows().last().map_or(0, |(axis, _)| axis + 1));
         self.joints.push(solved);
     }
 
@@ -206,12 +206,8 @@ impl DirectIsland {
         for solved in &self.joints {
             let joint = &problem.context.joints[solved.slot];
             let (state, cache) = solution.joint(solved.index);
-            for ((axis, part), row) in rows_of(joint).zip(&self.joint_rows[solved.rows.clone()]) {
-                let force = match (part, &mut cache.drive_forces) {
-                    (Some(part), Some(forces)) => &mut forces[axis][part as usize],
-                    _ => &mut cache.forces[axis],
-                };
-                *force = (row.force as Real).flushed();
+            for ((axis, part), row) in joint.rows().zip(&self.joint_rows[solved.rows.clone()]) {
+                *cache.force_mut(axis, part) = (row.force as Real).flushed();
             }
             self.notices
                 .extend(solved.is_broken.then_some(Notice { body, happening: Happening::Broke(solved.slot as u32) }));

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use super::block::{self, Six};
 use super::body::DirectBody;
 use super::sway::Sway;
 use super::system::BodyJacobian;
@@ -10,7 +9,8 @@ use crate::cache::Class;
 use crate::constraint::coordinates::{self, Coordinate, JointFrame};
 use crate::constraint::relation::{self, RelationRow};
 use crate::math::Num;
-use crate::model::{DrivePart, Joint, Layout, Slides, Turns};
+use crate::model::{Joint, Layout, Slides, Turns};
+use crate::solve::block::{self, Six};
 use crate::state::JointState;
 use crate::{Quat, Vec3};
 
@@ -53,23 +53,6 @@ pub struct DirectJoint {
     pub sway: Option<Sway>,
     /// Each coordinate's impulse in the whole step so far.
     pub total: Six,
-}
-
-/// Each row of a joint, as its axis and the part of that axis's drive; `None` is a lock.
-pub fn rows_of(joint: &Joint) -> impl Iterator<Item = (usize, Option<DrivePart>)> + use<> {
-    const LOCK: u64 = 1 << 7;
-    let Layout { locked, driven, .. } = joint.layout;
-    let on_axis = |axis: usize| match &joint.drives {
-        _ if joint.relation.is_some() => LOCK * u64::from(axis == 0),
-        Some(drives) if driven & 1 << axis != 0 => u64::from(drives[axis].parts()),
-        _ => LOCK * u64::from(locked & 1 << axis != 0),
-    };
-    let mut bits = (0..6).fold(0, |bits, axis| bits | on_axis(axis) << (8 * axis));
-    std::iter::from_fn(move || {
-        let bit = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
-        bits &= bits - 1;
-        Some((bit / 8, DrivePart::ALL.get(bit % 8).copied()))
-    })
 }
 
 /// A point's distance from each principal axis of its body.

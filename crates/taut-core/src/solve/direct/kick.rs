@@ -1,6 +1,5 @@
 //! One kick: its rows, its solution, and what that did to the island's energy.
 
-use super::block::{self, Six};
 use super::contacts;
 use super::island::DirectIsland;
 use super::joints::DirectJoint;
@@ -10,6 +9,7 @@ use super::system::Jacobian;
 use crate::math::{Num, Vec3};
 use crate::model::Joint;
 use crate::solve::Problem;
+use crate::solve::block::{self, Six};
 use crate::with_lanes;
 
 /// How many times more an error counts if nothing makes up for it.

@@ -1,8 +1,8 @@
 //! The inertia that a joint moves when the joints beyond it hold still. A servo must know it to stop in time.
 
 use super::body::DirectBody;
-use super::tree::{GROUND, SpanningTree};
 use crate::math::{Mat3, Sym3, Vec3};
+use crate::solve::spanning_tree::{GROUND, SpanningTree};
 
 type V = Vec3<f64>;
 

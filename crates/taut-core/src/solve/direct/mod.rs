@@ -3,16 +3,15 @@
 //! One sparse `f64` factorisation covers an island's joints and contacts together, so a light body can bear any load.
 //! `docs/stability.md` explains the method. From the bottom up:
 //!
-//! - `block`, `pattern`, `factor` and `system` are the linear algebra.
+//! - `pattern`, `factor` and `system` are the linear algebra.
 //! - `body`, `sway`, `joint_row`, `friction` and `contact_rows` are the physics.
-//! - `subset`, `island`, `joints`, `row_builder`, `contacts` and `collisions` carry a problem there and back.
+//! - `island`, `joints`, `row_builder`, `contacts` and `collisions` carry a problem there and back.
 //! - `newton` and `arcs` solve a kick, and `kick` sets it up and accounts for it.
 //! - `detection` and `impacts` find and strike what the bodies meet on the way.
 //! - `step` takes a step, as one `attempt` or more, judged by its `measures`.
 
 mod arcs;
 mod attempt;
-mod block;
 mod body;
 mod collisions;
 mod contact_rows;
@@ -32,13 +31,9 @@ mod newton;
 mod pattern;
 mod row_builder;
 mod step;
-mod subset;
 mod sway;
 mod system;
-mod tree;
 mod tuning;
 
 pub(super) use island::DirectIsland;
 pub(super) use step::FEWEST_ITERATIONS;
-pub(super) use subset::Subset;
-pub(super) use tree::{GROUND, Loops, SpanningTree};

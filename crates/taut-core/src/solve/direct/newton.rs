@@ -10,11 +10,11 @@
 
 use std::ops::Range;
 
-use super::block::{self, Six};
 use super::contact_rows::ContactRows;
 use super::island::DirectIsland;
 use crate::math::Num;
 use crate::model::Joint;
+use crate::solve::block::{self, Six};
 
 /// A speed is negligible under this share of the change that the kick makes.
 const NEGLIGIBLE_SPEED: f64 = 1e-4;

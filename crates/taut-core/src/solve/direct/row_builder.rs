@@ -1,10 +1,9 @@
 //! Builds a joint's rows for a kick, from its locks and its drives.
 
-use super::block::{self, Six};
 use super::body::DirectBody;
 use super::inertia::FreeJoint;
 use super::joint_row::{JointRow, RowStart, SpringForce, UNBOUNDED};
-use super::joints::{DirectJoint, rows_of};
+use super::joints::DirectJoint;
 use super::limbs::Limb;
 use super::newton::PROGRESS;
 use super::system::BodyJacobian;
@@ -14,6 +13,7 @@ use crate::constraint::limit::Stop;
 use crate::constraint::softness::Spring;
 use crate::math::Num;
 use crate::model::{Drive, DrivePart, Joint, Softness};
+use crate::solve::block::{self, Six};
 
 pub struct RowBuilder<'a> {
     pub joint: &'a Joint,
@@ -33,7 +33,7 @@ impl RowBuilder<'_> {
     pub fn build(&self, rows: &mut [JointRow], speeds: &Six, arc: &Six) {
         let (slides, turns) = block::split(*arc);
         let arc_error = PROGRESS * (slides.length() + turns.length() * self.tuning.extent);
-        for (row, (axis, part)) in rows.iter_mut().zip(rows_of(self.joint)) {
+        for (row, (axis, part)) in rows.iter_mut().zip(self.joint.rows()) {
             let start = RowStart { coordinate: axis, speed: speeds[axis], arc_error, force: row.force };
             let mut own_mass = row.own_mass;
             *row = match part {

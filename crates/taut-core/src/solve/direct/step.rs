@@ -5,7 +5,6 @@
 //! a shorter one, and a step whose error is still too great is taken again.
 
 use super::attempt::{Attempt, SHORTEST_CUT};
-use super::block;
 use super::body::DirectBody;
 use super::contact_rows::JAMMED;
 use super::impacts::Window;
@@ -15,6 +14,7 @@ use crate::Real;
 use crate::cache::{ErrorEstimate, Signal};
 use crate::math::Num;
 use crate::model::Solver;
+use crate::solve::block;
 use crate::solve::notice::{Happening, Notice};
 use crate::solve::tolerance::Tolerances;
 use crate::solve::{Problem, Solution};

@@ -3,11 +3,11 @@
 //! A rod or a rope of length l has no body whose inertia could be raised, yet under a tension T its ends sway sideways as
 //! fast as a link would wobble. So the joint itself resists changes of their sideways speed, with the mass h² T / l.
 
-use super::block::Six;
 use super::body::LAG_KEPT;
 use super::tuning::Kick;
 use crate::constraint::tension::SHOCK;
 use crate::math::{Num, Vec3};
+use crate::solve::block::Six;
 
 type V = Vec3<f64>;
 

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::block::{self, Block, Six, ZERO_BLOCK};
 use super::factor::Factor;
 use super::pattern::SymbolicAnalysis;
-use crate::math::{Sym3, Vec3};
+use crate::math::Sym3;
+use crate::solve::block::{self, Block, Six, ZERO_BLOCK};
 
 /// One body's part in a constraint.
 #[derive(Clone, Copy)]
@@ -178,7 +178,7 @@ impl System {
         self.add_weights(
             jacobian,
             #[inline(always)]
-            |rows| weigh(&response.weights, rows),
+            |rows| block::weigh(&response.weights, rows),
             #[inline(always)]
             |sum, left, weighted| block::add_product(sum, left, weighted),
         );
@@ -289,20 +289,4 @@ impl System {
         });
         1.0 / inverse.sum::<f64>()
     }
-}
-
-/// `W J`.
-#[inline(always)]
-fn weigh(weights: &[Sym3<f64>; 2], rows: &Block) -> Block {
-    let mut weighted = ZERO_BLOCK;
-    for (half, weight) in weights.iter().enumerate() {
-        let top = 3 * half;
-        for i in 0..6 {
-            let column = *weight * Vec3::new(rows[top][i], rows[top + 1][i], rows[top + 2][i]);
-            weighted[top][i] = column.x;
-            weighted[top + 1][i] = column.y;
-            weighted[top + 2][i] = column.z;
-        }
-    }
-    weighted
 }

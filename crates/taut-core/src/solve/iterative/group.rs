@@ -5,7 +5,7 @@ use super::passes::Pass;
 use super::view::Workspace;
 use super::{residuals, steady, tree};
 use crate::dynamics::{BodyStep, Twist};
-use crate::lanes::LANES;
+use crate::lanes::{LANES, Lanes};
 use crate::solve::{Problem, Solution};
 use crate::threads::ThreadPool;
 use crate::{Real, with_lanes};
@@ -22,7 +22,9 @@ pub(super) fn solve(
     pool: &mut ThreadPool,
 ) {
     let mut problem = *problem;
-    problem.timing = problem.timing.refined(solution.records[0].refinement, problem.context.settings);
+    if solution.records[0].refinement > 0 {
+        problem.timing = problem.timing.refined(solution.records[0].refinement, problem.context.settings);
+    }
     workspace.fit(problem.slots.len(), schedule);
     let mut group = GroupSolver { problem: &problem, solution, schedule, workspace, pool };
     group.take_substeps();
@@ -43,8 +45,11 @@ impl GroupSolver<'_, '_> {
         let Problem { timing, context, .. } = self.problem;
         self.load_bodies();
         self.pass(Pass::Prepare);
+        if timing.sweeps.is_some() {
+            self.take_found_velocities();
+        }
         for substep in 0..timing.substeps {
-            for iteration in 0..context.settings.iterations(substep) {
+            for iteration in 0..timing.sweeps.unwrap_or(context.settings.iterations(substep)) {
                 let opens = substep > 0 && iteration == 0;
                 self.pass(Pass::Joints { opens });
                 self.pass(Pass::Solve { moved: substep > 0, opens });
@@ -59,6 +64,13 @@ impl GroupSolver<'_, '_> {
             }
         }
         self.pass(Pass::Finish);
+    }
+
+    /// They stand for the warm start, whose sum would be mostly rounding on a light body under a great load.
+    fn take_found_velocities(&mut self) {
+        for (row, step) in self.workspace.moving.iter_mut().zip(self.solution.steps.iter().flatten()) {
+            row.velocity = Lanes::pack(Twist { linear: step.linear, angular: step.angular });
+        }
     }
 
     #[allow(unsafe_code)]

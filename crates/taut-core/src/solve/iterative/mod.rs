@@ -26,7 +26,6 @@ use std::ops::Range;
 
 use super::{Problem, Solution};
 use crate::cache::IslandRecord;
-use crate::model::Solver;
 use crate::threads::ThreadPool;
 use batch::{Schedule, Sorter};
 use view::Workspace;
@@ -49,6 +48,24 @@ struct Group {
 struct ThreadScratch {
     workspace: Workspace,
     sorter: Sorter,
+}
+
+/// Finishes a step of one island whose velocities and forces another solver has nearly found.
+#[derive(Default)]
+pub(super) struct Sweeps {
+    schedule: Schedule,
+    scratch: ThreadScratch,
+}
+
+impl Sweeps {
+    /// Starts from the velocities in the solution's steps. The problem's timing is [that for sweeps](super::Timing::of_sweeps).
+    pub fn solve(&mut self, problem: &Problem, solution: &mut Solution, pool: &mut ThreadPool) {
+        let mut alone = ThreadPool::new(1);
+        let pool = if problem.constraints.len() >= SHARED_CONSTRAINTS { pool } else { &mut alone };
+        self.schedule.build(problem, &mut self.scratch.sorter, pool);
+        solution.records[0].refinement = 0;
+        group::solve(problem, solution, &self.schedule, &mut self.scratch.workspace, pool);
+    }
 }
 
 #[derive(Default)]
@@ -83,8 +100,7 @@ impl IterativeSolver {
     fn cut_groups(&mut self, problem: &Problem, records: &[IslandRecord], threads: usize) {
         let size = |islands: Range<usize>| problem.constraints_in(islands).len();
         self.group_count = 0;
-        for (index, record) in records.iter().enumerate().filter(|(_, record)| record.outcome.solver != Solver::Direct)
-        {
+        for (index, record) in records.iter().enumerate().filter(|(_, record)| record.is_iterative()) {
             let takes_it = |group: &&mut Group| {
                 group.islands.end == index
                     && records[group.islands.start].refinement == record.refinement
@@ -123,7 +139,7 @@ impl IterativeSolver {
 fn refine(problem: &Problem, records: &mut [IslandRecord]) -> bool {
     let mut changed = false;
     for (island, record) in records.iter_mut().enumerate() {
-        let refinement = problem.refinement(island);
+        let refinement = problem.refinement(island).max(record.stiffening);
         changed |= std::mem::replace(&mut record.refinement, refinement) != refinement;
     }
     changed

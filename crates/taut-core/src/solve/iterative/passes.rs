@@ -54,6 +54,12 @@ impl Pass {
         matches!(self, Self::Solve { opens: true, .. })
     }
 
+    /// Sweeps push out too gently to need taking back.
+    #[inline(always)]
+    fn solves(self, timing: &Timing) -> bool {
+        self != Self::Finish || timing.sweeps.is_none()
+    }
+
     pub fn run(self, run: ColourView) {
         match run.class() {
             Class::Ball => balls(self, run),
@@ -115,13 +121,12 @@ fn contacts(pass: Pass, run: ColourView) {
                 batch.close_substep(s);
             }
             let gaps = batch.gaps(s, view, pass.follows_motion());
-            let mut roll = [Wide::splat(s, 0.0); 2];
-            if let Some(rich) = rich.first_mut() {
-                rich.solve(s, batch, view, gaps, timing.h, pass == Pass::Finish);
-                roll = rich.roll(s);
-            } else {
-                batch.solve(s, view, gaps, pass.spring(s, timing));
+            match rich.first_mut() {
+                Some(rich) if pass.solves(timing) => rich.solve(s, batch, view, gaps, timing.h, pass == Pass::Finish),
+                None if pass.solves(timing) => batch.solve(s, view, gaps, pass.spring(s, timing)),
+                _ => {}
             }
+            let roll = if let Some(rich) = rich.first() { rich.roll(s) } else { [Wide::splat(s, 0.0); 2] };
             if pass == Pass::Finish {
                 view.prefetch_manifolds(1);
                 batch.store(s, view, gaps, roll, timing);
@@ -148,7 +153,9 @@ fn points(pass: Pass, run: ColourView) {
                 batch.close_substep(s);
             }
             let gap = batch.gap(s, view, pass.follows_motion());
-            batch.solve(s, view, gap, pass.spring(s, timing));
+            if pass.solves(timing) {
+                batch.solve(s, view, gap, pass.spring(s, timing));
+            }
             if pass == Pass::Finish {
                 view.prefetch_manifolds(1);
                 batch.store(s, view, gap, timing);

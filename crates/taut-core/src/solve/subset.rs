@@ -1,6 +1,6 @@
 //! Some of a problem's bodies and the constraints on them, in an order that nothing else in the world can change.
 
-use super::tree::GROUND;
+use super::spanning_tree::GROUND;
 use crate::solve::Problem;
 
 #[derive(Default)]
@@ -53,13 +53,13 @@ impl Subset {
         self.place(slot) != GROUND
     }
 
-    pub(super) fn forget_immovable(&mut self) {
+    pub fn forget_immovable(&mut self) {
         self.immovable.clear();
         self.immovable_places.clear();
     }
 
     /// A body's place. One that is not among `bodies` is taken to be immovable, and is added if need be.
-    pub(super) fn add(&mut self, slot: u32) -> u32 {
+    pub fn add(&mut self, slot: u32) -> u32 {
         self.find(slot).map(|place| place as u32).unwrap_or_else(|| {
             let place = (self.bodies.len() + self.immovable.len()) as u32;
             self.immovable.push(slot);
@@ -69,7 +69,7 @@ impl Subset {
     }
 
     /// The place of a body, movable or not.
-    pub(super) fn find(&self, slot: u32) -> Option<usize> {
+    pub fn find(&self, slot: u32) -> Option<usize> {
         self.bodies.binary_search(&slot).ok().or_else(|| {
             let rank = self.immovable_places.binary_search_by_key(&slot, |known| known.0).ok()?;
             Some(self.immovable_places[rank].1 as usize)
@@ -77,7 +77,7 @@ impl Subset {
     }
 
     /// The slot of the body at each place.
-    pub(super) fn slots(&self) -> impl Iterator<Item = u32> {
+    pub fn slots(&self) -> impl Iterator<Item = u32> {
         self.bodies.iter().chain(&self.immovable).copied()
     }
 }

@@ -1,6 +1,6 @@
 //! Dense six-by-six blocks: one body's linear and angular freedoms against another's.
 
-use crate::math::Vec3;
+use crate::math::{Sym3, Vec3};
 
 /// A velocity or an impulse: three linear parts, then three angular.
 pub type Six = [f64; 6];
@@ -140,4 +140,45 @@ pub fn backward(pivot: &Block, mut v: Six) -> Six {
         }
     }
     v
+}
+
+/// `sum += factor * block`.
+#[inline(always)]
+pub fn add_block(sum: &mut Block, block: &Block, factor: f64) {
+    sum.as_flattened_mut().iter_mut().zip(block.as_flattened()).for_each(|(sum, entry)| *sum += entry * factor);
+}
+
+/// `A v`, for a symmetric block.
+#[inline(always)]
+pub fn times(block: &Block, v: &Six) -> Six {
+    let pair = |row: usize, i: usize| block[row][i] * v[row] + block[row + 1][i] * v[row + 1];
+    std::array::from_fn(|i| pair(0, i) + pair(2, i) + pair(4, i))
+}
+
+/// The inverse of a symmetric block, whose pivots are raised to this share of its diagonal.
+#[inline(always)]
+pub fn inverse(mut block: Block, floor: f64) -> Block {
+    let floors = std::array::from_fn(|i| floor * block[i][i]);
+    decompose(&mut block, &floors);
+    let identity = std::array::from_fn(|i| std::array::from_fn(|j| f64::from(u8::from(i == j))));
+    let root = forward_block(&block, &identity);
+    let mut inverse = ZERO_BLOCK;
+    add_product(&mut inverse, &root, &std::array::from_fn::<_, 6, _>(|k| scaled(&root[k], block[k][k])));
+    inverse
+}
+
+/// `W J`, where W is two independent triples.
+#[inline(always)]
+pub fn weigh(weights: &[Sym3<f64>; 2], rows: &Block) -> Block {
+    let mut weighted = ZERO_BLOCK;
+    for (half, weight) in weights.iter().enumerate() {
+        let top = 3 * half;
+        for i in 0..6 {
+            let column = *weight * Vec3::new(rows[top][i], rows[top + 1][i], rows[top + 2][i]);
+            weighted[top][i] = column.x;
+            weighted[top + 1][i] = column.y;
+            weighted[top + 2][i] = column.z;
+        }
+    }
+    weighted
 }

@@ -1,0 +1,59 @@
+//! Shorter substeps for an island whose load its soft contacts cannot bear. Each halving makes them four times as stiff, for
+//! twice the work, and the island stays in the iterative solver's lanes.
+
+use super::island::HOLD;
+use crate::Real;
+use crate::cache::MOST_REFINEMENT;
+use crate::model::Solver;
+use crate::solve::{Problem, Solution};
+
+/// An island is stiffened until it sinks in by under this share of what is allowed, and softened only as far as keeps it so.
+pub(super) const AIM: Real = 0.7;
+
+/// Contacts that the user made soft are meant to give.
+pub(super) fn is_allowed(problem: &Problem) -> bool {
+    problem.context.settings.solver == Solver::Auto && problem.context.settings.contact_softness.is_none()
+}
+
+/// The halvings for a sag that is `ratio` times what is allowed after `halvings`, if they are not too many.
+pub(super) fn needed(ratio: Real, halvings: u8) -> Option<u8> {
+    let unstiffened = ratio * Real::from(1u8 << (2 * halvings));
+    (0..=MOST_REFINEMENT).find(|halvings| unstiffened <= AIM * Real::from(1u8 << (2 * halvings)))
+}
+
+/// Has a body keep its island at so many halvings, or more.
+pub(super) fn stiffen(solution: &mut Solution, slot: u32, halvings: u8, is_heap: bool) {
+    let own = solution.body(slot);
+    own.stiffening = own.stiffening.max(halvings);
+    own.stiffens_heap |= is_heap && halvings > 0;
+    let record = &mut solution.records[0];
+    record.stiffening = record.stiffening.max(halvings);
+    record.is_stiff_heap |= is_heap && halvings > 0;
+    record.history.next_softening = HOLD;
+}
+
+/// Takes a halving back now and then, if the sag that `ratio` gives, over what is allowed, leaves room for that.
+pub(super) fn soften(problem: &Problem, solution: &mut Solution, ratio: impl FnOnce(&Solution) -> Real) {
+    let record = &mut solution.records[0];
+    record.history.next_softening = record.history.next_softening.saturating_sub(1);
+    if record.stiffening == 0 || record.history.next_softening > 0 {
+        return;
+    }
+    record.history.next_softening = HOLD;
+    if 4.0 * ratio(solution) < AIM {
+        limit(problem, solution, solution.records[0].stiffening - 1);
+    }
+}
+
+/// Leaves an island with at most so many halvings.
+pub(super) fn limit(problem: &Problem, solution: &mut Solution, most: u8) {
+    if solution.records[0].stiffening > most {
+        solution.records[0].stiffening = most;
+        solution.records[0].is_stiff_heap &= most > 0;
+        for &slot in problem.slots {
+            let own = solution.body(slot);
+            own.stiffening = own.stiffening.min(most);
+            own.stiffens_heap &= most > 0;
+        }
+    }
+}
