@@ -159,6 +159,8 @@ pub enum SymptomKind {
     Jitter,
     /// Bodies that went nowhere did not come to rest, or did not fall asleep.
     Restless,
+    /// A motor with no cap on its force is held still.
+    Stall,
     /// A body turned non-finite.
     Divergence,
     /// An island ran out of its work budget. It is no alarm by itself.
@@ -182,6 +184,7 @@ impl SymptomKind {
             Self::Momentum => "momentum",
             Self::Jitter => "jitter",
             Self::Restless => "restless",
+            Self::Stall => "stall",
             Self::Divergence => "divergence",
             Self::Budget => "budget",
             Self::HairJitter => "hair-jitter",

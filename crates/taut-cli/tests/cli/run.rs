@@ -40,7 +40,7 @@ fn flags_override_the_scene() {
 fn hash_follows_the_state_and_not_the_threads() {
     let hash = |flags| Folder::empty().json(&format!("run pyramid {flags}"))["state_hash"].clone();
     assert_eq!(hash("--duration 1 --threads 1"), hash("--duration 1 --threads 3"));
-    assert_ne!(hash("--duration 0.1"), hash("--duration 0.1 --substeps 7"));
+    assert_ne!(hash("--duration 0.1"), hash("--duration 0.1 --solver iterative"));
 }
 
 #[test]

@@ -81,6 +81,10 @@ impl<S: Simd> Num for Wide<S> {
     fn select(mask: Mask<S>, yes: Self, no: Self) -> Self {
         reduced!(yes.0.simd, Self(mask.0.select(yes.0, no.0)))
     }
+    #[inline(always)]
+    fn any(mask: Mask<S>) -> bool {
+        mask.any()
+    }
 }
 
 macro_rules! binary {

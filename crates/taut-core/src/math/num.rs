@@ -29,6 +29,9 @@ pub trait Num:
     /// `yes` where the mask is set, else `no`.
     fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
 
+    /// Whether a mask is set anywhere.
+    fn any(mask: Self::Mask) -> bool;
+
     /// Where `self > other`.
     #[inline(always)]
     fn above(self, other: Self) -> Self::Mask {
@@ -104,6 +107,10 @@ macro_rules! scalar {
             #[inline(always)]
             fn select(mask: bool, yes: Self, no: Self) -> Self {
                 if mask { yes } else { no }
+            }
+            #[inline(always)]
+            fn any(mask: bool) -> bool {
+                mask
             }
         }
     };

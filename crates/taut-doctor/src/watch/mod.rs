@@ -8,6 +8,7 @@ mod log;
 mod overlap;
 mod passage;
 mod rest;
+mod stall;
 mod stretch;
 
 pub(crate) use log::{Log, Reading};
@@ -19,6 +20,7 @@ use self::jitter::Jitter;
 use self::overlap::Overlap;
 use self::passage::Step;
 use self::rest::Rest;
+use self::stall::Stall;
 use crate::anatomy::ordered;
 use crate::case::Case;
 use crate::cost::Workload;
@@ -62,6 +64,7 @@ pub(crate) struct Watcher {
     energy: Energy,
     conservation: Conservation,
     rest: Rest,
+    stall: Stall,
     overlap: Overlap,
     jitter: Jitter,
 }
@@ -81,6 +84,7 @@ impl Watcher {
             energy: Energy::new(case, &states),
             conservation: Conservation::new(case),
             rest: Rest::new(&states),
+            stall: Stall::new(case),
             overlap: Overlap::new(states.len()),
             jitter: Jitter::new(case, &states),
             states,
@@ -169,7 +173,7 @@ impl Watcher {
         contacts: &[Contact],
         frame: f64,
         load: Workload,
-    ) -> [(SymptomKind, Option<Sighting>); 11] {
+    ) -> [(SymptomKind, Option<Sighting>); 12] {
         let states = &self.states;
         let event = |bodies: Vec<usize>| (!bodies.is_empty()).then(|| Sighting::at(1.0, bodies, states));
         let exhausted = || engine.report().islands.into_iter().find(|island| island.over_budget);
@@ -192,6 +196,7 @@ impl Watcher {
             (SymptomKind::EnergyLoss, lost),
             (SymptomKind::Momentum, momentum),
             (SymptomKind::Restless, restless),
+            (SymptomKind::Stall, self.stall.look(case, engine, states, self.limits.patience, frame)),
             (SymptomKind::Divergence, event(engine.diverged())),
             (SymptomKind::Budget, load.over_budget.then(exhausted).flatten().and_then(|island| event(island.bodies))),
         ]

@@ -1,6 +1,6 @@
 //! Limits, locked axes and conservation. The iterative solver breaks each of them in a scene where `auto` does not.
 
-use taut_doctor::{Doctor, Limits, SymptomKind};
+use taut_doctor::{Cause, Doctor, Limits, SymptomKind};
 use taut_scene::{Scene, Solver};
 
 use crate::support::{examine, examine_by, saved};
@@ -109,4 +109,19 @@ fn egg_that_keeps_its_island_awake_by_turning_faintly_is_restless() {
     assert!(examine(&egg("")).healthy);
     let diagnosis = examine(&egg("angular_velocity = [0, 0, 0.01]"));
     assert_eq!(diagnosis.symptoms.first().map(|symptom| symptom.kind), Some(SymptomKind::Restless), "{diagnosis}");
+}
+
+#[test]
+fn motor_with_no_cap_that_rams_the_floor_has_stalled_and_a_cap_cures_it() {
+    let press = |keys: &str| {
+        scene(&format!(
+            "duration = 1\nground = true\n[[body]]\nname = \"press\"\nbox = 0.5\nposition = [0, 0, 0.3]\n\
+             [[joint]]\nname = \"ram\"\ntype = \"slider\"\nchild = \"press\"\naxis = [0, 0, 1]\ntarget_velocity = -0.4\n{keys}"
+        ))
+    };
+    assert!(examine(&press("max_force = 2000")).healthy);
+    assert!(examine(&press("limits = [-0.03, 1]")).healthy);
+    let diagnosis = examine(&press(""));
+    assert!(diagnosis.symptoms.iter().any(|symptom| symptom.kind == SymptomKind::Stall), "{diagnosis}");
+    assert!(diagnosis.findings[0].cause == Cause::FightingConstraints && diagnosis.cure.is_some(), "{diagnosis}");
 }

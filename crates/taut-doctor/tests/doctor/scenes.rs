@@ -247,6 +247,8 @@ pub const FAULTS: &[Fault] = &[
         }
         scene.add_body(drum);
         scene.add_body(ball("ball", dice.range(0.1, 0.2), [dice.range(-0.3, 0.3), 0.0, 2.4], 1.0));
+        // Error control would collide it again within the step.
+        scene.settings.solver = Some(Solver::Iterative);
         scene
     }),
     ("near miss with a wide margin", Cause::GhostContact, Some("shot"), |dice| {

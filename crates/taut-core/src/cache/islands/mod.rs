@@ -196,7 +196,7 @@ impl Islands {
             let body = &cache.bodies[slot as usize];
             let (count, kind) = &mut self.counts[root as usize];
             *count += owned;
-            *kind = (*kind).max(if body.direct_steps > 0 { DIRECT } else { body.stiffening });
+            *kind = (*kind).max(if body.direct_steps > 0 { DIRECT } else { body.stiffening.min(MOST_REFINEMENT) });
         }
         let kind_of = |(count, kind): (u32, u8)| usize::from(if count > 0 { kind } else { LONE });
         let mut next = [0; LONE as usize + 2];
@@ -264,7 +264,7 @@ impl Islands {
                     work_budget: body.properties.work_budget.unwrap_or(model.settings.work_budget),
                     needs_direct: cache.bodies[slot as usize].direct_steps > 0,
                     is_loaded: cache.bodies[slot as usize].loaded_steps > 0,
-                    stiffening: cache.bodies[slot as usize].stiffening,
+                    stiffening: cache.bodies[slot as usize].stiffening.min(MOST_REFINEMENT),
                     stiffens_heap: cache.bodies[slot as usize].stiffens_heap,
                 };
             }

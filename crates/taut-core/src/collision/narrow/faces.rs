@@ -1,9 +1,9 @@
 //! A sphere or capsule against a triangle, box or hull: guess the face, find the nearest point of it, and check.
 
+use super::approach::{Approach, facing_origin};
 use super::pair::{Nearest, Touch};
 use super::round::{self, Line};
 use crate::collision::shape::{Convex, Core, Hull, box_face, greatest_axis};
-use crate::math::Num;
 use crate::{Real, Vec3};
 
 /// A capsule over an edge, within this cosine (4 degrees) of lying on the face, gets points along the face too.
@@ -11,9 +11,9 @@ pub(super) const LEANING: Real = 0.9975;
 
 /// A sphere or capsule in the flat piece's frame.
 pub(super) struct Round {
-    line: Line,
-    radius: Real,
-    margin: Real,
+    pub line: Line,
+    pub radius: Real,
+    pub margin: Real,
 }
 
 impl Round {
@@ -30,26 +30,10 @@ impl Round {
 
     /// Returns whether it settled the pair.
     #[inline]
-    pub fn on_triangle(&self, corners: [Vec3; 3], out: &mut Touch) -> bool {
-        let [a, b, c] = corners;
-        let normal = (b - a).cross(c - a).normalized();
-        let (normal, [a, b, c]) =
-            if (self.line.centre - a).dot(normal) < 0.0 { (-normal, [a, c, b]) } else { (normal, corners) };
-        // The line is at least so far over the face, and so far beyond each side. Most triangles end here.
-        let above = (self.lowest(normal) - a.dot(normal)).at_least(0.0);
-        let reach = self.radius + self.margin;
-        let room = reach * reach - above * above;
-        let clears = |from: Vec3, to: Vec3| {
-            let outward = (to - from).cross(normal);
-            let beyond = (self.lowest(outward) - from.dot(outward)).at_least(0.0);
-            beyond * beyond > room * outward.length_squared()
-        };
-        if clears(a, b) | clears(b, c) | clears(c, a) {
-            out.apart((above - self.radius).at_least(self.margin));
-            return true;
-        }
-        let corners = [a, b, c];
-        on_face(&Core::Triangle(corners), normal, 3, |k| corners[k], self, out).is_ok()
+    fn on_triangle(&self, corners: [Vec3; 3], out: &mut Touch) -> bool {
+        let (normal, corners) = facing_origin(corners.map(|corner| corner - self.line.centre));
+        let round = Self { line: Line { centre: Vec3::ZERO, ..self.line }, ..*self };
+        on_face(&Core::Triangle(corners), normal, 3, |k| corners[k], &round, out).is_ok()
     }
 
     /// The least height of the core along a direction.
@@ -128,62 +112,48 @@ fn on_face(
     round: &Round,
     out: &mut Touch,
 ) -> Result<(), Vec3> {
-    let Round { line: Line { centre, axis, half }, radius, margin } = *round;
-    let line = Line { centre: Vec3::ZERO, axis, half };
-    let mut from = corner(sides - 1) - centre;
-    let height = -from.dot(normal);
-    let slope = axis.dot(normal);
-    let lowest = height - slope.abs() * half;
-    let lowest_at = -half.copysign(slope);
-    if lowest - radius > margin {
-        out.apart(lowest - radius);
+    let Line { centre, axis, half } = round.line;
+    let lowest = round.lowest(normal) - corner(0).dot(normal);
+    if lowest - round.radius > round.margin {
+        out.apart(lowest - round.radius);
         return Ok(());
     }
-    // The stretch of the line that is over the face, and the nearest side that it passes.
-    let mut stretch = [-half, half];
-    let mut rim = None;
-    let mut rim_distance = Real::MAX;
-    for k in 0..sides {
-        let to = corner(k) - centre;
-        let outward = (to - from).cross(normal);
-        let beyond = -from.dot(outward);
-        let rate = axis.dot(outward);
-        if beyond + rate.abs() * half > 0.0 {
-            let crossing = -beyond / rate;
-            stretch = if rate.is_sign_positive() {
-                [stretch[0], stretch[1].at_most(crossing)]
-            } else {
-                [stretch[0].at_least(crossing), stretch[1]]
-            };
-            let (on_side, on_line) = line.nearest_to_side(from, to);
-            if (on_line - on_side).length_squared() < rim_distance {
-                rim_distance = (on_line - on_side).length_squared();
-                rim = Some((from, to, on_side, on_line));
-            }
-        }
-        from = to;
-    }
-    let over = stretch[0] <= stretch[1];
+    let corner = |k: usize| corner(k) - centre;
+    let approach = Approach::new(axis, half, normal, sides, corner);
+    let side = |k: usize| [corner((k + sides - 1) % sides), corner(k)];
+    settle(&approach, side, |direction| core.support(direction) - centre, round, out)
+}
+
+/// The same, once the approach is known. `side` gives a side's ends, and `support` the whole core's farthest point.
+#[inline(always)]
+pub(super) fn settle(
+    approach: &Approach<Real>,
+    side: impl Fn(usize) -> [Vec3; 2],
+    support: impl Fn(Vec3) -> Vec3,
+    round: &Round,
+    out: &mut Touch,
+) -> Result<(), Vec3> {
+    let Round { line: Line { axis, half, .. }, radius, margin } = *round;
+    let Approach { normal, height, slope, from, to, on_side, .. } = *approach;
     let along_face = |out: &mut Touch| {
-        for &along in &stretch[..1 + usize::from(stretch[1] - stretch[0] > 1e-3 * radius)] {
+        for &along in &[from, to][..1 + usize::from(to - from > 1e-3 * radius)] {
             let height = height + slope * along;
             if height - radius <= margin {
                 out.patch.push(axis * along - normal * height, height - radius);
             }
         }
     };
-    let under_lowest = over && stretch.contains(&lowest_at);
-    let Some((from, to, on_side, on_line)) = rim.filter(|_| !under_lowest) else {
-        out.start(normal, lowest - radius, true);
+    if approach.is_on_face() {
+        out.start(normal, approach.lowest(half) - radius, true);
         along_face(out);
-        return if lowest > 0.0 { Ok(()) } else { Err(normal) };
-    };
-    let distance = rim_distance.sqrt();
+        return if approach.lowest(half) > 0.0 { Ok(()) } else { Err(normal) };
+    }
+    let distance = approach.square.sqrt();
     if distance < 1e-3 * radius {
         return Err(normal);
     }
-    let direction = (on_line - on_side) * (1.0 / distance);
-    let excess = (core.support(direction) - centre - on_side).dot(direction);
+    let direction = approach.away * (1.0 / distance);
+    let excess = (support(direction) - on_side).dot(direction);
     if distance - excess - radius > margin {
         out.apart(distance - excess - radius);
         return Ok(());
@@ -192,7 +162,7 @@ fn on_face(
         return Err(direction);
     }
     let nearest = Nearest { normal: direction, on_a: on_side, gap: distance - radius };
-    if half > 0.0 && over && direction.dot(normal) > LEANING {
+    if half > 0.0 && from <= to && direction.dot(normal) > LEANING {
         out.start(direction, nearest.gap, false);
         along_face(out);
         if out.patch.points().iter().all(|point| point.separation > nearest.gap + 5e-3 * radius) {
@@ -200,8 +170,17 @@ fn on_face(
         }
     } else {
         out.single(nearest, false);
-        if half > 0.0 && (to - from).cross(axis).length_squared() < round::PARALLEL * (to - from).length_squared() {
-            round::widen(&Line::between(from, to), &line, (0.0, radius), margin, out);
+        if half > 0.0 {
+            let [start, end] = side(approach.side as usize);
+            if (end - start).cross(axis).length_squared() < round::PARALLEL * (end - start).length_squared() {
+                round::widen(
+                    &Line::between(start, end),
+                    &Line { centre: Vec3::ZERO, axis, half },
+                    (0.0, radius),
+                    margin,
+                    out,
+                );
+            }
         }
     }
     Ok(())

@@ -17,7 +17,7 @@ pub(super) const FLUSH: Real = 4e-3;
 /// An edge that is met within this part of that thickness, along the path, before a face is taken as met after it.
 pub const FACES_FIRST: Real = 0.1;
 /// Normals within this squared distance (0.1 degrees) are the same.
-const SAME: Real = 3e-6;
+pub(super) const SAME: Real = 3e-6;
 /// The rising face is sought from this part of the moving piece's thickness above the edge.
 const PROBE: Real = 0.1;
 /// A patch whose middle is within this part of that thickness of its face's edge is on the rim.

@@ -1,5 +1,6 @@
 //! The narrow phase: where two shapes touch, or will within a step.
 
+mod approach;
 mod boxes;
 mod clip;
 mod cluster;
@@ -144,6 +145,21 @@ pub struct Scratch {
 /// The least gap of one of a pair's patches, at the start of a time `dt` and at its end, by the solver's linear rule.
 pub fn gaps_over(patch: &Patch, pair: [&Moving; 2], dt: Real) -> [Real; 2] {
     [patch.least(), continuous::least_at_end(patch, &pair.map(|collider| Motion::new(collider, dt)))]
+}
+
+/// The least gap of a pair at rest, or `margin` if that is less. `patches` is working space.
+pub fn least_gap(a: &Moving, b: &Moving, margin: Real, scratch: &mut Scratch, patches: &mut Vec<Patch>) -> Real {
+    let search = Search { dt: 1.0, margin, sweep: false };
+    let (pieces, whole) = if a.shape.is_convex() { (b, a) } else { (a, b) };
+    // Which patches are on internal edges matters only to a deep overlap.
+    if whole.shape.is_convex() && pieces.shape.is_open() {
+        let gap = composite::least_gap(pieces, whole, search, scratch);
+        if gap > -clip::SHALLOW * whole.extent.thickness {
+            return gap;
+        }
+    }
+    find_patches(a, b, search, &mut 0, scratch, patches);
+    patches.iter().fold(margin, |least, patch| least.at_most(patch.least()))
 }
 
 /// Fills `out` with the pair's patches. If there are none, returns a lower bound on the present gap.

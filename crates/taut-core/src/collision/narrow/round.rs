@@ -48,17 +48,6 @@ impl Line {
         (self.nearest_to(on_other), on_other)
     }
 
-    /// The nearest points of the side between two corners, and of this line.
-    #[inline(always)]
-    pub fn nearest_to_side(&self, from: Vec3, to: Vec3) -> (Vec3, Vec3) {
-        let side = to - from;
-        let across = self.axis.cross(to - from);
-        let along = (from - self.centre).cross(side).dot(across) / (across.length_squared() + 1e-36);
-        let part = (self.at(along.within(self.half)) - from).dot(side) / side.length_squared();
-        let on_side = from + side * part.at_least(0.0).at_most(1.0);
-        (on_side, self.nearest_to(on_side))
-    }
-
     /// The ends of the stretch of this line that runs beside another, if they are nearly parallel.
     #[inline(always)]
     pub fn beside(&self, other: &Self) -> Option<[Vec3; 2]> {

@@ -129,9 +129,7 @@ impl Inspector {
         let side = |side: usize, state| Side { body: RigidBody { state, ..starts[side] }, collider: colliders[side] };
         let [a, b] = [0, 1].map(|own| side(own, &ends[own]).moving(ends[0].position, Vec3::ZERO, Vec3::ZERO));
         let margin = if suspect.load > 0.0 { suspect.gap.at_least(0.0) + 2.0 * allowed } else { 0.0 };
-        let search = Search { dt, margin, sweep: false };
-        narrow::find_patches(&a, &b, search, &mut 0, &mut self.narrow, &mut self.patches);
-        let gap = self.patches.iter().fold(margin, |least, patch| least.at_most(patch.least()));
+        let gap = narrow::least_gap(&a, &b, margin, &mut self.narrow, &mut self.patches);
 
         let travels = colliders.map(|collider| travel_of(problem, solution, collider.body));
         let travel = travels[0].relative_to(&travels[1]);

@@ -143,6 +143,7 @@ impl IslandControl {
     /// Measures the iterative solver's error, and takes the step again if it is too great and the budget allows.
     pub fn check(&mut self, problem: &Problem, solution: &mut Solution, joints: Joints) {
         let IslandRecord { history, overlap, mut joint_residual, .. } = solution.records[0];
+        let (error, scales) = self.error_of_motion(problem, solution, joints);
         let tolerances = Tolerances::new(problem, 0);
         let mean = &mut solution.records[0].history.overlap;
         *mean = (*mean + (overlap.ratio.at_most(1.0) - *mean) / Real::from(HOLD)).flushed();
@@ -152,8 +153,11 @@ impl IslandControl {
         let may_retake = history.next_attempt == 0 && Budget::may_take(problem, 0, joints);
         let mut overlap_error = overlap;
         if may_retake {
-            stiffening::soften(problem, solution, |_| worst_of_late);
-            if !stiffens(problem, solution, joints, lasting, overlap.ratio * to_lasting) {
+            stiffening::soften(problem, solution, |_| worst_of_late / RELEASE);
+            if !(lasting > 1.0
+                && may_stiffen(problem, joints, scales)
+                && stiffens(solution, overlap.ratio * to_lasting))
+            {
                 overlap_error.note(Signal::Overlap, lasting, overlap.body);
             }
         } else {
@@ -164,7 +168,6 @@ impl IslandControl {
             overlap_error.ratio = piles::overlap_error(problem, solution);
             joint_residual.ratio = piles::joint_error(problem, solution, joints);
         }
-        let (error, scales) = self.error_of_motion(problem, solution, joints);
         let gain = ErrorEstimate { ratio: scales.gain_ratio(problem, &solution.records[0].history), ..error };
         let mut error = error.worse(overlap_error).worse(joint_residual);
         let is_controlled = problem.context.settings.solver != Solver::Iterative;
@@ -217,9 +220,10 @@ impl IslandControl {
         self.notices.append(&mut self.direct.notices);
         solution.records[0].history.gained = 0.0;
         solution.records[0].history.overlap = 0.0;
-        let would_err = self.error_of_motion(problem, solution, joints).0.ratio > RELEASE;
+        let (error, scales) = self.error_of_motion(problem, solution, joints);
+        let would_err = error.ratio > RELEASE;
         let steps = if would_err { steps.max(solution.records[0].history.hold).max(1) } else { steps };
-        hold(problem, solution, &self.direct, steps, self.direct.has_loops());
+        hold(problem, solution, &self.direct, steps, self.direct.has_loops(), may_stiffen(problem, joints, scales));
     }
 
     /// The errors of a step that its velocities show: in its energy, in how far a jointed body turns in a substep, and in creep.
@@ -248,14 +252,16 @@ impl IslandControl {
     }
 }
 
-/// Gives an island of contacts shorter substeps if an overlap has lasted, and they would mend it. Returns whether it did.
-/// `lasting` and `present` are over what is allowed to last.
-fn stiffens(problem: &Problem, solution: &mut Solution, joints: Joints, lasting: Real, present: Real) -> bool {
+/// Whether an island of contacts is at rest or on its way there. In motion that lasts, the direct solver's other gifts count.
+fn may_stiffen(problem: &Problem, joints: Joints, scales: Scales) -> bool {
+    let settles = scales.kinetic <= problem.islands[0].tolerance as f64 * scales.in_play + scales.lost;
+    joints.count == 0 && settles && stiffening::is_allowed(problem)
+}
+
+/// Gives an island shorter substeps if they would mend its `present` overlap, over what may last. Returns whether it did.
+fn stiffens(solution: &mut Solution, present: Real) -> bool {
     let IslandRecord { overlap, refinement, .. } = solution.records[0];
-    if lasting <= 1.0 || joints.count > 0 || !stiffening::is_allowed(problem) {
-        return false;
-    }
-    let Some(halvings) = stiffening::needed(present, refinement) else { return false };
+    let Some(halvings) = stiffening::needed(present / RELEASE, refinement) else { return false };
     stiffening::stiffen(solution, overlap.body, halvings, false);
     solution.records[0].history.overlap = 0.0;
     true
@@ -330,19 +336,26 @@ pub(super) fn undo(problem: &Problem, solution: &mut Solution, joints: Joints) {
 
 /// Keeps with the direct solver the bodies whose loads the iterative one could not bear, and lets the others' time run.
 /// The island is kept for `least` steps whatever its loads. Those of joints count if the joints would be `soft`.
-pub(super) fn hold(problem: &Problem, solution: &mut Solution, direct: &DirectIsland, least: u8, soft: bool) {
+/// If it `may_stiffen`, loads that shorter substeps would bear get those instead.
+pub(super) fn hold(
+    problem: &Problem,
+    solution: &mut Solution,
+    direct: &DirectIsland,
+    least: u8,
+    soft: bool,
+    may_stiffen: bool,
+) {
     let tolerances = Tolerances::new(problem, 0);
     // An acceleration of one makes a spring of the iterative solver's give by this much.
     let give = problem.timing.default_sag(1.0);
     let when_pressed = solution.records[0].history.hold.max(1);
     let mut needs_direct = false;
     let mut is_loaded = false;
-    let may_stiffen = stiffening::is_allowed(problem) && problem.constraints.iter().all(|own| own.class.is_contact());
     for (place, &slot) in direct.subset.bodies.iter().enumerate() {
         let body = problem.context.bodies.get(slot).model;
         let sag = direct.greatest_force(place, soft) as Real * body.inverse_mass * give;
         let ratio = sag / tolerances.lasting_overlap(body.thickness);
-        let halvings = stiffening::needed(ratio, 0).filter(|_| ratio > 1.0 && may_stiffen);
+        let halvings = stiffening::needed(ratio / RELEASE, 0).filter(|_| ratio > 1.0 && may_stiffen);
         halvings.into_iter().for_each(|halvings| stiffening::stiffen(solution, slot, halvings, false));
         let pressed = ratio > 1.0 && halvings.is_none();
         let contact_sag = direct.greatest_force(place, false) as Real * body.inverse_mass * give;

@@ -35,13 +35,14 @@ impl Mechanism {
         }
         self.budget = budget.step;
         self.choose_subset(problem);
-        if self.boundary.is_empty() || !self.solver.load(problem, solution, budget.iteration, false) {
-            return false;
-        }
+        !self.boundary.is_empty() && self.solver.load(problem, solution, budget.iteration, false)
+    }
+
+    /// Makes the forces that it has copied safe for the iterative solver to start from.
+    pub fn hand_over(&self, problem: &Problem, solution: &mut Solution) {
         for &index in self.solver.subset.constraints.iter().chain(&self.boundary) {
             handover::forget_great_forces(problem, solution, index);
         }
-        true
     }
 
     fn choose_subset(&mut self, problem: &Problem) {
@@ -79,7 +80,7 @@ impl Mechanism {
         for &slot in problem.slots.iter().filter(|&&slot| !self.solver.subset.holds(slot)) {
             solution.body(slot).direct_steps = 0;
         }
-        hold(problem, solution, &self.solver, 0, true);
+        hold(problem, solution, &self.solver, 0, true, false);
     }
 }
 

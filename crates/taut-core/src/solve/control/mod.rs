@@ -166,6 +166,9 @@ impl ErrorControl {
         let mechanism = &mut self.mechanisms[self.mechanism_count];
         mechanism.island = island;
         let loaded = mechanism.load(problem, solution, joints_of(&self.joints, &self.starts, island));
+        if loaded {
+            mechanism.hand_over(problem, solution);
+        }
         self.mechanism_count += usize::from(loaded);
         loaded
     }

@@ -2,6 +2,7 @@
 
 use super::island::{Budget, HOLD, Joints, signature};
 use super::loads::RELEASE;
+use super::mechanism::Mechanism;
 use super::sag::{self, Masses, Predictor};
 use super::stiffening;
 use crate::cache::{Arms, ErrorEstimate, IslandRecord, Offsets, Points, Signal};
@@ -9,7 +10,7 @@ use crate::dynamics::Twist;
 use crate::lanes::Lanes;
 use crate::math::Num;
 use crate::model::Solver;
-use crate::solve::multigrid::{MultigridSolver, Report};
+use crate::solve::multigrid::{BUDGET_PER_ITERATION, MultigridSolver, Report};
 use crate::solve::tolerance::Tolerances;
 use crate::solve::{Notice, Problem, Solution};
 use crate::threads::ThreadPool;
@@ -19,15 +20,20 @@ use crate::{Real, Vec3};
 /// the iterative solver, and does not creep.
 const SLIGHT: Real = 0.1;
 
-/// Contacts that the user made soft are meant to give.
-fn is_allowed(problem: &Problem) -> bool {
-    problem.context.settings.solver != Solver::Iterative && problem.context.settings.contact_softness.is_none()
+/// Whether a problem's first island may be made firmer. Contacts that the user made soft are meant to give.
+pub(super) fn is_allowed(problem: &Problem) -> bool {
+    let settings = problem.context.settings;
+    settings.solver != Solver::Iterative
+        && settings.contact_softness.is_none()
+        && problem.islands[0].work_budget >= BUDGET_PER_ITERATION
 }
 
 /// Whether an island that the direct solver has not taken is held by its load, or is due an estimate of that.
 pub(super) fn deserves_a_look(problem: &Problem, index: usize, _: Joints, record: &IslandRecord) -> bool {
     let is_due = record.history.next_estimate == 0 && problem.islands[index].bodies.len() > 1;
-    record.outcome.solver != Solver::Direct && (record.is_loaded || is_due) && is_allowed(problem)
+    record.outcome.solver != Solver::Direct
+        && (record.is_loaded || is_due)
+        && is_allowed(&problem.part(index..index + 1))
 }
 
 /// The iterative solver's overlaps over what is allowed. They count as far as they bear the island's load.
@@ -57,7 +63,7 @@ pub(super) fn joint_error(problem: &Problem, solution: &mut Solution, joints: Jo
     let tolerances = Tolerances::new(problem, 0);
     let ratio = joint_residual.ratio * tolerances.gap(1.0) / tolerances.lasting_overlap(1.0);
     if let Some(halvings) =
-        stiffening::needed(ratio, refinement).filter(|_| ratio > stiffening::AIM && stiffening::is_allowed(problem))
+        stiffening::needed(ratio, refinement).filter(|_| ratio > 1.0 && stiffening::is_allowed(problem))
     {
         stiffening::stiffen(solution, joint_residual.body, halvings, true);
     }
@@ -76,6 +82,7 @@ pub(super) fn would_mend(problem: &Problem, joints: Joints, overlap: ErrorEstima
 pub(super) struct PileControl {
     multigrid: MultigridSolver,
     predictor: Predictor,
+    mechanism: Mechanism,
 }
 
 impl PileControl {
@@ -85,7 +92,13 @@ impl PileControl {
     }
 
     /// Solves an island that is held by its load, or that would sag.
-    pub fn solve_if_loaded(&mut self, problem: &Problem, solution: &mut Solution, _: Joints, pool: &mut ThreadPool) {
+    pub fn solve_if_loaded(
+        &mut self,
+        problem: &Problem,
+        solution: &mut Solution,
+        joints: Joints,
+        pool: &mut ThreadPool,
+    ) {
         let record = &mut solution.records[0];
         if record.history.next_estimate == 0 {
             record.history.next_estimate = HOLD - 1;
@@ -93,9 +106,9 @@ impl PileControl {
         }
         if record.is_loaded {
             self.multigrid.graph.build(problem);
-            self.solve(problem, solution, 0, pool);
+            self.solve(problem, solution, joints, 0, pool);
         } else if self.would_sag(problem, solution) {
-            self.solve(problem, solution, HOLD, pool);
+            self.solve(problem, solution, joints, HOLD, pool);
         }
     }
 
@@ -133,12 +146,21 @@ impl PileControl {
         history.hold = (2 * history.hold + 1).min(4 * HOLD);
         let hold = history.hold - 1;
         self.multigrid.graph.build(problem);
-        self.solve(problem, solution, hold, pool);
+        self.solve(problem, solution, joints, hold, pool);
         solution.steps.iter_mut().flatten().for_each(|step| step.stale = true);
     }
 
-    fn solve(&mut self, problem: &Problem, solution: &mut Solution, least: u8, pool: &mut ThreadPool) {
+    fn solve(&mut self, problem: &Problem, solution: &mut Solution, joints: Joints, least: u8, pool: &mut ThreadPool) {
+        let has_mechanism = has_mechanism(problem, joints);
+        let is_held =
+            solution.records[0].needs_direct && has_mechanism && self.mechanism.load(problem, solution, joints);
+        let notices = self.multigrid.notices.len();
         let report = self.multigrid.solve(problem, solution, pool);
+        if is_held && notices == self.multigrid.notices.len() {
+            self.mechanism.solve(problem, solution);
+        } else {
+            release_mechanism(problem, solution, has_mechanism);
+        }
         let record = &mut solution.records[0];
         record.by_multigrid = true;
         record.history.gained = 0.0;
@@ -161,12 +183,10 @@ impl PileControl {
             let own = if place == 0 { least.max(u8::from(sags)) } else { 0 };
             let cache = solution.body(slot);
             cache.loaded_steps = cache.loaded_steps.saturating_sub(1).max(u8::from(squeeze > bearable)).max(own);
-            cache.direct_steps = 0;
             is_loaded |= cache.loaded_steps > 0;
         }
         let record = &mut solution.records[0];
         record.is_loaded = is_loaded;
-        record.needs_direct = false;
         if !is_loaded {
             record.history.next_estimate = 0;
             record.history.next_trial = u8::MAX;
@@ -189,14 +209,24 @@ impl PileControl {
         for (place, (slot, squeeze)) in self.multigrid.squeezes(problem).enumerate() {
             let cache = solution.body(slot);
             cache.loaded_steps = 0;
-            cache.direct_steps = 0;
             if place == 0 || squeeze > least {
                 stiffening::stiffen(solution, slot, halvings, true);
             }
         }
         solution.records[0].is_loaded = false;
-        solution.records[0].needs_direct = false;
         true
+    }
+}
+
+/// Ends the direct solver's hold on an island's bodies, unless its joints were left open and it `has_mechanism`.
+fn release_mechanism(problem: &Problem, solution: &mut Solution, has_mechanism: bool) {
+    if std::mem::take(&mut solution.records[0].needs_direct) {
+        problem.slots.iter().for_each(|&slot| solution.body(slot).direct_steps = 0);
+    }
+    let ErrorEstimate { ratio, body, .. } = solution.records[0].joint_residual;
+    if ratio > 1.0 && has_mechanism {
+        solution.body(body).direct_steps = HOLD;
+        solution.records[0].needs_direct = true;
     }
 }
 

@@ -2,23 +2,20 @@
 //! twice the work, and the island stays in the iterative solver's lanes.
 
 use super::island::HOLD;
+use super::piles;
 use crate::Real;
 use crate::cache::MOST_REFINEMENT;
 use crate::model::Solver;
 use crate::solve::{Problem, Solution};
 
-/// An island is stiffened until it sinks in by under this share of what is allowed, and softened only as far as keeps it so.
-pub(super) const AIM: Real = 0.7;
-
-/// Contacts that the user made soft are meant to give.
 pub(super) fn is_allowed(problem: &Problem) -> bool {
-    problem.context.settings.solver == Solver::Auto && problem.context.settings.contact_softness.is_none()
+    problem.context.settings.solver == Solver::Auto && piles::is_allowed(problem)
 }
 
-/// The halvings for a sag that is `ratio` times what is allowed after `halvings`, if they are not too many.
+/// The halvings for a sag that is `ratio` times the aim after `halvings`, if they are not too many.
 pub(super) fn needed(ratio: Real, halvings: u8) -> Option<u8> {
     let unstiffened = ratio * Real::from(1u8 << (2 * halvings));
-    (0..=MOST_REFINEMENT).find(|halvings| unstiffened <= AIM * Real::from(1u8 << (2 * halvings)))
+    (0..=MOST_REFINEMENT).find(|halvings| unstiffened <= Real::from(1u8 << (2 * halvings)))
 }
 
 /// Has a body keep its island at so many halvings, or more.
@@ -32,7 +29,7 @@ pub(super) fn stiffen(solution: &mut Solution, slot: u32, halvings: u8, is_heap:
     record.history.next_softening = HOLD;
 }
 
-/// Takes a halving back now and then, if the sag that `ratio` gives, over what is allowed, leaves room for that.
+/// Takes a halving back now and then, if the sag that `ratio` gives, over the aim, leaves room for that.
 pub(super) fn soften(problem: &Problem, solution: &mut Solution, ratio: impl FnOnce(&Solution) -> Real) {
     let record = &mut solution.records[0];
     record.history.next_softening = record.history.next_softening.saturating_sub(1);
@@ -40,7 +37,7 @@ pub(super) fn soften(problem: &Problem, solution: &mut Solution, ratio: impl FnO
         return;
     }
     record.history.next_softening = HOLD;
-    if 4.0 * ratio(solution) < AIM {
+    if 4.0 * ratio(solution) < 1.0 {
         limit(problem, solution, solution.records[0].stiffening - 1);
     }
 }

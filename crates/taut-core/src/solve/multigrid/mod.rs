@@ -20,6 +20,7 @@ mod nodes;
 mod tuning;
 
 pub(super) use graph::Graph;
+pub(super) use newton::BUDGET_PER_ITERATION;
 
 use super::iterative::Sweeps;
 use super::tolerance::Tolerances;

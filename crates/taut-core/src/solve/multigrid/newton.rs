@@ -16,7 +16,7 @@ use crate::threads::ThreadPool;
 use crate::{Real, with_lanes};
 
 /// An iteration's cost is in proportion to the island, so the budget buys a number of them: eight by default.
-const BUDGET_PER_ITERATION: u32 = 37_500;
+pub const BUDGET_PER_ITERATION: u32 = 37_500;
 /// The springs that one task makes.
 const TASK_SPRINGS: usize = 64;
 

@@ -26,6 +26,14 @@ impl Pair<'_> {
     /// Tests every pair of pieces that may meet. Returns a lower bound on the gap.
     #[inline]
     pub(super) fn gather(&self, lists: &mut Lists, scratch: &mut Scratch) -> Real {
+        lists.candidates.clear();
+        if let (Some(b), Kind::Mesh(_) | Kind::HeightField(_)) = (&self.whole_b, &self.shapes[0].0)
+            && let Some(round) = Round::new(b, self.search.margin)
+        {
+            let half = round.line.axis.abs() * round.line.half + Vec3::splat(round.radius + self.nearby + self.bend);
+            Self::list(self.shapes[0], self.origin, half, self.path, &mut lists.pieces[0]);
+            return self.gather_round(&round, b, lists, scratch).at_most(self.nearby).at_least(0.0);
+        }
         let [pieces_a, pieces_b] = &mut lists.pieces;
         pieces_b.clear();
         if self.whole_b.is_some() {
@@ -39,8 +47,6 @@ impl Pair<'_> {
             };
             self.shapes[1].pieces_where(&is_near_a, &mut |piece| pieces_b.push(piece));
         }
-        lists.candidates.clear();
-        let terrain = matches!(self.shapes[0].0, Kind::HeightField(_));
         let mut gap = self.nearby;
         let mut touch = Touch { heading: self.motions[1].travel - self.motions[0].travel, ..Touch::default() };
         for &index_b in pieces_b.iter() {
@@ -50,25 +56,8 @@ impl Pair<'_> {
             let half = (high - low) * 0.5;
             let (path, growth) = self.path_of(centre, half);
             Self::list(self.shapes[0], self.origin + centre, half + growth, path, pieces_a);
-            let round = Round::new(&b, self.search.margin).filter(|_| self.whole_b.is_some());
-            // Fetched together, so that their waits for memory overlap.
-            lists.triangles.clear();
-            match &self.shapes[0].0 {
-                Kind::Mesh(mesh) if round.is_some() => {
-                    lists.triangles.extend(pieces_a.iter().map(|&index| mesh.triangle(index)));
-                }
-                Kind::HeightField(field) if round.is_some() => {
-                    lists.triangles.extend(pieces_a.iter().map(|&index| field.triangle(index)));
-                }
-                _ => {}
-            }
-            for (k, &index_a) in pieces_a.iter().enumerate() {
-                let quick = round.as_ref().zip(lists.triangles.get(k)).is_some_and(|(round, &[p, q, r])| {
-                    round.on_triangle([p - self.origin, q - self.origin, r - self.origin], &mut touch)
-                });
-                if !quick || (touch.patch.count > 0 && touch.patch.normal.z < 0.0 && terrain) {
-                    self.touch(&self.piece_a(index_a), &b, scratch, &mut touch);
-                }
+            for &index_a in pieces_a.iter() {
+                self.touch(&self.piece_a(index_a), &b, scratch, &mut touch);
                 gap = gap.at_most(touch.gap);
                 if touch.patch.count > 0 {
                     lists.candidates.push(Candidate { touch, pieces: [index_a, index_b], time: 0.0 });
@@ -117,7 +106,7 @@ impl Pair<'_> {
     }
 
     #[inline]
-    fn touch(&self, a: &Convex, b: &Convex, scratch: &mut Scratch, out: &mut Touch) {
+    pub(super) fn touch(&self, a: &Convex, b: &Convex, scratch: &mut Scratch, out: &mut Touch) {
         pair::touch(a, b, self.search.margin + self.skin, &mut 0, scratch, out);
         if let (Core::Triangle([p, q, r]), true) = (b.core, self.outward_b != 0.0 && out.patch.count > 0) {
             // A triangle of a solid that has sunk through a surface must not be held on the far side of it.

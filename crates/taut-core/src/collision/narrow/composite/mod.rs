@@ -5,6 +5,7 @@
 mod covers;
 mod expel;
 mod gather;
+mod rounds;
 mod sift;
 
 use covers::Covers;
@@ -32,7 +33,6 @@ struct Candidate {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Lists {
     pieces: [Vec<u32>; 2],
-    triangles: Vec<[Vec3; 3]>,
     candidates: Vec<Candidate>,
     order: Vec<(Real, u32)>,
     covers: Covers,
@@ -105,6 +105,16 @@ pub(super) fn find(
         patch.shift = frame_a.axes * patch.shift;
         patch.points_mut().iter_mut().for_each(|point| point.arm = frame_a.axes * point.arm);
     }
+    gap
+}
+
+/// The least gap of a convex B from any piece of A, or the margin if that is less.
+pub(super) fn least_gap(a: &Moving, b: &Moving, search: Search, scratch: &mut Scratch) -> Real {
+    let pair = Pair::new(a, &Frame::new(a.pose), b, search);
+    let mut lists = scratch.lists.take().unwrap_or_default();
+    pair.gather(&mut lists, scratch);
+    let gap = lists.candidates.iter().fold(search.margin, |least, candidate| least.at_most(candidate.touch.gap));
+    scratch.lists = Some(lists);
     gap
 }
 
