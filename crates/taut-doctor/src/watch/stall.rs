@@ -12,8 +12,18 @@ const REACHED: f64 = 0.01;
 
 #[derive(Clone)]
 pub(super) struct Stall {
-    /// Each axis with such a motor, the body that it moves, and how long it has been stalled, in s.
-    motors: Vec<(AxisId, usize, f64)>,
+    motors: Vec<Motor>,
+}
+
+#[derive(Clone, Copy)]
+struct Motor {
+    id: AxisId,
+    /// The body that it moves.
+    mover: usize,
+    /// Its axis's, at the last look. A motor can keep its velocity while position correction takes all its travel back.
+    position: f64,
+    /// How long it has been stalled, in s.
+    age: f64,
 }
 
 impl Stall {
@@ -22,7 +32,12 @@ impl Stall {
         for constraint in &case.anatomy.constraints {
             let axes = case.scene.joints[constraint.joint].axes.iter().enumerate();
             let uncapped = axes.filter(|(_, axis)| axis.target.is_some() && axis.max_force.is_infinite());
-            motors.extend(uncapped.map(|(axis, _)| (AxisId { joint: constraint.joint, axis }, constraint.mover, 0.0)));
+            motors.extend(uncapped.map(|(axis, _)| Motor {
+                id: AxisId { joint: constraint.joint, axis },
+                mover: constraint.mover,
+                position: f64::NAN,
+                age: 0.0,
+            }));
         }
         Self { motors }
     }
@@ -36,12 +51,14 @@ impl Stall {
         patience: f64,
         frame: f64,
     ) -> Option<Sighting> {
-        for (id, _, age) in &mut self.motors {
+        for Motor { id, position, age, .. } in &mut self.motors {
             let axis = &case.scene.joints[id.joint].axes[id.axis];
             let state = engine.joint_state(*id).filter(|_| engine.is_joint_active(id.joint));
-            *age = if state.is_some_and(|state| is_stalled(axis, state)) { *age + frame } else { 0.0 };
+            let now = state.map_or(f64::NAN, |state| state.position);
+            let travel = now - std::mem::replace(position, now);
+            *age = if is_stalled(axis, JointState::new(now, travel / frame)) { *age + frame } else { 0.0 };
         }
-        let &(id, mover, age) = self.motors.iter().find(|&&(.., age)| age > patience.max(frame))?;
+        let &Motor { id, mover, age, .. } = self.motors.iter().find(|motor| motor.age > patience.max(frame))?;
         Some(Sighting { joint: Some(id.joint), age, ..Sighting::at(1.0, vec![mover], states) })
     }
 }

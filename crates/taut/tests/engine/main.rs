@@ -16,6 +16,7 @@ mod internal_edges;
 mod joints;
 mod linkages;
 mod meshes;
+mod piles;
 mod queries;
 mod random_edits;
 mod random_scenes;

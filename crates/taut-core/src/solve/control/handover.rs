@@ -21,15 +21,17 @@ pub(super) fn hand_over(problem: &Problem, solution: &mut Solution) {
     solution.records[0].needs_direct = false;
 }
 
+/// The force under which a dynamic body would sink into the iterative solver's contacts as far as it may.
+pub(super) fn bearable_force(problem: &Problem, slot: u32) -> Real {
+    let body = problem.context.bodies.get(slot).model;
+    Tolerances::new(problem, 0).overlap(body.thickness) / (body.inverse_mass * problem.timing.default_sag(1.0))
+}
+
 /// Forgets a constraint's forces if the iterative solver could not bear them within the tolerance.
 pub(super) fn forget_great_forces(problem: &Problem, solution: &mut Solution, index: usize) {
     let constraint = &problem.constraints[index];
-    let bodies = constraint.all_bodies(problem.context.joints).map(|slot| problem.context.bodies.get(slot).model);
-    let tolerances = Tolerances::new(problem, 0);
-    let bearable = bodies
-        .filter(|body| body.is_dynamic())
-        .map(|body| tolerances.overlap(body.thickness) / (body.inverse_mass * problem.timing.default_sag(1.0)))
-        .fold(Real::INFINITY, Num::at_most);
+    let bodies = constraint.all_bodies(problem.context.joints).filter(|&slot| problem.can_move(slot));
+    let bearable = bodies.map(|slot| bearable_force(problem, slot)).fold(Real::INFINITY, Num::at_most);
     if constraint.class.is_contact() {
         let manifold = solution.manifold(index);
         let mut points: Points<Real> = manifold.points.unpack();

@@ -197,8 +197,12 @@ impl IslandControl {
                 return self.solve(problem, solution, joints, true, hold - 1);
             }
         }
-        solution.records[0].by_multigrid =
-            piles::would_mend(problem, joints, overlap_error, joint_residual.worse(overload).worse(gain));
+        solution.records[0].by_multigrid = piles::would_mend(
+            problem,
+            joints,
+            overlap_error,
+            if gain.ratio > 1.0 { gain } else { joint_residual.worse(overload) },
+        );
         // Its joints may be affordable alone.
         if joint_residual.ratio > 1.0 {
             solution.body(joint_residual.body).direct_steps = HOLD;

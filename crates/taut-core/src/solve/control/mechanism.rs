@@ -7,6 +7,7 @@
 use super::handover;
 use super::island::{Budget, Joints, hold};
 use crate::cache::{Arms, Constraint, FrictionForces, Manifold, Offsets};
+use crate::math::Num;
 use crate::model::Solver;
 use crate::solve::direct::DirectIsland;
 use crate::solve::spanning_tree::GROUND;
@@ -73,7 +74,11 @@ impl Mechanism {
         for &index in &self.boundary {
             let wrenches = mean_wrenches(solution.manifold(index));
             for (slot, (force, torque)) in problem.constraints[index].bodies.into_iter().zip(wrenches) {
-                self.solver.push(slot, force, torque);
+                if self.solver.subset.holds(slot) {
+                    // A greater force is right only where the body was solved to be. Taken as given, it would fling it away.
+                    let share = (handover::bearable_force(problem, slot) / force.length()).at_most(1.0);
+                    self.solver.push(slot, force * share, torque * share);
+                }
             }
         }
         self.solver.solve(problem, solution, self.budget, false, false);

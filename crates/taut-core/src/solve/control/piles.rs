@@ -72,9 +72,10 @@ pub(super) fn joint_error(problem: &Problem, solution: &mut Solution, joints: Jo
 
 /// Whether the multigrid solver would mend these errors of the iterative one's.
 pub(super) fn would_mend(problem: &Problem, joints: Joints, overlap: ErrorEstimate, of_joints: ErrorEstimate) -> bool {
-    let is_net_wrong = of_joints.ratio > 1.0 && !has_mechanism(problem, joints);
-    is_allowed(problem)
-        && (overlap.ratio > 1.0 || is_net_wrong || (of_joints.ratio > 1.0 && of_joints.signal == Signal::Overload))
+    // A mechanism that is solved apart closes its own gaps.
+    let is_beyond_mechanism =
+        !has_mechanism(problem, joints) || matches!(of_joints.signal, Signal::Overload | Signal::Energy);
+    is_allowed(problem) && (overlap.ratio > 1.0 || (of_joints.ratio > 1.0 && is_beyond_mechanism))
 }
 
 /// One thread's working space.

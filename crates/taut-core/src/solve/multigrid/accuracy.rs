@@ -13,6 +13,8 @@ const TRAVEL: Real = 0.05;
 const IMPACT: Real = 3.0;
 /// The share of all the loads that may be out of balance.
 const IMBALANCE: Real = 0.003;
+/// The share of the tolerance by which the forces on a body may be out of balance, if it is to go on as it is.
+const BALANCE: Real = 0.01;
 /// The springs give by this share of what is left of the error, so that each iteration can raise a load tenfold.
 const PROGRESS: Real = 0.1;
 /// They give by at least this many times what is allowed. Firmer ones would keep lightly loaded contacts opening and closing.
@@ -22,9 +24,14 @@ const LEAST_GIVE: Real = 5.0;
 const ROUGH: Real = 0.01;
 const MOST_SOFTENING: Real = 4.0;
 
-/// The share of a body's load by which the forces on it may be out of balance, if it is to go on as it is.
-pub(super) fn balance(problem: &Problem) -> Real {
-    0.01 * problem.islands[0].tolerance
+/// The speed by which the top of a stack at rest may be off.
+fn allowed_at_rest(problem: &Problem) -> Real {
+    TRAVEL * Tolerances::new(problem, 0).gap(problem.islands[0].mean_thickness) / problem.timing.dt
+}
+
+/// A creep under this speed would pass for steady and go on for ever, so a slower island is solved from rest.
+pub(super) fn unseen_speed(problem: &Problem) -> Real {
+    PROGRESS * allowed_at_rest(problem)
 }
 
 /// How far the bodies are from balance.
@@ -52,15 +59,14 @@ pub(super) struct Accuracy {
 impl Accuracy {
     pub fn new(problem: &Problem, limits: &Limits, violation: Violation<f64>, imbalance: Imbalance) -> Self {
         let tolerances = Tolerances::new(problem, 0);
-        let at_rest = TRAVEL * tolerances.gap(problem.islands[0].mean_thickness) / problem.timing.dt;
         let in_impact = IMPACT * tolerances.share * imbalance.impulse / limits.mass;
         Self {
             residual: (violation.work * violation.load.reciprocal_or_zero()) as Real,
             worst: violation.worst as Real,
-            allowed: at_rest.at_least(in_impact) / limits.layers,
+            allowed: allowed_at_rest(problem).at_least(in_impact) / limits.layers,
             load: violation.load,
             imbalance,
-            balance: balance(problem),
+            balance: BALANCE * problem.islands[0].tolerance,
         }
     }
 

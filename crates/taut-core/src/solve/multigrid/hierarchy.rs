@@ -163,3 +163,41 @@ fn dot(a: &[Six], b: &[Six]) -> f64 {
 fn add_scaled(sum: &mut [Six], more: &[Six], factor: f64) {
     sum.as_flattened_mut().iter_mut().zip(more.as_flattened()).for_each(|(sum, more)| *sum += more * factor);
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::solve::block::{Block, ZERO_BLOCK};
+
+    fn diagonal(value: f64) -> Block {
+        let mut block = ZERO_BLOCK;
+        (0..6).for_each(|i| block[i][i] = value);
+        block
+    }
+
+    /// Pushes the free end of a row of nearly massless nodes. Returns how far it gives, and the iterations.
+    fn push_a_row(count: u32) -> (f64, u32) {
+        let mut hierarchy = Hierarchy::default();
+        let (level, forces) = hierarchy.problem();
+        level.masses = vec![diagonal(1e-12); count as usize];
+        level.anchors = vec![ZERO_BLOCK; count as usize];
+        level.anchors[0] = diagonal(1.0);
+        level.springs = vec![diagonal(1.0); count as usize - 1];
+        level.ends = (0..count - 1).map(|i| (i, [i, i + 1])).collect();
+        *forces = vec![[0.0; 6]; count as usize];
+        forces[count as usize - 1][0] = 1.0;
+        let vectors = lanes::Level::detect();
+        hierarchy.build(vectors);
+        let (moves, iterations) = hierarchy.solve(vectors, Goal { energy: 1.0, share: 1e-8, most_iterations: 200 });
+        (moves[count as usize - 1][0], iterations)
+    }
+
+    #[test]
+    fn springs_in_series_give_by_their_number_in_far_fewer_iterations() {
+        for count in [10, 200, 4000] {
+            let (given, iterations) = push_a_row(count);
+            assert!((given / f64::from(count) - 1.0).abs() < 1e-3, "{count}: {given}");
+            assert!(iterations < 40, "{count}: {iterations}");
+        }
+    }
+}

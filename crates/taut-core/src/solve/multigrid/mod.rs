@@ -117,9 +117,10 @@ impl MultigridSolver {
                 *node = Node::new(problem, bodies.get(slot), origin);
             }
         });
+        let unseen = accuracy::unseen_speed(problem);
         let are_still = nodes.iter().zip(&graph.slots).all(|(node, &slot)| {
             let state = bodies.get(slot).state;
-            node.is_still(Twist { linear: state.linear, angular: state.angular }, 0.5 * accuracy::balance(problem))
+            node.is_slower_than(unseen, Twist { linear: state.linear, angular: state.angular })
         });
         rows.load(problem, graph, nodes, origin, are_still);
         *limits = Limits::new(nodes, rows, problem.islands[0].mean_thickness);

@@ -113,10 +113,8 @@ impl Node {
         }
     }
 
-    /// Whether so small a share of its weight would stop it within the step.
-    pub fn is_still(&self, velocity: Twist<Real>, share: Real) -> bool {
-        let square = velocity.linear.length_squared() + velocity.angular.length_squared() * (self.size * self.size);
-        square * (self.mass * self.mass) <= (share * self.weight) * (share * self.weight)
+    pub fn is_slower_than(&self, speed: Real, velocity: Twist<Real>) -> bool {
+        velocity.linear.length_squared() + velocity.angular.length_squared() * (self.size * self.size) <= speed * speed
     }
 
     /// Finds its imbalance, given its contacts' impulses.
