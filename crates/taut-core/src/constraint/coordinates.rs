@@ -34,10 +34,11 @@ pub fn inverse_inertia_about_joint<T: Num>(own: T, sliding: T, arm: Vec3<T>, axi
 
 /// A joint's coordinates, given the inertial frames of its two bodies and turns that they were recently near.
 pub fn measure(joint: &Joint, poses: [Pose<f64>; 2], near: [f64; 3]) -> [Coordinate<f64>; 6] {
-    let [a, b] = [0, 1].map(|side| JointFrame {
+    let frame = |side: usize| JointFrame {
         arm: poses[side].rotation.rotate(joint.anchors[side]),
         attitude: poses[side].rotation * joint.attitudes[side].to_f64(),
-    });
+    };
+    let (a, b) = (frame(0), frame(1));
     let gap = (poses[1].position - poses[0].position) + (b.arm - a.arm);
     coordinates(joint.layout, a, b, gap, joint.pitch as f64, near)
 }

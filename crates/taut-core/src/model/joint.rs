@@ -159,6 +159,7 @@ impl Joint {
     }
 
     /// Each of its rows, as its axis and the part of that axis's drive; `None` is a lock.
+    #[inline(always)]
     pub fn rows(&self) -> impl Iterator<Item = (usize, Option<DrivePart>)> + use<> {
         const LOCK: u64 = 1 << 7;
         let Layout { locked, driven, .. } = self.layout;
@@ -167,7 +168,10 @@ impl Joint {
             Some(drives) if driven & 1 << axis != 0 => u64::from(drives[axis].parts()),
             _ => LOCK * u64::from(locked & 1 << axis != 0),
         };
-        let mut bits = (0..6).fold(0, |bits, axis| bits | on_axis(axis) << (8 * axis));
+        let mut bits = 0;
+        for axis in 0..6 {
+            bits |= on_axis(axis) << (8 * axis);
+        }
         std::iter::from_fn(move || {
             let bit = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
             bits &= bits - 1;

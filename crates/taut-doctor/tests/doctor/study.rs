@@ -185,3 +185,12 @@ fn corpus_robots() {
         );
     }
 }
+
+#[test]
+fn a_light_linkage_that_lies_on_the_floor_does_not_rock_for_ever() {
+    let Some(corpus) = std::env::var_os("TAUT_CORPUS") else { return println!("skipped: TAUT_CORPUS is not set") };
+    let diagnoses = examine_files(&Path::new(&corpus).join("robots/urdf/double_pendulum"), |_, scene| {
+        scene.add_ground();
+    });
+    assert!(diagnoses.len() == 1 && diagnoses[0].healthy);
+}

@@ -8,6 +8,7 @@ use crate::Real;
 use crate::cache::{ErrorEstimate, Island, IslandHistory, IslandRecord, Points, Signal};
 use crate::constraint::breaking;
 use crate::constraint::tension::GREATEST_TURN;
+use crate::dynamics::RigidBody;
 use crate::lanes::{Four, Lanes};
 use crate::math::Num;
 use crate::model::{Drive, Solver};
@@ -246,6 +247,10 @@ impl IslandControl {
         if let Some(slot) = braking_body(problem, joints) {
             error.note(Signal::JointMotion, 2.0, slot);
         }
+        let is_quiet = scales.kinetic <= problem.islands[0].tolerance as f64 * scales.in_play;
+        if is_quiet && (1..problem.constraints.len()).contains(&joints.count) {
+            error = error.worse(jitter(problem, solution));
+        }
         // Creep adds up only in motion that lasts, and contacts that take much of an island's energy soon end that.
         let lasts =
             scales.lost < problem.islands[0].tolerance as f64 * scales.kinetic && Budget::may_take(problem, 0, joints);
@@ -269,6 +274,22 @@ fn stiffens(solution: &mut Solution, present: Real) -> bool {
     stiffening::stiffen(solution, overlap.body, halvings, false);
     solution.records[0].history.overlap = 0.0;
     true
+}
+
+/// √(−ω₋ · ω₊) dt: how far a body's rim goes to and fro. Contacts that see only their own bodies' masses can keep a linkage
+/// rocking for ever, on too little energy to show.
+fn jitter(problem: &Problem, solution: &Solution) -> ErrorEstimate {
+    let tolerances = Tolerances::new(problem, 0);
+    let mut error = ErrorEstimate::NONE;
+    for (&slot, step) in problem.slots.iter().zip(solution.steps.iter().flatten()) {
+        let RigidBody { model, state } = problem.context.bodies.get(slot);
+        let reversal = -state.angular.dot(step.angular);
+        if reversal > 0.0 {
+            let swing = model.swing_in(reversal.sqrt() * problem.timing.dt);
+            error.note(Signal::JointMotion, swing / tolerances.lasting_overlap(model.thickness), slot);
+        }
+    }
+    error
 }
 
 /// A body that a rigid servo of limited force must stop in time, together with other bodies. The iterative solver knows the
