@@ -55,7 +55,7 @@ pub fn precision() -> impl TypedValueParser<Value = Precision> {
     one_of(Precision::ALL, Precision::name)
 }
 
-fn one_of<T: Copy + Default + Send + Sync + 'static, const N: usize>(
+pub fn one_of<T: Copy + Default + Send + Sync + 'static, const N: usize>(
     all: [T; N],
     name: fn(T) -> &'static str,
 ) -> impl TypedValueParser<Value = T> {

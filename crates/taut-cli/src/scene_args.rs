@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use taut_formats::{Diagnostic, LoadOptions, Loaded, fits, suggest};
-use taut_scene::{Axis, AxisId, Joint, Scene};
+use taut_scene::{Axis, AxisId, Effect, Joint, Scene};
 
+use crate::engine::one_of;
 use crate::examples::Example;
 use crate::numbers;
 use crate::outcome::Error;
@@ -16,6 +17,12 @@ const LIMIT_ROUNDING: f64 = 2e-3;
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Scene")]
 pub struct SceneArgs {
+    /// Start from this keyframe, with its controls
+    #[arg(long, value_name = "NAME")]
+    pub keyframe: Option<String>,
+    /// Hold an actuator, given by name or index, at this control; * in ACTUATOR stands for any text (repeats)
+    #[arg(long, value_name = "ACTUATOR=VALUE", value_parser = control)]
+    pub control: Vec<(String, f64)>,
     /// Start a joint at this position, in m or rad, or as in elbow=90deg; * in NAME stands for any text (repeats)
     #[arg(long, value_name = "NAME=VALUE", value_parser = joint_position)]
     pub joint: Vec<(String, f64)>,
@@ -31,6 +38,9 @@ pub struct SceneArgs {
     /// Remove contacts, damping, joint friction, limits, springs and mimic couplings
     #[arg(long)]
     pub ideal: bool,
+    /// Remove some of what --ideal does
+    #[arg(long, value_name = "KIND[,KIND]", value_delimiter = ',', value_parser = one_of(Effect::ALL, Effect::name))]
+    pub without: Vec<Effect>,
     /// A folder to search for package:// and model:// addresses (repeats)
     #[arg(long, value_name = "DIR")]
     pub search_path: Vec<PathBuf>,
@@ -45,6 +55,31 @@ pub struct SceneArgs {
 fn joint_position(text: &str) -> Result<(String, f64), String> {
     let (name, value) = text.rsplit_once('=').ok_or("give a name and a position, as in elbow=1.2")?;
     Ok((name.trim().to_owned(), numbers::finite(value)?))
+}
+
+fn control(text: &str) -> Result<(String, f64), String> {
+    let (name, value) = text.rsplit_once('=').ok_or("give an actuator and a control, as in elbow=0.5")?;
+    Ok((name.trim().to_owned(), numbers::finite(value)?))
+}
+
+/// The actuator of this name, or else of this index, or else all those that fit it as a pattern.
+fn find_actuators(scene: &Scene, name: &str) -> Result<Vec<usize>, String> {
+    let names = || scene.rig.actuators.iter().map(|actuator| actuator.name.as_str());
+    let index = scene.rig.actuator_index(name).or(name.parse().ok().filter(|&index| index < names().len()));
+    let fitting = names().enumerate().filter(|(_, whole)| fits(name, whole)).map(|(index, _)| index);
+    let found = index.map_or_else(|| fitting.collect(), |index| vec![index]);
+    if found.is_empty() {
+        return Err(format!("--control {name}: the scene has no such actuator; {}", suggest(name, names())));
+    }
+    Ok(found)
+}
+
+fn start_from(scene: &mut Scene, keyframe: &str) -> Result<(), String> {
+    if scene.start_from(keyframe) {
+        return Ok(());
+    }
+    let cure = suggest(keyframe, scene.rig.keyframes.iter().map(|keyframe| keyframe.name.as_str()));
+    Err(format!("--keyframe {keyframe}: the scene has no such keyframe; {cure}"))
 }
 
 /// Finds a joint by its whole name, or by the end of a scoped name if only one joint has that end.
@@ -113,6 +148,13 @@ impl SceneArgs {
         // First, so that a coupling that is to be removed moves no other joint.
         if self.ideal {
             scene.make_ideal();
+        }
+        self.without.iter().for_each(|&effect| scene.leave_out(effect));
+        self.keyframe.iter().try_for_each(|keyframe| start_from(scene, keyframe))?;
+        for (name, control) in &self.control {
+            for actuator in find_actuators(scene, name)? {
+                scene.rig.actuators[actuator].control = *control;
+            }
         }
         for (name, position) in &self.joint {
             for joint in find_joints(scene, "--joint", name)? {

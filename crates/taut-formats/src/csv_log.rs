@@ -1,4 +1,4 @@
-//! The CSV logs of states and contacts, in digits that read back exactly.
+//! The CSV logs of states, contacts and sensors, in digits that read back exactly.
 
 use std::io::Write;
 use std::path::Path;
@@ -106,6 +106,34 @@ impl ContactLog {
     #[doc(hidden)]
     pub fn bytes(&self) -> u64 {
         self.0.bytes
+    }
+
+    /// Puts the file in its place.
+    pub fn commit(self) -> Result<()> {
+        self.0.file.commit()
+    }
+}
+
+/// A log with a column for each number of each sensor: `NAME` if it has one, and else `NAME.0`, `NAME.1` and so on.
+#[derive(Debug)]
+pub struct SensorLog(Sheet);
+
+impl SensorLog {
+    /// Starts the log of a scene. It takes its place at [`commit`](Self::commit).
+    pub fn create(path: impl AsRef<Path>, scene: &Scene) -> Result<Self> {
+        let mut columns = vec!["time".to_owned()];
+        for sensor in &scene.rig.sensors {
+            match sensor.width() {
+                1 => columns.push(cell(&sensor.name)),
+                width => columns.extend((0..width).map(|part| cell(&format!("{}.{part}", sensor.name)))),
+            }
+        }
+        Sheet::create(path.as_ref(), &columns.join(","), scene).map(Self)
+    }
+
+    /// Adds the readings after the step that ended at `time`, in s.
+    pub fn record(&mut self, time: f64, simulator: &mut dyn Simulator) -> Result<()> {
+        self.0.write_row(time, &[], simulator.read_sensors()?)
     }
 
     /// Puts the file in its place.

@@ -14,6 +14,7 @@ mod load;
 pub mod mcap;
 mod memory;
 mod mesh;
+mod mjcf;
 mod output;
 mod robot;
 mod sdf;
@@ -22,7 +23,7 @@ mod toml_scene;
 mod urdf;
 mod xml;
 
-pub use csv_log::{ContactLog, StateLog};
+pub use csv_log::{ContactLog, SensorLog, StateLog};
 pub use csv_replay::read_state_log;
 pub use diagnostic::{Diagnostic, Result};
 pub use groom::{

@@ -59,7 +59,7 @@ fn garbled_name(scene: &Scene) -> Option<Diagnostic> {
 
 pub(crate) fn read(path: &Path, options: &LoadOptions) -> Result<Loaded> {
     match extension(path).as_str() {
-        "sdf" | "world" | "urdf" | "xacro" => crate::robot::load(path, options),
+        "sdf" | "world" | "urdf" | "xacro" | "xml" | "mjcf" => crate::robot::load(path, options),
         _ if path.is_dir() => crate::robot::load(path, options),
         "toml" => crate::toml_scene::read(path, options),
         other => Err(unknown_format(other).in_file(path)),
@@ -71,5 +71,5 @@ fn unknown_format(extension: &str) -> Diagnostic {
         "" => "the name has no extension to tell the format by".to_owned(),
         _ => format!("`.{extension}` is not a scene format"),
     };
-    Diagnostic::new(problem).cure("give a .toml, .sdf, .world or .urdf file")
+    Diagnostic::new(problem).cure("give a .toml, .sdf, .world, .urdf or .xml file")
 }

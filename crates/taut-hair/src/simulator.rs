@@ -59,6 +59,10 @@ impl Simulator for SceneHair {
         Ok(index)
     }
 
+    fn read_sensors(&mut self) -> Result<Vec<f64>, Error> {
+        self.bodies.read_sensors()
+    }
+
     from_the_bodies! {
         fn body_count(&self) -> usize;
         fn body_state(&self, body: usize) -> BodyState;
@@ -74,6 +78,7 @@ impl Simulator for SceneHair {
 
     from_the_bodies! {
         fn set_target(&mut self, axis: AxisId, target: Option<Target>);
+        fn set_control(&mut self, actuator: usize, control: f64);
         fn set_body_state(&mut self, body: usize, state: BodyState);
         fn apply_force(&mut self, body: usize, force: taut_scene::Vec3, torque: taut_scene::Vec3);
         fn drag(&mut self, drag: Option<Drag>);

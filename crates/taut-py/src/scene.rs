@@ -42,7 +42,17 @@ impl Scene {
     #[staticmethod]
     fn load(py: Python<'_>, path: PathBuf, reading: Reading) -> PyResult<Self> {
         let Reading { joints: joint, lock, fixed_base, ground, ideal, search_path, self_collide, decompose } = reading;
-        let args = SceneArgs { joint, lock, fixed_base, ground, ideal, search_path, self_collide, decompose };
+        let args = SceneArgs {
+            joint,
+            lock,
+            fixed_base,
+            ground,
+            ideal,
+            search_path,
+            self_collide,
+            decompose,
+            ..SceneArgs::default()
+        };
         let in_keywords = |message: String| message.replace(": --joint ", ": joint ").replace(": --lock ", ": lock ");
         py.detach(|| args.load(&path).map(Self::from).map_err(|error| refused(in_keywords(error.to_string()))))
     }

@@ -79,6 +79,7 @@ impl Assembly {
                 bodies: Vec::new(),
                 joints: Vec::new(),
                 couplings: Vec::new(),
+                rig: Default::default(),
                 hair: Vec::new(),
                 name: source.name.clone(),
                 ..*source
@@ -163,8 +164,11 @@ impl Assembly {
 
     /// An axis that is coupled to one that cannot move is locked instead.
     fn add_couplings(&mut self, source: &Scene) {
+        for differential in source.couplings.iter().filter(|coupling| coupling.second_leader.is_some()) {
+            self.add_differential(source, differential);
+        }
         let renumbered = |id: AxisId| self.joints[id.joint].map(|joint| AxisId { joint, ..id });
-        for coupling in &source.couplings {
+        for coupling in source.couplings.iter().filter(|coupling| coupling.second_leader.is_none()) {
             let stuck = match (renumbered(coupling.leader), renumbered(coupling.follower)) {
                 (Some(leader), Some(follower)) => {
                     self.scene.couplings.push(Coupling { leader, follower, ..*coupling });
@@ -178,6 +182,24 @@ impl Assembly {
                 let axis = &mut self.scene.joints[id.joint].axes[id.axis];
                 *axis = Axis { start: axis.start, ..Axis::limited(at, at) };
             }
+        }
+    }
+
+    /// The axes that cannot move become part of the offset.
+    fn add_differential(&mut self, source: &Scene, differential: &Coupling) {
+        let mut total = differential.offset;
+        let mut terms = Vec::new();
+        for (id, coefficient) in differential.terms().filter(|term| term.1 != 0.0) {
+            match self.joints[id.joint] {
+                Some(joint) => terms.push((AxisId { joint, ..id }, coefficient)),
+                None => total -= coefficient * source.joint_position(id).unwrap_or(0.0),
+            }
+        }
+        self.scene.couplings.extend(Coupling::of_sum(&terms, total));
+        if let [(id, coefficient)] = terms[..] {
+            let at = total / coefficient;
+            let axis = &mut self.scene.joints[id.joint].axes[id.axis];
+            *axis = Axis { start: axis.start, ..Axis::limited(at, at) };
         }
     }
 

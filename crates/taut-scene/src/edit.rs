@@ -7,6 +7,42 @@ use crate::{Axis, Body, BodyKind, Bounds, Filter, Geometry, JointKind, Pose, Sce
 /// The gap that [`Scene::add_ground`] leaves, in m: nothing starts in overlap, and nothing falls far.
 const GROUND_GAP: f64 = 1e-3;
 
+/// Something that an ideal mechanism lacks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Effect {
+    /// Between colliders.
+    #[default]
+    Contacts,
+    /// Of bodies, joints and tendons, and fluid drag.
+    Damping,
+    /// In joints.
+    Friction,
+    /// Of the positions and speeds of joints, and the lengths of tendons.
+    Limits,
+    /// In joints and tendons.
+    Springs,
+    /// Between joints.
+    Couplings,
+}
+
+impl Effect {
+    /// Every effect.
+    pub const ALL: [Self; 6] =
+        [Self::Contacts, Self::Damping, Self::Friction, Self::Limits, Self::Springs, Self::Couplings];
+
+    /// The name that flags use.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Contacts => "contacts",
+            Self::Damping => "damping",
+            Self::Friction => "friction",
+            Self::Limits => "limits",
+            Self::Springs => "springs",
+            Self::Couplings => "couplings",
+        }
+    }
+}
+
 impl Scene {
     /// Makes a joint rigid where it now stands. Its axes stay, with equal limits, and go on reporting their positions.
     ///
@@ -56,23 +92,48 @@ impl Scene {
     ///
     /// A distance joint, and a locked axis among several, keep their limits, which are what the joint is made of.
     pub fn make_ideal(&mut self) {
-        self.couplings.clear();
-        for body in &mut self.bodies {
-            body.linear_damping = 0.0;
-            body.angular_damping = 0.0;
-            body.colliders.iter_mut().for_each(|collider| collider.filter = Filter::NONE);
+        Effect::ALL.into_iter().for_each(|effect| self.leave_out(effect));
+    }
+
+    /// Removes one of the things that [`make_ideal`](Self::make_ideal) does.
+    pub fn leave_out(&mut self, effect: Effect) {
+        let axes = self.joints.iter_mut().flat_map(|joint| &mut joint.axes);
+        match effect {
+            Effect::Contacts => {
+                let colliders = self.bodies.iter_mut().flat_map(|body| &mut body.colliders);
+                colliders.for_each(|collider| collider.filter = Filter::NONE);
+            }
+            Effect::Damping => {
+                axes.for_each(|axis| axis.damping = 0.0);
+                for body in &mut self.bodies {
+                    body.linear_damping = 0.0;
+                    body.angular_damping = 0.0;
+                }
+                self.rig.tendons.iter_mut().for_each(|tendon| tendon.damping = 0.0);
+                self.rig.drag_boxes.clear();
+            }
+            Effect::Friction => axes.for_each(|axis| axis.friction = 0.0),
+            Effect::Limits => self.remove_limits(),
+            Effect::Springs => {
+                axes.for_each(|axis| axis.spring = None);
+                self.rig.tendons.iter_mut().for_each(|tendon| tendon.stiffness = 0.0);
+            }
+            Effect::Couplings => self.couplings.clear(),
         }
-        for joint in &mut self.joints {
+    }
+
+    fn remove_limits(&mut self) {
+        let in_tendons = self.rig.tendons.iter().flat_map(|tendon| &tendon.transmission);
+        let in_tendons: BTreeSet<usize> = in_tendons.map(|term| term.0.joint).collect();
+        for (index, joint) in self.joints.iter_mut().enumerate() {
             if let JointKind::Cone { swing } = &mut joint.kind {
                 *swing = std::f64::consts::PI;
             }
+            let is_rope = joint.kind == JointKind::Distance && !in_tendons.contains(&index);
             for axis in &mut joint.axes {
-                axis.damping = 0.0;
-                axis.friction = 0.0;
-                axis.spring = None;
                 axis.speed_limit = f64::INFINITY;
                 let shapes_the_joint = axis.lower == axis.upper && joint.kind.axis_count() > 1;
-                if !shapes_the_joint && joint.kind != JointKind::Distance {
+                if !shapes_the_joint && !is_rope {
                     axis.lower = Axis::FREE.lower;
                     axis.upper = Axis::FREE.upper;
                 }
@@ -80,7 +141,7 @@ impl Scene {
         }
     }
 
-    /// Adds another scene's bodies, joints, couplings and hair, with its origin at `pose` and `prefix` before each name.
+    /// Adds another scene's bodies, joints, couplings, rig and hair, with its origin at `pose` and `prefix` before each name.
     pub fn append(&mut self, other: Scene, pose: Pose, prefix: &str) -> Result<(), SimError> {
         let first_body = self.bodies.len();
         let first_joint = self.joints.len();
@@ -103,10 +164,10 @@ impl Scene {
             self.joints.push(joint);
         }
         for mut coupling in other.couplings {
-            coupling.leader.joint += first_joint;
-            coupling.follower.joint += first_joint;
+            coupling.shift(first_joint);
             self.couplings.push(coupling);
         }
+        self.rig.append(other.rig, [first_body, first_joint], pose, prefix);
         for mut patch in other.hair {
             patch.name.insert_str(0, prefix);
             match &mut patch.body {

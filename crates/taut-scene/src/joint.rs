@@ -55,6 +55,8 @@ pub struct Axis {
     pub damping: f64,
     /// Dry friction, in N or N·m.
     pub friction: f64,
+    /// Inertia on this axis alone, such as a geared motor's, in kg or kg·m².
+    pub armature: f64,
     /// Roughly where a turning axis starts, in rad. The poses fix the angle only up to whole turns; this picks the turn.
     pub start: f64,
 }
@@ -72,6 +74,7 @@ impl Axis {
         spring: None,
         damping: 0.0,
         friction: 0.0,
+        armature: 0.0,
         start: 0.0,
     };
 
@@ -99,6 +102,7 @@ impl Axis {
         }
         at_least_zero("damping", self.damping)?;
         at_least_zero("friction", self.friction)?;
+        at_least_zero("armature", self.armature)?;
         finite("the start", self.start)
     }
 }
@@ -201,17 +205,44 @@ pub struct Coupling {
     pub ratio: f64,
     /// The follower's position when the leader's is zero, in m or rad.
     pub offset: f64,
+    /// For a differential, a further axis on the right of the equation, and its ratio. The three joints may have four
+    /// bodies between them.
+    pub second_leader: Option<(AxisId, f64)>,
 }
 
 impl Coupling {
     /// Keeps follower = ratio × leader + offset.
     pub const fn new(leader: AxisId, follower: AxisId, ratio: f64, offset: f64) -> Self {
-        Self { leader, follower, ratio, offset }
+        Self { leader, follower, ratio, offset, second_leader: None }
+    }
+
+    /// Keeps the sum of each position times its coefficient at `total`. `None` unless there are two or three terms.
+    pub fn of_sum(terms: &[(AxisId, f64)], total: f64) -> Option<Self> {
+        let (&(follower, scale), others) = terms.split_first().filter(|_| terms.len() <= 3)?;
+        let mut leaders = others.iter().map(|&(axis, coefficient)| (axis, -coefficient / scale));
+        let (leader, ratio) = leaders.next()?;
+        Some(Self { leader, follower, ratio, offset: total / scale, second_leader: leaders.next() })
+    }
+
+    /// Its axes, each with its coefficient in the sum that equals `offset`.
+    pub fn terms(&self) -> impl Iterator<Item = (AxisId, f64)> + use<> {
+        let second = self.second_leader.map(|(axis, ratio)| (axis, -ratio));
+        [(self.follower, 1.0), (self.leader, -self.ratio)].into_iter().chain(second)
+    }
+
+    /// Follows its joints to `first_joint` places further on in a scene.
+    #[doc(hidden)]
+    pub fn shift(&mut self, first_joint: usize) {
+        self.leader.joint += first_joint;
+        self.follower.joint += first_joint;
+        self.second_leader.iter_mut().for_each(|(axis, _)| axis.joint += first_joint);
     }
 
     /// Given the position of one of its axes, the other axis and the position that this forces on it.
     pub(crate) fn other_side(&self, axis: AxisId, position: f64) -> Option<(AxisId, f64)> {
-        if axis == self.leader {
+        if self.second_leader.is_some() {
+            None
+        } else if axis == self.leader {
             Some((self.follower, self.ratio * position + self.offset))
         } else {
             (axis == self.follower && self.ratio != 0.0).then(|| (self.leader, (position - self.offset) / self.ratio))

@@ -1,7 +1,7 @@
 //! A whole scene and the settings that it asks for.
 
 use crate::validate::{Check, at_least_zero, error_control, positive, require, softness, vector};
-use crate::{Body, Coupling, FilterRule, HairPatch, Joint, JointKind, Pose, Softness, Solver, Vec3};
+use crate::{Body, Coupling, FilterRule, HairPatch, Joint, JointKind, Pose, Rig, Softness, Solver, Vec3};
 
 /// How an engine steps. `None` leaves a setting as it is.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -69,6 +69,8 @@ pub struct Scene {
     pub joints: Vec<Joint>,
     /// Gears, racks and mimics between joints.
     pub couplings: Vec<Coupling>,
+    /// Actuators, tendons, fluid drag, sensors and keyframes.
+    pub rig: Rig,
     /// Hair and fur.
     pub hair: Vec<HairPatch>,
 }
@@ -86,6 +88,7 @@ impl Default for Scene {
             bodies: Vec::new(),
             joints: Vec::new(),
             couplings: Vec::new(),
+            rig: Rig::default(),
             hair: Vec::new(),
         }
     }

@@ -248,9 +248,19 @@ pub trait Simulator {
         hash
     }
 
-    /// Gives an axis's motor a target, or switches it off.
+    /// Gives an axis's motor a target, or switches it off. Its actuators leave it alone until one is given a control.
     fn set_target(&mut self, _axis: AxisId, _target: Option<Target>) -> Result<(), SimError> {
         Err(SimError::unsupported("joint targets"))
+    }
+
+    /// Holds an actuator at a control.
+    fn set_control(&mut self, _actuator: usize, _control: f64) -> Result<(), SimError> {
+        Err(SimError::unsupported("actuators"))
+    }
+
+    /// The numbers of all the scene's sensors, in order.
+    fn read_sensors(&mut self) -> Result<Vec<f64>, SimError> {
+        Err(SimError::unsupported("sensors"))
     }
 
     /// Moves a body and sets its velocity.

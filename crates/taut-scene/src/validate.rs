@@ -81,16 +81,21 @@ impl Scene {
                 .and(patch.settings.validate().map_err(|error| error.to_string()))
                 .map_err(|fault| about("hair", &patch.name, fault))?;
         }
+        self.rig.check(self).map_err(SimError::new)?;
         self.check_couplings().map_err(|fault| SimError::new(format!("coupling: {fault}")))
     }
 
     fn check_couplings(&self) -> Check {
         let exists = |id: AxisId| self.joints.get(id.joint).is_some_and(|joint| id.axis < joint.axes.len());
         for coupling in &self.couplings {
-            for id in [coupling.leader, coupling.follower] {
+            for (id, _) in coupling.terms() {
                 require(exists(id), "an axis", id, "a free axis of a joint in the scene")?;
             }
             require(coupling.leader != coupling.follower, "the follower", "the leader itself", "two different axes")?;
+            if let Some((id, ratio)) = coupling.second_leader {
+                require(id != coupling.leader && id != coupling.follower, "the second leader", id, "a third axis")?;
+                positive("the size of the second ratio", ratio.abs())?;
+            }
             finite("ratio", coupling.ratio).and(finite("offset", coupling.offset))?;
         }
         Ok(())

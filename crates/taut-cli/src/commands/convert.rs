@@ -12,7 +12,7 @@ use crate::scene_args::SceneArgs;
 /// The arguments of `taut convert`.
 #[derive(clap::Args)]
 pub struct Args {
-    /// A .toml, .sdf, .world or .urdf file, a Gazebo model's folder, or the name of a built-in example
+    /// A .toml, .sdf, .world, .urdf or .xml file, a Gazebo model's folder, or the name of a built-in example
     input: PathBuf,
     /// The .toml, .sdf or .world file to write
     output: PathBuf,

@@ -17,7 +17,7 @@ use crate::{numbers, print};
 /// The arguments of `taut doctor`.
 #[derive(clap::Args)]
 pub struct Args {
-    /// A .toml, .sdf, .world or .urdf file, or the name of a built-in example
+    /// A .toml, .sdf, .world, .urdf or .xml file, or the name of a built-in example
     scene: PathBuf,
     /// The simulated time to watch, in seconds [default: the scene's, else 10]
     #[arg(long, value_name = "S", value_parser = numbers::positive, allow_negative_numbers = true)]

@@ -13,7 +13,7 @@ use crate::scene_args::SceneArgs;
 /// The arguments of `taut info`.
 #[derive(clap::Args)]
 pub struct Args {
-    /// A .toml, .sdf, .world or .urdf file, a Gazebo model's folder, or the name of a built-in example
+    /// A .toml, .sdf, .world, .urdf or .xml file, a Gazebo model's folder, or the name of a built-in example
     file: PathBuf,
     /// Print one JSON object
     #[arg(long)]

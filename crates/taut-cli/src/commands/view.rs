@@ -20,7 +20,7 @@ const USUAL_PORT: u16 = 8288;
 /// The arguments of `taut view`.
 #[derive(clap::Args)]
 pub struct Args {
-    /// A .toml, .sdf, .world or .urdf file, reloaded when it changes, or a built-in example [default: offer them all]
+    /// A .toml, .sdf, .world, .urdf or .xml file, reloaded when it changes, or a built-in example [default: offer them all]
     scene: Option<PathBuf>,
     /// The port on 127.0.0.1; 0 for any free one [default: 8288, or any free one if that is taken]
     #[arg(long, value_name = "N")]

@@ -4,6 +4,7 @@ use std::f64::consts::TAU;
 
 use crate::math::{Mat3, Num, atan2};
 use crate::model::{Joint, Layout, Slides, Turns};
+use crate::state::BodyState;
 use crate::{Pose, Quat, Vec3};
 
 /// A joint's frame on one body, along the world's axes.
@@ -21,6 +22,14 @@ pub struct Coordinate<T> {
     pub linear: Vec3<T>,
     pub on_a: Vec3<T>,
     pub on_b: Vec3<T>,
+}
+
+impl Coordinate<f64> {
+    /// Its rate, given the states of the joint's two bodies.
+    pub fn rate(&self, a: &BodyState, b: &BodyState) -> f64 {
+        let sliding = self.linear.dot((b.linear - a.linear).to_f64());
+        sliding + self.on_b.dot(b.angular.to_f64()) - self.on_a.dot(a.angular.to_f64())
+    }
 }
 
 crate::lanes::load_and_store!(Coordinate: value, linear, on_a, on_b);

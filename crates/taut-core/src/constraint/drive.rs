@@ -73,6 +73,7 @@ numbers! {
         lower,
         upper,
         speed_limit,
+        armature,
     }
 }
 
@@ -109,6 +110,7 @@ impl DriveTerms<Real> {
             spring_damping_per_mass: spring.damping_per_mass,
             spring_rest: drive.spring.map_or(0.0, |(rest, _)| rest),
             friction: drive.friction,
+            armature: drive.armature,
             lower: drive.lower.within(UNBOUNDED),
             upper: drive.upper.within(UNBOUNDED),
             speed_limit: drive.speed_limit.within(UNBOUNDED),
@@ -162,6 +164,29 @@ impl<T: Num> DriveTerms<T> {
             DrivePart::Motor => self.motor_row(position, mass, rigid, h),
             DrivePart::LowerLimit => self.limit_row(Stop::Lower, position, self.lower, rigid, h),
             DrivePart::UpperLimit => self.limit_row(Stop::Upper, position, self.upper, rigid, h),
+        }
+    }
+
+    /// The effective mass of a coordinate on which the bodies alone have this one.
+    #[inline(always)]
+    pub fn total_mass(&self, of_bodies: T) -> T {
+        of_bodies + self.armature
+    }
+
+    /// The spring's row with the armature a beside it, for a rate that was C'₀ before the substep:
+    /// λ = (target − C') / γ − a (C' − C'₀).
+    #[inline(always)]
+    pub fn with_armature(&self, spring: DriveRow<T>, last_rate: T) -> DriveRow<T> {
+        let is_present = self.armature.above(last_rate.zero());
+        let weight = spring.compliance.reciprocal_or_zero();
+        let compliance = (weight + self.armature).reciprocal_or_zero();
+        let target = (weight * spring.target + self.armature * last_rate) * compliance;
+        DriveRow {
+            target: T::select(is_present, target, spring.target),
+            compliance: T::select(is_present, compliance, spring.compliance),
+            low: T::select(is_present, -uncapped(last_rate), spring.low),
+            high: T::select(is_present, uncapped(last_rate), spring.high),
+            speed_cap: spring.speed_cap,
         }
     }
 

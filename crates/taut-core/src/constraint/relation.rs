@@ -1,7 +1,7 @@
-//! One equation over up to four bodies: a coupling of two joints, an area or a volume.
+//! One equation over up to four bodies: a coupling of joints, an area or a volume.
 
 use super::coordinates;
-use crate::model::{Joint, Relation};
+use crate::model::{Axis, Joint, JointId, Relation};
 use crate::{Pose, Vec3};
 
 /// An error whose rate is the sum over the relation's bodies of `linear · v + angular · ω`.
@@ -21,19 +21,13 @@ impl RelationRow {
         let [u, v, w] = [1, 2, 3].map(|corner| poses[corner].position - poses[0].position);
         match relation.relation.as_deref() {
             None => {}
-            Some(&Relation::Coupling { axes, ratio, offset }) => {
+            Some(&Relation::Coupling { axes, ratio, offset, second }) => {
                 row.value = -offset as f64;
-                for (i, factor) in [-ratio as f64, 1.0].into_iter().enumerate() {
-                    let coupled = &joints[axes[i].0.index()];
-                    let axis = axes[i].1;
-                    let [a, b] = sides_of(coupled, relation);
-                    let coordinate = coordinates::measure(coupled, [poses[a], poses[b]], [near[i]; 3])[axis as usize];
-                    row.positions[i] = coordinate.value;
-                    row.value += factor * coordinate.value;
-                    row.linear[a] -= coordinate.linear * factor;
-                    row.linear[b] += coordinate.linear * factor;
-                    row.angular[a] -= coordinate.on_a * factor;
-                    row.angular[b] += coordinate.on_b * factor;
+                row.positions[0] = row.add_axis(relation, poses, joints, axes[0], -ratio as f64, near[0]);
+                row.positions[1] = row.add_axis(relation, poses, joints, axes[1], 1.0, near[1]);
+                if let Some((axis, ratio)) = second {
+                    // The equation itself tells which whole turn the third axis is in.
+                    row.add_axis(relation, poses, joints, axis, -ratio as f64, row.value / ratio as f64);
                 }
             }
             Some(&Relation::Area { rest }) => {
@@ -50,6 +44,27 @@ impl RelationRow {
             }
         }
         row
+    }
+
+    /// Adds `factor` × the position of a coupled axis, and returns that position.
+    fn add_axis(
+        &mut self,
+        relation: &Joint,
+        poses: &[Pose<f64>; 4],
+        joints: &[Joint],
+        (joint, axis): (JointId, Axis),
+        factor: f64,
+        near: f64,
+    ) -> f64 {
+        let coupled = &joints[joint.index()];
+        let [a, b] = sides_of(coupled, relation);
+        let coordinate = coordinates::measure(coupled, [poses[a], poses[b]], [near; 3])[axis as usize];
+        self.value += factor * coordinate.value;
+        self.linear[a] -= coordinate.linear * factor;
+        self.linear[b] += coordinate.linear * factor;
+        self.angular[a] -= coordinate.on_a * factor;
+        self.angular[b] += coordinate.on_b * factor;
+        coordinate.value
     }
 }
 

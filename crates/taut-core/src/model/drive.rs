@@ -46,7 +46,7 @@ pub enum Motor {
 /// One of the things that a drive does. Limits come last, so they have the last word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DrivePart {
-    /// With the damping.
+    /// With the damping and the armature.
     Spring,
     Friction,
     Motor,
@@ -66,7 +66,7 @@ impl DrivePart {
     }
 }
 
-/// Limits, a motor, a spring, damping and dry friction on one axis. The default has none of them.
+/// Limits, a motor, a spring, damping, dry friction and armature on one axis. The default has none of them.
 ///
 /// Units are m and N for a slide, and rad and N·m for a turn.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -91,6 +91,8 @@ pub struct Drive {
     pub damping: Real,
     #[doc(hidden)]
     pub friction: Real,
+    #[doc(hidden)]
+    pub armature: Real,
 }
 
 impl Default for Drive {
@@ -112,6 +114,7 @@ impl Drive {
         spring: None,
         damping: 0.0,
         friction: 0.0,
+        armature: 0.0,
     };
 
     /// Keeps the position between two limits. Either may be infinite; equal ones lock the axis.
@@ -174,6 +177,11 @@ impl Drive {
         Self { friction, ..self }
     }
 
+    /// Adds inertia to this axis alone, in kg or kg·m². A geared motor's is its rotor's times the square of the ratio.
+    pub fn with_armature(self, armature: Real) -> Self {
+        Self { armature, ..self }
+    }
+
     #[doc(hidden)]
     pub fn locks(&self) -> bool {
         self.lower == self.upper
@@ -182,7 +190,7 @@ impl Drive {
     /// The [`DrivePart::bit`] of each part that acts.
     #[doc(hidden)]
     pub fn parts(&self) -> u8 {
-        let springs = self.spring.is_some() || self.damping > 0.0;
+        let springs = self.spring.is_some() || self.damping > 0.0 || self.armature > 0.0;
         let motor = self.motor != Motor::Off;
         let [lower, upper] = [self.lower, self.upper].map(|limit| limit.is_finite() || self.speed_limit.is_finite());
         let present = [springs, self.friction > 0.0, motor, lower, upper];
@@ -222,6 +230,7 @@ impl Drive {
         check::cap("speed limit", self.speed_limit, "")?;
         check::not_negative("damping", self.damping, "")?;
         check::not_negative("friction", self.friction, "")?;
+        check::not_negative("armature", self.armature, "")?;
         check::finite("spring's rest position", self.spring.map_or(0.0, |(rest, _)| rest), "")?;
         self.servo.into_iter().chain(self.spring.map(|(_, stiffness)| stiffness)).try_for_each(Stiffness::check)
     }

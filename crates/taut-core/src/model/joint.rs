@@ -81,12 +81,24 @@ impl Layout {
 /// One equation over up to four bodies.
 #[derive(Clone, Debug)]
 pub enum Relation {
-    /// C = follower − ratio × leader − offset, with the leader first in `axes`.
-    Coupling { axes: [(JointId, Axis); 2], ratio: Real, offset: Real },
+    /// C = follower − ratio × leader − offset, with the leader first in `axes`. A differential takes off a `second` leader
+    /// too, times its own ratio.
+    Coupling { axes: [(JointId, Axis); 2], ratio: Real, offset: Real, second: Option<((JointId, Axis), Real)> },
     /// C = the area of the triangle of three centres of mass, less `rest`.
     Area { rest: Real },
     /// C = the signed volume of the tetrahedron of four centres of mass, less `rest`.
     Volume { rest: Real },
+}
+
+impl Relation {
+    /// The axes that it couples: the leader, the follower and any second leader.
+    pub fn coupled_axes(&self) -> impl Iterator<Item = (JointId, Axis)> + use<> {
+        let axes = match *self {
+            Self::Coupling { axes, second, .. } => [Some(axes[0]), Some(axes[1]), second.map(|(axis, _)| axis)],
+            Self::Area { .. } | Self::Volume { .. } => [None; 3],
+        };
+        axes.into_iter().flatten()
+    }
 }
 
 #[derive(Clone, Debug)]

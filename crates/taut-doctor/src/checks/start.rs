@@ -58,8 +58,11 @@ impl Violation {
         let positions = joint.positions(offset);
         for (axis, &turns) in joint.kind.turning_axes().iter().enumerate() {
             let followed = scene.couplings.iter().filter(|c| c.follower == AxisId { joint: constraint.joint, axis });
-            let wanted = followed.filter_map(|c| Some(c.ratio * scene.joint_position(c.leader)? + c.offset));
-            let slip = wanted.map(|wanted| (positions[axis] - wanted).abs()).fold(0.0, f64::max);
+            let slips = followed.filter_map(|coupling| {
+                let terms = coupling.terms().map(|(id, coefficient)| Some(coefficient * scene.joint_position(id)?));
+                Some((terms.sum::<Option<f64>>()? - coupling.offset).abs())
+            });
+            let slip = slips.fold(0.0, f64::max);
             if turns {
                 angle = angle.max(slip).max(joints::beyond(&joint.axes[axis], positions[axis]));
             } else {

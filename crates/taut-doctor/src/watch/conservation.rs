@@ -73,15 +73,18 @@ impl Conservation {
                 let id = AxisId { joint: constraint.joint, axis };
                 linkage.springs.extend(undamped_spring(own).map(|(stiffness, rest)| (id, stiffness, rest)));
                 // A coupling passes energy and momentum to another linkage.
-                let is_coupled =
-                    scene.couplings.iter().any(|coupling| [coupling.leader, coupling.follower].contains(&id));
+                let is_coupled = scene.couplings.iter().any(|coupling| coupling.terms().any(|term| term.0 == id));
                 linkage.keeps_energy &= !is_coupled;
+                // The energy of an armature and the work of actuators and tendons are not counted.
+                linkage.keeps_energy &= own.armature == 0.0 && !scene.rig.acts_on(id);
             }
         }
         for (index, part) in anatomy.movers() {
             let Some(linkage) = linkages.get_mut(&part.linkage) else { continue };
             let body = &scene.bodies[index];
-            let is_undamped = body.linear_damping == 0.0 && body.angular_damping == 0.0;
+            let is_undamped = body.linear_damping == 0.0
+                && body.angular_damping == 0.0
+                && scene.rig.drag_boxes.iter().all(|drag| drag.body != index);
             linkage.keeps_energy &= is_undamped;
             linkage.keeps_momentum &= is_undamped && body.gravity_scale == 1.0;
             linkage.bodies.push(index);

@@ -15,7 +15,7 @@ const HOLLOW_RATIO: f64 = 3.0;
 const RESOLUTION: f64 = 1e-5;
 
 /// A mesh and its convex hull.
-pub(super) struct Hulled {
+pub(crate) struct Hulled {
     pub mesh: Arc<Mesh>,
     hull: Arc<Mesh>,
 }

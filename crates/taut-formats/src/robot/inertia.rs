@@ -43,7 +43,8 @@ pub(crate) struct Principal {
 }
 
 impl Principal {
-    pub fn of(tensor: Mat3) -> Self {
+    /// The principal axes that are nearest to the tensor's own, and the moments about them.
+    pub fn frame_of(tensor: Mat3) -> (Quat, [f64; 3]) {
         let mut frame = Quat::IDENTITY;
         let mut seen = tensor.0;
         let planes = [(1, 2, Vec3::X), (2, 0, Vec3::Y), (0, 1, Vec3::Z)];
@@ -54,7 +55,12 @@ impl Principal {
                 seen = tensor.rotated(frame.inverse()).0;
             }
         }
-        let mut pairs = [(seen[0][0], Vec3::X), (seen[1][1], Vec3::Y), (seen[2][2], Vec3::Z)];
+        (frame, [seen[0][0], seen[1][1], seen[2][2]])
+    }
+
+    pub fn of(tensor: Mat3) -> Self {
+        let (frame, [x, y, z]) = Self::frame_of(tensor);
+        let mut pairs = [(x, Vec3::X), (y, Vec3::Y), (z, Vec3::Z)];
         pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
         Self { moments: pairs.map(|pair| pair.0), axes: pairs.map(|pair| frame.rotate(pair.1)) }
     }

@@ -13,9 +13,9 @@ use std::path::Path;
 use taut_scene::{Combine, Grain, Material, Pose, Quat, Vec3};
 
 use crate::xml::{Document, Node, read_source};
-use crate::{Diagnostic, LoadOptions, Loaded, Result, sdf, urdf};
+use crate::{Diagnostic, LoadOptions, Loaded, Result, mjcf, sdf, urdf};
 
-pub(crate) use convex::StandIns;
+pub(crate) use convex::{Hulled, StandIns};
 pub(crate) use decompose::Decomposition;
 pub(crate) use locate::{in_real_folder, percent_decode};
 pub(crate) use meshes::{Colored, MeshRequest, Treatment};
@@ -23,11 +23,14 @@ pub(crate) use meshes::{Colored, MeshRequest, Treatment};
 /// Both formats' tools write a limit this large to mean that there is none.
 pub(crate) const NO_LIMIT: f64 = 1e16;
 
-/// Reads an SDFormat or URDF file, whichever its root element says, or a model's folder.
+/// Reads an SDFormat, URDF or MJCF file, whichever its root element says, or a model's folder.
 pub(crate) fn load(path: &Path, options: &LoadOptions) -> Result<Loaded> {
     let path = &sdf::model_file(path)?;
     let text = read_source(path)?;
     let mut document = Document::parse(&text, path)?;
+    if mjcf::is_root(document.root()) {
+        return mjcf::load(path);
+    }
     let mut context = Context::new(options, document.root().tag() != "robot");
     let mut loaded = if context.is_gazebo {
         sdf::read(document.root(), &mut context)?

@@ -16,7 +16,7 @@ pub(super) fn read(path: &Path, size: Vec3) -> Result<Geometry> {
     Ok(Geometry::HeightField(field.into()))
 }
 
-fn decode(bytes: &[u8], size: Vec3) -> Result<HeightField> {
+pub(crate) fn decode(bytes: &[u8], size: Vec3) -> Result<HeightField> {
     let unreadable = |error| {
         let cure = "save the height map as a grey PNG of 8 or 16 bits";
         Diagnostic::new(format!("this cannot be read as a PNG image ({error})")).cure(cure)

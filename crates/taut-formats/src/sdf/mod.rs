@@ -30,6 +30,7 @@ use crate::robot::{Context, in_real_folder};
 use crate::xml::{Field, Node, OrDefault};
 use crate::{Diagnostic, Loaded, Result};
 
+pub(crate) use heightmap::decode as decode_heightmap;
 pub(crate) use include::model_file;
 pub use write::write_sdf;
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use taut_scene::Scene;
+use taut_scene::{Pose, Scene};
 
 use super::joints::{
     AXIS_KEYS, AXIS_NAMES, START_KEYS, STRENGTH_KEYS, apply_hold_and_lock, apply_joint, apply_start, hold,
@@ -95,10 +95,10 @@ impl<'a> Reader<'a> {
             self.add_joint(joint, table)?;
         }
         for mut coupling in placed.couplings {
-            coupling.leader.joint += first_joint;
-            coupling.follower.joint += first_joint;
+            coupling.shift(first_joint);
             self.loaded.scene.couplings.push(coupling);
         }
+        self.loaded.scene.rig.append(placed.rig, [first_body, first_joint], Pose::IDENTITY, "");
         for mut patch in placed.hair {
             patch.body = patch.body.map(|body| body + first_body);
             self.add_hair(patch, table.whole)?;

@@ -23,6 +23,7 @@ pub(super) const AXIS_KEYS: Keys = &[
     "spring",
     "damping",
     "friction",
+    "armature",
     "turns",
 ];
 
@@ -39,6 +40,9 @@ pub(super) const KIND_KEYS: Keys = &["type", "swing", "pitch"];
 
 const PLACE_KEYS: Keys =
     &["name", "parent", "child", "anchor", "parent_anchor", "axis", "x_axis", "parent_frame", "child_frame", "length"];
+
+const COUPLING_KEYS: Keys = &["leader", "follower", "leader_axis", "follower_axis", "ratio", "offset"];
+const SECOND_LEADER_KEYS: Keys = &["second_leader", "second_leader_axis", "second_ratio"];
 
 const KINDS: &[(&str, JointKind)] = &[
     ("weld", JointKind::Weld),
@@ -125,6 +129,7 @@ fn apply_axis(table: &Table, axis: &mut Axis, slack: f64) -> Result<()> {
     })?;
     table.set("damping", &mut axis.damping, Value::at_least_zero)?;
     table.set("friction", &mut axis.friction, Value::at_least_zero)?;
+    table.set("armature", &mut axis.armature, Value::at_least_zero)?;
     table.set("turns", &mut axis.start, |turns| Ok(turns.number()?.round() * TAU))
 }
 
@@ -236,19 +241,19 @@ impl<'a> Reader<'a> {
         Ok((self.add_joint(joint, &table)?, table))
     }
 
-    fn coupled_axis(&self, table: &Table<'a>, key: &str) -> Result<AxisId> {
+    pub(super) fn coupled_axis(&self, table: &Table<'a>, key: &str) -> Result<AxisId> {
         let named = table.need(key)?;
         let joint = self.find_joint(named)?;
         let kind = self.loaded.scene.joints[joint].kind;
         if kind == JointKind::Weld {
-            return Err(named.error("a weld has no axis to couple", "name a joint that moves"));
+            return Err(named.error("a weld has no axis", "name a joint that moves"));
         }
         let axis = table.read(&format!("{key}_axis"), |name| axis_index(kind, name.text()?, name))?;
         Ok(AxisId { joint, axis: axis.unwrap_or(0) })
     }
 
     pub(super) fn coupling(&mut self, section: Value<'a>) -> Result<()> {
-        let table = section.table(&[&["leader", "follower", "leader_axis", "follower_axis", "ratio", "offset"]])?;
+        let table = section.table(&[COUPLING_KEYS, SECOND_LEADER_KEYS])?;
         let leader = self.coupled_axis(&table, "leader")?;
         let follower = self.coupled_axis(&table, "follower")?;
         if leader == follower {
@@ -256,7 +261,14 @@ impl<'a> Reader<'a> {
         }
         let ratio = table.read("ratio", Value::number)?.unwrap_or(1.0);
         let offset = table.read("offset", Value::number)?.unwrap_or(0.0);
-        self.loaded.scene.couplings.push(Coupling::new(leader, follower, ratio, offset));
+        let mut coupling = Coupling::new(leader, follower, ratio, offset);
+        if table.get("second_leader").is_some() {
+            let ratio = table.read("second_ratio", Value::number)?.unwrap_or(1.0);
+            coupling.second_leader = Some((self.coupled_axis(&table, "second_leader")?, ratio));
+        } else {
+            table.forbid(SECOND_LEADER_KEYS, "this goes with `second_leader`")?;
+        }
+        self.loaded.scene.couplings.push(coupling);
         Ok(())
     }
 }

@@ -6,6 +6,7 @@ mod include;
 mod joints;
 mod names;
 mod piles;
+mod rig;
 mod rope;
 mod shapes;
 mod size;
@@ -118,7 +119,7 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     fn scene(&mut self, root: Value<'a>) -> Result<()> {
         check_version(root)?;
-        let root = root.table(&[SCENE_KEYS, TABLE_KEYS, MAKER_KEYS])?;
+        let root = root.table(&[SCENE_KEYS, TABLE_KEYS, MAKER_KEYS, rig::RIG_KEYS])?;
         self.globals(&root)?;
         self.definitions(&root)?;
         root.read("ground", |ground| self.ground(ground))?;
@@ -128,6 +129,7 @@ impl<'a> Reader<'a> {
         let joints: Vec<_> =
             root.sections("joint")?.into_iter().map(|joint| self.joint(joint)).collect::<Result<_>>()?;
         root.sections("coupling")?.into_iter().try_for_each(|coupling| self.coupling(coupling))?;
+        self.rig(&root)?;
         root.sections("hair")?.into_iter().try_for_each(|hair| self.hair(hair))?;
         let scene = &mut self.loaded.scene;
         for (joint, table) in &joints {

@@ -147,6 +147,9 @@ pub struct Drive {
     /// The speed to which the axis is braked, whatever moves it. None is no limit.
     #[n(10)]
     pub speed_limit: Option<Number>,
+    /// Inertia on this axis alone, in kg or kg·m². None is zero.
+    #[n(11)]
+    pub armature: Option<Number>,
 }
 
 /// What a motor is told.
@@ -206,4 +209,7 @@ pub struct Coupling {
     /// The two axes' when last measured, counted on past a full turn.
     #[n(3)]
     pub positions: [Number; 2],
+    /// A differential's other leader, and its ratio.
+    #[n(4)]
+    pub second: Option<((Id, Axis), Number)>,
 }

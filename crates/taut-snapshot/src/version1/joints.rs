@@ -70,6 +70,7 @@ fn drive(from: &mut Cursor, axis: Axis) -> Result<Drive, Error> {
         damping: from.real()?,
         friction: from.real()?,
         speed_limit: None,
+        armature: None,
     })
 }
 
@@ -87,6 +88,7 @@ fn free(axis: Axis) -> Drive {
         damping: Number(0.0),
         friction: Number(0.0),
         speed_limit: None,
+        armature: None,
     }
 }
 
@@ -114,6 +116,7 @@ fn relation(from: &mut Cursor, angles: &mut [Number; 3]) -> Result<Relation, Err
         0 => {
             let [leader, follower, _] = std::mem::take(angles);
             Ok(Relation::Coupling(Coupling {
+                second: None,
                 axes: from.array(|from| Ok((from.id()?, from.choice("axis", AXES)?)))?,
                 ratio: from.real()?,
                 offset: from.real()?,

@@ -134,8 +134,18 @@ impl JointDef {
     /// A gear, a rack or a mimic: follower = `ratio` × leader + `offset`. Force passes both ways.
     /// It is removed with either joint.
     pub fn coupling(leader: (JointId, Axis), follower: (JointId, Axis), ratio: Real, offset: Real) -> Self {
-        Self::relating(&[], Relation::Coupling { axes: [leader, follower], ratio, offset })
+        Self::relating(&[], Relation::Coupling { axes: [leader, follower], ratio, offset, second: None })
             .requiring(check::finite("ratio", ratio, ""))
+            .requiring(check::finite("offset", offset, ""))
+    }
+
+    /// Keeps follower = the sum of each leader times its ratio + offset. The three joints may have four bodies between them,
+    /// as they do in a row or on one base.
+    pub fn differential(leaders: [((JointId, Axis), Real); 2], follower: (JointId, Axis), offset: Real) -> Self {
+        let [(leader, ratio), second] = leaders;
+        Self::relating(&[], Relation::Coupling { axes: [leader, follower], ratio, offset, second: Some(second) })
+            .requiring(check::finite("ratio", ratio, ""))
+            .requiring(check::positive("size of the second ratio", second.1.abs(), ""))
             .requiring(check::finite("offset", offset, ""))
     }
 

@@ -86,7 +86,8 @@ fn check_joint(joint: &Joint) -> Result<(), Error> {
     }
     match joint.relation.as_deref() {
         None => Ok(()),
-        Some(&Relation::Coupling { ratio, offset, .. }) => {
+        Some(&Relation::Coupling { ratio, offset, second, .. }) => {
+            second.map_or(Ok(()), |(_, ratio)| check::positive("size of the second ratio", ratio.abs(), ""))?;
             check::finite("ratio", ratio, "").and(check::finite("offset", offset, ""))
         }
         Some(&Relation::Area { rest }) => check::positive("area", rest, "m²"),
@@ -107,6 +108,7 @@ fn store_drive(axis: Axis, drive: &Drive) -> form::Drive {
         damping: drive.damping.store(),
         friction: drive.friction.store(),
         speed_limit: drive.speed_limit.is_finite().then(|| drive.speed_limit.store()),
+        armature: (drive.armature > 0.0).then(|| drive.armature.store()),
     }
 }
 
@@ -122,16 +124,18 @@ fn load_drive(stored: &form::Drive) -> Drive {
         damping: Durable::load(&stored.damping),
         friction: Durable::load(&stored.friction),
         speed_limit: stored.speed_limit.as_ref().map_or(Real::INFINITY, Real::load),
+        armature: stored.armature.as_ref().map_or(0.0, Real::load),
     }
 }
 
 fn store_relation(relation: &Relation, state: &JointState) -> form::Relation {
     match relation {
-        Relation::Coupling { axes, ratio, offset } => form::Relation::Coupling(form::Coupling {
+        Relation::Coupling { axes, ratio, offset, second } => form::Relation::Coupling(form::Coupling {
             axes: axes.store(),
             ratio: ratio.store(),
             offset: offset.store(),
             positions: state.coupled.store(),
+            second: second.store(),
         }),
         Relation::Area { rest } => form::Relation::Area(rest.store()),
         Relation::Volume { rest } => form::Relation::Volume(rest.store()),
@@ -144,6 +148,7 @@ fn load_relation(stored: &form::Relation) -> Relation {
             axes: Durable::load(&coupling.axes),
             ratio: Durable::load(&coupling.ratio),
             offset: Durable::load(&coupling.offset),
+            second: Durable::load(&coupling.second),
         },
         form::Relation::Area(rest) => Relation::Area { rest: Durable::load(rest) },
         form::Relation::Volume(rest) => Relation::Volume { rest: Durable::load(rest) },

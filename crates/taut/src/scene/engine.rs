@@ -128,6 +128,7 @@ impl Engine for Simulation {
     }
 
     fn set_servo_stiffness(&mut self, axis: AxisId, stiffness: plain::Stiffness) -> Result<(), SimError> {
+        self.release_motor(axis)?;
         self.edit_drive(axis, |drive| drive.with_servo_stiffness(convert::stiffness(stiffness)))
     }
 

@@ -109,6 +109,7 @@ impl Simulation {
             body_ids,
             joints,
             joint_names: super::joint_names(&scene),
+            rig: None,
             grab: None,
             warnings: losses,
         };
@@ -206,13 +207,17 @@ impl Export<'_> {
     }
 
     fn coupling(&self, state: &Joint, ids: &[JointId]) -> Option<plain::Coupling> {
-        let Some(&Relation::Coupling { axes, ratio, offset }) = state.relation.as_deref() else { return None };
-        let [leader, follower] = axes.map(|(id, which)| {
+        let Some(&Relation::Coupling { axes, ratio, offset, second }) = state.relation.as_deref() else { return None };
+        let find = |(id, which)| {
             let joint = place(ids, id);
             let axis = joints::axes(self.scene.joints.get(joint)?.kind).position(|other| other == which)?;
             Some(AxisId { joint, axis })
-        });
-        Some(plain::Coupling::new(leader?, follower?, ratio as f64, offset as f64))
+        };
+        let mut coupling = plain::Coupling::new(find(axes[0])?, find(axes[1])?, ratio as f64, offset as f64);
+        if let Some((axis, ratio)) = second {
+            coupling.second_leader = Some((find(axis)?, ratio as f64));
+        }
+        Some(coupling)
     }
 }
 
@@ -300,5 +305,6 @@ fn axis(drive: Drive) -> plain::Axis {
         drive.spring.map(|(rest, stiffness)| plain::Spring::new(rest as f64, convert::plain_stiffness(stiffness)));
     axis.damping = drive.damping as f64;
     axis.friction = drive.friction as f64;
+    axis.armature = drive.armature as f64;
     axis
 }

@@ -38,7 +38,8 @@ fn drive(axis: &plain::Axis) -> Drive {
         .with_max_speed(axis.max_speed as Real)
         .with_speed_limit(axis.speed_limit as Real)
         .with_damping(axis.damping as Real)
-        .with_friction(axis.friction as Real);
+        .with_friction(axis.friction as Real)
+        .with_armature(axis.armature as Real);
     if let Some(servo) = axis.servo {
         drive = drive.with_servo_stiffness(convert::stiffness(servo));
     }

@@ -1,4 +1,4 @@
-//! Runs a [`taut_scene::Scene`], such as one read from a TOML, SDFormat or URDF file.
+//! Runs a [`taut_scene::Scene`], such as one read from a TOML, SDFormat, URDF or MJCF file.
 //!
 //! ```
 //! use taut::scene::Simulation;
@@ -23,6 +23,7 @@ mod engine;
 mod export;
 mod joints;
 mod queries;
+mod rig;
 mod simulator;
 
 use std::collections::BTreeMap;
@@ -34,6 +35,7 @@ use taut_scene::{Articulation, Assembly, AxisId, Dof, FilterRule, LinkFrame, Sce
 use self::bodies::Shapes;
 #[doc(hidden)]
 pub use self::export::geometry;
+use self::rig::RunningRig;
 use crate::{Axis, BodyId, BodyRef, ColliderId, Drive, Error, JointDef, JointId, JointRef, Real, Settings, World};
 
 /// The engine's shapes for a scene's geometries. Those that share their data are built once.
@@ -56,6 +58,7 @@ pub struct Simulation {
     body_ids: Vec<BodyId>,
     joints: Vec<SceneJoint>,
     joint_names: BTreeMap<String, usize>,
+    rig: Option<Box<RunningRig>>,
     grab: Option<Grab>,
     warnings: Vec<String>,
 }
@@ -96,6 +99,7 @@ impl Simulation {
             body_ids: Vec::new(),
             joints: Vec::new(),
             joint_names: joint_names(scene),
+            rig: RunningRig::new(scene),
             grab: None,
             warnings: Vec::new(),
         };
@@ -133,7 +137,14 @@ impl Simulation {
             let side = |id: AxisId| (ids[id.joint], joints::axis(assembled[id.joint].kind.dofs()[id.axis]));
             let ratio = coupling.ratio as Real;
             let offset = coupling.offset as Real;
-            let def = JointDef::coupling(side(coupling.leader), side(coupling.follower), ratio, offset);
+            let leader = side(coupling.leader);
+            let follower = side(coupling.follower);
+            let def = match coupling.second_leader {
+                Some((id, share)) => {
+                    JointDef::differential([(leader, ratio), (side(id), share as Real)], follower, offset)
+                }
+                None => JointDef::coupling(leader, follower, ratio, offset),
+            };
             self.world
                 .add_joint(def)
                 .map_err(about("the coupling of joint", &assembled[coupling.follower.joint].name))?;

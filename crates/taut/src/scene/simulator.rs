@@ -70,6 +70,7 @@ impl Simulation {
 
 impl Simulator for Simulation {
     fn step(&mut self, dt: f64) -> Result<(), SimError> {
+        self.prepare_rig(dt)?;
         self.world.step(dt as Real)?;
         Ok(())
     }
@@ -152,7 +153,17 @@ impl Simulator for Simulation {
     }
 
     fn set_target(&mut self, id: AxisId, target: Option<Target>) -> Result<(), SimError> {
+        self.release_motor(id)?;
         self.edit_drive(id, |drive| joints::with_target(drive, target))
+    }
+
+    fn set_control(&mut self, actuator: usize, control: f64) -> Result<(), SimError> {
+        let rig = self.rig.as_mut().ok_or_else(|| SimError::new("the scene has no actuators; add one to control"))?;
+        rig.actuation.set_control(actuator, control)
+    }
+
+    fn read_sensors(&mut self) -> Result<Vec<f64>, SimError> {
+        self.read_instruments()
     }
 
     fn set_body_state(&mut self, body: usize, state: BodyState) -> Result<(), SimError> {

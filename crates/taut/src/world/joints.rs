@@ -78,21 +78,21 @@ impl World {
 
     /// A coupling acts on the bodies of both its joints. Returns the positions of its axes.
     fn couple(&self, coupling: &mut Joint, axes: [(JointId, Axis); 2]) -> Result<[Real; 2], Error> {
-        if axes[0] == axes[1] {
+        let all: Vec<_> = coupling.relation.iter().flat_map(|relation| relation.coupled_axes()).collect();
+        if (1..all.len()).any(|index| all[..index].contains(&all[index])) {
             return Err(Error::invalid("a coupling's follower", "its leader", "give two different axes"));
         }
-        let mut positions = [0.0; 2];
-        for (position, (id, axis)) in positions.iter_mut().zip(axes) {
+        for (id, axis) in all {
             let joint = &self.model.joints[id.find(&self.model.joints)?];
             joint.check_free(axis).map_err(|error| error.of(id))?;
-            *position = self.joint(id)?.position(axis) as Real;
             for body in joint.body_slots() {
-                if let Some(place) = coupling.bodies.iter_mut().find(|place| [body, NONE].contains(place)) {
-                    *place = body;
-                }
+                let crowded =
+                    || Error::invalid("a differential's bodies", "over four", "couple joints that share bodies");
+                *coupling.bodies.iter_mut().find(|place| [body, NONE].contains(place)).ok_or_else(crowded)? = body;
             }
         }
-        Ok(positions)
+        let [leader, follower] = axes.map(|(id, axis)| self.joint(id).map(|joint| joint.position(axis) as Real));
+        Ok([leader?, follower?])
     }
 
     /// Removes a joint and any couplings of it, and wakes its bodies.
@@ -103,7 +103,9 @@ impl World {
 
     pub(super) fn drop_joint(&mut self, slot: u32) {
         let [a, b, ..] = self.model.joints[slot].bodies;
-        let couples = |joint: &Joint| matches!(joint.relation.as_deref(), Some(Relation::Coupling { axes, .. }) if axes.iter().any(|(id, _)| id.slot == slot));
+        let couples = |joint: &Joint| {
+            joint.relation.iter().any(|relation| relation.coupled_axes().any(|(id, _)| id.slot == slot))
+        };
         while let Some(&coupling) =
             self.model.joints_near([a, b]).iter().find(|&&other| couples(&self.model.joints[other]))
         {

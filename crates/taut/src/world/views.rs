@@ -276,8 +276,7 @@ impl<'a> JointRef<'a> {
     pub fn velocity(&self, axis: Axis) -> Real {
         let row = self.world.joint_coordinates(self.slot)[axis as usize];
         let [a, b] = [0, 1].map(|side| self.world.rigid(self.world.model.joints[self.slot].bodies[side]).state);
-        let sliding = row.linear.dot((b.linear - a.linear).to_f64());
-        (sliding + row.on_b.dot(b.angular.to_f64()) - row.on_a.dot(a.angular.to_f64())) as Real
+        row.rate(a, b) as Real
     }
 
     /// The mean force or torque along a free axis over the last step, from all that acts on it, in N or N·m.

@@ -3,14 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use taut_formats::mcap::FoxgloveLog;
-use taut_formats::{ContactLog, StateLog, extension};
-use taut_scene::{BodyKind, Scene, Simulator};
+use taut_formats::{ContactLog, SensorLog, StateLog, extension};
+use taut_scene::{BodyKind, Scene, Sensor, Simulator};
 
 use crate::outcome::Error;
 use crate::output_size;
 
 /// The usual size of one body's state in a log, in bytes.
 const STATE_BYTES: f64 = 200.0;
+
+/// The usual size of one number in a log, in bytes.
+const NUMBER_BYTES: f64 = 20.0;
 
 /// Past this many bytes, the contacts so far are taken to show how many there will be.
 const CONTACT_SAMPLE_BYTES: u64 = 50_000_000;
@@ -29,18 +32,30 @@ pub struct LogArgs {
     /// Write each contact point and its mean force, after each step
     #[arg(long, value_name = "FILE.csv")]
     contacts: Option<PathBuf>,
+    /// Write the readings of the scene's sensors, after each step
+    #[arg(long, value_name = "FILE.csv")]
+    sensors: Option<PathBuf>,
 }
 
 impl LogArgs {
     /// The files that will be written.
     pub fn outputs(&self) -> impl Iterator<Item = &Path> {
-        [&self.log, &self.contacts].into_iter().filter_map(Option::as_deref)
+        [&self.log, &self.contacts, &self.sensors].into_iter().filter_map(Option::as_deref)
     }
 
     /// Refuses a log of the wrong format or of an absurd size, before the run starts.
     pub fn check(&self, scene: &Scene, steps: u64) -> Result<(), Error> {
         if let Some(path) = &self.contacts {
             check_csv("--contacts", path, ".csv")?;
+        }
+        if let Some(path) = &self.sensors {
+            check_csv("--sensors", path, ".csv")?;
+            let columns: usize = scene.rig.sensors.iter().map(Sensor::width).sum();
+            if columns == 0 {
+                return Err(format!("--sensors {}: the scene has no sensors; add some to it", path.display()).into());
+            }
+            let bytes = steps as f64 * columns as f64 * NUMBER_BYTES;
+            output_size::check("--sensors", path, bytes, "give a shorter --duration or a longer --dt")?;
         }
         let Some(path) = &self.log else { return Ok(()) };
         if extension(path) != "mcap" {
@@ -56,6 +71,7 @@ impl LogArgs {
 pub struct Logs {
     states: Option<States>,
     contacts: Option<(ContactLog, PathBuf)>,
+    sensors: Option<SensorLog>,
     every: u64,
 }
 
@@ -102,18 +118,22 @@ fn check_csv(flag: &str, path: &Path, formats: &str) -> Result<(), Error> {
 impl Logs {
     /// Opens the files and logs time 0.
     pub fn start(args: &LogArgs, scene: &Scene, simulator: &dyn Simulator) -> Result<Self, Error> {
-        let mut logs = Self { states: None, contacts: None, every: args.log_every };
+        let mut logs = Self { states: None, contacts: None, sensors: None, every: args.log_every };
         if let Some(path) = &args.log {
             logs.states.insert(States::create(path, scene)?).record(0.0, simulator)?;
         }
         if let Some(path) = &args.contacts {
             logs.contacts = Some((ContactLog::create(path, scene)?, path.clone()));
         }
+        logs.sensors = args.sensors.as_ref().map(|path| SensorLog::create(path, scene)).transpose()?;
         Ok(logs)
     }
 
     /// Logs the step, of `steps` in all, that ended at `time`, in s.
-    pub fn record(&mut self, simulator: &dyn Simulator, step: u64, steps: u64, time: f64) -> Result<(), Error> {
+    pub fn record(&mut self, simulator: &mut dyn Simulator, step: u64, steps: u64, time: f64) -> Result<(), Error> {
+        if let Some(sensors) = &mut self.sensors {
+            sensors.record(time, simulator)?;
+        }
         if let Some(states) = self.states.as_mut().filter(|_| step == steps || step.is_multiple_of(self.every)) {
             states.record(time, simulator)?;
         }
@@ -129,6 +149,7 @@ impl Logs {
     /// Puts the files in their places.
     pub fn commit(self) -> Result<(), Error> {
         self.states.map_or(Ok(()), States::commit)?;
+        self.sensors.map_or(Ok(()), SensorLog::commit)?;
         Ok(self.contacts.map_or(Ok(()), |(contacts, _)| contacts.commit())?)
     }
 }

@@ -32,7 +32,7 @@ const MAX_STEPS: f64 = 1e12;
 /// The arguments of `taut run`.
 #[derive(clap::Args)]
 pub struct Args {
-    /// A .toml, .sdf, .world or .urdf file, or the name of a built-in example
+    /// A .toml, .sdf, .world, .urdf or .xml file, or the name of a built-in example
     scene: PathBuf,
     /// The simulated time in seconds [default: the scene's, else 10]
     #[arg(long, value_name = "S", value_parser = numbers::at_least_zero, allow_negative_numbers = true)]
@@ -83,7 +83,7 @@ pub fn run(args: &Args) -> Outcome {
         if let Some(warning) = budget.observe(&scene, simulator.as_ref(), time) {
             progress.suspend(|| print::warnings([warning]));
         }
-        logs.record(simulator.as_ref(), step, steps, time)?;
+        logs.record(simulator.as_mut(), step, steps, time)?;
         if let Some(pictures) = &mut pictures {
             pictures.recording.observe(simulator.as_ref(), time, step_time);
         }

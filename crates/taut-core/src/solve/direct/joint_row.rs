@@ -212,6 +212,13 @@ impl JointRow {
         Self { force, ..Self::default() }
     }
 
+    /// An unbounded row with a further impulse of −`armature` × (speed − the speed before the kick).
+    pub fn with_armature(mut self, start: RowStart, armature: f64) -> Self {
+        self.line.weight += armature;
+        self.line.base += armature * start.speed;
+        self
+    }
+
     /// The piece and the impulse that a speed asks for.
     #[inline(always)]
     fn law(&self, speed: f64) -> (Piece, f64) {

@@ -94,14 +94,16 @@ impl RowBuilder<'_> {
         let axis = start.coordinate;
         let drive: &Drive = self.joint.drive(axis);
         let position = self.solved.now.values[axis];
-        let mut mass = || *own_mass.get_or_insert_with(|| self.free().effective_mass(axis, self.joint.layout.locked));
+        let armature = drive.armature as f64;
+        let mut mass =
+            || armature + *own_mass.get_or_insert_with(|| self.free().effective_mass(axis, self.joint.layout.locked));
         let soft = self.softness.map(|softness| tuning.soft(mass(), softness));
         let is_rigid_servo = part == DrivePart::Motor && drive.is_rigid_servo();
         let is_springy = part == DrivePart::Spring || (part == DrivePart::Motor && drive.is_springy_servo());
         let mass = match part {
             DrivePart::LowerLimit if soft.is_none() => return tuning.limit(start, Stop::Lower, position, drive),
             DrivePart::UpperLimit if soft.is_none() => return tuning.limit(start, Stop::Upper, position, drive),
-            _ if is_rigid_servo => self.moved_mass(axis),
+            _ if is_rigid_servo => armature + self.moved_mass(axis),
             _ if is_springy => mass(),
             _ => 0.0,
         };
@@ -117,10 +119,15 @@ impl RowBuilder<'_> {
         }
         let duration = tuning.kick.duration();
         let bounds = [row.low, row.high].map(|bound| bound * (duration / tuning.h));
-        if is_springy && row.compliance > 0.0 {
+        let has_armature = part == DrivePart::Spring && armature > 0.0;
+        if has_armature || (is_springy && row.compliance > 0.0) {
             let [stiffness, damping] = terms.gains(part, mass);
             let force = row.target * (tuning.h * stiffness + damping);
-            let spring = tuning.spring(start, SpringForce { force, stiffness, damping }, mass, bounds);
+            let pull = SpringForce { force, stiffness, damping };
+            if has_armature {
+                return tuning.spring(start, pull, mass, UNBOUNDED).with_armature(start, armature);
+            }
+            let spring = tuning.spring(start, pull, mass, bounds);
             let is_capped = part == DrivePart::Motor && drive.max_speed.at_most(drive.speed_limit).is_finite();
             if is_capped { tuning.capped(start, spring, row.speed_cap) } else { spring }
         } else if row.compliance > 0.0 {

@@ -1,4 +1,4 @@
-//! One driven coordinate of eight joints: its spring, friction, motor and limits.
+//! One driven coordinate of eight joints: its spring, armature, friction, motor and limits.
 
 use crate::Real;
 use crate::constraint::drive::{DriveRow, DriveTerms};
@@ -15,6 +15,10 @@ pub(super) struct AxisBatch {
     pub impulses: [Lanes; DrivePart::COUNT],
     /// One bit for each part that any lane has.
     pub present: u8,
+    /// Whether any lane has armature.
+    pub has_armature: bool,
+    /// The coordinate's rate when it was last solved, which the armature tries to keep.
+    pub last_rate: Lanes,
 }
 
 impl AxisBatch {
@@ -22,6 +26,7 @@ impl AxisBatch {
     #[inline]
     pub fn load(&mut self, lane: usize, drive: &Drive, forces: [Real; DrivePart::COUNT], h: Real) -> Real {
         self.present |= drive.parts();
+        self.has_armature |= drive.armature > 0.0;
         self.terms.set_lane(lane, DriveTerms::new(drive));
         self.limits[0].0[lane] = drive.lower;
         self.limits[1].0[lane] = drive.upper;
@@ -38,9 +43,14 @@ impl AxisBatch {
     pub fn update_rows<S: Simd>(&mut self, s: S, position: Wide<S>, mass: Wide<S>, rigid: Spring<Wide<S>>, h: Real) {
         // As stiff as a lock at rest, but so damped that running into a limit does not bounce.
         let damped = Spring { bias_rate: rigid.bias_rate * 0.25, compliance: rigid.compliance * 0.25 };
+        let mass = self.terms.load(s).total_mass(mass);
         for part in DrivePart::ALL.into_iter().filter(|part| self.present & part.bit() != 0) {
             let rigid = if matches!(part, DrivePart::LowerLimit | DrivePart::UpperLimit) { damped } else { rigid };
             self.rows[part as usize] = self.terms.load(s).row(part, position, mass, rigid, Wide::splat(s, h)).store();
+        }
+        if self.has_armature {
+            let spring = &mut self.rows[DrivePart::Spring as usize];
+            *spring = self.terms.load(s).with_armature(spring.load(s), self.last_rate.load(s)).store();
         }
     }
 
@@ -62,6 +72,7 @@ impl AxisBatch {
             self.impulses[part] = new.store();
             total += new - old;
         }
+        self.last_rate = (rate + k * total).store();
         total
     }
 

@@ -7,7 +7,7 @@ use super::anchors::Anchors;
 use super::axis::AxisBatch;
 use super::bodies::Displacement;
 use super::view::BatchView;
-use crate::constraint::coordinates::{Coordinate, JointFrame, coordinates, inverse_inertia_about_joint};
+use crate::constraint::coordinates::{Coordinate, JointFrame, coordinates, inverse_inertia_about_joint, measure};
 use crate::constraint::softness::Spring;
 use crate::dynamics::Twist;
 use crate::lanes::{LANES, Lanes, Simd, Wide};
@@ -60,7 +60,10 @@ impl JointBatch {
         self.axes.iter_mut().zip(order).for_each(|(place, axis)| *place = axis);
         self.locked = self.layout.locked.count_ones() as usize;
         self.used = self.locked + driven.len();
-        driven.iter_mut().for_each(|axis| axis.present = 0);
+        for axis in driven.iter_mut() {
+            axis.present = 0;
+            axis.has_armature = false;
+        }
         for lane in 0..LANES {
             let joint = view.joint(lane);
             self.anchors.load(view, lane, default, h);
@@ -79,6 +82,20 @@ impl JointBatch {
                     (Some(index), Some(forces)) => driven[index].load(lane, joint.drive(axis), forces[axis], h),
                     _ => cache.forces[axis] * h,
                 };
+            }
+        }
+    }
+
+    /// Gives each armature the rate with which its coordinate starts the step.
+    #[inline(never)]
+    pub fn start_armatures(&self, view: &BatchView, driven: &mut [AxisBatch]) {
+        let bodies = view.problem().context.bodies;
+        for (axis, &index) in driven.iter_mut().zip(&self.axes[self.locked..]).filter(|(axis, _)| axis.has_armature) {
+            for lane in 0..LANES {
+                let joint = view.joint(lane);
+                let [a, b] = [0, 1].map(|side| bodies.get(joint.bodies[side]).state);
+                let found = measure(joint, [a.inertial_pose(), b.inertial_pose()], [0.0; 3]);
+                axis.last_rate.0[lane] = found[index as usize].rate(a, b) as Real;
             }
         }
     }

@@ -191,6 +191,7 @@ fn joints(pass: Pass, run: ColourView) {
             view.prefetch_joints();
             view.prefetch_joint_records();
             batch.load(view, driven, timing.joint, timing.h);
+            batch.start_armatures(view, driven);
             batch.gather_masses(s, view);
         }
         if pass.updates_jacobians() || last {

@@ -199,7 +199,11 @@ impl Joints {
             };
             let force = if let (Some(part), Some(forces)) = (part, &cache.drive_forces) {
                 let terms = DriveTerms::new(joint.drive(axis)).to_f64();
-                let drive = terms.row(part, value, inverse_mass().reciprocal_or_zero(), spring, dt as f64);
+                let mass = terms.total_mass(inverse_mass().reciprocal_or_zero());
+                let mut drive = terms.row(part, value, mass, spring, dt as f64);
+                if part == DrivePart::Spring {
+                    drive = terms.with_armature(drive, found[axis].rate(bodies[0].state, bodies[1].state));
+                }
                 row.target = drive.target.within(drive.speed_cap.abs());
                 row.compliance = drive.compliance;
                 row.bounds = [drive.low, drive.high];

@@ -81,6 +81,7 @@ impl Writer<'_> {
         // The reader gives the joint of a kinematic link this motor anyway.
         let is_implied = axis.target == Some(Target::Velocity(0.0)) && self.scene.carries_kinematic_body(joint);
         self.losses.note(axis.target.is_some() && !is_implied, &joint.name, "a motor's target");
+        self.losses.note(axis.armature > 0.0, &joint.name, "armature");
         if has_limits(&axis) || axis.max_force.min(axis.max_speed).min(axis.speed_limit).is_finite() {
             self.xml.open("limit", &[]);
             self.xml

@@ -61,9 +61,20 @@ pub fn write_sdf(scene: &Scene, path: impl AsRef<Path>) -> Result<Vec<Diagnostic
     scene.validate()?;
     let mut losses = Losses::default();
     scene.hair.iter().for_each(|patch| losses.note(true, &patch.name, "hair"));
+    let rig = &scene.rig;
+    rig.actuators.iter().for_each(|actuator| losses.note(true, &actuator.name, "actuators"));
+    rig.tendons.iter().for_each(|tendon| losses.note(true, &tendon.name, "tendons"));
+    rig.drag_boxes.iter().for_each(|drag| losses.note(true, &scene.bodies[drag.body].name, "fluid drag"));
+    rig.sensors.iter().for_each(|sensor| losses.note(true, &sensor.name, "sensors"));
+    rig.keyframes.iter().for_each(|keyframe| losses.note(true, &keyframe.name, "keyframes"));
     let plan = &Plan::new(scene, &mut losses);
     let mut followed = vec![Vec::new(); scene.joints.len()];
-    scene.couplings.iter().for_each(|coupling| followed[coupling.follower.joint].push(coupling));
+    for coupling in &scene.couplings {
+        match coupling.second_leader {
+            Some(_) => losses.note(true, &scene.joints[coupling.follower.joint].name, "a differential"),
+            None => followed[coupling.follower.joint].push(coupling),
+        }
+    }
     let masses = scene.mass_properties();
     let assets = Assets::beside(path);
     let mut writer = Writer { scene, plan, masses, followed, first_material: None, xml: Xml::new(), assets, losses };

@@ -106,9 +106,9 @@ impl World {
                 None => count == 2,
                 Some(Relation::Area { .. }) => count == 3,
                 Some(Relation::Volume { .. }) => count == 4,
-                Some(Relation::Coupling { axes, .. }) => {
+                Some(coupling @ Relation::Coupling { .. }) => {
                     count >= 2
-                        && axes.iter().all(|(id, _)| {
+                        && coupling.coupled_axes().all(|(id, _)| {
                             id.find(&self.model.joints).is_ok_and(|slot| couples(&self.model.joints[slot]))
                         })
                 }

@@ -59,8 +59,10 @@ pub(super) fn open<S: Simd>(
         };
         let k = joint.inverse_effective_mass(s, i);
         let rigid = Spring { bias_rate, compliance: (joint.anchors.compliance.load(s) * k).at_least(rounding) };
-        driven[index].update_rows(s, coordinate.value, k.reciprocal_or_zero(), rigid, h);
         let rate = rate(s, joint, i, ends);
+        // Rows hold the mean rate over a substep. The last one's was as far below J v as the next one's will be above.
+        driven[index].last_rate = (rate - row.drift.load(s)).store();
+        driven[index].update_rows(s, coordinate.value, k.reciprocal_or_zero(), rigid, h);
         row.piece = piece::choose(s, &mut driven[index], rate - k * own.impulse.load(s), k, rate).piece.store();
     }
 }

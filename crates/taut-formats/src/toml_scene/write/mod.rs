@@ -1,5 +1,7 @@
 //! Writes a scene so that it reads back with the same numbers, bit for bit.
 
+mod rig;
+
 use std::collections::HashMap;
 use std::f64::consts::TAU;
 
@@ -169,6 +171,7 @@ fn axis(axis: &Axis, turns: f64) -> Fields {
         .with("spring", axis.spring.map(|spring| stiffness(spring.stiffness).with("rest", plain(spring.rest)).inline()))
         .with("damping", plain(axis.damping))
         .with("friction", plain(axis.friction))
+        .with("armature", plain(axis.armature))
         .with("turns", (turns != 0.0).then(|| plain(turns)))
 }
 
@@ -229,6 +232,12 @@ fn joint(scene: &Scene, joint: &Joint) -> Fields {
         };
     }
     fields
+}
+
+fn axis_name(scene: &Scene, [joint_key, axis_key]: [&'static str; 2], id: AxisId) -> Fields {
+    let joint = &scene.joints[id.joint];
+    field(joint_key, quoted(&joint.name))
+        .with(axis_key, (id.axis > 0).then(|| quoted(joint.kind.dofs()[id.axis].name())))
 }
 
 fn name(name: &str) -> Fields {
@@ -307,16 +316,19 @@ pub fn to_toml(scene: &Scene) -> Result<String> {
     }
     text.extend(scene.joints.iter().map(|one| joint(scene, one).section("[[joint]]")));
     for coupling in &scene.couplings {
-        let side = |joint_key, axis_key, id: AxisId| {
-            let joint = &scene.joints[id.joint];
-            field(joint_key, quoted(&joint.name))
-                .with(axis_key, (id.axis > 0).then(|| quoted(joint.kind.dofs()[id.axis].name())))
-        };
-        let fields =
-            side("leader", "leader_axis", coupling.leader).and(side("follower", "follower_axis", coupling.follower));
+        let mut fields = axis_name(scene, ["leader", "leader_axis"], coupling.leader).and(axis_name(
+            scene,
+            ["follower", "follower_axis"],
+            coupling.follower,
+        ));
+        if let Some((id, ratio)) = coupling.second_leader {
+            let second = axis_name(scene, ["second_leader", "second_leader_axis"], id);
+            fields = fields.and(second).with("second_ratio", plain(ratio));
+        }
         text +=
             &fields.with("ratio", plain(coupling.ratio)).with("offset", plain(coupling.offset)).section("[[coupling]]");
     }
+    text += &rig::sections(scene, &mut shapes);
     text.extend(scene.hair.iter().map(|patch| hair(scene, patch).section("[[hair]]")));
     Ok(text + &shapes.text)
 }

@@ -1,0 +1,181 @@
+//! Actuators. Each kind is a shorthand for a `<general>` one, and all kinds in a class share one set of defaults.
+
+use taut_scene::{Activation, Actuator, Transmission};
+
+use super::attributes::{Attributes, overwrite};
+use super::{Model, name_or, refuse, unsupported};
+use crate::Result;
+use crate::xml::Node;
+
+const KINDS: &str = "general motor position velocity intvelocity damper cylinder muscle adhesion";
+
+const ACTUATOR_KEYS: &str = "ctrllimited forcelimited actlimited ctrlrange forcerange actrange lengthrange gear joint \
+    jointinparent tendon dyntype gaintype biastype dynprm gainprm biasprm actearly kp kv dampratio timeconst inheritrange";
+
+/// The attributes that name a transmission that taut lacks.
+const OTHER_TRANSMISSIONS: [&str; 4] = ["site", "body", "cranksite", "slidersite"];
+
+/// The parameters of a `<general>` actuator.
+struct General {
+    dynamics: &'static str,
+    time_constant: [f64; 10],
+    gain_is_affine: bool,
+    gain: [f64; 10],
+    bias_is_affine: bool,
+    bias: [f64; 10],
+}
+
+impl General {
+    fn read(given: &Attributes) -> Result<Self> {
+        let unit = std::array::from_fn(|index| f64::from(index == 0));
+        let mut general = Self {
+            dynamics: "none",
+            time_constant: unit,
+            gain_is_affine: false,
+            gain: unit,
+            bias_is_affine: false,
+            bias: [0.0; 10],
+        };
+        for &layer in &given.layers {
+            general.apply(&Attributes::of(layer))?;
+        }
+        Ok(general)
+    }
+
+    fn apply(&mut self, layer: &Attributes) -> Result<()> {
+        let kind = layer.node.tag();
+        if kind == "general" {
+            return self.apply_general(layer);
+        }
+        self.dynamics = if kind == "intvelocity" { "integrator" } else { "none" };
+        self.gain_is_affine = kind == "damper";
+        self.bias_is_affine = matches!(kind, "position" | "velocity" | "intvelocity");
+        match kind {
+            "motor" => self.gain[0] = 1.0,
+            "position" | "intvelocity" => {
+                layer.forbid("dampratio", "damping that is tuned to the inertia", "give `kv`")?;
+                self.gain[0] = layer.number("kp", self.gain[0])?;
+                self.bias[1] = -self.gain[0];
+                self.bias[2] = -layer.number("kv", -self.bias[2])?;
+                if layer.amount("timeconst")? > 0.0 {
+                    self.dynamics = "filterexact";
+                    self.time_constant[0] = layer.amount("timeconst")?;
+                }
+            }
+            "velocity" => {
+                self.gain[0] = layer.number("kv", self.gain[0])?;
+                self.bias[..3].copy_from_slice(&[0.0, 0.0, -self.gain[0]]);
+            }
+            "damper" => {
+                let damping = layer.number("kv", -self.gain[2])?;
+                self.gain[..3].copy_from_slice(&[0.0, 0.0, -damping]);
+            }
+            _ => return Err(unsupported(layer.node)),
+        }
+        Ok(())
+    }
+
+    fn apply_general(&mut self, layer: &Attributes) -> Result<()> {
+        let mut types = ["dyntype", "gaintype", "biastype"].into_iter().filter_map(|key| layer.get(key));
+        if let Some(field) = types.find(|field| field.text() == "muscle") {
+            return refuse(field, "muscles", "use an affine gain and bias");
+        }
+        if layer.get("dyntype").is_some() {
+            self.dynamics = layer.word("dyntype", "none integrator filter filterexact")?;
+        }
+        if layer.get("gaintype").is_some() {
+            self.gain_is_affine = layer.word("gaintype", "fixed affine")? == "affine";
+        }
+        if layer.get("biastype").is_some() {
+            self.bias_is_affine = layer.word("biastype", "none affine")? == "affine";
+        }
+        for (key, values) in
+            [("dynprm", &mut self.time_constant), ("gainprm", &mut self.gain), ("biasprm", &mut self.bias)]
+        {
+            layer.get(key).map_or(Ok(()), |field| overwrite(field, values))?;
+        }
+        Ok(())
+    }
+
+    fn give_to(&self, actuator: &mut Actuator) {
+        let [gain, per_length, per_rate, ..] = self.gain;
+        actuator.gain = if self.gain_is_affine { [gain, per_length, per_rate] } else { [gain, 0.0, 0.0] };
+        if self.bias_is_affine {
+            actuator.bias.copy_from_slice(&self.bias[..3]);
+        }
+        actuator.dynamics = match self.dynamics {
+            "none" => Activation::Instant,
+            "integrator" => Activation::Integrator,
+            _ => Activation::Filter { time_constant: self.time_constant[0].max(f64::EPSILON) },
+        };
+    }
+}
+
+impl<'d> Model<'d> {
+    pub(super) fn read_actuator(&mut self, node: Node<'d>) -> Result<()> {
+        let given = self.defaults.apply(node, KINDS, None)?;
+        if !crate::robot::lists("general motor position velocity intvelocity damper", node.tag()) {
+            return Err(unsupported(node));
+        }
+        let general = General::read(&given)?;
+        if let Some(field) = OTHER_TRANSMISSIONS.into_iter().find_map(|key| given.get(key)) {
+            return refuse(field, &format!("actuators on a {}", field.key()), "drive a joint or a tendon");
+        }
+        let given = given.only(ACTUATOR_KEYS)?;
+        let index = self.scene.rig.actuators.len();
+        let length = self.actuated_length(&given)?;
+        let [gear, ..] = given.numbers("gear", [1.0, 0.0, 0.0, 0.0, 0.0, 0.0])?;
+        let geared = length.iter().map(|&(id, coefficient)| (id, gear * coefficient));
+        let mut actuator = Actuator::motor(name_or(node, "actuator", index), geared.collect());
+        general.give_to(&mut actuator);
+        let [gain, ..] = actuator.gain;
+        // MuJoCo reads a positive last term of a position servo's bias as a damping ratio.
+        if actuator.bias[1] == -gain && actuator.bias[2] > 0.0 {
+            return refuse(given.require("biasprm")?, "damping that is tuned to the inertia", "give −kv as the third");
+        }
+        let range = |key, limited| given.range(key, limited).map(|range| range.unwrap_or(Actuator::UNLIMITED));
+        actuator.force_range = range("forcerange", "forcelimited")?;
+        let inherited = self.inherited_range(&given, &length)?;
+        match (inherited, node.tag()) {
+            (Some(inherited), "position") => actuator.control_range = inherited,
+            _ => actuator.control_range = range("ctrlrange", "ctrllimited")?,
+        }
+        match (inherited, node.tag()) {
+            (Some(inherited), "intvelocity") => actuator.activation_range = inherited,
+            _ => actuator.activation_range = range("actrange", "actlimited")?,
+        }
+        if !self.options.clamps_controls {
+            actuator.control_range = Actuator::UNLIMITED;
+        }
+        if !self.options.has_actuation {
+            actuator.force_range = [0.0; 2];
+        }
+        self.scene.rig.actuators.push(actuator);
+        self.actuators.insert(node, index)
+    }
+
+    fn actuated_length(&mut self, given: &Attributes) -> Result<Transmission> {
+        match (given.get("joint").or(given.get("jointinparent")), given.get("tendon")) {
+            (Some(joint), None) => Ok(vec![(self.find_axis(joint)?, 1.0)]),
+            (None, Some(tendon)) => self.find_tendon(tendon),
+            _ => Err(given.node.error("an actuator drives one thing").cure("give a `joint` or a `tendon`")),
+        }
+    }
+
+    /// The range of what it drives, scaled about its middle by `inheritrange`.
+    fn inherited_range(&self, given: &Attributes, length: &Transmission) -> Result<Option<[f64; 2]>> {
+        let scale = given.amount("inheritrange")?;
+        if scale == 0.0 {
+            return Ok(None);
+        }
+        if let [(id, 1.0)] = length[..] {
+            let axis = self.scene.joints[id.joint].axes[id.axis];
+            let middle = (axis.lower + axis.upper) / 2.0;
+            let reach = scale * (axis.upper - axis.lower) / 2.0;
+            if reach.is_finite() {
+                return Ok(Some([middle - reach, middle + reach]));
+            }
+        }
+        Err(given.require("inheritrange")?.error("there is no range to inherit").cure("give `ctrlrange`"))
+    }
+}

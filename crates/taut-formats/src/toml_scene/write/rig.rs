@@ -1,0 +1,102 @@
+//! Writes actuators, tendons, fluid drag, sensors and keyframes.
+
+use taut_scene::{Activation, Actuator, AxisId, Keyframe, Measure, Mount, Pose, Scene, Sensor, Vec3};
+
+use super::super::names::QUANTITIES;
+use super::{Fields, Shapes, axis_name, field, plain, pose, quoted, rows, vector, word};
+
+pub(super) fn sections(scene: &Scene, shapes: &mut Shapes) -> String {
+    let rig = &scene.rig;
+    let mut text = String::new();
+    let usual = law(&Actuator::motor("", Vec::new()));
+    for actuator in &rig.actuators {
+        let fields = named(&actuator.name).and(transmission(scene, &actuator.transmission));
+        text += &fields.and(law(actuator).without(&usual)).section("[[actuator]]");
+    }
+    for tendon in &rig.tendons {
+        text += &named(&tendon.name)
+            .and(transmission(scene, &tendon.transmission))
+            .with("stiffness", plain(tendon.stiffness))
+            .with("damping", plain(tendon.damping))
+            .with("rest", plain(tendon.rest))
+            .section("[[tendon]]");
+    }
+    for drag in &rig.drag_boxes {
+        text += &mount(scene, Mount { body: drag.body, pose: Pose::new(Vec3::ZERO, drag.rotation) })
+            .with("size", vector(drag.size))
+            .with("density", plain(drag.density))
+            .with("viscosity", plain(drag.viscosity))
+            .with("wind", (drag.wind != Vec3::ZERO).then(|| vector(drag.wind)))
+            .section("[[drag]]");
+    }
+    text.extend(rig.sensors.iter().map(|one| sensor(scene, one, shapes).section("[[sensor]]")));
+    text.extend(rig.keyframes.iter().map(|one| keyframe(scene, one).section("[[keyframe]]")));
+    text
+}
+
+fn named(name: &str) -> Fields {
+    field("name", quoted(name))
+}
+
+fn joint(scene: &Scene, id: AxisId) -> Fields {
+    axis_name(scene, ["joint", "joint_axis"], id)
+}
+
+fn transmission(scene: &Scene, terms: &[(AxisId, f64)]) -> Fields {
+    let term = |&(id, gear): &(AxisId, f64)| joint(scene, id).with("gear", (gear != 1.0).then(|| plain(gear)));
+    match terms {
+        [one] => term(one),
+        _ => field("joints", rows(terms.iter().map(|one| term(one).inline()))),
+    }
+}
+
+fn mount(scene: &Scene, mount: Mount) -> Fields {
+    field("body", quoted(&scene.bodies[mount.body].name)).and(pose(mount.pose))
+}
+
+fn law(actuator: &Actuator) -> Fields {
+    let dynamics = match actuator.dynamics {
+        Activation::Instant => Fields::default(),
+        Activation::Integrator => field("integrate", plain(true)),
+        Activation::Filter { time_constant } => field("time_constant", plain(time_constant)),
+    };
+    field("gain", plain(actuator.gain))
+        .with("bias", plain(actuator.bias))
+        .and(dynamics)
+        .with("control", plain(actuator.control))
+        .with("activation", plain(actuator.activation))
+        .with("control_range", plain(actuator.control_range))
+        .with("activation_range", plain(actuator.activation_range))
+        .with("force_range", plain(actuator.force_range))
+}
+
+fn sensor(scene: &Scene, sensor: &Sensor, shapes: &mut Shapes) -> Fields {
+    let kind = |kind: &str| field("type", quoted(kind));
+    let measure = match sensor.measure {
+        Measure::Position(ref terms) => kind("joint_position").and(transmission(scene, terms)),
+        Measure::Velocity(ref terms) => kind("joint_velocity").and(transmission(scene, terms)),
+        Measure::Touch { mount: own, ref zone } => kind("touch").and(mount(scene, own)).and(shapes.shape(zone)),
+        Measure::AtMount { quantity, mount: own, reference } => Fields::default()
+            .with("type", word(QUANTITIES, quantity))
+            .and(mount(scene, own))
+            .with("reference", reference.map(|reference| mount(scene, reference).inline())),
+    };
+    named(&sensor.name).and(measure).with("cutoff", sensor.cutoff.is_finite().then(|| plain(sensor.cutoff)))
+}
+
+fn keyframe(scene: &Scene, keyframe: &Keyframe) -> Fields {
+    let bodies = keyframe.bodies.iter().map(|&(body, state)| {
+        mount(scene, Mount { body, pose: state.pose })
+            .with("velocity", vector(state.linear_velocity))
+            .with("angular_velocity", vector(state.angular_velocity))
+            .inline()
+    });
+    let joints = keyframe.positions.iter().map(|&(id, near)| joint(scene, id).with("near", plain(near)).inline());
+    let actuators = keyframe.actuators.iter().map(|&(index, [control, activation])| {
+        field("actuator", quoted(&scene.rig.actuators[index].name))
+            .with("control", plain(control))
+            .with("activation", plain(activation))
+            .inline()
+    });
+    named(&keyframe.name).with("bodies", rows(bodies)).with("joints", rows(joints)).with("actuators", rows(actuators))
+}

@@ -1,0 +1,256 @@
+//! Reads a scene's sensors from a running engine.
+
+use std::sync::Arc;
+
+use super::{Measure, Mount, Quantity, Sensor, measure};
+use crate::spatial::MovingFrame;
+use crate::union_find::UnionFind;
+use crate::{BodyState, Contact, Engine, Geometry, Inertial, JointKind, Ray, Scene, SimError, Simulator, Twist, Vec3};
+
+/// A contact this near to a touch sensor's zone, in m, is in it: a zone often has the very shape of its collider.
+const ZONE_MARGIN: f64 = 1e-4;
+
+/// Each round of the search along a contact's normal keeps two thirds of the range, so this leaves a millionth.
+const SEARCH_ROUNDS: usize = 35;
+
+/// What never changes.
+struct Layout {
+    sensors: Vec<Sensor>,
+    masses: Vec<Inertial>,
+    children: Vec<Vec<usize>>,
+    gravity: Vec3,
+}
+
+/// A scene's sensors as they run.
+#[derive(Clone)]
+pub struct Instruments {
+    layout: Arc<Layout>,
+    /// Whether any sensor measures a change over the step.
+    differentiates: bool,
+    /// Then, the bodies' states before the last step, and its length in s.
+    before: Vec<BodyState>,
+    dt: f64,
+}
+
+impl Instruments {
+    /// Those of a valid scene; `None` if it has no sensors.
+    pub fn new(scene: &Scene) -> Option<Self> {
+        let sensors = Some(scene.rig.sensors.clone()).filter(|sensors| !sensors.is_empty())?;
+        let differentiates = sensors.iter().any(|sensor| {
+            use Quantity::{Accelerometer, Force, Torque};
+            matches!(sensor.measure, Measure::AtMount { quantity: Accelerometer | Force | Torque, .. })
+        });
+        let layout =
+            Layout { sensors, masses: scene.mass_properties(), children: children(scene), gravity: scene.gravity };
+        Some(Self { layout: Arc::new(layout), differentiates, before: Vec::new(), dt: 0.0 })
+    }
+
+    /// Notes how a step starts.
+    pub fn prepare(&mut self, simulator: &dyn Simulator, dt: f64) {
+        if self.differentiates {
+            self.before.clear();
+            self.before.extend((0..self.layout.masses.len()).map(|body| simulator.body_state(body)));
+            self.dt = dt;
+        }
+    }
+
+    /// Every sensor's numbers, in order.
+    pub fn read(&self, engine: &mut dyn Engine) -> Result<Vec<f64>, SimError> {
+        let now: Vec<BodyState> = (0..self.layout.masses.len()).map(|body| engine.body_state(body)).collect();
+        let has_stepped = !self.before.is_empty();
+        let reading = Reading {
+            layout: &self.layout,
+            now: &now,
+            before: if has_stepped { &self.before } else { &now },
+            rate: if has_stepped { 1.0 / self.dt } else { 0.0 },
+            contacts: engine.contacts(),
+        };
+        let mut numbers = Vec::new();
+        for sensor in &self.layout.sensors {
+            let own = match sensor.measure {
+                Measure::Position(ref terms) => vec![measure(terms, engine).position],
+                Measure::Velocity(ref terms) => vec![measure(terms, engine).velocity],
+                Measure::Touch { mount, ref zone } => vec![reading.touch(mount, zone)],
+                Measure::AtMount { quantity, mount, reference } => reading.at(quantity, mount, reference, engine)?,
+            };
+            numbers.extend(own.into_iter().map(|number| number.clamp(-sensor.cutoff, sensor.cutoff)));
+        }
+        Ok(numbers)
+    }
+}
+
+/// The bodies that hang from each. A joint that closes a loop, and a cord, carry none.
+fn children(scene: &Scene) -> Vec<Vec<usize>> {
+    let world = scene.bodies.len();
+    let mut joined = UnionFind::new(world + 1);
+    let mut has_parent = vec![false; world];
+    let mut children = vec![Vec::new(); world + 1];
+    for joint in scene.joints.iter().filter(|joint| joint.kind != JointKind::Distance) {
+        let parent = joint.parent.unwrap_or(world);
+        if !has_parent[joint.child] && joined.find(parent) != joined.find(joint.child) {
+            joined.unite(parent, joint.child);
+            has_parent[joint.child] = true;
+            children[parent].push(joint.child);
+        }
+    }
+    children
+}
+
+/// A convex function of a point that is positive just outside a zone, in about m; `None` for a shape that is no zone.
+pub(super) fn outside(zone: &Geometry, point: Vec3) -> Option<f64> {
+    let Vec3 { x, y, z } = point;
+    Some(match *zone {
+        Geometry::Sphere { radius } => point.length() - radius,
+        Geometry::Capsule { radius, length } => Vec3::new(x, y, (z.abs() - length / 2.0).max(0.0)).length() - radius,
+        Geometry::Cylinder { radius, length } => (Vec3::new(x, y, 0.0).length() - radius).max(z.abs() - length / 2.0),
+        Geometry::Box { size } => (x.abs() - size.x / 2.0).max(y.abs() - size.y / 2.0).max(z.abs() - size.z / 2.0),
+        Geometry::Ellipsoid { radii } => {
+            (point.zip(radii, |along, radius| along / radius).length() - 1.0) * radii.x.min(radii.y).min(radii.z)
+        }
+        _ => return None,
+    })
+}
+
+/// Whether the ray from a point along a unit direction meets a zone, by ternary search.
+fn ray_meets(zone: &Geometry, point: Vec3, direction: Vec3) -> bool {
+    let at = |distance: f64| outside(zone, point + direction * distance).unwrap_or(f64::INFINITY);
+    let mut near = 0.0;
+    let mut far = point.length() + zone.bounds(Default::default()).map_or(0.0, |bounds| bounds.max.length());
+    for _ in 0..SEARCH_ROUNDS {
+        let third = (far - near) / 3.0;
+        if at(near + third) < at(far - third) {
+            far -= third;
+        } else {
+            near += third;
+        }
+    }
+    at(near) < ZONE_MARGIN
+}
+
+/// One look at the engine.
+struct Reading<'a> {
+    layout: &'a Layout,
+    now: &'a [BodyState],
+    before: &'a [BodyState],
+    /// 1 / dt.
+    rate: f64,
+    contacts: Vec<Contact>,
+}
+
+impl Reading<'_> {
+    fn center(&self, body: usize, states: &[BodyState]) -> Vec3 {
+        states[body].pose.transform_point(self.layout.masses[body].center)
+    }
+
+    /// A body's angular momentum about its own centre of mass.
+    fn spin_momentum(&self, body: usize, states: &[BodyState]) -> Vec3 {
+        self.layout.masses[body].inertia.rotated(states[body].pose.rotation) * states[body].angular_velocity
+    }
+
+    fn frame(&self, mount: Mount, states: &[BodyState]) -> MovingFrame {
+        let state = states[mount.body];
+        let pose = state.pose * mount.pose;
+        let arm = pose.position - self.center(mount.body, states);
+        let linear = state.linear_velocity + state.angular_velocity.cross(arm);
+        MovingFrame { pose, twist: Twist { linear, angular: state.angular_velocity } }
+    }
+
+    fn subtree(&self, root: usize) -> Vec<usize> {
+        let mut bodies = vec![root];
+        let mut next = 0;
+        while let Some(&body) = bodies.get(next) {
+            bodies.extend(&self.layout.children[body]);
+            next += 1;
+        }
+        bodies
+    }
+
+    /// The mean of a vector over a subtree, weighted by mass.
+    fn mean(&self, root: usize, of_body: impl Fn(usize) -> Vec3) -> Vec3 {
+        let mut sum = Vec3::ZERO;
+        let mut total = 0.0;
+        for body in self.subtree(root) {
+            sum += of_body(body) * self.layout.masses[body].mass;
+            total += self.layout.masses[body].mass;
+        }
+        if total > 0.0 { sum / total } else { of_body(root) }
+    }
+
+    fn angular_momentum(&self, root: usize) -> Vec3 {
+        let center = self.mean(root, |body| self.center(body, self.now));
+        self.subtree(root).into_iter().fold(Vec3::ZERO, |sum, body| {
+            let momentum = self.now[body].linear_velocity * self.layout.masses[body].mass;
+            sum + self.spin_momentum(body, self.now) + (self.center(body, self.now) - center).cross(momentum)
+        })
+    }
+
+    /// What a subtree's change of momentum calls for beyond gravity and contacts: a force, and a torque about `point`.
+    fn support(&self, root: usize, point: Vec3) -> [Vec3; 2] {
+        let bodies = self.subtree(root);
+        let mut force = Vec3::ZERO;
+        let mut torque = Vec3::ZERO;
+        for &body in &bodies {
+            let acceleration = (self.now[body].linear_velocity - self.before[body].linear_velocity) * self.rate;
+            let needed = (acceleration - self.layout.gravity) * self.layout.masses[body].mass;
+            force += needed;
+            torque += (self.center(body, self.now) - point).cross(needed);
+            torque += (self.spin_momentum(body, self.now) - self.spin_momentum(body, self.before)) * self.rate;
+        }
+        for contact in &self.contacts {
+            let [on_a, on_b] = [contact.body_a, contact.body_b].map(|body| f64::from(bodies.contains(&body)));
+            let given = contact.force * (on_a - on_b);
+            force -= given;
+            torque -= (contact.point - point).cross(given);
+        }
+        [force, torque]
+    }
+
+    fn touch(&self, mount: Mount, zone: &Geometry) -> f64 {
+        let to_zone = self.frame(mount, self.now).pose.inverse();
+        let own = self.contacts.iter().filter(|contact| [contact.body_a, contact.body_b].contains(&mount.body));
+        let felt = own.filter(|contact| {
+            let outward = if contact.body_a == mount.body { -contact.normal } else { contact.normal };
+            ray_meets(zone, to_zone.transform_point(contact.point), to_zone.rotation.rotate(outward))
+        });
+        felt.fold(0.0, |sum, contact| sum + contact.force.dot(contact.normal))
+    }
+
+    fn at(
+        &self,
+        quantity: Quantity,
+        mount: Mount,
+        reference: Option<Mount>,
+        engine: &mut dyn Engine,
+    ) -> Result<Vec<f64>, SimError> {
+        let frame = self.frame(mount, self.now);
+        let seen = reference.map_or(frame, |reference| self.frame(reference, self.now).inverse().compose(frame));
+        let local = |vector| frame.pose.rotation.inverse().rotate(vector);
+        let vector = match quantity {
+            Quantity::Accelerometer => {
+                let change = frame.twist.linear - self.frame(mount, self.before).twist.linear;
+                local(change * self.rate - self.layout.gravity)
+            }
+            Quantity::Gyro => local(frame.twist.angular),
+            Quantity::Velocimeter => local(frame.twist.linear),
+            Quantity::Force => local(self.support(mount.body, frame.pose.position)[0]),
+            Quantity::Torque => local(self.support(mount.body, frame.pose.position)[1]),
+            Quantity::Rangefinder => {
+                let direction = frame.pose.rotation.rotate(Vec3::Z);
+                let ray = Ray { origin: frame.pose.position, direction, length: f64::INFINITY };
+                let hits = engine.cast_rays(&[ray], &[mount.body])?;
+                return Ok(hits.into_iter().map(|hit| hit.map_or(-1.0, |hit| hit.distance)).collect());
+            }
+            Quantity::Position => seen.pose.position,
+            Quantity::Orientation => return Ok(seen.pose.rotation.to_array().into()),
+            Quantity::XAxis => seen.pose.rotation.rotate(Vec3::X),
+            Quantity::YAxis => seen.pose.rotation.rotate(Vec3::Y),
+            Quantity::ZAxis => seen.pose.rotation.rotate(Vec3::Z),
+            Quantity::LinearVelocity => seen.twist.linear,
+            Quantity::AngularVelocity => seen.twist.angular,
+            Quantity::SubtreeCenter => self.mean(mount.body, |body| self.center(body, self.now)),
+            Quantity::SubtreeVelocity => self.mean(mount.body, |body| self.now[body].linear_velocity),
+            Quantity::SubtreeAngularMomentum => self.angular_momentum(mount.body),
+        };
+        Ok(vector.to_array().into())
+    }
+}

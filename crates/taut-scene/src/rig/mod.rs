@@ -1,0 +1,140 @@
+//! What a robot has besides links and joints: actuators, tendons, fluid drag, sensors and keyframes.
+
+mod actuation;
+mod actuator;
+mod drag;
+mod instruments;
+mod keyframe;
+mod sensor;
+mod tendon;
+
+pub use actuation::{Actuation, MotorCommand};
+pub use actuator::{Activation, Actuator};
+pub use drag::DragBox;
+pub use instruments::Instruments;
+pub use keyframe::Keyframe;
+pub use sensor::{Measure, Mount, Quantity, Sensor};
+pub use tendon::Tendon;
+
+use std::collections::HashSet;
+
+use crate::validate::{Check, finite, require};
+use crate::{AxisId, JointState, Pose, Scene, Simulator};
+
+/// A length that is a sum of joint positions, each times its coefficient.
+pub type Transmission = Vec<(AxisId, f64)>;
+
+/// A scene's actuators, tendons, fluid drag, sensors and keyframes.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Rig {
+    /// What turns controls into forces.
+    pub actuators: Vec<Actuator>,
+    /// Springs and dampers across several joints.
+    pub tendons: Vec<Tendon>,
+    /// The bodies that a fluid slows.
+    pub drag_boxes: Vec<DragBox>,
+    /// What is measured.
+    pub sensors: Vec<Sensor>,
+    /// States to start from.
+    pub keyframes: Vec<Keyframe>,
+}
+
+impl Rig {
+    /// Finds an actuator by name, in linear time.
+    pub fn actuator_index(&self, name: &str) -> Option<usize> {
+        self.actuators.iter().position(|actuator| actuator.name == name)
+    }
+
+    /// Whether an actuator or a tendon reaches this axis.
+    pub fn acts_on(&self, axis: AxisId) -> bool {
+        self.transmissions().flatten().any(|term| term.0 == axis)
+    }
+
+    fn transmissions(&self) -> impl Iterator<Item = &Transmission> {
+        let of_actuators = self.actuators.iter().map(|actuator| &actuator.transmission);
+        of_actuators.chain(self.tendons.iter().map(|tendon| &tendon.transmission))
+    }
+
+    /// Adds the rig of another scene, whose bodies and joints now start at these indices, and which now lies at `pose`.
+    #[doc(hidden)]
+    pub fn append(&mut self, other: Self, [first_body, first_joint]: [usize; 2], pose: Pose, prefix: &str) {
+        let shift = |terms: &mut Transmission| terms.iter_mut().for_each(|term| term.0.joint += first_joint);
+        for mut keyframe in other.keyframes {
+            keyframe.name.insert_str(0, prefix);
+            keyframe.shift(first_body, self.actuators.len(), pose);
+            shift(&mut keyframe.positions);
+            self.keyframes.push(keyframe);
+        }
+        for mut actuator in other.actuators {
+            actuator.name.insert_str(0, prefix);
+            shift(&mut actuator.transmission);
+            self.actuators.push(actuator);
+        }
+        for mut tendon in other.tendons {
+            tendon.name.insert_str(0, prefix);
+            shift(&mut tendon.transmission);
+            self.tendons.push(tendon);
+        }
+        for mut drag in other.drag_boxes {
+            drag.body += first_body;
+            drag.wind = pose.rotation.rotate(drag.wind);
+            self.drag_boxes.push(drag);
+        }
+        for mut sensor in other.sensors {
+            sensor.name.insert_str(0, prefix);
+            match &mut sensor.measure {
+                Measure::Position(terms) | Measure::Velocity(terms) => shift(terms),
+                Measure::Touch { mount, .. } => mount.body += first_body,
+                Measure::AtMount { mount, reference, .. } => {
+                    reference.iter_mut().chain([mount]).for_each(|mount| mount.body += first_body);
+                }
+            }
+            self.sensors.push(sensor);
+        }
+    }
+
+    pub(crate) fn check(&self, scene: &Scene) -> Check {
+        check_each("actuator", &self.actuators, |actuator| (&actuator.name, actuator.check(scene)))?;
+        check_each("tendon", &self.tendons, |tendon| (&tendon.name, tendon.check(scene)))?;
+        check_each("sensor", &self.sensors, |sensor| (&sensor.name, sensor.check(scene)))?;
+        check_each("keyframe", &self.keyframes, |keyframe| (&keyframe.name, keyframe.check(scene)))?;
+        self.drag_boxes.iter().try_for_each(|drag| drag.check(scene)).map_err(|fault| format!("drag: {fault}"))
+    }
+}
+
+fn check_each<T>(kind: &str, items: &[T], check: impl Fn(&T) -> (&String, Check)) -> Check {
+    let mut names = HashSet::new();
+    items.iter().map(check).try_for_each(|(name, outcome)| {
+        let unique = require(names.insert(name), "the name", "repeated", "each its own");
+        unique.and(outcome).map_err(|fault| format!("{kind} `{name}`: {fault}"))
+    })
+}
+
+fn check_terms(terms: &[(AxisId, f64)], scene: &Scene) -> Check {
+    terms.iter().try_for_each(|&(id, number)| {
+        let exists = scene.joints.get(id.joint).is_some_and(|joint| id.axis < joint.axes.len());
+        require(exists, "an axis", id, "a free axis of a joint in the scene")?;
+        finite("an axis's number", number)
+    })
+}
+
+fn check_body(body: usize, scene: &Scene) -> Check {
+    require(body < scene.bodies.len(), "a body's index", body, "the index of a body in the scene")
+}
+
+fn check_range(field: &str, [lower, upper]: [f64; 2]) -> Check {
+    let ordered = lower <= upper && lower < f64::INFINITY && upper > f64::NEG_INFINITY;
+    require(ordered, field, [lower, upper], "a lower bound that is at most the upper")
+}
+
+/// A transmission's length and its rate. An axis whose joint has broken counts as zero.
+fn measure(terms: &[(AxisId, f64)], simulator: &dyn Simulator) -> JointState {
+    let mut sum = JointState::default();
+    for &(id, coefficient) in terms {
+        let state = simulator.joint_state(id).unwrap_or_default();
+        sum.position += coefficient * state.position;
+        sum.velocity += coefficient * state.velocity;
+    }
+    sum
+}
