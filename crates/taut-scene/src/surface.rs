@@ -67,6 +67,10 @@ pub struct Material {
     pub restitution_threshold: Option<f64>,
     /// How the pair's friction is found.
     pub friction_combine: Combine,
+    /// Where two surfaces' priorities differ, the higher one's friction and resistances are the pair's.
+    pub friction_priority: i32,
+    /// A slippery surface has no friction against another such, or against one of lower priority.
+    pub slippery: bool,
     /// How the pair's restitution is found.
     pub restitution_combine: Combine,
     /// The torque against rolling, as a share of load × radius.
@@ -89,6 +93,8 @@ impl Material {
             restitution,
             restitution_threshold: None,
             friction_combine: Combine::Average,
+            friction_priority: 0,
+            slippery: false,
             restitution_combine: Combine::Average,
             rolling_resistance: 0.0,
             spinning_resistance: 0.0,

@@ -7,6 +7,7 @@ mod contact;
 mod doctor;
 mod examples;
 mod hair;
+mod mjcf;
 mod outputs;
 mod pictures;
 mod readings;

@@ -7,8 +7,7 @@ use crate::cache::{ABSENT, Arms, ContactFrame, Extras, FrictionForces, Manifold,
 use crate::collision::narrow::{Moving, Patch, PatchPoint};
 use crate::lanes::{Four, Lanes};
 use crate::math::Num;
-use crate::model::Material;
-use crate::model::combine;
+use crate::model::{Combine, Material, combine, combine_friction};
 use crate::{Quat, Real, Vec3};
 
 /// Past about 45 degrees, an old manifold's forces would push the wrong way.
@@ -66,7 +65,8 @@ impl Draft {
 
         let [a, b] = surfaces.materials;
         let rolling_radius = centre.dot(frame.normal).abs();
-        let spinning = a.spinning_resistance.at_least(b.spinning_resistance) * rolling_radius;
+        let spinning =
+            combine_friction(Combine::Max, [a, b], [a.spinning_resistance, b.spinning_resistance]) * rolling_radius;
         let arms = Arms {
             a: centre,
             b: centre + patch.shift + frame.normal * gap,
@@ -224,7 +224,7 @@ impl<'a> Surfaces<'a> {
     fn frame(&self, normal: Vec3) -> ContactFrame<Real> {
         let [a, b] = self.materials;
         let rule = a.friction_combine.max(b.friction_combine);
-        let across = combine(rule, a.friction, b.friction);
+        let across = combine_friction(rule, [a, b], [a.friction, b.friction]);
         if a.grain.is_none() && b.grain.is_none() {
             return ContactFrame { normal, tangent: normal.perpendicular(), along: across, across };
         }
@@ -242,7 +242,7 @@ impl<'a> Surfaces<'a> {
                 grains[side]
                     .map_or(plain, |(grain, friction)| plain + (friction - plain) * grain.dot(axis) * grain.dot(axis))
             });
-            combine(rule, own[0].at_least(0.0), own[1].at_least(0.0))
+            combine_friction(rule, [a, b], own.map(|friction| friction.at_least(0.0)))
         };
         ContactFrame { normal, tangent, along: friction_along(tangent), across: friction_along(normal.cross(tangent)) }
     }
@@ -251,7 +251,8 @@ impl<'a> Surfaces<'a> {
         let [a, b] = self.materials;
         let mut extras = Extras {
             restitution: combine(a.restitution_combine.max(b.restitution_combine), a.restitution, b.restitution),
-            rolling: a.rolling_resistance.at_least(b.rolling_resistance) * rolling_radius,
+            rolling: combine_friction(Combine::Max, [a, b], [a.rolling_resistance, b.rolling_resistance])
+                * rolling_radius,
             softness: a.softness.into_iter().chain(b.softness).min_by(|x, y| x.frequency.total_cmp(&y.frequency)),
             ..Extras::default()
         };

@@ -1,5 +1,7 @@
 //! Surfaces, and how two of them meet.
 
+use std::cmp::Ordering;
+
 use super::{Combine, Softness};
 use crate::math::Num;
 use crate::{Error, Real, Vec3, check};
@@ -15,6 +17,17 @@ pub fn combine(rule: Combine, a: Real, b: Real) -> Real {
     }
 }
 
+/// The same for a friction or a resistance, of which a surface of higher priority has the whole say.
+#[inline]
+pub fn combine_friction(rule: Combine, [a, b]: [&Material; 2], values: [Real; 2]) -> Real {
+    let (is_slippery, value) = match a.friction_priority.cmp(&b.friction_priority) {
+        Ordering::Greater => (a.slippery, values[0]),
+        Ordering::Less => (b.slippery, values[1]),
+        Ordering::Equal => (a.slippery && b.slippery, combine(rule, values[0], values[1])),
+    };
+    if is_slippery { 0.0 } else { value }
+}
+
 /// A collider's surface. The default has friction 0.6 and no bounce.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Material {
@@ -26,6 +39,10 @@ pub struct Material {
     pub restitution_threshold: Option<Real>,
     #[doc(hidden)]
     pub friction_combine: Combine,
+    #[doc(hidden)]
+    pub friction_priority: i32,
+    #[doc(hidden)]
+    pub slippery: bool,
     #[doc(hidden)]
     pub restitution_combine: Combine,
     #[doc(hidden)]
@@ -48,6 +65,8 @@ impl Default for Material {
             restitution: 0.0,
             restitution_threshold: None,
             friction_combine: Combine::Average,
+            friction_priority: 0,
+            slippery: false,
             restitution_combine: Combine::Average,
             rolling_resistance: 0.0,
             spinning_resistance: 0.0,
@@ -78,6 +97,16 @@ impl Material {
     /// Sets how a pair's friction is found.
     pub fn with_friction_combine(self, friction_combine: Combine) -> Self {
         Self { friction_combine, ..self }
+    }
+
+    /// Where two surfaces' priorities differ, the higher one's friction and resistances are the pair's. The default is 0.
+    pub fn with_friction_priority(self, friction_priority: i32) -> Self {
+        Self { friction_priority, ..self }
+    }
+
+    /// A slippery surface has no friction against another such, or against one of lower priority.
+    pub fn with_slippery(self, slippery: bool) -> Self {
+        Self { slippery, ..self }
     }
 
     /// Sets how a pair's restitution is found.

@@ -19,7 +19,7 @@ pub use id::{BodyId, ColliderId, JointId};
 pub use intern::Interner;
 pub use joint::{Axis, Joint, Layout, Relation, Slides, Turns};
 pub use mass::{Mass, MassSum};
-pub use material::{Material, combine};
+pub use material::{Material, combine, combine_friction};
 pub use settings::{Settings, Softness};
 pub use taut_base::{BodyKind, Ccd, Combine, Signal, Solver};
 

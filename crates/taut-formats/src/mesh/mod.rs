@@ -3,6 +3,7 @@
 mod affine;
 mod collada;
 mod gltf;
+mod msh;
 mod obj;
 mod polygon;
 mod stl;
@@ -49,6 +50,7 @@ pub(crate) fn read_pieces(path: &Path) -> Result<Vec<Piece>> {
     let pieces = match extension(path).as_str() {
         "obj" => obj::read(&read_text(path)?, path),
         "stl" => stl::read(read_bytes(path)?),
+        "msh" => msh::read(&read_bytes(path)?),
         "dae" => collada::read(&read_text(path)?, path),
         "gltf" | "glb" => gltf::read(read_bytes(path)?, path),
         _ => Err(Diagnostic::new("this kind of mesh is not read").cure("export it as .obj, .stl, .dae, .gltf or .glb")),

@@ -5,7 +5,7 @@ use taut_scene::{Activation, Actuator, Transmission};
 use super::attributes::{Attributes, overwrite};
 use super::{Model, name_or, refuse, unsupported};
 use crate::Result;
-use crate::xml::Node;
+use crate::xml::{Field, Node, OrDefault};
 
 const KINDS: &str = "general motor position velocity intvelocity damper cylinder muscle adhesion";
 
@@ -53,10 +53,10 @@ impl General {
         match kind {
             "motor" => self.gain[0] = 1.0,
             "position" | "intvelocity" => {
-                layer.forbid("dampratio", "damping that is tuned to the inertia", "give `kv`")?;
                 self.gain[0] = layer.number("kp", self.gain[0])?;
                 self.bias[1] = -self.gain[0];
                 self.bias[2] = -layer.number("kv", -self.bias[2])?;
+                self.bias[2] = layer.get("dampratio").parse_or(self.bias[2], Field::non_negative)?;
                 if layer.amount("timeconst")? > 0.0 {
                     self.dynamics = "filterexact";
                     self.time_constant[0] = layer.amount("timeconst")?;
@@ -112,26 +112,32 @@ impl General {
 }
 
 impl<'d> Model<'d> {
-    pub(super) fn read_actuator(&mut self, node: Node<'d>) -> Result<()> {
+    /// Refuses an actuator of a kind that taut lacks.
+    pub(super) fn check_actuator(&self, node: Node<'d>) -> Result<()> {
         let given = self.defaults.apply(node, KINDS, None)?;
         if !crate::robot::lists("general motor position velocity intvelocity damper", node.tag()) {
             return Err(unsupported(node));
         }
-        let general = General::read(&given)?;
+        General::read(&given)?;
         if let Some(field) = OTHER_TRANSMISSIONS.into_iter().find_map(|key| given.get(key)) {
             return refuse(field, &format!("actuators on a {}", field.key()), "drive a joint or a tendon");
         }
-        let given = given.only(ACTUATOR_KEYS)?;
+        Ok(())
+    }
+
+    pub(super) fn read_actuator(&mut self, node: Node<'d>) -> Result<()> {
+        let given = self.defaults.apply(node, KINDS, None)?.only(ACTUATOR_KEYS)?;
         let index = self.scene.rig.actuators.len();
         let length = self.actuated_length(&given)?;
         let [gear, ..] = given.numbers("gear", [1.0, 0.0, 0.0, 0.0, 0.0, 0.0])?;
         let geared = length.iter().map(|&(id, coefficient)| (id, gear * coefficient));
         let mut actuator = Actuator::motor(name_or(node, "actuator", index), geared.collect());
-        general.give_to(&mut actuator);
+        General::read(&given)?.give_to(&mut actuator);
         let [gain, ..] = actuator.gain;
         // MuJoCo reads a positive last term of a position servo's bias as a damping ratio.
         if actuator.bias[1] == -gain && actuator.bias[2] > 0.0 {
-            return refuse(given.require("biasprm")?, "damping that is tuned to the inertia", "give −kv as the third");
+            let mass = self.reflected_inertia(&actuator.transmission);
+            actuator.bias[2] *= -2.0 * (gain * mass).max(0.0).sqrt();
         }
         let range = |key, limited| given.range(key, limited).map(|range| range.unwrap_or(Actuator::UNLIMITED));
         actuator.force_range = range("forcerange", "forcelimited")?;

@@ -13,6 +13,7 @@ use super::include::Element;
 use super::layers::{self, Wish};
 use super::{Model, WORLD, unsupported};
 use crate::Result;
+use crate::xml::Node;
 
 const PAIR_KEYS: &str = "geom1 geom2 condim friction solref solreffriction solimp margin gap";
 
@@ -20,7 +21,7 @@ const PAIR_KEYS: &str = "geom1 geom2 condim friction solref solreffriction solim
 const MAX_CLASSES: usize = 500;
 
 /// The explicit pairs of geoms, with their surfaces.
-pub(super) type Pairs = BTreeMap<[usize; 2], Surface>;
+pub(super) type Pairs<'d> = BTreeMap<[usize; 2], (Node<'d>, Surface)>;
 
 pub(super) fn ordered(a: usize, b: usize) -> [usize; 2] {
     [a.min(b), a.max(b)]
@@ -91,7 +92,7 @@ impl<'d> Model<'d> {
                 "pair" => {
                     let given = self.defaults.apply(node, "pair", None)?.only(PAIR_KEYS)?;
                     let [a, b] = ["geom1", "geom2"].map(|key| self.geom_names.find(given.require(key)?));
-                    pairs.insert(ordered(*a?, *b?), Surface::of_pair(&given)?);
+                    pairs.insert(ordered(*a?, *b?), (node, Surface::of_pair(&given)?));
                 }
                 _ => return Err(unsupported(node)),
             }
@@ -102,7 +103,7 @@ impl<'d> Model<'d> {
         let merged = self.merged_bodies();
         let jointed = self.keep_apart_by_joints(&merged, &pairs);
         let filters = Kinship { model: self, excluded, merged, jointed }.filters(&solid, &paired, &pairs)?;
-        let materials = self.materials(&solid, &pairs);
+        let materials = self.materials(&solid, &pairs)?;
         for ((geom, filter), material) in solid.into_iter().zip(filters).zip(materials) {
             let mut collider = self.collider(&self.geoms[geom])?.with_material(material);
             collider.filter = filter;

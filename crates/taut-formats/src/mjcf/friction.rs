@@ -1,11 +1,8 @@
-//! Friction.
-//!
-//! In MuJoCo a pair has the friction of the geom of higher priority, or else the greater of the two. In taut each surface
-//! asks for the greater or the lesser, and the greater wins. That covers the usual models, and the rest get a warning.
+//! Friction. A pair has that of the geom of higher priority, or else the greater of the two.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cmp::Ordering;
 
-use taut_scene::{Combine, Filter, FilterRule, Material, Vec3};
+use taut_scene::{Combine, Filter, Material, Vec3};
 
 use super::attributes::Attributes;
 use super::filter::Pairs;
@@ -19,7 +16,7 @@ pub(super) struct Surface {
     friction: [f64; 3],
     /// `condim`: 1 has no friction, 3 has the first, 4 two and 6 all.
     dimensions: u8,
-    priority: i64,
+    priority: i32,
 }
 
 impl Surface {
@@ -40,95 +37,56 @@ impl Surface {
             return Err(given.require("friction")?.error("this cannot be negative").cure("give zero or more"));
         }
         let dimensions = given.word("condim", "3 1 4 6")?.as_bytes()[0] - b'0';
-        Ok(Self { friction, dimensions, priority: given.number("priority", 0.0)? as i64 })
+        Ok(Self { friction, dimensions, priority: given.number("priority", 0.0)? as i32 })
     }
 
     fn sliding(self) -> f64 {
         if self.dimensions > 1 { self.friction[0] } else { 0.0 }
     }
 
-    /// The coefficient that MuJoCo gives the two.
+    /// The coefficient that the two get.
     fn against(self, other: Self) -> f64 {
         match self.priority.cmp(&other.priority) {
-            std::cmp::Ordering::Greater => self.sliding(),
-            std::cmp::Ordering::Less => other.sliding(),
-            _ if self.dimensions.max(other.dimensions) == 1 => 0.0,
-            _ => self.friction[0].max(other.friction[0]),
+            Ordering::Greater => self.sliding(),
+            Ordering::Less => other.sliding(),
+            Ordering::Equal if self.dimensions.max(other.dimensions) == 1 => 0.0,
+            Ordering::Equal => self.friction[0].max(other.friction[0]),
         }
     }
 }
 
-/// Two geoms that may touch, and the coefficient that MuJoCo gives them.
-type Meeting = ([usize; 2], f64);
-
 impl Model<'_> {
     /// The material of each `solid` geom.
-    pub(super) fn materials(&mut self, solid: &[usize], pairs: &Pairs) -> Vec<Material> {
+    pub(super) fn materials(&mut self, solid: &[usize], pairs: &Pairs) -> Result<Vec<Material>> {
         let mut surfaces: Vec<Surface> = self.geoms.iter().map(|geom| geom.surface).collect();
-        for (geoms, &surface) in pairs {
-            // The surface of a geom that touches only in pairs is never used.
-            geoms
-                .iter()
-                .filter(|&&geom| self.geoms[geom].filter == Filter::NONE)
-                .for_each(|&geom| surfaces[geom] = surface);
-        }
-        let like = self.first_alike(solid, &surfaces);
-        let meetings = self.meetings(&like, &surfaces, pairs);
-        let greater = |[a, b]: [usize; 2]| surfaces[a].sliding().max(surfaces[b].sliding());
-        let lesser = |[a, b]: [usize; 2]| surfaces[a].sliding().min(surfaces[b].sliding());
-        let yielding: BTreeSet<usize> =
-            meetings.iter().filter(|&&(geoms, wanted)| wanted < greater(geoms)).flat_map(|meeting| meeting.0).collect();
-        for (geoms, wanted) in meetings {
-            let got = if geoms.iter().all(|geom| yielding.contains(geom)) { lesser(geoms) } else { greater(geoms) };
-            if got != wanted {
-                let [own, other] = geoms.map(|geom| self.geoms[geom].given.node);
-                let problem = "taut has no priorities, so some pairs of geoms do not get MuJoCo's friction";
-                let value = format!("{got} in place of {wanted}, against geom {:?}", other.name());
-                self.warn_once(
-                    own.error(problem).value(value).cure("give both the friction that the pair should have"),
-                );
+        // A geom that touches only in pairs has no other use for its surface.
+        for (geoms, &(_, surface)) in pairs {
+            for &geom in geoms.iter().filter(|&&geom| self.geoms[geom].filter == Filter::NONE) {
+                surfaces[geom] = Surface { priority: i32::MAX, ..surface };
             }
         }
-        let rule = |geom: usize| if yielding.contains(&like[&geom]) { Combine::Min } else { Combine::Max };
-        solid.iter().map(|&geom| self.material(geom, surfaces[geom], rule(geom))).collect()
-    }
-
-    /// For each geom, the first that has the same surface and masks, and like it does or does not move.
-    fn first_alike(&self, solid: &[usize], surfaces: &[Surface]) -> BTreeMap<usize, usize> {
-        let mut firsts = BTreeMap::new();
-        let alike = solid.iter().map(|&index| {
-            let Surface { friction, dimensions, priority } = surfaces[index];
-            let key = (friction[0].to_bits(), dimensions, priority, self.geoms[index].filter, self.is_still(index));
-            (index, *firsts.entry(key).or_insert(index))
-        });
-        alike.collect()
-    }
-
-    fn is_still(&self, geom: usize) -> bool {
-        self.links[self.geoms[geom].mount.body].weld == WORLD
-    }
-
-    fn meetings(&self, like: &BTreeMap<usize, usize>, surfaces: &[Surface], pairs: &Pairs) -> Vec<Meeting> {
-        let firsts: BTreeSet<usize> = like.values().copied().collect();
-        let mut meetings: Vec<Meeting> =
-            pairs.iter().map(|(geoms, surface)| (geoms.map(|geom| like[&geom]), surface.sliding())).collect();
-        for &a in &firsts {
-            let meets = |&&b: &&usize| {
-                self.geoms[a].filter.touches(self.geoms[b].filter, FilterRule::Either)
-                    && !(self.is_still(a) && self.is_still(b))
-            };
-            meetings.extend(firsts.range(..a).filter(meets).map(|&b| ([a, b], surfaces[a].against(surfaces[b]))));
+        for (&[a, b], &(node, surface)) in pairs {
+            let got = surfaces[a].against(surfaces[b]);
+            if got != surface.sliding() {
+                let problem = format!(
+                    "taut does not support a pair's own friction, here {}, where its geoms have {got}",
+                    surface.sliding()
+                );
+                return Err(node.error(problem).cure("give the geoms that friction, with `priority` if need be"));
+            }
         }
-        meetings
+        Ok(solid.iter().map(|&geom| self.material(geom, surfaces[geom])).collect())
     }
 
-    fn material(&mut self, geom: usize, surface: Surface, rule: Combine) -> Material {
-        let mut material = Material::new(surface.sliding(), 0.0);
-        material.friction_combine = rule;
+    fn material(&mut self, geom: usize, surface: Surface) -> Material {
+        let mut material = Material::new(surface.friction[0], 0.0);
+        material.friction_combine = Combine::Max;
+        material.friction_priority = surface.priority;
+        material.slippery = surface.dimensions == 1;
         if surface.dimensions <= 3 {
             return material;
         }
-        if self.is_still(geom) {
+        if self.links[self.geoms[geom].mount.body].weld == WORLD {
             let problem = "friction against spinning and rolling is ignored on geoms that do not move";
             self.warn_once(self.geoms[geom].given.node.error(problem).cure("give it to the geoms that roll on them"));
             return material;

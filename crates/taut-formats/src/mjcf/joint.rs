@@ -42,7 +42,6 @@ impl<'d> Model<'d> {
             return Ok(Draft { given, kind: None, frame: Pose::IDENTITY });
         }
         let given = self.defaults.apply(node, "joint", member.class)?.only(JOINT_KEYS)?;
-        given.forbid("springdamper", "springs that are tuned to the inertia", "give `stiffness` and `damping`")?;
         let anchor = member.frame.transform_point(given.numbers("pos", [0.0; 3])?.into());
         let kind = match given.word("type", "hinge slide ball free")? {
             "hinge" => JointKind::Hinge,
@@ -85,6 +84,7 @@ impl<'d> Model<'d> {
                 Some(kind) => self.add_joint(name, kind, draft, parent, child)?,
                 None => check_free(&draft.given, parent == WORLD && drafts.len() == 1)?,
             }
+            self.tuned_springs.extend(draft.given.get("springdamper").map(|field| (self.coordinates.len(), field)));
             self.joints.insert(draft.given.node, self.coordinates.len())?;
             let [reference, spring_rest] = ["ref", "springref"].map(|key| self.position(&draft.given, key, draft.kind));
             self.coordinates.push(Coordinate { body: child, joint, reference: reference?, spring_rest: spring_rest? });
@@ -165,7 +165,7 @@ fn check_free(given: &Attributes, is_alone_in_world: bool) -> Result<()> {
         let problem = "a free joint must be the only joint of a child of <worldbody>";
         return Err(given.node.error(problem).cure("move the body there, or remove its other joints"));
     }
-    ["stiffness", "damping", "armature", "frictionloss"].into_iter().try_for_each(|key| {
+    ["stiffness", "damping", "springdamper", "armature", "frictionloss"].into_iter().try_for_each(|key| {
         given.forbid(key, &format!("{key} on a free joint"), "use <freejoint/>, or three slides and a ball")
     })
 }

@@ -16,6 +16,7 @@ mod joint;
 mod keyframe;
 mod layers;
 mod mass;
+mod mass_matrix;
 mod mesh_mass;
 mod option;
 mod sensor;
@@ -57,10 +58,14 @@ pub(crate) fn load(path: &Path) -> Result<Loaded> {
     let documents = sources.parse()?;
     let root = sources.join(&documents)?;
     check_sections(&root)?;
+    root.children.iter().try_for_each(check_kinds)?;
     let mut model = Model::new(&root)?;
     model.read_bodies(&root)?;
     model.settle_masses()?;
+    model.tune_springs()?;
     model.read_contacts(&root)?;
+    // Muscles that come from a class are found here, before the tendons that they pull.
+    root.entries("actuator").try_for_each(|element| model.check_actuator(element.node))?;
     root.entries("tendon").try_for_each(|element| model.read_tendon(element))?;
     root.entries("equality").try_for_each(|element| model.read_equality(element.node))?;
     root.entries("actuator").try_for_each(|element| model.read_actuator(element.node))?;
@@ -89,6 +94,15 @@ fn check_sections(root: &Element) -> Result<()> {
     Ok(())
 }
 
+/// Refuses flexes, plugins and muscles before all else, as no other edit would make such a model load.
+fn check_kinds(element: &Element) -> Result<()> {
+    match element.node.tag() {
+        "default" | "custom" => Ok(()),
+        "flex" | "flexcomp" | "plugin" | "muscle" => Err(unsupported(element.node)),
+        _ => element.children.iter().try_for_each(check_kinds),
+    }
+}
+
 /// Refuses an element that would change the motion.
 fn unsupported(node: Node) -> Diagnostic {
     let (what, cure) = match node.tag() {
@@ -98,6 +112,7 @@ fn unsupported(node: Node) -> Diagnostic {
         "composite" | "replicate" | "attach" | "model" => {
             (format!("<{}>", node.tag()), "have MuJoCo expand it, by saving the model with mj_saveLastXML")
         }
+        tag @ ("adhesion" | "cylinder") => (format!("{tag} actuators"), "remove it, or use a <general> one on a joint"),
         tag => (format!("<{tag:.80}> here"), "check its spelling and its place, or remove it"),
     };
     node.error(format!("taut does not support {what}")).cure(cure)
@@ -155,6 +170,8 @@ struct Model<'d> {
     geoms: Vec<Geom<'d>>,
     /// MuJoCo's joints, in the order of `qpos`.
     coordinates: Vec<Coordinate>,
+    /// The joints whose springs wait for the masses, each with its `springdamper`.
+    tuned_springs: Vec<(usize, Field<'d>)>,
     bodies: Names<'d, usize>,
     /// Indices into `coordinates`.
     joints: Names<'d, usize>,
@@ -185,6 +202,7 @@ impl<'d> Model<'d> {
             links: vec![Link::world(root.node)],
             geoms: Vec::new(),
             coordinates: Vec::new(),
+            tuned_springs: Vec::new(),
             bodies,
             joints: Names::new("joint"),
             geom_names: Names::new("geom"),

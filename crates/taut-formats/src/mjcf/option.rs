@@ -1,6 +1,6 @@
 //! `<option>` and its flags.
 
-use taut_scene::{Effect, Scene, Vec3};
+use taut_scene::{Effect, Scene, Solver, Vec3};
 
 use super::attributes::Attributes;
 use super::include::Element;
@@ -8,9 +8,9 @@ use super::unsupported;
 use crate::Result;
 use crate::xml::{Field, OrDefault};
 
-/// All but the first five tune MuJoCo's own solver, or serve what is refused elsewhere.
-const KNOWN: &str = "timestep gravity wind density viscosity apirate impratio magnetic o_margin o_solref o_solimp \
-    o_friction integrator cone jacobian solver iterations tolerance ls_iterations ls_tolerance noslip_iterations \
+/// The rest, after the first six, tune MuJoCo's own solver, or serve what is refused elsewhere.
+const KNOWN: &str = "timestep gravity wind density viscosity integrator apirate impratio magnetic o_margin o_solref o_solimp \
+    o_friction cone jacobian solver iterations tolerance ls_iterations ls_tolerance noslip_iterations \
     noslip_tolerance ccd_iterations ccd_tolerance mpr_iterations mpr_tolerance sdf_iterations sdf_initpoints \
     sleep_tolerance";
 
@@ -35,7 +35,7 @@ pub(super) struct Options {
 }
 
 impl Options {
-    /// Gives the scene its step and its gravity.
+    /// Gives the scene its step, its gravity and any solver.
     pub fn read(root: &Element, scene: &mut Scene) -> Result<Self> {
         let given = Attributes::of_sections(root, "option").only(KNOWN)?;
         let layers: Vec<_> = root.entries("option").map(|flag| flag.node).collect();
@@ -45,6 +45,10 @@ impl Options {
         let is_on = |key| flags.word(key, "enable disable").map(|word| word == "enable");
         scene.dt = Some(given.get("timestep").parse_or(DEFAULT_DT, Field::positive)?);
         scene.gravity = given.get("gravity").parse_or(scene.gravity, Field::vector)?;
+        // A file that asks for more than first order gets the solver that always has it.
+        if given.word("integrator", "Euler RK4 implicit implicitfast discrete")? == "RK4" {
+            scene.settings.solver = Some(Solver::Direct);
+        }
         if !is_on("gravity")? {
             scene.gravity = Vec3::ZERO;
         }

@@ -16,6 +16,8 @@ pub(super) const MATERIAL_KEYS: Keys = &[
     "restitution",
     "restitution_threshold",
     "friction_combine",
+    "friction_priority",
+    "slippery",
     "restitution_combine",
     "rolling_resistance",
     "spinning_resistance",
@@ -63,6 +65,12 @@ impl Default for Style {
     }
 }
 
+fn priority(value: Value) -> Result<i32> {
+    let number = value.number()?;
+    let whole = Some(number as i32).filter(|&whole| f64::from(whole) == number);
+    whole.ok_or_else(|| value.error("this is not a whole number of 32 bits", "give one such as 1 or -1"))
+}
+
 pub(super) fn softness(value: Value) -> Result<Softness> {
     let table = value.table(&[&["frequency", "damping_ratio"]])?;
     let damping_ratio = table.read("damping_ratio", Value::at_least_zero)?.unwrap_or(1.0);
@@ -82,6 +90,8 @@ pub(super) fn apply_material(table: &Table, collider: &mut Collider) -> Result<(
     table.set("friction_combine", &mut material.friction_combine, |rule| rule.choice(COMBINE_RULES))?;
     table.set("restitution_combine", &mut material.restitution_combine, |rule| rule.choice(COMBINE_RULES))?;
     table.set("rolling_resistance", &mut material.rolling_resistance, Value::at_least_zero)?;
+    table.set("friction_priority", &mut material.friction_priority, priority)?;
+    table.set("slippery", &mut material.slippery, Value::flag)?;
     table.set("spinning_resistance", &mut material.spinning_resistance, Value::at_least_zero)?;
     table.set("grain", &mut material.grain, grain)?;
     table.set("surface_velocity", &mut material.surface_velocity, Value::vector)?;

@@ -72,6 +72,7 @@ fn damaged_files_never_panic() {
     let samples = [
         ("f.sdf", MACHINE.into()),
         ("f.urdf", include_str!("samples/arm.urdf").into()),
+        ("f.xml", include_str!("samples/arm.xml").into()),
         ("f.obj", CUBE_OBJ.into()),
         ("f.stl", binary_stl(&cube())),
         ("f.stl", text_stl(&cube()).into()),
@@ -86,7 +87,7 @@ fn damaged_files_never_panic() {
         let bytes = (0..=random.below(3)).fold(Vec::clone(sample), |bytes, _| damage(&bytes, &mut random));
         let path = folder.put(name, &bytes);
         let outcome = catch_unwind(|| {
-            if !name.ends_with("df") {
+            if !name.ends_with("df") && !name.ends_with("xml") {
                 return read_mesh(&path)
                     .into_iter()
                     .for_each(|mesh| assert!(mesh.vertices.iter().all(|vertex| vertex.is_finite())));

@@ -6,6 +6,7 @@ mod files;
 mod folder;
 mod grooms;
 mod meshes;
+mod mjcf;
 #[cfg(feature = "mcap")]
 mod odometry;
 mod sdf;

@@ -30,6 +30,8 @@ pub struct Instruments {
     /// Then, the bodies' states before the last step, and its length in s.
     before: Vec<BodyState>,
     dt: f64,
+    /// And each such sensor's means over the two steps before that, the later first.
+    history: Vec<[Option<Vec3>; 2]>,
 }
 
 impl Instruments {
@@ -40,43 +42,59 @@ impl Instruments {
             use Quantity::{Accelerometer, Force, Torque};
             matches!(sensor.measure, Measure::AtMount { quantity: Accelerometer | Force | Torque, .. })
         });
+        let history = vec![[None; 2]; sensors.len()];
         let layout =
             Layout { sensors, masses: scene.mass_properties(), children: children(scene), gravity: scene.gravity };
-        Some(Self { layout: Arc::new(layout), differentiates, before: Vec::new(), dt: 0.0 })
+        Some(Self { layout: Arc::new(layout), differentiates, before: Vec::new(), dt: 0.0, history })
     }
 
     /// Notes how a step starts.
     pub fn prepare(&mut self, simulator: &dyn Simulator, dt: f64) {
-        if self.differentiates {
-            self.before.clear();
-            self.before.extend((0..self.layout.masses.len()).map(|body| simulator.body_state(body)));
-            self.dt = dt;
+        if !self.differentiates {
+            return;
         }
+        let now = self.states(simulator);
+        if !self.before.is_empty() {
+            let reading = Reading::new(&self.layout, simulator, [&self.before, &now], self.dt);
+            for (sensor, past) in self.layout.sensors.iter().zip(&mut self.history) {
+                *past = [reading.step_mean(&sensor.measure), past[0]];
+            }
+        }
+        self.before = now;
+        self.dt = dt;
+    }
+
+    fn states(&self, simulator: &dyn Simulator) -> Vec<BodyState> {
+        (0..self.layout.masses.len()).map(|body| simulator.body_state(body)).collect()
     }
 
     /// Every sensor's numbers, in order.
     pub fn read(&self, engine: &mut dyn Engine) -> Result<Vec<f64>, SimError> {
-        let now: Vec<BodyState> = (0..self.layout.masses.len()).map(|body| engine.body_state(body)).collect();
-        let has_stepped = !self.before.is_empty();
-        let reading = Reading {
-            layout: &self.layout,
-            now: &now,
-            before: if has_stepped { &self.before } else { &now },
-            rate: if has_stepped { 1.0 / self.dt } else { 0.0 },
-            contacts: engine.contacts(),
-        };
+        let now = self.states(engine);
+        let before = if self.before.is_empty() { &now } else { &self.before };
+        let reading = Reading::new(&self.layout, engine, [before, &now], self.dt);
         let mut numbers = Vec::new();
-        for sensor in &self.layout.sensors {
+        for (sensor, &past) in self.layout.sensors.iter().zip(&self.history) {
             let own = match sensor.measure {
                 Measure::Position(ref terms) => vec![measure(terms, engine).position],
                 Measure::Velocity(ref terms) => vec![measure(terms, engine).velocity],
                 Measure::Touch { mount, ref zone } => vec![reading.touch(mount, zone)],
-                Measure::AtMount { quantity, mount, reference } => reading.at(quantity, mount, reference, engine)?,
+                Measure::AtMount { quantity, mount, reference } => {
+                    reading.at(quantity, mount, reference, past, engine)?
+                }
             };
             numbers.extend(own.into_iter().map(|number| number.clamp(-sensor.cutoff, sensor.cutoff)));
         }
         Ok(numbers)
     }
+}
+
+/// A step's mean is half a step old. This takes it on to the step's end, by the lesser of its last two changes and only
+/// if they agree (the minmod limiter), so that a jump does not overshoot.
+fn at_step_end(mean: Vec3, past: [Option<Vec3>; 2]) -> Vec3 {
+    let [Some(last), Some(earlier)] = past else { return mean };
+    let lesser = |a: f64, b: f64| if a * b > 0.0 { a.abs().min(b.abs()).copysign(a) } else { 0.0 };
+    mean + (mean - last).zip(last - earlier, lesser) / 2.0
 }
 
 /// The bodies that hang from each. A joint that closes a loop, and a cord, carry none.
@@ -137,7 +155,31 @@ struct Reading<'a> {
     contacts: Vec<Contact>,
 }
 
-impl Reading<'_> {
+impl<'a> Reading<'a> {
+    fn new(layout: &'a Layout, simulator: &dyn Simulator, [before, now]: [&'a [BodyState]; 2], dt: f64) -> Self {
+        let feels = |sensor: &Sensor| match sensor.measure {
+            Measure::AtMount { quantity, .. } => matches!(quantity, Quantity::Force | Quantity::Torque),
+            ref other => matches!(other, Measure::Touch { .. }),
+        };
+        let contacts = if layout.sensors.iter().any(feels) { simulator.contacts() } else { Vec::new() };
+        Self { layout, now, before, rate: if dt > 0.0 { 1.0 / dt } else { 0.0 }, contacts }
+    }
+
+    /// For what follows from a change over the step, its mean.
+    fn step_mean(&self, measure: &Measure) -> Option<Vec3> {
+        let &Measure::AtMount { quantity, mount, .. } = measure else { return None };
+        let frame = self.frame(mount, self.now);
+        let mean = match quantity {
+            Quantity::Accelerometer => {
+                (frame.twist.linear - self.frame(mount, self.before).twist.linear) * self.rate - self.layout.gravity
+            }
+            Quantity::Force => self.support(mount.body, frame.pose.position)[0],
+            Quantity::Torque => self.support(mount.body, frame.pose.position)[1],
+            _ => return None,
+        };
+        Some(mean)
+    }
+
     fn center(&self, body: usize, states: &[BodyState]) -> Vec3 {
         states[body].pose.transform_point(self.layout.masses[body].center)
     }
@@ -220,20 +262,19 @@ impl Reading<'_> {
         quantity: Quantity,
         mount: Mount,
         reference: Option<Mount>,
+        past: [Option<Vec3>; 2],
         engine: &mut dyn Engine,
     ) -> Result<Vec<f64>, SimError> {
         let frame = self.frame(mount, self.now);
         let seen = reference.map_or(frame, |reference| self.frame(reference, self.now).inverse().compose(frame));
         let local = |vector| frame.pose.rotation.inverse().rotate(vector);
         let vector = match quantity {
-            Quantity::Accelerometer => {
-                let change = frame.twist.linear - self.frame(mount, self.before).twist.linear;
-                local(change * self.rate - self.layout.gravity)
+            Quantity::Accelerometer | Quantity::Force | Quantity::Torque => {
+                let mean = self.step_mean(&Measure::AtMount { quantity, mount, reference });
+                local(at_step_end(mean.unwrap_or_default(), past))
             }
             Quantity::Gyro => local(frame.twist.angular),
             Quantity::Velocimeter => local(frame.twist.linear),
-            Quantity::Force => local(self.support(mount.body, frame.pose.position)[0]),
-            Quantity::Torque => local(self.support(mount.body, frame.pose.position)[1]),
             Quantity::Rangefinder => {
                 let direction = frame.pose.rotation.rotate(Vec3::Z);
                 let ray = Ray { origin: frame.pose.position, direction, length: f64::INFINITY };

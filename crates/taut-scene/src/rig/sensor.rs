@@ -16,13 +16,13 @@ pub struct Mount {
 /// What is measured at a [`Mount`]. A subtree is the mount's body and all that hangs from it by joints.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Quantity {
-    /// The mean acceleration over the last step less gravity, in m/s² along the mount's axes.
+    /// The acceleration less gravity, in m/s² along the mount's axes.
     Accelerometer,
     /// The angular velocity, in rad/s along the mount's axes.
     Gyro,
     /// The velocity, in m/s along the mount's axes.
     Velocimeter,
-    /// The mean force with which the body's parent holds the subtree, in N along the mount's axes.
+    /// The force with which the body's parent holds the subtree, in N along the mount's axes.
     Force,
     /// The torque that goes with that force, in N·m about the mount and along its axes.
     Torque,

@@ -86,6 +86,14 @@ pub struct Material {
     /// Of its contacts.
     #[n(9)]
     pub softness: Option<Softness>,
+    /// The surface of higher priority has its way.
+    #[n(10)]
+    #[cbor(default)]
+    pub friction_priority: i32,
+    /// Whether it has no friction against its like.
+    #[n(11)]
+    #[cbor(default)]
+    pub slippery: bool,
 }
 
 /// How two surfaces' values make the pair's.

@@ -56,6 +56,8 @@ fn material(from: &mut Cursor) -> Result<Material, Error> {
         friction_along: from.option(|from| Ok((from.reals()?, from.real()?)))?,
         surface_velocity: from.reals()?,
         softness: from.option(Cursor::softness)?,
+        friction_priority: 0,
+        slippery: false,
     })
 }
 

@@ -61,7 +61,7 @@ mirror! {
     struct Filter = Filter { member_of, collides_with, either_way }
     struct Material = Material {
         friction, restitution, restitution_threshold, friction_combine, restitution_combine, rolling_resistance,
-        spinning_resistance, grain = friction_along, surface_velocity, softness
+        spinning_resistance, grain = friction_along, surface_velocity, softness, friction_priority, slippery
     }
     struct ContactPoint = ReportedPoint { position, separation, force }
     struct Hit = Hit { collider, body, piece, distance, point, normal }
@@ -100,6 +100,7 @@ macro_rules! twins {
 twins! {
     [] bool = bool, |flag| *flag, |flag| *flag;
     [] u32 = u32, |number| *number, |number| *number;
+    [] i32 = i32, |number| *number, |number| *number;
     [] f32 = Number, |number| Number((*number).into()), |number| number.0 as f32;
     [] f64 = Number, |number| Number(*number), |number| number.0;
     [T: Durable] Vec3<T> = [T::Form; 3],

@@ -78,6 +78,8 @@ pub(super) fn material(given: &plain::Material) -> Material {
         .with_friction(given.friction as Real)
         .with_restitution(given.restitution as Real)
         .with_friction_combine(given.friction_combine)
+        .with_friction_priority(given.friction_priority)
+        .with_slippery(given.slippery)
         .with_restitution_combine(given.restitution_combine)
         .with_rolling_resistance(given.rolling_resistance as Real)
         .with_spinning_resistance(given.spinning_resistance as Real)

@@ -261,6 +261,8 @@ fn material(given: &Material) -> plain::Material {
     // A scene's threshold is finite.
     material.restitution_threshold = given.restitution_threshold.map(|speed| (speed as f64).min(f32::MAX as f64));
     material.friction_combine = given.friction_combine;
+    material.friction_priority = given.friction_priority;
+    material.slippery = given.slippery;
     material.restitution_combine = given.restitution_combine;
     material.rolling_resistance = given.rolling_resistance as f64;
     material.spinning_resistance = given.spinning_resistance as f64;

@@ -2,6 +2,7 @@
 #![allow(missing_docs, clippy::disallowed_methods, clippy::unnecessary_cast)]
 
 mod allocation;
+mod armature;
 mod auto;
 mod bepu;
 mod bodies;

@@ -179,6 +179,8 @@ impl Writer<'_> {
             let [(a, a_rule), (b, b_rule)] = [pick(&first), pick(&material)];
             a_rule.max(b_rule) == Combine::Multiply || a != b && a_rule.max(b_rule) != Combine::Min
         };
+        let is_ranked = material.friction_priority != 0 || material.slippery;
+        self.losses.note(is_ranked, subject, "friction priorities or slippery surfaces");
         let mixes = rule_matters(|one| (one.friction, one.friction_combine))
             || rule_matters(|one| (one.restitution, one.restitution_combine));
         self.losses.note(mixes, subject, "a combine rule: two surfaces take the smaller friction and bounce");

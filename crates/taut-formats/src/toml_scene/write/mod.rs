@@ -123,6 +123,8 @@ fn material(collider: &Collider) -> Fields {
         .with("restitution", plain(material.restitution))
         .with("restitution_threshold", material.restitution_threshold.map(plain))
         .with("friction_combine", word(COMBINE_RULES, material.friction_combine))
+        .with("friction_priority", plain(material.friction_priority))
+        .with("slippery", plain(material.slippery))
         .with("restitution_combine", word(COMBINE_RULES, material.restitution_combine))
         .with("rolling_resistance", plain(material.rolling_resistance))
         .with("spinning_resistance", plain(material.spinning_resistance))

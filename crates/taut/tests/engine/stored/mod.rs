@@ -9,7 +9,7 @@ use taut::{Axis, Character, Real, Snapshot, Vehicle};
 use taut_snapshot::{Body, Joint, Relation};
 
 use record::record;
-use scenes::{Game, NAMES, build};
+use scenes::{Game, NAMES, build, names_in};
 
 use crate::support::{durable_form, without_cache};
 
@@ -76,7 +76,7 @@ fn assert_agrees(name: &str, game: &Game, recorded: &[String]) {
 }
 
 fn assert_samples_agree(version: u32) {
-    for name in NAMES {
+    for &name in names_in(version) {
         let text = String::from_utf8(read(version, name, "txt").unwrap()).unwrap();
         let recorded: Vec<_> = text.lines().map(String::from).collect();
         let game = load(version, name);
@@ -135,7 +135,7 @@ fn every_scene_goes_on_to_the_bit_with_its_cache() {
 /// The API cannot read damping, groups, margins, breaking limits and the like back, but the durable form can.
 #[test]
 fn a_sample_of_version_1_defines_what_its_scene_does() {
-    for name in NAMES {
+    for &name in names_in(1) {
         let [stored, fresh] = [load(1, name), build(name)].map(|game| durable_form(&game.world));
         assert_eq!(stored.settings, fresh.settings, "{name}");
         assert_eq!(stored.colliders, fresh.colliders, "{name}");

@@ -48,12 +48,18 @@ pub fn build(name: &str) -> Game {
         "loads_auto" => loads(Solver::Auto),
         "unstepped" => unstepped(),
         "game" => game(),
+        "robot" => robot(),
         _ => panic!("there is no scene `{name}`"),
     }
 }
 
-pub const NAMES: [&str; 8] =
-    ["shapes", "joints", "surfaces", "events", "loads_direct", "loads_auto", "unstepped", "game"];
+pub const NAMES: [&str; 9] =
+    ["shapes", "joints", "surfaces", "events", "loads_direct", "loads_auto", "unstepped", "game", "robot"];
+
+/// The scenes that a version of the format has samples of.
+pub fn names_in(version: u32) -> &'static [&'static str] {
+    if version == 1 { &NAMES[..8] } else { &NAMES }
+}
 
 fn plain() -> Settings {
     Settings::default().with_threads(1)
@@ -364,4 +370,19 @@ fn game() -> Game {
     let mut game = Game { world, characters, vehicles: vehicles.to_vec() }.after(140);
     game.characters[1].jump(5.0).unwrap();
     game.after(10)
+}
+
+fn robot() -> Game {
+    let mut world = world(plain());
+    floor(&mut world);
+    let [first, second, follower] = [0.0, 2.0, 4.0].map(|x| {
+        let wheel = cube(&mut world, [x, 0.0, 3.0]);
+        let drive = Drive::FREE.with_force(50.0 * x as Real).with_armature(100.0);
+        (world.add_joint(JointDef::hinge(BodyId::WORLD, wheel).drive(Axis::AboutZ, drive)).unwrap(), Axis::AboutZ)
+    });
+    world.add_joint(JointDef::differential([(first, 1.0), (second, -2.0)], follower, 0.0)).unwrap();
+    let ice = Material::default().with_friction_priority(1).with_slippery(true);
+    let puck = BodyDef::dynamic().at([0.0, 5.0, 0.5]).linear_velocity([1.0, 0.0, 0.0]);
+    add(&mut world, puck, ColliderDef::cuboid([1.0; 3]).material(ice));
+    Game::of(world).after(20)
 }
