@@ -61,7 +61,10 @@ pub use joint::{Axis, AxisId, Coupling, Joint, Spring, Target};
 pub use joint_kind::{Dof, JointKind};
 pub use math::{Mat3, Pose, Quat, Vec3};
 pub use recording::{Activity, BodyFrame, ContactMark, Frame, Recording, Strands};
-pub use rig::{Activation, Actuator, DragBox, Keyframe, Measure, Mount, Quantity, Rig, Sensor, Tendon, Transmission};
+pub use rig::{
+    Activation, Actuator, DragBox, Keyframe, Measure, Mount, Obstacle, Quantity, Rig, Sensor, Span, Tendon,
+    Transmission,
+};
 #[doc(hidden)]
 pub use rig::{Actuation, Instruments, MotorCommand};
 pub use scene::{Scene, Settings};

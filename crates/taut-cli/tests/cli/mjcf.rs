@@ -122,7 +122,8 @@ fn a_fixed_tendon_passes_on_an_actuator_and_a_spring() {
         </fixed></tendon>
         <actuator><motor tendon="t"/></actuator>"#;
     let folder = model(&(slider("a", "") + &slider("b", "")), &format!("{WEIGHTLESS}{rest}"));
-    let end = run(&folder, "--duration 4 --control 0=25");
+    // Damping across joints is of first order in the step, and shifts the shares by 3 % at 2 ms.
+    let end = run(&folder, "--duration 4 --dt 0.0005 --control 0=25");
     // The length comes to 25 / 50, and the two equal masses move in proportion to their coefficients.
     assert_close(joint(&end, "a", "position"), 0.1, 1e-3);
     assert_close(joint(&end, "b", "position"), 0.2, 1e-3);
@@ -130,11 +131,49 @@ fn a_fixed_tendon_passes_on_an_actuator_and_a_spring() {
 
 #[test]
 fn a_string_stops_a_ball_unless_limits_are_left_out() {
-    let bodies = format!(r#"<site name="hook"/><body name="ball" pos="0 0 -0.2"><freejoint/>{BALL}<site name="eye"/></body>"#);
-    let folder = model(&bodies, r#"<tendon><spatial range="0 0.5"><site site="hook"/><site site="eye"/></spatial></tendon>"#);
+    let bodies =
+        format!(r#"<site name="hook"/><body name="ball" pos="0 0 -0.2"><freejoint/>{BALL}<site name="eye"/></body>"#);
+    let folder =
+        model(&bodies, r#"<tendon><spatial range="0 0.5"><site site="hook"/><site site="eye"/></spatial></tendon>"#);
     let height = |flags| vector(&run(&folder, flags)["bodies"]["ball"]["position"]).z;
     assert_close(height("--duration 1"), -0.5, 1e-3);
     assert_close(height("--duration 1 --without limits"), -0.2 - G / 2.0, 5e-3);
+}
+
+#[test]
+fn a_wrapped_tendon_has_its_obstacle_s_radius_as_a_lever() {
+    for (obstacle, side, pulley, torque) in [
+        (r#"type="cylinder" size="0.1 1""#, "0 1 0", "", -0.1),
+        (r#"size="0.1""#, "0 -1 0", "", 0.1),
+        (r#"size="0.1""#, "0 1 0", r#"<pulley divisor="2"/>"#, -0.05),
+    ] {
+        let bodies = format!(
+            r#"<site name="from" pos="-1 0 0"/><site name="side" pos="{side}"/><geom name="post" {obstacle}/>
+            <body><joint name="j"/>{BALL}<site name="to" pos="1 0 0"/></body>"#
+        );
+        let rest = format!(
+            r#"{WEIGHTLESS}<tendon><spatial name="t">
+                {pulley}<site site="from"/><geom geom="post" sidesite="side"/><site site="to"/>
+            </spatial></tendon><actuator><motor tendon="t"/></actuator>"#
+        );
+        // A positive force lengthens the tendon, and so winds it on.
+        let end = run(&model(&bodies, &rest), "--duration 1 --control 0=1");
+        assert_close(joint(&end, "j", "velocity"), torque / 0.2, 1e-3);
+    }
+}
+
+#[test]
+fn a_tendon_through_an_eye_lifts_a_weight() {
+    let bodies = format!(
+        r#"<site name="from" pos="3 0 1"/><site name="eye" pos="0 0 1"/>
+        <body><joint name="j" type="slide"/>{BALL}<site name="to"/></body>"#
+    );
+    let rest = r#"<tendon><spatial stiffness="100" damping="30" springlength="3.5">
+        <site site="from"/><site site="eye"/><site site="to"/>
+    </spatial></tendon>"#;
+    assert_close(joint(&run(&model(&bodies, rest), "--duration 3"), "j", "position"), 0.5 - 2.0 * G / 100.0, 1e-4);
+    let loose = model(&bodies.replace(r#"<joint name="j" type="slide"/>"#, "<freejoint/>"), rest);
+    assert!(loose.refusal("info model.xml").contains("does not support a tendon that bends and pulls on a free body"));
 }
 
 #[test]

@@ -60,6 +60,7 @@ impl Conservation {
     pub fn new(case: &Case) -> Self {
         let Case { scene, anatomy, .. } = case;
         let mut linkages = BTreeMap::new();
+        let rigged = scene.rigged_axes();
         // A live world may have drag or locks that its scene lacks.
         for constraint in anatomy.constraints.iter().filter(|_| case.origin.warnings().is_empty()) {
             let joint = &scene.joints[constraint.joint];
@@ -76,7 +77,7 @@ impl Conservation {
                 let is_coupled = scene.couplings.iter().any(|coupling| coupling.terms().any(|term| term.0 == id));
                 linkage.keeps_energy &= !is_coupled;
                 // The energy of an armature and the work of actuators and tendons are not counted.
-                linkage.keeps_energy &= own.armature == 0.0 && !scene.rig.acts_on(id);
+                linkage.keeps_energy &= own.armature == 0.0 && !rigged.contains(&id);
             }
         }
         for (index, part) in anatomy.movers() {

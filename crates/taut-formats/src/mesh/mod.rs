@@ -36,7 +36,7 @@ pub(crate) struct Piece {
     pub triangles: Vec<[Vec3; 3]>,
 }
 
-/// Reads an OBJ, STL, COLLADA (`.dae`) or glTF (`.gltf`, `.glb`) file as one mesh.
+/// Reads an OBJ, STL, COLLADA (`.dae`), glTF (`.gltf`, `.glb`) or MuJoCo `.msh` file as one mesh.
 ///
 /// Units and node transforms are applied, but no format's "up" axis is. Polygons are split into triangles, equal
 /// vertices are merged, and triangles with no area are dropped. A bad index or a coordinate that is not finite is an

@@ -1,8 +1,9 @@
 //! Actuators. Each kind is a shorthand for a `<general>` one, and all kinds in a class share one set of defaults.
 
-use taut_scene::{Activation, Actuator, Transmission};
+use taut_scene::{Activation, Actuator, Span, Transmission};
 
 use super::attributes::{Attributes, overwrite};
+use super::tendon::Route;
 use super::{Model, name_or, refuse, unsupported};
 use crate::Result;
 use crate::xml::{Field, Node, OrDefault};
@@ -128,14 +129,19 @@ impl<'d> Model<'d> {
     pub(super) fn read_actuator(&mut self, node: Node<'d>) -> Result<()> {
         let given = self.defaults.apply(node, KINDS, None)?.only(ACTUATOR_KEYS)?;
         let index = self.scene.rig.actuators.len();
-        let length = self.actuated_length(&given)?;
+        let (length, path) = self.actuated_length(&given)?;
         let [gear, ..] = given.numbers("gear", [1.0, 0.0, 0.0, 0.0, 0.0, 0.0])?;
         let geared = length.iter().map(|&(id, coefficient)| (id, gear * coefficient));
         let mut actuator = Actuator::motor(name_or(node, "actuator", index), geared.collect());
+        actuator.path = path;
+        actuator.path.iter_mut().for_each(|span| span.weight *= gear);
         General::read(&given)?.give_to(&mut actuator);
         let [gain, ..] = actuator.gain;
         // MuJoCo reads a positive last term of a position servo's bias as a damping ratio.
         if actuator.bias[1] == -gain && actuator.bias[2] > 0.0 {
+            if given.get("tendon").is_some_and(|name| !matches!(self.tendons.find(name), Ok(Route::Sum(_)))) {
+                return refuse(given.require("tendon")?, "a damping ratio on a spatial tendon", "give `kv`");
+            }
             let mass = self.reflected_inertia(&actuator.transmission);
             actuator.bias[2] *= -2.0 * (gain * mass).max(0.0).sqrt();
         }
@@ -160,9 +166,9 @@ impl<'d> Model<'d> {
         self.actuators.insert(node, index)
     }
 
-    fn actuated_length(&mut self, given: &Attributes) -> Result<Transmission> {
+    fn actuated_length(&mut self, given: &Attributes) -> Result<(Transmission, Vec<Span>)> {
         match (given.get("joint").or(given.get("jointinparent")), given.get("tendon")) {
-            (Some(joint), None) => Ok(vec![(self.find_axis(joint)?, 1.0)]),
+            (Some(joint), None) => Ok((vec![(self.find_axis(joint)?, 1.0)], Vec::new())),
             (None, Some(tendon)) => self.find_tendon(tendon),
             _ => Err(given.node.error("an actuator drives one thing").cure("give a `joint` or a `tendon`")),
         }

@@ -77,7 +77,7 @@ impl<'d> Model<'d> {
         }
         let mut terms = Transmission::new();
         for (name, factor) in [(given.require(&format!("{kind}1"))?, 1.0)].into_iter().chain(leader.zip(Some(-ratio))) {
-            let own = if kind == "joint" { vec![(self.find_axis(name)?, 1.0)] } else { self.find_tendon(name)? };
+            let own = if kind == "joint" { vec![(self.find_axis(name)?, 1.0)] } else { self.find_plain_tendon(name)? };
             for (id, coefficient) in own {
                 match terms.iter_mut().find(|term| term.0 == id) {
                     Some(term) => term.1 += factor * coefficient,

@@ -60,12 +60,12 @@ pub(crate) fn load(path: &Path) -> Result<Loaded> {
     check_sections(&root)?;
     root.children.iter().try_for_each(check_kinds)?;
     let mut model = Model::new(&root)?;
+    // Muscles that come from a class are found here.
+    root.entries("actuator").try_for_each(|element| model.check_actuator(element.node))?;
     model.read_bodies(&root)?;
     model.settle_masses()?;
     model.tune_springs()?;
     model.read_contacts(&root)?;
-    // Muscles that come from a class are found here, before the tendons that they pull.
-    root.entries("actuator").try_for_each(|element| model.check_actuator(element.node))?;
     root.entries("tendon").try_for_each(|element| model.read_tendon(element))?;
     root.entries("equality").try_for_each(|element| model.read_equality(element.node))?;
     root.entries("actuator").try_for_each(|element| model.read_actuator(element.node))?;
@@ -178,7 +178,7 @@ struct Model<'d> {
     geom_names: Names<'d, usize>,
     sites: Names<'d, (Mount, Geometry)>,
     cameras: Names<'d, Mount>,
-    tendons: Names<'d, Route<'d>>,
+    tendons: Names<'d, Route>,
     actuators: Names<'d, usize>,
 }
 

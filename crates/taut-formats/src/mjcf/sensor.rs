@@ -73,10 +73,14 @@ impl<'d> Model<'d> {
             "jointpos" | "jointvel" => vec![(self.find_axis(given.require("joint")?)?, 1.0)],
             "tendonpos" | "tendonvel" => match self.tendons.find(given.require("tendon")?)? {
                 Route::Bent(_) => return Ok(None),
-                _ => self.find_tendon(given.require("tendon")?)?,
+                _ => self.find_plain_tendon(given.require("tendon")?)?,
             },
             "actuatorpos" | "actuatorvel" => {
-                self.scene.rig.actuators[*self.actuators.find(given.require("actuator")?)?].transmission.clone()
+                let actuator = &self.scene.rig.actuators[*self.actuators.find(given.require("actuator")?)?];
+                if !actuator.path.is_empty() {
+                    return Ok(None);
+                }
+                actuator.transmission.clone()
             }
             _ => return Ok(None),
         };

@@ -1,35 +1,26 @@
-//! Tendons. A fixed one is a sum of joint positions, and a straight one between two sites a distance joint.
+//! Tendons. A fixed one is a sum of joint positions, a straight one a distance joint, and any other a path.
 
-use taut_scene::{AxisId, Joint, JointKind, Mount, Tendon, Transmission};
+use taut_scene::{AxisId, Geometry, Joint, JointKind, Mount, Obstacle, Span, Tendon, Transmission};
 
 use super::attributes::{Attributes, finite_numbers};
 use super::include::Element;
-use super::{Model, name_or, refuse, unsupported};
+use super::{Model, WORLD, name_or, refuse, unsupported};
+use crate::Result;
 use crate::xml::{Field, Node};
-use crate::{Diagnostic, Result};
 
 const TENDON_KEYS: &str = "limited range solreflimit solimplimit solreffriction solimpfriction margin frictionloss \
     springlength width stiffness damping armature actuatorfrclimited actuatorfrcrange";
 
 /// What a tendon's length is made of. It is added to the scene only if something depends on it.
 #[derive(Clone)]
-pub(super) enum Route<'d> {
+pub(super) enum Route {
     Sum(Transmission),
     Straight {
         name: String,
         ends: [Mount; 2],
     },
-    /// The element at which it leaves a straight line.
-    Bent(Node<'d>),
-}
-
-fn refuse_bent(node: Node) -> Diagnostic {
-    let what = match node.tag() {
-        "geom" => "tendons that wrap around geoms",
-        "pulley" => "pulleys",
-        _ => "spatial tendons through more than two sites",
-    };
-    node.error(format!("taut does not support {what}")).cure("use a <fixed> tendon over the joints that it crosses")
+    /// One that bends, wraps or branches.
+    Bent(Vec<Span>),
 }
 
 impl<'d> Model<'d> {
@@ -52,10 +43,12 @@ impl<'d> Model<'d> {
         if is_inert {
             return Ok(());
         }
-        let mut tendon = Tendon::new(name, self.transmission(route)?);
+        let (transmission, path) = self.length_of(route);
+        let mut tendon = Tendon::new(name, transmission);
+        tendon.path = path;
         tendon.stiffness = given.amount("stiffness")?;
         tendon.damping = given.amount("damping")?;
-        tendon.rest = self.rest_length(&given, &tendon.transmission)?;
+        tendon.rest = self.rest_length(&given, &tendon)?;
         self.constrain(&given, &tendon.transmission)?;
         self.scene.rig.tendons.push(tendon);
         Ok(())
@@ -66,27 +59,94 @@ impl<'d> Model<'d> {
         Ok((self.find_axis(given.require("joint")?)?, given.require("coef")?.number()?))
     }
 
-    fn spatial_route(&self, element: &Element<'d>, name: &str) -> Result<Route<'d>> {
-        let nodes: Vec<Node> = element.children.iter().map(|child| child.node).collect();
-        if let Some(&bend) = nodes.iter().find(|node| node.tag() != "site").or(nodes.get(2)) {
-            return Ok(Route::Bent(bend));
+    fn spatial_route(&self, element: &Element<'d>, name: &str) -> Result<Route> {
+        let mut spans = Vec::new();
+        let mut weight = 1.0;
+        let mut last_site = None;
+        let mut obstacle = None;
+        for node in element.children.iter().map(|child| child.node) {
+            match node.tag() {
+                "site" => {
+                    let site = self.sites.find(node.require_attribute("site")?)?.0;
+                    if let Some(from) = last_site.replace(site) {
+                        let mut span = Span::new(from, site);
+                        span.obstacle = obstacle.take();
+                        span.weight = weight;
+                        spans.push(span);
+                    }
+                }
+                "geom" if last_site.is_some() && obstacle.is_none() => obstacle = Some(self.obstacle(node)?),
+                "pulley" if obstacle.is_none() => {
+                    weight = 1.0 / node.require_attribute("divisor")?.positive()?;
+                    last_site = None;
+                }
+                "geom" | "pulley" => {
+                    return Err(node.error("a <geom> must lie between two sites").cure("add a <site>"));
+                }
+                _ => return Err(unsupported(node)),
+            }
         }
-        let [first, second] = nodes[..] else {
-            return Err(element.node.error("a spatial tendon runs between sites").cure("give two <site>s"));
+        if spans.is_empty() || obstacle.is_some() {
+            return Err(element.node.error("a spatial tendon runs between sites").cure("start and end with a <site>"));
+        }
+        Ok(match spans[..] {
+            [Span { ends, obstacle: None, weight: 1.0, .. }] if ends[0].body != ends[1].body => {
+                Route::Straight { name: format!("{name}#length"), ends }
+            }
+            _ if spans.iter().any(|span| self.joins_free_bodies(span)) => {
+                let problem = "taut does not support a tendon that bends and pulls on a free body";
+                return Err(element.node.error(problem).cure("give that body three slides and a ball joint"));
+            }
+            _ => Route::Bent(spans),
+        })
+    }
+
+    fn joins_free_bodies(&self, span: &Span) -> bool {
+        let free_root = |mount: Mount| {
+            let mut line =
+                std::iter::successors(Some(mount.body), |&body| (body != WORLD).then_some(self.links[body].parent));
+            line.find(|&body| self.links[body].joint.is_none() && self.links[body].weld != WORLD)
         };
-        let [first, second] = [first, second].map(|node| self.sites.find(node.require_attribute("site")?));
-        Ok(Route::Straight { name: format!("{name}#length"), ends: [first?.0, second?.0] })
+        let mut others = span.obstacle.map(|obstacle| obstacle.mount).into_iter().chain([span.ends[1]]);
+        others.any(|mount| free_root(mount) != free_root(span.ends[0]))
     }
 
-    /// The length of the tendon that an attribute names.
-    pub(super) fn find_tendon(&mut self, name: Field) -> Result<Transmission> {
-        self.transmission(self.tendons.find(name)?.clone())
+    fn obstacle(&self, node: Node) -> Result<Obstacle> {
+        let given = Attributes::of(node).only("geom sidesite")?;
+        let name = given.require("geom")?;
+        let geom = &self.geoms[*self.geom_names.find(name)?];
+        let Some(Geometry::Sphere { radius } | Geometry::Cylinder { radius, .. }) = geom.shape else {
+            return Err(name.error("a tendon cannot wrap around this").cure("name a sphere or a cylinder"));
+        };
+        let mut obstacle = Obstacle::new(geom.mount, radius);
+        obstacle.is_cylinder = matches!(geom.shape, Some(Geometry::Cylinder { .. }));
+        let Some(side) = given.get("sidesite") else { return Ok(obstacle) };
+        let site = self.sites.find(side)?.0;
+        let place = |mount: Mount| self.scene.bodies[mount.body].pose.transform_point(mount.pose.position);
+        if (place(site) - place(geom.mount)).length() < radius {
+            return refuse(side, "tendons that are kept inside a geom", "put the side site outside it");
+        }
+        obstacle.side = Some(site);
+        Ok(obstacle)
     }
 
-    fn transmission(&mut self, route: Route) -> Result<Transmission> {
+    /// What makes up the length of the tendon that an attribute names.
+    pub(super) fn find_tendon(&mut self, name: Field) -> Result<(Transmission, Vec<Span>)> {
+        Ok(self.length_of(self.tendons.find(name)?.clone()))
+    }
+
+    /// The same, where only a sum of joint positions will do.
+    pub(super) fn find_plain_tendon(&mut self, name: Field) -> Result<Transmission> {
+        match self.find_tendon(name)? {
+            (terms, path) if path.is_empty() => Ok(terms),
+            _ => refuse(name, "a tendon that bends here", "name a fixed one, or one between two sites"),
+        }
+    }
+
+    fn length_of(&mut self, route: Route) -> (Transmission, Vec<Span>) {
         let (name, [from, to]) = match route {
-            Route::Sum(terms) => return Ok(terms),
-            Route::Bent(node) => return Err(refuse_bent(node)),
+            Route::Sum(terms) => return (terms, Vec::new()),
+            Route::Bent(spans) => return (Vec::new(), spans),
             Route::Straight { name, ends } => (name, ends),
         };
         let joint = self.scene.joint_index(&name).unwrap_or_else(|| {
@@ -97,7 +157,7 @@ impl<'d> Model<'d> {
             self.scene.joints.push(joint);
             self.scene.joints.len() - 1
         });
-        Ok(vec![(AxisId { joint, axis: 0 }, 1.0)])
+        (vec![(AxisId { joint, axis: 0 }, 1.0)], Vec::new())
     }
 
     /// A transmission's length in the file's own pose.
@@ -106,7 +166,7 @@ impl<'d> Model<'d> {
     }
 
     /// By default it is the length at which the joints' own springs rest.
-    fn rest_length(&self, given: &Attributes, terms: &Transmission) -> Result<[f64; 2]> {
+    fn rest_length(&self, given: &Attributes, tendon: &Tendon) -> Result<[f64; 2]> {
         if let Some(field) = given.get("springlength") {
             match finite_numbers(field)?[..] {
                 [-1.0] | [-1.0, -1.0] => {}
@@ -116,13 +176,14 @@ impl<'d> Model<'d> {
             }
         }
         let states = self.states_at(|coordinate| coordinate.spring_rest);
-        let length = terms.iter().map(|&(id, coefficient)| {
+        let length = tendon.transmission.iter().map(|&(id, coefficient)| {
             let joint = &self.scene.joints[id.joint];
-            let [parent, child] = [joint.parent.unwrap_or(super::WORLD), joint.child].map(|body| states[body].pose);
+            let [parent, child] = [joint.parent.unwrap_or(WORLD), joint.child].map(|body| states[body].pose);
             let own = self.coordinates.iter().find(|coordinate| coordinate.joint == Some(id.joint));
             coefficient * own.map_or_else(|| joint.offset(parent, child).position.length(), |own| own.spring_rest)
         });
-        Ok([length.sum(); 2])
+        let of_path = tendon.path.iter().map(|span| span.weight * span.length(|body| states[body].pose));
+        Ok([length.chain(of_path).sum(); 2])
     }
 
     /// Gives a tendon's limits, friction and armature to its one axis.
@@ -131,11 +192,19 @@ impl<'d> Model<'d> {
         let (id, coefficient) = match terms[..] {
             [(id, coefficient)] if coefficient != 0.0 => (id, coefficient),
             _ if range.is_some() => {
-                return refuse(given.require("range")?, "limits on a tendon over several joints", "limit the joints");
+                return refuse(
+                    given.require("range")?,
+                    "limits on a tendon that bends or spans several joints",
+                    "limit the joints",
+                );
             }
             _ => {
                 return ["frictionloss", "armature"].into_iter().try_for_each(|key| {
-                    given.forbid(key, &format!("{key} on a tendon over several joints"), "give it to the joints")
+                    given.forbid(
+                        key,
+                        &format!("{key} on a tendon that bends or spans several joints"),
+                        "give it to the joints",
+                    )
                 });
             }
         };

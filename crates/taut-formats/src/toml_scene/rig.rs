@@ -1,6 +1,8 @@
 //! Reads actuators, tendons, fluid drag, sensors and keyframes.
 
-use taut_scene::{Activation, Actuator, BodyState, DragBox, Keyframe, Measure, Mount, Sensor, Tendon, Transmission};
+use taut_scene::{
+    Activation, Actuator, BodyState, DragBox, Keyframe, Measure, Mount, Obstacle, Sensor, Span, Tendon, Transmission,
+};
 
 use super::Reader;
 use super::names::QUANTITIES;
@@ -41,6 +43,9 @@ impl<'a> Reader<'a> {
         let term = |table: &Table<'a>| {
             Ok((self.coupled_axis(table, "joint")?, table.read("gear", Value::number)?.unwrap_or(1.0)))
         };
+        if table.get("path").is_some() && TRANSMISSION_KEYS.iter().all(|key| table.get(key).is_none()) {
+            return Ok(Vec::new());
+        }
         let Some(list) = table.get("joints") else { return Ok(vec![term(table)?]) };
         table.forbid(&TRANSMISSION_KEYS[..3], "`joints` is given too")?;
         list.list(|item| term(&item.table(&[&TRANSMISSION_KEYS[..3]])?))
@@ -55,9 +60,35 @@ impl<'a> Reader<'a> {
         Ok(Mount { body: self.own_body(table)?, pose: pose(table)? })
     }
 
+    /// A table of a body and a pose within it.
+    fn inline_mount(&self, value: Value<'a>) -> Result<Mount> {
+        self.mount(&value.table(&[&["body"], POSE_KEYS])?)
+    }
+
+    fn path(&self, table: &Table<'a>) -> Result<Vec<Span>> {
+        let spans = table.sections("path")?.into_iter().map(|item| {
+            let item = item.table(&[&["from", "to", "around", "weight"]])?;
+            let mut span = Span::new(self.inline_mount(item.need("from")?)?, self.inline_mount(item.need("to")?)?);
+            span.obstacle = item.read("around", |obstacle| self.obstacle(obstacle))?;
+            item.set("weight", &mut span.weight, Value::number)?;
+            Ok(span)
+        });
+        spans.collect()
+    }
+
+    fn obstacle(&self, value: Value<'a>) -> Result<Obstacle> {
+        let table = value.table(&[&["body", "sphere", "cylinder", "side"], POSE_KEYS])?;
+        let radius = table.one_of(&["sphere", "cylinder"])?.map_or_else(|| table.need("cylinder"), Ok)?;
+        let mut obstacle = Obstacle::new(self.mount(&table)?, radius.positive()?);
+        obstacle.is_cylinder = radius.key == "cylinder";
+        obstacle.side = table.read("side", |side| self.inline_mount(side))?;
+        Ok(obstacle)
+    }
+
     fn actuator(&mut self, section: Value<'a>) -> Result<()> {
-        let table = section.table(&[&["name"], TRANSMISSION_KEYS, LAW_KEYS, RANGE_KEYS])?;
+        let table = section.table(&[&["name", "path"], TRANSMISSION_KEYS, LAW_KEYS, RANGE_KEYS])?;
         let mut actuator = Actuator::motor(self.name(&table)?, self.transmission(&table)?);
+        actuator.path = self.path(&table)?;
         table.set("gain", &mut actuator.gain, affine)?;
         table.set("bias", &mut actuator.bias, affine)?;
         actuator.dynamics = match table.one_of(&["integrate", "time_constant"])? {
@@ -75,8 +106,9 @@ impl<'a> Reader<'a> {
     }
 
     fn tendon(&mut self, section: Value<'a>) -> Result<()> {
-        let table = section.table(&[&["name", "stiffness", "damping", "rest"], TRANSMISSION_KEYS])?;
+        let table = section.table(&[&["name", "path", "stiffness", "damping", "rest"], TRANSMISSION_KEYS])?;
         let mut tendon = Tendon::new(self.name(&table)?, self.transmission(&table)?);
+        tendon.path = self.path(&table)?;
         table.set("stiffness", &mut tendon.stiffness, Value::at_least_zero)?;
         table.set("damping", &mut tendon.damping, Value::at_least_zero)?;
         table.set(
@@ -116,7 +148,7 @@ impl<'a> Reader<'a> {
                 let unknown = |_| kind.error("there is no such type of sensor", suggest(other, known));
                 let quantity = kind.choice(QUANTITIES).map_err(unknown)?;
                 section.table(&[OWN_KEYS, &["body", "reference"], POSE_KEYS])?;
-                let reference = table.read("reference", |frame| self.mount(&frame.table(&[&["body"], POSE_KEYS])?))?;
+                let reference = table.read("reference", |frame| self.inline_mount(frame))?;
                 Measure::AtMount { quantity, mount: self.mount(&table)?, reference }
             }
         };

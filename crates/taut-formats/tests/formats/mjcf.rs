@@ -174,7 +174,10 @@ fn height_fields_and_binary_meshes_are_read() {
 #[test]
 fn includes_are_joined_and_their_faults_name_their_own_file() {
     let folder = folder(r#"<worldbody><body name="a"><include file="parts/b.xml"/></body></worldbody>"#);
-    folder.put("parts/b.xml", r#"<mujocoinclude><body name="b" pos="1 0 0"><include file="c.xml"/></body></mujocoinclude>"#);
+    folder.put(
+        "parts/b.xml",
+        r#"<mujocoinclude><body name="b" pos="1 0 0"><include file="c.xml"/></body></mujocoinclude>"#,
+    );
     folder.put("parts/c.xml", r#"<mujoco><body name="c" pos="1 0 0"/></mujoco>"#);
     assert_near(body(&folder.load("m.xml").scene, "c").pose.position, [2.0, 0.0, 0.0]);
     assert_says(&folder.refusal("parts/b.xml"), &["part of a model"]);
@@ -203,7 +206,10 @@ fn what_would_change_the_motion_is_refused_by_name() {
         (r#"<actuator><motor site="s"/></actuator>"#, "actuators on a site"),
         (r#"<equality><joint joint1="i" joint2="j" polycoef="0 1 2"/></equality>"#, "not linear"),
         (r#"<contact><pair geom1="g" geom2="floor" friction="3 3"/></contact>"#, "a pair's own friction"),
-        (r#"<tendon><fixed range="0 1"><joint joint="i" coef="1"/><joint joint="j" coef="1"/></fixed></tendon>"#, "limits"),
+        (
+            r#"<tendon><fixed range="0 1"><joint joint="i" coef="1"/><joint joint="j" coef="1"/></fixed></tendon>"#,
+            "limits",
+        ),
     ] {
         assert_says(&folder(&format!("{arm}\n{text}")).refusal("m.xml"), &["m.xml:3", "does not support", name]);
     }
@@ -216,7 +222,7 @@ fn a_whole_model_survives_toml() {
     let loaded = Folder::with(&[("m.xml", include_str!("samples/arm.xml")), ("cube.obj", CUBE_OBJ)]).load("m.xml");
     assert_eq!(warnings(&loaded), "");
     let rig = &loaded.scene.rig;
-    assert_eq!([rig.actuators.len(), rig.tendons.len(), rig.sensors.len(), rig.keyframes.len()], [3, 2, 4, 1]);
+    assert_eq!([rig.actuators.len(), rig.tendons.len(), rig.sensors.len(), rig.keyframes.len()], [3, 3, 4, 1]);
     let text = to_toml(&loaded.scene).unwrap();
     let again = from_toml(&text, "", &LoadOptions::default()).unwrap().scene;
     assert_eq!(&again.rig, rig);

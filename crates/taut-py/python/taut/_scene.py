@@ -134,7 +134,7 @@ def load(
     decompose: bool = False,
     search_path: StrPath | Iterable[StrPath] = (),
 ) -> Scene:
-    """Reads a .toml, .sdf, .world or .urdf file, or one of the `examples()` by name.
+    """Reads a .toml, .sdf, .world, .urdf or MJCF .xml file, or one of the `examples()` by name.
 
     The options are the command line's: `ground` lays a floor just under the scene, `fixed_base` welds a robot's root to
     the world, `joints` gives starting positions by name or pattern but drives nothing, `lock` welds joints where they

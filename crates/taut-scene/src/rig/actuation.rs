@@ -1,11 +1,11 @@
 //! Turns actuators and tendons into a command for each axis's motor, before each step.
 //!
 //! Their force is affine in length and rate, so a motor can follow it through the step as an implicit servo. What one
-//! axis's motion does to the force on another is taken from the step's start.
+//! axis's motion does to the force on another is taken at the step's middle, as the present velocities foretell it.
 
 use std::sync::Arc;
 
-use super::{Actuator, Tendon, Transmission, measure};
+use super::{Actuator, Crossings, Rig, Tendon, Transmission, Tree, measure};
 use crate::{AxisId, JointState, Scene, SimError, Simulator, Stiffness, Target};
 
 /// What an axis's motor and damper do in one step.
@@ -69,36 +69,57 @@ struct DrivenAxis {
 const ACTIVE: usize = 0;
 const PASSIVE: usize = 1;
 
-/// A scene's actuators and tendons as they run.
-#[derive(Clone, Default)]
-pub struct Actuation {
-    actuators: Arc<[Actuator]>,
+/// What never changes.
+struct Layout {
+    actuators: Vec<(Actuator, Crossings)>,
     /// Those that exert a force.
-    tendons: Arc<[Tendon]>,
+    tendons: Vec<(Tendon, Crossings)>,
+}
+
+/// A scene's actuators and tendons as they run.
+#[derive(Clone)]
+pub struct Actuation {
+    layout: Arc<Layout>,
     controls: Vec<f64>,
     activations: Vec<f64>,
     /// In the order of their ids.
     axes: Vec<DrivenAxis>,
+    /// Working space.
+    terms: Transmission,
 }
 
 fn key(id: AxisId) -> (usize, usize) {
     (id.joint, id.axis)
 }
 
+fn reached(terms: &Transmission, path: &Crossings) -> impl Iterator<Item = AxisId> {
+    terms.iter().map(|term| term.0).chain(path.axes())
+}
+
+/// The cap on an actuator's force on its axis, if it has one axis and one cap for both ways.
+fn even_cap(actuator: &Actuator) -> Option<f64> {
+    let [lower, upper] = actuator.force_range;
+    let [(_, gear)] = actuator.transmission[..] else { return None };
+    (actuator.path.is_empty() && lower == -upper && gear != 0.0).then(|| upper * gear.abs())
+}
+
 impl Actuation {
     /// Starts those of a valid scene.
     pub fn new(scene: &Scene) -> Self {
-        let actuators = &scene.rig.actuators;
-        let tendons = scene.rig.tendons.iter().filter(|tendon| tendon.stiffness > 0.0 || tendon.damping > 0.0);
-        let tendons: Arc<[Tendon]> = tendons.cloned().collect();
+        let Rig { actuators, tendons, .. } = &scene.rig;
+        let tree = Tree::new(scene);
+        let tendons = tendons.iter().filter(|tendon| tendon.stiffness > 0.0 || tendon.damping > 0.0);
+        let layout = Layout {
+            actuators: actuators.iter().map(|own| (own.clone(), Crossings::new(&own.path, scene, &tree))).collect(),
+            tendons: tendons.map(|own| (own.clone(), Crossings::new(&own.path, scene, &tree))).collect(),
+        };
         let mut uses: Vec<(AxisId, Option<f64>)> = Vec::new();
-        for actuator in actuators {
-            let [lower, upper] = actuator.force_range;
-            let is_simple = actuator.transmission.len() == 1 && lower == -upper;
-            let cap = |gear: f64| (is_simple && gear != 0.0).then(|| upper * gear.abs());
-            uses.extend(actuator.transmission.iter().map(|&(id, gear)| (id, cap(gear))));
+        for (actuator, path) in &layout.actuators {
+            uses.extend(reached(&actuator.transmission, path).map(|id| (id, even_cap(actuator))));
         }
-        uses.extend(tendons.iter().flat_map(|tendon| &tendon.transmission).map(|term| (term.0, None)));
+        for (tendon, path) in &layout.tendons {
+            uses.extend(reached(&tendon.transmission, path).map(|id| (id, None)));
+        }
         uses.sort_by_key(|one| key(one.0));
         let axes = uses.chunk_by(|a, b| a.0 == b.0).map(|uses| {
             let (id, cap) = uses[0];
@@ -115,16 +136,16 @@ impl Actuation {
         Self {
             controls: actuators.iter().map(|actuator| actuator.control).collect(),
             activations: actuators.iter().map(|actuator| actuator.activation).collect(),
-            actuators: actuators[..].into(),
             axes: axes.collect(),
-            tendons,
+            layout: Arc::new(layout),
+            terms: Vec::new(),
         }
     }
 
     /// Sets a control, which takes back any of the actuator's axes that were released.
     pub fn set_control(&mut self, index: usize, control: f64) -> Result<(), SimError> {
-        let unknown = || SimError::new(format!("there is no actuator {index}; the scene has {}", self.actuators.len()));
-        let actuator = self.actuators.get(index).ok_or_else(unknown)?;
+        let unknown = || SimError::new(format!("there is no actuator {index}; the scene has {}", self.controls.len()));
+        let (actuator, path) = self.layout.actuators.get(index).ok_or_else(unknown)?;
         if !control.is_finite() {
             return Err(SimError::new(format!(
                 "actuator `{}`: the control is {control}; give a finite number",
@@ -132,7 +153,7 @@ impl Actuation {
             )));
         }
         self.controls[index] = control;
-        for &(id, _) in &actuator.transmission {
+        for id in reached(&actuator.transmission, path) {
             find(&mut self.axes, id).into_iter().for_each(|axis| axis.is_released = false);
         }
         Ok(())
@@ -147,19 +168,21 @@ impl Actuation {
     /// Finds the forces for the coming step, and takes the activations to its end.
     pub fn prepare(&mut self, simulator: &dyn Simulator, dt: f64) {
         for axis in &mut self.axes {
-            axis.state = simulator.joint_state(axis.id).unwrap_or_default();
+            axis.state = midway(simulator.joint_state(axis.id).unwrap_or_default(), dt);
             axis.forces = Default::default();
         }
-        for (index, actuator) in self.actuators.iter().enumerate() {
+        for (index, (actuator, path)) in self.layout.actuators.iter().enumerate() {
             let activation = actuator.activate(self.controls[index], &mut self.activations[index], dt);
             let [offset, per_length, per_rate] = [0, 1, 2].map(|i| actuator.gain[i] * activation + actuator.bias[i]);
             let force = AffineForce { offset, stiffness: -per_length, damping: -per_rate };
-            spread(&mut self.axes, &actuator.transmission, simulator, ACTIVE, |length, is_capped| {
+            let length = midway(linearise(&actuator.transmission, path, simulator, &mut self.terms), dt);
+            spread(&mut self.axes, &self.terms, length, ACTIVE, |is_capped| {
                 if is_capped { force } else { force.clamped(length, actuator.force_range) }
             });
         }
-        for tendon in self.tendons.iter() {
-            spread(&mut self.axes, &tendon.transmission, simulator, PASSIVE, |length, _| {
+        for (tendon, path) in &self.layout.tendons {
+            let length = midway(linearise(&tendon.transmission, path, simulator, &mut self.terms), dt);
+            spread(&mut self.axes, &self.terms, length, PASSIVE, |_| {
                 let [shortest, longest] = tendon.rest;
                 let is_slack = shortest < length.position && length.position < longest;
                 let stiffness = if is_slack { 0.0 } else { tendon.stiffness };
@@ -180,21 +203,36 @@ fn find(axes: &mut [DrivenAxis], id: AxisId) -> Option<&mut DrivenAxis> {
     Some(&mut axes[index])
 }
 
-/// Shares out the force along a transmission, which `law` gives from its length and from whether a motor will cap it.
+fn midway(now: JointState, dt: f64) -> JointState {
+    JointState::new(now.position + now.velocity * dt / 2.0, now.velocity)
+}
+
+/// The length and rate of a transmission and a path together. `terms` becomes the present coefficient of each axis.
+fn linearise(
+    transmission: &Transmission,
+    path: &Crossings,
+    simulator: &dyn Simulator,
+    terms: &mut Transmission,
+) -> JointState {
+    terms.clone_from(transmission);
+    let length = measure(terms, simulator).position + path.measure(simulator, terms);
+    JointState::new(length, measure(terms, simulator).velocity)
+}
+
+/// Shares out the force along a transmission, which `law` gives from whether a motor will cap it.
 ///
 /// Axis i gets the gains times |cᵢ| Σ|cⱼ|. That is exact while all the axes move alike, and stable however they move.
 fn spread(
     axes: &mut [DrivenAxis],
     terms: &Transmission,
-    simulator: &dyn Simulator,
+    length: JointState,
     source: usize,
-    law: impl Fn(JointState, bool) -> AffineForce,
+    law: impl Fn(bool) -> AffineForce,
 ) {
-    let length = measure(terms, simulator);
     let leverage: f64 = terms.iter().map(|term| term.1.abs()).sum();
     for &(id, coefficient) in terms {
         let Some(axis) = find(axes, id) else { continue };
-        let force = law(length, axis.cap.is_some());
+        let force = law(axis.cap.is_some());
         let scale = coefficient.abs() * leverage;
         let mut share = AffineForce {
             offset: coefficient * force.offset,
@@ -202,7 +240,7 @@ fn spread(
             damping: scale * force.damping.max(0.0),
         };
         // A lone servo's command must not vary by rounding, or it would keep its bodies awake.
-        if terms.len() > 1 || force.stiffness < 0.0 || force.damping < 0.0 {
+        if axis.cap.is_none() || force.stiffness < 0.0 || force.damping < 0.0 {
             share.offset += coefficient * force.at(length) - share.at(axis.state);
         }
         axis.forces[source].add(share);

@@ -1,6 +1,6 @@
 //! Actuators. The model is MuJoCo's ("Actuation model", in its documentation's chapter on computation).
 
-use super::{Transmission, check_range, check_terms};
+use super::{Span, Transmission, check_range, check_terms};
 use crate::Scene;
 use crate::validate::{Check, finite, positive};
 
@@ -30,6 +30,8 @@ pub struct Actuator {
     pub name: String,
     /// The axes that it drives, each with its gear ratio.
     pub transmission: Transmission,
+    /// A tendon's path, whose length adds to that of the transmission.
+    pub path: Vec<Span>,
     /// g₀, g₁ and g₂.
     pub gain: [f64; 3],
     /// b₀, b₁ and b₂.
@@ -57,6 +59,7 @@ impl Actuator {
         Self {
             name: name.into(),
             transmission,
+            path: Vec::new(),
             gain: [1.0, 0.0, 0.0],
             bias: [0.0; 3],
             dynamics: Activation::Instant,

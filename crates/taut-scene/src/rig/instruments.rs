@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Measure, Mount, Quantity, Sensor, measure};
+use super::{Measure, Mount, Quantity, Sensor, Tree, measure};
 use crate::spatial::MovingFrame;
-use crate::union_find::UnionFind;
-use crate::{BodyState, Contact, Engine, Geometry, Inertial, JointKind, Ray, Scene, SimError, Simulator, Twist, Vec3};
+use crate::{BodyState, Contact, Engine, Geometry, Inertial, Ray, Scene, SimError, Simulator, Twist, Vec3};
 
 /// A contact this near to a touch sensor's zone, in m, is in it: a zone often has the very shape of its collider.
 const ZONE_MARGIN: f64 = 1e-4;
@@ -97,18 +96,12 @@ fn at_step_end(mean: Vec3, past: [Option<Vec3>; 2]) -> Vec3 {
     mean + (mean - last).zip(last - earlier, lesser) / 2.0
 }
 
-/// The bodies that hang from each. A joint that closes a loop, and a cord, carry none.
+/// The bodies that hang from each.
 fn children(scene: &Scene) -> Vec<Vec<usize>> {
-    let world = scene.bodies.len();
-    let mut joined = UnionFind::new(world + 1);
-    let mut has_parent = vec![false; world];
-    let mut children = vec![Vec::new(); world + 1];
-    for joint in scene.joints.iter().filter(|joint| joint.kind != JointKind::Distance) {
-        let parent = joint.parent.unwrap_or(world);
-        if !has_parent[joint.child] && joined.find(parent) != joined.find(joint.child) {
-            joined.unite(parent, joint.child);
-            has_parent[joint.child] = true;
-            children[parent].push(joint.child);
+    let mut children = vec![Vec::new(); scene.bodies.len()];
+    for (body, parent) in Tree::new(scene).parents.into_iter().enumerate() {
+        if let Some((_, Some(parent))) = parent {
+            children[parent].push(body);
         }
     }
     children

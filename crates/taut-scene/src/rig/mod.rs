@@ -5,19 +5,23 @@ mod actuator;
 mod drag;
 mod instruments;
 mod keyframe;
+mod route;
 mod sensor;
 mod tendon;
+mod tree;
 
 pub use actuation::{Actuation, MotorCommand};
 pub use actuator::{Activation, Actuator};
 pub use drag::DragBox;
 pub use instruments::Instruments;
 pub use keyframe::Keyframe;
+pub use route::{Obstacle, Span};
 pub use sensor::{Measure, Mount, Quantity, Sensor};
 pub use tendon::Tendon;
 
 use std::collections::HashSet;
 
+use self::tree::{Crossings, Tree};
 use crate::validate::{Check, finite, require};
 use crate::{AxisId, JointState, Pose, Scene, Simulator};
 
@@ -46,20 +50,18 @@ impl Rig {
         self.actuators.iter().position(|actuator| actuator.name == name)
     }
 
-    /// Whether an actuator or a tendon reaches this axis.
-    pub fn acts_on(&self, axis: AxisId) -> bool {
-        self.transmissions().flatten().any(|term| term.0 == axis)
-    }
-
-    fn transmissions(&self) -> impl Iterator<Item = &Transmission> {
-        let of_actuators = self.actuators.iter().map(|actuator| &actuator.transmission);
-        of_actuators.chain(self.tendons.iter().map(|tendon| &tendon.transmission))
+    /// What makes up the length of each actuator, and then of each tendon.
+    fn lengths(&self) -> impl Iterator<Item = (&Transmission, &Vec<Span>)> {
+        let of_actuators = self.actuators.iter().map(|actuator| (&actuator.transmission, &actuator.path));
+        of_actuators.chain(self.tendons.iter().map(|tendon| (&tendon.transmission, &tendon.path)))
     }
 
     /// Adds the rig of another scene, whose bodies and joints now start at these indices, and which now lies at `pose`.
     #[doc(hidden)]
     pub fn append(&mut self, other: Self, [first_body, first_joint]: [usize; 2], pose: Pose, prefix: &str) {
         let shift = |terms: &mut Transmission| terms.iter_mut().for_each(|term| term.0.joint += first_joint);
+        let shift_path =
+            |path: &mut [Span]| path.iter_mut().flat_map(Span::mounts_mut).for_each(|mount| mount.body += first_body);
         for mut keyframe in other.keyframes {
             keyframe.name.insert_str(0, prefix);
             keyframe.shift(first_body, self.actuators.len(), pose);
@@ -69,11 +71,13 @@ impl Rig {
         for mut actuator in other.actuators {
             actuator.name.insert_str(0, prefix);
             shift(&mut actuator.transmission);
+            shift_path(&mut actuator.path);
             self.actuators.push(actuator);
         }
         for mut tendon in other.tendons {
             tendon.name.insert_str(0, prefix);
             shift(&mut tendon.transmission);
+            shift_path(&mut tendon.path);
             self.tendons.push(tendon);
         }
         for mut drag in other.drag_boxes {
@@ -95,11 +99,30 @@ impl Rig {
     }
 
     pub(crate) fn check(&self, scene: &Scene) -> Check {
-        check_each("actuator", &self.actuators, |actuator| (&actuator.name, actuator.check(scene)))?;
-        check_each("tendon", &self.tendons, |tendon| (&tendon.name, tendon.check(scene)))?;
+        let tree = std::cell::LazyCell::new(|| Tree::new(scene));
+        let check_path = |path: &[Span]| path.iter().try_for_each(|span| span.check(scene, &tree));
+        check_each("actuator", &self.actuators, |actuator| {
+            (&actuator.name, actuator.check(scene).and(check_path(&actuator.path)))
+        })?;
+        check_each("tendon", &self.tendons, |tendon| {
+            (&tendon.name, tendon.check(scene).and(check_path(&tendon.path)))
+        })?;
         check_each("sensor", &self.sensors, |sensor| (&sensor.name, sensor.check(scene)))?;
         check_each("keyframe", &self.keyframes, |keyframe| (&keyframe.name, keyframe.check(scene)))?;
         self.drag_boxes.iter().try_for_each(|drag| drag.check(scene)).map_err(|fault| format!("drag: {fault}"))
+    }
+}
+
+impl Scene {
+    /// The axes that the actuators and tendons of a valid scene act on, with repeats.
+    #[doc(hidden)]
+    pub fn rigged_axes(&self) -> Vec<AxisId> {
+        let tree = Tree::new(self);
+        let mut axes = Vec::new();
+        for (terms, path) in self.rig.lengths() {
+            axes.extend(terms.iter().map(|term| term.0).chain(Crossings::new(path, self, &tree).axes()));
+        }
+        axes
     }
 }
 

@@ -1,10 +1,10 @@
 //! Tendons.
 
-use super::{Transmission, check_range, check_terms};
+use super::{Span, Transmission, check_range, check_terms};
 use crate::Scene;
 use crate::validate::{Check, at_least_zero};
 
-/// A spring and a damper on a sum of joint positions.
+/// A spring and a damper on a sum of joint positions, or along a path.
 ///
 /// A cord between two points is a tendon over the axis of a [distance joint](crate::JointKind::Distance).
 #[derive(Clone, Debug, PartialEq)]
@@ -12,8 +12,10 @@ use crate::validate::{Check, at_least_zero};
 pub struct Tendon {
     /// Unique among the scene's tendons.
     pub name: String,
-    /// Its length.
+    /// Its length is that of this and of the path together.
     pub transmission: Transmission,
+    /// Where it runs through space.
+    pub path: Vec<Span>,
     /// The force for each unit of stretch.
     pub stiffness: f64,
     /// The force for each unit of length per second.
@@ -25,7 +27,7 @@ pub struct Tendon {
 impl Tendon {
     /// A tendon that exerts no force yet.
     pub fn new(name: impl Into<String>, transmission: Transmission) -> Self {
-        Self { name: name.into(), transmission, stiffness: 0.0, damping: 0.0, rest: [0.0; 2] }
+        Self { name: name.into(), transmission, path: Vec::new(), stiffness: 0.0, damping: 0.0, rest: [0.0; 2] }
     }
 
     pub(super) fn check(&self, scene: &Scene) -> Check {

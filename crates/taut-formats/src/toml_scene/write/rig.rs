@@ -1,6 +1,6 @@
 //! Writes actuators, tendons, fluid drag, sensors and keyframes.
 
-use taut_scene::{Activation, Actuator, AxisId, Keyframe, Measure, Mount, Pose, Scene, Sensor, Vec3};
+use taut_scene::{Activation, Actuator, AxisId, Keyframe, Measure, Mount, Pose, Scene, Sensor, Span, Vec3};
 
 use super::super::names::QUANTITIES;
 use super::{Fields, Shapes, axis_name, field, plain, pose, quoted, rows, vector, word};
@@ -10,12 +10,12 @@ pub(super) fn sections(scene: &Scene, shapes: &mut Shapes) -> String {
     let mut text = String::new();
     let usual = law(&Actuator::motor("", Vec::new()));
     for actuator in &rig.actuators {
-        let fields = named(&actuator.name).and(transmission(scene, &actuator.transmission));
+        let fields = named(&actuator.name).and(length(scene, &actuator.transmission, &actuator.path));
         text += &fields.and(law(actuator).without(&usual)).section("[[actuator]]");
     }
     for tendon in &rig.tendons {
         text += &named(&tendon.name)
-            .and(transmission(scene, &tendon.transmission))
+            .and(length(scene, &tendon.transmission, &tendon.path))
             .with("stiffness", plain(tendon.stiffness))
             .with("damping", plain(tendon.damping))
             .with("rest", plain(tendon.rest))
@@ -48,6 +48,24 @@ fn transmission(scene: &Scene, terms: &[(AxisId, f64)]) -> Fields {
         [one] => term(one),
         _ => field("joints", rows(terms.iter().map(|one| term(one).inline()))),
     }
+}
+
+fn length(scene: &Scene, terms: &[(AxisId, f64)], path: &[Span]) -> Fields {
+    let span = |span: &Span| {
+        let obstacle = span.obstacle.map(|obstacle| {
+            mount(scene, obstacle.mount)
+                .with(if obstacle.is_cylinder { "cylinder" } else { "sphere" }, plain(obstacle.radius))
+                .with("side", obstacle.side.map(|side| mount(scene, side).inline()))
+                .inline()
+        });
+        field("from", mount(scene, span.ends[0]).inline())
+            .with("to", mount(scene, span.ends[1]).inline())
+            .with("around", obstacle)
+            .with("weight", (span.weight != 1.0).then(|| plain(span.weight)))
+            .inline()
+    };
+    let own = if terms.is_empty() && !path.is_empty() { Fields::default() } else { transmission(scene, terms) };
+    own.with("path", (!path.is_empty()).then(|| rows(path.iter().map(span))))
 }
 
 fn mount(scene: &Scene, mount: Mount) -> Fields {

@@ -17,6 +17,7 @@
   </asset>
   <worldbody>
     <geom name="hill" type="hfield" hfield="hill"/>
+    <geom name="post" type="cylinder" size="0.1 0.1" pos="0.2 0 1.5" zaxis="0 1 0"/>
     <site name="hook" pos="0 0 2"/>
     <body name="upper" pos="0 0 1" euler="30 0 0">
       <joint name="yaw" axis="0 0 1" range="-90 90"/>
@@ -45,6 +46,7 @@
   <tendon>
     <fixed name="grip" stiffness="5" springlength="0 0.01"><joint joint="left" coef="1"/><joint joint="right" coef="1"/></fixed>
     <spatial name="cord" range="0 2" damping="1"><site site="hook"/><site site="eye"/></spatial>
+    <spatial name="biceps" stiffness="9"><site site="hook"/><geom geom="post" sidesite="hook"/><site site="imu"/></spatial>
   </tendon>
   <equality><joint joint1="left" joint2="right"/><weld body1="ball" body2="target" solref="0.02 1"/></equality>
   <actuator>
