@@ -13,6 +13,8 @@ use crate::{Pose, Real, Vec3};
 
 /// The time, in s, for which energy that contacts took hides an error in the energy.
 const MEMORY: Real = 1.0;
+/// Whole numbers of this many J add up alike in any order. It is a power of two far below any energy that counts.
+const UNIT: f64 = 1.0 / (1u128 << 64) as f64;
 
 /// The energies by which an island's errors are judged, in J.
 #[derive(Clone, Copy, Debug)]
@@ -162,8 +164,17 @@ fn sum_up(
     (Energies { gain, kinetic, fall, truncation: [plain, falling], travel }, worst.body)
 }
 
+/// The energy that constraints gave some of an island's bodies in the step.
+pub(super) fn gain_of(problem: &Problem, solution: &Solution, is_counted: impl Fn(u32) -> bool) -> Real {
+    let gains = problem.slots.iter().filter(|&&slot| is_counted(slot)).filter_map(|&slot| {
+        let own = Energies::of_body(problem, problem.context.bodies.get(slot), solution.step(slot)?, Vec3::ZERO);
+        Some((own.gain as f64 / UNIT) as i128)
+    });
+    (gains.fold(0, i128::wrapping_add) as f64 * UNIT) as Real
+}
+
 /// Whether something whose work is not known may give an island energy: a kinematic body, a belt or a soft constraint.
-fn has_other_sources(problem: &Problem) -> bool {
+pub(super) fn has_other_sources(problem: &Problem) -> bool {
     let context = &problem.context;
     let settings = context.settings;
     problem.islands[0].driven
@@ -193,8 +204,6 @@ impl DriveWork {
     /// `starts` has the problem's joints that have axes, each with its state at the start of the step.
     fn new(problem: &Problem, solution: &mut Solution, starts: &[(usize, JointState)]) -> Self {
         let is_active = |drive: &Drive| drive.motor != Motor::Off || drive.spring.is_some();
-        // In whole numbers, as the bodies' energies are. The unit is a power of two far below any energy that counts.
-        const UNIT: f64 = 1.0 / (1u128 << 64) as f64;
         let mut net = 0i128;
         let mut put_in = 0i128;
         let mut of_motors = 0i128;

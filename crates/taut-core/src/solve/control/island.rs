@@ -373,7 +373,9 @@ pub(super) fn hold(
     let tolerances = Tolerances::new(problem, 0);
     // An acceleration of one makes a spring of the iterative solver's give by this much.
     let give = problem.timing.default_sag(1.0);
-    let when_pressed = solution.records[0].history.hold.max(1);
+    // A mechanism inside a pile has no second try at a step, so a moment's slack must not release it.
+    let is_mechanism = direct.subset.bodies.len() < problem.slots.len();
+    let when_pressed = solution.records[0].history.hold.max(if is_mechanism { HOLD } else { 1 });
     let mut needs_direct = false;
     let mut is_loaded = false;
     for (place, &slot) in direct.subset.bodies.iter().enumerate() {

@@ -4,8 +4,8 @@
 //! started, under the forces that the iterative one found between them and the loose bodies. Momentum is kept, and a rope
 //! holds its wrecking ball while that ploughs through a pile of any size.
 
-use super::handover;
 use super::island::{Budget, Joints, hold};
+use super::{energy, handover};
 use crate::cache::{Arms, Constraint, FrictionForces, Manifold, Offsets};
 use crate::math::Num;
 use crate::model::Solver;
@@ -71,15 +71,23 @@ impl Mechanism {
 
     /// Replaces the iterative solver's result for its bodies and constraints.
     pub fn solve(&mut self, problem: &Problem, solution: &mut Solution) {
+        let mut work = 0.0;
+        let mut is_cut = false;
         for &index in &self.boundary {
             let wrenches = mean_wrenches(solution.manifold(index));
             for (slot, (force, torque)) in problem.constraints[index].bodies.into_iter().zip(wrenches) {
-                if self.solver.subset.holds(slot) {
-                    // A greater force is right only where the body was solved to be. Taken as given, it would fling it away.
-                    let share = (handover::bearable_force(problem, slot) / force.length()).at_most(1.0);
-                    self.solver.push(slot, force * share, torque * share);
-                }
+                let Some(step) = solution.step(slot).filter(|_| self.solver.subset.holds(slot)) else { continue };
+                // A greater force is right only where the body was solved to be. Taken as given, it would fling it away.
+                let share = (handover::bearable_force(problem, slot) / force.length()).at_most(1.0);
+                self.solver.push(slot, force * share, torque * share);
+                work += share * (force.dot(step.shift.to_real()) + torque.dot(step.angular) * problem.timing.dt);
+                is_cut |= share < 1.0;
             }
+        }
+        // The loose bodies felt those forces in full, so it pays for what they gained.
+        if is_cut && !energy::has_other_sources(problem) {
+            let given = energy::gain_of(problem, solution, |slot| !self.solver.subset.holds(slot));
+            self.solver.owe((given + work).at_least(0.0));
         }
         self.solver.solve(problem, solution, self.budget, false, false);
         for &slot in problem.slots.iter().filter(|&&slot| !self.solver.subset.holds(slot)) {

@@ -43,8 +43,7 @@ pub(super) fn overlap_error(problem: &Problem, solution: &Solution) -> Real {
     if worst * tolerances.overlap(1.0) <= tolerances.lasting_overlap(1.0) {
         return worst;
     }
-    let depth = sag::measured(problem, solution).depth / tolerances.lasting_overlap(1.0);
-    depth
+    sag::measured(problem, solution).depth / tolerances.lasting_overlap(1.0)
 }
 
 /// Whether the direct solver might take an island's joints alone.

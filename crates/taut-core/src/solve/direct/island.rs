@@ -187,6 +187,11 @@ impl DirectIsland {
         }
     }
 
+    /// Counts some energy, in J, as gained by error. The step takes it out of the motion if it is over the tolerance.
+    pub fn owe(&mut self, energy: Real) {
+        self.bodies[0].false_work += energy as f64;
+    }
+
     pub fn has_loops(&self) -> bool {
         self.joints.iter().any(|joint| !joint.in_tree)
     }
