@@ -275,7 +275,8 @@ fn panda_picks_up_a_cube() {
     assert_picks_up_a_cube(scene, "panda_grasptarget", [&pose(-0.1, -2.2), &pose(0.3, -2.3)]);
 }
 
-/// Compares each body's position after a short run. Chaotic falls amplify the last digit of a joint's frame.
+/// Compares each body's position after a short run. Chaotic falls amplify the last digit of a joint's frame. So does colliding
+/// again within a step, where a file starts its bodies in one place and they could leave by any side.
 #[test]
 fn every_real_file_moves_the_same_after_conversion() {
     let Some(root) = corpus("") else { return };
@@ -286,7 +287,8 @@ fn every_real_file_moves_the_same_after_conversion() {
             open.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
         } else if path.with_extension("expected.json").is_file() {
             let ends = |file: &Path| {
-                let output = folder.command("run --json --precision f64 --duration 0.1").arg(file).output().unwrap();
+                let flags = "run --json --precision f64 --duration 0.1 --solver iterative";
+                let output = folder.command(flags).arg(file).output().unwrap();
                 serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()["bodies"].take()
             };
             let original = ends(&path);

@@ -5,7 +5,7 @@ use taut::{Axis, BodyDef, BodyId, ColliderDef, Drive, JointDef, Material, Real, 
 use crate::support::*;
 
 /// Changes whenever the arithmetic does. A change that is meant to keep results must not need a new one.
-const PINNED: u64 = if size_of::<Real>() == 4 { 0x6427_0c93_e4ce_4366 } else { 0x2b62_74e3_837a_bbb7 };
+const PINNED: u64 = if size_of::<Real>() == 4 { 0xbafd_c3c6_c6b1_d924 } else { 0xaf17_70e8_123b_2cf4 };
 
 /// Small islands of every kind of shape and joint.
 fn add_variety(world: &mut World, y: f64) -> Vec<BodyId> {
