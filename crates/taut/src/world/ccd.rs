@@ -21,8 +21,11 @@ impl World {
         candidates.sort_unstable();
         let mut scratch = std::mem::take(&mut self.work.contacts[0].narrow);
         for slot in candidates.drain(..) {
-            let hits = self.model.colliders_of(slot).filter_map(|collider| self.first_hit(collider, &mut scratch));
-            if let Some((_, back)) = hits.min_by(|a, b| a.0.total_cmp(&b.0)) {
+            // One that is held back beside a loose body goes on with that, and may then pass through a wall.
+            for heeds_loose in [true, false] {
+                let colliders = self.model.colliders_of(slot);
+                let hits = colliders.filter_map(|collider| self.first_hit(collider, heeds_loose, &mut scratch));
+                let Some((_, back)) = hits.min_by(|a, b| a.0.total_cmp(&b.0)) else { break };
                 self.state.bodies[slot as usize].position -= back.to_f64();
                 self.cache.motions[slot as usize].past.shift -= back;
                 self.follow_jump(slot);
@@ -34,7 +37,7 @@ impl World {
     }
 
     /// The share of the step at which a collider's core first hits something, and how far it has gone since.
-    fn first_hit(&self, slot: u32, scratch: &mut narrow::Scratch) -> Option<(Real, Vec3)> {
+    fn first_hit(&self, slot: u32, heeds_loose: bool, scratch: &mut narrow::Scratch) -> Option<(Real, Vec3)> {
         let Self { model, cache, .. } = self;
         let collider = &model.colliders[slot];
         let body = self.rigid(collider.body).state;
@@ -49,7 +52,8 @@ impl World {
             let other = &model.colliders[other_slot];
             let obstacle = self.rigid(other.body);
             // Holding a link back for a loose body would tear its joints.
-            if (is_jointed && obstacle.model.is_dynamic()) || !model.always_collide(collider, other) {
+            let is_ignored = obstacle.model.is_dynamic() && (is_jointed || !heeds_loose);
+            if is_ignored || !model.always_collide(collider, other) {
                 return;
             }
             let pose = obstacle.state.inertial_pose() * other.local.to_f64();

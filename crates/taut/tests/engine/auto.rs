@@ -218,3 +218,15 @@ fn a_hub_holds_any_number_of_jointed_bobs() {
         assert!(gap < 2e-3, "{bobs} bobs on {hub_mass} kg: {gap} m");
     }
 }
+
+#[test]
+fn a_plate_that_has_sunk_into_a_slope_is_lifted_out_without_sliding() {
+    let mut world = world(awake().with_gravity([6.9367, 0.0, -6.9367]));
+    add(&mut world, BodyDef::fixed(), slab().friction(1.5));
+    // With less inertia than its shape has, its corners are soft.
+    let mass = Mass::new(1.0, [0.01; 3]);
+    let plate = taut::ColliderDef::cuboid([1.0, 1.0, 0.1]).friction(1.5);
+    let plate = add(&mut world, BodyDef::dynamic().at([0.0, 0.0, 0.05]).mass(mass), plate);
+    run(&mut world, 1.0);
+    assert_near(position(&world, plate).x, 0.0, 0.002);
+}

@@ -144,3 +144,25 @@ fn a_load_rides_inside_a_fast_drum() {
         }
     }
 }
+
+#[test]
+fn boxes_that_a_bullet_scatters_stay_in_a_room_with_thin_walls() {
+    let mut random = Random(4);
+    for trial in 0..60 {
+        let mut world = world(awake());
+        for (axis, side) in [Vec3::X, Vec3::Y, Vec3::Z].into_iter().flat_map(|axis| [(axis, -1.0), (axis, 1.0)]) {
+            let wall = ColliderDef::cuboid(Vec3::splat(4.06) - axis * 4.03);
+            add(&mut world, BodyDef::fixed(), wall.at(axis * (side * 2.015)));
+        }
+        let mut bodies = Vec::new();
+        for (y, level) in [-0.152, 0.152].into_iter().flat_map(|y| (0..5).map(move |level| (y, f64::from(level)))) {
+            let def = BodyDef::dynamic().at([0.0, y, 0.3 * level - 1.85]);
+            bodies.push(add(&mut world, def, ColliderDef::cuboid([0.3; 3]).mass(1.0)));
+        }
+        let aim = Vec3::new(150.0, 0.0, 45.0) + random.vector(-25.0, 25.0);
+        let bullet = BodyDef::dynamic().at([-1.6, 0.0, -1.5]).linear_velocity(aim);
+        bodies.push(add(&mut world, bullet, ColliderDef::cuboid([0.1; 3]).mass(8.0)));
+        run(&mut world, 0.15);
+        assert!(bodies.iter().all(|&body| position(&world, body).abs().max_part() < 2.0), "trial {trial}");
+    }
+}

@@ -318,3 +318,19 @@ fn small_rough_things_that_are_thrown_down_all_fall_asleep() {
     run(&mut world, 6.0);
     assert_eq!(world.report().awake_bodies, 0);
 }
+
+#[test]
+fn tiny_cylinders_that_rock_faster_than_a_step_come_to_rest() {
+    let mut random = Random(9);
+    let mut world = World::new();
+    floor(&mut world);
+    let rough = taut::Material::default().with_rolling_resistance(0.1).with_spinning_resistance(0.1);
+    for index in 0..300 {
+        let radius = random.between(0.002, 0.003) as Real;
+        let def = BodyDef::dynamic().at([f64::from(index % 20), f64::from(index / 20), 0.0044]);
+        let rocking = def.linear_velocity(random.vector(-0.05, 0.05)).angular_velocity(random.vector(-10.0, 10.0));
+        add(&mut world, rocking, ColliderDef::cylinder(radius, 0.0087).material(rough));
+    }
+    run(&mut world, 8.0);
+    assert_eq!(world.report().awake_bodies, 0);
+}

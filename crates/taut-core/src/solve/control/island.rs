@@ -4,7 +4,6 @@ use super::energy::{self, Energies, Scales};
 use super::inspection::Inspector;
 use super::loads::{LoadEstimator, RELEASE};
 use super::{piles, sag, stiffening};
-use crate::Real;
 use crate::cache::{ErrorEstimate, Island, IslandHistory, IslandRecord, Points, Signal};
 use crate::constraint::breaking;
 use crate::constraint::tension::GREATEST_TURN;
@@ -17,6 +16,7 @@ use crate::solve::notice::Notice;
 use crate::solve::tolerance::Tolerances;
 use crate::solve::{Problem, Solution};
 use crate::state::JointState;
+use crate::{Real, Vec3};
 
 /// The steps for which a finding stands: that an island needs the direct solver, cannot afford it, or will not sag.
 pub(super) const HOLD: u8 = 16;
@@ -155,12 +155,7 @@ impl IslandControl {
         let mut overlap_error = overlap;
         if may_retake {
             stiffening::soften(problem, solution, |_| worst_of_late / RELEASE);
-            if !(lasting > 1.0
-                && may_stiffen(problem, joints, scales)
-                && stiffens(solution, overlap.ratio * to_lasting))
-            {
-                overlap_error.note(Signal::Overlap, lasting, overlap.body);
-            }
+            overlap_error.note(Signal::Overlap, lasting, overlap.body);
         } else {
             stiffening::soften(problem, solution, |solution| {
                 let sag = sag::measured(problem, solution).mean / sag::allowed_at_rest(problem);
@@ -248,7 +243,9 @@ impl IslandControl {
             error.note(Signal::JointMotion, 2.0, slot);
         }
         let is_quiet = scales.kinetic <= problem.islands[0].tolerance as f64 * scales.in_play;
-        if is_quiet && (1..problem.constraints.len()).contains(&joints.count) {
+        // Loose bodies rattle for a while after they land, and are given that time.
+        let is_overdue = joints.count > 0 || (scales.lost < scales.in_play && Budget::may_take(problem, 0, joints));
+        if is_quiet && is_overdue && joints.count < problem.constraints.len() {
             error = error.worse(jitter(problem, solution));
         }
         // Creep adds up only in motion that lasts, and contacts that take much of an island's energy soon end that.
@@ -265,15 +262,6 @@ impl IslandControl {
 fn may_stiffen(problem: &Problem, joints: Joints, scales: Scales) -> bool {
     let settles = scales.kinetic <= problem.islands[0].tolerance as f64 * scales.in_play + scales.lost;
     joints.count == 0 && settles && stiffening::is_allowed(problem)
-}
-
-/// Gives an island shorter substeps if they would mend its `present` overlap, over what may last. Returns whether it did.
-fn stiffens(solution: &mut Solution, present: Real) -> bool {
-    let IslandRecord { overlap, refinement, .. } = solution.records[0];
-    let Some(halvings) = stiffening::needed(present / RELEASE, refinement) else { return false };
-    stiffening::stiffen(solution, overlap.body, halvings, false);
-    solution.records[0].history.overlap = 0.0;
-    true
 }
 
 /// √(−ω₋ · ω₊) dt: how far a body's rim goes to and fro. Contacts that see only their own bodies' masses can keep a linkage
@@ -376,13 +364,16 @@ pub(super) fn hold(
     // A mechanism inside a pile has no second try at a step, so a moment's slack must not release it.
     let is_mechanism = direct.subset.bodies.len() < problem.slots.len();
     let when_pressed = solution.records[0].history.hold.max(if is_mechanism { HOLD } else { 1 });
+    // Weights stay as they are, but an applied force may go on growing.
+    let is_pushed = direct.subset.bodies.iter().any(|&slot| problem.context.bodies.get(slot).state.force != Vec3::ZERO);
+    let aim = if is_pushed { RELEASE / 4.0 } else { RELEASE };
     let mut needs_direct = false;
     let mut is_loaded = false;
     for (place, &slot) in direct.subset.bodies.iter().enumerate() {
         let body = problem.context.bodies.get(slot).model;
         let sag = direct.greatest_force(place, soft) as Real * body.inverse_mass * give;
         let ratio = sag / tolerances.lasting_overlap(body.thickness);
-        let halvings = stiffening::needed(ratio / RELEASE, 0).filter(|_| ratio > 1.0 && may_stiffen);
+        let halvings = stiffening::needed(ratio / aim, 0).filter(|_| ratio > 1.0 && may_stiffen);
         halvings.into_iter().for_each(|halvings| stiffening::stiffen(solution, slot, halvings, false));
         let pressed = ratio > 1.0 && halvings.is_none();
         let contact_sag = direct.greatest_force(place, false) as Real * body.inverse_mass * give;
