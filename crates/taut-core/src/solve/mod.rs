@@ -79,9 +79,9 @@ impl Solvers {
         };
         let mut solution = Solution::new(problem, records, &mut self.steps, &mut shared);
 
-        let regrouped = self.control.solve_hard_islands(&problem, &mut solution, pool);
+        let regrouped = self.control.solve_hard_islands(&problem, &mut solution, &mut self.iterative, pool);
         self.iterative.solve(&problem, &mut solution, rebuilt || regrouped, pool);
-        self.control.check(&problem, &mut solution, pool);
+        self.control.check(&problem, &mut solution, &mut self.iterative, pool);
         if self.control.has_meetings() {
             let problem = problem.with_lone_bodies();
             self.steps.resize(problem.slots.len(), None);

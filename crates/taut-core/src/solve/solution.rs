@@ -122,6 +122,13 @@ impl<'a> Solution<'a> {
         unsafe { self.shared.manifolds.get(constraint.slot as usize) }
     }
 
+    /// Hints that it will soon be used.
+    #[inline(always)]
+    pub fn prefetch_manifold(&self, index: usize) {
+        let slot = self.problem.constraints[index].slot as usize;
+        self.shared.manifolds.prefetch(slot, 0..SharedSlice::<Manifold>::LINES);
+    }
+
     /// The joint of the problem's constraint with this index.
     pub fn joint(&mut self, index: usize) -> (&mut JointState, &mut JointCache) {
         let constraint = &self.problem.constraints[index];
@@ -129,6 +136,16 @@ impl<'a> Solution<'a> {
         let slot = constraint.slot as usize;
         // SAFETY: the joint is this solution's, and borrows it.
         unsafe { (self.shared.joint_states.get_mut(slot), self.shared.joint_caches.get_mut(slot)) }
+    }
+
+    /// The same, to read.
+    #[inline(always)]
+    pub fn read_joint(&self, index: usize) -> (&JointState, &JointCache) {
+        let constraint = &self.problem.constraints[index];
+        assert!(!constraint.class.is_contact());
+        let slot = constraint.slot as usize;
+        // SAFETY: the joint is this solution's, and borrows it.
+        unsafe { (self.shared.joint_states.get(slot), self.shared.joint_caches.get(slot)) }
     }
 
     /// For a view that divides its constraints further.

@@ -16,6 +16,7 @@ mod stiffening;
 
 use std::ops::Range;
 
+use super::iterative::IterativeSolver;
 use super::notice::{Happening, Notice};
 use super::{Problem, Solution};
 use crate::cache::{Class, IslandRecord};
@@ -61,7 +62,13 @@ fn joints_of<'a>(joints: &[(usize, Range<usize>)], starts: &'a [(usize, JointSta
 impl ErrorControl {
     /// Solves the islands that are known to need the direct solver, and says so in their outcomes. Returns whether they are
     /// other islands than in the last step.
-    pub fn solve_hard_islands(&mut self, problem: &Problem, solution: &mut Solution, pool: &mut ThreadPool) -> bool {
+    pub fn solve_hard_islands(
+        &mut self,
+        problem: &Problem,
+        solution: &mut Solution,
+        iterative: &mut IterativeSolver,
+        pool: &mut ThreadPool,
+    ) -> bool {
         self.list_joints(problem, solution);
         let Self { joints, starts, candidates, scratch, .. } = self;
         candidates.clear();
@@ -83,7 +90,7 @@ impl ErrorControl {
                 own.solve_if_hard(problem, solution, joints_of(joints, starts, island));
             },
         );
-        self.solve_piles(problem, solution, pool, piles::deserves_a_look, PileControl::solve_if_loaded);
+        self.solve_piles(problem, solution, iterative, pool, piles::deserves_a_look, PileControl::solve_if_loaded);
         self.mechanism_count = 0;
         for island in 0..problem.islands.len() {
             let record = &solution.records[island];
@@ -113,6 +120,7 @@ impl ErrorControl {
         &mut self,
         problem: &Problem,
         solution: &mut Solution,
+        iterative: &mut IterativeSolver,
         pool: &mut ThreadPool,
         is_wanted: impl Fn(&Problem, usize, Joints, &IslandRecord) -> bool,
         task: impl Fn(&mut PileControl, &Problem, &mut Solution, Joints, &mut ThreadPool) + Sync,
@@ -127,6 +135,10 @@ impl ErrorControl {
             return;
         }
         pile_scratch.resize_with(pool.threads(), PileControl::default);
+        let mut trade = |scratch: &mut [PileControl]| {
+            scratch.iter_mut().enumerate().for_each(|(thread, own)| iterative.trade_scratch(thread, own.sweeps()));
+        };
+        trade(pile_scratch);
         let size = |island: usize| problem.islands[island].constraints.len();
         let share = piles.iter().map(|&island| size(island)).sum::<usize>() / pool.threads();
         piles.retain(|&island| {
@@ -140,6 +152,7 @@ impl ErrorControl {
         solution.each_part(piles, islands_of, pool, pile_scratch, |&mut island, problem, solution, own| {
             task(own, problem, solution, joints_of(island), &mut ThreadPool::new(1));
         });
+        trade(pile_scratch);
     }
 
     fn list_joints(&mut self, problem: &Problem, solution: &mut Solution) {
@@ -175,7 +188,13 @@ impl ErrorControl {
 
     /// After the iterative solver: measures its errors, takes again the steps in which they were too great, and solves the
     /// mechanisms.
-    pub fn check(&mut self, problem: &Problem, solution: &mut Solution, pool: &mut ThreadPool) {
+    pub fn check(
+        &mut self,
+        problem: &Problem,
+        solution: &mut Solution,
+        iterative: &mut IterativeSolver,
+        pool: &mut ThreadPool,
+    ) {
         let Self { joints, starts, tasks, scratch, .. } = self;
         let mechanisms = &mut self.mechanisms[..self.mechanism_count];
         let islands_of = |mechanism: &Mechanism| mechanism.island..mechanism.island + 1;
@@ -199,7 +218,7 @@ impl ErrorControl {
         });
         let is_due =
             |_: &Problem, _: usize, _: Joints, record: &IslandRecord| record.by_multigrid && record.outcome.work == 0;
-        self.solve_piles(problem, solution, pool, is_due, PileControl::retake);
+        self.solve_piles(problem, solution, iterative, pool, is_due, PileControl::retake);
         self.notices.clear();
         self.scratch.iter_mut().for_each(|own| self.notices.append(&mut own.notices));
         self.pile_scratch.iter_mut().for_each(|own| self.notices.append(own.notices()));

@@ -10,6 +10,7 @@ use crate::dynamics::Twist;
 use crate::lanes::Lanes;
 use crate::math::Num;
 use crate::model::Solver;
+use crate::solve::iterative::Sweeps;
 use crate::solve::multigrid::{BUDGET_PER_ITERATION, MultigridSolver, Report};
 use crate::solve::tolerance::Tolerances;
 use crate::solve::{Notice, Problem, Solution};
@@ -89,6 +90,10 @@ impl PileControl {
     /// Of the islands that it has solved in this step.
     pub fn notices(&mut self) -> &mut Vec<Notice> {
         &mut self.multigrid.notices
+    }
+
+    pub fn sweeps(&mut self) -> &mut Sweeps {
+        &mut self.multigrid.sweeps
     }
 
     /// Solves an island that is held by its load, or that would sag.

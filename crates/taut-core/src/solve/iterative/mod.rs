@@ -97,6 +97,12 @@ impl IterativeSolver {
         });
     }
 
+    /// Trades one thread's working space with that of `sweeps`, so that a large island is held in lanes only once.
+    pub fn trade_scratch(&mut self, thread: usize, sweeps: &mut Sweeps) {
+        self.scratch.resize_with(self.scratch.len().max(thread + 1), ThreadScratch::default);
+        std::mem::swap(&mut self.scratch[thread], &mut sweeps.scratch);
+    }
+
     fn cut_groups(&mut self, problem: &Problem, records: &[IslandRecord], threads: usize) {
         let size = |islands: Range<usize>| problem.constraints_in(islands).len();
         self.group_count = 0;

@@ -4,7 +4,7 @@
 //! multigrid on rigid clusters solve that in near linear time. `docs/stability.md` explains the method. From the bottom up:
 //!
 //! - `level`, `clusters` and `hierarchy` are the linear algebra.
-//! - `graph` orders the island, and `nodes`, `contacts` and `joints` are its physics.
+//! - `graph` orders the island, and `nodes`, `contacts`, `joints` and `joint_run` are its physics.
 //! - `newton` iterates to an `accuracy`, with each iteration's `tuning`, and `energy` checks the result.
 
 mod accuracy;
@@ -13,6 +13,7 @@ mod contacts;
 mod energy;
 mod graph;
 mod hierarchy;
+mod joint_run;
 mod joints;
 mod level;
 mod newton;
@@ -67,7 +68,7 @@ pub(super) struct MultigridSolver {
     limits: Limits,
     /// Some nodes, each with a velocity that it moves by and does not keep.
     false_motion: Vec<(u32, Twist<Real>)>,
-    sweeps: Sweeps,
+    pub sweeps: Sweeps,
     /// The constraints that they sweep, if a joint has broken.
     unbroken: Vec<Constraint>,
     /// They are left for the caller to take.
@@ -94,7 +95,7 @@ impl MultigridSolver {
         self.find_false_motion(problem);
         self.store(problem, solution, is_final);
         solution.records[0].outcome =
-            Outcome { substeps: 1, joint_error: self.joints.widest_gap, ..Outcome::default() };
+            Outcome { substeps: 1, joint_error: self.joints.widest_gap(), ..Outcome::default() };
         solution.records[0].joint_residual = ErrorEstimate::NONE;
         if !is_final {
             self.sweep(problem, solution, pool);
@@ -126,11 +127,14 @@ impl MultigridSolver {
         *limits = Limits::new(nodes, rows, problem.islands[0].mean_thickness);
         contacts.resize(graph.contacts.len().div_ceil(LANES), ContactBatch::default());
         pool.chunks(contacts, TASK_BATCHES, |first, batches| {
-            with_lanes!(problem.context.level, s => for (batch, edges) in batches.iter_mut().zip(graph.contacts[first * LANES..].chunks(LANES)) {
+            with_lanes!(problem.context.level, s => for (index, batch) in (first..).zip(batches.iter_mut()) {
+                let mut ahead = graph.contacts[index * LANES..].chunks(LANES);
+                let edges = ahead.next().unwrap_or_default();
+                ahead.nth(1).into_iter().flatten().for_each(|edge| solution.prefetch_manifold(edge.index as usize));
                 batch.load(s, problem, solution, edges, rows, limits);
             })
         });
-        joints.load(problem, solution, graph, rows, origin, limits);
+        joints.load(problem, solution, graph, rows, origin, limits, pool);
         are_still && graph.kinematic.is_empty()
     }
 
@@ -142,7 +146,10 @@ impl MultigridSolver {
             solution.set_step(slot, Some(nodes::step_at(problem.context.bodies.get(slot), velocity, dt, false)));
         }
         self.joints.store(problem, solution);
-        with_lanes!(problem.context.level, s => for (batch, edges) in self.contacts.iter().zip(self.graph.contacts.chunks(LANES)) {
+        with_lanes!(problem.context.level, s => for (index, batch) in self.contacts.iter().enumerate() {
+            let mut ahead = self.graph.contacts[index * LANES..].chunks(LANES);
+            let edges = ahead.next().unwrap_or_default();
+            ahead.nth(1).into_iter().flatten().for_each(|edge| solution.prefetch_manifold(edge.index as usize));
             batch.store(s, solution, edges, dt, is_final);
         });
     }

@@ -95,7 +95,7 @@ impl MultigridSolver {
                 batch.linearise(s, tuning);
             })
         });
-        self.joints.linearise(tuning, &mut self.nodes);
+        self.joints.linearise(tuning, &mut self.nodes, pool);
         self.balance_nodes(problem, pool);
 
         let Self { graph, nodes, contacts, joints, modelled, hierarchy, .. } = self;
@@ -104,12 +104,12 @@ impl MultigridSolver {
             |contact: &u32| contacts[*contact as usize / LANES].modelled & 1 << (*contact as usize % LANES) != 0;
         modelled.extend((0..graph.contacts.len() as u32).filter(is_modelled));
         let (level, imbalances) = hierarchy.problem();
-        level.springs.resize(modelled.len() + joints.joints.len(), ZERO_BLOCK);
+        level.springs.resize(modelled.len() + joints.edges.len(), ZERO_BLOCK);
         pool.chunks(&mut level.springs, TASK_SPRINGS, |first, springs| {
             with_lanes!(vectors, _s => for (index, spring) in (first..).zip(springs.iter_mut()) {
                 *spring = match modelled.get(index) {
                     Some(&contact) => contacts[contact as usize / LANES].spring(contact as usize % LANES),
-                    None => joints.spring(&joints.joints[index - modelled.len()]),
+                    None => joints.spring(index - modelled.len()),
                 };
             })
         });
@@ -121,7 +121,7 @@ impl MultigridSolver {
         level.anchors.resize(nodes.len(), ZERO_BLOCK);
         level.ends.clear();
         let edges = modelled.iter().map(|&contact| &graph.contacts[contact as usize]);
-        for (spring, edge) in edges.chain(joints.joints.iter().map(|joint| &joint.edge)).enumerate() {
+        for (spring, edge) in edges.chain(&joints.edges).enumerate() {
             let [a, b] = edge.ends;
             if (a.max(b) as usize) < nodes.len() {
                 level.ends.push((spring as u32, edge.ends));
@@ -145,7 +145,7 @@ impl MultigridSolver {
                 batch.update(s, rows, limits);
             })
         });
-        joints.measure(rows, limits);
-        self.work += u64::from(iterations) * (self.modelled.len() + joints.joints.len() + nodes.len()) as u64 / 2;
+        joints.measure(rows, limits, pool);
+        self.work += u64::from(iterations) * (self.modelled.len() + joints.edges.len() + nodes.len()) as u64 / 2;
     }
 }
