@@ -5,10 +5,17 @@ use std::fmt::Display;
 use crate::math::Num;
 use crate::{Error, Quat, Real, Vec3};
 
+#[inline(always)]
 fn require(holds: bool, field: &str, value: impl Display, unit: &str, cure: &str) -> Result<(), Error> {
-    if holds { Ok(()) } else { Err(Error::invalid(field, format!("{value} {unit}").trim_end(), cure)) }
+    if holds { Ok(()) } else { Err(refusal(field, &value, unit, cure)) }
 }
 
+#[cold]
+fn refusal(field: &str, value: &dyn Display, unit: &str, cure: &str) -> Error {
+    Error::invalid(field, format!("{value} {unit}").trim_end(), cure)
+}
+
+#[inline]
 pub fn finite(field: &str, value: Real, unit: &str) -> Result<(), Error> {
     require(value.is_finite(), field, value, unit, "give a finite number")
 }
@@ -17,11 +24,13 @@ pub fn positive(field: &str, value: Real, unit: &str) -> Result<(), Error> {
     require(value.is_finite() && value > 0.0, field, value, unit, "give a finite number above zero")
 }
 
+#[inline]
 pub fn not_negative(field: &str, value: Real, unit: &str) -> Result<(), Error> {
     require(value.is_finite() && value >= 0.0, field, value, unit, "give a finite number, zero or more")
 }
 
 /// A cap, for which infinity means none.
+#[inline]
 pub fn cap(field: &str, value: Real, unit: &str) -> Result<(), Error> {
     require(value >= 0.0, field, value, unit, "give zero or more, or infinity for no cap")
 }

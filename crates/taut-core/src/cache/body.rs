@@ -77,4 +77,6 @@ pub struct Motion {
     /// One of its fat boxes changed.
     pub refitted: bool,
     pub awake: bool,
+    /// The key of its island, if that will find its own contacts in the coming step. Else zero, which is no island's.
+    pub searcher: u32,
 }

@@ -49,6 +49,8 @@ pub struct Cache {
     pub breakable_joints: usize,
     /// Whether some pairs were loaded and not found by their boxes, so that the next search may find them again.
     pub has_loaded_pairs: bool,
+    /// Pairs of bodies that share an island although nothing ties them, since they would keep meeting.
+    pub siblings: Vec<[u32; 2]>,
     pub window_clock: WindowClock,
 }
 

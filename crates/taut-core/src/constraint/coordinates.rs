@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use crate::math::{Mat3, Num, atan2};
-use crate::model::{Joint, Layout, Slides, Turns};
+use crate::model::{Axis, Joint, Layout, Slides, Turns};
 use crate::state::BodyState;
 use crate::{Pose, Quat, Vec3};
 
@@ -43,6 +43,19 @@ pub fn inverse_inertia_about_joint<T: Num>(own: T, sliding: T, arm: Vec3<T>, axi
 
 /// A joint's coordinates, given the inertial frames of its two bodies and turns that they were recently near.
 pub fn measure(joint: &Joint, poses: [Pose<f64>; 2], near: [f64; 3]) -> [Coordinate<f64>; 6] {
+    measure_inline(joint, poses, near)
+}
+
+/// One of those. A hinge's costs a third as much, since the compiler drops what the others need.
+pub fn measure_one(joint: &Joint, poses: [Pose<f64>; 2], near: [f64; 3], axis: Axis) -> Coordinate<f64> {
+    match axis {
+        Axis::AboutZ => measure_inline(joint, poses, near)[Axis::AboutZ as usize],
+        _ => measure(joint, poses, near)[axis as usize],
+    }
+}
+
+#[inline(always)]
+fn measure_inline(joint: &Joint, poses: [Pose<f64>; 2], near: [f64; 3]) -> [Coordinate<f64>; 6] {
     let frame = |side: usize| JointFrame {
         arm: poses[side].rotation.rotate(joint.anchors[side]),
         attitude: poses[side].rotation * joint.attitudes[side].to_f64(),

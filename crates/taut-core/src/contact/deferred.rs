@@ -2,11 +2,11 @@
 
 use super::Side;
 use super::surroundings::Surroundings;
-use crate::arena::NONE;
+use crate::arena::{NONE, chain};
 use crate::cache::Pair;
 use crate::collision::bvh::Aabb;
 use crate::collision::narrow::{self, Moving, Patch, Search};
-use crate::collision::shape::span;
+use crate::collision::shape::{Kind, span};
 use crate::dynamics::RigidBody;
 use crate::math::Num;
 use crate::model::BodyKind;
@@ -14,6 +14,8 @@ use crate::{Real, Vec3};
 
 /// Another collider adjoins a patch if its box is within this share of the thinner one's half width.
 const ADJOINING: Real = 0.1;
+/// Looking through so many of a body's colliders costs no more than asking the broad phase.
+const FEW_COLLIDERS: usize = 32;
 
 /// One patch of a deferred pair.
 #[derive(Clone, Copy, Debug)]
@@ -55,7 +57,8 @@ impl<'a, B: Fn(u32) -> RigidBody<'a>> Surroundings<'a, B> {
             body.model.is_dynamic() && body.model.first_collider == pair.colliders[side] && collider.next == NONE
         };
         let alone = [is_alone(0), is_alone(1)];
-        if alone[0] & alone[1] {
+        // A plane's normal is right wherever it is met.
+        if (alone[0] & alone[1]) || matches!(sides[1].collider.shape.0, Kind::Plane) {
             return false;
         }
         let travel = (moving[1].linear - moving[0].linear) * dt;
@@ -96,8 +99,19 @@ impl<'a, B: Fn(u32) -> RigidBody<'a>> Surroundings<'a, B> {
         let (low, high) = span(patch.points().iter().map(|point| point.arm));
         let [low, high] =
             [low - Vec3::splat(within), high + Vec3::splat(within)].map(|arm| side.body.state.position + arm.to_f64());
+        let area = Aabb::outward(low, high);
+        let mut own = chain(side.body.model.first_collider, |own| self.colliders[own as usize].next);
         let mut found = false;
-        self.broad.overlaps(&Aabb::outward(low, high), side.body.model.kind == BodyKind::Fixed, |other| {
+        if side.body.model.is_dynamic() {
+            let adjoins = |other: u32| {
+                other != slot && self.broad.fat(other).overlaps(&area) && side.shares_surface_with(self.side(other))
+            };
+            found = own.by_ref().take(FEW_COLLIDERS).any(adjoins);
+            if found || own.next().is_none() {
+                return found;
+            }
+        }
+        self.broad.overlaps(&area, side.body.model.kind == BodyKind::Fixed, |other| {
             found |= other != slot && side.shares_surface_with(self.side(other));
         });
         found

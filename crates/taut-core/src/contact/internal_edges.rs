@@ -27,7 +27,14 @@ pub fn resolve_deferred(
     let bodies = Bodies::new(model, state);
     let colliders = &model.colliders.items;
     let gravity = model.settings.gravity;
-    let around = Surroundings { body: |slot| bodies.get(slot), colliders, broad: &cache.broad, gravity, dt };
+    let around = Surroundings {
+        body: |slot| bodies.get(slot),
+        colliders,
+        broad: &cache.broad,
+        gravity,
+        dt,
+        follows_points: false,
+    };
     let travel = pair.bodies.map(|body| cache.motions[body as usize].ahead.shift);
     let manifolds_of = |body: u32| {
         let pairs = cache.pairs_of(body).map(|slot| (slot, &cache.pairs[slot]));

@@ -4,6 +4,7 @@ use super::{ContactScratch, Side};
 use crate::cache::{Pair, Travel};
 use crate::collision::broad::BroadPhase;
 use crate::collision::narrow::{self, Moving, Search};
+use crate::collision::shape::Kind;
 use crate::dynamics::RigidBody;
 use crate::math::Num;
 use crate::model::{BodyKind, Ccd, Collider};
@@ -30,6 +31,8 @@ pub struct Surroundings<'a, B> {
     pub gravity: Vec3,
     /// The world's step.
     pub dt: Real,
+    /// Whether the solver moves each point of contact with its body. Nothing can then be learnt from a sweep against a plane.
+    pub follows_points: bool,
 }
 
 /// What the narrow phase was asked about a pair.
@@ -93,6 +96,7 @@ impl<'a, B: Fn(u32) -> RigidBody<'a>> Surroundings<'a, B> {
         let least = asking.clone().fold(0.0, |sum, body| sum + body.properties.min_margin);
         let most = asking.fold(0.0, |sum, body| sum + body.properties.max_margin);
         let margin = if sweep { wanted } else { wanted.at_most(most) }.at_least(least);
+        let sweep = sweep && !(self.follows_points && matches!(b.collider.shape.0, Kind::Plane));
         Search { dt: span, margin: margin + RESTING_MARGIN * thickness, sweep }
     }
 }

@@ -9,17 +9,18 @@ use super::view::{PairRecords, PairView, PairsView, TASK_PAIRS};
 use super::{DeferredPatch, Query, Surroundings};
 use crate::aligned::AlignedVec;
 use crate::arena::NONE;
-use crate::cache::{Cache, Motion, Pair};
+use crate::cache::{Cache, Motion, Pair, Travel};
 use crate::collision::broad::BroadPhase;
 use crate::collision::narrow::{self, Cover, Patch};
 use crate::dynamics::Bodies;
-use crate::model::{Collider, Model};
+use crate::model::{BodyKind, Collider, Model};
 use crate::state::State;
 use crate::threads::{ThreadPool, prefetch};
 use crate::{Real, Vec3};
 
 /// How many rebuilds ahead memory is asked for.
 const AHEAD: usize = 3;
+const STILL: Travel = Travel { shift: Vec3::ZERO, swing: 0.0 };
 
 /// What a pair needs done that cannot be done on several threads at once.
 #[derive(Clone, Debug)]
@@ -139,7 +140,11 @@ impl PairUpdate<'_> {
         pair.slack -= a.past.relative_to(&b.past);
         let travel = a.ahead.relative_to(&b.ahead);
         let spent = pair.new | a.stale | b.stale | pair.role.editable | (pair.slack <= travel);
-        let due = spent & !(pair.muted | pair.role.sensor);
+        let mut due = spent & !(pair.muted | pair.role.sensor);
+        if a.searcher != 0 && due && pair.first_manifold == NONE && self.is_left_to_island(pair) {
+            pair.slack = Real::MIN;
+            due = false;
+        }
         let watched = pair.role.sensor | pair.role.reports;
         let wanted = due | watched | pair.new | a.refitted | b.refitted | !(a.awake | b.awake);
         candidates.add_if(wanted, Candidate { place, due });
@@ -178,13 +183,30 @@ impl PairUpdate<'_> {
         }
     }
 
+    /// Whether the pair is within an island that finds its own contacts, or between that and a fixed body.
+    #[inline(always)]
+    fn is_left_to_island(&self, pair: &Pair) -> bool {
+        let [a, b] = self.motions_of(pair);
+        let is_fixed = || self.bodies.get(pair.bodies[1]).model.kind == BodyKind::Fixed;
+        a.searcher != 0 && !pair.role.editable && (a.searcher == b.searcher || is_fixed())
+    }
+
     #[inline(never)]
     fn rebuild(&self, mut view: PairView, scratch: &mut ContactScratch) {
         let Self { colliders, broad, gravity, dt, .. } = *self;
-        let around = Surroundings { body: |slot| self.bodies.get(slot), colliders, broad, gravity, dt };
+        let around =
+            Surroundings { body: |slot| self.bodies.get(slot), colliders, broad, gravity, dt, follows_points: false };
+        let [a, b] = self.motions_of(view.pair);
+        let mut ahead = [&a.ahead, &b.ahead];
+        // The island keeps up the manifolds that push. The others go unless they touch.
+        if self.is_left_to_island(view.pair) {
+            if view.manifolds().all(|(_, manifold)| manifold.force() > 0.0) {
+                return view.pair.slack = Real::MIN;
+            }
+            ahead = [&STILL; 2];
+        }
         let pair = &mut *view.pair;
-        let [a, b] = self.motions_of(pair);
-        let Query { sides, moving: [a, b], search } = around.find_patches(pair, [&a.ahead, &b.ahead], dt, scratch);
+        let Query { sides, moving: [a, b], search } = around.find_patches(pair, ahead, dt, scratch);
         let touches = !scratch.patches.is_empty();
         if touches && around.defer(view.slot, pair, [&a, &b], search, &scratch.patches, &mut scratch.deferred) {
             return pair.deferred = true;

@@ -69,6 +69,7 @@ pub(super) fn advance(
     body.motion.refitted = false;
     body.cache.clearance -= past.length();
     predictor.predict(&mut body, &mut scratch.boxes);
+    body.motion.searcher = 0;
 
     let may_sleep = watch.enabled && body.model.can_sleep;
     let slow = may_sleep && follow_drift(&mut body, &step, rotation, watch.opens_window);

@@ -56,7 +56,8 @@ impl<'a> Predictor<'a> {
             let collider = &self.model.colliders[slot];
             let margin = Vec3::splat(fall + RESTING_MARGIN * collider.extent.thickness);
             let padding = padding(body, collider);
-            let (low, high) = bounds(body, collider);
+            // Idle pairs cost little in an island that finds its own contacts.
+            let (low, high) = bounds(body, collider, view.motion.searcher != 0);
             let needed_low = (low - swing).max(-reach).min(low) + ahead.shift.min(Vec3::ZERO) - margin;
             let needed_high = (high + swing).min(reach).max(high) + ahead.shift.max(Vec3::ZERO) + margin;
 
@@ -88,9 +89,10 @@ fn padding(body: RigidBody, collider: &Collider) -> Real {
 
 /// Around the collider, from its body's centre of mass.
 #[inline(always)]
-fn bounds(body: RigidBody, collider: &Collider) -> (Vec3, Vec3) {
+fn bounds(body: RigidBody, collider: &Collider, is_rough: bool) -> (Vec3, Vec3) {
     let pose = collider.turned(body.state.rotation);
-    let (low, high) = collider.shape.bounds(pose.rotation);
+    let (low, high) =
+        if is_rough { collider.shape.rough_bounds(pose.rotation) } else { collider.shape.bounds(pose.rotation) };
     (pose.position + low, pose.position + high)
 }
 
@@ -100,7 +102,7 @@ fn placed(body: RigidBody, low: Vec3, high: Vec3) -> Aabb {
 
 /// The box of a collider that has just been added or moved. A step then fits it to the body's path.
 pub fn first_box(body: RigidBody, collider: &Collider) -> Aabb {
-    let (low, high) = bounds(body, collider);
+    let (low, high) = bounds(body, collider, false);
     let padding = Vec3::splat(padding(body, collider));
     placed(body, low - padding, high + padding)
 }

@@ -35,6 +35,24 @@ pub fn difference(a: &Six, b: &Six) -> Six {
     std::array::from_fn(|i| a[i] - b[i])
 }
 
+/// That of a mass `m` at a `centre`, about the origin.
+#[inline(always)]
+pub fn spatial_inertia(m: f64, centre: Vec3<f64>, inertia: Sym3<f64>) -> Block {
+    let Vec3 { x, y, z } = centre;
+    let d = inertia.diagonal;
+    let xy = inertia.xy - m * x * y;
+    let xz = inertia.xz - m * x * z;
+    let yz = inertia.yz - m * y * z;
+    [
+        [m, 0.0, 0.0, 0.0, m * z, -m * y],
+        [0.0, m, 0.0, -m * z, 0.0, m * x],
+        [0.0, 0.0, m, m * y, -m * x, 0.0],
+        [0.0, -m * z, m * y, d.x + m * (y * y + z * z), xy, xz],
+        [m * z, 0.0, -m * x, xy, d.y + m * (x * x + z * z), yz],
+        [-m * y, m * x, 0.0, xz, yz, d.z + m * (x * x + y * y)],
+    ]
+}
+
 /// `sum += factor * six`.
 #[inline(always)]
 pub fn add_scaled(sum: &mut Six, six: &Six, factor: f64) {

@@ -13,8 +13,11 @@ mod tolerance;
 
 mod envelope;
 
+mod collisions;
+
 mod direct;
 mod iterative;
+mod joint_space;
 mod multigrid;
 
 mod control;
@@ -88,6 +91,15 @@ impl Solvers {
             self.control.solve_meetings(&problem, &mut Solution::new(problem, records, &mut self.steps, &mut shared));
         }
         islands.reclass_manifolds(cache);
+        let siblings = self.control.notices.iter().filter_map(|notice| match notice.happening {
+            Happening::Siblings(bodies) => Some(bodies),
+            _ => None,
+        });
+        if !siblings.clone().eq(cache.siblings.iter().copied()) {
+            cache.siblings.clear();
+            cache.siblings.extend(siblings);
+            cache.graph.changed = true;
+        }
         islands.save_histories(&mut cache.histories);
     }
 

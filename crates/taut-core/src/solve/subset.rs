@@ -76,6 +76,10 @@ impl Subset {
         })
     }
 
+    pub fn slot_at(&self, place: usize) -> u32 {
+        self.bodies.get(place).copied().unwrap_or_else(|| self.immovable[place - self.bodies.len()])
+    }
+
     /// The slot of the body at each place.
     pub fn slots(&self) -> impl Iterator<Item = u32> {
         self.bodies.iter().chain(&self.immovable).copied()

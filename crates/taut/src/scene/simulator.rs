@@ -104,7 +104,8 @@ impl Simulator for Simulation {
             SceneJoint::Merged(positions) => Some(JointState::new(*positions.get(id.axis)?, 0.0)),
             SceneJoint::Live(..) => {
                 let (joint, axis) = self.world_axis(id)?;
-                Some(JointState::new(joint.position(axis), joint.velocity(axis) as f64))
+                let (position, velocity) = joint.position_and_velocity(axis);
+                Some(JointState::new(position, velocity as f64))
             }
         }
     }

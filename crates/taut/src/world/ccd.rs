@@ -18,6 +18,8 @@ impl World {
     pub(super) fn sweep_ccd_candidates(&mut self) {
         let mut candidates = std::mem::take(&mut self.work.slots);
         candidates.extend(self.work.motion.iter_mut().flat_map(|scratch| scratch.ccd_candidates.drain(..)));
+        // An island that finds its own contacts has followed its bodies all the way.
+        candidates.retain(|&slot| self.cache.motions[slot as usize].searcher == 0);
         candidates.sort_unstable();
         let mut scratch = std::mem::take(&mut self.work.contacts[0].narrow);
         for slot in candidates.drain(..) {

@@ -3,7 +3,7 @@
 use taut_core::cache::{ABSENT, Arms, ContactFrame, Extras, FrictionForces, Manifold, Points};
 use taut_core::check;
 use taut_core::collision::narrow::{self, Search};
-use taut_core::contact::Side;
+use taut_core::contact::{Draft, Side};
 use taut_core::dynamics::Bodies;
 use taut_core::lanes::{Four, Lanes};
 use taut_core::math::Num;
@@ -170,7 +170,10 @@ impl World {
     pub(super) fn watch_passing_contacts(&mut self) {
         let mut last = None;
         for notice in self.work.solvers.notices() {
-            let Happening::Touched(colliders, manifold) = &notice.happening else { continue };
+            let Happening::Touched(colliders, Draft { manifold, .. }) = &notice.happening else { continue };
+            if !colliders.iter().any(|&slot| self.model.colliders[slot].properties.role.reports) {
+                continue;
+            }
             let body = self.model.colliders[colliders[0]].body;
             let pair = self.cache.pairs_of(body).find(|&slot| self.cache.pairs[slot].colliders == *colliders);
             let is_known = match pair {

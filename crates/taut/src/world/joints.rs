@@ -134,14 +134,21 @@ impl World {
         self.wake_joint(slot);
         let joint = &mut self.model.joints[slot];
         let old_layout = joint.layout;
-        joint.drives.get_or_insert_default()[axis as usize] = drive;
+        let old = std::mem::replace(&mut joint.drives.get_or_insert_default()[axis as usize], drive);
+        self.state.joints[index].loads[axis as usize] = 0.0;
+        // A controller changes only the numbers, and does so in every step.
+        if old.parts() == drive.parts()
+            && !(old.locks() || drive.locks())
+            && self.cache.joints[index].drive_forces.is_some()
+        {
+            return Ok(());
+        }
         joint.update_layout();
         self.cache.joints[index].follow_drives(joint);
         if joint.layout != old_layout {
             self.reclass_joint(slot);
         }
         self.state.joints[index] = self.with_turns_measured(&self.model.joints[slot], self.state.joints[index]);
-        self.state.joints[index].loads[axis as usize] = 0.0;
         Ok(())
     }
 

@@ -1,8 +1,9 @@
 //! Brings the pairs' manifolds up to date, and makes the changes to them that threads cannot make at once.
 
 use taut_core::arena::NONE;
-use taut_core::cache::{Extras, Manifold};
+use taut_core::cache::{Cache, Extras, Manifold};
 use taut_core::contact::{self, Change, DeferredPatch, Draft};
+use taut_core::solve::Happening;
 use taut_core::threads::prefetch;
 
 use super::World;
@@ -115,6 +116,37 @@ impl World {
         self.work.contacts = scratches;
     }
 
+    /// Gives the pairs the manifolds that islands found within the step, so that their forces are reported and kept.
+    pub(super) fn adopt_passing_contacts(&mut self) {
+        let mut has_searched = false;
+        for index in 0..self.work.solvers.notices().len() {
+            let Happening::Touched(colliders, draft) = self.work.solvers.notices()[index].happening else { continue };
+            let body = self.model.colliders[colliders[0]].body;
+            let find = |cache: &Cache| cache.pairs_of(body).find(|&slot| cache.pairs[slot].colliders == colliders);
+            // The next step would find the same pairs, and report it if there are too many.
+            if find(&self.cache).is_none() && !std::mem::replace(&mut has_searched, true) && self.find_pairs().is_err()
+            {
+                continue;
+            }
+            let is_awake = |pair: &u32| self.cache.pairs[*pair].bodies.iter().any(|&body| self.cache.is_awake(body));
+            if let Some(pair) = find(&self.cache).filter(is_awake) {
+                let next = self.cache.pairs[pair].first_manifold;
+                self.cache.pairs[pair].first_manifold = self.add_manifold(pair, &draft, next);
+                self.cache.pairs[pair].slack = Real::MIN;
+            }
+        }
+    }
+
+    /// Returns its slot. It comes before `next` in its pair's list.
+    fn add_manifold(&mut self, pair: u32, draft: &Draft, next: u32) -> u32 {
+        let dynamic = self.cache.pairs[pair].bodies.into_iter().filter(|&body| self.model.bodies[body].is_dynamic());
+        let colour = self.cache.graph.take_colour(dynamic);
+        let slot = self.cache.manifolds.insert(Manifold { pair, next, colour, ..draft.manifold });
+        self.link_manifold(slot);
+        self.set_extras(slot, &draft.extras);
+        slot
+    }
+
     /// Wakes the pair's bodies, and gives it these manifolds in place of its own.
     pub(crate) fn replace_manifolds(&mut self, pair: u32, drafts: &[Draft]) {
         let bodies = self.cache.pairs[pair].bodies;
@@ -127,17 +159,14 @@ impl World {
         let mut next = NONE;
         for draft in drafts.iter().rev() {
             if draft.predecessor == NONE {
-                let dynamic = bodies.into_iter().filter(|&body| self.model.bodies[body].is_dynamic());
-                let colour = self.cache.graph.take_colour(dynamic);
-                next = self.cache.manifolds.insert(Manifold { pair, next, colour, ..draft.manifold });
-                self.link_manifold(next);
+                next = self.add_manifold(pair, draft, next);
             } else {
                 let old = &mut self.cache.manifolds[draft.predecessor];
                 *old = Manifold { next, ..draft.in_place_of(old) };
                 next = draft.predecessor;
                 self.cache.reclass_manifold(next);
+                self.set_extras(next, &draft.extras);
             }
-            self.set_extras(next, &draft.extras);
         }
         self.cache.pairs[pair].first_manifold = next;
     }

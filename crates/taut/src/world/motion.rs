@@ -49,6 +49,14 @@ impl World {
         state.last_step = Some(LastStep { dt, eased_substep: eased_h });
         let update = MotionUpdate { model, state, cache, dt, pool: &mut work.pool, scratch: &mut work.motion };
         update.advance(work.islands.partition(), work.solvers.steps());
+        let partition = work.islands.partition();
+        for (island, _) in
+            partition.constrained_islands().iter().zip(&work.islands.records).filter(|(_, own)| own.searches)
+        {
+            for &slot in &partition.bodies()[island.bodies.clone()] {
+                cache.motions[slot as usize].searcher = island.key;
+            }
+        }
     }
 
     pub(super) fn isolate_diverged(&mut self) {

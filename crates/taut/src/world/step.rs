@@ -42,6 +42,7 @@ impl World {
         self.watch_contacts(dt);
         self.watch_passing_contacts();
         self.update_sleep();
+        self.adopt_passing_contacts();
         self.break_joints();
         self.isolate_diverged();
         self.events.clear();

@@ -1,7 +1,7 @@
 //! Reads bodies, colliders and joints.
 
 use taut_core::constraint::breaking;
-use taut_core::constraint::coordinates::Coordinate;
+use taut_core::constraint::coordinates::{self, Coordinate};
 use taut_core::dynamics::RigidBody;
 use taut_core::model::Collider;
 use taut_core::state::BodyState;
@@ -98,8 +98,10 @@ impl World {
         self.model.bodies.len() - 1
     }
 
-    pub(crate) fn joint_coordinates(&self, slot: u32) -> [Coordinate<f64>; 6] {
-        self.measure_joint(&self.model.joints[slot], &self.state.joints[slot as usize])
+    pub(crate) fn joint_coordinate(&self, slot: u32, axis: Axis) -> Coordinate<f64> {
+        let joint = &self.model.joints[slot];
+        let poses = [0, 1].map(|side| self.rigid(joint.bodies[side]).state.inertial_pose());
+        coordinates::measure_one(joint, poses, self.state.joints[slot as usize].turns_f64(), axis)
     }
 
     /// The mean force on a joint's second body, and the torque about its anchor.
@@ -269,14 +271,19 @@ impl<'a> JointRef<'a> {
 
     /// An axis's position: in m, or in rad counted on past a full turn.
     pub fn position(&self, axis: Axis) -> f64 {
-        self.world.joint_coordinates(self.slot)[axis as usize].value
+        self.world.joint_coordinate(self.slot, axis).value
     }
 
     /// An axis's velocity, in m/s or rad/s.
     pub fn velocity(&self, axis: Axis) -> Real {
-        let row = self.world.joint_coordinates(self.slot)[axis as usize];
+        self.position_and_velocity(axis).1
+    }
+
+    /// Both, for the cost of one.
+    pub(crate) fn position_and_velocity(&self, axis: Axis) -> (f64, Real) {
+        let row = self.world.joint_coordinate(self.slot, axis);
         let [a, b] = [0, 1].map(|side| self.world.rigid(self.world.model.joints[self.slot].bodies[side]).state);
-        row.rate(a, b) as Real
+        (row.value, row.rate(a, b) as Real)
     }
 
     /// The mean force or torque along a free axis over the last step, from all that acts on it, in N or N·m.

@@ -1,6 +1,6 @@
 //! Sorts the awake bodies into islands: sets of dynamic bodies that constraints tie together.
 //!
-//! The islands are a function of the graph alone, and are found again only when it has changed.
+//! The islands are a function of the graph and the siblings alone, and are found again only when it has changed.
 
 mod record;
 mod union_find;
@@ -156,7 +156,12 @@ impl Islands {
         if !std::mem::take(&mut cache.graph.changed) && self.built {
             return false;
         }
-        let edges = Edges { constraints: &cache.graph.constraints, active: &cache.active, joints: &model.joints };
+        let edges = Edges {
+            constraints: &cache.graph.constraints,
+            active: &cache.active,
+            joints: &model.joints,
+            siblings: &cache.siblings,
+        };
         self.union_find.join(edges, pool);
         self.label(cache);
         self.sort(edges, pool);

@@ -28,6 +28,8 @@ pub struct IslandRecord {
     pub joint_residual: ErrorEstimate,
     /// Whether its manifolds were rebuilt within the step.
     pub collided_again: bool,
+    /// Whether it will find its own contacts in the next step.
+    pub searches: bool,
     pub outcome: Outcome,
 }
 
@@ -48,6 +50,8 @@ pub struct IslandHistory {
     pub estimated_bodies: u8,
     /// The steps until the direct solver tries it again, after it was too costly.
     pub next_attempt: u8,
+    /// The steps until it is tried in joint space again, after that failed.
+    pub next_in_joint_space: u8,
     /// The steps until it may be given longer substeps again.
     pub next_softening: u8,
     /// The steps for which it stays with the direct solver once there is no sign that it must.
@@ -58,6 +62,8 @@ pub struct IslandHistory {
     pub failures: u8,
     /// How often the direct solver halves its substeps.
     pub halvings: u8,
+    /// The same in joint space.
+    pub joint_space_halvings: u8,
     /// The energy that it has lately gained from nothing, and that its contacts have lately taken, in J.
     pub gained: Real,
     pub lost: Real,

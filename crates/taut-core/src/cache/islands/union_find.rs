@@ -22,6 +22,7 @@ pub(super) struct Edges<'a> {
     pub constraints: &'a [Constraint],
     pub active: &'a ActiveSet,
     pub joints: &'a Arena<Joint>,
+    pub siblings: &'a [[u32; 2]],
 }
 
 impl Edges<'_> {
@@ -93,6 +94,11 @@ impl UnionFind {
         });
         for &[a, b] in self.runs.iter().flat_map(|run| &run.crossing) {
             unite(&mut self.parents, 0, a, b);
+        }
+        for bodies in edges.siblings {
+            if let [Activity::Dynamic(a), Activity::Dynamic(b)] = bodies.map(|slot| edges.active.activity(slot)) {
+                unite(&mut self.parents, 0, a, b);
+            }
         }
         // A parent is never after its child, so one pass in order flattens the trees.
         for index in 0..bodies {

@@ -74,6 +74,8 @@ pub struct Hull {
     /// The farthest vertex along the middle of each octant, from which to climb.
     octants: [u16; 8],
     pub extent: Extent,
+    /// The corners of a box about it, along its own axes.
+    pub span: (Vec3, Vec3),
     /// The radius of the largest ball about `extent.centre` that fits inside.
     pub inradius: Real,
     pub(super) mass: MassProperties,
@@ -187,6 +189,7 @@ impl Hull {
         let thickness = least(&|normal| 0.5 * (height(normal) + height(-normal)));
         let diagonal = |octant: usize| Vec3::from([1, 2, 4].map(|bit| if octant & bit == 0 { 1.0 } else { -1.0 }));
         Self {
+            span: super::span(vertices.iter().copied()),
             faces: normals.iter().map(face).collect(),
             edges,
             rings: Lists::new(members.into_iter().zip(&normals).map(|(all, &n)| ring(&points, all, n)).collect()),

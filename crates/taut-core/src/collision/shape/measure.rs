@@ -32,9 +32,19 @@ impl Shape {
         if let Some(piece) = self.convex(frame) {
             return piece.bounds();
         }
+        self.turned_box(&frame.axes)
+    }
+
+    /// The same, but for a hull the box about its own box, which is looser and far cheaper.
+    #[inline]
+    pub(crate) fn rough_bounds(&self, rotation: Quat) -> (Vec3, Vec3) {
+        if let Kind::Hull(_) = self.0 { self.turned_box(&Mat3::from_rotation(rotation)) } else { self.bounds(rotation) }
+    }
+
+    fn turned_box(&self, axes: &Mat3) -> (Vec3, Vec3) {
         let (centre, half) = self.own_box();
-        let centre = frame.axes * centre;
-        let half = turned_half(&frame.axes, half);
+        let centre = *axes * centre;
+        let half = turned_half(axes, half);
         (centre - half, centre + half)
     }
 

@@ -167,7 +167,7 @@ impl Shape {
             Kind::HeightField(field) => centre_and_half(&field.tree.bounds()),
             Kind::Compound(compound) => centre_and_half(&compound.tree.bounds()),
             _ => {
-                let (low, high) = self.piece(0).bounds();
+                let (low, high) = if let Kind::Hull(hull) = &self.0 { hull.span } else { self.piece(0).bounds() };
                 ((low + high) * 0.5, (high - low) * 0.5)
             }
         }

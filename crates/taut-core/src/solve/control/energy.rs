@@ -103,8 +103,7 @@ pub(super) fn judge(
     let Timing { dt, substeps, .. } = problem.timing;
     let kept = MEMORY / (MEMORY + dt);
     let lost = if has_contacts { (drives.net - energies.gain).at_least(0.0) as Real } else { 0.0 };
-    let bounded = |energy: Real| energy.at_least(0.0).at_most(Real::MAX).flushed();
-    history.lost = bounded(history.lost * kept + lost);
+    note_loss(history, lost, dt);
     history.gained = bounded(history.gained * kept + (energies.gain - drives.put_in) as Real);
 
     let mut error = ErrorEstimate::NONE;
@@ -129,6 +128,15 @@ pub(super) fn judge(
         error.note(Signal::Energy, (truncation / allowed.at_least(f64::MIN_POSITIVE)) as Real, worst);
     }
     (error, scales)
+}
+
+/// Adds a step in which contacts took so much energy to an island's history.
+pub(super) fn note_loss(history: &mut IslandHistory, lost: Real, dt: Real) {
+    history.lost = bounded(history.lost * (MEMORY / (MEMORY + dt)) + lost.at_least(0.0));
+}
+
+fn bounded(energy: Real) -> Real {
+    energy.at_least(0.0).at_most(Real::MAX).flushed()
 }
 
 /// An island's energies, and the body whose velocity changed most. Travel is seen from the ground if it `has_contacts`, and

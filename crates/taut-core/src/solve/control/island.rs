@@ -10,9 +10,10 @@ use crate::constraint::tension::GREATEST_TURN;
 use crate::dynamics::RigidBody;
 use crate::lanes::{Four, Lanes};
 use crate::math::Num;
-use crate::model::{Drive, Solver};
+use crate::model::{Drive, Motor, Solver};
 use crate::solve::direct::{DirectIsland, FEWEST_ITERATIONS};
-use crate::solve::notice::Notice;
+use crate::solve::joint_space::JointSpaceIsland;
+use crate::solve::notice::{Happening, Notice};
 use crate::solve::tolerance::Tolerances;
 use crate::solve::{Problem, Solution};
 use crate::state::JointState;
@@ -86,6 +87,7 @@ pub(super) fn deserves_a_look(problem: &Problem, index: usize, joints: Joints, r
     let history = &mut record.history;
     history.next_estimate = history.next_estimate.saturating_sub(1);
     history.next_attempt = history.next_attempt.saturating_sub(1);
+    history.next_in_joint_space = history.next_in_joint_space.saturating_sub(1);
     history.next_trial = history.next_trial.saturating_sub(1);
     if history.estimated_bodies != signature(island) {
         history.next_estimate = 0;
@@ -112,6 +114,7 @@ pub(super) fn signature(island: &Island) -> u8 {
 #[derive(Default)]
 pub(super) struct IslandControl {
     pub direct: DirectIsland,
+    joint_space: JointSpaceIsland,
     estimator: LoadEstimator,
     inspector: Inspector,
     terms: Vec<Energies<Real>>,
@@ -131,10 +134,17 @@ impl IslandControl {
             sags = self.estimator.predicted_error(problem, joints.count, &mut self.direct.subset)
                 > if held { RELEASE } else { 1.0 };
         }
-        if held || sags {
+        let is_actuated = is_actuated(problem, joints);
+        if held || sags || is_actuated {
             self.direct.subset.take_all(problem);
+            let steps = if sags { HOLD } else { 0 };
+            if self.solve_in_joint_space(problem, solution, joints, false, steps.max(2 * u8::from(is_actuated)))
+                || !(held || sags)
+            {
+                return;
+            }
             if self.load(problem, solution, joints, false) {
-                self.solve(problem, solution, joints, false, if sags { HOLD } else { 0 });
+                self.solve(problem, solution, joints, false, steps);
             } else if sags {
                 solution.records[0].history.next_estimate = 0;
             }
@@ -189,8 +199,11 @@ impl IslandControl {
                 // A blow is soon over, but an island that keeps failing is tried less and less often.
                 let hold = (2 * history.hold + 1).min(4 * HOLD);
                 solution.records[0].history = IslandHistory { hold, ..history };
-                self.direct.load(problem, solution, u64::MAX, true);
-                return self.solve(problem, solution, joints, true, hold - 1);
+                if !self.solve_in_joint_space(problem, solution, joints, true, hold.max(HOLD) - 1) {
+                    self.direct.load(problem, solution, u64::MAX, true);
+                    self.solve(problem, solution, joints, true, hold - 1);
+                }
+                return;
             }
         }
         solution.records[0].by_multigrid = piles::would_mend(
@@ -226,6 +239,56 @@ impl IslandControl {
         hold(problem, solution, &self.direct, steps, self.direct.has_loops(), may_stiffen(problem, joints, scales));
     }
 
+    /// Solves the subset in joint space, if it can, and holds it for `steps`. Whether the iterative solver would do is asked
+    /// only when its time runs out, since asking costs a good part of such a step.
+    fn solve_in_joint_space(
+        &mut self,
+        problem: &Problem,
+        solution: &mut Solution,
+        joints: Joints,
+        is_outdated: bool,
+        steps: u8,
+    ) -> bool {
+        if joints.count == 0 || solution.records[0].history.next_in_joint_space > 0 {
+            return false;
+        }
+        let budget = Budget::new(problem, 0, joints).step;
+        if !self.joint_space.solve(problem, solution, &mut self.direct.subset, budget, is_outdated) {
+            solution.records[0].history.next_in_joint_space = HOLD / 4;
+            return false;
+        }
+        self.notices.append(&mut self.joint_space.notices);
+        let mut left = steps;
+        for &slot in problem.slots {
+            let cache = solution.body(slot);
+            cache.loaded_steps = 0;
+            left = left.max(std::mem::take(&mut cache.direct_steps).saturating_sub(1));
+        }
+        solution.records[0].history.gained = 0.0;
+        solution.records[0].history.overlap = 0.0;
+        if left > 0 {
+            energy::note_loss(&mut solution.records[0].history, self.joint_space.lost as Real, problem.timing.dt);
+        } else {
+            let give = problem.timing.default_sag(1.0) / Tolerances::new(problem, 0).lasting_overlap(1.0);
+            let is_pressed = self.joint_space.contact_loads().any(|(slot, load)| {
+                let body = problem.context.bodies.get(slot).model;
+                load as Real * body.inverse_mass * give > body.thickness
+            });
+            if is_pressed || self.error_of_motion(problem, solution, joints).0.ratio > RELEASE {
+                let history = &mut solution.records[0].history;
+                history.hold = (2 * history.hold + 1).min(4 * HOLD);
+                left = history.hold;
+            }
+        }
+        solution.body(problem.islands[0].key).direct_steps = left;
+        solution.records[0].needs_direct = left > 0;
+        solution.records[0].searches = left > 0;
+        let siblings = self.joint_space.siblings(problem).filter(|_| left > 0).map(Happening::Siblings);
+        self.notices.extend(siblings.map(|happening| Notice { body: problem.islands[0].key, happening }));
+        solution.records[0].is_loaded = false;
+        true
+    }
+
     /// The errors of a step that its velocities show: in its energy, in how far a jointed body turns in a substep, and in creep.
     fn error_of_motion(
         &mut self,
@@ -256,6 +319,16 @@ impl IslandControl {
         }
         (error, scales)
     }
+}
+
+/// Whether a motor pushes with a force or through a spring. That takes a drive from piece to piece, and the iterative solver
+/// solves a whole tree again for each change, which costs more than a step in joint space.
+fn is_actuated(problem: &Problem, joints: Joints) -> bool {
+    let pushes = |drive: &Drive| drive.is_springy_servo() || matches!(drive.motor, Motor::Force(_));
+    joints
+        .starts
+        .iter()
+        .any(|&(index, _)| problem.context.joints[problem.constraints[index].slot as usize].any_drive(pushes))
 }
 
 /// Whether an island of contacts is at rest or on its way there. In motion that lasts, the direct solver's other gifts count.

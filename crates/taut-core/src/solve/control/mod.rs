@@ -76,6 +76,7 @@ impl ErrorControl {
             record.outcome.solver = Solver::Iterative;
             record.collided_again = false;
             record.by_multigrid = false;
+            record.searches = false;
             if island::deserves_a_look(problem, island, joints_of(joints, starts, island), record) {
                 candidates.push(island);
             }

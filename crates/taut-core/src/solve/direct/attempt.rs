@@ -1,10 +1,9 @@
 //! One try at an island's step: the time and the work that it has left, and the errors that it has met.
 
-use super::collisions::Findings;
-use super::detection::Moment;
 use super::tuning::Kick;
 use crate::cache::ErrorEstimate;
 use crate::math::Num;
+use crate::solve::collisions::{Findings, Moment};
 use crate::solve::tolerance::Tolerances;
 
 /// No drift is cut shorter than this share of the longest, to end at a blow or a meeting. A blow is struck early instead.

@@ -16,6 +16,7 @@ use crate::lanes::Lanes;
 use crate::math::{Num, Quat, Vec3};
 use crate::solve::Problem;
 use crate::solve::block::{self, Six};
+use crate::solve::collisions::PatchRows;
 
 /// The rows of a manifold between these bodies.
 pub(super) fn rows(problem: &Problem, draft: &Draft, bodies: [RigidBody; 2]) -> ContactRows {
@@ -109,19 +110,26 @@ fn surface(Problem { context, timing, .. }: &Problem, draft: &Draft, bodies: [Ri
     }
 }
 
-/// Gives a manifold its new gaps and forces, and adds its rows' impulses to its means over a step of `dt`.
-pub(super) fn store(manifold: &mut Manifold, patch: &ContactRows, dt: f64) {
-    let mut points: Points<Real> = manifold.points.unpack();
-    for (i, point) in patch.points().iter().enumerate() {
-        points.separation.0[i] = point.separation as Real;
-        points.force.0[i] = (point.force as Real).flushed();
-        manifold.loads[i] += (point.total / dt) as Real;
+impl PatchRows for ContactRows {
+    const FOLLOWS_POINTS: bool = false;
+
+    fn load(&self) -> f64 {
+        self.load()
     }
-    manifold.points = Lanes::pack(points);
-    manifold.friction = Lanes::pack(FrictionForces {
-        force: patch.friction.to_real().flushed(),
-        roll_x: (patch.resistance[1] as Real).flushed(),
-        roll_y: (-patch.resistance[0] as Real).flushed(),
-        mean: manifold.friction.unpack::<FrictionForces<Real>>().mean + (patch.total_friction / dt).to_real(),
-    });
+
+    fn store(&self, manifold: &mut Manifold, dt: f64) {
+        let mut points: Points<Real> = manifold.points.unpack();
+        for (i, point) in self.points().iter().enumerate() {
+            points.separation.0[i] = point.separation as Real;
+            points.force.0[i] = (point.force as Real).flushed();
+            manifold.loads[i] += (point.total / dt) as Real;
+        }
+        manifold.points = Lanes::pack(points);
+        manifold.friction = Lanes::pack(FrictionForces {
+            force: self.friction.to_real().flushed(),
+            roll_x: (self.resistance[1] as Real).flushed(),
+            roll_y: (-self.resistance[0] as Real).flushed(),
+            mean: manifold.friction.unpack::<FrictionForces<Real>>().mean + (self.total_friction / dt).to_real(),
+        });
+    }
 }

@@ -1,15 +1,15 @@
 //! When an island collides again within a step, and which pairs do.
 
-use super::collisions::{Findings, NearPair, Placed};
+use super::body::DirectBody;
+use super::contacts;
 use super::island::DirectIsland;
 use crate::Real;
 use crate::arena::NONE;
 use crate::cache::Travel;
-use crate::collision::bvh::Aabb;
 use crate::math::Num;
 use crate::solve::Problem;
-use crate::solve::block;
-use crate::solve::envelope::{Envelope, add_neighbours};
+use crate::solve::block::{self, Six};
+use crate::solve::collisions::{Findings, Moment, Placement};
 use crate::solve::tolerance::Tolerances;
 
 /// The operations that one test of two convex pieces counts for.
@@ -17,44 +17,25 @@ const TEST_WORK: u64 = 8;
 /// A pair that moves by less than this share of its half width in a step sinks in by nothing that counts.
 const STILL: Real = 1e-4;
 
-/// What an island knows of the space around it.
+/// How an island's bodies move.
 #[derive(Default)]
-pub(super) struct Lookout {
-    /// One for each movable body. None if the island is only part of one.
-    envelopes: Vec<Envelope>,
-    /// The colliders of the bodies that have left their first envelopes, each with its new box.
-    boxes: Vec<(u32, Aabb)>,
-    found: Vec<[u32; 2]>,
+pub(super) struct Travels {
     /// For each body, how far it moves in a second.
     speeds: Vec<Travel>,
     /// For each body, how far the latest kick sends it in the coming drift from where its contacts were sought, in m.
     unforeseen: Vec<Real>,
 }
 
-/// A kick's place in its step, in s.
-#[derive(Clone, Copy)]
-pub(super) struct Moment {
-    pub elapsed: f64,
-    /// The lengths of the drifts before it and after it.
-    pub past: f64,
-    pub ahead: f64,
+fn placement(body: &DirectBody, velocity: Six) -> Placement {
+    let (linear, angular) = block::split(velocity);
+    Placement { pose: body.pose, linear, angular }
 }
 
 impl DirectIsland {
-    /// Makes ready for a step. An island that `is_whole` looks beyond its own pairs.
-    pub(super) fn start_lookout(&mut self, problem: &Problem, tolerances: &Tolerances, is_whole: bool) {
-        let slots = self.subset.bodies.iter().filter(|_| is_whole);
-        self.lookout.envelopes.clear();
-        self.lookout.envelopes.extend(slots.map(|&slot| Envelope::foretold(problem, slot, tolerances)));
-        self.lookout.boxes.clear();
-    }
-
     /// Before a kick: collides again the pairs that the past drift and the one ahead take beyond their slack.
     pub(super) fn collide_ahead(&mut self, problem: &Problem, moment: Moment) -> Findings {
         self.take_velocities();
-        for (envelope, body) in self.lookout.envelopes.iter_mut().zip(&self.bodies) {
-            envelope.turn(body.angular.to_real(), moment.past as Real);
-        }
+        self.lookout.turn(|place| self.bodies[place].angular, moment.past);
         self.look_around(problem, moment);
         if self.collisions.pairs.is_empty() {
             return Findings::default();
@@ -63,7 +44,7 @@ impl DirectIsland {
         let closes = moment.ahead == 0.0;
         let mut any = false;
         for near in &mut self.collisions.pairs {
-            let speed = near.relative(&self.lookout.speeds);
+            let speed = near.relative(&self.travels.speeds);
             near.pair.slack -= speed * moment.past as Real;
             let ahead =
                 if closes && near.pair.first_manifold != NONE { problem.timing.dt } else { moment.ahead as Real };
@@ -76,7 +57,7 @@ impl DirectIsland {
                 let is_loaded = self.collisions.load_of(index, &self.patches).is_some_and(|load| load > 0.0);
                 let near = &mut self.collisions.pairs[index];
                 near.due |=
-                    is_loaded && near.relative(&self.lookout.speeds) * problem.timing.dt > STILL * near.thickness;
+                    is_loaded && near.relative(&self.travels.speeds) * problem.timing.dt > STILL * near.thickness;
                 any |= near.due;
             }
         }
@@ -96,7 +77,7 @@ impl DirectIsland {
         }
         self.measure_speeds(problem);
         self.measure_unforeseen(problem, moment.ahead);
-        let Lookout { speeds, unforeseen, .. } = &self.lookout;
+        let Travels { speeds, unforeseen } = &self.travels;
         let mut any = [false; 2];
         for index in 0..self.collisions.pairs.len() {
             let load = self.collisions.load_of(index, &self.patches);
@@ -128,8 +109,8 @@ impl DirectIsland {
     }
 
     fn measure_speeds(&mut self, problem: &Problem) {
-        self.lookout.speeds.clear();
-        self.lookout.speeds.extend(self.subset.slots().zip(&self.system.velocities).map(|(slot, &velocity)| {
+        self.travels.speeds.clear();
+        self.travels.speeds.extend(self.subset.slots().zip(&self.system.velocities).map(|(slot, &velocity)| {
             let (linear, angular) = block::split(velocity);
             Travel {
                 shift: linear.to_real(),
@@ -140,7 +121,7 @@ impl DirectIsland {
 
     /// A body that is only slowed goes nowhere new, and its fall is in every margin.
     fn measure_unforeseen(&mut self, problem: &Problem, span: f64) {
-        let Lookout { speeds, unforeseen, .. } = &mut self.lookout;
+        let Travels { speeds, unforeseen } = &mut self.travels;
         let bodies = self.subset.slots().zip(&self.bodies).zip(&self.system.velocities);
         unforeseen.clear();
         unforeseen.extend(bodies.zip(&*speeds).map(|(((slot, body), &velocity), speed)| {
@@ -152,9 +133,9 @@ impl DirectIsland {
     }
 
     fn collide(&mut self, problem: &Problem, span: f64, widens: bool) -> Findings {
-        let placed = Placed { subset: &self.subset, bodies: &self.bodies, velocities: &self.system.velocities };
+        let placed = |place: usize| placement(&self.bodies[place], self.system.velocities[place]);
         let tests = self.collisions.tests();
-        let findings = self.collisions.collide(problem, placed, &self.patches, span as Real, widens);
+        let findings = self.collisions.collide(problem, &self.subset, placed, &self.patches, span as Real, widens);
         let work = TEST_WORK * u64::from(self.collisions.tests().wrapping_sub(tests));
         self.work += work;
         self.collision_work += work;
@@ -163,47 +144,28 @@ impl DirectIsland {
 
     fn renew_rows(&mut self, problem: &Problem, findings: &Findings) {
         if findings.has_new_rows {
-            self.collisions.make_rows(problem, &mut self.system, self.joints.len(), &mut self.patches);
+            self.make_rows(problem);
             self.cost = self.system.plan(u64::MAX).unwrap_or(self.cost);
         }
     }
 
-    /// Gives a new envelope to each body that the system's velocities take out of its own, and takes in the pairs there.
+    /// Makes the system's patches those of the manifolds. Rows that are still good are kept.
+    pub(super) fn make_rows(&mut self, problem: &Problem) {
+        self.system.truncate(self.joints.len());
+        std::mem::swap(&mut self.patches, &mut self.old_patches);
+        self.collisions.make_rows(problem, &self.old_patches, &mut self.patches, |source| {
+            let mut rows = source.old.copied().unwrap_or_else(|| contacts::rows(problem, source.draft, source.bodies));
+            rows.sunk += source.sunk as f64;
+            contacts::add_jacobian(&mut self.system, &source.draft.manifold, source.near.places);
+            rows
+        });
+    }
+
+    /// Takes in the pairs that the system's velocities lead to.
     fn look_around(&mut self, problem: &Problem, moment: Moment) {
-        let Lookout { envelopes, boxes, found, .. } = &mut self.lookout;
-        let model = problem.context.model;
-        let left = problem.timing.dt - moment.elapsed as Real;
-        found.clear();
-        for (place, envelope) in envelopes.iter_mut().enumerate().filter(|_| moment.ahead > 0.0) {
-            let slot = self.subset.bodies[place];
-            let pose = self.bodies[place].pose;
-            let (linear, angular) = block::split(self.system.velocities[place]);
-            let mut later = *envelope;
-            later.turn(angular.to_real(), moment.ahead as Real);
-            if later.holds(&model.bodies[slot], pose.position + linear * moment.ahead) {
-                continue;
-            }
-            *envelope = Envelope::new(&model.bodies[slot], pose.position, [linear.to_real(), angular.to_real()], left);
-            boxes.retain(|&(collider, _)| model.colliders[collider].body != slot);
-            let others = boxes.len();
-            for (collider, area) in envelope.boxes(problem, slot, pose, left) {
-                add_neighbours(problem, collider, &area, found);
-                let strays = boxes[..others].iter().filter(|(other, reached)| {
-                    reached.overlaps(&area)
-                        && model.always_collide(&model.colliders[collider], &model.colliders[*other])
-                });
-                found.extend(strays.map(|&(other, _)| model.in_pair_order([collider, other])));
-                boxes.push((collider, area));
-            }
-            self.work += TEST_WORK * (boxes.len() - others) as u64;
-        }
-        if found.is_empty() {
-            return;
-        }
-        found.sort_unstable();
-        found.dedup();
-        found.retain(|&colliders| self.collisions.find(colliders).is_none());
-        self.collisions.add_pairs(found.iter().map(|&colliders| NearPair::new(problem, &mut self.subset, colliders)));
+        let placed = |place: usize| placement(&self.bodies[place], self.system.velocities[place]);
+        let searches = self.lookout.look_around(problem, &mut self.subset, &mut self.collisions, placed, moment);
+        self.work += TEST_WORK * searches;
         self.add_late_bodies(problem, moment);
     }
 

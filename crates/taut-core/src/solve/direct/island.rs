@@ -1,9 +1,8 @@
 //! An island's bodies and constraints in the direct solver: how they are taken in, and how they are given back.
 
 use super::body::DirectBody;
-use super::collisions::Collisions;
 use super::contact_rows::ContactRows;
-use super::detection::Lookout;
+use super::detection::Travels;
 use super::joint_row::JointRow;
 use super::joints::DirectJoint;
 use super::limbs::Limbs;
@@ -13,6 +12,7 @@ use crate::Real;
 use crate::dynamics::BodyStep;
 use crate::math::{Num, Vec3};
 use crate::model::{Drive, Joint};
+use crate::solve::collisions::{Collisions, Lookout};
 use crate::solve::notice::{Happening, Notice};
 use crate::solve::spanning_tree::{GROUND, Loops};
 use crate::solve::subset::Subset;
@@ -40,7 +40,10 @@ pub struct DirectIsland {
     pub(super) ends_ahead: Vec<BodyJacobian>,
     pub(super) collisions: Collisions,
     pub(super) lookout: Lookout,
+    pub(super) travels: Travels,
     pub(super) patches: Vec<ContactRows>,
+    /// As they were before the last collision.
+    pub(super) old_patches: Vec<ContactRows>,
     /// The patches, and the forces of the joints' rows, as they were before a kick.
     pub(super) saved_patches: Vec<ContactRows>,
     pub(super) saved_forces: Vec<f64>,
@@ -101,7 +104,7 @@ impl DirectIsland {
         }
         self.add_bodies(problem);
         self.ends_ahead.clone_from(&self.system.ends);
-        self.collisions.make_rows(problem, &mut self.system, self.joints.len(), &mut self.patches);
+        self.make_rows(problem);
         let Some(cost) = self.system.plan(most_work) else { return false };
         self.cost = cost;
         self.measure(context.joints, problem.islands[self.subset.island].tolerance as f64);

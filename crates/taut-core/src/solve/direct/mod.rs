@@ -5,7 +5,7 @@
 //!
 //! - `pattern`, `factor` and `system` are the linear algebra.
 //! - `body`, `sway`, `joint_row`, `friction` and `contact_rows` are the physics.
-//! - `island`, `joints`, `row_builder`, `contacts` and `collisions` carry a problem there and back.
+//! - `island`, `joints`, `row_builder` and `contacts` carry a problem there and back.
 //! - `newton` and `arcs` solve a kick, and `kick` sets it up and accounts for it.
 //! - `detection` and `impacts` find and strike what the bodies meet on the way.
 //! - `step` takes a step, as one `attempt` or more, judged by its `measures`.
@@ -13,7 +13,6 @@
 mod arcs;
 mod attempt;
 mod body;
-mod collisions;
 mod contact_rows;
 mod contacts;
 mod detection;

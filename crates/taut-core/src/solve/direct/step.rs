@@ -81,7 +81,7 @@ impl DirectIsland {
                 dissipated: 0.0,
                 lost: solution.records[island].history.lost as f64,
             };
-            self.start_lookout(problem, &tolerances, is_whole);
+            self.lookout.start(problem, &self.subset, &tolerances, is_whole);
             for solved in &mut self.joints {
                 solved.may_break = is_whole && problem.context.joints[solved.slot].can_break();
             }

@@ -3,12 +3,11 @@
 use crate::constraint::softness::TunedSpring;
 use crate::math::Num;
 use crate::model::Softness;
+use crate::solve::collisions::CORRECTION;
 
 /// A rigid row resists a change of speed as this many times the island's mass would. Each iteration on an exact one then
 /// leaves under 1 % of its error, and a mass ratio of a million still leaves digits to spare.
 pub const STIFFNESS: f64 = 150.0;
-/// The share of an error of position that one drift corrects. Any faster makes a snapping rope whip.
-pub const CORRECTION: f64 = 0.25;
 
 /// The time that an impact stands for, as a share of the usual substep: too short for any force to count.
 const INSTANT: f64 = 1e-9;

@@ -182,20 +182,10 @@ impl Node {
     /// Its spatial inertia about the island's origin.
     #[inline(always)]
     pub fn mass_at_origin(&self) -> Block {
-        let m = self.mass as f64;
-        let Vec3 { x, y, z } = self.centre.to_f64();
-        let d = (self.inertia.diagonal + Vec3::splat(self.extra_inertia)).to_f64();
-        let xy = self.inertia.xy as f64 - m * x * y;
-        let xz = self.inertia.xz as f64 - m * x * z;
-        let yz = self.inertia.yz as f64 - m * y * z;
-        [
-            [m, 0.0, 0.0, 0.0, m * z, -m * y],
-            [0.0, m, 0.0, -m * z, 0.0, m * x],
-            [0.0, 0.0, m, m * y, -m * x, 0.0],
-            [0.0, -m * z, m * y, d.x + m * (y * y + z * z), xy, xz],
-            [m * z, 0.0, -m * x, xy, d.y + m * (x * x + z * z), yz],
-            [-m * y, m * x, 0.0, xz, yz, d.z + m * (x * x + y * y)],
-        ]
+        let Sym3 { diagonal, xy, xz, yz } = self.inertia;
+        let diagonal = (diagonal + Vec3::splat(self.extra_inertia)).to_f64();
+        let inertia = Sym3 { diagonal, xy: xy as f64, xz: xz as f64, yz: yz as f64 };
+        block::spatial_inertia(self.mass as f64, self.centre.to_f64(), inertia)
     }
 
     /// A twist about the island's origin, at its own centre.

@@ -17,15 +17,15 @@ use crate::{Error, Real, Softness, Vec3};
 structs! {
     struct Cache {
         bodies, motions, histories, joints, pairs, manifolds, extras, active, awake_pairs, graph, broad, edited,
-        breakable_joints, has_loaded_pairs, window_clock
+        breakable_joints, has_loaded_pairs, siblings, window_clock
     }
     struct BodyCache { clearance, first_pair, drift, flying, edited, direct_steps, loaded_steps, stiffening, stiffens_heap, compensation }
     struct Compensation { position, velocity, momentum }
-    struct Motion { past, ahead, stale, refitted, awake }
+    struct Motion { past, ahead, stale, refitted, awake, searcher }
     struct Drift { windows }
     struct WindowClock { elapsed, lengths }
     struct Travel { shift, swing }
-    struct IslandHistory { next_estimate, estimated_bodies, next_attempt, next_softening, hold, next_trial, failures, halvings, gained, lost, overlap }
+    struct IslandHistory { next_estimate, estimated_bodies, next_attempt, next_in_joint_space, next_softening, hold, next_trial, failures, halvings, joint_space_halvings, gained, lost, overlap }
     struct JointCache { forces, drive_forces, graph_index, colour }
 
     struct Pair {

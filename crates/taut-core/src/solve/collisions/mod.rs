@@ -1,10 +1,11 @@
 //! An island's own copy of its pairs and manifolds, which collides again between substeps as the bodies move.
 
-use super::body::DirectBody;
-use super::contact_rows::ContactRows;
-use super::contacts;
-use super::system::System;
-use super::tuning::CORRECTION;
+mod lookout;
+mod pair;
+
+pub use lookout::{Lookout, Moment};
+pub use pair::NearPair;
+
 use crate::arena::{NONE, chain};
 use crate::cache::{ContactFrame, Extras, FrictionForces, Manifold, Pair, Points, Travel};
 use crate::collision::narrow::{self, Moving, Patch};
@@ -12,58 +13,45 @@ use crate::contact::{ContactScratch, Draft, Query, RESTING_MARGIN, Surfaces, Sur
 use crate::dynamics::RigidBody;
 use crate::lanes::{Four, Lanes};
 use crate::math::Num;
-use crate::solve::block::{self, Six};
 use crate::solve::notice::Happening;
 use crate::solve::subset::Subset;
 use crate::solve::tolerance::Tolerances;
 use crate::solve::{Problem, Solution};
 use crate::state::BodyState;
-use crate::{Real, Vec3};
+use crate::{Pose, Real, Vec3};
 
-pub(super) struct NearPair {
-    /// Its lists, of manifolds and of each movable body's pairs, are the island's.
-    pub pair: Pair,
-    pub places: [u32; 2],
-    /// Half the least width of the thinner collider.
-    pub thickness: Real,
-    /// Whether one of its bodies is another island's. Such a pair has no manifolds.
-    pub is_foreign: bool,
-    pub due: bool,
-    /// What its margin is to be widened by, in m.
-    pub widening: Real,
-    /// The deepest overlap that its rows knew of when it last fell due.
-    known_overlap: Real,
-}
+/// The share of an error of position that one drift corrects. Any faster makes a snapping rope whip.
+pub const CORRECTION: f64 = 0.25;
 
-impl NearPair {
-    /// One that the world does not have, or that reaches another island.
-    pub fn new(problem: &Problem, subset: &mut Subset, colliders: [u32; 2]) -> Self {
-        let mut near = Self::of(problem, Pair { slack: Real::MIN, ..Pair::new(problem.context.model, colliders) });
-        let is_foreign = |slot: u32| problem.context.bodies.get(slot).model.is_dynamic() && !subset.holds(slot);
-        near.is_foreign = near.pair.bodies.into_iter().any(is_foreign);
-        near.places = near.pair.bodies.map(|slot| subset.add(slot));
-        near
-    }
-
-    fn of(problem: &Problem, pair: Pair) -> Self {
-        let [a, b] = pair.colliders.map(|slot| problem.context.colliders[slot as usize].extent.thickness);
-        let thickness = a.at_most(b);
-        Self { pair, places: [0; 2], thickness, is_foreign: false, due: false, widening: 0.0, known_overlap: 0.0 }
-    }
-
-    /// How far it moves, given how far each of the island's bodies does.
-    #[inline(always)]
-    pub fn relative(&self, travels: &[Travel]) -> Real {
-        travels[self.places[0] as usize].relative_to(&travels[self.places[1] as usize])
-    }
-}
-
-/// An island's bodies where they are now, with the velocities at which they go on.
+/// One of an island's bodies where it is now, with the velocities at which it goes on.
 #[derive(Clone, Copy)]
-pub(super) struct Placed<'a> {
-    pub subset: &'a Subset,
-    pub bodies: &'a [DirectBody],
-    pub velocities: &'a [Six],
+pub struct Placement {
+    pub pose: Pose<f64>,
+    pub linear: Vec3<f64>,
+    pub angular: Vec3<f64>,
+}
+
+/// A solver's own form of a manifold.
+pub trait PatchRows: Copy {
+    /// As [`Surroundings::follows_points`].
+    const FOLLOWS_POINTS: bool;
+
+    /// Its latest normal force, in N.
+    fn load(&self) -> f64;
+    /// Gives a manifold its new gaps and forces, and adds the impulses so far to its means over a step of `dt`.
+    fn store(&self, manifold: &mut Manifold, dt: f64);
+}
+
+/// What a manifold's rows are made from.
+pub struct PatchSource<'a, R> {
+    pub draft: &'a Draft,
+    pub near: &'a NearPair,
+    /// As of the last collision.
+    pub bodies: [RigidBody<'a>; 2],
+    /// Its last rows, if they are still good.
+    pub old: Option<&'a R>,
+    /// The overlap that its last rows did not know of.
+    pub sunk: Real,
 }
 
 struct NearManifold {
@@ -79,7 +67,7 @@ struct NearManifold {
 }
 
 #[derive(Default)]
-pub(super) struct Collisions {
+pub struct Collisions {
     pub pairs: Vec<NearPair>,
     /// Each pair's colliders, the lower slot first, and its place. They are in order.
     index: Vec<([u32; 2], u32)>,
@@ -89,7 +77,6 @@ pub(super) struct Collisions {
     /// For each of the island's bodies, as of the last collision.
     states: Vec<BodyState>,
     ahead: Vec<Travel>,
-    old_rows: Vec<ContactRows>,
     scratch: ContactScratch,
     /// Whether any pair has collided again.
     pub has_changed: bool,
@@ -97,7 +84,7 @@ pub(super) struct Collisions {
 
 /// What colliding again showed.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Findings {
+pub struct Findings {
     /// Whether the rows must be made again.
     pub has_new_rows: bool,
     /// The worst overlap that no row had foreseen, over the half width of the thinner body, and that body's place.
@@ -116,11 +103,6 @@ impl Collisions {
     pub fn load(&mut self, problem: &Problem, solution: &mut Solution, subset: &mut Subset, is_outdated: bool) {
         let context = &problem.context;
         self.pairs.clear();
-        self.index.clear();
-        self.manifolds.clear();
-        self.first_pairs.clear();
-        self.first_pairs.resize(subset.bodies.len(), NONE);
-        self.has_changed = false;
         for &slot in &subset.bodies {
             let pairs = chain(solution.body(slot).first_pair, |pair| context.pairs[pair as usize].next_of(slot));
             for pair in pairs.map(|pair| &context.pairs[pair as usize]).filter(|pair| !(pair.muted || pair.role.sensor))
@@ -128,16 +110,37 @@ impl Collisions {
                 let other = pair.bodies[1 - pair.side(slot)];
                 let is_dynamic = context.bodies.get(other).model.is_dynamic();
                 if !is_dynamic || (other > slot && subset.holds(other)) {
-                    let slack = if is_outdated && pair.first_manifold != NONE { Real::MIN } else { pair.slack };
-                    self.pairs.push(NearPair::of(problem, Pair { first_manifold: NONE, slack, ..*pair }));
+                    self.pairs.push(NearPair::copied(problem, pair, is_outdated));
                 }
             }
         }
+        self.load_manifolds(problem, solution, subset);
+    }
+
+    /// As [`load`](Self::load), but only the pairs that have manifolds.
+    pub fn load_touching(&mut self, problem: &Problem, solution: &Solution, subset: &mut Subset, is_outdated: bool) {
+        self.pairs.clear();
+        for &index in subset.constraints.iter().filter(|&&index| problem.constraints[index].class.is_contact()) {
+            let pair = &problem.context.pairs[solution.read_manifold(index).pair as usize];
+            if pair.first_manifold == problem.constraints[index].slot {
+                self.pairs.push(NearPair::copied(problem, pair, is_outdated));
+            }
+        }
+        self.load_manifolds(problem, solution, subset);
+    }
+
+    fn load_manifolds(&mut self, problem: &Problem, solution: &Solution, subset: &mut Subset) {
+        let context = &problem.context;
+        self.index.clear();
+        self.manifolds.clear();
+        self.first_pairs.clear();
+        self.first_pairs.resize(subset.bodies.len(), NONE);
+        self.has_changed = false;
         self.pairs.sort_unstable_by_key(|near| near.pair.colliders);
         self.pairs.iter_mut().for_each(|near| near.places = near.pair.bodies.map(|slot| subset.add(slot)));
         self.link(0);
         for &index in subset.constraints.iter().rev().filter(|&&index| problem.constraints[index].class.is_contact()) {
-            let mut manifold = *solution.manifold(index);
+            let mut manifold = *solution.read_manifold(index);
             let extras = manifold.extras(problem.constraints[index].slot, context.extras);
             let Some(near) = self.find(context.pairs[manifold.pair as usize].colliders) else { continue };
             manifold.loads = [0.0; 4];
@@ -171,9 +174,16 @@ impl Collisions {
     }
 
     /// The latest force between a pair, in N, if it has rows.
-    pub fn load_of(&self, near: usize, patches: &[ContactRows]) -> Option<f64> {
+    pub fn load_of(&self, near: usize, patches: &[impl PatchRows]) -> Option<f64> {
         let rows = listed(&self.manifolds, &self.pairs[near].pair).filter_map(|(_, own)| own.rows);
         rows.map(|rows| patches[rows].load()).reduce(|sum, load| sum + load)
+    }
+
+    /// The least gap of a pair's manifolds, if it has any.
+    #[inline(always)]
+    pub fn least_gap(&self, near: usize) -> Option<Real> {
+        let live = listed(&self.manifolds, &self.pairs[near].pair).filter(|(_, own)| own.live);
+        live.map(|(_, own)| own.draft.manifold.gap()).reduce(Num::at_most)
     }
 
     fn add(&mut self, near: usize, mut draft: Draft, constraint: Option<usize>) {
@@ -182,10 +192,15 @@ impl Collisions {
         self.manifolds.push(NearManifold { draft, constraint, live: true, sunk: 0.0, rows: None });
     }
 
-    /// Makes the system's patches those of its manifolds. Rows that are still good are kept.
-    pub fn make_rows(&mut self, problem: &Problem, system: &mut System, joints: usize, patches: &mut Vec<ContactRows>) {
-        system.truncate(joints);
-        std::mem::swap(patches, &mut self.old_rows);
+    /// Fills `patches` with the rows that `make` gives for each manifold. They were `old_rows` until now.
+    #[inline(always)]
+    pub fn make_rows<R>(
+        &mut self,
+        problem: &Problem,
+        old_rows: &[R],
+        patches: &mut Vec<R>,
+        mut make: impl FnMut(PatchSource<R>) -> R,
+    ) {
         patches.clear();
         for near in &self.pairs {
             let mut index = near.pair.first_manifold;
@@ -196,39 +211,42 @@ impl Collisions {
                         let body = problem.context.bodies.get(near.pair.bodies[side]);
                         RigidBody { state: self.states.get(near.places[side] as usize).unwrap_or(body.state), ..body }
                     });
-                    let old = own.rows.replace(patches.len());
-                    let mut rows =
-                        old.map_or_else(|| contacts::rows(problem, &own.draft, bodies), |old| self.old_rows[old]);
-                    rows.sunk += std::mem::take(&mut own.sunk) as f64;
-                    patches.push(rows);
-                    contacts::add_jacobian(system, &own.draft.manifold, near.places);
+                    let old = own.rows.replace(patches.len()).map(|old| &old_rows[old]);
+                    let sunk = std::mem::take(&mut own.sunk);
+                    patches.push(make(PatchSource { draft: &own.draft, near, bodies, old, sunk }));
                 }
             }
         }
     }
 
     /// Finds the patches of the pairs that are due, for a drift of `span`. With `widens`, each has its own wider margin.
-    pub fn collide(
+    pub fn collide<R: PatchRows>(
         &mut self,
         problem: &Problem,
-        placed: Placed,
-        patches: &[ContactRows],
+        subset: &Subset,
+        placed: impl Fn(usize) -> Placement,
+        patches: &[R],
         span: Real,
         widens: bool,
     ) -> Findings {
         let context = &problem.context;
-        let subset = placed.subset;
         let mut findings = Findings::default();
         self.has_changed = true;
-        self.follow(problem, placed, span);
+        self.follow(problem, subset, placed, span);
         let states = std::mem::take(&mut self.states);
         let body = |slot: u32| {
             let body = context.bodies.get(slot);
             RigidBody { state: subset.find(slot).map_or(body.state, |place| &states[place]), ..body }
         };
         let gravity = context.settings.gravity;
-        let around =
-            Surroundings { body, colliders: context.colliders, broad: context.broad, gravity, dt: problem.timing.dt };
+        let around = Surroundings {
+            body,
+            colliders: context.colliders,
+            broad: context.broad,
+            gravity,
+            dt: problem.timing.dt,
+            follows_points: R::FOLLOWS_POINTS,
+        };
         for index in 0..self.pairs.len() {
             if !self.pairs[index].due {
                 continue;
@@ -285,21 +303,21 @@ impl Collisions {
     }
 
     /// Brings its states up to date, and finds each body's travel in a drift.
-    fn follow(&mut self, problem: &Problem, placed: Placed, span: Real) {
+    fn follow(&mut self, problem: &Problem, subset: &Subset, placed: impl Fn(usize) -> Placement, span: Real) {
         self.states.clear();
         self.ahead.clear();
-        for ((slot, body), &velocity) in placed.subset.slots().zip(placed.bodies).zip(placed.velocities) {
+        for (place, slot) in subset.slots().enumerate() {
             let RigidBody { model, state } = problem.context.bodies.get(slot);
-            let (linear, angular) = block::split(velocity);
+            let Placement { pose, linear, angular } = placed(place);
             let [linear, angular] = [linear.to_real(), angular.to_real()];
             self.ahead.push(Travel { shift: linear * span, swing: model.swing_in(angular.length() * span) });
-            let rotation = body.pose.rotation.to_real();
-            self.states.push(BodyState { position: body.pose.position, rotation, linear, angular, ..*state });
+            let rotation = pose.rotation.to_real();
+            self.states.push(BodyState { position: pose.position, rotation, linear, angular, ..*state });
         }
     }
 
     /// Gives a pair's manifolds what their rows have found, and drops the rows. Returns whether it had any.
-    fn put_rows_away(&mut self, near: usize, patches: &[ContactRows], dt: Real) -> bool {
+    fn put_rows_away(&mut self, near: usize, patches: &[impl PatchRows], dt: Real) -> bool {
         let near = &mut self.pairs[near];
         near.known_overlap = 0.0;
         let mut any = false;
@@ -307,7 +325,7 @@ impl Collisions {
         while let Some(own) = self.manifolds.get_mut(index as usize) {
             index = own.draft.manifold.next;
             if let Some(rows) = own.rows.take() {
-                contacts::store(&mut own.draft.manifold, &patches[rows], dt as f64);
+                patches[rows].store(&mut own.draft.manifold, dt as f64);
                 near.known_overlap = near.known_overlap.at_least(own.draft.manifold.overlap());
                 any = true;
             }
@@ -383,11 +401,11 @@ impl Collisions {
     }
 
     /// Gives the world's manifolds their places and their forces at the end of the step. Returns the deepest overlap.
-    pub fn store(&mut self, solution: &mut Solution, patches: &[ContactRows], dt: Real) -> Real {
+    pub fn store(&mut self, solution: &mut Solution, patches: &[impl PatchRows], dt: Real) -> Real {
         let mut deepest = 0.0;
         for own in &mut self.manifolds {
             if let Some(rows) = own.rows {
-                contacts::store(&mut own.draft.manifold, &patches[rows], dt as f64);
+                patches[rows].store(&mut own.draft.manifold, dt as f64);
             }
             deepest = own.draft.manifold.overlap().at_least(deepest);
             if let Some(index) = own.constraint {
@@ -398,13 +416,13 @@ impl Collisions {
         deepest
     }
 
-    /// After [`store`](Self::store): the patches that users watch, which pushed, and which the world has no manifold for.
+    /// After [`store`](Self::store): the patches which pushed, and which the world has no manifold for.
     pub fn passing_contacts(&self) -> impl Iterator<Item = Happening> {
-        self.pairs.iter().filter(|near| near.pair.role.reports).flat_map(|near| {
+        self.pairs.iter().flat_map(|near| {
             let own = listed(&self.manifolds, &near.pair).map(|(_, own)| own);
             let pushed =
                 own.filter(|own| own.constraint.is_none() && own.draft.manifold.loads.iter().any(|&load| load > 0.0));
-            pushed.map(|own| Happening::Touched(near.pair.colliders, own.draft.manifold))
+            pushed.map(|own| Happening::Touched(near.pair.colliders, own.draft))
         })
     }
 }

@@ -1,0 +1,277 @@
+//! One change of the rates: H Δv = h (f − c) + Λ + Jᵀ λ, where c is the velocity products and Λ the drives' impulses.
+
+use super::JointSpaceIsland;
+use super::contact::{Contact, RESISTANCES};
+use super::delassus::{Jacobian, MOST_ROWS};
+use super::linkage::Linkage;
+use super::rows::Law;
+use crate::Real;
+use crate::lanes::Simd;
+use crate::math::Num;
+use crate::solve::block::{self, Six};
+use crate::solve::collisions::PatchRows;
+
+/// It gives up if it has to add rows this often.
+const MOST_ROUNDS: usize = 8;
+/// Rows that are still off by this many times their aim after all their sweeps have failed.
+const LENIENCE: Real = 10.0;
+/// A row's speed is swept for a twentieth of an operation.
+const SWEEPS_PER_OPERATION: u64 = 20;
+
+/// What a step's kicks have in common.
+#[derive(Clone, Copy)]
+pub(super) struct Tuning {
+    pub h: f64,
+    /// The rate at which overlap is pushed out, in 1/s.
+    pub recovery: f64,
+    /// The overlap that is left alone, for each metre of a collider's half width.
+    pub slop: f64,
+    /// Rows are solved to this share of their first error, but to within the bounds, in m/s.
+    pub share: Real,
+    pub bounds: [Real; 2],
+    /// The inverse mass below which a contact can move nothing.
+    pub least_give: Real,
+}
+
+impl Tuning {
+    /// The speed below which a point pushes. It may close its gap by the next kick.
+    #[inline(always)]
+    fn target(&self, contact: &Contact, point: usize) -> f64 {
+        let gap = contact.gaps[point];
+        -if gap > 0.0 {
+            gap * (1.0 / self.h)
+        } else {
+            (gap + self.slop * contact.thickness).at_most(0.0) * self.recovery
+        }
+    }
+}
+
+fn carriers(linkage: &Linkage, contact: &Contact) -> [usize; 2] {
+    contact.links.map(|link| linkage.links[link].carrier)
+}
+
+/// A contact's friction and its rolling resistance, each as its rows among the resistances.
+#[inline(always)]
+fn resisting(contact: &Contact) -> impl Iterator<Item = std::ops::Range<usize>> + use<> {
+    let [along, across, twist, rolling, _] = contact.scales;
+    let sliding = if twist > 0.0 { 3 } else { 2 * usize::from(along + across > 0.0) };
+    [0..sliding, 3..if rolling > 0.0 { RESISTANCES } else { 3 }].into_iter().filter(|rows| !rows.is_empty())
+}
+
+impl JointSpaceIsland {
+    /// Factors the links where they are, with the drives' likely pieces.
+    #[inline(always)]
+    pub(super) fn prepare_kick(&mut self, tuning: &Tuning) {
+        let Self { linkage, articulated, axes, .. } = self;
+        let mut unprepared = axes.iter_mut().rev().peekable();
+        articulated.factor(
+            linkage,
+            #[inline(always)]
+            |freedom, mass| match unprepared.next_if(|axis| axis.freedom == freedom) {
+                Some(axis) => axis.prepare(&linkage.freedoms[freedom], mass, tuning.h, tuning.recovery),
+                None => 0.0,
+            },
+        );
+        self.before.clear();
+        self.before.extend(linkage.freedoms.iter().map(|freedom| (freedom.rate, freedom.twist)));
+    }
+
+    /// Goes back to the rates before [`start_warm`](Self::start_warm), and expects the kick to change them as that did.
+    #[inline(always)]
+    pub(super) fn end_trial(&mut self) {
+        for (freedom, &(rate, twist)) in self.linkage.freedoms.iter_mut().zip(&self.before) {
+            freedom.change = std::mem::replace(&mut freedom.rate, rate) - rate;
+            freedom.twist = twist;
+        }
+    }
+
+    /// After [`start_warm`](Self::start_warm). Returns how far its rows are from solved, over what is allowed.
+    #[inline(always)]
+    pub(super) fn finish_kick<S: Simd>(&mut self, s: S, tuning: &Tuning) -> Real {
+        let error = self.solve_rows(s, tuning);
+        self.account(tuning.h);
+        error
+    }
+
+    /// Applies the forces, the drives' modelled pieces, and the last kick's forces of contacts and couplings.
+    #[inline(always)]
+    pub(super) fn start_warm(&mut self, h: f64) {
+        let Self { linkage, articulated, .. } = self;
+        articulated.add_free_impulses(linkage, h);
+        for axis in &self.axes {
+            articulated.impulses[axis.freedom] += axis.modelled_impulse(linkage.freedoms[axis.freedom].rate);
+        }
+        for coupling in &self.couplings {
+            Jacobian::Rates(coupling.terms).push(articulated, coupling.force * h);
+        }
+        for contact in self.contacts.iter_mut().filter(|contact| contact.load() > 0.0) {
+            let loaded = (0..4).fold(0, |bits, i| bits | u8::from(contact.forces[i] > 0.0) << i);
+            contact.activate(linkage, loaded);
+            Jacobian::Wrench(carriers(linkage, contact), contact.wrench()).push(articulated, h);
+        }
+        articulated.apply(&mut linkage.freedoms);
+        self.work += 2 * linkage.freedoms.len() as u64;
+    }
+
+    #[inline(always)]
+    fn solve_rows<S: Simd>(&mut self, s: S, tuning: &Tuning) -> Real {
+        let [finest, coarsest] = tuning.bounds;
+        let mut aim = finest;
+        let mut residual = 0.0;
+        for round in 0..MOST_ROUNDS {
+            if !self.add_violated(tuning, aim as f64) && round > 0 {
+                return if residual <= LENIENCE * aim { 0.0 } else { residual / (LENIENCE * aim) };
+            }
+            self.make_rows(tuning);
+            match self.rows.len() {
+                0 => return 0.0,
+                count if count > MOST_ROWS => break,
+                _ => {}
+            }
+            let Self { rows, linkage, articulated, axes, .. } = self;
+            if round == 0 {
+                rows.matrix.set_factor(&linkage.freedoms, &articulated.pivots);
+            }
+            if rows.prepare(s, tuning.least_give).is_none() {
+                break;
+            }
+            let sweeps;
+            (residual, sweeps) = rows.solve(s, axes, |first| {
+                aim = aim.at_least(tuning.share * first).at_most(coarsest);
+                aim
+            });
+            self.work += rows.len() as u64 * (SWEEPS_PER_OPERATION + sweeps) / SWEEPS_PER_OPERATION;
+            rows.push_changes(articulated, axes);
+            articulated.apply(&mut linkage.freedoms);
+            self.take_impulses(tuning.h);
+        }
+        Real::MAX
+    }
+
+    /// Gives rows to the axes that are off their pieces, and to the points that sink in. Returns whether there were any.
+    #[inline(always)]
+    fn add_violated(&mut self, tuning: &Tuning, allowed: f64) -> bool {
+        let linkage = &self.linkage;
+        let mut any = false;
+        for axis in &mut self.axes {
+            any |= axis.review(linkage.freedoms[axis.freedom].rate);
+        }
+        for contact in &mut self.contacts {
+            let twist = contact.relative(linkage);
+            let mut sinking = 0;
+            for i in (0..contact.count).filter(|i| contact.active & 1 << i == 0) {
+                sinking |= u8::from(block::dot(&contact.push(i), &twist) < tuning.target(contact, i) - allowed) << i;
+            }
+            if sinking != 0 {
+                contact.activate(linkage, sinking);
+                any = true;
+            }
+        }
+        any
+    }
+
+    /// The drives' come last.
+    #[inline(always)]
+    fn make_rows(&mut self, tuning: &Tuning) {
+        let Self { rows, linkage, .. } = self;
+        let h = tuning.h;
+        rows.clear();
+        for contact in self.contacts.iter().filter(|contact| contact.active != 0) {
+            let ends = carriers(linkage, contact);
+            let twist = contact.relative(linkage);
+            let first = rows.len();
+            let grips = contact.active.is_power_of_two() && resisting(contact).next() == Some(0..2);
+            for i in (0..contact.count).filter(|i| contact.active & 1 << i != 0) {
+                let push = contact.push(i);
+                rows.begin(if grips { Law::Grip } else { Law::Push });
+                rows.add(
+                    Jacobian::Wrench(ends, push),
+                    block::dot(&push, &twist) - tuning.target(contact, i),
+                    contact.forces[i] * h,
+                );
+            }
+            let pushes = first..rows.len();
+            for indices in resisting(contact) {
+                if !(grips && indices.start == 0) {
+                    rows.begin(Law::Resist { count: indices.len(), pushes: pushes.clone() });
+                }
+                for index in indices {
+                    let scale = contact.scales[index];
+                    let wrench: Six = block::scaled(&contact.resistance(index), scale);
+                    let speed = block::dot(&wrench, &twist) + contact.slip.get(index).map_or(0.0, |slip| slip * scale);
+                    rows.add(
+                        Jacobian::Wrench(ends, wrench),
+                        speed,
+                        contact.resistances[index] * h * scale.reciprocal_or_zero(),
+                    );
+                }
+            }
+        }
+        for coupling in &self.couplings {
+            let [error, rate] = coupling.measure(&linkage.freedoms);
+            rows.begin(Law::Hold);
+            rows.add(Jacobian::Rates(coupling.terms), rate + error * tuning.recovery, coupling.force * h);
+        }
+        for (place, axis) in self.axes.iter().enumerate().filter(|(_, axis)| axis.has_row) {
+            let rate = linkage.freedoms[axis.freedom].rate;
+            let [impulse, weight] = axis.kinked(rate);
+            rows.begin(Law::Drive { axis: place, weight: weight as Real });
+            rows.add(Jacobian::Rate(axis.freedom), rate, impulse);
+        }
+    }
+
+    /// Reads the rows' impulses back, in the order in which they were made.
+    #[inline(always)]
+    fn take_impulses(&mut self, h: f64) {
+        let mut impulses = self.rows.impulses();
+        let mut next = || impulses.next().unwrap_or(0.0);
+        for contact in self.contacts.iter_mut().filter(|contact| contact.active != 0) {
+            for i in (0..contact.count).filter(|i| contact.active & 1 << i != 0) {
+                contact.forces[i] = next() * (1.0 / h);
+            }
+            for index in resisting(contact).flatten() {
+                contact.resistances[index] = next() * contact.scales[index] * (1.0 / h);
+            }
+        }
+        self.couplings.iter_mut().for_each(|coupling| coupling.force = next() * (1.0 / h));
+    }
+
+    /// Adds a kick's impulses and their work to the step's.
+    #[inline(always)]
+    fn account(&mut self, h: f64) {
+        let Self { linkage, ledgers, before, .. } = self;
+        for (freedom, (rate, _)) in linkage.freedoms.iter_mut().zip(&*before) {
+            freedom.change = freedom.rate - rate;
+        }
+        let mean_twist = |carrier: usize| -> Six {
+            std::array::from_fn(|i| 0.5 * (before[carrier].1[i] + linkage.freedoms[carrier].twist[i]))
+        };
+        for (link, ledger) in linkage.links.iter().zip(ledgers.iter_mut()).skip(1) {
+            let spin = block::split(mean_twist(link.carrier)).1;
+            block::add_scaled(&mut ledger.momentum, &link.wrench(link.force, link.torque), h);
+            ledger.turned += spin.length() * h;
+            ledger.load = 0.0;
+            self.work_done += link.torque.dot(spin) * h;
+        }
+        for axis in &mut self.axes {
+            let [work, exchanged] = axis.finish(&linkage.freedoms[axis.freedom], h);
+            self.work_done += work;
+            self.dissipated += exchanged;
+        }
+        self.couplings.iter_mut().for_each(|coupling| coupling.total += coupling.force * h);
+        for contact in self.contacts.iter_mut().filter(|contact| contact.active != 0) {
+            let wrench = contact.wrench();
+            let [a, b] = carriers(linkage, contact).map(mean_twist);
+            let work = block::dot(&wrench, &block::difference(&b, &a)) * h;
+            self.work_done += work;
+            self.dissipated -= work;
+            self.lost -= work;
+            contact.add_kick(h);
+            for (link, sign) in contact.links.into_iter().zip([-h, h]) {
+                block::add_scaled(&mut ledgers[link].momentum, &wrench, sign);
+                ledgers[link].load = ledgers[link].load.at_least(contact.load());
+                ledgers[link].was_touched |= contact.load() > 0.0;
+            }
+        }
+    }
+}
