@@ -22,6 +22,7 @@ mod queries;
 mod random_edits;
 mod random_scenes;
 #[cfg(feature = "scene")]
+mod robots;
 mod scene;
 mod shapes;
 mod sleep;

@@ -97,7 +97,9 @@ pub(super) fn deserves_a_look(problem: &Problem, index: usize, joints: Joints, r
         Solver::Direct => true,
         Solver::Auto if Budget::new(problem, index, joints).is_net => record.needs_direct,
         Solver::Auto => {
-            record.needs_direct || record.is_loaded || (history.next_estimate == 0 && island.bodies.len() > 1)
+            let is_due = history.next_estimate == 0
+                && (island.bodies.len() > 1 || is_actuated(&problem.part(index..index + 1), joints));
+            record.needs_direct || record.is_loaded || is_due
         }
     };
     is_wanted && history.next_attempt == 0 && Budget::may_take(problem, index, joints)

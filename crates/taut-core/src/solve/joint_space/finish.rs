@@ -35,10 +35,13 @@ impl JointSpaceIsland {
         let links = &self.linkage.links[1..];
         let fall = |link: &Link| link.force.length() * problem.context.bodies.get(link.slot).model.reach as f64;
         let kinetic = self.linkage.kinetic_energy();
+        let mass = links.iter().map(|link| link.mass).sum();
+        // With no weight and no motion there is still the energy of moving by a body's width in a second.
+        let width = 2.0 * problem.islands[0].mean_thickness as f64;
         Start {
-            mass: links.iter().map(|link| link.mass).sum(),
+            mass,
             kinetic,
-            in_play: kinetic + links.iter().map(fall).sum::<f64>(),
+            in_play: kinetic + links.iter().map(fall).sum::<f64>().at_least(0.5 * mass * width * width),
             lost: solution.records[0].history.lost as f64,
             overlap: self.deepest_overlap().0,
         }
