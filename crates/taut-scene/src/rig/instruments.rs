@@ -12,7 +12,8 @@ const ZONE_MARGIN: f64 = 1e-4;
 /// Each round of the search along a contact's normal keeps two thirds of the range, so this leaves a millionth.
 const SEARCH_ROUNDS: usize = 35;
 
-/// What never changes.
+/// What steps do not change.
+#[derive(Clone)]
 struct Layout {
     sensors: Vec<Sensor>,
     masses: Vec<Inertial>,
@@ -45,6 +46,29 @@ impl Instruments {
         let layout =
             Layout { sensors, masses: scene.mass_properties(), children: children(scene), gravity: scene.gravity };
         Some(Self { layout: Arc::new(layout), differentiates, before: Vec::new(), dt: 0.0, history })
+    }
+
+    /// Follows a change to a body's mass.
+    pub fn set_inertial(&mut self, body: usize, inertial: Inertial) {
+        if self.layout.masses.get(body).is_some_and(|&own| own != inertial) {
+            Arc::make_mut(&mut self.layout).masses[body] = inertial;
+        }
+    }
+
+    /// What they keep of past steps, for a snapshot.
+    pub fn memory(&self) -> (&[BodyState], f64, &[[Option<Vec3>; 2]]) {
+        (&self.before, self.dt, &self.history)
+    }
+
+    /// Takes on a [`memory`](Self::memory). Returns whether it fits.
+    pub fn set_memory(&mut self, before: Vec<BodyState>, dt: f64, history: Vec<[Option<Vec3>; 2]>) -> bool {
+        let fits = [0, self.layout.masses.len()].contains(&before.len()) && history.len() == self.history.len();
+        if fits {
+            self.before = before;
+            self.dt = dt;
+            self.history = history;
+        }
+        fits
     }
 
     /// Notes how a step starts.
