@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use taut_scene::{Pose, Scene};
 
+use super::bodies::{MATERIAL_KEYS, apply_mass, apply_material};
 use super::joints::{
     AXIS_KEYS, AXIS_NAMES, START_KEYS, STRENGTH_KEYS, apply_hold_and_lock, apply_joint, apply_start, hold,
 };
@@ -13,7 +14,11 @@ use super::value::{Keys, Table, Value};
 use super::{Reader, Unfinished, read_nested};
 use crate::{Loaded, Result, extension, fits, suggest};
 
-const INCLUDE_KEYS: Keys = &["file", "name", "fixed_base", "self_collide", "decompose", "search_path", "joints"];
+const INCLUDE_KEYS: Keys =
+    &["file", "name", "fixed_base", "self_collide", "decompose", "search_path", "keyframe", "bodies", "joints"];
+
+/// What may be changed in an included body, besides its colliders' material.
+const MASS_KEYS: Keys = &["mass", "center_of_mass", "inertia"];
 
 /// Real scenes nest two or three deep.
 const MAX_DEPTH: usize = 16;
@@ -59,10 +64,37 @@ fn drive(scene: &mut Scene, joints: Value) -> Result<()> {
     Ok(())
 }
 
+/// Overrides the masses and materials of bodies by name or pattern. Later entries win.
+fn alter_bodies(scene: &mut Scene, bodies: Value) -> Result<()> {
+    for entry in bodies.entries()? {
+        let table = entry.table(&[MASS_KEYS, MATERIAL_KEYS])?;
+        table.forbid(&["density"], "an included body's mass is set by `mass`")?;
+        if !scene.bodies.iter().any(|body| fits(entry.key, &body.name)) {
+            let names = scene.bodies.iter().map(|body| body.name.as_str());
+            return Err(entry.error("the file has no such body", suggest(entry.key, names)));
+        }
+        for body in scene.bodies.iter_mut().filter(|body| fits(entry.key, &body.name)) {
+            body.colliders.iter_mut().try_for_each(|collider| apply_material(&table, collider))?;
+            apply_mass(&table, body)?;
+        }
+    }
+    Ok(())
+}
+
+fn start_from(scene: &mut Scene, keyframe: Value) -> Result<()> {
+    let name = keyframe.text()?;
+    if scene.start_from(name) {
+        return Ok(());
+    }
+    let names = scene.rig.keyframes.iter().map(|keyframe| keyframe.name.as_str());
+    Err(keyframe.error("the file has no such keyframe", suggest(name, names)))
+}
+
 impl<'a> Reader<'a> {
     pub(super) fn include(&mut self, section: Value<'a>) -> Result<()> {
         let table = section.table(&[INCLUDE_KEYS, POSE_KEYS])?;
         let Unfinished { mut loaded, filter_rules } = self.included_file(&table)?;
+        table.read("keyframe", |keyframe| start_from(&mut loaded.scene, keyframe))?;
         if table.read("fixed_base", Value::flag)? == Some(true) {
             loaded.fix_bases();
         }
@@ -71,6 +103,7 @@ impl<'a> Reader<'a> {
         self.loaded.stand_ins.extend(stand_ins);
         self.filter_rules.resize(self.loaded.scene.bodies.len(), self.loaded.scene.filter_rule);
         self.filter_rules.extend(filter_rules);
+        table.read("bodies", |bodies| alter_bodies(&mut scene, bodies))?;
         table.read("joints", |joints| drive(&mut scene, joints))?;
         let prefix = table.read("name", Value::text)?.map_or(String::new(), |name| format!("{name}::"));
 
