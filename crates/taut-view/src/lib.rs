@@ -1,7 +1,7 @@
 //! Shows physics: replay pages, a live sandbox, PNG pictures and glTF animations.
 //!
 //! It knows no engine. [`Page`], [`Picture`] and [`gltf`] take a [`Recording`](taut_scene::Recording), and
-//! [`Sandbox`] drives any [`Simulator`](taut_scene::Simulator).
+//! [`Sandbox`] drives any [`Simulator`](taut_scene::Simulator), or as a [`Monitor`] watches one that you step.
 //!
 //! ```
 //! use taut_scene::{Body, Frame, Geometry, Recording, Scene};
@@ -29,7 +29,7 @@ mod stage;
 
 pub use camera::Viewpoint;
 pub use gltf::gltf;
-pub use live::{Choice, Sandbox, Source};
+pub use live::{Choice, Monitor, Sandbox, Source};
 pub use page::{Page, Report, Run};
 pub use picture::Picture;
 

@@ -15,10 +15,11 @@ import { Viewer, showPlaying } from "taut/viewer.js";
 /**
  * @typedef {{ do: string, [field: string]: unknown }} Command
  * @typedef {{ name: string, description: string }} Choice
- * @typedef {{ title: string, settings: Settings, ownSettings: Settings, track: Figures & Parts }} Scene
+ * @typedef {{ title: string, settings?: Settings, ownSettings?: Settings, track: Figures & Parts }} Scene
  * @typedef {object} Report
  * @property {number} revision
  * @property {number} opened
+ * @property {boolean} [watching] Whether a program steps the world, and the page only looks on.
  * @property {boolean} playing
  * @property {number} speed
  * @property {string | null} problem
@@ -40,6 +41,7 @@ const FIGURES = ["times", "energy", "jointError", "stepMs"];
 class Sandbox {
   viewer = new Viewer(1);
   playing = true;
+  #watching = false;
   #revision = 0;
   #opened = 0;
   /** @type {StageSet | null} */
@@ -85,18 +87,19 @@ class Sandbox {
       if (response.ok) return await response.json();
       complain(await response.text());
     } catch {
-      complain("The sandbox has stopped. Run taut view again to go on.");
+      complain(this.#watching ? "The view has closed." : "The sandbox has stopped. Run taut view again to go on.");
     }
     return null;
   }
 
   /** @param {Report} report */
-  async #show({ revision, opened, playing, speed, problem, choices, own, set: packedSet, scene }) {
+  async #show({ revision, opened, watching, playing, speed, problem, choices, own, set: packedSet, scene }) {
     const { viewer } = this;
     const before = viewer.runs.at(0);
     const set = packedSet === undefined ? this.#set : packedSet && (await unpackSet(packedSet));
     this.#revision = revision;
     this.#set = set;
+    this.#watching = document.body.classList.toggle("watching", watching === true);
     this.playing = playing;
     showPlaying(playing);
     complain(problem);
@@ -106,7 +109,7 @@ class Sandbox {
     if (!scene || !set) return document.body.classList.remove("loading");
 
     document.title = find("title", HTMLElement).textContent = scene.title || "taut";
-    showSettings(scene.settings, scene.ownSettings);
+    if (scene.settings && scene.ownSettings) showSettings(scene.settings, scene.ownSettings);
     const track = await Track.unpack(scene.track, set.bodies.length);
     const same =
       before?.set === set && viewer.time === track.times[0] && before.track.contacts.length === track.contacts.length;
@@ -148,7 +151,7 @@ class Sandbox {
   grab({ body, point }) {
     const { camera, runs, time } = this.viewer;
     const { set, track } = runs[0];
-    if (set.bodies[body]?.kind !== "dynamic") return null;
+    if (this.#watching || set.bodies[body]?.kind !== "dynamic") return null;
     const { position, rotation } = track.pose(body, track.momentAt(time));
     const held = rotate(inverse(rotation), subtract(point, position));
     const depth = camera.depthOf(point);

@@ -3,6 +3,7 @@
 mod game;
 mod http;
 mod library;
+mod monitor;
 mod protocol;
 mod session;
 
@@ -15,6 +16,7 @@ use taut_scene::{Scene, SimError, Simulator};
 
 use crate::Error;
 use crate::page::shell;
+pub use monitor::Monitor;
 use session::Session;
 
 /// Meshes are coarsened past this many triangles, since they are sent again whenever a body is added.
@@ -85,17 +87,33 @@ impl Sandbox {
     /// source's and the simulator's errors are shown on the page.
     pub fn serve(self, source: &mut dyn Source, ready: impl FnOnce()) -> Result<(), Error> {
         let mut session = Session::new(source).map_err(|error| Error::Invalid(error.to_string()))?;
+        let (_server, calls) = self.start();
+        ready();
+        session.serve(|| calls.recv().ok())
+    }
+
+    /// Starts to accept connections. The page's polls come out of the receiver.
+    fn start(self) -> (Server, mpsc::Receiver<http::Call>) {
         let (calls, incoming) = mpsc::channel();
         let page = shell::html("taut", "", None::<&[()]>);
         let site = Arc::new(http::Site { port: self.address.port(), page, calls, closed: AtomicBool::new(false) });
         let listener = self.listener;
         let served = Arc::clone(&site);
         thread::spawn(move || http::accept(&listener, &served));
-        ready();
-        let outcome = session.serve(|| incoming.recv().ok());
+        (Server { site, address: self.address }, incoming)
+    }
+}
+
+/// Accepts connections until it is dropped.
+struct Server {
+    site: Arc<http::Site>,
+    address: SocketAddr,
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
         // One last connection wakes the listener, which then frees the port.
-        site.closed.store(true, Ordering::Relaxed);
+        self.site.closed.store(true, Ordering::Relaxed);
         drop(TcpStream::connect(self.address));
-        outcome
     }
 }

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant, SystemTime};
 
 use serde_json::{Value, json};
-use taut_scene::{Recording, Settings, SimError, Solver, Strands};
+use taut_scene::{Frame, Recording, Settings, SimError, Solver, Strands};
 
 use super::game::Game;
 use super::library::{Library, SceneName};
@@ -28,7 +28,7 @@ pub struct Session<'a> {
     name: SceneName,
     playing: bool,
     speed: f64,
-    /// Changes whenever the bodies do. It starts from the clock, so that a page left from an earlier run catches up.
+    /// Changes whenever the bodies do.
     revision: u64,
     /// Changes when another scene is opened.
     opened: u64,
@@ -40,7 +40,7 @@ pub struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub fn new(source: &'a mut dyn Source) -> Result<Self, SimError> {
-        let revision = SystemTime::UNIX_EPOCH.elapsed().map_or(1, |since| since.as_millis() as u64);
+        let revision = first_revision();
         let (library, game) = Library::new(source)?;
         Ok(Self {
             library,
@@ -201,21 +201,31 @@ impl<'a> Session<'a> {
             report["set"] = json!(stage.map(|stage| Set::new(stage, None)));
         }
         if let Some((game, stage)) = self.game.as_ref().zip(stage) {
-            let frames = [&game.frame()];
-            let points: usize = stage.recording.strands.iter().map(Strands::point_count).sum();
-            let mut track = Track::new(stage, &frames);
-            track.velocities = Some(track::velocities(stage, &frames));
-            track.contacts = poll.contacts.then(|| track::contacts(stage, &frames, usize::MAX));
-            track.strands = (points > 0).then(|| track::strands(stage, &frames, points.div_ceil(MAX_STRAND_POINTS)));
             report["scene"] = json!({
                 "title": game.scene.name,
                 "settings": fields(game.simulator.settings().or(game.scene.settings)),
                 "ownSettings": fields(game.own_settings),
-                "track": track,
+                "track": live_track(stage, &game.frame(), poll),
             });
         }
         report
     }
+}
+
+/// From the clock, so that a page left from an earlier run catches up.
+pub fn first_revision() -> u64 {
+    SystemTime::UNIX_EPOCH.elapsed().map_or(1, |since| since.as_millis() as u64)
+}
+
+/// One frame, with all that the page shows of it.
+pub fn live_track(stage: &Stage, frame: &Frame, poll: &Poll) -> Track {
+    let frames = [frame];
+    let points: usize = stage.recording.strands.iter().map(Strands::point_count).sum();
+    let mut track = Track::new(stage, &frames);
+    track.velocities = Some(track::velocities(stage, &frames));
+    track.contacts = poll.contacts.then(|| track::contacts(stage, &frames, usize::MAX));
+    track.strands = (points > 0).then(|| track::strands(stage, &frames, points.div_ceil(MAX_STRAND_POINTS)));
+    track
 }
 
 /// The settings that the page has fields for.

@@ -39,7 +39,7 @@ impl<'a> Soup<'a> {
             faces: Vec::new(),
             fibres: Vec::new(),
         };
-        for (index, piece) in (0..).zip(soup.pieces) {
+        for (index, piece) in (0..).zip(soup.pieces).filter(|(_, piece)| stage.exists(frame, piece.body)) {
             let pose = stage.pose(frame, piece.body) * piece.pose;
             let model = &stage.cast.models[piece.model];
             let first = soup.positions.len() as u32;

@@ -10,7 +10,7 @@ mod model;
 mod palette;
 mod surface;
 
-use taut_scene::{BodyFrame, BodyKind, BodyState, Frame, JointKind, Pose, Quat, Recording, Strands, Vec3};
+use taut_scene::{Activity, BodyFrame, BodyKind, BodyState, Frame, JointKind, Pose, Quat, Recording, Strands, Vec3};
 
 pub use bounds::Bounds;
 pub use cast::{Cast, Piece, least};
@@ -82,6 +82,13 @@ impl<'a> Stage<'a> {
     pub fn body(&self, frame: &Frame, body: usize) -> BodyFrame {
         let as_placed = || BodyState { pose: self.recording.scene.bodies[body].pose, ..BodyState::default() }.into();
         frame.bodies.get(body).copied().unwrap_or_else(as_placed)
+    }
+
+    /// Whether a body's state is known both at or before a frame and at or after it.
+    pub fn exists(&self, frame: &Frame, body: usize) -> bool {
+        let is_known = |frame: &Frame| self.body(frame, body).activity != Activity::Unknown;
+        let known = || self.recording.frames().iter().filter(|other| is_known(other)).map(|other| other.time);
+        is_known(frame) || (known().any(|time| time <= frame.time) && known().any(|time| time >= frame.time))
     }
 
     /// A body's pose in stage space.
