@@ -7,8 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::spatial::MovingFrame;
 use crate::{
-    AxisChange, AxisId, Body, BodyKind, BodyState, Coupling, Engine, Joint, JointState, LinkFrame, Pose, SimError,
-    Twist, Vec3,
+    AxisChange, AxisId, Body, BodyKind, BodyState, Coupling, Engine, Inertial, Joint, JointState, LinkFrame, Pose,
+    SimError, Twist, Vec3,
 };
 
 /// The longest turn that one call makes, in rad. Far past it, `f32` cannot tell one turn from the next.
@@ -20,16 +20,31 @@ const LONGEST_TURN: f64 = 1e6;
 #[derive(Clone, Default)]
 pub struct Articulation {
     links: Vec<LinkFrame>,
+    /// Each link's own mass, and whether the scene lets forces move it.
+    masses: Vec<(Inertial, bool)>,
     bodies: Vec<Node>,
+    ends: Vec<JointEnds>,
     /// Between merged bodies; `None` if a joint's two sides were merged.
     joints: Vec<Option<Joint>>,
     couplings: Vec<Coupling>,
 }
 
+/// The links that a joint is between.
+#[derive(Clone, Copy)]
+pub struct JointEnds {
+    /// `None` is the world.
+    pub parent: Option<usize>,
+    pub child: usize,
+    /// In m in the child's frame.
+    pub anchor: Vec3,
+    /// Whether the engine has no joint for it, since neither side can move against the other.
+    pub is_merged: bool,
+}
+
 #[derive(Clone)]
 struct Node {
-    /// Its first link, through which it is read and written.
-    link: usize,
+    /// It is read and written through the first. A dynamic body has that one's frame.
+    links: Vec<usize>,
     /// Its centre of mass in its own frame, in m.
     center: Vec3,
     is_dynamic: bool,
@@ -52,24 +67,29 @@ struct FreeSide {
 }
 
 impl Articulation {
-    /// Appends merged bodies and the links on them, whose `body` counts from the first of these bodies.
-    pub fn add_bodies(&mut self, bodies: &[Body], links: &[LinkFrame]) {
+    /// Appends merged bodies and the links on them, whose `body` counts from the first of these bodies. Each link
+    /// comes with its own mass and kind.
+    pub fn add_bodies(&mut self, bodies: &[Body], links: impl IntoIterator<Item = (LinkFrame, Inertial, BodyKind)>) {
         let first_body = self.bodies.len();
         self.bodies.extend(bodies.iter().map(|body| Node {
-            link: usize::MAX,
+            links: Vec::new(),
             center: body.inertial.map_or(Vec3::ZERO, |inertial| inertial.center),
             is_dynamic: body.kind == BodyKind::Dynamic,
             joints: Vec::new(),
         }));
-        for link in links {
+        for (link, inertial, kind) in links {
             let body = first_body + link.body;
-            self.bodies[body].link = self.bodies[body].link.min(self.links.len());
-            self.links.push(LinkFrame { body, ..*link });
+            self.bodies[body].links.push(self.links.len());
+            self.links.push(LinkFrame { body, ..link });
+            self.masses.push((inertial, kind == BodyKind::Dynamic));
         }
     }
 
-    /// Appends the scene's next joint, as it lies between merged bodies; `None` if its two sides were merged.
-    pub fn add_joint(&mut self, joint: Option<&Joint>) {
+    /// Appends the scene's next joint, as it lies between links, and between merged bodies unless its two sides were
+    /// merged.
+    pub fn add_joint(&mut self, source: &Joint, joint: Option<&Joint>) {
+        let anchor = source.child_frame.position;
+        self.ends.push(JointEnds { parent: source.parent, child: source.child, anchor, is_merged: joint.is_none() });
         if let Some(joint) = joint {
             for body in joint.parent.into_iter().chain([joint.child]) {
                 self.bodies[body].joints.push(self.joints.len());
@@ -92,6 +112,57 @@ impl Articulation {
     pub fn link(&self, link: usize) -> Result<LinkFrame, SimError> {
         let unknown = || SimError::new(format!("there is no body {link}; give an index below {}", self.links.len()));
         self.links.get(link).copied().ok_or_else(unknown)
+    }
+
+    /// The number of merged bodies.
+    pub fn body_count(&self) -> usize {
+        self.bodies.len()
+    }
+
+    /// The links of a merged body.
+    pub fn links_of(&self, body: usize) -> &[usize] {
+        &self.bodies[body].links
+    }
+
+    /// The links that each joint is between.
+    pub fn ends(&self) -> &[JointEnds] {
+        &self.ends
+    }
+
+    /// Whether the scene made a link dynamic, whatever it has been merged with.
+    pub fn is_dynamic_link(&self, link: usize) -> bool {
+        self.masses[link].1
+    }
+
+    /// A link's own mass.
+    pub fn inertial(&self, link: usize) -> Inertial {
+        self.masses[link].0
+    }
+
+    /// A merged body's centre of mass in the world.
+    pub fn center(&self, engine: &dyn Engine, body: usize) -> Vec3 {
+        self.frame(engine, body).pose.transform_point(self.bodies[body].center)
+    }
+
+    /// The mass of the dynamic body that a link is part of, in that body's frame, if the link had this one.
+    pub fn merged_inertial_with(&self, link: usize, inertial: Inertial) -> Inertial {
+        let links = &self.bodies[self.links[link].body].links;
+        let of = |member: usize| if member == link { inertial } else { self.inertial(member) };
+        links[1..].iter().fold(of(links[0]), |sum, &member| sum + of(member).transformed(self.links[member].frame))
+    }
+
+    /// Gives a link another mass, and follows the shift of its body's centre of mass.
+    pub fn set_inertial(&mut self, link: usize, inertial: Inertial) {
+        self.masses[link].0 = inertial;
+        let body = self.links[link].body;
+        if self.bodies[body].is_dynamic {
+            self.bodies[body].center = self.merged_inertial_with(link, inertial).center;
+        }
+        let node = &self.bodies[body];
+        for &member in &node.links {
+            let link = &mut self.links[member];
+            link.arm = link.frame.transform_point(self.masses[member].0.center) - node.center;
+        }
     }
 
     /// Does the work of [`Engine::set_body_states`].
@@ -118,7 +189,7 @@ impl Articulation {
             let new = self.frame(engine, body);
             for other in linkage.into_iter().filter(|other| !listed.contains(other)) {
                 let moved = new.compose(old.inverse().compose(self.frame(engine, other)));
-                engine.set_body_state(self.bodies[other].link, self.link_state(other, moved))?;
+                engine.set_body_state(self.bodies[other].links[0], self.link_state(other, moved))?;
             }
         }
         Ok(())
@@ -155,7 +226,7 @@ impl Articulation {
             }
         }
         for (body, frame) in moved {
-            configuration.links.push((self.bodies[body].link, self.link_state(body, frame)));
+            configuration.links.push((self.bodies[body].links[0], self.link_state(body, frame)));
         }
         Ok(configuration)
     }
@@ -239,7 +310,8 @@ impl Articulation {
 
     /// A body's own frame, as it now moves in the world.
     fn frame(&self, engine: &dyn Engine, body: usize) -> MovingFrame {
-        let Node { link, center, .. } = self.bodies[body];
+        let center = self.bodies[body].center;
+        let link = self.bodies[body].links[0];
         let state = self.links[link].merged_state(engine.body_state(link));
         let linear = state.linear_velocity - state.angular_velocity.cross(state.pose.rotation.rotate(center));
         MovingFrame { pose: state.pose, twist: Twist { linear, angular: state.angular_velocity } }
@@ -247,7 +319,8 @@ impl Articulation {
 
     /// The state of a body's first link, when the body's own frame moves like this.
     fn link_state(&self, body: usize, frame: MovingFrame) -> BodyState {
-        let Node { link, center, .. } = self.bodies[body];
+        let center = self.bodies[body].center;
+        let link = self.bodies[body].links[0];
         let pose = Pose::new(frame.pose.position, frame.pose.rotation.normalized().unwrap_or_default());
         let linear_velocity = frame.twist.linear + frame.twist.angular.cross(pose.rotation.rotate(center));
         self.links[link].state(BodyState { pose, linear_velocity, angular_velocity: frame.twist.angular })

@@ -61,6 +61,8 @@ pub struct Assembly {
     pub scene: Scene,
     /// Where each original body went.
     pub links: Vec<LinkFrame>,
+    /// Each original body's own mass, before any was made up.
+    pub masses: Vec<Inertial>,
     /// For each assembled body, the original body of each of its colliders.
     pub collider_links: Vec<Vec<usize>>,
     /// The new index of each original joint; `None` if it can never move.
@@ -85,6 +87,7 @@ impl Assembly {
                 ..*source
             },
             links: vec![LinkFrame::identity(0); source.bodies.len()],
+            masses: Vec::new(),
             collider_links: Vec::new(),
             joints: Vec::new(),
             warnings: Vec::new(),
@@ -99,6 +102,7 @@ impl Assembly {
         for (kind, members) in clusters(source) {
             assembly.add_cluster(source, &masses, kind, &members);
         }
+        assembly.masses = masses;
         assembly.add_joints(source);
         assembly.add_couplings(source);
         assembly.fill_in_masses();

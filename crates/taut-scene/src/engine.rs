@@ -1,6 +1,9 @@
 //! taut's whole API for a running scene, in plain `f64` data whatever the engine's precision.
 
-use crate::{AxisId, BodyKind, BodyState, Filter, Pose, Scene, SimError, Simulator, Stiffness, Vec3};
+use crate::{
+    AxisId, AxisProperties, BodyKind, BodyState, Filter, Inertial, MotorCommand, Pose, Property, Scene, SimError,
+    Simulator, Stiffness, Vec3, Wrench,
+};
 
 /// Which build of the engine runs. World positions are `f64` in both.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -34,6 +37,17 @@ pub enum JointQuantity {
     Velocity,
     /// The mean force or torque of its motor, limits, spring and friction over the last step, in N or N·m.
     Effort,
+}
+
+/// What can be read of an actuator.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ActuatorQuantity {
+    /// As it was given, before any clamp.
+    Control,
+    /// For an actuator with no dynamics, its clamped control.
+    Activation,
+    /// Along its transmission, in the present state. Zero while all its axes follow targets of their own.
+    Force,
 }
 
 /// A new state for one axis of a joint. `None` keeps what it has.
@@ -130,11 +144,12 @@ pub trait Engine: Simulator + Send + Sync {
     /// A copy that goes on exactly as this would.
     fn fork(&self) -> Box<dyn Engine>;
 
-    /// The whole state, as the bytes of a snapshot.
+    /// The whole state as bytes: the world, controls, activations, motor commands, changed properties, and what has
+    /// been added or removed.
     fn snapshot(&self) -> Vec<u8>;
 
     /// Takes on the [`snapshot`](Self::snapshot) of an engine that was started from the same scene in the same
-    /// precision.
+    /// precision. The bytes of its world's own snapshot also serve, and leave all else as it is.
     fn restore(&mut self, snapshot: &[u8]) -> Result<(), SimError>;
 
     /// The present state as a scene of its own, and a copy of the engine that has that scene's indices.
@@ -152,7 +167,7 @@ pub trait Engine: Simulator + Send + Sync {
     /// Whether a body turned non-finite in the last step. [`diverged`](Simulator::diverged) says which.
     fn diverged_in_last_step(&self) -> bool;
 
-    /// The engine's body for one of the scene's.
+    /// The engine's body for one of the scene's; `None` once it has been removed.
     fn merged_body(&self, body: usize) -> Option<MergedBody>;
 
     /// Gives bodies new states. The rest of a linkage that nothing anchors moves rigidly with the first of its bodies
@@ -172,7 +187,95 @@ pub trait Engine: Simulator + Send + Sync {
     fn set_joint_states(&mut self, changes: &[AxisChange]) -> Result<(), SimError>;
 
     /// Sets the stiffness with which an axis of an active joint holds a position target.
-    fn set_servo_stiffness(&mut self, axis: AxisId, stiffness: Stiffness) -> Result<(), SimError>;
+    fn set_servo_stiffness(&mut self, axis: AxisId, stiffness: Stiffness) -> Result<(), SimError> {
+        self.set_property(Property::Servo(axis, Some(stiffness)))
+    }
+
+    /// Gives an axis's motor a command, which holds until it gets another or a target, or one of its actuators a
+    /// control.
+    fn set_motor_command(&mut self, axis: AxisId, command: MotorCommand) -> Result<(), SimError>;
+
+    /// One quantity of an actuator.
+    fn actuator_value(&self, actuator: usize, quantity: ActuatorQuantity) -> Option<f64>;
+
+    /// Sets an actuator's activation. One with no dynamics ignores it.
+    fn set_activation(&mut self, actuator: usize, activation: f64) -> Result<(), SimError>;
+
+    /// An actuator's gain and bias.
+    fn actuator_gains(&self, actuator: usize) -> Option<[[f64; 3]; 2]>;
+
+    /// A body's own mass, whatever it is merged with.
+    fn inertial(&self, body: usize) -> Option<Inertial>;
+
+    /// The greatest coefficient of friction among a body's colliders; `None` if it has none.
+    fn friction(&self, body: usize) -> Option<f64>;
+
+    /// The properties of an axis of an active joint, without what actuators or a command add to them.
+    fn axis_properties(&self, axis: AxisId) -> Option<AxisProperties>;
+
+    /// Changes a property. For a body or joint that is gone, the change is only noted.
+    fn set_property(&mut self, property: Property) -> Result<(), SimError>;
+
+    /// The last value of each property that has been set, to carry them over to a fresh start.
+    fn changed_properties(&self) -> Vec<Property>;
+
+    /// Removes a body, all that is merged with it, and their joints. Every index keeps its meaning.
+    fn remove_body(&mut self, body: usize) -> Result<(), SimError>;
+
+    /// Welds a body to another, or to the world, as they now lie, and returns the joint's index.
+    ///
+    /// The weld is at the child's origin, and `breaks_at` a force in N or a torque in N·m, which may be infinite. The
+    /// name of an added weld that is gone may be given again, and keeps its index.
+    fn add_weld(
+        &mut self,
+        name: &str,
+        parent: Option<usize>,
+        child: usize,
+        breaks_at: [f64; 2],
+    ) -> Result<usize, SimError>;
+
+    /// Removes a joint, as if it had broken. One whose two sides were merged is refused.
+    fn remove_joint(&mut self, joint: usize) -> Result<(), SimError>;
+
+    /// Finds a joint of the scene or an added weld.
+    fn joint_index(&self, name: &str) -> Option<usize>;
+
+    /// The mean wrench of each of these joints on its child over the last step, about the joint's frame there.
+    ///
+    /// It counts all that the joint passes on, its motor and couplings included, and a merged weld has one too. It is
+    /// `None` for a joint that is gone, and for a merged one that shares its load with another rigid path.
+    fn joint_wrenches(&self, joints: &[usize]) -> Vec<Option<Wrench>>;
+
+    /// A body's centre of mass, in m in the world frame.
+    fn center_of_mass(&self, body: usize) -> Option<Vec3> {
+        let center = self.inertial(body)?.center;
+        Some(self.body_state(body).pose.transform_point(center))
+    }
+
+    /// The velocity in m/s of a body's material at a point of the world, such as its frame's origin.
+    fn velocity_at(&self, body: usize, point: Vec3) -> Option<Vec3> {
+        let arm = point - self.center_of_mass(body)?;
+        let state = self.body_state(body);
+        Some(state.linear_velocity + state.angular_velocity.cross(arm))
+    }
+
+    /// Applies a force in N at a point of the world, for the next step.
+    fn apply_force_at(&mut self, body: usize, force: Vec3, point: Vec3) -> Result<(), SimError> {
+        let arm = point - self.center_of_mass(body).unwrap_or(point);
+        self.apply_force(body, force, arm.cross(force))
+    }
+
+    /// The sum of the last step's contact forces on each body, with their torque about its centre of mass.
+    fn contact_wrenches(&self) -> Vec<Wrench> {
+        let mut sums = vec![Wrench::default(); self.body_count()];
+        for contact in self.contacts() {
+            for (body, force) in [(contact.body_a, contact.force), (contact.body_b, -contact.force)] {
+                let center = self.center_of_mass(body).unwrap_or(contact.point);
+                sums[body] += Wrench::of_force(force, contact.point - center);
+            }
+        }
+        sums
+    }
 
     /// The first hit of each ray, which passes through sensors and the `ignored` bodies. The rays share the threads.
     fn cast_rays(&mut self, rays: &[Ray], ignored: &[usize]) -> Result<Vec<Option<Hit>>, SimError>;

@@ -36,6 +36,7 @@ mod kinematics;
 mod layers;
 mod mass;
 mod math;
+mod property;
 mod recording;
 mod rig;
 mod scene;
@@ -44,6 +45,7 @@ mod spatial;
 mod surface;
 mod union_find;
 mod validate;
+mod wrench;
 
 // Shared with taut's sibling crates. Not part of the API.
 #[doc(hidden)]
@@ -53,20 +55,21 @@ pub use assembly::{Assembly, LinkFrame};
 pub use body::{Body, Collider, Color, Inertial, Visual};
 pub use bounds::Bounds;
 pub use edit::Effect;
-pub use engine::{AxisChange, Engine, Hit, JointQuantity, MergedBody, Precision, Ray, StepCounts};
+pub use engine::{ActuatorQuantity, AxisChange, Engine, Hit, JointQuantity, MergedBody, Precision, Ray, StepCounts};
 pub use geometry::{Geometry, HeightField, Mesh, Part};
 pub use hair::{Groom, Growth, HairModel, HairPatch, HairSettings, Scalp, Skin};
 pub use hull::convex_hull;
 pub use joint::{Axis, AxisId, Coupling, Joint, Spring, Target};
 pub use joint_kind::{Dof, JointKind};
 pub use math::{Mat3, Pose, Quat, Vec3};
+pub use property::{AxisProperties, Property};
 pub use recording::{Activity, BodyFrame, ContactMark, Frame, Recording, Strands};
 pub use rig::{
-    Activation, Actuator, DragBox, Keyframe, Measure, Mount, Obstacle, Quantity, Rig, Sensor, Span, Tendon,
-    Transmission,
+    Activation, Actuator, DragBox, Keyframe, Measure, MotorCommand, Mount, Obstacle, Quantity, Rig, Sensor, Span,
+    Tendon, Transmission,
 };
 #[doc(hidden)]
-pub use rig::{Actuation, Instruments, MotorCommand};
+pub use rig::{Actuation, Instruments, MotorSetting, MotorSource};
 pub use scene::{Scene, Settings};
 pub use simulator::{BodyState, Contact, Drag, IslandReport, JointState, OverBudget, SimError, Simulator, StepReport};
 pub use spatial::Twist;
@@ -74,3 +77,4 @@ pub use surface::{Filter, FilterRule, Grain, Material, Softness, Stiffness};
 pub use taut_base::{BodyKind, Ccd, Combine, Signal, Solver};
 #[doc(hidden)]
 pub use union_find::UnionFind;
+pub use wrench::Wrench;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::{BodyKind, BodyState, Color, Scene, Simulator, Solver, Vec3};
+use crate::{Body, BodyKind, BodyState, Color, Scene, Simulator, Solver, Vec3};
 
 /// The most contacts in one frame. More could not be told apart on a screen.
 const MAX_CONTACTS: usize = 8192;
@@ -238,6 +238,14 @@ impl Recording {
     /// The newest frame, so that strands can be added to it.
     pub fn last_frame_mut(&mut self) -> Option<&mut Frame> {
         self.frames.last_mut()
+    }
+
+    /// Adds a body to the scene, which the frames so far do not know.
+    pub fn add_body(&mut self, body: Body) {
+        let state = BodyState { pose: body.pose, ..BodyState::default() };
+        let absent = BodyFrame { state, activity: Activity::Unknown, island: None };
+        let index = self.scene.add_body(body);
+        self.frames.iter_mut().filter(|frame| frame.bodies.len() == index).for_each(|frame| frame.bodies.push(absent));
     }
 
     /// Whether a frame at this time, in s, is worth making.

@@ -3,7 +3,7 @@
 use minicbor::{Decode, Decoder, Encode};
 
 use crate::version1::{self, Cursor};
-use crate::{Character, Error, Vehicle, World};
+use crate::{Character, Error, Simulation, Vehicle, World};
 
 /// The version that this release writes. It reads every earlier one too.
 pub const VERSION: u32 = 2;
@@ -13,6 +13,7 @@ const HEADER: usize = 24;
 const CHECKSUM: usize = 8;
 
 const WORLD: Label = Label { magic: b"TAUTSNAP", name: "Snapshot" };
+const SIMULATION: Label = Label { magic: b"TAUTSIMU", name: "Simulation" };
 const CHARACTER: Label = Label { magic: b"TAUTCHAR", name: "Character" };
 const VEHICLE: Label = Label { magic: b"TAUTVHCL", name: "Vehicle" };
 
@@ -49,6 +50,19 @@ impl World {
     /// Reads a world of any version. One of version 1 has no cache.
     pub fn from_bytes(bytes: &[u8], precision: Precision) -> Result<(Self, Option<Cache<'_>>), Error> {
         read(WORLD, precision, bytes, version1::world)
+    }
+}
+
+impl Simulation {
+    /// The simulation in the present version.
+    pub fn to_bytes(&self, precision: Precision) -> Vec<u8> {
+        write(SIMULATION, precision, self, None)
+    }
+
+    /// Reads a simulation; `None` if the bytes are of something else.
+    pub fn from_bytes(bytes: &[u8], precision: Precision) -> Result<Option<Self>, Error> {
+        let too_old = |_: &mut Cursor| Err(Error::damaged("of a version that had no simulations"));
+        bytes.starts_with(SIMULATION.magic).then(|| Ok(read(SIMULATION, precision, bytes, too_old)?.0)).transpose()
     }
 }
 

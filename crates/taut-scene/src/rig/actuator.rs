@@ -71,6 +71,14 @@ impl Actuator {
         }
     }
 
+    /// What multiplies the gain at this moment.
+    pub(super) fn present_activation(&self, control: f64, activation: f64) -> f64 {
+        match self.dynamics {
+            Activation::Instant => control.clamp(self.control_range[0], self.control_range[1]),
+            Activation::Integrator | Activation::Filter { .. } => activation,
+        }
+    }
+
     /// Takes an activation through a step under a steady control, exactly. Returns its mean over the step.
     pub(super) fn activate(&self, control: f64, activation: &mut f64, dt: f64) -> f64 {
         let control = control.clamp(self.control_range[0], self.control_range[1]);

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use taut_scene as plain;
 use taut_scene::{
-    AxisChange, AxisId, BodyState, Engine, JointQuantity, MergedBody, Precision, Scene, SimError, Simulator, StepCounts,
+    ActuatorQuantity, AxisChange, AxisId, AxisProperties, BodyState, Engine, Inertial, JointQuantity, MergedBody,
+    MotorCommand, Precision, Property, Scene, SimError, Simulator, StepCounts, Wrench,
 };
 
-use super::{Simulation, convert, export, queries};
-use crate::{Event, Real, Snapshot, Solver};
+use super::{Simulation, export, queries};
+use crate::{Event, Real, Solver};
 
 impl Simulation {
     /// Sets the states of bodies, and of no others. If one is refused, those before it are put back.
@@ -54,12 +55,11 @@ impl Engine for Simulation {
     }
 
     fn snapshot(&self) -> Vec<u8> {
-        self.world.snapshot().to_bytes()
+        self.to_bytes()
     }
 
     fn restore(&mut self, snapshot: &[u8]) -> Result<(), SimError> {
-        self.world.restore(&Snapshot::from_bytes(snapshot)?);
-        Ok(())
+        self.load_bytes(snapshot)
     }
 
     fn export(&self, source: &Scene) -> (Scene, Box<dyn Engine>) {
@@ -127,9 +127,67 @@ impl Engine for Simulation {
         Ok(())
     }
 
-    fn set_servo_stiffness(&mut self, axis: AxisId, stiffness: plain::Stiffness) -> Result<(), SimError> {
-        self.release_motor(axis)?;
-        self.edit_drive(axis, |drive| drive.with_servo_stiffness(convert::stiffness(stiffness)))
+    fn set_motor_command(&mut self, axis: AxisId, command: MotorCommand) -> Result<(), SimError> {
+        self.command_motor(axis, command)
+    }
+
+    fn actuator_value(&self, actuator: usize, quantity: ActuatorQuantity) -> Option<f64> {
+        self.rig.as_ref()?.actuation.value(self, actuator, quantity)
+    }
+
+    fn set_activation(&mut self, actuator: usize, activation: f64) -> Result<(), SimError> {
+        self.actuation().set_activation(actuator, activation)
+    }
+
+    fn actuator_gains(&self, actuator: usize) -> Option<[[f64; 3]; 2]> {
+        self.rig.as_ref()?.actuation.gains(actuator)
+    }
+
+    fn inertial(&self, body: usize) -> Option<Inertial> {
+        self.world_body(body).map(|_| self.articulation.inertial(body))
+    }
+
+    fn friction(&self, body: usize) -> Option<f64> {
+        self.colliders_of(body).map(|collider| collider.material().friction as f64).max_by(f64::total_cmp)
+    }
+
+    fn axis_properties(&self, axis: AxisId) -> Option<AxisProperties> {
+        self.read_axis_properties(axis)
+    }
+
+    fn set_property(&mut self, property: Property) -> Result<(), SimError> {
+        self.change_property(property)
+    }
+
+    fn changed_properties(&self) -> Vec<Property> {
+        self.changed_properties.values().copied().collect()
+    }
+
+    fn remove_body(&mut self, body: usize) -> Result<(), SimError> {
+        self.discard_body(body)
+    }
+
+    fn add_weld(
+        &mut self,
+        name: &str,
+        parent: Option<usize>,
+        child: usize,
+        breaks_at: [f64; 2],
+    ) -> Result<usize, SimError> {
+        self.append_weld(name, parent, child, breaks_at)
+    }
+
+    fn remove_joint(&mut self, joint: usize) -> Result<(), SimError> {
+        self.discard_joint(joint)
+    }
+
+    fn joint_index(&self, name: &str) -> Option<usize> {
+        let added = || Some(self.initial.ends().len() + self.added_welds.iter().position(|weld| weld.name == name)?);
+        self.joint_names.get(name).copied().or_else(added)
+    }
+
+    fn joint_wrenches(&self, joints: &[usize]) -> Vec<Option<Wrench>> {
+        self.read_wrenches(joints)
     }
 
     fn cast_rays(&mut self, rays: &[plain::Ray], ignored: &[usize]) -> Result<Vec<Option<plain::Hit>>, SimError> {

@@ -98,21 +98,16 @@ impl Simulation {
             world.model.colliders[slot].user_data = place(&body_ids, owner) as u64;
         }
         let mut articulation = Articulation::default();
-        let links: Vec<_> = (0..body_ids.len()).map(LinkFrame::identity).collect();
-        articulation.add_bodies(&scene.bodies, &links);
-        scene.joints.iter().for_each(|joint| articulation.add_joint(Some(joint)));
+        let links = scene.bodies.iter().enumerate();
+        let links =
+            links.map(|(index, body)| (LinkFrame::identity(index), body.inertial.unwrap_or_default(), body.kind));
+        articulation.add_bodies(&scene.bodies, links);
+        scene.joints.iter().for_each(|joint| articulation.add_joint(joint, Some(joint)));
         articulation.add_couplings(&scene.couplings);
-        let simulation = Self {
-            world,
-            filter_rule: scene.filter_rule,
-            articulation: Arc::new(articulation),
-            body_ids,
-            joints,
-            joint_names: super::joint_names(&scene),
-            rig: None,
-            grab: None,
-            warnings: losses,
-        };
+        let initial = Arc::new(articulation);
+        let articulation = Arc::clone(&initial);
+        let simulation =
+            Self { articulation, initial, body_ids, joints, warnings: losses, ..Self::empty(world, &scene) };
         (scene, simulation)
     }
 }

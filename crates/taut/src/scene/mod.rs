@@ -19,23 +19,31 @@
 
 mod bodies;
 mod convert;
+mod edits;
 mod engine;
 mod export;
 mod joints;
+mod properties;
 mod queries;
 mod rig;
 mod simulator;
+mod snapshot;
+mod wrenches;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use taut_scene as plain;
-use taut_scene::{Articulation, Assembly, AxisId, Dof, FilterRule, LinkFrame, Scene, SimError, Simulator, Target};
+use taut_scene::{
+    Articulation, Assembly, AxisId, Dof, Engine, FilterRule, LinkFrame, Property, Scene, SimError, Simulator, Target,
+};
 
 use self::bodies::Shapes;
+use self::edits::{AddedBody, AddedWeld};
 #[doc(hidden)]
 pub use self::export::geometry;
 use self::rig::RunningRig;
+use self::wrenches::AppliedWrenches;
 use crate::{Axis, BodyId, BodyRef, ColliderId, Drive, Error, JointDef, JointId, JointRef, Real, Settings, World};
 
 /// The engine's shapes for a scene's geometries. Those that share their data are built once.
@@ -44,7 +52,7 @@ pub fn shapes<'a>(geometries: impl IntoIterator<Item = &'a plain::Geometry>) -> 
     geometries.into_iter().map(|geometry| built.shape(geometry)).collect()
 }
 
-/// A [`World`] built from a scene, which it answers for as a [`Simulator`] and an [`Engine`](taut_scene::Engine).
+/// A [`World`] built from a scene, which it answers for as a [`Simulator`] and an [`Engine`].
 ///
 /// Bodies that are rigidly joined are merged into one body of the world. Each collider's user data is
 /// the index of its body in the scene.
@@ -52,12 +60,19 @@ pub fn shapes<'a>(geometries: impl IntoIterator<Item = &'a plain::Geometry>) -> 
 pub struct Simulation {
     world: World,
     filter_rule: FilterRule,
-    /// Shared between copies.
+    /// Shared between copies, until one is edited.
     articulation: Arc<Articulation>,
+    /// The same before any edit.
+    initial: Arc<Articulation>,
+    added_bodies: Vec<AddedBody>,
+    added_welds: Vec<AddedWeld>,
+    changed_properties: BTreeMap<[usize; 3], Property>,
+    applied: AppliedWrenches,
     /// The world's id for each merged body.
     body_ids: Vec<BodyId>,
     joints: Vec<SceneJoint>,
-    joint_names: BTreeMap<String, usize>,
+    /// Those of the scene's own joints.
+    joint_names: Arc<BTreeMap<String, usize>>,
     rig: Option<Box<RunningRig>>,
     grab: Option<Grab>,
     warnings: Vec<String>,
@@ -83,8 +98,8 @@ fn about(subject: &str, name: &str) -> impl Fn(Error) -> SimError {
     move |error| SimError::new(format!("{subject} `{name}`: {error}"))
 }
 
-fn joint_names(scene: &Scene) -> BTreeMap<String, usize> {
-    scene.joints.iter().enumerate().map(|(index, joint)| (joint.name.clone(), index)).collect()
+fn joint_names(scene: &Scene) -> Arc<BTreeMap<String, usize>> {
+    Arc::new(scene.joints.iter().enumerate().map(|(index, joint)| (joint.name.clone(), index)).collect())
 }
 
 impl Simulation {
@@ -92,20 +107,32 @@ impl Simulation {
     pub fn new(scene: &Scene) -> Result<Self, SimError> {
         let assembly = Assembly::new(scene)?;
         let defaults = Settings::default().with_gravity(convert::vector(scene.gravity));
-        let mut simulation = Self {
-            world: World::with_settings(convert::settings(&scene.settings, &defaults))?,
+        let world = World::with_settings(convert::settings(&scene.settings, &defaults))?;
+        let mut simulation = Self { rig: RunningRig::new(scene), ..Self::empty(world, scene) };
+        simulation.add_bodies(scene, &assembly)?;
+        simulation.add_joints(scene, &assembly)?;
+        simulation.initial = Arc::clone(&simulation.articulation);
+        Ok(simulation)
+    }
+
+    /// One that knows none of the world's bodies and joints yet.
+    fn empty(world: World, scene: &Scene) -> Self {
+        Self {
+            world,
             filter_rule: scene.filter_rule,
             articulation: Arc::default(),
+            initial: Arc::default(),
+            added_bodies: Vec::new(),
+            added_welds: Vec::new(),
+            changed_properties: BTreeMap::new(),
+            applied: AppliedWrenches::default(),
             body_ids: Vec::new(),
             joints: Vec::new(),
             joint_names: joint_names(scene),
-            rig: RunningRig::new(scene),
+            rig: None,
             grab: None,
             warnings: Vec::new(),
-        };
-        simulation.add_bodies(scene, &assembly)?;
-        simulation.add_joints(scene, &assembly)?;
-        Ok(simulation)
+        }
     }
 
     fn add_bodies(&mut self, source: &Scene, assembly: &Assembly) -> Result<(), SimError> {
@@ -120,7 +147,9 @@ impl Simulation {
             let colliders = colliders.collect::<Result<_, SimError>>()?;
             self.body_ids.push(bodies::add_body(&mut self.world, body, colliders).map_err(about("body", &body.name))?);
         }
-        Arc::make_mut(&mut self.articulation).add_bodies(&assembly.scene.bodies, &assembly.links);
+        let links = assembly.links.iter().zip(&assembly.masses).zip(&source.bodies);
+        let links = links.map(|((&link, &mass), body)| (link, mass, body.kind));
+        Arc::make_mut(&mut self.articulation).add_bodies(&assembly.scene.bodies, links);
         self.warnings.extend_from_slice(&assembly.warnings);
         Ok(())
     }
@@ -152,7 +181,7 @@ impl Simulation {
         let articulation = Arc::make_mut(&mut self.articulation);
         articulation.add_couplings(&source.couplings);
         for (joint, kept) in assembly.joints.iter().enumerate() {
-            articulation.add_joint(kept.map(|index| &assembled[index]));
+            articulation.add_joint(&source.joints[joint], kept.map(|index| &assembled[index]));
             self.joints.push(match *kept {
                 Some(index) => SceneJoint::Live(ids[index], assembled[index].kind.dofs()),
                 None => {
@@ -218,14 +247,24 @@ impl Simulation {
         }
     }
 
+    /// The world's names for an axis whose joint was not merged. The joint may be gone.
+    fn axis_ids(&self, id: AxisId) -> Result<(JointId, Axis), SimError> {
+        match self.joints.get(id.joint) {
+            Some(&SceneJoint::Live(joint, dofs)) if id.axis < dofs.len() => Ok((joint, joints::axis(dofs[id.axis]))),
+            _ => Err(SimError::new("there is no such free axis to drive; name a joint that can move")),
+        }
+    }
+
     /// Changes what acts on an axis.
     fn edit_drive(&mut self, id: AxisId, edit: impl FnOnce(Drive) -> Drive) -> Result<(), SimError> {
-        let (joint, axis) = match self.joints.get(id.joint) {
-            Some(&SceneJoint::Live(joint, dofs)) if id.axis < dofs.len() => (joint, joints::axis(dofs[id.axis])),
-            _ => return Err(SimError::new("there is no such free axis to drive; name a joint that can move")),
-        };
+        let (joint, axis) = self.axis_ids(id)?;
         let drive = edit(self.world.joint(joint)?.drive(axis));
         Ok(self.world.set_drive(joint, axis, drive)?)
+    }
+
+    /// The same, but it passes over a joint that is not active.
+    fn edit_active_drive(&mut self, id: AxisId, edit: impl FnOnce(Drive) -> Drive) -> Result<(), SimError> {
+        if self.is_joint_active(id.joint) { self.edit_drive(id, edit) } else { Ok(()) }
     }
 
     /// The scene's body that a collider belongs to. One that was added straight to the world belongs to none.

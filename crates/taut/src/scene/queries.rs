@@ -23,11 +23,8 @@ pub(super) fn cast_rays(
     });
     let rays = rays.collect::<Result<Vec<_>, _>>()?;
 
-    let mut skipped = Vec::new();
-    for &body in ignored {
-        let colliders = simulation.world_body(body).into_iter().flat_map(|merged| merged.colliders());
-        skipped.extend(colliders.filter(|collider| collider.user_data() == body as u64).map(|collider| collider.id()));
-    }
+    let skipped = ignored.iter().flat_map(|&body| simulation.colliders_of(body));
+    let mut skipped: Vec<_> = skipped.map(|collider| collider.id()).collect();
     skipped.sort_unstable();
     let is_seen = |collider| skipped.binary_search(&collider).is_err();
 

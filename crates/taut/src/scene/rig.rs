@@ -2,17 +2,19 @@
 
 use std::sync::Arc;
 
-use taut_scene::{Actuation, AxisId, DragBox, Engine, Instruments, MotorCommand, Scene, SimError, Simulator};
+use taut_scene::{
+    Actuation, AxisId, DragBox, Instruments, MotorCommand, MotorSetting, MotorSource, Scene, SimError, Simulator,
+};
 
 use super::{Simulation, convert, joints};
 use crate::{Drive, Real};
 
 /// A scene's rig as it runs.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct RunningRig {
     pub actuation: Actuation,
     drag_boxes: Arc<[DragBox]>,
-    instruments: Option<Instruments>,
+    pub instruments: Option<Instruments>,
 }
 
 impl RunningRig {
@@ -27,11 +29,11 @@ impl RunningRig {
     fn prepare(&mut self, simulation: &mut Simulation, dt: f64) -> Result<(), SimError> {
         self.instruments.iter_mut().for_each(|instruments| instruments.prepare(simulation, dt));
         self.actuation.prepare(simulation, dt);
-        for (id, command) in self.actuation.commands() {
-            simulation.command(id, command)?;
+        for (id, setting) in self.actuation.settings() {
+            simulation.set_motor(id, setting)?;
         }
         for drag in self.drag_boxes.iter() {
-            if !simulation.is_asleep(drag.body) {
+            if simulation.world_body(drag.body).is_some_and(|body| !body.is_asleep()) {
                 let [force, torque] = drag.wrench(simulation.body_state(drag.body));
                 simulation.apply_force(drag.body, force, torque)?;
             }
@@ -61,21 +63,50 @@ impl Simulation {
         self.with_rig(|rig, simulation| rig.instruments.as_ref().map_or(Ok(Vec::new()), |own| own.read(simulation)))
     }
 
-    /// Takes an axis's motor from its actuators and tendons.
-    pub(super) fn release_motor(&mut self, id: AxisId) -> Result<(), SimError> {
-        let own = self.rig.as_mut().and_then(|rig| rig.actuation.release(id));
-        own.map_or(Ok(()), |own| self.command(id, own))
+    /// A scene with no rig gets one, which motor commands need.
+    pub(super) fn actuation(&mut self) -> &mut Actuation {
+        &mut self.rig.get_or_insert_default().actuation
     }
 
-    fn command(&mut self, id: AxisId, command: MotorCommand) -> Result<(), SimError> {
-        if !self.is_joint_active(id.joint) {
-            return Ok(());
+    /// Takes the actuators, and the masses that the sensors know, back to the scene's.
+    pub(super) fn restart_rig(&mut self) {
+        let Some(rig) = &mut self.rig else { return };
+        rig.actuation = rig.actuation.restarted();
+        if let Some(instruments) = &mut rig.instruments {
+            (0..self.initial.links().len())
+                .for_each(|body| instruments.set_inertial(body, self.initial.inertial(body)));
         }
-        self.edit_drive(id, |drive| {
-            let drive = Drive { servo: command.servo.map(convert::stiffness), ..drive };
-            joints::with_target(drive, command.target)
-                .with_max_force(command.max_force as Real)
-                .with_damping(command.damping as Real)
+    }
+
+    /// What an axis of an active joint has when neither actuators nor a command drive it.
+    pub(super) fn own_setting(&self, id: AxisId) -> Option<MotorSetting> {
+        let (joint, axis) = self.world_axis(id)?;
+        let drive = joint.drive(axis);
+        let servo = drive.servo.map(convert::plain_stiffness);
+        let present =
+            MotorSetting { target: None, servo, max_force: drive.max_force as f64, damping: drive.damping as f64 };
+        Some(self.rig.as_ref().and_then(|rig| rig.actuation.own_setting(id)).unwrap_or(present))
+    }
+
+    pub(super) fn command_motor(&mut self, id: AxisId, command: MotorCommand) -> Result<(), SimError> {
+        let own = self.own_setting(id);
+        let own =
+            own.ok_or_else(|| SimError::new("there is no such free axis to drive; name a joint that can move"))?;
+        self.actuation().set_source(id, MotorSource::Command(command), own)
+    }
+
+    /// Takes an axis's motor from its actuators and tendons, or from a command.
+    pub(super) fn release_motor(&mut self, id: AxisId) -> Result<(), SimError> {
+        let own = self.rig.as_mut().and_then(|rig| rig.actuation.release(id));
+        own.map_or(Ok(()), |own| self.set_motor(id, own))
+    }
+
+    pub(super) fn set_motor(&mut self, id: AxisId, setting: MotorSetting) -> Result<(), SimError> {
+        self.edit_active_drive(id, |drive| {
+            let drive = Drive { servo: setting.servo.map(convert::stiffness), ..drive };
+            joints::with_target(drive, setting.target)
+                .with_max_force(setting.max_force as Real)
+                .with_damping(setting.damping as Real)
         })
     }
 }

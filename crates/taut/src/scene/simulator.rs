@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use taut_scene as plain;
-use taut_scene::{Assembly, AxisId, BodyState, Drag, JointState, Scene, SimError, Simulator, Target};
+use taut_scene::{AxisId, BodyState, Drag, JointState, SimError, Simulator, Target, Wrench};
 
 use super::convert::{self, plain_point, plain_pose, plain_vector};
 use super::{Grab, SceneJoint, Simulation, export, joints};
@@ -72,6 +72,7 @@ impl Simulator for Simulation {
     fn step(&mut self, dt: f64) -> Result<(), SimError> {
         self.prepare_rig(dt)?;
         self.world.step(dt as Real)?;
+        self.applied.end_step();
         Ok(())
     }
 
@@ -139,7 +140,7 @@ impl Simulator for Simulation {
             report.potential_energy -= gravitational_mass * gravity.dot(body.center_of_mass());
         }
         let is_broken = |&joint: &usize| self.joint_id(joint).is_some_and(|id| self.world.joint(id).is_err());
-        report.broken_joints = (0..self.joints.len()).filter(is_broken).collect();
+        report.broken_joints = (0..self.initial.ends().len()).filter(is_broken).collect();
         report
     }
 
@@ -159,8 +160,7 @@ impl Simulator for Simulation {
     }
 
     fn set_control(&mut self, actuator: usize, control: f64) -> Result<(), SimError> {
-        let rig = self.rig.as_mut().ok_or_else(|| SimError::new("the scene has no actuators; add one to control"))?;
-        rig.actuation.set_control(actuator, control)
+        self.actuation().set_control(actuator, control)
     }
 
     fn read_sensors(&mut self) -> Result<Vec<f64>, SimError> {
@@ -188,7 +188,9 @@ impl Simulator for Simulation {
         let arm = plain_pose(self.world.body(id)?.pose()).rotation.rotate(link.arm);
         // A force that is not finite spoils this sum too, so it is refused before anything is applied.
         self.world.apply_torque(id, convert::vector(torque + arm.cross(force)))?;
-        Ok(self.world.apply_force(id, convert::vector(force))?)
+        self.world.apply_force(id, convert::vector(force))?;
+        self.applied.next.push((body, Wrench { force, torque }));
+        Ok(())
     }
 
     fn drag(&mut self, drag: Option<Drag>) -> Result<(), SimError> {
@@ -208,10 +210,7 @@ impl Simulator for Simulation {
     }
 
     fn add_body(&mut self, body: &plain::Body) -> Result<usize, SimError> {
-        let mut alone = Scene::default();
-        alone.add_body(body.clone());
-        self.add_bodies(&alone, &Assembly::new(&alone)?)?;
-        Ok(self.body_count() - 1)
+        self.append_body(body)
     }
 
     fn set_settings(&mut self, settings: &plain::Settings) -> Result<(), SimError> {

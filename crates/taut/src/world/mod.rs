@@ -14,6 +14,8 @@ mod motion;
 mod pairs;
 mod sleep;
 mod step;
+#[cfg(feature = "scene")]
+mod transmission;
 mod trend;
 mod views;
 mod work;
