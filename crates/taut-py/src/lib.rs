@@ -8,11 +8,14 @@ mod member;
 mod model;
 mod observers;
 mod pool;
+mod readings;
 mod replay;
 mod report;
 mod scene;
 mod slices;
+mod view;
 mod worlds;
+mod writings;
 
 use std::ffi::OsString;
 use std::fmt::Display;
@@ -72,6 +75,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<model::Model>()?;
     module.add_class::<replay::Tape>()?;
     module.add_class::<scene::Scene>()?;
+    module.add_class::<view::View>()?;
     module.add_class::<worlds::Worlds>()?;
     module.add_function(wrap_pyfunction!(bench_worlds, module)?)?;
     module.add_function(wrap_pyfunction!(command, module)?)?;

@@ -1,12 +1,12 @@
 //! One running world.
 
 use pyo3::prelude::*;
-use taut_scene::{AxisId, Engine, OverBudget, Settings, SimError, Vec3};
+use taut_scene::{AxisId, Engine, OverBudget, Settings, SimError, Wrench};
 
 use crate::model::Model;
 
-/// A body, and a force in N and a torque in N·m on it.
-pub type Push = (usize, [f64; 3], [f64; 3]);
+/// A body, a force in N and a torque in N·m on it, and where the force acts in its frame if not at its centre of mass.
+pub type Push = (usize, [f64; 3], [f64; 3], Option<[f64; 3]>);
 
 /// A world, alone or in a batch.
 pub struct Member {
@@ -20,8 +20,8 @@ pub struct Member {
 }
 
 impl Member {
-    pub fn new(model: Py<Model>) -> Result<Self, SimError> {
-        let engine = taut_dyn::start(&model.get().scene, model.get().precision)?;
+    pub fn new(model: Py<Model>, keyframe: Option<&str>) -> Result<Self, SimError> {
+        let engine = model.get().start(keyframe)?;
         Ok(Self { model, engine, steps: 0, pushes: Vec::new(), first_over_budget: None })
     }
 
@@ -49,6 +49,26 @@ impl Member {
         self.model.get().axes[joint]
     }
 
+    /// Whether a body has not been removed.
+    pub fn has_body(&self, body: usize) -> bool {
+        self.engine.merged_body(body).is_some()
+    }
+
+    /// Passes over those that are gone already.
+    pub fn remove_bodies(&mut self, bodies: &[usize]) -> Result<(), SimError> {
+        for &body in bodies {
+            if self.has_body(body) {
+                self.engine.remove_body(body)?;
+            }
+        }
+        match self.model.get().scene.hair.iter().find(|patch| patch.body.is_some_and(|body| !self.has_body(body))) {
+            Some(patch) => {
+                Err(SimError::new(format!("hair `{}` grows on a body to be removed; keep that body", patch.name)))
+            }
+            None => Ok(()),
+        }
+    }
+
     /// In s.
     pub fn time(&self) -> f64 {
         self.steps as f64 * self.model.get().dt
@@ -56,8 +76,12 @@ impl Member {
 
     /// Takes one step, and says whether a body diverged in it.
     pub fn step(&mut self) -> Result<bool, SimError> {
-        for &(body, force, torque) in &self.pushes {
-            self.engine.apply_force(body, force.into(), torque.into())?;
+        for &(body, force, torque, point) in &self.pushes {
+            let Some(center) = self.engine.center_of_mass(body) else { continue };
+            let arm = point.map(|point| self.engine.body_state(body).pose.transform_point(point.into()) - center);
+            let mut wrench = Wrench { force: force.into(), torque: torque.into() };
+            arm.into_iter().for_each(|arm| wrench.torque += arm.cross(wrench.force));
+            self.engine.apply_force(body, wrench.force, wrench.torque)?;
         }
         self.engine.step(self.model.get().dt)?;
         self.steps += 1;
@@ -65,15 +89,5 @@ impl Member {
             self.first_over_budget = self.engine.worst_over_budget().map(|island| (island, self.time()));
         }
         Ok(self.engine.diverged_in_last_step())
-    }
-
-    /// The net force of the last step's contacts on each body, in N.
-    pub fn contact_forces(&self) -> Vec<Vec3> {
-        let mut forces = vec![Vec3::ZERO; self.engine.body_count()];
-        for contact in self.engine.contacts() {
-            forces[contact.body_a] += contact.force;
-            forces[contact.body_b] -= contact.force;
-        }
-        forces
     }
 }

@@ -1,7 +1,7 @@
 //! What never changes in a world, and is shared by its copies.
 
 use pyo3::prelude::*;
-use taut_scene::{Assembly, AxisId, Precision, Settings, Solver};
+use taut_scene::{Assembly, AxisId, Body, Engine, Precision, Settings, SimError, Solver};
 
 use crate::refused;
 use crate::scene::Scene;
@@ -16,6 +16,31 @@ pub struct Model {
     pub dt: f64,
     /// The axes that can move, which Python knows by their place here.
     pub axes: Vec<AxisId>,
+    /// How many of the scene's last bodies were added while it ran.
+    #[pyo3(get)]
+    added_bodies: usize,
+}
+
+impl Model {
+    /// An engine at the scene's start, or at a keyframe.
+    pub fn start(&self, keyframe: Option<&str>) -> Result<Box<dyn Engine>, SimError> {
+        let mut scene = self.scene.clone();
+        if let Some(name) = keyframe.filter(|name| !scene.start_from(name)) {
+            let cure = taut_formats::suggest(name, scene.rig.keyframes.iter().map(|keyframe| keyframe.name.as_str()));
+            return Err(SimError::new(format!("there is no keyframe `{name}`; {cure}")));
+        }
+        // They are added as they were the first time, so that the engine's snapshots fit.
+        let added = scene.bodies.split_off(scene.bodies.len() - self.added_bodies);
+        let mut engine = taut_dyn::start(&scene, self.precision)?;
+        added.iter().try_for_each(|body| engine.add_body(body).map(drop))?;
+        Ok(engine)
+    }
+
+    pub fn with_body(&self, body: &Body) -> Self {
+        let mut scene = self.scene.clone();
+        scene.add_body(body.clone());
+        Self { scene, axes: self.axes.clone(), added_bodies: self.added_bodies + 1, ..*self }
+    }
 }
 
 /// The settings that override the scene's.
@@ -42,7 +67,8 @@ fn solver(name: &str) -> PyResult<Solver> {
 #[pymethods]
 impl Model {
     #[new]
-    fn new(scene: &Scene, double: bool, overrides: Overrides) -> PyResult<Self> {
+    #[pyo3(signature = (scene, double, overrides, added_bodies = 0))]
+    fn new(scene: &Scene, double: bool, overrides: Overrides, added_bodies: usize) -> PyResult<Self> {
         let mut given = Settings::default();
         given.substeps = overrides.substeps;
         given.iterations = overrides.iterations;
@@ -60,7 +86,8 @@ impl Model {
             axes.extend(free.map(|(axis, _)| AxisId { joint: index, axis }));
         }
         let precision = if double { Precision::F64 } else { Precision::F32 };
-        Ok(Self { dt: scene.dt.unwrap_or(taut_scene::Scene::DEFAULT_DT), scene, precision, axes })
+        let added_bodies = added_bodies.min(scene.bodies.len());
+        Ok(Self { dt: scene.dt.unwrap_or(taut_scene::Scene::DEFAULT_DT), scene, precision, axes, added_bodies })
     }
 
     /// The precision, as pickles store it.
@@ -82,6 +109,36 @@ impl Model {
             }
         };
         self.axes.iter().map(name).collect()
+    }
+
+    /// Of whole joints, welds included.
+    fn all_joint_names(&self) -> Vec<&str> {
+        self.scene.joints.iter().map(|joint| joint.name.as_str()).collect()
+    }
+
+    fn actuator_names(&self) -> Vec<&str> {
+        self.scene.rig.actuators.iter().map(|actuator| actuator.name.as_str()).collect()
+    }
+
+    /// Each one's name, and how many numbers it gives.
+    fn sensors(&self) -> Vec<(&str, usize)> {
+        self.scene.rig.sensors.iter().map(|sensor| (sensor.name.as_str(), sensor.width())).collect()
+    }
+
+    fn keyframe_names(&self) -> Vec<&str> {
+        self.scene.rig.keyframes.iter().map(|keyframe| keyframe.name.as_str()).collect()
+    }
+
+    fn control_limits(&self) -> Vec<[f64; 2]> {
+        self.scene.rig.actuators.iter().map(|actuator| actuator.control_range).collect()
+    }
+
+    /// A row for each actuator, with a number for each axis.
+    fn gear_ratios(&self) -> Vec<Vec<f64>> {
+        let ratio =
+            |terms: &[(AxisId, f64)], id| terms.iter().filter(|term| term.0 == id).fold(0.0, |sum, term| sum + term.1);
+        let row = |terms| self.axes.iter().map(|&id| ratio(terms, id)).collect();
+        self.scene.rig.actuators.iter().map(|actuator| row(&actuator.transmission)).collect()
     }
 
     fn joint_limits(&self) -> Vec<[f64; 2]> {

@@ -78,6 +78,12 @@ impl Observers {
         Ok(())
     }
 
+    /// A log has the same bodies from start to end.
+    pub fn require_no_log(&mut self) -> PyResult<()> {
+        let logged = || refused("this world is being logged, so its bodies must stay the same; end the log first");
+        if self.logs().is_none() { Ok(()) } else { Err(logged()) }
+    }
+
     pub fn end_logs(&mut self) -> PyResult<()> {
         self.logs().take().map_or(Ok(()), Logs::commit).map_err(refused)
     }

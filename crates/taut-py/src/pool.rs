@@ -5,7 +5,7 @@ use pyo3::prelude::*;
 use taut::internal::ThreadPool;
 use taut_scene::SimError;
 
-use crate::arrays::Flat;
+use crate::arrays::{Column, Flat, Numbers};
 use crate::member::Member;
 use crate::refused;
 
@@ -56,6 +56,18 @@ impl Pool {
         results.map(|(result, copy)| result.map_err(|error| placed(copy, error))).collect()
     }
 
+    /// Calls `work(member, row)` likewise. If any world refuses, they are all put back as they were.
+    pub fn each_or_none(
+        &mut self,
+        copies: &[usize],
+        work: impl Fn(&mut Member, usize) -> Result<(), SimError> + Sync,
+    ) -> PyResult<()> {
+        let before = self.each(copies, 1, |member, _| Ok(member.engine.fork()))?;
+        self.each(copies, 1, work).map(drop).inspect_err(|_| {
+            copies.iter().zip(before).for_each(|(&copy, engine)| self.members[copy].engine = engine);
+        })
+    }
+
     /// An array with a row for each of `copies`.
     pub fn read<'py>(
         &mut self,
@@ -66,16 +78,28 @@ impl Pool {
         Ok(self.each(copies, WORLDS_PER_TASK, |member, _| Ok(row(member)))?.concat().into_pyarray(py))
     }
 
-    /// Calls `edit(member, item, place)` for each of `items` in each of `copies`. The place counts through both.
-    pub fn edit(
+    /// Calls `edit` for each of `items` in each of `copies`.
+    pub fn edit<const N: usize>(
         &mut self,
         copies: &[usize],
         items: &[usize],
-        edit: impl Fn(&mut Member, usize, usize) -> Result<(), SimError> + Sync,
+        parts: &[Option<Numbers<'_>>; N],
+        edit: Edit<N>,
     ) -> PyResult<()> {
-        let all = |member: &mut Member, row| places(row, items).try_for_each(|(place, item)| edit(member, item, place));
-        self.each(copies, WORLDS_PER_TASK, all).map(drop)
+        self.each(copies, WORLDS_PER_TASK, edit_row(items, Column::of(parts)?, edit)).map(drop)
     }
+}
+
+/// Changes one item of a world, given the item, its place in the arrays, and the arrays.
+pub type Edit<const N: usize> = fn(&mut Member, usize, usize, [Column; N]) -> Result<(), SimError>;
+
+/// Applies an edit to each of `items` in the world of a row.
+pub fn edit_row<const N: usize>(
+    items: &[usize],
+    columns: [Column; N],
+    edit: Edit<N>,
+) -> impl Fn(&mut Member, usize) -> Result<(), SimError> + Sync {
+    move |member, row| places(row, items).try_for_each(|(place, item)| edit(member, item, place, columns))
 }
 
 /// Each of `items` with its place in an array that has a row of them for each world.

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use pyo3::prelude::*;
 use taut_hair::AttachedHair;
-use taut_scene::Recording;
+use taut_scene::{Activity, BodyState, Frame, Recording};
 use taut_view::{Page, Picture, Run, Viewpoint};
 
 use crate::member::Member;
@@ -23,6 +23,42 @@ fn locked(state: &Mutex<TapeState>) -> MutexGuard<'_, TapeState> {
     state.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Adds what the engine does not know to a frame: the hair, and that bodies which are not there are to be hidden.
+fn complete(frame: &mut Frame, member: &Member, hair: Option<&AttachedHair>) {
+    frame.strand_points = hair.map(AttachedHair::strand_points).unwrap_or_default();
+    for (_, body) in frame.bodies.iter_mut().enumerate().filter(|&(index, _)| !member.has_body(index)) {
+        body.activity = Activity::Unknown;
+    }
+}
+
+/// The world as it now is, at a time in s.
+pub fn capture(member: &Member, hair: Option<&AttachedHair>, time: f64) -> Frame {
+    let mut frame = Frame::capture(&member.model.get().scene, member.engine.as_ref(), time);
+    complete(&mut frame, member, hair);
+    frame
+}
+
+/// A recording of the present moment alone.
+pub fn first_frame(member: &Member, hair: Option<&AttachedHair>) -> Recording {
+    let mut recording = Recording::new(member.model.get().scene.clone());
+    recording.strands = hair.map(AttachedHair::strands).unwrap_or_default();
+    recording.push(capture(member, hair, 0.0));
+    recording
+}
+
+/// Gives a recording the bodies that have been added since it started.
+fn add_new_bodies(recording: &mut Recording, member: &Member) {
+    let bodies = &member.model.get().scene.bodies;
+    bodies.iter().skip(recording.scene.bodies.len()).for_each(|body| recording.add_body(body.clone()));
+}
+
+/// An animation cannot hide a body, so one that was removed stays where it was last seen.
+fn last_states_of_removed(recording: &Recording, member: &Member) -> Vec<(usize, BodyState)> {
+    let last = recording.frames().last().into_iter().flat_map(|frame| &frame.bodies);
+    let last = last.take(member.engine.body_count()).map(|body| body.state).enumerate();
+    last.filter(|&(body, _)| !member.has_body(body)).collect()
+}
+
 /// The world's end of a [`Tape`]. A tape that Python has dropped is no longer written.
 pub struct Recorder(Weak<Mutex<TapeState>>);
 
@@ -34,8 +70,11 @@ impl Recorder {
         if state.running {
             state.steps += 1;
             let time = state.steps as f64 * member.model.get().dt;
-            if let Some((frame, hair)) = state.recording.observe(member.engine.as_ref(), time, step_time).zip(hair) {
-                frame.strand_points = hair.strand_points();
+            add_new_bodies(&mut state.recording, member);
+            let removed = last_states_of_removed(&state.recording, member);
+            if let Some(frame) = state.recording.observe(member.engine.as_ref(), time, step_time) {
+                removed.into_iter().for_each(|(body, last)| frame.bodies[body].state = last);
+                complete(frame, member, hair);
             }
         }
         state.running
@@ -48,13 +87,7 @@ pub struct Tape(Arc<Mutex<TapeState>>);
 
 impl Tape {
     pub fn start(member: &Member, hair: Option<&AttachedHair>) -> (Self, Recorder) {
-        let mut recording = Recording::start(&member.model.get().scene, member.engine.as_ref());
-        if let Some(hair) = hair {
-            recording.strands = hair.strands();
-            if let Some(frame) = recording.last_frame_mut() {
-                frame.strand_points = hair.strand_points();
-            }
-        }
+        let recording = first_frame(member, hair);
         let state = Arc::new(Mutex::new(TapeState { recording, steps: 0, running: true }));
         let recorder = Recorder(Arc::downgrade(&state));
         (Self(state), recorder)

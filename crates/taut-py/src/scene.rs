@@ -21,6 +21,7 @@ pub struct Scene {
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 pub struct Reading {
+    keyframe: Option<String>,
     joints: Vec<(String, f64)>,
     lock: Vec<String>,
     fixed_base: bool,
@@ -41,8 +42,10 @@ impl From<Loaded> for Scene {
 impl Scene {
     #[staticmethod]
     fn load(py: Python<'_>, path: PathBuf, reading: Reading) -> PyResult<Self> {
-        let Reading { joints: joint, lock, fixed_base, ground, ideal, search_path, self_collide, decompose } = reading;
+        let Reading { keyframe, joints: joint, lock, fixed_base, ground, ideal, search_path, self_collide, decompose } =
+            reading;
         let args = SceneArgs {
+            keyframe,
             joint,
             lock,
             fixed_base,
@@ -53,7 +56,10 @@ impl Scene {
             decompose,
             ..SceneArgs::default()
         };
-        let in_keywords = |message: String| message.replace(": --joint ", ": joint ").replace(": --lock ", ": lock ");
+        let in_keywords = |message: String| {
+            let flags = ["joint", "lock", "keyframe"].into_iter();
+            flags.fold(message, |message, flag| message.replace(&format!(": --{flag} "), &format!(": {flag} ")))
+        };
         py.detach(|| args.load(&path).map(Self::from).map_err(|error| refused(in_keywords(error.to_string()))))
     }
 

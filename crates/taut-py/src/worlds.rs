@@ -1,22 +1,27 @@
 //! The methods behind a `World` or a `Batch`. Arrays are flat, with one row for each of the chosen `copies`.
 
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::path::PathBuf;
 
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
 use taut_doctor::Patient;
 use taut_hair::AttachedHair;
-use taut_scene::{AxisChange, BodyState, JointQuantity, SimError, Stiffness, Target};
+use taut_scene::{AxisChange, SimError};
 
 use crate::arrays::{self, Column, Flat, Numbers};
 use crate::member::{Member, Push};
 use crate::model::Model;
 use crate::observers::Observers;
-use crate::pool::{Pool, WORLDS_PER_TASK, places};
-use crate::refused;
+use crate::pool::{Pool, WORLDS_PER_TASK, edit_row, places};
 use crate::replay::Tape;
 use crate::report::Report;
+use crate::scene::Scene;
 use crate::slices::TimeSlices;
+use crate::view::{View, Viewer};
+use crate::writings::{self, about};
+use crate::{readings, refused};
 
 /// A world's model, snapshot, count of steps and pushes.
 type Stored = (Py<Model>, Vec<u8>, u64, Vec<Push>);
@@ -26,14 +31,20 @@ pub struct Worlds {
     pool: Pool,
     /// Only a lone world has any.
     observers: Observers,
+    viewer: Option<Viewer>,
     slices: TimeSlices,
     warned_of_budget: bool,
 }
 
 impl Worlds {
     fn of(pool: Pool, hair: Option<&AttachedHair>) -> PyResult<Self> {
-        let mut worlds =
-            Self { pool, observers: Observers::default(), slices: TimeSlices::default(), warned_of_budget: false };
+        let mut worlds = Self {
+            pool,
+            observers: Observers::default(),
+            viewer: None,
+            slices: TimeSlices::default(),
+            warned_of_budget: false,
+        };
         worlds.reset_hair(hair)?;
         Ok(worlds)
     }
@@ -55,40 +66,33 @@ impl Worlds {
         }
     }
 
-    fn read_bodies<'py, const N: usize>(
-        &mut self,
-        py: Python<'py>,
-        copies: &[usize],
-        bodies: &[usize],
-        part: impl Fn(BodyState) -> [f64; N] + Sync,
-    ) -> PyResult<Flat<'py>> {
-        self.pool
-            .read(py, copies, |member| bodies.iter().flat_map(|&body| part(member.engine.body_state(body))).collect())
-    }
-
-    /// A joint that has broken gives NaN.
-    fn read_joints<'py>(
-        &mut self,
-        py: Python<'py>,
-        copies: &[usize],
-        joints: &[usize],
-        quantity: JointQuantity,
-    ) -> PyResult<Flat<'py>> {
-        self.pool.read(py, copies, |member| {
-            let value = |&joint: &usize| member.engine.joint_value(member.axis(joint), quantity).unwrap_or(f64::NAN);
-            joints.iter().map(value).collect()
-        })
+    /// Takes steps. Returns whether a lone world stopped because it diverged.
+    fn take_steps(pool: &mut Pool, observers: &mut Observers, copies: &[usize], steps: u64) -> PyResult<bool> {
+        if pool.alone {
+            return observers.step(&mut pool.members[0], steps);
+        }
+        pool.each(copies, 1, |member, _| (0..steps).try_for_each(|_| member.step().map(drop)))?;
+        Ok(false)
     }
 
     /// Steps, and spends the pushes. Returns whether a lone world stopped because it diverged.
     fn advance(&mut self, py: Python<'_>, copies: &[usize], steps: u64) -> PyResult<bool> {
+        let Self { pool, observers, viewer, .. } = self;
+        viewer.take_if(|viewer| !viewer.is_open());
+        let mut viewer = viewer.as_mut().filter(|viewer| copies.contains(&viewer.copy));
         let diverged = self.slices.run(py, steps, |steps| {
-            if self.pool.alone {
-                return self.observers.step(&mut self.pool.members[0], steps);
+            let Some(viewer) = &mut viewer else { return Self::take_steps(pool, observers, copies, steps) };
+            for _ in 0..steps {
+                if Self::take_steps(pool, observers, copies, 1)? {
+                    return Ok(true);
+                }
+                viewer.observe(&pool.members[viewer.copy], observers.hair.as_ref());
             }
-            self.pool.each(copies, 1, |member, _| (0..steps).try_for_each(|_| member.step().map(drop)))?;
             Ok(false)
         });
+        if let Some(viewer) = viewer {
+            viewer.show(&pool.members[viewer.copy], observers.hair.as_ref());
+        }
         if steps > 0 {
             copies.iter().for_each(|&copy| self.pool.members[copy].pushes.clear());
         }
@@ -111,12 +115,13 @@ impl Worlds {
 
 #[pymethods]
 impl Worlds {
-    /// A lone world at its model's start.
+    /// A lone world at its model's start, or at a keyframe.
     #[new]
-    fn new(py: Python<'_>, model: Py<Model>, threads: usize) -> PyResult<Self> {
+    #[pyo3(signature = (model, threads, keyframe = None))]
+    fn new(py: Python<'_>, model: Py<Model>, threads: usize, keyframe: Option<&str>) -> PyResult<Self> {
         py.detach(|| {
             let mut pool = Pool::new(true, threads);
-            let mut world = Member::new(model).map_err(refused)?;
+            let mut world = Member::new(model, keyframe).map_err(refused)?;
             world.set_threads(pool.threads_per_member()).map_err(refused)?;
             pool.members.push(world);
             Self::of(pool, None)
@@ -134,11 +139,25 @@ impl Worlds {
         Self::of(pool, sources.first().and_then(|(source, _)| source.observers.hair.as_ref()))
     }
 
-    /// Makes each of `copies` a copy of a member of another's.
-    fn assign(&mut self, py: Python<'_>, copies: Vec<usize>, source: &Self, indices: Vec<usize>) -> PyResult<()> {
+    /// Makes each of `copies` a copy of a member of another's, which may `keep` the properties that were set in it.
+    fn assign(
+        &mut self,
+        py: Python<'_>,
+        copies: Vec<usize>,
+        source: &Self,
+        indices: Vec<usize>,
+        keep: bool,
+    ) -> PyResult<()> {
         let threads = self.pool.threads_per_member();
         for (copy, index) in copies.into_iter().zip(indices) {
-            self.pool.members[copy] = source.pool.members[index].duplicate(py, threads).map_err(refused)?;
+            let old = &mut self.pool.members[copy];
+            let mut new = source.pool.members[index].duplicate(py, threads).map_err(refused)?;
+            if new.engine.body_count() != old.engine.body_count() {
+                self.observers.require_no_log()?;
+            }
+            let kept = if keep { old.engine.changed_properties() } else { Vec::new() };
+            kept.into_iter().try_for_each(|property| new.engine.set_property(property)).map_err(refused)?;
+            *old = new;
         }
         self.reset_hair(source.observers.hair.as_ref())
     }
@@ -154,7 +173,7 @@ impl Worlds {
         for (model, snapshot, steps, pushes) in stored {
             let member = match pool.members.last().filter(|last| last.model.is(&model)) {
                 Some(last) => last.duplicate(py, threads),
-                None => Member::new(model),
+                None => Member::new(model, None),
             };
             let mut member = Member { steps, pushes, ..member.map_err(refused)? };
             member.set_threads(threads).map_err(refused)?;
@@ -204,49 +223,26 @@ impl Worlds {
         self.pool.map(&copies, |member| member.engine.diverged())
     }
 
-    fn positions<'py>(&mut self, py: Python<'py>, copies: Vec<usize>, bodies: Vec<usize>) -> PyResult<Flat<'py>> {
-        self.read_bodies(py, &copies, &bodies, |state| state.pose.position.to_array())
-    }
-
-    fn orientations<'py>(&mut self, py: Python<'py>, copies: Vec<usize>, bodies: Vec<usize>) -> PyResult<Flat<'py>> {
-        self.read_bodies(py, &copies, &bodies, |state| state.pose.rotation.to_array())
-    }
-
-    fn velocities<'py>(&mut self, py: Python<'py>, copies: Vec<usize>, bodies: Vec<usize>) -> PyResult<Flat<'py>> {
-        self.read_bodies(py, &copies, &bodies, |state| state.linear_velocity.to_array())
-    }
-
-    fn angular_velocities<'py>(
+    /// A quantity of some bodies, axes or actuators.
+    fn read<'py>(
         &mut self,
         py: Python<'py>,
+        quantity: &str,
         copies: Vec<usize>,
-        bodies: Vec<usize>,
+        items: Vec<usize>,
     ) -> PyResult<Flat<'py>> {
-        self.read_bodies(py, &copies, &bodies, |state| state.angular_velocity.to_array())
+        let reader = readings::reader(quantity)?;
+        self.pool.read(py, &copies, |member| reader(member, &items))
     }
 
-    fn contact_forces<'py>(&mut self, py: Python<'py>, copies: Vec<usize>, bodies: Vec<usize>) -> PyResult<Flat<'py>> {
-        self.pool.read(py, &copies, |member| {
-            let forces = member.contact_forces();
-            bodies.iter().flat_map(|&body| forces[body].to_array()).collect()
-        })
+    fn joint_wrenches<'py>(&mut self, py: Python<'py>, copies: Vec<usize>, names: Vec<String>) -> PyResult<Flat<'py>> {
+        self.pool.read(py, &copies, |member| readings::joint_wrenches(member, &names))
     }
 
-    fn joint_positions<'py>(&mut self, py: Python<'py>, copies: Vec<usize>, joints: Vec<usize>) -> PyResult<Flat<'py>> {
-        self.read_joints(py, &copies, &joints, JointQuantity::Position)
-    }
-
-    fn joint_velocities<'py>(
-        &mut self,
-        py: Python<'py>,
-        copies: Vec<usize>,
-        joints: Vec<usize>,
-    ) -> PyResult<Flat<'py>> {
-        self.read_joints(py, &copies, &joints, JointQuantity::Velocity)
-    }
-
-    fn joint_efforts<'py>(&mut self, py: Python<'py>, copies: Vec<usize>, joints: Vec<usize>) -> PyResult<Flat<'py>> {
-        self.read_joints(py, &copies, &joints, JointQuantity::Effort)
+    /// The numbers of all the sensors.
+    fn sensors<'py>(&mut self, py: Python<'py>, copies: Vec<usize>) -> PyResult<Flat<'py>> {
+        let rows = py.detach(|| self.pool.each(&copies, 1, |member, _| member.engine.read_sensors()))?;
+        Ok(rows.concat().into_pyarray(py))
     }
 
     /// `parts` are the position, orientation, velocity and angular velocity, each of which may be left as it is.
@@ -254,7 +250,8 @@ impl Worlds {
         let columns = Column::of(&parts)?;
         let set = |member: &mut Member, row: usize| {
             let state = |(place, body)| (body, arrays::overlaid(member.engine.body_state(body), columns, place));
-            let states: Vec<_> = places(row, &bodies).map(state).collect();
+            let present = places(row, &bodies).filter(|&(_, body)| member.has_body(body));
+            let states: Vec<_> = present.map(state).collect();
             member.engine.set_body_states(&states)
         };
         self.pool.each(&copies, WORLDS_PER_TASK, set).map(drop)
@@ -275,40 +272,113 @@ impl Worlds {
         self.pool.each(&copies, 1, set).map(drop)
     }
 
-    /// `parts` are targets of position, velocity and force, of which at most one is given. None switches the motors off.
+    /// Here and below, the function in [`writings`] says what the `parts` are.
     fn drive(&mut self, copies: Vec<usize>, joints: Vec<usize>, parts: [Option<Numbers<'_>>; 3]) -> PyResult<()> {
-        let [position, velocity, force] = Column::of(&parts)?;
-        self.pool.edit(&copies, &joints, |member, joint, place| {
-            let position = position.number(place).map(Target::Position);
-            let velocity = velocity.number(place).map(Target::Velocity);
-            let force = force.number(place).map(Target::Force);
-            let axis = member.axis(joint);
-            if !member.engine.is_joint_active(axis.joint) {
-                return Ok(());
+        self.pool.edit(&copies, &joints, &parts, writings::target)
+    }
+
+    fn command(&mut self, copies: Vec<usize>, joints: Vec<usize>, parts: [Option<Numbers<'_>>; 5]) -> PyResult<()> {
+        let columns = Column::of(&parts)?;
+        // All are worked out first, since one may lack its gains.
+        let commands = self.pool.each(&copies, WORLDS_PER_TASK, |member, row| {
+            let commands = places(row, &joints).map(|(place, joint)| writings::command(member, joint, place, columns));
+            commands.filter_map(Result::transpose).collect::<Result<Vec<_>, _>>()
+        })?;
+        let give = |member: &mut Member, row: usize| {
+            commands[row].iter().try_for_each(|&(axis, command)| member.engine.set_motor_command(axis, command))
+        };
+        self.pool.each(&copies, WORLDS_PER_TASK, give).map(drop)
+    }
+
+    fn set_gains(&mut self, copies: Vec<usize>, joints: Vec<usize>, parts: [Option<Numbers<'_>>; 2]) -> PyResult<()> {
+        self.pool.edit(&copies, &joints, &parts, writings::servo)
+    }
+
+    fn set_joint_properties(
+        &mut self,
+        copies: Vec<usize>,
+        joints: Vec<usize>,
+        parts: [Option<Numbers<'_>>; 3],
+    ) -> PyResult<()> {
+        self.pool.edit(&copies, &joints, &parts, writings::joint_properties)
+    }
+
+    fn set_body_properties(
+        &mut self,
+        copies: Vec<usize>,
+        bodies: Vec<usize>,
+        parts: [Option<Numbers<'_>>; 4],
+    ) -> PyResult<()> {
+        self.pool.each_or_none(&copies, edit_row(&bodies, Column::of(&parts)?, writings::body_properties))
+    }
+
+    fn set_actuators(
+        &mut self,
+        copies: Vec<usize>,
+        actuators: Vec<usize>,
+        parts: [Option<Numbers<'_>>; 2],
+    ) -> PyResult<()> {
+        self.pool.edit(&copies, &actuators, &parts, writings::actuator)
+    }
+
+    fn set_actuator_properties(
+        &mut self,
+        copies: Vec<usize>,
+        actuators: Vec<usize>,
+        parts: [Option<Numbers<'_>>; 2],
+    ) -> PyResult<()> {
+        self.pool.edit(&copies, &actuators, &parts, writings::actuator_properties)
+    }
+
+    fn push(&mut self, copies: Vec<usize>, bodies: Vec<usize>, parts: [Option<Numbers<'_>>; 3]) -> PyResult<()> {
+        self.pool.edit(&copies, &bodies, &parts, writings::push)
+    }
+
+    /// Adds a scene's bodies to every world, and to those that they are reset to.
+    fn add_bodies(&mut self, py: Python<'_>, scene: &Scene, mut starts: Option<PyRefMut<'_, Self>>) -> PyResult<()> {
+        self.observers.require_no_log()?;
+        for body in &scene.scene.bodies {
+            let mut models = HashMap::new();
+            let others = starts.iter_mut().flat_map(|starts| &mut starts.pool.members);
+            for member in self.pool.members.iter_mut().chain(others) {
+                member.engine.add_body(body).map_err(refused)?;
+                // The old model is kept, so that no new one can take its address.
+                let (_, model) = match models.entry(member.model.as_ptr()) {
+                    Entry::Occupied(known) => known.into_mut(),
+                    Entry::Vacant(place) => {
+                        place.insert((member.model.clone_ref(py), Py::new(py, member.model.get().with_body(body))?))
+                    }
+                };
+                member.model = model.clone_ref(py);
             }
-            member.engine.set_target(axis, position.or(velocity).or(force))
+        }
+        Ok(())
+    }
+
+    fn remove_bodies(&mut self, copies: Vec<usize>, bodies: Vec<usize>) -> PyResult<()> {
+        self.observers.require_no_log()?;
+        self.pool.each_or_none(&copies, |member, _| member.remove_bodies(&bodies))
+    }
+
+    fn add_weld(
+        &mut self,
+        copies: Vec<usize>,
+        name: &str,
+        ends: (Option<usize>, usize),
+        breaks_at: [f64; 2],
+    ) -> PyResult<()> {
+        let (parent, child) = ends;
+        self.pool.each_or_none(&copies, |member, _| {
+            member.engine.add_weld(name, parent, child, breaks_at).map(drop).map_err(about("weld", name))
         })
     }
 
-    /// `gains` are pairs of stiffness and damping.
-    fn set_gains(&mut self, copies: Vec<usize>, joints: Vec<usize>, gains: Numbers<'_>) -> PyResult<()> {
-        let gains = gains.as_slice()?.as_chunks().0;
-        self.pool.edit(&copies, &joints, |member, joint, place| {
-            let [stiffness, damping] = gains[place];
-            let axis = member.axis(joint);
-            if !member.engine.is_joint_active(axis.joint) {
-                return Ok(());
-            }
-            member.engine.set_servo_stiffness(axis, Stiffness::Physical { stiffness, damping })
-        })
-    }
-
-    /// `parts` are the force and the torque.
-    fn push(&mut self, copies: Vec<usize>, bodies: Vec<usize>, parts: [Option<Numbers<'_>>; 2]) -> PyResult<()> {
-        let [force, torque] = Column::of(&parts)?;
-        self.pool.edit(&copies, &bodies, |member, body, place| {
-            member.pushes.push((body, force.entry(place).unwrap_or_default(), torque.entry(place).unwrap_or_default()));
-            Ok(())
+    fn remove_joints(&mut self, copies: Vec<usize>, names: Vec<String>) -> PyResult<()> {
+        self.pool.each_or_none(&copies, |member, _| {
+            names.iter().try_for_each(|name| {
+                let joint = member.engine.joint_index(name);
+                joint.map_or(Ok(()), |joint| member.engine.remove_joint(joint)).map_err(about("joint", name))
+            })
         })
     }
 
@@ -332,10 +402,12 @@ impl Worlds {
         Ok(rows.into_flattened().into_pyarray(py))
     }
 
-    /// An [`arrays::contact_row`] for each contact of the first world.
-    fn contacts<'py>(&self, py: Python<'py>) -> Flat<'py> {
-        let numbers: Vec<f64> = self.first().engine.contacts().into_iter().flat_map(arrays::contact_row).collect();
-        numbers.into_pyarray(py)
+    /// An [`arrays::contact_row`] for each contact, and how many each world has.
+    fn contacts<'py>(&mut self, py: Python<'py>, copies: Vec<usize>) -> PyResult<(Flat<'py>, Vec<usize>)> {
+        let contacts = self.pool.each(&copies, WORLDS_PER_TASK, |member, _| Ok(member.engine.contacts()))?;
+        let counts = contacts.iter().map(Vec::len).collect();
+        let numbers: Vec<f64> = contacts.into_iter().flatten().flat_map(arrays::contact_row).collect();
+        Ok((numbers.into_pyarray(py), counts))
     }
 
     /// The first world's last step.
@@ -357,6 +429,14 @@ impl Worlds {
 
     fn end_logs(&mut self) -> PyResult<()> {
         self.observers.end_logs()
+    }
+
+    /// Serves a live view of one world, in place of any other. With a `speed`, steps wait for the clock.
+    fn view(&mut self, copy: usize, port: u16, speed: Option<f64>) -> PyResult<View> {
+        let (view, viewer) = Viewer::start(&self.pool.members[copy], self.observers.hair.as_ref(), copy, port, speed)?;
+        self.viewer = Some(viewer);
+        self.slices = TimeSlices::default();
+        Ok(view)
     }
 
     fn record(&mut self) -> Tape {

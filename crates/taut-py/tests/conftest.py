@@ -34,6 +34,48 @@ def robot():
     return scene.add_joint("knuckle", type="ball", parent="hand", child="tip", anchor=[3.5, 0, 0])
 
 
+CRANE = """
+<mujoco>
+  <option timestep="0.005"/>
+  <worldbody>
+    <geom type="plane" size="5 5 1"/>
+    <body name="lift" pos="0 0 2">
+      <joint name="hoist" type="slide" axis="0 0 1"/>
+      <inertial pos="0 0 0" mass="2" diaginertia="0.1 0.1 0.1"/>
+      <site name="imu"/>
+    </body>
+    <body name="wheel" pos="2 0 2">
+      <joint name="axle" axis="0 0 1"/>
+      <inertial pos="0 0 0" mass="1" diaginertia="0.5 0.5 0.5"/>
+    </body>
+    <body name="crate" pos="-2 0 0.1"><freejoint/><geom type="box" size="0.1 0.1 0.1" mass="3"/></body>
+  </worldbody>
+  <actuator>
+    <position name="winch" joint="hoist" kp="400" kv="60" ctrlrange="-1 1"/>
+    <general name="motor" joint="axle" gear="2" dyntype="filter" dynprm="0.1"/>
+  </actuator>
+  <sensor>
+    <accelerometer name="shake" site="imu"/>
+    <jointpos name="height" joint="hoist"/>
+    <force name="load" site="imu"/>
+  </sensor>
+  <keyframe><key name="raised" qpos="0.5 1 -2 0 0.1 1 0 0 0" ctrl="0.75 0" act="3"/></keyframe>
+</mujoco>
+"""
+
+
+@pytest.fixture
+def crane_file(tmp_path):
+    """A 2 kg lift on a position servo, a wheel of 0.5 kg·m² on a motor that lags, and a 3 kg crate on the floor."""
+    (tmp_path / "crane.xml").write_text(CRANE)
+    return tmp_path / "crane.xml"
+
+
+@pytest.fixture
+def crane(crane_file):
+    return taut.load(crane_file)
+
+
 @pytest.fixture(scope="session")
 def cluster():
     """Two workers on loopback, which send nothing anywhere."""

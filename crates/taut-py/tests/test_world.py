@@ -114,7 +114,7 @@ def test_names_lists_and_patterns_shape_the_arrays(robot):
         (lambda world: world.positions(5), "index below 5"),
         (lambda world: world.drive("wrist", position=0), "no joint that can move"),
         (lambda world: world.drive([0.1, 0.2], position=0), "values by keyword"),
-        (lambda world: world.drive(position=0, force=0), "exactly one of"),
+        (lambda world: world.drive(position=0, force=0), "`shoulder` has no stiffness"),
         (lambda world: world.drive({"reach": 1}), "no target was given"),
         (lambda world: world.drive(position={"reach": 1}), "names as the first argument"),
         (lambda world: world.reset(to=taut.Batch(world, 2)), "give a taut.World"),

@@ -8,28 +8,34 @@ from ._batch import Batch
 from ._doctor import Diagnosis, doctor
 from ._errors import BudgetWarning, DivergenceError, Error, SceneWarning, SweepError
 from ._native import VERSION, examples
+from ._properties import ActuatorProperties, BodyProperties, JointProperties
 from ._replay import Replay
 from ._scene import Scene, load
-from ._state import Hits
+from ._state import Contacts, Hits
 from ._sweeps import Trajectories, bench, rollout, sweep
-from ._world import Contacts, Report, World
+from ._view import View
+from ._world import Report, World
 
 __version__ = VERSION
 
 __all__ = [
+    "ActuatorProperties",
     "Batch",
+    "BodyProperties",
     "BudgetWarning",
     "Contacts",
     "Diagnosis",
     "DivergenceError",
     "Error",
     "Hits",
+    "JointProperties",
     "Replay",
     "Report",
     "Scene",
     "SceneWarning",
     "SweepError",
     "Trajectories",
+    "View",
     "World",
     "bench",
     "doctor",

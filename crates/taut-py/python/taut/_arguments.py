@@ -14,7 +14,7 @@ from ._errors import Error
 Floats: TypeAlias = NDArray[np.float64]
 Shape: TypeAlias = tuple[int, ...]
 Choice: TypeAlias = str | int | Iterable[str | int] | None
-"""Bodies or joints: a name or an index, a list of them, a pattern with `*`, or None for all."""
+"""Bodies, joints, actuators or sensors: a name or an index, a list of them, a pattern with `*`, or None for all."""
 
 # Anything larger is a slip, and would overflow in single precision.
 LARGEST = 1e30
@@ -22,10 +22,12 @@ MOST_THREADS = 1024
 
 
 class Names:
-    """The names of a scene's bodies or joints."""
+    """The names of a scene's bodies, joints, actuators or sensors."""
 
-    def __init__(self, kind: str, names: list[str]) -> None:
-        self.kind, self.all = kind, tuple(names)
+    def __init__(self, kind: str, names: list[str], described: str | None = None) -> None:
+        self.kind = kind
+        self.all = tuple(names)
+        self._described = described or kind
         self._indices = {name: index for index, name in enumerate(names)}
         self._patterns: dict[str, list[int]] = {}
 
@@ -50,7 +52,7 @@ class Names:
                 self._patterns[item] = self._search(item)
             return self._patterns[item]
         if isinstance(item, bool) or not isinstance(item, numbers.Integral):
-            raise Error(f"{item!r} does not name a {self.kind}; give a name or an index, and values by keyword")
+            raise Error(f"{item!r} names no {self.kind}; give a name or an index, and values by keyword")
         if not -len(self.all) <= int(item) < len(self.all):
             raise Error(f"there is no {self.kind} {item}; give an index below {len(self.all)}")
         return [int(item) % len(self.all)]
@@ -60,8 +62,7 @@ class Names:
         pattern = re.compile("(?:.*::)?" + ".*".join(re.escape(part) for part in re.split(r"\*+", text)), re.DOTALL)
         found = [index for index, name in enumerate(self.all) if pattern.fullmatch(name)]
         if not found:
-            which = "joint that can move" if self.kind == "joint" else self.kind
-            raise Error(f"`{text}` names no {which}; {_native.suggest(text, list(self.all))}")
+            raise Error(f"`{text}` names no {self._described}; {_native.suggest(text, list(self.all))}")
         if len(found) > 1 and "*" not in text:
             raise Error(f"`{text}` could be `{self.all[found[0]]}` or `{self.all[found[1]]}`; give the whole name")
         return found

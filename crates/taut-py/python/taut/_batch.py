@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,9 +11,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._arguments import Floats, thread_count, whole_number
+from ._arrays import Layout
 from ._errors import BudgetWarning, Error, warn
-from ._state import PICKLE_VERSION, Layout, State, check_steps, pack, unpack
-from ._world import World, require_stand_in
+from ._state import PICKLE_VERSION, State, check_steps, pack, unpack
+from ._world import Starts, World, require_stand_in
 
 # A robot takes about 0.1 MB, so this many would fill a large machine.
 MOST_COPIES = 1_000_000
@@ -44,9 +46,12 @@ class Batch(State):
         self._start_of = [index for index in range(len(given)) for _ in range(count)]
         worlds_now = _native.Worlds.gather([(self._starts, index) for index in self._start_of], False, self._threads)
         self._adopt(worlds_now, given[0]._layout)
+        self._layout.welds = frozenset(name for world in given for name in world._layout.welds)
 
     def _adopt(self, worlds: _native.Worlds, layout: Layout) -> None:
-        self._worlds, self._layout = worlds, layout
+        self._worlds = worlds
+        self._layout = copy.copy(layout)
+        self._fresh = Starts()
         self._copies, self._shape = list(range(len(self._start_of))), (len(self._start_of),)
 
     def __len__(self) -> int:
@@ -75,13 +80,26 @@ class Batch(State):
         if warning:
             warn([warning], BudgetWarning)
 
-    def reset(self, to: World | None = None) -> None:
-        """Puts each copy back as it was when the batch was made, or gives it the whole state of a world."""
-        if to is None:
-            self._worlds.assign(self._copies, self._starts, [self._start_of[copy] for copy in self._copies])
+    def reset(self, to: World | None = None, *, keyframe: str | None = None) -> None:
+        """Puts each copy back as it was when the batch was made, or at a `keyframe`. It keeps its properties and gains.
+
+        With `to`, each takes on the whole state of a world, properties included.
+        """
+        if to is not None:
+            require_stand_in(self, to, keyframe)
+            self._worlds.assign(self._copies, to._worlds, [0] * len(self), False)
+            self._layout.welds |= to._layout.welds
+        elif keyframe is None:
+            self._worlds.assign(self._copies, self._starts, [self._start_of[index] for index in self._copies], True)
         else:
-            require_stand_in(self, to)
-            self._worlds.assign(self._copies, to._worlds, [0] * len(self))
+            starts = [self._fresh.of(self._starts.model(self._start_of[index]), keyframe) for index in self._copies]
+            for index, start in zip(self._copies, starts, strict=True):
+                self._worlds.assign([index], start, [0], True)
+
+    def _starts_to_extend(self) -> _native.Worlds:
+        if len(self) < len(self._start_of):
+            raise Error("all copies have the same bodies; add it to the whole batch, and remove it from the others")
+        return self._starts
 
     def diverged(self) -> NDArray[np.bool_]:
         """Whether a body has turned non-finite in each copy. That body is stopped until the copy is reset."""
@@ -98,14 +116,15 @@ class Batch(State):
 
     def __getstate__(self) -> tuple[Any, ...]:
         start_of = [self._start_of[index] for index in self._copies]
-        starts = pack(self._starts, list(range(max(start_of, default=0) + 1)))
-        return PICKLE_VERSION, pack(self._worlds, self._copies), self._threads, starts, start_of, self._shape
+        starts = pack(self._starts, list(range(max(start_of, default=0) + 1)), self._layout)
+        worlds = pack(self._worlds, self._copies, self._layout)
+        return PICKLE_VERSION, worlds, self._threads, starts, start_of, self._shape
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        worlds = unpack(state[0], state[1], alone=False, threads=state[2])
-        version, _, self._threads, starts, start_of, shape = state
-        self._starts, self._start_of = unpack(version, starts, alone=False, threads=1), start_of
-        self._adopt(worlds, Layout(self._starts.model(0)))
+        worlds, welds = unpack(state[0], state[1], alone=False, threads=state[2])
+        version, _, self._threads, starts, self._start_of, shape = state
+        self._starts, _ = unpack(version, starts, alone=False, threads=1)
+        self._adopt(worlds, Layout(self._starts.model(0), welds))
         self._shape = shape
 
     def __repr__(self) -> str:

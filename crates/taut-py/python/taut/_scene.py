@@ -69,7 +69,7 @@ class Scene:
         return self._add("joint", {"name": name} | keys)
 
     def include(self, file: StrPath, *, search_path: StrPath | Iterable[StrPath] = (), **keys: object) -> Scene:
-        """Adds the contents of a URDF, SDFormat or TOML file, and returns this scene."""
+        """Adds the contents of a URDF, SDFormat, MJCF or TOML file, and returns this scene."""
         return self._add("include", {"file": _expanded(file), "search_path": _folders(search_path) or None} | keys)
 
     def add(self, section: Section, **keys: object) -> Scene:
@@ -127,6 +127,7 @@ def load(
     *,
     ground: bool = False,
     fixed_base: bool = False,
+    keyframe: str | None = None,
     joints: Mapping[str, float | str] | None = None,
     lock: str | Iterable[str] = (),
     ideal: bool = False,
@@ -137,15 +138,19 @@ def load(
     """Reads a .toml, .sdf, .world, .urdf or MJCF .xml file, or one of the `examples()` by name.
 
     The options are the command line's: `ground` lays a floor just under the scene, `fixed_base` welds a robot's root to
-    the world, `joints` gives starting positions by name or pattern but drives nothing, `lock` welds joints where they
-    start, `ideal` removes contacts, damping and limits, `self_collide` lets a URDF's links touch, `decompose` splits
-    meshes into convex parts, and `search_path` is where `package://` and `model://` addresses are sought.
+    the world, `keyframe` starts from one with its controls, `joints` gives starting positions by name or pattern but
+    drives nothing, `lock` welds joints where they start, `ideal` removes contacts, damping and limits, `self_collide`
+    lets a URDF's links touch, `decompose` splits meshes into convex parts, and `search_path` is where `package://` and
+    `model://` addresses are sought.
     """
     if not isinstance(joints, Mapping | None):
         raise Error(f"joints is {joints!r:.80}; give a dict of positions by name, or use World.set_joints")
+    if not isinstance(keyframe, str | None):
+        raise Error(f"keyframe is {keyframe!r}; give the name of one")
     reading = {
         "ground": flag("ground", ground),
         "fixed_base": flag("fixed_base", fixed_base),
+        "keyframe": keyframe,
         "joints": [(name, number(f"joint {name}", position)) for name, position in (joints or {}).items()],
         "lock": [lock] if isinstance(lock, str) else list(lock),
         "ideal": flag("ideal", ideal),

@@ -1,21 +1,27 @@
 """Reads and writes the state of one world, or of many along a first axis."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arguments import Choice, Floats, Names, Shape, floats, only_one, spread, whole_number
+from ._actuators import Actuators
+from ._arguments import Choice, Floats, floats, number, spread, whole_number
+from ._arrays import Layout
+from ._edits import Edits
 from ._errors import Error
+from ._properties import Properties
+from ._view import View
 
-PICKLE_VERSION = 1
+Packed: TypeAlias = tuple[list[tuple[Any, ...]], list[str]]
+
+PICKLE_VERSION = 2
 MOST_STEPS = 10**12
-
-# Takes the copies, and the bodies or joints.
-Reader = Callable[[list[int], list[int]], Floats]
+LAST_PORT = 65535
+# A step of the default length then takes 17 s, for which Ctrl-C must wait.
+LEAST_SPEED = 0.001
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,40 +34,44 @@ class Hits:
     normals: Floats
 
 
-class Layout:
-    """What worlds must have in common to share arrays."""
+@dataclass(frozen=True, eq=False)
+class Contacts:
+    """The points where bodies touched in the last step, one to a row."""
 
-    def __init__(self, model: _native.Model) -> None:
-        self.bodies, self.joints = Names("body", model.body_names()), Names("joint", model.joint_names())
-        self.dt = model.dt
+    bodies: NDArray[np.int64]
+    """The indices of the two bodies."""
+    points: Floats
+    normals: Floats
+    """The unit direction in which the first body is pushed out."""
+    depths: Floats
+    """The overlap in m; negative for a gap."""
+    forces: Floats
+    """The mean force on the first body over the step, friction included, in N."""
+    copies: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, dtype=np.int64))
+    """The place of its world in the batch or view, in rising order; zero for a `World`."""
 
-    def require_same(self, other: "Layout") -> None:
-        """Refuses a world that cannot stand in for this one."""
-        if self is other:
-            return
-        if (self.bodies.all, self.joints.all) != (other.bodies.all, other.joints.all):
-            raise Error("the worlds have different bodies or joints; give worlds with the same names in the same order")
-        if self.dt != other.dt:
-            raise Error(f"the worlds have time steps of {self.dt} s and {other.dt} s; give them the same one")
 
-
-def pack(worlds: _native.Worlds, copies: list[int]) -> list[tuple[Any, ...]]:
+def pack(worlds: _native.Worlds, copies: list[int], layout: Layout) -> Packed:
     """Worlds as plain data: scenes as text, and states as snapshots. Pickle stores a shared scene once."""
     stored = worlds.dump(copies)
-    scenes = {model: (model.to_toml(), model.double) for model in dict.fromkeys(model for model, *_ in stored)}
-    return [(scenes[model], *state) for model, *state in stored]
+    models = dict.fromkeys(model for model, *_ in stored)
+    scenes = {model: (model.to_toml(), model.double, model.added_bodies) for model in models}
+    return [(scenes[model], *state) for model, *state in stored], sorted(layout.welds)
 
 
-def unpack(version: int, packed: list[tuple[Any, ...]], *, alone: bool, threads: int) -> _native.Worlds:
-    """The opposite of `pack`."""
-    if version != PICKLE_VERSION:
-        raise Error(
-            f"the pickle is of version {version}, not {PICKLE_VERSION}; use the release that saved it, or a later one"
-        )
+def unpack(version: int, packed: Any, *, alone: bool, threads: int) -> tuple[_native.Worlds, frozenset[str]]:
+    """The opposite of `pack`: the worlds, and the names of added welds."""
+    if version == 1:
+        packed = [((*scene, 0), *state, [(*push, None) for push in pushes]) for scene, *state, pushes in packed], []
+    elif version != PICKLE_VERSION:
+        raise Error(f"the pickle is of version {version}; use the release that saved it, or a later one")
+    stored, welds = packed
     unchanged = dict.fromkeys(("dt", "substeps", "iterations", "solver", "tolerance", "work_budget", "sleep"))
-    scenes = {scene for scene, *_ in packed}
-    models = {scene: _native.Model(_native.Scene.parse(scene[0], ""), scene[1], unchanged) for scene in scenes}
-    return _native.Worlds.load([(models[scene], *state) for scene, *state in packed], alone, threads)
+    scenes = {scene for scene, *_ in stored}
+    models = {
+        scene: _native.Model(_native.Scene.parse(scene[0], ""), scene[1], unchanged, scene[2]) for scene in scenes
+    }
+    return _native.Worlds.load([(models[scene], *state) for scene, *state in stored], alone, threads), frozenset(welds)
 
 
 def check_steps(steps: object) -> int:
@@ -71,18 +81,12 @@ def check_steps(steps: object) -> int:
     return whole_number("steps", steps, 0, MOST_STEPS)
 
 
-class State:
+class State(Actuators, Properties, Edits):
     """What `World` and `Batch` share.
 
     `bodies` and `joints` take a name or an index, a list of them, a pattern such as `"*_FOOT"`, or None for all. A
     single name or index makes no axis in the array. What is read is a copy, and what is written is broadcast.
     """
-
-    _worlds: _native.Worlds
-    _layout: Layout
-    _copies: list[int]
-    _shape: Shape
-    _threads: int
 
     @property
     def dt(self) -> float:
@@ -99,43 +103,65 @@ class State:
         """Every axis that can move, in the order of the arrays. A joint with several has `name.rx` and so on."""
         return self._layout.joints.all
 
+    @property
+    def keyframe_names(self) -> tuple[str, ...]:
+        """The states that `reset(keyframe=)` can go to."""
+        return self._layout.keyframes
+
     def positions(self, bodies: Choice = None) -> Floats:
         """The origins of the bodies' frames, in m."""
-        return self._read_bodies(bodies, self._worlds.positions, 3)
+        return self._read("positions", self._layout.bodies, bodies, 3)
 
     def orientations(self, bodies: Choice = None) -> Floats:
         """Unit quaternions: w, x, y, z."""
-        return self._read_bodies(bodies, self._worlds.orientations, 4)
+        return self._read("orientations", self._layout.bodies, bodies, 4)
 
     def velocities(self, bodies: Choice = None) -> Floats:
         """The velocities of the centres of mass, in m/s."""
-        return self._read_bodies(bodies, self._worlds.velocities, 3)
+        return self._read("velocities", self._layout.bodies, bodies, 3)
+
+    def centers_of_mass(self, bodies: Choice = None) -> Floats:
+        """The positions of the centres of mass, in m."""
+        return self._read("centers_of_mass", self._layout.bodies, bodies, 3)
+
+    def frame_velocities(self, bodies: Choice = None) -> Floats:
+        """The velocities of the origins of the bodies' frames, in m/s."""
+        return self._read("frame_velocities", self._layout.bodies, bodies, 3)
 
     def angular_velocities(self, bodies: Choice = None) -> Floats:
         """In rad/s along the world's axes."""
-        return self._read_bodies(bodies, self._worlds.angular_velocities, 3)
+        return self._read("angular_velocities", self._layout.bodies, bodies, 3)
 
     def contact_forces(self, bodies: Choice = None) -> Floats:
         """The net force of contacts on each body, friction included, as a mean over the last step, in N."""
-        return self._read_bodies(bodies, self._worlds.contact_forces, 3)
+        return np.ascontiguousarray(self.contact_wrenches(bodies)[..., :3])
+
+    def contact_wrenches(self, bodies: Choice = None) -> Floats:
+        """Those forces, and then their torques about the centres of mass in N·m, along a last axis of six."""
+        return self._read("contact_wrenches", self._layout.bodies, bodies, 6)
+
+    def contacts(self) -> Contacts:
+        """The contacts of the last step, in a repeatable order."""
+        numbers, counts = self._worlds.contacts(self._copies)
+        rows = numbers.reshape(-1, 12)
+        copies = np.repeat(np.arange(len(counts), dtype=np.int64), np.array(counts, dtype=np.int64))
+        return Contacts(rows[:, :2].astype(np.int64), rows[:, 2:5], rows[:, 5:8], rows[:, 8], rows[:, 9:], copies)
 
     def joint_positions(self, joints: Choice = None) -> Floats:
         """In m, or in rad counted on past a full turn. A joint that has broken gives NaN."""
-        return self._read_joints(joints, self._worlds.joint_positions)
+        return self._read("joint_positions", self._layout.joints, joints)
 
     def joint_velocities(self, joints: Choice = None) -> Floats:
         """In m/s or rad/s."""
-        return self._read_joints(joints, self._worlds.joint_velocities)
+        return self._read("joint_velocities", self._layout.joints, joints)
 
     def joint_efforts(self, joints: Choice = None) -> Floats:
         """The mean force or torque of each axis's motor, limits, spring and friction in the last step, in N or N·m."""
-        return self._read_joints(joints, self._worlds.joint_efforts)
+        return self._read("joint_efforts", self._layout.joints, joints)
 
     def joint_limits(self, joints: Choice = None) -> Floats:
         """The least and greatest position of each axis, along a last axis of two. They may be infinite."""
-        indices, shape = self._layout.joints.find(joints)
-        limits = [self._worlds.model(copy).joint_limits() for copy in self._copies]
-        return np.array([[each[index] for index in indices] for each in limits]).reshape(*self._shape, *shape, 2)
+        return self._read_limits(_native.Model.joint_limits, self._layout.joints, joints)
 
     def set_bodies(
         self,
@@ -168,9 +194,8 @@ class State:
         Coupled joints follow, and the other joints keep their states. Motors keep their targets: see `drive`.
         """
         indices, shape = self._layout.joints.find(joints)
-        place = None if position is None else spread("position", position, self._shape + shape)
-        rate = None if velocity is None else spread("velocity", velocity, self._shape + shape)
-        self._worlds.set_joints(self._copies, indices, (place, rate))
+        parts = self._numbers("position", position, shape), self._numbers("velocity", velocity, shape)
+        self._worlds.set_joints(self._copies, indices, parts)
 
     def drive(
         self,
@@ -179,36 +204,47 @@ class State:
         position: ArrayLike | None = None,
         velocity: ArrayLike | None = None,
         force: ArrayLike | None = None,
+        stiffness: ArrayLike | None = None,
+        damping: ArrayLike | None = None,
     ) -> None:
-        """Gives the joints' motors one kind of target, which holds until the next is given.
+        """Gives the joints' motors a target or a command, which holds until the next. The scene's caps apply.
 
-        A `force` is in N or N·m. The scene's caps on force and speed apply, and within them a position servo is rigid
-        unless it has gains.
+        One keyword alone is a target: a `force` is in N or N·m, and a position servo is rigid unless it has gains.
+
+        Several are the full command, force + stiffness (position - q) + damping (velocity - q'). A force or velocity
+        that is left out is zero, a position that is left out has no term, and gains are otherwise those of `set_gains`.
         """
         indices, shape = self._layout.joints.find(joints)
         given = {"position": position, "velocity": velocity, "force": force}
-        chosen, values = only_one(**given)
-        targets = spread(chosen, values, self._shape + shape)
-        self._worlds.drive(self._copies, indices, [targets if name == chosen else None for name in given])
+        targets = [self._numbers(name, value, shape) for name, value in given.items()]
+        count = sum(target is not None for target in targets)
+        if count == 0:
+            raise Error("no target was given; give position=, velocity= or force=")
+        if count == 1 and stiffness is None and damping is None:
+            self._worlds.drive(self._copies, indices, targets)
+        else:
+            gains = [self._amounts("stiffness", stiffness, shape), self._amounts("damping", damping, shape)]
+            self._worlds.command(self._copies, indices, targets + gains)
 
     def release(self, joints: Choice = None) -> None:
         """Switches the joints' motors off."""
         self._worlds.drive(self._copies, self._layout.joints.find(joints)[0], (None, None, None))
 
-    def set_gains(self, joints: Choice = None, *, stiffness: ArrayLike, damping: ArrayLike) -> None:
-        """Makes position servos PD controllers, in N/m and N·s/m, or N·m/rad and N·m·s/rad."""
-        indices, shape = self._layout.joints.find(joints)
-        given = {"stiffness": stiffness, "damping": damping}
-        gains = np.stack([spread(name, value, self._shape + shape) for name, value in given.items()], axis=-1)
-        if (gains < 0).any():
-            raise Error(f"a gain is {gains.min()}; give a stiffness and a damping of zero or more")
-        self._worlds.set_gains(self._copies, indices, gains)
+    def push(
+        self,
+        bodies: Choice = None,
+        *,
+        force: ArrayLike | None = None,
+        torque: ArrayLike | None = None,
+        point: ArrayLike | None = None,
+    ) -> None:
+        """Adds a force in N and a torque in N·m, for all of the next call of `step`.
 
-    def push(self, bodies: Choice = None, *, force: ArrayLike | None = None, torque: ArrayLike | None = None) -> None:
-        """Adds a force in N at each centre of mass, and a torque in N·m, for all of the next call of `step`."""
+        The force acts at the centre of mass, or at a `point` of the world, which then moves with the body.
+        """
         indices, shape = self._layout.bodies.find(bodies)
-        loads = self._vectors("force", force, shape), self._vectors("torque", torque, shape)
-        self._worlds.push(self._copies, indices, loads)
+        given = {"force": force, "torque": torque, "point": point}
+        self._worlds.push(self._copies, indices, [self._vectors(name, value, shape) for name, value in given.items()])
 
     def cast_rays(
         self, origins: ArrayLike, directions: ArrayLike, *, length: float = np.inf, ignore: Choice = ()
@@ -230,13 +266,15 @@ class State:
         hits = self._worlds.cast_rays(self._copies, *rays, length, ignored).reshape(*shape, 8)
         return Hits(hits[..., 0], hits[..., 1].astype(np.int64), hits[..., 2:5], hits[..., 5:])
 
-    def _read_bodies(self, bodies: Choice, read: Reader, width: int) -> Floats:
-        indices, shape = self._layout.bodies.find(bodies)
-        return read(self._copies, indices).reshape(*self._shape, *shape, width)
+    def view(self, *, port: int = 0, speed: float | None = 1.0) -> View:
+        """Serves a page on 127.0.0.1 that shows the world, or a batch's first copy, after each step.
 
-    def _read_joints(self, joints: Choice, read: Reader) -> Floats:
-        indices, shape = self._layout.joints.find(joints)
-        return read(self._copies, indices).reshape(self._shape + shape)
-
-    def _vectors(self, name: str, value: ArrayLike | None, shape: Shape, width: int = 3) -> Floats | None:
-        return None if value is None else spread(name, value, self._shape + shape, width=width)
+        Steps then wait for the clock, so as to play at this `speed`; None does not wait. The view lasts until it is
+        closed or another is opened. A `port` of zero is any that is free.
+        """
+        if speed is not None and not number("speed", speed) >= LEAST_SPEED:
+            raise Error(f"speed is {speed!r}; give {LEAST_SPEED} or more, or None not to wait")
+        if not self._copies:
+            raise Error("there is no copy to view; choose at least one")
+        rate = None if speed is None else number("speed", speed)
+        return View(self._worlds.view(self._copies[0], whole_number("port", port, 0, LAST_PORT), rate))

@@ -49,7 +49,7 @@ class Trajectories:
 class _Plan:
     world: World | None
     kind: str
-    joints: list[int]
+    driven: list[int]
     bodies: list[int] | int
     steps: int
     threads: int | None
@@ -60,7 +60,8 @@ def _roll(plan: _Plan, task: tuple[list[World], Floats]) -> Trajectories:
     batch = Batch(plan.world or worlds, len(targets) if plan.world else 1, threads=plan.threads)
     rows = []
     for moment in range(targets.shape[1]):
-        batch.drive(plan.joints, **{plan.kind: targets[:, moment]})
+        give = batch.set_actuators if plan.kind == "control" else batch.drive
+        give(plan.driven, **{plan.kind: targets[:, moment]})
         batch.step(plan.steps)
         readers = batch.positions, batch.orientations, batch.velocities, batch.angular_velocities
         rows.append([*(read(plan.bodies) for read in readers), batch.joint_positions(), batch.joint_velocities()])
@@ -76,17 +77,23 @@ def rollout(
     position: ArrayLike | None = None,
     velocity: ArrayLike | None = None,
     force: ArrayLike | None = None,
+    control: ArrayLike | None = None,
     steps: int = 1,
     bodies: Choice = None,
     ray: bool = False,
 ) -> Trajectories:
     """Plays sequences of one kind of target, shaped rollouts × targets × joints, and holds each for `steps` steps.
 
+    For a `control`, `joints` chooses actuators.
+
     Each rollout begins from a copy of `start`, or from its own world of a list. The states of `bodies` and of all the
     joints are kept. With `ray` the rollouts are spread over the cluster; without, over this machine's cores.
     """
-    worlds, (kind, given) = world_list(start), only_one(position=position, velocity=velocity, force=force)
-    (driven, shape), targets = worlds[0]._layout.joints.find(joints), floats(kind, given)
+    worlds = world_list(start)
+    kind, given = only_one(position=position, velocity=velocity, force=force, control=control)
+    names = worlds[0]._layout.actuators if kind == "control" else worlds[0]._layout.joints
+    driven, shape = names.find(joints)
+    targets = floats(kind, given)
     if targets.ndim < 2 or targets.shape[2:] != shape or 0 in targets.shape[:2]:
         raise Error(f"{kind} has the shape {targets.shape}; give rollouts × targets{''.join(f' × {n}' for n in shape)}")
     if len(worlds) not in (1, len(targets)):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,29 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._arguments import Floats, flag, number, thread_count, whole_number
+from ._arguments import flag, number, thread_count, whole_number
+from ._arrays import Layout
 from ._errors import BudgetWarning, DivergenceError, Error, warn
 from ._replay import Replay
 from ._scene import Scene, StrPath
-from ._state import PICKLE_VERSION, Layout, State, check_steps, pack, unpack
+from ._state import PICKLE_VERSION, State, check_steps, pack, unpack
 
 MOST_PASSES = 1000
 MOST_WORK = 2**32 - 1
-
-
-@dataclass(frozen=True, eq=False)
-class Contacts:
-    """The points where bodies touched in the last step, one to a row."""
-
-    bodies: NDArray[np.int64]
-    """The indices of the two bodies."""
-    points: Floats
-    normals: Floats
-    """The unit direction in which the first body is pushed out."""
-    depths: Floats
-    """The overlap in m; negative for a gap."""
-    forces: Floats
-    """The mean force on the first body over the step, friction included, in N."""
 
 
 @dataclass(frozen=True)
@@ -74,11 +61,28 @@ def make_model(scene: Scene, precision: str, overrides: dict[str, Any]) -> _nati
     return _native.Model(scene._check(), precision == "f64", overrides)
 
 
-def require_stand_in(state: State, to: World) -> None:
-    """Refuses to reset to anything but a world with the same arrays."""
+def require_stand_in(state: State, to: World, keyframe: str | None) -> None:
+    """Refuses to reset to anything but a world with the same arrays. A lone world can take on its added bodies."""
+    if keyframe is not None:
+        raise Error("both a world and a keyframe were given; reset to one of them")
     if not isinstance(to, World):
         raise Error(f"to is {to!r:.80}; give a taut.World, and choose copies of a batch as in batch[done].reset()")
-    state._layout.require_same(to._layout)
+    state._layout.require_same(to._layout, but_for_added_bodies=isinstance(state, World))
+
+
+class Starts:
+    """Worlds at the start or a keyframe of their models, each made when it is first needed."""
+
+    def __init__(self) -> None:
+        self._made: dict[tuple[_native.Model, str | None], _native.Worlds] = {}
+
+    def of(self, model: _native.Model, keyframe: str | None) -> _native.Worlds:
+        """It has no hair, so that of a world which takes it on starts in its style."""
+        if not isinstance(keyframe, str | None):
+            raise Error(f"keyframe is {keyframe!r}; give one of keyframe_names")
+        if (model, keyframe) not in self._made:
+            self._made[model, keyframe] = _native.Worlds.gather([(_native.Worlds(model, 1, keyframe), 0)], False, 1)
+        return self._made[model, keyframe]
 
 
 class World(State):
@@ -116,13 +120,14 @@ class World(State):
         warn(self._worlds.warnings())
 
     def _adopt(self, worlds: _native.Worlds, threads: int, layout: Layout) -> World:
-        self._worlds, self._threads, self._layout, self._copies, self._shape = worlds, threads, layout, [0], ()
-        self._start: _native.Worlds | None = None
+        self._worlds, self._threads, self._copies, self._shape = worlds, threads, [0], ()
+        self._layout = copy.copy(layout)
+        self._fresh = Starts()
         return self
 
     @classmethod
-    def _copy_of(cls, source: State, copy: int) -> World:
-        worlds = _native.Worlds.gather([(source._worlds, copy)], True, source._threads)
+    def _copy_of(cls, source: State, index: int) -> World:
+        worlds = _native.Worlds.gather([(source._worlds, index)], True, source._threads)
         return cls.__new__(cls)._adopt(worlds, source._threads, source._layout)
 
     @property
@@ -150,16 +155,24 @@ class World(State):
                 "check its mass, speed and forces"
             )
 
-    def reset(self, to: World | None = None) -> None:
-        """Goes back to the scene's start, or takes on the whole state of another world, such as an earlier `copy()`."""
+    def reset(self, to: World | None = None, *, keyframe: str | None = None) -> None:
+        """Goes back to the scene's start, or to a `keyframe`. Properties and gains that were set are kept.
+
+        With `to`, it takes on the whole state of another world, such as an earlier `copy()`, properties included.
+        """
         if to is None:
-            model = self._worlds.model(0)
-            if self._start is None or self._start.model(0) is not model:
-                self._start = _native.Worlds.gather([(_native.Worlds(model, 1), 0)], False, 1)
-            self._worlds.assign(self._copies, self._start, [0])
-        elif to is not self:
-            require_stand_in(self, to)
-            self._worlds.assign(self._copies, to._worlds, [0])
+            self._worlds.assign(self._copies, self._fresh.of(self._worlds.model(0), keyframe), [0], True)
+            return
+        require_stand_in(self, to, keyframe)
+        if to is not self:
+            self._worlds.assign(self._copies, to._worlds, [0], False)
+            self._layout.welds |= to._layout.welds
+            if self.body_names != to.body_names:
+                self._layout.follow_bodies(self._worlds.model(0))
+
+    def _starts_to_extend(self) -> None:
+        # Those of the old model would never be used again.
+        self._fresh = Starts()
 
     def copy(self) -> World:
         """A snapshot: an independent world that goes on from this moment."""
@@ -168,11 +181,6 @@ class World(State):
     def state_hash(self) -> int:
         """A hash of every bit of every body's state, for checking that two runs agree."""
         return self._worlds.hashes(self._copies)[0]
-
-    def contacts(self) -> Contacts:
-        """The contacts of the last step, in a repeatable order."""
-        rows = self._worlds.contacts().reshape(-1, 12)
-        return Contacts(rows[:, :2].astype(np.int64), rows[:, 2:5], rows[:, 5:8], rows[:, 8], rows[:, 9:])
 
     def report(self) -> Report:
         """Energies, in J, and the worst errors."""
@@ -212,14 +220,15 @@ class World(State):
         return self.copy()
 
     def __getstate__(self) -> tuple[Any, ...]:
-        state, hair = (PICKLE_VERSION, pack(self._worlds, self._copies), self._threads), self._worlds.dump_hair()
+        state = PICKLE_VERSION, pack(self._worlds, self._copies, self._layout), self._threads
+        hair = self._worlds.dump_hair()
         return state if hair is None else (*state, hair)
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        worlds = unpack(state[0], state[1], alone=True, threads=state[2])
+        worlds, welds = unpack(state[0], state[1], alone=True, threads=state[2])
         if len(state) > 3:
             worlds.load_hair(state[3])
-        self._adopt(worlds, state[2], Layout(worlds.model(0)))
+        self._adopt(worlds, state[2], Layout(worlds.model(0), welds))
 
     def __repr__(self) -> str:
         return f"<taut.World of {len(self.body_names)} bodies and {len(self.joint_names)} joints at {self.time:.6g} s>"
