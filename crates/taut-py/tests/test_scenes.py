@@ -182,10 +182,11 @@ def test_a_notebook_gets_the_page_inside_one_frame():
     assert html.unescape(page) == replay.html()
 
 
-def test_the_manuals_examples_run(tmp_path, monkeypatch):
+def test_the_manuals_examples_run(tmp_path, monkeypatch, crane_file):
     manual = Path(__file__).parents[3] / "docs/python.md"
     blocks = re.findall(r"^```python\n(.*?)^```", manual.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
     assert len(blocks) >= 5
     monkeypatch.chdir(tmp_path)
     (tmp_path / "arm.urdf").write_text(URDF)
+    assert crane_file == tmp_path / "crane.xml"
     exec("\n".join(blocks), {})

@@ -4,6 +4,7 @@ import json
 import pickle
 from pathlib import Path
 
+import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
@@ -54,3 +55,18 @@ def test_a_pickle_of_the_first_release_agrees_with_its_record_and_steps_on(kind,
     assert found.pop("hashes") == recorded.pop("hashes")
     for name, values in recorded.items():
         assert_allclose(found[name], values, rtol=1e-5, atol=0.01 if name.startswith("later") else 1e-5, err_msg=name)
+
+
+def test_a_pickle_of_version_2_keeps_its_edits_and_steps_on():
+    world, batch = pickle.loads((Path(__file__).parent / "samples" / "version2.pickle").read_bytes())
+    for each in (world, batch.world(1)):
+        assert each.body_names[-2:] == ("spare", "ball") and np.isnan(each.positions("spare")).all()
+        assert each.controls().tolist() == [0.5, 2]
+        assert each.activations("motor") == pytest.approx(2 * (1 - np.exp(-each.time / 0.1)))
+        each.step(600)
+        # The winch bears the lift and the ball, and the wheel's command works against its damping.
+        assert each.joint_positions("hoist") == pytest.approx((300 * 0.5 - 6 * 9.81) / 400, abs=2e-3)
+        assert each.joint_velocities("axle") == pytest.approx(2 * (1 - np.exp(-3 * 0.4 / 0.7)), abs=0.02)
+        assert each.joint_wrenches("hook")[2] == pytest.approx(3 * 9.81, rel=0.01)
+        each.reset()
+        assert each.body_properties("ball").mass == 3

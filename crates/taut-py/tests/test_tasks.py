@@ -134,6 +134,14 @@ def test_contacts_are_seen_as_in_gymnasium_once_the_ant_stands():
     assert rewards[0] + costs[0] == pytest.approx(expected_rewards[0] + costs[1], abs=0.01)
 
 
+def test_the_ant_lands_on_its_feet_though_its_ankles_start_past_their_limits():
+    heights = []
+    for envs in both("Ant-v5"):
+        envs.reset(seed=0)
+        heights.append([envs.step(np.zeros((COPIES, 8)))[0][:, 0] for _ in range(20)])
+    assert np.min(heights) > 0.35
+
+
 def test_the_double_pendulum_feels_the_end_of_its_rail():
     ours = taut.gym.VectorEnv("InvertedDoublePendulum-v5", 2, reset_noise_scale=0)
     ours.set_state([[1, 0, 0], [0, 0, 0]], [0, 0, 0])

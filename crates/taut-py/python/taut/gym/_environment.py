@@ -128,6 +128,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Floats, ArrayLike, NDArray[Any]]):
             raise Error(f"actions has the shape {controls.shape}; give {self.action_space.shape}")
         mode = self.metadata["autoreset_mode"]
         running = ~self._ended
+        if not self._ages.all():
+            self._robot.move_within_limits(self.batch[self._ages == 0])
         stepped = self.batch if running.all() else self.batch[running]
         stepped.set_actuators(control=controls[running])
         stepped.step(self.steps_per_action)

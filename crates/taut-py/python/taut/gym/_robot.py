@@ -62,6 +62,13 @@ class Robot:
             qvel = qvel[:, FREE_VELOCITIES:]
         batch.set_joints(position=qpos, velocity=qvel)
 
+    def move_within_limits(self, batch: Batch) -> None:
+        """Puts any joint that is past a limit on it. MuJoCo's soft limits do that in a few steps."""
+        positions = batch.joint_positions()
+        allowed = np.clip(positions, *self.joint_limits.T)
+        past = (allowed != positions).any(axis=1)
+        batch[past].set_joints(position=allowed[past])
+
 
 class Reading:
     """One moment of a batch. Each array has MuJoCo's name, and is read when it is first used."""
