@@ -1,8 +1,9 @@
 //! The one API, in each precision that is compiled.
 
 use taut_scene::{
-    AxisChange, AxisId, Body, BodyKind, Engine, Filter, Geometry, JointKind, JointQuantity, Pose, Precision, Quat, Ray,
-    Scene, Stiffness, Target, Vec3,
+    Activation, Actuator, AxisChange, AxisId, Body, BodyKind, Engine, Filter, Geometry, Inertial, JointKind,
+    JointQuantity, Measure, MotorCommand, Mount, Pose, Precision, Property, Quantity, Quat, Ray, Scene, Sensor,
+    Stiffness, Target, Vec3,
 };
 
 const DT: f64 = 1.0 / 60.0;
@@ -195,5 +196,92 @@ fn added_body_can_be_set() {
         state.pose.position = Vec3::Y * 4.0;
         engine.set_body_states(&[(added, state)]).unwrap();
         assert_eq!(engine.body_state(added), state);
+    }
+}
+
+/// The arm, with a motor that lags on its shoulder and an accelerometer on its hand.
+fn rigged_arm() -> Scene {
+    let mut scene = arm();
+    let mut motor = Actuator::motor("motor", vec![(axis(0), 50.0)]);
+    motor.dynamics = Activation::Filter { time_constant: 0.2 };
+    scene.rig.actuators.push(motor);
+    let mount = Mount { body: 2, pose: Pose::IDENTITY };
+    let measure = Measure::AtMount { quantity: Quantity::Accelerometer, mount, reference: None };
+    scene.rig.sensors.push(Sensor::new("shake", measure));
+    scene
+}
+
+fn edit_and_step(engine: &mut dyn Engine) {
+    engine.set_control(0, 3.0).unwrap();
+    let command = MotorCommand { position: Some(1.0), velocity: 0.5, force: 2.0, stiffness: 90.0, damping: 9.0 };
+    engine.set_motor_command(axis(1), command).unwrap();
+    let spare = engine.add_body(&ball("spare", 9.0)).unwrap();
+    engine.remove_body(spare).unwrap();
+    let load = engine.add_body(&ball("load", 4.0)).unwrap();
+    engine.add_weld("grip", Some(2), load, [f64::INFINITY; 2]).unwrap();
+    let heavier = Inertial { center: Vec3::Y * 0.1, ..engine.inertial(2).unwrap().scaled(2.0) };
+    engine.set_property(Property::Inertial(2, heavier)).unwrap();
+    engine.set_property(Property::Damping(axis(1), 4.0)).unwrap();
+    for _ in 0..5 {
+        engine.apply_force_at(2, Vec3::Y, Vec3::Z).unwrap();
+        engine.step(DT).unwrap();
+    }
+}
+
+#[test]
+fn a_snapshot_carries_every_edit_to_a_fresh_engine_and_an_earlier_one_takes_them_back() {
+    let scene = rigged_arm();
+    for (mut edited, mut fresh) in engines(&scene).into_iter().zip(engines(&scene)) {
+        let start = edited.snapshot();
+        edit_and_step(edited.as_mut());
+        let saved = edited.snapshot();
+        fresh.restore(&saved).unwrap();
+        assert_eq!(fresh.snapshot(), saved);
+        assert_eq!(fresh.joint_wrenches(&[0, 1, 2, 3]), edited.joint_wrenches(&[0, 1, 2, 3]));
+        for _ in 0..3 {
+            assert_eq!(fresh.read_sensors(), edited.read_sensors());
+            [&mut fresh, &mut edited].into_iter().for_each(|engine| engine.step(DT).unwrap());
+        }
+        assert_eq!(fresh.state_hash(), edited.state_hash());
+
+        edited.restore(&start).unwrap();
+        assert_eq!((edited.body_count(), edited.joint_index("grip")), (3, None));
+        edit_and_step(edited.as_mut());
+        assert_eq!(edited.snapshot(), saved);
+    }
+}
+
+#[test]
+fn a_snapshot_that_is_damaged_or_of_another_scene_is_refused_and_changes_nothing() {
+    for (mut engine, mut other) in engines(&arm()).into_iter().zip(engines(&rigged_arm())) {
+        edit_and_step(other.as_mut());
+        let before = engine.snapshot();
+        let mut bytes = other.snapshot();
+        assert!(engine.restore(&bytes).unwrap_err().to_string().contains("1 actuators, not 0"));
+        bytes[40] ^= 1;
+        assert!(engine.restore(&bytes).unwrap_err().to_string().contains("changed since it was saved"));
+        assert_eq!(engine.snapshot(), before);
+    }
+}
+
+#[test]
+fn edits_of_what_the_scene_lacks_are_errors() {
+    for mut engine in engines(&arm()) {
+        let before = engine.snapshot();
+        let properties = [
+            Property::Friction(3, 1.0),
+            Property::Friction(0, f64::NAN),
+            Property::Inertial(0, Inertial::default()),
+            Property::Armature(axis(2), 1.0),
+            Property::ActuatorGain(0, [1.0; 3]),
+        ];
+        assert!(properties.into_iter().all(|property| engine.set_property(property).is_err()));
+        assert!(engine.set_motor_command(axis(2), MotorCommand::default()).is_err());
+        assert!(engine.set_motor_command(axis(0), MotorCommand { damping: -1.0, ..Default::default() }).is_err());
+        assert!(engine.set_activation(0, 1.0).is_err() && engine.apply_force_at(3, Vec3::X, Vec3::X).is_err());
+        assert!(engine.add_weld("new", None, 3, [1.0; 2]).is_err());
+        assert!(engine.remove_body(3).is_err() && engine.remove_joint(3).is_err());
+        assert_eq!(engine.joint_wrenches(&[3]), [None]);
+        assert_eq!(engine.snapshot(), before);
     }
 }

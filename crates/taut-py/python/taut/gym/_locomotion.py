@@ -59,7 +59,7 @@ class UprightRunner(Runner):
         return now.is_finite & within(now.qpos[:, self.place_count], self.healthy_z_range)
 
     def rewards(self, step: Transition) -> Terms:
-        return super().rewards(step) | {"reward_survive": self.healthy_reward * step.healthy}
+        return super().rewards(step) | {"reward_survive": np.where(step.healthy, self.healthy_reward, 0.0)}
 
 
 @dataclass(frozen=True, kw_only=True)

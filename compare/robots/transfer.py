@@ -1,0 +1,124 @@
+"""Trains policies in MuJoCo and in taut, and measures how much of its return each keeps in the other.
+
+    pip install . "gymnasium[mujoco]"
+    python3 compare/robots/transfer.py --policies policies
+
+The search is that of the example `walker.py`. A policy is the one, of those after each tenth round, that does best in
+the engine that it was trained in. It is then judged in every engine, on other starts. All runs on one core.
+
+`stiff` is MuJoCo with contacts and limits as near to rigid as it allows, which tells what their softness accounts for.
+"""
+
+import argparse
+import dataclasses
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+import mujoco
+import numpy as np
+import taut.gym
+
+sys.path.insert(0, str(Path(__file__).parents[2] / "crates/taut-py/examples"))
+from walker import DIRECTIONS, Episodes, Flags, Floats, Policy, play, policy_shape, search  # noqa: E402
+
+ENGINES = ("mujoco", "stiff", "taut")
+# Each task's rounds of training, and the most actions in an episode of it. Those that judge have the usual 1,000.
+TRAINING = {"Hopper-v5": (150, 1000), "HalfCheetah-v5": (100, 300)}
+JUDGED_STEPS = 1000
+ROUNDS_PER_CHECK = 10
+CHECK_SEEDS = list(range(100, 104))
+JUDGE_SEEDS = list(range(20))
+
+
+def stiffen(model: mujoco.MjModel) -> None:
+    """The least time constant that MuJoCo takes is two steps."""
+    model.geom_solref[:] = model.jnt_solref[:] = 2 * model.opt.timestep, 1.0
+    model.geom_solimp[:, :2] = model.jnt_solimp[:, :2] = 0.99
+    model.geom_margin[:] = 0.0
+
+
+class Mujoco:
+    """Gymnasium's own environments, each of which stands still once its episode has ended."""
+
+    def __init__(self, task: str, count: int, steps: int, *, stiff: bool) -> None:
+        self._envs = [gymnasium.make(task, max_episode_steps=steps, disable_env_checker=True) for _ in range(count)]
+        if stiff:
+            for env in self._envs:
+                stiffen(env.get_wrapper_attr("model"))
+
+    def reset(self, *, seed: list[int]) -> tuple[Floats, dict[str, Any]]:
+        self._seen = np.array([env.reset(seed=own)[0] for env, own in zip(self._envs, seed, strict=True)])
+        self._running = np.ones(len(seed), dtype=np.bool_)
+        return self._seen.copy(), {}
+
+    def step(self, actions: Floats) -> tuple[Floats, Floats, Flags, Flags, dict[str, Any]]:
+        rewards, survival = np.zeros((2, len(actions)))
+        terminated, truncated = np.zeros((2, len(actions)), dtype=np.bool_)
+        for copy in np.flatnonzero(self._running):
+            self._seen[copy], rewards[copy], terminated[copy], truncated[copy], info = self._envs[copy].step(
+                actions[copy]
+            )
+            survival[copy] = info.get("reward_survive", 0.0)
+        self._running &= ~(terminated | truncated)
+        return self._seen.copy(), rewards, terminated, truncated, {"reward_survive": survival}
+
+
+def episodes(engine: str, task: str, count: int, steps: int = JUDGED_STEPS) -> Episodes:
+    if engine != "taut":
+        return Mujoco(task, count, steps, stiff=engine == "stiff")
+    return taut.gym.VectorEnv(task, count, max_episode_steps=steps, autoreset_mode="Disabled", threads=1)
+
+
+def train(engine: str, task: str, seed: int) -> Policy:
+    rounds, steps = TRAINING[task]
+    checks = episodes(engine, task, len(CHECK_SEEDS))
+    searching = search(episodes(engine, task, 2 * DIRECTIONS, steps), policy_shape(taut.gym.VectorEnv(task)), seed)
+    scored = []
+    for number in range(1, rounds + 1):
+        policy, _ = next(searching)
+        if number % ROUNDS_PER_CHECK == 0:
+            scored.append((play(checks, policy, CHECK_SEEDS).returns.mean(), policy))
+    return max(scored, key=lambda pair: pair[0])[1]
+
+
+def trained(engine: str, task: str, seed: int, folder: Path) -> Policy:
+    """Trains only if the folder lacks the policy."""
+    path = folder / f"{task}.{engine}.{seed}.npz"
+    if not path.exists():
+        began = time.process_time()
+        policy = train(engine, task, seed)
+        folder.mkdir(parents=True, exist_ok=True)
+        np.savez(path, **dataclasses.asdict(policy))
+        print(f"trained {path.stem} in {time.process_time() - began:.0f} s of CPU time", file=sys.stderr)
+    return Policy(**np.load(path))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Measures the transfer of policies between MuJoCo and taut.")
+    parser.add_argument("--policies", type=Path, required=True, help="a folder that keeps them between runs")
+    parser.add_argument("--tasks", nargs="+", choices=TRAINING, default=list(TRAINING))
+    parser.add_argument("--trained-in", nargs="+", choices=ENGINES, default=ENGINES)
+    parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2], help="one policy for each")
+    options = parser.parse_args()
+    # MuJoCo would warn of the cheetah's file once for each copy.
+    mujoco.set_mju_user_warning(lambda message: None)
+
+    print(f"| Task | Trained in | Seed | {' | '.join(ENGINES)} |\n|---|---|--:|{'--:|' * len(ENGINES)}")
+    for task in options.tasks:
+        judges = {engine: episodes(engine, task, len(JUDGE_SEEDS)) for engine in ENGINES}
+        for home in options.trained_in:
+            for seed in options.seeds:
+                policy = trained(home, task, seed, options.policies)
+                returns = {engine: play(envs, policy, JUDGE_SEEDS).returns.mean() for engine, envs in judges.items()}
+                cells = [
+                    f"{value:.0f}" if engine == home else f"{100 * value / returns[home]:.0f} %"
+                    for engine, value in returns.items()
+                ]
+                print(f"| {task} | {home} | {seed} | {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
