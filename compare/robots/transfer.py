@@ -22,7 +22,7 @@ import numpy as np
 import taut.gym
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "crates/taut-py/examples"))
-from walker import DIRECTIONS, Episodes, Flags, Floats, Policy, play, policy_shape, search  # noqa: E402
+from walker import DIRECTIONS, STEPS_PER_ACTION, Episodes, Flags, Floats, Policy, play, policy_shape, search  # noqa: E402
 
 ENGINES = ("mujoco", "stiff", "taut")
 # Each task's rounds of training, and the most actions in an episode of it. Those that judge have the usual 1,000.
@@ -66,16 +66,26 @@ class Mujoco:
         return self._seen.copy(), rewards, terminated, truncated, {"reward_survive": survival}
 
 
-def episodes(engine: str, task: str, count: int, steps: int = JUDGED_STEPS) -> Episodes:
+def episodes(engine: str, task: str, count: int, *, training: bool = False) -> Episodes:
+    steps = TRAINING[task][1] if training else JUDGED_STEPS
     if engine != "taut":
         return Mujoco(task, count, steps, stiff=engine == "stiff")
-    return taut.gym.VectorEnv(task, count, max_episode_steps=steps, autoreset_mode="Disabled", threads=1)
+    return taut.gym.VectorEnv(
+        task,
+        count,
+        max_episode_steps=steps,
+        autoreset_mode="Disabled",
+        threads=1,
+        steps_per_action=STEPS_PER_ACTION if training else None,
+    )
 
 
 def train(engine: str, task: str, seed: int) -> Policy:
-    rounds, steps = TRAINING[task]
+    rounds, _ = TRAINING[task]
     checks = episodes(engine, task, len(CHECK_SEEDS))
-    searching = search(episodes(engine, task, 2 * DIRECTIONS, steps), policy_shape(taut.gym.VectorEnv(task)), seed)
+    searching = search(
+        episodes(engine, task, 2 * DIRECTIONS, training=True), policy_shape(taut.gym.VectorEnv(task)), seed
+    )
     scored = []
     for number in range(1, rounds + 1):
         policy, _ = next(searching)

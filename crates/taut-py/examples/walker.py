@@ -26,6 +26,8 @@ DIRECTIONS = 8
 BEST_DIRECTIONS = 4
 NOISE = 0.03
 STEP_SIZE = 0.02
+# Fewer than the models' own four or five, in about half the time.
+STEPS_PER_ACTION = 2
 # An observation that has varied less than this has not varied at all.
 LEAST_SPREAD = 1e-6
 
@@ -112,9 +114,11 @@ def policy_shape(envs: taut.gym.VectorEnv) -> tuple[int, int]:
 
 def record(task: str, policy: Policy, steps: int) -> taut.Replay:
     """One episode, of at most this many actions."""
-    envs = taut.gym.VectorEnv(task, 1, max_episode_steps=steps)
+    envs = taut.gym.VectorEnv(task, 1, max_episode_steps=steps, steps_per_action=STEPS_PER_ACTION)
     observations, _ = envs.reset(seed=0)
-    # A world that is taken from a batch goes on to the bit as its copy there does.
+    # The first action may move joints onto their limits. After it, a world that is taken from the batch and given the
+    # same controls moves to the bit as its copy there does.
+    observations, *_ = envs.step(policy.act(observations))
     world = envs.batch.world(0)
     ended = False
     with world.record() as replay:
@@ -145,6 +149,7 @@ def main(arguments: list[str] | None = None) -> None:
         2 * DIRECTIONS,
         max_episode_steps=options.steps,
         autoreset_mode="Disabled",
+        steps_per_action=STEPS_PER_ACTION,
         threads=options.threads,
     )
     began = time.monotonic()
