@@ -25,14 +25,19 @@ impl Model {
     /// An engine at the scene's start, or at a keyframe.
     pub fn start(&self, keyframe: Option<&str>) -> Result<Box<dyn Engine>, SimError> {
         let mut scene = self.scene.clone();
-        if let Some(name) = keyframe.filter(|name| !scene.start_from(name)) {
-            let cure = taut_formats::suggest(name, scene.rig.keyframes.iter().map(|keyframe| keyframe.name.as_str()));
-            return Err(SimError::new(format!("there is no keyframe `{name}`; {cure}")));
-        }
         // They are added as they were the first time, so that the engine's snapshots fit.
         let added = scene.bodies.split_off(scene.bodies.len() - self.added_bodies);
         let mut engine = taut_dyn::start(&scene, self.precision)?;
         added.iter().try_for_each(|body| engine.add_body(body).map(drop))?;
+        if let Some(name) = keyframe {
+            let keyframes = &scene.rig.keyframes;
+            let unknown = || {
+                let cure = taut_formats::suggest(name, keyframes.iter().map(|keyframe| keyframe.name.as_str()));
+                SimError::new(format!("there is no keyframe `{name}`; {cure}"))
+            };
+            // A scene that started there would merge its links with other rounding, and a pickle would not know.
+            engine.set_keyframe(keyframes.iter().find(|keyframe| keyframe.name == name).ok_or_else(unknown)?)?;
+        }
         Ok(engine)
     }
 

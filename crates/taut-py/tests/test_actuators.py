@@ -1,5 +1,7 @@
 """Actuators, sensors, keyframes and the full motor command."""
 
+import pickle
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -73,6 +75,16 @@ def test_a_keyframe_is_a_start_for_a_file_an_include_a_world_and_a_batch(crane, 
         batch.reset(keyframe="rased")
     with pytest.raises(taut.Error, match="keyframe rased"):
         taut.load(crane_file, keyframe="rased")
+
+
+def test_a_pickle_of_a_keyframe_many_turns_on_keeps_every_bit_of_a_welded_link(tmp_path):
+    (tmp_path / "arm.xml").write_text("""<mujoco><worldbody><body pos="0.1 0.2 0.3"><joint axis="1 2 3"/>
+        <geom size="0.1"/><body pos="0.3 0.7 0.1" euler="10 20 30"><geom size="0.1"/></body></body></worldbody>
+        <keyframe><key name="wound" qpos="20"/></keyframe></mujoco>""")
+    world = taut.World(taut.load(tmp_path / "arm.xml"))
+    world.reset(keyframe="wound")
+    assert world.joint_positions(0) == pytest.approx(20)
+    assert pickle.loads(pickle.dumps(world)).state_hash() == world.state_hash()
 
 
 def test_rollouts_play_controls(crane):

@@ -181,6 +181,14 @@ def test_misuse_is_explained():
         taut.gym.VectorEnv("Hopper-v4")
     with pytest.raises(taut.Error, match="`ctrl_cost_weight`"):
         taut.gym.VectorEnv("Hopper-v5", ctrl_cost_wieght=1)
+    for name, value in {
+        "healthy_z_range": 1,
+        "reset_noise_scale": -1,
+        "healthy_reward": "a",
+        "autoreset_mode": "x",
+    }.items():
+        with pytest.raises(taut.Error, match=f"{name} is {value!r}"):
+            taut.gym.VectorEnv("Hopper-v5", **{name: value})
     with pytest.raises(taut.Error, match=r"give \(2, 3\)"):
         taut.gym.VectorEnv("Hopper-v5", 2).step([0, 0, 0])
 

@@ -1,8 +1,8 @@
 //! taut's whole API for a running scene, in plain `f64` data whatever the engine's precision.
 
 use crate::{
-    AxisId, AxisProperties, BodyKind, BodyState, Filter, Inertial, MotorCommand, Pose, Property, Scene, SimError,
-    Simulator, Stiffness, Vec3, Wrench,
+    AxisId, AxisProperties, BodyKind, BodyState, Filter, Inertial, Keyframe, MotorCommand, Pose, Property, Scene,
+    SimError, Simulator, Stiffness, Vec3, Wrench,
 };
 
 /// Which build of the engine runs. World positions are `f64` in both.
@@ -185,6 +185,9 @@ pub trait Engine: Simulator + Send + Sync {
     /// Coupled axes follow, other joints keep their states, and joints that are not active are passed over. A joint in
     /// a closed loop is refused. After an error the bodies are where they were.
     fn set_joint_states(&mut self, changes: &[AxisChange]) -> Result<(), SimError>;
+
+    /// Takes on the states, controls and activations that one of the scene's keyframes lists.
+    fn set_keyframe(&mut self, keyframe: &Keyframe) -> Result<(), SimError>;
 
     /// Sets the stiffness with which an axis of an active joint holds a position target.
     fn set_servo_stiffness(&mut self, axis: AxisId, stiffness: Stiffness) -> Result<(), SimError> {

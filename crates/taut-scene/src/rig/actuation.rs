@@ -147,6 +147,14 @@ impl Actuation {
         Ok(())
     }
 
+    /// Sets a control and an activation, and leaves each axis to what it obeys.
+    pub fn set_inputs(&mut self, index: usize, [control, activation]: [f64; 2]) -> Result<(), SimError> {
+        self.check(index, "the control", control)?;
+        self.set_activation(index, activation)?;
+        self.actuators[index].control = control;
+        Ok(())
+    }
+
     /// Each actuator's control and activation.
     pub fn inputs(&self) -> impl ExactSizeIterator<Item = [f64; 2]> {
         self.actuators.iter().map(|state| [state.control, state.activation])

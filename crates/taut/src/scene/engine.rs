@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use taut_scene as plain;
 use taut_scene::{
-    ActuatorQuantity, AxisChange, AxisId, AxisProperties, BodyState, Engine, Inertial, JointQuantity, MergedBody,
-    MotorCommand, Precision, Property, Scene, SimError, Simulator, StepCounts, Wrench,
+    ActuatorQuantity, AxisChange, AxisId, AxisProperties, BodyState, Engine, Inertial, JointQuantity, Keyframe,
+    MergedBody, MotorCommand, Precision, Property, Scene, SimError, Simulator, StepCounts, Wrench,
 };
 
 use super::{Simulation, export, queries};
@@ -23,6 +23,16 @@ impl Simulation {
                 return Err(error);
             }
             placed.push((body, before));
+        }
+        Ok(())
+    }
+
+    /// Picks the whole turn of axes whose bodies have just been placed. Those that are locked or gone are passed over.
+    fn set_turns(&mut self, angles: &[(AxisId, f64)]) -> Result<(), SimError> {
+        for &(id, angle) in angles {
+            if let Some((joint, axis)) = self.world_axis(id).filter(|&(joint, axis)| !joint.drive(axis).locks()) {
+                self.world.set_joint_turn(joint.id(), axis, angle)?;
+            }
         }
         Ok(())
     }
@@ -119,12 +129,15 @@ impl Engine for Simulation {
     fn set_joint_states(&mut self, changes: &[AxisChange]) -> Result<(), SimError> {
         let configuration = self.articulation.forward_kinematics(self, changes)?;
         self.place_bodies(&configuration.links)?;
-        for (id, angle) in configuration.angles {
-            if let Some((joint, axis)) = self.world_axis(id) {
-                self.world.set_joint_turn(joint.id(), axis, angle)?;
-            }
-        }
-        Ok(())
+        self.set_turns(&configuration.angles)
+    }
+
+    fn set_keyframe(&mut self, keyframe: &Keyframe) -> Result<(), SimError> {
+        let mut actuation = self.actuation().clone();
+        keyframe.actuators.iter().try_for_each(|&(index, inputs)| actuation.set_inputs(index, inputs))?;
+        self.place_bodies(&keyframe.bodies)?;
+        *self.actuation() = actuation;
+        self.set_turns(&keyframe.positions)
     }
 
     fn set_motor_command(&mut self, axis: AxisId, command: MotorCommand) -> Result<(), SimError> {

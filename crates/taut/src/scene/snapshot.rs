@@ -83,9 +83,8 @@ impl Simulation {
             stored.actuators.len(),
             self.rig.as_ref().map_or(0, |rig| rig.actuation.inputs().len()),
         )?;
-        for (index, &[control, activation]) in stored.actuators.iter().enumerate() {
-            self.set_control(index, control.0)?;
-            self.actuation().set_activation(index, activation.0)?;
+        for (index, &inputs) in stored.actuators.iter().enumerate() {
+            self.actuation().set_inputs(index, load_numbers(inputs))?;
         }
         for (id, source, own) in stored.motors.iter().map(load_motor) {
             self.axis_ids(id).map(drop).or_else(|error| self.joint_state(id).map(drop).ok_or(error))?;

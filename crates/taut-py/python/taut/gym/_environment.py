@@ -14,7 +14,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from .. import _native
-from .._arguments import Floats, floats, spread, whole_number
+from .._arguments import Floats, flag, floats, number, spread, whole_number
 from .._batch import MOST_COPIES, Batch
 from .._errors import Error
 from .._scene import load
@@ -39,11 +39,27 @@ def make_task(name: str, arguments: dict[str, Any]) -> Task:
     """Refuses an unknown name or argument."""
     if name not in TASKS:
         raise Error(f"there is no task `{name}`; {_native.suggest(str(name), list(TASKS))}")
-    known = [field.name for field in dataclasses.fields(TASKS[name])]
+    defaults = {field.name: field.default for field in dataclasses.fields(TASKS[name])}
     for argument in arguments:
-        if argument not in known:
-            raise Error(f"{name} takes no `{argument}`; {_native.suggest(argument, known)}")
-    return TASKS[name](**arguments)
+        if argument not in defaults:
+            raise Error(f"{name} takes no `{argument}`; {_native.suggest(argument, list(defaults))}")
+    return TASKS[name](**{key: checked(key, value, defaults[key]) for key, value in arguments.items()})
+
+
+def checked(name: str, value: Any, default: object) -> Any:
+    """Refuses a flag, a number or a range that is not of its default's kind."""
+    if isinstance(default, bool):
+        return flag(name, value)
+    if isinstance(default, tuple):
+        if np.shape(value) != (2,):
+            raise Error(f"{name} is {value!r}; give a lower and an upper bound")
+        return tuple(number(name, bound) for bound in value)
+    if not isinstance(default, float):
+        return value
+    amount = float(floats(name, number(name, value)))
+    if name == "reset_noise_scale" and amount < 0:
+        raise Error(f"{name} is {value!r}; give zero or more")
+    return amount
 
 
 def model_path(file: str) -> Path:
@@ -71,10 +87,16 @@ class VectorEnv(gymnasium.vector.VectorEnv[Floats, ArrayLike, NDArray[Any]]):
         precision: Literal["f32", "f64"] = "f32",
         solver: Literal["auto", "iterative", "direct"] = "auto",
         threads: int | None = None,
+        render_mode: None = None,
         **arguments: Any,
     ) -> None:
         self._task = make_task(task, arguments)
         self.num_envs = whole_number("num_envs", num_envs, 1, MOST_COPIES)
+        if render_mode is not None:
+            raise Error(f"render_mode is {render_mode!r}; give None, and watch with `batch.view()`")
+        modes = [mode.value for mode in AutoresetMode]
+        if not isinstance(autoreset_mode, AutoresetMode) and autoreset_mode not in modes:
+            raise Error(f"autoreset_mode is {autoreset_mode!r}; {_native.suggest(str(autoreset_mode), modes)}")
         self.metadata = {"autoreset_mode": AutoresetMode(autoreset_mode), "render_modes": []}
         longest = self._task.episode_steps if max_episode_steps is None else max_episode_steps
         self._episode_steps = whole_number("max_episode_steps", longest, 1, MOST_STEPS)
