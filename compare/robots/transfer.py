@@ -6,20 +6,23 @@
 The search is that of the example `walker.py`. A policy is the one, of those after each tenth round, that does best in
 the engine that it was trained in. It is then judged in every engine, on other starts. All runs on one core.
 
-`stiff` is MuJoCo with contacts and limits as near to rigid as it allows, which tells what their softness accounts for.
+`stiff` is MuJoCo with contacts and limits that are nearly rigid and inelastic, which shows what their softness does.
 """
 
 import argparse
 import dataclasses
+import itertools
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import gymnasium
 import mujoco
 import numpy as np
 import taut.gym
+from gymnasium.envs.mujoco.mujoco_env import MujocoEnv
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "crates/taut-py/examples"))
 from walker import DIRECTIONS, STEPS_PER_ACTION, Episodes, Flags, Floats, Policy, play, policy_shape, search  # noqa: E402
@@ -27,15 +30,22 @@ from walker import DIRECTIONS, STEPS_PER_ACTION, Episodes, Flags, Floats, Policy
 ENGINES = ("mujoco", "stiff", "taut")
 # Each task's rounds of training, and the most actions in an episode of it. Those that judge have the usual 1,000.
 TRAINING = {"Hopper-v5": (150, 1000), "HalfCheetah-v5": (100, 300)}
+STIFF_STEP = 0.001
 JUDGED_STEPS = 1000
 ROUNDS_PER_CHECK = 10
 CHECK_SEEDS = list(range(100, 104))
 JUDGE_SEEDS = list(range(20))
+# Many searches learn only to dive forward, which any engine rewards alike. A hopper that stands still gets this.
+LEAST_RETURN = 1000
+MOST_SEEDS = 20
 
 
-def stiffen(model: mujoco.MjModel) -> None:
-    """The least time constant that MuJoCo takes is two steps."""
-    model.geom_solref[:] = model.jnt_solref[:] = 2 * model.opt.timestep, 1.0
+def stiffen(env: MujocoEnv) -> None:
+    """Short steps, the least time constant that they allow, and enough damping that nothing bounces."""
+    model = env.model
+    env.frame_skip = round(env.dt / STIFF_STEP)
+    model.opt.timestep = STIFF_STEP
+    model.geom_solref[:] = model.jnt_solref[:] = 2 * STIFF_STEP, 3.0
     model.geom_solimp[:, :2] = model.jnt_solimp[:, :2] = 0.99
     model.geom_margin[:] = 0.0
 
@@ -47,7 +57,7 @@ class Mujoco:
         self._envs = [gymnasium.make(task, max_episode_steps=steps, disable_env_checker=True) for _ in range(count)]
         if stiff:
             for env in self._envs:
-                stiffen(env.get_wrapper_attr("model"))
+                stiffen(cast(MujocoEnv, env.unwrapped))
 
     def reset(self, *, seed: list[int]) -> tuple[Floats, dict[str, Any]]:
         self._seen = np.array([env.reset(seed=own)[0] for env, own in zip(self._envs, seed, strict=True)])
@@ -106,12 +116,27 @@ def trained(engine: str, task: str, seed: int, folder: Path) -> Policy:
     return Policy(**np.load(path))
 
 
+def judged(envs: Episodes, policy: Policy) -> float:
+    return float(play(envs, policy, JUDGE_SEEDS).returns.mean())
+
+
+def learnt(engine: str, task: str, judge: Episodes, folder: Path) -> Iterator[tuple[int, Policy, float]]:
+    """Each seed whose search succeeds, in order, with its policy and that policy's return."""
+    for seed in range(MOST_SEEDS):
+        policy = trained(engine, task, seed, folder)
+        own = judged(judge, policy)
+        if own > LEAST_RETURN:
+            yield seed, policy, own
+        else:
+            print(f"{task} in {engine} got only {own:.0f} from seed {seed}", file=sys.stderr)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Measures the transfer of policies between MuJoCo and taut.")
     parser.add_argument("--policies", type=Path, required=True, help="a folder that keeps them between runs")
     parser.add_argument("--tasks", nargs="+", choices=TRAINING, default=list(TRAINING))
     parser.add_argument("--trained-in", nargs="+", choices=ENGINES, default=ENGINES)
-    parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2], help="one policy for each")
+    parser.add_argument("--count", type=int, default=2, help="how many policies of each kind to judge")
     options = parser.parse_args()
     # MuJoCo would warn of the cheetah's file once for each copy.
     mujoco.set_mju_user_warning(lambda message: None)
@@ -120,12 +145,12 @@ def main() -> None:
     for task in options.tasks:
         judges = {engine: episodes(engine, task, len(JUDGE_SEEDS)) for engine in ENGINES}
         for home in options.trained_in:
-            for seed in options.seeds:
-                policy = trained(home, task, seed, options.policies)
-                returns = {engine: play(envs, policy, JUDGE_SEEDS).returns.mean() for engine, envs in judges.items()}
+            for seed, policy, own in itertools.islice(
+                learnt(home, task, judges[home], options.policies), options.count
+            ):
                 cells = [
-                    f"{value:.0f}" if engine == home else f"{100 * value / returns[home]:.0f} %"
-                    for engine, value in returns.items()
+                    f"{own:.0f}" if engine == home else f"{100 * judged(envs, policy) / own:.0f} %"
+                    for engine, envs in judges.items()
                 ]
                 print(f"| {task} | {home} | {seed} | {' | '.join(cells)} |", flush=True)
 
