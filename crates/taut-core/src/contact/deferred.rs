@@ -58,7 +58,7 @@ impl<'a, B: Fn(u32) -> RigidBody<'a>> Surroundings<'a, B> {
         };
         let alone = [is_alone(0), is_alone(1)];
         // A plane's normal is right wherever it is met.
-        if (alone[0] & alone[1]) || matches!(sides[1].collider.shape.0, Kind::Plane) {
+        if (alone[0] & alone[1]) || (self.follows_points && matches!(sides[1].collider.shape.0, Kind::Plane)) {
             return false;
         }
         let travel = (moving[1].linear - moving[0].linear) * dt;

@@ -64,6 +64,7 @@ pub fn update_pairs(
         bodies: Bodies::new(model, state),
         motions: &cache.motions,
         colliders: &model.colliders.items,
+        joints_of: &model.joints_of,
         broad: &cache.broad,
         gravity: model.settings.gravity,
         dt,
@@ -81,6 +82,7 @@ struct PairUpdate<'a> {
     bodies: Bodies<'a>,
     motions: &'a [Motion],
     colliders: &'a [Collider],
+    joints_of: &'a [Vec<u32>],
     broad: &'a BroadPhase,
     gravity: Vec3,
     dt: Real,
@@ -188,7 +190,10 @@ impl PairUpdate<'_> {
     fn is_left_to_island(&self, pair: &Pair) -> bool {
         let [a, b] = self.motions_of(pair);
         let is_fixed = || self.bodies.get(pair.bodies[1]).model.kind == BodyKind::Fixed;
-        a.searcher != 0 && !pair.role.editable && (a.searcher == b.searcher || is_fixed())
+        // A loose body may leave the island at any step.
+        let is_jointed = |side: usize| !self.joints_of[pair.bodies[side] as usize].is_empty();
+        let is_within = || a.searcher == b.searcher && is_jointed(1);
+        a.searcher != 0 && !pair.role.editable && is_jointed(0) && (is_within() || is_fixed())
     }
 
     #[inline(never)]

@@ -27,7 +27,10 @@ impl World {
     /// Has every awake body's path predicted again.
     pub(super) fn forget_all_paths(&mut self) {
         for index in 0..self.cache.active.dynamic.len() {
-            self.forget_path(self.cache.active.dynamic[index]);
+            let slot = self.cache.active.dynamic[index];
+            // New settings may choose a solver that does not find its own contacts.
+            self.cache.motions[slot as usize].searcher = 0;
+            self.forget_path(slot);
         }
         for index in 0..self.cache.active.kinematic.len() {
             self.forget_path(self.cache.active.kinematic[index]);

@@ -2,6 +2,7 @@
 
 use taut::{Axis, BodyDef, BodyId, ColliderDef, Drive, JointDef, Material, Real, Settings, Shape, Vec3, World};
 
+use crate::robots::Robot;
 use crate::support::*;
 
 /// Changes whenever the arithmetic does. A change that is meant to keep results must not need a new one.
@@ -53,6 +54,8 @@ fn busy_world(settings: Settings) -> World {
         ColliderDef::sphere(2.0),
     );
     add_variety(&mut world, 30.0);
+    let robot = Robot::new(&mut world, 3, [0.0, 60.0, 1.0], Real::INFINITY);
+    robot.aim(&mut world, &mut Random(3));
     world
 }
 

@@ -31,7 +31,7 @@ fn wheel(drive: Drive) -> (World, JointId) {
     (world, joint)
 }
 
-struct Robot {
+pub struct Robot {
     bodies: Vec<BodyId>,
     /// Each with its free axis.
     joints: Vec<(JointId, Axis)>,
@@ -39,12 +39,12 @@ struct Robot {
 
 impl Robot {
     /// A random tree of hinges and sliders, some of them given child first. A joint that can break is left to the sparse solver.
-    fn new(world: &mut World, seed: u64, strength: Real) -> Self {
+    pub fn new(world: &mut World, seed: u64, place: [f64; 3], strength: Real) -> Self {
         let mut random = Random(seed);
         let mut robot = Self { bodies: Vec::new(), joints: Vec::new() };
         for index in 0..7 {
             let parent = robot.bodies.get(random.between(0.0, f64::from(index)) as usize).copied();
-            let from = parent.map_or(Vec3::default(), |parent| position(world, parent));
+            let from = parent.map_or(place.into(), |parent| position(world, parent));
             let reach = random.vector(-0.4, 0.4).to_f64();
             let shape = ColliderDef::cuboid(random.vector(0.1, 0.3)).mass(random.between(0.5, 5.0) as Real);
             let body = add(world, BodyDef::dynamic().at(from + reach).group(1), shape);
@@ -59,7 +59,7 @@ impl Robot {
         robot
     }
 
-    fn aim(&self, world: &mut World, random: &mut Random) {
+    pub fn aim(&self, world: &mut World, random: &mut Random) {
         for &(joint, axis) in &self.joints {
             let goal = random.between(-0.3, 0.3) as Real;
             world.set_drive(joint, axis, servo(goal, 20.0, 1.0).with_armature(0.01)).unwrap();
@@ -125,7 +125,7 @@ fn friction_holds_a_weaker_torque_for_good() {
 fn a_robot_that_writhes_in_the_air_follows_its_parabola_and_keeps_its_angular_momentum() {
     for seed in 0..8 {
         let mut world = world(awake());
-        let robot = Robot::new(&mut world, seed, Real::INFINITY);
+        let robot = Robot::new(&mut world, seed, [0.0; 3], Real::INFINITY);
         let mass: f64 = robot.bodies.iter().map(|&body| world.body(body).unwrap().mass().total() as f64).sum();
         // A blow to one link must be shared with the others.
         world.apply_impulse(robot.bodies[6], [2.0, 1.0, 3.0]).unwrap();
@@ -151,7 +151,7 @@ fn it_moves_and_loads_its_joints_as_the_sparse_solver_does() {
     for seed in 0..8 {
         let [(ours, robot), (theirs, _)] = [Real::INFINITY, 1e12].map(|strength| {
             let mut world = world(awake().with_substeps(16).with_solver(Solver::Direct));
-            let robot = Robot::new(&mut world, seed, strength);
+            let robot = Robot::new(&mut world, seed, [0.0; 3], strength);
             world.add_joint(JointDef::weld(BodyId::WORLD, robot.bodies[0])).unwrap();
             robot.aim(&mut world, &mut Random(seed));
             run(&mut world, 0.3);
@@ -174,7 +174,7 @@ fn the_floor_reports_all_that_it_does_to_a_robot_that_thrashes_on_it() {
     for seed in 0..6 {
         let mut world = world(awake());
         add(&mut world, BodyDef::fixed().at([0.0, 0.0, -1.2]), ColliderDef::plane());
-        let robot = Robot::new(&mut world, seed, Real::INFINITY);
+        let robot = Robot::new(&mut world, seed, [0.0; 3], Real::INFINITY);
         let mass: f64 = robot.bodies.iter().map(|&body| world.body(body).unwrap().mass().total() as f64).sum();
         let mut random = Random(seed);
         let mut impulse = 0.0;
@@ -251,4 +251,20 @@ fn a_coupled_gripper_holds_a_box_by_friction_without_creep() {
     assert_in_joint_space(&world);
     assert_near(world.joint(right).unwrap().position(Axis::Z), 0.21, 1e-3);
     assert_near((position(&world, held) - start).length(), 0.0, 5e-5);
+}
+
+#[test]
+fn a_ball_that_a_robot_has_struck_does_not_enter_the_wall_behind_it() {
+    for wall in (0..20).map(|index| 0.5 + 0.05 * f64::from(index)) {
+        let mut world = world(weightless());
+        add(&mut world, BodyDef::fixed().at([0.0, 0.0, wall + 0.01]), ColliderDef::cuboid([2.0, 2.0, 0.02]));
+        let ram = add(&mut world, BodyDef::dynamic(), ColliderDef::cuboid([0.1; 3]).mass(5.0));
+        let ball = add(&mut world, BodyDef::dynamic().at([0.0, 0.0, 0.08]), ColliderDef::sphere(0.03));
+        let drive = Drive::FREE.with_force(2000.0).with_limits(0.0, 0.3);
+        world.add_joint(JointDef::slider(BodyId::WORLD, ram).drive(Axis::Z, drive)).unwrap();
+        for _ in 0..15 {
+            world.step(DT).unwrap();
+            assert!(position(&world, ball).z < wall - 0.02, "{wall}");
+        }
+    }
 }

@@ -118,12 +118,12 @@ impl Collisions {
     }
 
     /// As [`load`](Self::load), but only the pairs that have manifolds.
-    pub fn load_touching(&mut self, problem: &Problem, solution: &Solution, subset: &mut Subset, is_outdated: bool) {
+    pub fn load_touching(&mut self, problem: &Problem, solution: &Solution, subset: &mut Subset) {
         self.pairs.clear();
         for &index in subset.constraints.iter().filter(|&&index| problem.constraints[index].class.is_contact()) {
             let pair = &problem.context.pairs[solution.read_manifold(index).pair as usize];
             if pair.first_manifold == problem.constraints[index].slot {
-                self.pairs.push(NearPair::copied(problem, pair, is_outdated));
+                self.pairs.push(NearPair::copied(problem, pair, false));
             }
         }
         self.load_manifolds(problem, solution, subset);

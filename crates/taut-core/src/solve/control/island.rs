@@ -3,17 +3,17 @@
 use super::energy::{self, Energies, Scales};
 use super::inspection::Inspector;
 use super::loads::{LoadEstimator, RELEASE};
-use super::{piles, sag, stiffening};
+use super::{actuated, piles, sag, stiffening};
 use crate::cache::{ErrorEstimate, Island, IslandHistory, IslandRecord, Points, Signal};
 use crate::constraint::breaking;
 use crate::constraint::tension::GREATEST_TURN;
 use crate::dynamics::RigidBody;
 use crate::lanes::{Four, Lanes};
 use crate::math::Num;
-use crate::model::{Drive, Motor, Solver};
+use crate::model::{Drive, Solver};
 use crate::solve::direct::{DirectIsland, FEWEST_ITERATIONS};
 use crate::solve::joint_space::JointSpaceIsland;
-use crate::solve::notice::{Happening, Notice};
+use crate::solve::notice::Notice;
 use crate::solve::tolerance::Tolerances;
 use crate::solve::{Problem, Solution};
 use crate::state::JointState;
@@ -97,9 +97,8 @@ pub(super) fn deserves_a_look(problem: &Problem, index: usize, joints: Joints, r
         Solver::Direct => true,
         Solver::Auto if Budget::new(problem, index, joints).is_net => record.needs_direct,
         Solver::Auto => {
-            let is_due = history.next_estimate == 0
-                && (island.bodies.len() > 1 || is_actuated(&problem.part(index..index + 1), joints));
-            record.needs_direct || record.is_loaded || is_due
+            let is_due = history.next_estimate == 0 && island.bodies.len() > 1;
+            record.needs_direct || record.is_loaded || is_due || actuated::is_due(problem, index, joints, history)
         }
     };
     is_wanted && history.next_attempt == 0 && Budget::may_take(problem, index, joints)
@@ -125,8 +124,15 @@ pub(super) struct IslandControl {
 }
 
 impl IslandControl {
-    /// Solves an island directly if it is held there, or would sag, and can afford that.
+    /// Solves an island directly if it is actuated, is held there or would sag, and can afford that.
     pub fn solve_if_hard(&mut self, problem: &Problem, solution: &mut Solution, joints: Joints) {
+        if actuated::is_due(problem, 0, joints, &solution.records[0].history) {
+            self.direct.subset.take_all(problem);
+            let budget = Budget::new(problem, 0, joints).step;
+            if actuated::solve(&mut self.joint_space, problem, solution, &mut self.direct.subset, budget) {
+                return self.notices.append(&mut self.joint_space.notices);
+            }
+        }
         let IslandRecord { history, needs_direct, is_loaded, .. } = &mut solution.records[0];
         let held = *needs_direct || *is_loaded || problem.context.settings.solver == Solver::Direct;
         let mut sags = false;
@@ -136,17 +142,10 @@ impl IslandControl {
             sags = self.estimator.predicted_error(problem, joints.count, &mut self.direct.subset)
                 > if held { RELEASE } else { 1.0 };
         }
-        let is_actuated = is_actuated(problem, joints);
-        if held || sags || is_actuated {
+        if held || sags {
             self.direct.subset.take_all(problem);
-            let steps = if sags { HOLD } else { 0 };
-            if self.solve_in_joint_space(problem, solution, joints, false, steps.max(2 * u8::from(is_actuated)))
-                || !(held || sags)
-            {
-                return;
-            }
             if self.load(problem, solution, joints, false) {
-                self.solve(problem, solution, joints, false, steps);
+                self.solve(problem, solution, joints, false, if sags { HOLD } else { 0 });
             } else if sags {
                 solution.records[0].history.next_estimate = 0;
             }
@@ -201,11 +200,8 @@ impl IslandControl {
                 // A blow is soon over, but an island that keeps failing is tried less and less often.
                 let hold = (2 * history.hold + 1).min(4 * HOLD);
                 solution.records[0].history = IslandHistory { hold, ..history };
-                if !self.solve_in_joint_space(problem, solution, joints, true, hold.max(HOLD) - 1) {
-                    self.direct.load(problem, solution, u64::MAX, true);
-                    self.solve(problem, solution, joints, true, hold - 1);
-                }
-                return;
+                self.direct.load(problem, solution, u64::MAX, true);
+                return self.solve(problem, solution, joints, true, hold - 1);
             }
         }
         solution.records[0].by_multigrid = piles::would_mend(
@@ -241,56 +237,6 @@ impl IslandControl {
         hold(problem, solution, &self.direct, steps, self.direct.has_loops(), may_stiffen(problem, joints, scales));
     }
 
-    /// Solves the subset in joint space, if it can, and holds it for `steps`. Whether the iterative solver would do is asked
-    /// only when its time runs out, since asking costs a good part of such a step.
-    fn solve_in_joint_space(
-        &mut self,
-        problem: &Problem,
-        solution: &mut Solution,
-        joints: Joints,
-        is_outdated: bool,
-        steps: u8,
-    ) -> bool {
-        if joints.count == 0 || solution.records[0].history.next_in_joint_space > 0 {
-            return false;
-        }
-        let budget = Budget::new(problem, 0, joints).step;
-        if !self.joint_space.solve(problem, solution, &mut self.direct.subset, budget, is_outdated) {
-            solution.records[0].history.next_in_joint_space = HOLD / 4;
-            return false;
-        }
-        self.notices.append(&mut self.joint_space.notices);
-        let mut left = steps;
-        for &slot in problem.slots {
-            let cache = solution.body(slot);
-            cache.loaded_steps = 0;
-            left = left.max(std::mem::take(&mut cache.direct_steps).saturating_sub(1));
-        }
-        solution.records[0].history.gained = 0.0;
-        solution.records[0].history.overlap = 0.0;
-        if left > 0 {
-            energy::note_loss(&mut solution.records[0].history, self.joint_space.lost as Real, problem.timing.dt);
-        } else {
-            let give = problem.timing.default_sag(1.0) / Tolerances::new(problem, 0).lasting_overlap(1.0);
-            let is_pressed = self.joint_space.contact_loads().any(|(slot, load)| {
-                let body = problem.context.bodies.get(slot).model;
-                load as Real * body.inverse_mass * give > body.thickness
-            });
-            if is_pressed || self.error_of_motion(problem, solution, joints).0.ratio > RELEASE {
-                let history = &mut solution.records[0].history;
-                history.hold = (2 * history.hold + 1).min(4 * HOLD);
-                left = history.hold;
-            }
-        }
-        solution.body(problem.islands[0].key).direct_steps = left;
-        solution.records[0].needs_direct = left > 0;
-        solution.records[0].searches = left > 0;
-        let siblings = self.joint_space.siblings(problem).filter(|_| left > 0).map(Happening::Siblings);
-        self.notices.extend(siblings.map(|happening| Notice { body: problem.islands[0].key, happening }));
-        solution.records[0].is_loaded = false;
-        true
-    }
-
     /// The errors of a step that its velocities show: in its energy, in how far a jointed body turns in a substep, and in creep.
     fn error_of_motion(
         &mut self,
@@ -321,16 +267,6 @@ impl IslandControl {
         }
         (error, scales)
     }
-}
-
-/// Whether a motor pushes with a force or through a spring. That takes a drive from piece to piece, and the iterative solver
-/// solves a whole tree again for each change, which costs more than a step in joint space.
-fn is_actuated(problem: &Problem, joints: Joints) -> bool {
-    let pushes = |drive: &Drive| drive.is_springy_servo() || matches!(drive.motor, Motor::Force(_));
-    joints
-        .starts
-        .iter()
-        .any(|&(index, _)| problem.context.joints[problem.constraints[index].slot as usize].any_drive(pushes))
 }
 
 /// Whether an island of contacts is at rest or on its way there. In motion that lasts, the direct solver's other gifts count.

@@ -3,6 +3,7 @@
 //! A step whose measured error is too great is taken again. The island then stays with the direct solver until the iterative
 //! one would do. All that this remembers is in the cache, so a copy of the world chooses alike.
 
+mod actuated;
 mod energy;
 mod handover;
 mod inspection;

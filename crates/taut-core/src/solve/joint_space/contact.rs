@@ -1,20 +1,18 @@
-//! A manifold whose points follow their links from kick to kick: gap = n · (b − a) ≥ 0, with Coulomb friction at its centre.
+//! A manifold whose points follow their links from kick to kick: gap = n · (b − a) ≥ 0, each with its own Coulomb friction.
 //!
 //! The normal n and each point b are fixed in the larger collider. Each point a is a radius from a point that is fixed in the
 //! smaller, so that balls, capsules and wheels roll.
 
 use super::linkage::{GROUND, Linkage, V};
-use crate::Real;
-use crate::cache::{ContactFrame, FrictionForces, Manifold, Points};
+use crate::cache::{ContactFrame, FrictionForces, Manifold, Offsets, Points};
 use crate::collision::shape::Kind;
 use crate::lanes::Lanes;
-use crate::math::Num;
+use crate::math::{Mat3, Num};
 use crate::solve::Problem;
 use crate::solve::block::{self, Six};
 use crate::solve::collisions::{PatchRows, PatchSource};
+use crate::{Real, Vec3};
 
-/// Friction along the two tangents and about the normal, and rolling resistance about the two tangents.
-pub(super) const RESISTANCES: usize = 5;
 /// A cylinder whose axis is this near the normal stands on its end.
 const ON_END: f64 = 0.99;
 
@@ -31,25 +29,22 @@ pub(super) struct Contact {
     /// In B's frame: the normal, the tangent, and how far each point is along the first.
     local_axes: [V; 2],
     levels: [f64; 4],
-    friction: [f64; 2],
-    spinning: f64,
-    rolling: f64,
-    pub slip: [f64; 2],
+    /// Each point from the manifold's centre, along the two tangents.
+    offsets: [[f64; 2]; 4],
+    /// The greatest force along each axis, and the greatest torque about each, for a unit of load.
+    pub scales: [V; 2],
+    pub slip: V,
 
-    normal: V,
-    points: [V; 4],
+    /// The normal and the two tangents.
+    pub axes: Mat3<f64>,
+    pub points: [V; 4],
     pub gaps: [f64; 4],
-    /// Where friction acts, and its two tangents.
-    centre: V,
-    tangents: [V; 2],
-    /// The greatest of each resistance, for each unit of load.
-    pub scales: [f64; RESISTANCES],
-    /// One bit for each point that has a row.
+    /// One bit for each point that has rows.
     pub active: u8,
 
-    /// In the last kick, on B.
-    pub forces: [f64; 4],
-    pub resistances: [f64; RESISTANCES],
+    /// In the last kick, on B and along its axes: each point's force, and the torque against spinning and rolling.
+    pub forces: [V; 4],
+    pub torque: V,
     /// The impulses in the whole step so far.
     totals: [f64; 4],
     total_friction: V,
@@ -64,7 +59,7 @@ impl Contact {
         let [a, b] = links.map(|link| &linkage.links[link]);
         let frame: ContactFrame<Real> = manifold.frame.unpack();
         let Points::<Real> { separation, force } = manifold.points.unpack();
-        let last: FrictionForces<Real> = manifold.friction.unpack();
+        let Offsets::<Real> { x, y } = manifold.offsets.unpack();
         let normal = frame.normal.to_f64().normalized();
         let collider = &problem.context.colliders[source.near.pair.colliders[0] as usize];
         let mut contact = Self {
@@ -72,19 +67,21 @@ impl Contact {
             count: manifold.count as usize,
             thickness: source.near.thickness as f64,
             local_axes: [normal, frame.tangent.to_f64()].map(|axis| b.axes.transposed_times(axis)),
-            friction: [frame.along as f64, frame.across as f64],
-            spinning: extras.spinning as f64,
-            rolling: extras.rolling as f64,
-            slip: extras.slip.map(|slip| slip as f64),
-            forces: force.0.map(|force| force as f64),
-            resistances: [last.force.x, last.force.y, last.force.z, last.roll_x, last.roll_y].map(|force| force as f64),
+            offsets: std::array::from_fn(|i| [x.0[i] as f64, y.0[i] as f64]),
+            scales: [
+                Vec3::new(1.0, frame.along, frame.across),
+                Vec3::new(extras.spinning, extras.rolling, extras.rolling),
+            ]
+            .map(Vec3::to_f64),
+            slip: Vec3::new(0.0, extras.slip[0], extras.slip[1]).to_f64(),
             ..Self::default()
         };
+        contact.share_out(force.0, manifold.friction.unpack());
         match collider.shape.0 {
             _ if links[0] == GROUND => {}
             Kind::Sphere { radius } | Kind::Capsule { radius, .. } => contact.radius = radius as f64,
             Kind::Cylinder { radius, .. } if contact.count < 3 => {
-                let axle = collider.local.rotation.rotate(crate::Vec3::Z).to_f64();
+                let axle = collider.local.rotation.rotate(Vec3::Z).to_f64();
                 if (a.axes * axle).dot(normal).abs() < ON_END {
                     contact.radius = radius as f64;
                     contact.axle = Some(axle);
@@ -102,6 +99,28 @@ impl Contact {
         contact
     }
 
+    /// Gives each point its share of a manifold's friction, by its load and its lever.
+    fn share_out(&mut self, loads: [Real; 4], last: FrictionForces<Real>) {
+        let loads = loads.map(|load| load as f64);
+        let load: f64 = loads.iter().sum();
+        if load > 0.0 {
+            let twist = last.force.z as f64;
+            let spinning = twist.within(self.scales[1].x * load);
+            let squares: f64 = loads.iter().zip(self.offsets).map(|(load, [x, y])| load * (x * x + y * y)).sum();
+            let turning = (twist - spinning) * squares.reciprocal_or_zero();
+            let sliding = V::new(1.0, last.force.x as f64 / load, last.force.y as f64 / load);
+            for ((force, load), [x, y]) in self.forces.iter_mut().zip(loads).zip(self.offsets) {
+                *force = (sliding + V::new(0.0, -y, x) * turning) * load;
+            }
+            self.torque = V::new(spinning, last.roll_x as f64, last.roll_y as f64).scaled(self.has_torque());
+        }
+    }
+
+    /// One about each axis that resists turning, and else zero.
+    fn has_torque(&self) -> V {
+        V::from(self.scales[1].to_array().map(|scale| f64::from(scale > 0.0)))
+    }
+
     /// From a core to its point.
     #[inline(always)]
     fn spoke(&self, linkage: &Linkage, normal: V) -> V {
@@ -116,34 +135,21 @@ impl Contact {
     #[inline(always)]
     pub fn follow(&mut self, linkage: &Linkage) {
         let [a, b] = self.links.map(|link| &linkage.links[link]);
-        self.normal = b.axes * self.local_axes[0];
-        let base = a.centre + self.spoke(linkage, self.normal);
+        let [normal, tangent] = self.local_axes.map(|axis| b.axes * axis);
+        let base = a.centre + self.spoke(linkage, normal);
+        self.axes = Mat3 { x: normal, y: tangent, z: normal.cross(tangent) };
         self.active = 0;
         for i in 0..self.count {
             self.points[i] = base + a.axes * self.cores[i];
-            self.gaps[i] = self.levels[i] - self.normal.dot(self.points[i] - b.centre);
+            self.gaps[i] = self.levels[i] - normal.dot(self.points[i] - b.centre);
+            self.active |= u8::from(self.forces[i].x > 0.0) << i;
         }
     }
 
-    /// Gives some points rows. With the first, friction is put where the load was, or else among those points.
     #[inline(always)]
-    pub fn activate(&mut self, linkage: &Linkage, points: u8) {
-        if self.active == 0 {
-            let is_loaded = self.load() > 0.0;
-            let weight = |i: usize| if is_loaded { self.forces[i] } else { f64::from(points >> i & 1) };
-            let share = 1.0 / (0..self.count).map(weight).sum::<f64>();
-            self.centre = (0..self.count).fold(V::default(), |sum, i| sum + self.points[i] * (weight(i) * share));
-            let spread = |i: usize| weight(i) * share * (self.points[i] - self.centre).length();
-            let radius = if points.is_power_of_two() { 0.0 } else { (0..self.count).map(spread).sum() };
-            let [along, across] = self.friction;
-            self.scales = [along, across, 0.5 * (along + across) * radius + self.spinning, self.rolling, self.rolling];
-            let tangent = linkage.links[self.links[1]].axes * self.local_axes[1];
-            self.tangents = [tangent, self.normal.cross(tangent)];
-            for (resistance, scale) in self.resistances.iter_mut().zip(self.scales) {
-                *resistance = if is_loaded && scale > 0.0 { *resistance } else { 0.0 };
-            }
-        }
-        self.active |= points;
+    pub fn active_points(&self) -> impl Iterator<Item = usize> + use<> {
+        let active = self.active;
+        (0..self.count).filter(move |i| active & 1 << i != 0)
     }
 
     /// The twist of B over A.
@@ -152,40 +158,35 @@ impl Contact {
         block::difference(&linkage.twist_of(self.links[1]), &linkage.twist_of(self.links[0]))
     }
 
-    /// The wrench of a unit push at a point.
-    #[inline(always)]
-    pub fn push(&self, point: usize) -> Six {
-        block::join(self.normal, self.points[point].cross(self.normal))
-    }
-
-    /// The wrench of a unit of one resistance, once it is active.
-    #[inline(always)]
-    pub fn resistance(&self, index: usize) -> Six {
-        match index {
-            0 | 1 => block::join(self.tangents[index], self.centre.cross(self.tangents[index])),
-            2 => block::join(V::default(), self.normal),
-            _ => block::join(V::default(), self.tangents[index - 3]),
-        }
-    }
-
-    /// That of all its forces, once it is active.
+    /// That of all its forces.
     #[inline(always)]
     pub fn wrench(&self) -> Six {
-        let [along, across, twist, roll_x, roll_y] = self.resistances;
-        let friction = self.tangents[0] * along + self.tangents[1] * across;
-        let moment = (0..self.count).fold(V::default(), |sum, i| sum + self.points[i] * self.forces[i]);
-        let couple = self.normal * twist + self.tangents[0] * roll_x + self.tangents[1] * roll_y;
-        block::join(
-            self.normal * self.load() + friction,
-            moment.cross(self.normal) + self.centre.cross(friction) + couple,
-        )
+        let mut force = V::default();
+        let mut torque = self.axes * self.torque;
+        for i in self.active_points() {
+            let own = self.axes * self.forces[i];
+            force += own;
+            torque += self.points[i].cross(own);
+        }
+        block::join(force, torque)
+    }
+
+    /// Along the two tangents, and about the normal through the manifold's centre.
+    #[inline(always)]
+    fn friction(&self) -> V {
+        let each = self
+            .forces
+            .iter()
+            .zip(self.offsets)
+            .map(|(force, [x, y])| V::new(force.y, force.z, x * force.z - y * force.y));
+        each.fold(V::new(0.0, 0.0, self.torque.x), |sum, own| sum + own)
     }
 
     /// Adds a kick of length `h` to its totals.
     #[inline(always)]
     pub fn add_kick(&mut self, h: f64) {
-        self.totals = std::array::from_fn(|i| self.totals[i] + self.forces[i] * h);
-        self.total_friction += V::new(self.resistances[0], self.resistances[1], self.resistances[2]) * h;
+        self.totals = std::array::from_fn(|i| self.totals[i] + self.forces[i].x * h);
+        self.total_friction += self.friction() * h;
     }
 }
 
@@ -194,20 +195,20 @@ impl PatchRows for Contact {
 
     #[inline(always)]
     fn load(&self) -> f64 {
-        (self.forces[0] + self.forces[1]) + (self.forces[2] + self.forces[3])
+        (self.forces[0].x + self.forces[1].x) + (self.forces[2].x + self.forces[3].x)
     }
 
     fn store(&self, manifold: &mut Manifold, dt: f64) {
         let mut points: Points<Real> = manifold.points.unpack();
         for i in 0..self.count {
             points.separation.0[i] = self.gaps[i] as Real;
-            points.force.0[i] = (self.forces[i] as Real).flushed();
+            points.force.0[i] = (self.forces[i].x as Real).flushed();
             manifold.loads[i] += (self.totals[i] / dt) as Real;
         }
-        let [along, across, twist, roll_x, roll_y] = self.resistances.map(|force| (force as Real).flushed());
+        let Vec3 { y: roll_x, z: roll_y, .. } = self.torque.to_real().flushed();
         let mean = manifold.friction.unpack::<FrictionForces<Real>>().mean + (self.total_friction / dt).to_real();
         manifold.points = Lanes::pack(points);
         manifold.friction =
-            Lanes::pack(FrictionForces { force: crate::Vec3::new(along, across, twist), roll_x, roll_y, mean });
+            Lanes::pack(FrictionForces { force: self.friction().to_real().flushed(), roll_x, roll_y, mean });
     }
 }

@@ -1,9 +1,9 @@
 //! One change of the rates: H Δv = h (f − c) + Λ + Jᵀ λ, where c is the velocity products and Λ the drives' impulses.
 
 use super::JointSpaceIsland;
-use super::contact::{Contact, RESISTANCES};
+use super::contact::Contact;
 use super::delassus::{Jacobian, MOST_ROWS};
-use super::linkage::Linkage;
+use super::linkage::{Linkage, V};
 use super::rows::Law;
 use crate::Real;
 use crate::lanes::Simd;
@@ -48,14 +48,6 @@ impl Tuning {
 
 fn carriers(linkage: &Linkage, contact: &Contact) -> [usize; 2] {
     contact.links.map(|link| linkage.links[link].carrier)
-}
-
-/// A contact's friction and its rolling resistance, each as its rows among the resistances.
-#[inline(always)]
-fn resisting(contact: &Contact) -> impl Iterator<Item = std::ops::Range<usize>> + use<> {
-    let [along, across, twist, rolling, _] = contact.scales;
-    let sliding = if twist > 0.0 { 3 } else { 2 * usize::from(along + across > 0.0) };
-    [0..sliding, 3..if rolling > 0.0 { RESISTANCES } else { 3 }].into_iter().filter(|rows| !rows.is_empty())
 }
 
 impl JointSpaceIsland {
@@ -104,9 +96,7 @@ impl JointSpaceIsland {
         for coupling in &self.couplings {
             Jacobian::Rates(coupling.terms).push(articulated, coupling.force * h);
         }
-        for contact in self.contacts.iter_mut().filter(|contact| contact.load() > 0.0) {
-            let loaded = (0..4).fold(0, |bits, i| bits | u8::from(contact.forces[i] > 0.0) << i);
-            contact.activate(linkage, loaded);
+        for contact in self.contacts.iter().filter(|contact| contact.active != 0) {
             Jacobian::Wrench(carriers(linkage, contact), contact.wrench()).push(articulated, h);
         }
         articulated.apply(&mut linkage.freedoms);
@@ -157,14 +147,12 @@ impl JointSpaceIsland {
             any |= axis.review(linkage.freedoms[axis.freedom].rate);
         }
         for contact in &mut self.contacts {
-            let twist = contact.relative(linkage);
-            let mut sinking = 0;
-            for i in (0..contact.count).filter(|i| contact.active & 1 << i == 0) {
-                sinking |= u8::from(block::dot(&contact.push(i), &twist) < tuning.target(contact, i) - allowed) << i;
-            }
-            if sinking != 0 {
-                contact.activate(linkage, sinking);
-                any = true;
+            let (linear, angular) = block::split(contact.relative(linkage));
+            for i in 0..contact.count {
+                let speed = contact.axes.x.dot(linear + angular.cross(contact.points[i]));
+                let sinks = contact.active & 1 << i == 0 && speed < tuning.target(contact, i) - allowed;
+                contact.active |= u8::from(sinks) << i;
+                any |= sinks;
             }
         }
         any
@@ -178,32 +166,26 @@ impl JointSpaceIsland {
         rows.clear();
         for contact in self.contacts.iter().filter(|contact| contact.active != 0) {
             let ends = carriers(linkage, contact);
-            let twist = contact.relative(linkage);
+            let (linear, angular) = block::split(contact.relative(linkage));
             let first = rows.len();
-            let grips = contact.active.is_power_of_two() && resisting(contact).next() == Some(0..2);
-            for i in (0..contact.count).filter(|i| contact.active & 1 << i != 0) {
-                let push = contact.push(i);
-                rows.begin(if grips { Law::Grip } else { Law::Push });
-                rows.add(
-                    Jacobian::Wrench(ends, push),
-                    block::dot(&push, &twist) - tuning.target(contact, i),
-                    contact.forces[i] * h,
-                );
-            }
-            let pushes = first..rows.len();
-            for indices in resisting(contact) {
-                if !(grips && indices.start == 0) {
-                    rows.begin(Law::Resist { count: indices.len(), pushes: pushes.clone() });
+            let [along, about] = contact.scales;
+            for i in contact.active_points() {
+                let point = contact.points[i];
+                let mut speeds = contact.axes.transposed_times(linear + angular.cross(point)) + contact.slip;
+                speeds.x -= tuning.target(contact, i);
+                rows.begin(Law::Grip);
+                for (part, axis) in contact.axes.columns().into_iter().enumerate() {
+                    let wrench = block::join(axis * along[part], point.cross(axis) * along[part]);
+                    let impulse = contact.forces[i][part] * h * along[part].reciprocal_or_zero();
+                    rows.add(Jacobian::Wrench(ends, wrench), speeds[part] * along[part], impulse);
                 }
-                for index in indices {
-                    let scale = contact.scales[index];
-                    let wrench: Six = block::scaled(&contact.resistance(index), scale);
-                    let speed = block::dot(&wrench, &twist) + contact.slip.get(index).map_or(0.0, |slip| slip * scale);
-                    rows.add(
-                        Jacobian::Wrench(ends, wrench),
-                        speed,
-                        contact.resistances[index] * h * scale.reciprocal_or_zero(),
-                    );
+            }
+            if about != V::default() {
+                rows.begin(Law::Resist(first..rows.len()));
+                for (part, axis) in contact.axes.columns().into_iter().enumerate() {
+                    let impulse = contact.torque[part] * h * about[part].reciprocal_or_zero();
+                    let wrench = block::join(V::default(), axis * about[part]);
+                    rows.add(Jacobian::Wrench(ends, wrench), axis.dot(angular) * about[part], impulse);
                 }
             }
         }
@@ -226,11 +208,12 @@ impl JointSpaceIsland {
         let mut impulses = self.rows.impulses();
         let mut next = || impulses.next().unwrap_or(0.0);
         for contact in self.contacts.iter_mut().filter(|contact| contact.active != 0) {
-            for i in (0..contact.count).filter(|i| contact.active & 1 << i != 0) {
-                contact.forces[i] = next() * (1.0 / h);
+            let [along, about] = contact.scales;
+            for i in contact.active_points() {
+                contact.forces[i] = V::new(next(), next(), next()).scaled(along) * (1.0 / h);
             }
-            for index in resisting(contact).flatten() {
-                contact.resistances[index] = next() * contact.scales[index] * (1.0 / h);
+            if about != V::default() {
+                contact.torque = V::new(next(), next(), next()).scaled(about) * (1.0 / h);
             }
         }
         self.couplings.iter_mut().for_each(|coupling| coupling.force = next() * (1.0 / h));
@@ -250,7 +233,6 @@ impl JointSpaceIsland {
             let spin = block::split(mean_twist(link.carrier)).1;
             block::add_scaled(&mut ledger.momentum, &link.wrench(link.force, link.torque), h);
             ledger.turned += spin.length() * h;
-            ledger.load = 0.0;
             self.work_done += link.torque.dot(spin) * h;
         }
         for axis in &mut self.axes {
@@ -269,7 +251,6 @@ impl JointSpaceIsland {
             contact.add_kick(h);
             for (link, sign) in contact.links.into_iter().zip([-h, h]) {
                 block::add_scaled(&mut ledgers[link].momentum, &wrench, sign);
-                ledgers[link].load = ledgers[link].load.at_least(contact.load());
                 ledgers[link].was_touched |= contact.load() > 0.0;
             }
         }

@@ -6,7 +6,7 @@
 //! - `linkage` is the kinematics, which `assembly` finds from the bodies, and `articulated` the dynamics.
 //! - `axis` and `contact` are the laws of drives and of contact, and `rows` solves those together on their `delassus` matrix.
 //! - `proximity` and `detection` keep the contacts up to date, and `kick` changes the velocities.
-//! - `step` takes a step, and `finish` checks it and gives it back.
+//! - `step` takes a step, `finish` checks it, and `store` gives it back.
 
 mod articulated;
 mod assembly;
@@ -20,6 +20,9 @@ mod linkage;
 mod proximity;
 mod rows;
 mod step;
+mod store;
+
+pub(super) use step::Failure;
 
 use super::Notice;
 use super::block::Six;
@@ -76,7 +79,5 @@ struct Ledger {
     pivot: Vec3<f64>,
     /// In rad.
     turned: f64,
-    /// The greatest contact force on it in the last kick, in N.
-    load: f64,
     was_touched: bool,
 }

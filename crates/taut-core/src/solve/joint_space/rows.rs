@@ -24,12 +24,10 @@ const MOST_WEDGING: Real = 0.5;
 /// The law of one row, or of a few that follow each other.
 #[derive(Clone)]
 pub(super) enum Law {
-    /// Speed ≥ 0 and impulse ≥ 0, and one of them is zero.
-    Push,
-    /// The same, and then two rows of friction.
+    /// A push, for which speed ≥ 0 and impulse ≥ 0 and one of them is zero. Then two rows of friction, within a disc of that size.
     Grip,
-    /// So many rows, whose impulse is within a ball as large as the sum of those of `pushes`.
-    Resist { count: usize, pushes: Range<usize> },
+    /// Three rows, whose impulse is within a ball as large as the sum of the pushes among these rows.
+    Resist(Range<usize>),
     /// Speed = 0.
     Hold,
     /// That of the driven axis with this place. H has this `weight` of it already.
@@ -178,28 +176,19 @@ impl Rows {
             let columns = &matrix.columns[first..];
             let three = |column: &Column| Vec3::new(column[first], column[first + 1], column[first + 2]);
             let (change, lever) = match &group.law {
-                Law::Push => ((-speeds[first] * group.mass).at_least(-impulses[first]), 1.0),
                 Law::Hold => (-speeds[first] * group.mass, 1.0),
                 &Law::Drive { axis, .. } => {
                     let speed = speeds[first] as f64;
                     let wanted = axes[axis].wanted_rate(speed, impulses[first] as f64, group.block.diagonal.x as f64);
                     ((wanted - speed) as Real * group.mass, axes[axis].lever as Real)
                 }
-                Law::Resist { count: 2, pushes } => {
-                    let limit = pushes.clone().map(|row| impulses[row]).sum();
-                    let two = |column: &Column| Vec3::new(column[first], column[first + 1], 0.0);
-                    let Vec3 { x, y, .. } = group.resist(two(impulses), two(speeds), limit) - two(impulses);
-                    impulses[first] += x;
-                    impulses[first + 1] += y;
-                    speeds.add(s, batches, columns, [x, y]);
-                    worst = (group.block * Vec3::new(x, y, 0.0)).abs().max_part().at_least(worst);
-                    continue;
-                }
-                Law::Grip | Law::Resist { .. } => {
+                Law::Grip | Law::Resist(_) => {
                     let new = match &group.law {
-                        Law::Resist { pushes, .. } => {
-                            group.resist(three(impulses), three(speeds), pushes.clone().map(|row| impulses[row]).sum())
-                        }
+                        Law::Resist(grips) => group.resist(
+                            three(impulses),
+                            three(speeds),
+                            grips.clone().step_by(3).map(|row| impulses[row]).sum(),
+                        ),
                         _ => group.grip(three(impulses), three(speeds)),
                     };
                     let change = new - three(impulses);
@@ -243,18 +232,16 @@ impl Group {
     #[inline(always)]
     fn prepare(&mut self, columns: &[Column], least_give: Real) {
         let give = columns[self.first][self.first];
-        let is_push = matches!(self.law, Law::Push | Law::Grip);
+        let is_push = matches!(self.law, Law::Grip);
         self.block.diagonal.x = give;
         self.mass = if is_push && give < least_give { 0.0 } else { give.reciprocal_or_zero() };
-        let count = match self.law {
-            Law::Grip => 3,
-            Law::Resist { count, .. } => count,
-            _ => return,
-        };
-        let at = |i: usize, j: usize| if j < count { columns[self.first + i][self.first + j] } else { 0.0 };
+        if matches!(self.law, Law::Hold | Law::Drive { .. }) {
+            return;
+        }
+        let at = |i: usize, j: usize| columns[self.first + i][self.first + j];
         self.block = Sym3 { diagonal: Vec3::new(give, at(1, 1), at(2, 2)), xy: at(0, 1), xz: at(0, 2), yz: at(1, 2) };
         let scale = self.block.trace().reciprocal_or_zero();
-        let floor = Vec3::new(LOCKED, LOCKED, if count > 2 { LOCKED } else { 1.0 });
+        let floor = Vec3::splat(LOCKED);
         self.inverse = (self.block.scaled(scale) + Sym3::from_diagonal(floor)).inverse().scaled(scale);
         let sliding = self.block.diagonal.y + self.block.diagonal.z;
         self.sliding_mass = if is_push { sliding.at_least(LOCKED * give).reciprocal_or_zero() } else { scale };

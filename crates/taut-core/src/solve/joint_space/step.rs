@@ -25,36 +25,41 @@ const SLOP: Real = 0.1;
 /// Bodies whose velocities are this near to what their joints allow, as a share, differ by rounding alone.
 const CONSISTENT: f64 = 1e-5;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Failure {
+    /// The island has joints, bodies or contacts of other kinds, or its joints are open.
+    Unsuited,
+    /// It could not keep within the tolerance, or met another island.
+    Passing,
+}
+
 impl JointSpaceIsland {
-    /// Solves all of an island that is the `subset`, and returns whether it could. If not, the solution is as it was.
-    /// With `is_outdated`, its contacts have been through the step once already.
+    /// Solves all of an island that is the `subset`. If it fails, the bodies and constraints are as they were.
     pub fn solve(
         &mut self,
         problem: &Problem,
         solution: &mut Solution,
         subset: &mut Subset,
         budget: u64,
-        is_outdated: bool,
-    ) -> bool {
+    ) -> Result<(), Failure> {
         let settings = problem.context.settings;
         if problem.islands[0].driven || settings.joint_softness.is_some() || settings.contact_softness.is_some() {
-            return false;
+            return Err(Failure::Unsuited);
         }
         self.work = 0;
         // Being of second order, it may need only half the substeps that the iterative solver does.
         let usual = problem.timing.substeps;
         let fewest = if settings.solver == Solver::Auto { usual.div_ceil(2) } else { usual };
-        let mut halvings = solution.records[0].history.joint_space_halvings;
+        let mut halvings = solution.records[0].history.joint_space_halvings.min(MOST_SUBSTEPS as u8);
         while fewest << halvings <= MOST_SUBSTEPS * usual && self.work < budget / 2 {
             let substeps = fewest << halvings;
-            let attempt = self.attempt(problem, solution, subset, substeps, is_outdated);
-            let Some(error) = attempt else { return false };
+            let error = self.attempt(problem, solution, subset, substeps)?;
             if error.ratio <= 1.0 {
                 self.store(problem, solution, error, substeps);
                 // Doubling the substeps' length would quadruple the error.
                 solution.records[0].history.joint_space_halvings =
-                    halvings.saturating_sub(u8::from(error.ratio < 1.0 / 4.0));
-                return true;
+                    halvings.saturating_sub(u8::from(error.ratio < 0.25));
+                return Ok(());
             }
             if error.ratio == Real::MAX {
                 break;
@@ -62,27 +67,27 @@ impl JointSpaceIsland {
             halvings += 1;
         }
         solution.records[0].history.joint_space_halvings = 1;
-        false
+        Err(Failure::Passing)
     }
 
     /// Takes the step, or as much of it as shows that its error is too great.
     fn attempt(
         &mut self,
         problem: &Problem,
-        solution: &mut Solution,
+        solution: &Solution,
         subset: &mut Subset,
         substeps: u32,
-        is_outdated: bool,
-    ) -> Option<ErrorEstimate> {
-        self.assemble(problem, solution, subset)?;
+    ) -> Result<ErrorEstimate, Failure> {
+        self.assemble(problem, solution, subset).ok_or(Failure::Unsuited)?;
         self.articulated.fit(self.linkage.freedoms.len());
         self.open_ledgers(problem);
         subset.forget_immovable();
-        self.collisions.load_touching(problem, solution, subset, is_outdated);
-        self.start_detection(problem, substeps)?;
-        let mut start = self.starting_state(problem, solution);
-        let error = with_lanes!(problem.context.level, s => self.advance(s, problem, subset, substeps, &mut start, is_outdated))?;
-        Some(if error.ratio > 1.0 { error } else { error.worse(self.finish(problem, &start, substeps)) })
+        self.collisions.load_touching(problem, solution, subset);
+        self.start_detection(problem, substeps).ok_or(Failure::Unsuited)?;
+        let start = self.starting_state(problem, solution);
+        let error = with_lanes!(problem.context.level, s => self.advance(s, problem, subset, substeps, &start));
+        let error = error.ok_or(Failure::Passing)?;
+        Ok(if error.ratio > 1.0 { error } else { error.worse(self.finish(problem, &start, substeps)) })
     }
 
     /// Notes each link's momentum. If the bodies do not move as their joints allow, the rates become those which keep it.
@@ -127,8 +132,7 @@ impl JointSpaceIsland {
         problem: &Problem,
         subset: &mut Subset,
         substeps: u32,
-        start: &mut Start,
-        is_outdated: bool,
+        start: &Start,
     ) -> Option<ErrorEstimate> {
         let tolerances = Tolerances::new(problem, 0);
         let dt = problem.timing.dt;
@@ -162,17 +166,12 @@ impl JointSpaceIsland {
             if is_tried {
                 self.end_trial();
             }
-            if substep == 0 && is_outdated {
-                start.overlap = self.deepest_overlap().0;
-            }
-            if substep > 0 || !is_outdated {
-                let slot = |place: u32| subset.bodies.get(place as usize).copied().unwrap_or(key);
-                let (overlap, place) = findings.overlap;
-                error.note(Signal::Overlap, overlap as Real / tolerances.overlap(1.0), slot(place));
-                let (work, place) = findings.work;
-                let allowed = tolerances.contact_work(start.in_play, self.dissipated, start.lost);
-                error.note(Signal::ContactMotion, (work * allowed.reciprocal_or_zero()) as Real, slot(place));
-            }
+            let slot = |place: u32| subset.bodies.get(place as usize).copied().unwrap_or(key);
+            let (overlap, place) = findings.overlap;
+            error.note(Signal::Overlap, overlap as Real / tolerances.overlap(1.0), slot(place));
+            let (work, place) = findings.work;
+            let allowed = tolerances.contact_work(start.in_play, self.dissipated, start.lost);
+            error.note(Signal::ContactMotion, (work * allowed.reciprocal_or_zero()) as Real, slot(place));
             self.start_warm(h);
             error.note(Signal::Residual, self.finish_kick(s, &tuning), key);
             if error.ratio > 1.0 {

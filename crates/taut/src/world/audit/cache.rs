@@ -27,7 +27,7 @@ impl World {
             "cache",
             [cache.bodies.len(), cache.motions.len(), cache.histories.len()] == [count; 3],
             [cache.active.indices.len(), cache.graph.colours.len()] == [count; 2],
-            cache.edited.iter().all(|&slot| (slot as usize) < count),
+            cache.edited.iter().chain(cache.siblings.as_flattened()).all(|&slot| (slot as usize) < count),
         );
         let mut edited = vec![false; count];
         cache.edited.iter().for_each(|&slot| edited[slot as usize] = true);

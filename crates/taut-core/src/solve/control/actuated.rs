@@ -1,0 +1,52 @@
+//! The decisions for an island whose motors push with forces or through springs, as a robot's do.
+//!
+//! Such motors take their drives from piece to piece, and the other solvers solve the whole island again for each change. So it
+//! is solved in joint space wherever that can be done. A linkage that is left to itself is not: there the sparse solver's
+//! freedom from drift counts for more, and so does the even way in which it shares a load among redundant contacts.
+
+use super::energy;
+use super::island::{HOLD, Joints};
+use crate::Real;
+use crate::cache::IslandHistory;
+use crate::model::{Drive, Motor};
+use crate::solve::joint_space::{Failure, JointSpaceIsland};
+use crate::solve::subset::Subset;
+use crate::solve::{Problem, Solution};
+
+/// The steps for which the sparse solver takes over after a failure. It too finds its own contacts.
+const COVER: u8 = 2;
+
+pub(super) fn is_due(problem: &Problem, island: usize, joints: Joints, history: &IslandHistory) -> bool {
+    let pushes = |drive: &Drive| drive.is_springy_servo() || matches!(drive.motor, Motor::Force(_));
+    let constraints = &problem.constraints[problem.constraints_in(island..island + 1)];
+    let mut driven = joints.starts.iter().map(|&(index, _)| &problem.context.joints[constraints[index].slot as usize]);
+    history.next_in_joint_space == 0 && driven.any(|joint| joint.any_drive(pushes))
+}
+
+/// Solves an island that is all of the `subset`, and returns whether it could.
+pub(super) fn solve(
+    solver: &mut JointSpaceIsland,
+    problem: &Problem,
+    solution: &mut Solution,
+    subset: &mut Subset,
+    budget: u64,
+) -> bool {
+    if let Err(failure) = solver.solve(problem, solution, subset, budget) {
+        solution.records[0].history.next_in_joint_space = if failure == Failure::Unsuited { HOLD } else { COVER };
+        return false;
+    }
+    for &slot in problem.slots {
+        let cache = solution.body(slot);
+        cache.loaded_steps = 0;
+        // Each body keeps it, since the island may split.
+        cache.direct_steps = COVER;
+    }
+    let record = &mut solution.records[0];
+    record.needs_direct = true;
+    record.is_loaded = false;
+    record.searches = true;
+    record.history.gained = 0.0;
+    record.history.overlap = 0.0;
+    energy::note_loss(&mut record.history, solver.lost as Real, problem.timing.dt);
+    true
+}
