@@ -2,7 +2,7 @@
 
 use taut::{Axis, BodyDef, BodyId, ColliderDef, Drive, JointDef, Material, Real, Settings, Shape, Vec3, World};
 
-use crate::robots::Robot;
+use super::robots::Robot;
 use crate::support::*;
 
 /// Changes whenever the arithmetic does. A change that is meant to keep results must not need a new one.

@@ -268,3 +268,20 @@ fn a_ball_that_a_robot_has_struck_does_not_enter_the_wall_behind_it() {
         }
     }
 }
+
+#[test]
+fn a_robot_that_starts_past_a_stop_or_in_the_floor_is_not_thrown() {
+    let (mut world, joint) = wheel(Drive::FREE.with_force(0.0).with_limits(0.5, 2.0));
+    run(&mut world, 2.0);
+    assert_near(world.joint(joint).unwrap().position(TURN), 0.5, 0.05);
+
+    let mut world = self::world(awake());
+    floor(&mut world);
+    let foot = add(&mut world, BodyDef::dynamic().at([0.0, 0.0, -0.1]), ColliderDef::sphere(0.2));
+    world.add_joint(JointDef::slider(BodyId::WORLD, foot).drive(Axis::Z, Drive::FREE.with_force(0.0))).unwrap();
+    for _ in 0..120 {
+        world.step(DT).unwrap();
+        assert!(position(&world, foot).z < 0.22);
+    }
+    assert_near(position(&world, foot).z, 0.2, 1e-3);
+}

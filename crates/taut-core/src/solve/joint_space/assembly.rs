@@ -272,6 +272,9 @@ impl Linkage {
                 let drive = joint.drive(axis);
                 self.add_freedoms(&mut link, &[along], axis >= 3, position);
                 self.freedoms[link.carrier].stops = [drive.lower as f64, drive.upper as f64];
+                // Only the sparse solver can take a joint back from far past its stop and leave it no speed.
+                let allowed = if axis < 3 { tolerances.gap(body.model.reach) } else { tolerances.angle() };
+                ((drive.lower - allowed) as f64..=(drive.upper + allowed) as f64).contains(&position).then_some(())?;
             }
         }
         link.relative = (allowed_turn * rest).normalized();

@@ -210,7 +210,7 @@ impl DrivenAxis {
     /// Gives it a row if a rate is off its piece. Returns whether it did.
     #[inline(always)]
     pub fn review(&mut self, rate: f64) -> bool {
-        let is_new = !self.has_row && !(self.valid[0] <= rate && rate <= self.valid[1]);
+        let is_new = !self.has_row && (rate < self.valid[0] || rate > self.valid[1]);
         self.has_row |= is_new;
         is_new
     }

@@ -4,7 +4,7 @@
 //! smaller, so that balls, capsules and wheels roll.
 
 use super::linkage::{GROUND, Linkage, V};
-use crate::cache::{ContactFrame, FrictionForces, Manifold, Offsets, Points};
+use crate::cache::{Arms, ContactFrame, FrictionForces, Manifold, Offsets, Points};
 use crate::collision::shape::Kind;
 use crate::lanes::Lanes;
 use crate::math::{Mat3, Num};
@@ -22,6 +22,8 @@ pub(super) struct Contact {
     pub count: usize,
     /// Half the least width of the thinner collider.
     pub thickness: f64,
+    /// The fastest that overlap is pushed out.
+    pub push_speed: f64,
     /// In A's frame. The radius is across the axle, if there is one.
     cores: [V; 4],
     radius: f64,
@@ -66,6 +68,7 @@ impl Contact {
             links,
             count: manifold.count as usize,
             thickness: source.near.thickness as f64,
+            push_speed: manifold.arms.unpack::<Arms<Real>>().push_speed as f64,
             local_axes: [normal, frame.tangent.to_f64()].map(|axis| b.axes.transposed_times(axis)),
             offsets: std::array::from_fn(|i| [x.0[i] as f64, y.0[i] as f64]),
             scales: [

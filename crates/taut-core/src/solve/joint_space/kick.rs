@@ -38,11 +38,10 @@ impl Tuning {
     #[inline(always)]
     fn target(&self, contact: &Contact, point: usize) -> f64 {
         let gap = contact.gaps[point];
-        -if gap > 0.0 {
-            gap * (1.0 / self.h)
-        } else {
-            (gap + self.slop * contact.thickness).at_most(0.0) * self.recovery
+        if gap > 0.0 {
+            return -gap * (1.0 / self.h);
         }
+        ((-gap - self.slop * contact.thickness) * self.recovery).at_least(0.0).at_most(contact.push_speed)
     }
 }
 
