@@ -228,7 +228,7 @@ impl JointKind {
             Self::Cylindrical => Pose::new(Vec3::Z * a, about_z(b)),
             Self::Planar => Pose::new([a, b, 0.0], about_z(c)),
             Self::Universal => Pose::new(Vec3::ZERO, about_z(a) * Quat::from_axis_angle(Vec3::X, b)),
-            Self::Ball => Pose::new(Vec3::ZERO, from_rotation_vector(Vec3::new(a, b, c))),
+            Self::Ball => Pose::new(Vec3::ZERO, Quat::from_rotation_vector(Vec3::new(a, b, c))),
             Self::General => Pose::new([a, b, c], Quat::from_rpy(d, e, f)),
             Self::PointOnLine => Pose::new(Vec3::Z * a, now.rotation),
             Self::Distance => Pose::new(now.position.normalized().unwrap_or(Vec3::Z) * a, now.rotation),
@@ -335,8 +335,4 @@ fn roll_pitch_yaw(rotation: Quat) -> [f64; 3] {
 
 fn about_z(angle: f64) -> Quat {
     Quat::from_axis_angle(Vec3::Z, angle)
-}
-
-fn from_rotation_vector(vector: Vec3) -> Quat {
-    vector.normalized().map_or(Quat::IDENTITY, |axis| Quat::from_axis_angle(axis, vector.length()))
 }

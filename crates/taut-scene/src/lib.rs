@@ -36,6 +36,8 @@ mod kinematics;
 mod layers;
 mod mass;
 mod math;
+mod matrix;
+mod multibody;
 mod property;
 mod recording;
 mod rig;
@@ -62,6 +64,8 @@ pub use hull::convex_hull;
 pub use joint::{Axis, AxisId, Coupling, Joint, Spring, Target};
 pub use joint_kind::{Dof, JointKind};
 pub use math::{Mat3, Pose, Quat, Vec3};
+pub use matrix::Matrix;
+pub use multibody::{Coordinate, IkOptions, IkSolution, IkTarget, Kinematics, Multibody, MultibodyState};
 pub use property::{AxisProperties, Property};
 pub use recording::{Activity, BodyFrame, ContactMark, Frame, Recording, Strands};
 pub use rig::{

@@ -161,6 +161,11 @@ impl Quat {
         Self::new(cos, axis.x * sin, axis.y * sin, axis.z * sin)
     }
 
+    /// A turn about a vector, by its length in radians.
+    pub fn from_rotation_vector(vector: Vec3) -> Self {
+        vector.normalized().map_or(Self::IDENTITY, |axis| Self::from_axis_angle(axis, vector.length()))
+    }
+
     /// Roll about x, then pitch about y, then yaw about z, all fixed axes and radians, as in URDF and SDFormat.
     pub fn from_rpy(roll: f64, pitch: f64, yaw: f64) -> Self {
         Self::from_axis_angle(Vec3::Z, yaw)

@@ -3,7 +3,7 @@
 use std::ops::{AddAssign, Neg};
 
 use crate::articulation::Articulation;
-use crate::{BodyKind, Engine, Inertial, Vec3};
+use crate::{BodyKind, Engine, Inertial, Twist, Vec3};
 
 /// A force and a torque along the world's axes. Whatever gives one says which point the torque is about.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -23,6 +23,11 @@ impl Wrench {
     /// The same load with its torque about the point `to`, where it was about `from`.
     pub fn moved(self, from: Vec3, to: Vec3) -> Self {
         Self { force: self.force, torque: self.torque + (from - to).cross(self.force) }
+    }
+
+    /// Its power, in W, on a body whose point has this twist.
+    pub fn power(self, twist: Twist) -> f64 {
+        self.force.dot(twist.linear) + self.torque.dot(twist.angular)
     }
 }
 

@@ -3,6 +3,7 @@
 use taut_scene::{Activation, Actuator, Span, Transmission};
 
 use super::attributes::{Attributes, overwrite};
+use super::mass_matrix::AxisInertias;
 use super::tendon::Route;
 use super::{Model, name_or, refuse, unsupported};
 use crate::Result;
@@ -126,7 +127,7 @@ impl<'d> Model<'d> {
         Ok(())
     }
 
-    pub(super) fn read_actuator(&mut self, node: Node<'d>) -> Result<()> {
+    pub(super) fn read_actuator(&mut self, node: Node<'d>, inertias: &AxisInertias) -> Result<()> {
         let given = self.defaults.apply(node, KINDS, None)?.only(ACTUATOR_KEYS)?;
         let index = self.scene.rig.actuators.len();
         let (length, path) = self.actuated_length(&given)?;
@@ -142,7 +143,7 @@ impl<'d> Model<'d> {
             if given.get("tendon").is_some_and(|name| !matches!(self.tendons.find(name), Ok(Route::Sum(_)))) {
                 return refuse(given.require("tendon")?, "a damping ratio on a spatial tendon", "give `kv`");
             }
-            let mass = self.reflected_inertia(&actuator.transmission);
+            let mass = inertias.reflected(&actuator.transmission);
             actuator.bias[2] *= -2.0 * (gain * mass).max(0.0).sqrt();
         }
         let range = |key, limited| given.range(key, limited).map(|range| range.unwrap_or(Actuator::UNLIMITED));

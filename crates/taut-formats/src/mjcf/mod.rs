@@ -67,8 +67,9 @@ pub(crate) fn load(path: &Path) -> Result<Loaded> {
     model.tune_springs()?;
     model.read_contacts(&root)?;
     root.entries("tendon").try_for_each(|element| model.read_tendon(element))?;
+    let inertias = model.axis_inertias().map_err(|error| error.in_file(path))?;
     root.entries("equality").try_for_each(|element| model.read_equality(element.node))?;
-    root.entries("actuator").try_for_each(|element| model.read_actuator(element.node))?;
+    root.entries("actuator").try_for_each(|element| model.read_actuator(element.node, &inertias))?;
     root.entries("sensor").try_for_each(|element| model.read_sensor(element.node))?;
     root.entries("keyframe").try_for_each(|element| model.read_keyframe(element.node))?;
     model.options.disabled.iter().for_each(|&effect| model.scene.leave_out(effect));

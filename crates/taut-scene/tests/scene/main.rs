@@ -1,8 +1,10 @@
 //! Tests of the scene's mathematics and transformations.
 
 mod assembly;
+mod inverse_kinematics;
 mod jacobians;
 mod joints;
+mod multibody;
 mod shapes;
 
 use taut_scene::{Pose, Quat, Vec3};
