@@ -79,6 +79,12 @@ impl Diagnostic {
         self
     }
 
+    /// Turns an error into a warning, which says what is done about it.
+    pub(crate) fn with_outcome(mut self, outcome: &str) -> Self {
+        self.0.message += &format!(", so {outcome}");
+        self
+    }
+
     /// What is wrong, without the place or the cure.
     pub fn message(&self) -> &str {
         &self.0.message

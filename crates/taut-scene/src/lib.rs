@@ -69,11 +69,11 @@ pub use multibody::{Coordinate, IkOptions, IkSolution, IkTarget, Kinematics, Mul
 pub use property::{AxisProperties, Property};
 pub use recording::{Activity, BodyFrame, ContactMark, Frame, Recording, Strands};
 pub use rig::{
-    Activation, Actuator, DragBox, Keyframe, Measure, MotorCommand, Mount, Obstacle, Quantity, Rig, Sensor, Span,
-    Tendon, Transmission,
+    Activation, Actuator, Adhesion, Camera, DragBox, Fan, Keyframe, Landmark, Measure, MotorCommand, Mount, Obstacle,
+    Quantity, Rig, Scan, Sensor, Span, Tendon, Tracking, Transmission,
 };
 #[doc(hidden)]
-pub use rig::{Actuation, Instruments, MotorSetting, MotorSource};
+pub use rig::{Actuation, Instruments, Landmarks, MotorSetting, MotorSource};
 pub use scene::{Scene, Settings};
 pub use simulator::{BodyState, Contact, Drag, IslandReport, JointState, OverBudget, SimError, Simulator, StepReport};
 pub use spatial::Twist;

@@ -69,7 +69,7 @@ pub struct Scene {
     pub joints: Vec<Joint>,
     /// Gears, racks and mimics between joints.
     pub couplings: Vec<Coupling>,
-    /// Actuators, tendons, fluid drag, sensors and keyframes.
+    /// Actuators, tendons, fluid drag, sensors, cameras and keyframes.
     pub rig: Rig,
     /// Hair and fur.
     pub hair: Vec<HairPatch>,

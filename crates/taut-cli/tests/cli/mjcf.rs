@@ -274,3 +274,39 @@ fn an_included_model_keeps_its_actuators() {
     assert_close(joint(&end, "one::a", "velocity"), 0.0, 1e-6);
     assert_close(joint(&end, "two::a", "velocity"), 2.0, 1e-3);
 }
+
+#[test]
+fn adhesion_holds_a_load_under_a_ceiling_up_to_its_force() {
+    let ceiling = r#"<geom type="box" size="1 1 0.1" pos="0 0 1.1"/>"#;
+    let cup = r#"<body name="cup" pos="0 0 0.9"><freejoint/><geom type="box" size="0.1 0.1 0.1" mass="2" gap="0.001"/></body>"#;
+    let folder =
+        model(&format!("{ceiling}{cup}"), r#"<actuator><adhesion body="cup" gain="40" ctrlrange="0 1"/></actuator>"#);
+    let height = |flags: &str| vector(&run(&folder, flags)["bodies"]["cup"]["position"]).z;
+    assert_close(height("--duration 1 --control 0=0.55"), 0.9, 2e-4);
+    // It sinks at 0.81 m/s² through the 1 mm of its reach, and then falls freely.
+    let held = (2.0 * 0.001 / 0.81_f64).sqrt();
+    let fall = 0.001 + 0.81 * held * (0.5 - held) + G / 2.0 * (0.5 - held).powi(2);
+    assert_close(height("--duration 0.5 --control 0=0.45"), 0.9 - fall, 0.01);
+}
+
+#[test]
+fn adhesion_presses_through_contacts_and_pulls_both_bodies_within_its_reach() {
+    let actuator = r#"<actuator><adhesion body="cup" gain="6" ctrlrange="0 1"/></actuator>"#;
+    let cup = |keys: &str| {
+        format!(
+            r#"<body name="cup" pos="0 0 0.1"><freejoint/><site name="s" size="1"/><geom size="0.1" mass="2" {keys}/></body>"#
+        )
+    };
+    let touch = r#"<sensor><touch name="load" site="s"/></sensor>"#;
+    let resting = model(&format!(r#"<geom type="plane" size="1 1 1"/>{}"#, cup("")), &format!("{actuator}{touch}"));
+    run(&resting, "--duration 0.5 --control 0=1 --sensors sensors.csv");
+    assert_close(readings(&resting)("load"), 2.0 * G + 6.0, 0.01);
+
+    let ball = r#"<body name="ball" pos="0.4 0 0.1"><freejoint/><geom size="0.1" mass="3"/></body>"#;
+    for (gap, pull) in [(0.25, 6.0), (0.15, 0.0)] {
+        let apart = model(&(cup(&format!("gap='{gap}'")) + ball), &format!("{WEIGHTLESS}{actuator}"));
+        let end = run(&apart, "--duration 0.1 --control 0=1");
+        assert_close(vector(&end["bodies"]["cup"]["linear_velocity"]).x, pull / 2.0 * 0.1, 1e-5);
+        assert_close(vector(&end["bodies"]["ball"]["linear_velocity"]).x, -pull / 3.0 * 0.1, 1e-5);
+    }
+}

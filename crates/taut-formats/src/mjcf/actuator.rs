@@ -1,6 +1,8 @@
 //! Actuators. Each kind is a shorthand for a `<general>` one, and all kinds in a class share one set of defaults.
 
-use taut_scene::{Activation, Actuator, Span, Transmission};
+use std::f64::consts::FRAC_PI_4;
+
+use taut_scene::{Activation, Actuator, Adhesion, Span, Transmission};
 
 use super::attributes::{Attributes, overwrite};
 use super::mass_matrix::AxisInertias;
@@ -12,10 +14,11 @@ use crate::xml::{Field, Node, OrDefault};
 const KINDS: &str = "general motor position velocity intvelocity damper cylinder muscle adhesion";
 
 const ACTUATOR_KEYS: &str = "ctrllimited forcelimited actlimited ctrlrange forcerange actrange lengthrange gear joint \
-    jointinparent tendon dyntype gaintype biastype dynprm gainprm biasprm actearly kp kv dampratio timeconst inheritrange";
+    jointinparent tendon dyntype gaintype biastype dynprm gainprm biasprm actearly kp kv dampratio timeconst inheritrange \
+    area diameter bias body gain";
 
 /// The attributes that name a transmission that taut lacks.
-const OTHER_TRANSMISSIONS: [&str; 4] = ["site", "body", "cranksite", "slidersite"];
+const OTHER_TRANSMISSIONS: [&str; 3] = ["site", "cranksite", "slidersite"];
 
 /// The parameters of a `<general>` actuator.
 struct General {
@@ -51,7 +54,7 @@ impl General {
         }
         self.dynamics = if kind == "intvelocity" { "integrator" } else { "none" };
         self.gain_is_affine = kind == "damper";
-        self.bias_is_affine = matches!(kind, "position" | "velocity" | "intvelocity");
+        self.bias_is_affine = matches!(kind, "position" | "velocity" | "intvelocity" | "cylinder");
         match kind {
             "motor" => self.gain[0] = 1.0,
             "position" | "intvelocity" => {
@@ -71,6 +74,14 @@ impl General {
             "damper" => {
                 let damping = layer.number("kv", -self.gain[2])?;
                 self.gain[..3].copy_from_slice(&[0.0, 0.0, -damping]);
+            }
+            "adhesion" => self.gain[0] = layer.number("gain", self.gain[0])?,
+            "cylinder" => {
+                self.dynamics = "filter";
+                self.time_constant[0] = layer.number("timeconst", self.time_constant[0])?;
+                let bore = |field: Field| field.non_negative().map(|diameter| FRAC_PI_4 * diameter * diameter);
+                self.gain[0] = layer.get("diameter").parse_or(layer.number("area", self.gain[0])?, bore)?;
+                layer.get("bias").map_or(Ok(()), |field| overwrite(field, &mut self.bias[..3]))?;
             }
             _ => return Err(unsupported(layer.node)),
         }
@@ -117,7 +128,7 @@ impl<'d> Model<'d> {
     /// Refuses an actuator of a kind that taut lacks.
     pub(super) fn check_actuator(&self, node: Node<'d>) -> Result<()> {
         let given = self.defaults.apply(node, KINDS, None)?;
-        if !crate::robot::lists("general motor position velocity intvelocity damper", node.tag()) {
+        if !crate::robot::lists("general motor position velocity intvelocity damper cylinder adhesion", node.tag()) {
             return Err(unsupported(node));
         }
         General::read(&given)?;
@@ -135,6 +146,7 @@ impl<'d> Model<'d> {
         let geared = length.iter().map(|&(id, coefficient)| (id, gear * coefficient));
         let mut actuator = Actuator::motor(name_or(node, "actuator", index), geared.collect());
         actuator.path = path;
+        actuator.adhesion = given.get("body").map(|body| self.adhesion(body)).transpose()?;
         actuator.path.iter_mut().for_each(|span| span.weight *= gear);
         General::read(&given)?.give_to(&mut actuator);
         let [gain, ..] = actuator.gain;
@@ -164,15 +176,27 @@ impl<'d> Model<'d> {
             actuator.force_range = [0.0; 2];
         }
         self.scene.rig.actuators.push(actuator);
+        self.actuator_parts.push(node.part());
         self.actuators.insert(node, index)
     }
 
     fn actuated_length(&mut self, given: &Attributes) -> Result<(Transmission, Vec<Span>)> {
-        match (given.get("joint").or(given.get("jointinparent")), given.get("tendon")) {
-            (Some(joint), None) => Ok((vec![(self.find_axis(joint)?, 1.0)], Vec::new())),
-            (None, Some(tendon)) => self.find_tendon(tendon),
-            _ => Err(given.node.error("an actuator drives one thing").cure("give a `joint` or a `tendon`")),
+        match (given.get("joint").or(given.get("jointinparent")), given.get("tendon"), given.get("body")) {
+            (Some(joint), None, None) => Ok((vec![(self.find_axis(joint)?, 1.0)], Vec::new())),
+            (None, Some(tendon), None) => self.find_tendon(tendon),
+            (None, None, Some(_)) => Ok(Default::default()),
+            _ => Err(given.node.error("an actuator drives one thing").cure("give a `joint`, a `tendon` or a `body`")),
         }
+    }
+
+    /// It reaches as far as MuJoCo would find a contact with any of the body's geoms.
+    fn adhesion(&self, name: Field) -> Result<Adhesion> {
+        let body = *self.bodies.find(name)?;
+        let mut reach = 0.0_f64;
+        for given in self.links[body].geoms.iter().map(|&geom| &self.geoms[geom].given) {
+            reach = reach.max(given.number("margin", 0.0)? + given.number("gap", 0.0)?);
+        }
+        Ok(Adhesion { body, reach })
     }
 
     /// The range of what it drives, scaled about its middle by `inheritrange`.

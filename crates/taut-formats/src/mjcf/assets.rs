@@ -1,13 +1,16 @@
 //! Meshes, height fields and materials. A file is read when a geom first uses it.
 
 use std::cell::OnceCell;
+use std::collections::HashMap;
 use std::path::Path;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use taut_scene::{Color, Geometry, HeightField, Inertial, Mesh, Quat, Vec3, convex_hull};
 
 use super::attributes::{Attributes, Defaults, finite_numbers};
-use super::compiler::Compiler;
+use super::compiler::Compilers;
+use super::expand::Part;
 use super::include::Element;
 use super::{Names, mesh_mass, unsupported};
 use crate::robot::Hulled;
@@ -29,10 +32,16 @@ pub(super) struct MeshAsset<'d> {
 }
 
 pub(super) struct Assets<'d> {
-    pub meshes: Names<'d, MeshAsset<'d>>,
+    pub meshes: Names<'d, Rc<MeshAsset<'d>>>,
     height_fields: Names<'d, (Attributes<'d>, OnceCell<Result<Geometry>>)>,
     /// The colour of each material that has one.
     colors: Names<'d, Option<Color>>,
+}
+
+/// A file's name without its folder and its extension.
+pub(super) fn stem(path: &str) -> &str {
+    let bare = path.rsplit(['/', '\\']).next().unwrap_or_default();
+    bare.rsplit_once('.').map_or(bare, |(stem, _)| stem)
 }
 
 /// An asset's name, which by default is that of its file.
@@ -41,8 +50,7 @@ fn add<'d, T>(names: &mut Names<'d, T>, given: &Attributes<'d>, asset: T) -> Res
         return names.insert(given.node, asset);
     }
     let file = given.require("file")?;
-    let bare = file.text().rsplit(['/', '\\']).next().unwrap_or_default();
-    match names.items.insert(bare.rsplit_once('.').map_or(bare, |(stem, _)| stem), asset) {
+    match names.items.insert(stem(file.text()), asset) {
         Some(_) => Err(file.error(format!("another {} has this file's name", names.kind)).cure("give it a `name`")),
         None => Ok(()),
     }
@@ -53,7 +61,9 @@ pub(super) fn color(given: &Attributes) -> Result<Option<Color>> {
 }
 
 impl<'d> Assets<'d> {
-    pub fn read(root: &Element<'d>, defaults: &Defaults<'d>) -> Result<Self> {
+    pub fn read(root: &Element<'d>, defaults: &Defaults<'d>, parts: &[Part]) -> Result<Self> {
+        // A model that is attached many times has its meshes read once.
+        let mut shared = HashMap::new();
         let mut assets = Self {
             meshes: Names::new("mesh"),
             height_fields: Names::new("height field"),
@@ -64,17 +74,24 @@ impl<'d> Assets<'d> {
                 "mesh" => {
                     children.iter().try_for_each(|child| Err(unsupported(child.node)))?;
                     let given = defaults.apply(node, "mesh", None)?.only(MESH_KEYS)?;
-                    let mesh = OnceCell::new();
-                    let asset =
-                        MeshAsset { given: given.clone(), mesh, hull: OnceCell::new(), inertial: OnceCell::new() };
-                    add(&mut assets.meshes, &given, asset)?;
+                    let origin = (parts[node.part()].root.file(), node.file(), node.source().place());
+                    let asset = shared.entry(origin).or_insert_with(|| {
+                        let mesh = OnceCell::new();
+                        Rc::new(MeshAsset {
+                            given: given.clone(),
+                            mesh,
+                            hull: OnceCell::new(),
+                            inertial: OnceCell::new(),
+                        })
+                    });
+                    add(&mut assets.meshes, &given, Rc::clone(asset))?;
                 }
                 "hfield" => {
                     let given = Attributes::of(node).only(HEIGHT_FIELD_KEYS)?;
                     add(&mut assets.height_fields, &given, (given.clone(), OnceCell::new()))?;
                 }
                 "material" => assets.colors.insert(node, color(&defaults.apply(node, "material", None)?)?)?,
-                "texture" | "skin" => {}
+                "texture" | "skin" | "model" => {}
                 _ => return Err(unsupported(node)),
             }
         }
@@ -85,25 +102,25 @@ impl<'d> Assets<'d> {
         self.colors.find(name).copied()
     }
 
-    pub fn height_field(&self, name: Field, compiler: &Compiler) -> Result<Geometry> {
+    pub fn height_field(&self, name: Field, compiler: &Compilers) -> Result<Geometry> {
         let (given, shape) = self.height_fields.find(name)?;
         shape.get_or_init(|| height_field(given, compiler)).clone()
     }
 }
 
 impl MeshAsset<'_> {
-    pub fn mesh(&self, compiler: &Compiler) -> Result<Arc<Mesh>> {
+    pub fn mesh(&self, compiler: &Compilers) -> Result<Arc<Mesh>> {
         self.mesh.get_or_init(|| mesh(&self.given, compiler).map(Arc::new)).clone()
     }
 
     /// What it collides as.
-    pub fn hull(&self, compiler: &Compiler) -> Result<Geometry> {
+    pub fn hull(&self, compiler: &Compilers) -> Result<Geometry> {
         let mesh = self.mesh(compiler)?;
         Ok(self.hull.get_or_init(|| Hulled::new(mesh).geometry()).clone())
     }
 
     /// At unit density.
-    pub fn inertial(&self, compiler: &Compiler) -> Result<Inertial> {
+    pub fn inertial(&self, compiler: &Compilers) -> Result<Inertial> {
         let mesh = self.mesh(compiler)?;
         let measure = || {
             Ok(match self.given.word("inertia", "legacy convex exact shell")? {
@@ -117,7 +134,7 @@ impl MeshAsset<'_> {
     }
 }
 
-fn mesh(given: &Attributes, compiler: &Compiler) -> Result<Mesh> {
+fn mesh(given: &Attributes, compiler: &Compilers) -> Result<Mesh> {
     let mut mesh = match given.get("file") {
         Some(file) => read_mesh(compiler.locate(file)?).map_err(|error| file.error(error.to_string()))?,
         None => listed_mesh(given)?,
@@ -157,7 +174,7 @@ fn listed_mesh(given: &Attributes) -> Result<Mesh> {
 }
 
 /// Whatever the data's range, it is stretched to run from z = 0 to the third number of `size`.
-fn height_field(given: &Attributes, compiler: &Compiler) -> Result<Geometry> {
+fn height_field(given: &Attributes, compiler: &Compilers) -> Result<Geometry> {
     let [half_x, half_y, height, _] = given.require("size")?.numbers()?;
     let mut field = match given.get("file") {
         Some(file) => height_file(&compiler.locate(file)?).map_err(|error| file.error(error.to_string()))?,

@@ -10,43 +10,48 @@ use crate::{Result, suggest};
 const COMMON: &str = "name class group user rgba material";
 
 /// The class that elements have unless they are given another.
-const MAIN: &str = "main";
+pub(super) const MAIN: &str = "main";
 
-/// The classes. Each is the elements that set its defaults, its ancestors' first.
-pub(super) struct Defaults<'d>(Names<'d, Vec<Node<'d>>>);
+/// A model's classes. Each is the elements that set its defaults, its ancestors' first.
+type Classes<'d> = Names<'d, Vec<Node<'d>>>;
+
+/// The classes of each part.
+pub(super) struct Defaults<'d>(Vec<Classes<'d>>);
 
 impl<'d> Defaults<'d> {
-    pub fn read(root: &Element<'d>) -> Result<Self> {
-        let mut defaults = Self(Names::new("class"));
-        let mut main = Vec::new();
+    pub fn read(root: &Element<'d>, part_count: usize) -> Result<Self> {
+        let mut parts: Vec<Classes> = (0..part_count).map(|_| Names::new("class")).collect();
+        parts.iter_mut().for_each(|classes| classes.items.extend([(MAIN, Vec::new())]));
         for section in root.all("default") {
-            main = defaults.read_class(section, main)?;
+            let classes = &mut parts[section.node.part()];
+            let main = read_class(classes, section, classes.items[MAIN].clone())?;
+            classes.items.insert(MAIN, main);
         }
-        defaults.0.items.insert(MAIN, main);
-        Ok(defaults)
-    }
-
-    fn read_class(&mut self, class: &Element<'d>, mut layers: Vec<Node<'d>>) -> Result<Vec<Node<'d>>> {
-        layers.extend(class.children.iter().map(|child| child.node).filter(|node| node.tag() != "default"));
-        for inner in class.all("default") {
-            let name = inner.node.require_attribute("class")?;
-            let own = self.read_class(inner, layers.clone())?;
-            if name.text() == MAIN || self.0.items.insert(name.text(), own).is_some() {
-                return Err(name.error("another class has this name").cure("give each its own"));
-            }
-        }
-        Ok(layers)
+        Ok(Self(parts))
     }
 
     /// An element with the defaults that have one of the space-separated `tags`, from its own class or else the `inherited`.
     pub fn apply(&self, node: Node<'d>, tags: &str, inherited: Option<Field<'d>>) -> Result<Attributes<'d>> {
+        let classes = &self.0[node.part()];
         let class = match node.attribute("class").or(inherited) {
-            Some(name) => self.0.find(name)?,
-            None => &self.0.items[MAIN],
+            Some(name) => classes.find(name)?,
+            None => &classes.items[MAIN],
         };
         let layers = class.iter().copied().filter(|layer| lists(tags, layer.tag())).chain([node]).collect();
         Ok(Attributes { node, layers })
     }
+}
+
+fn read_class<'d>(classes: &mut Classes<'d>, class: &Element<'d>, mut layers: Vec<Node<'d>>) -> Result<Vec<Node<'d>>> {
+    layers.extend(class.children.iter().map(|child| child.node).filter(|node| node.tag() != "default"));
+    for inner in class.all("default") {
+        let name = inner.node.require_attribute("class")?;
+        let own = read_class(classes, inner, layers.clone())?;
+        if classes.items.insert(name.text(), own).is_some() {
+            return Err(name.error("another class has this name").cure("give each its own"));
+        }
+    }
+    Ok(layers)
 }
 
 /// An element's attributes.

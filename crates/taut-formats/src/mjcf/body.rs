@@ -1,6 +1,6 @@
 //! The tree of bodies.
 
-use taut_scene::{Body, BodyKind, JointKind, Mount, Pose, Quat};
+use taut_scene::{Body, BodyKind, JointKind, Pose, Quat};
 
 use super::attributes::Attributes;
 use super::include::Element;
@@ -99,10 +99,7 @@ impl<'d> Model<'d> {
                     return Err(node.error("the body has an <inertial> already").cure("keep one of them"));
                 }
                 "inertial" => self.links[body].inertial = Some((node, member.frame)),
-                "camera" => {
-                    let pose = self.compiler.pose(&self.defaults.apply(node, "camera", member.class)?)?;
-                    self.cameras.insert(node, Mount { body, pose: member.frame * pose })?;
-                }
+                "camera" => self.note_camera(member, body)?,
                 "body" => self.read_body(member, body)?,
                 "joint" | "freejoint" | "light" => {}
                 _ => return Err(unsupported(node)),

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use taut_scene::{Pose, Quat, Vec3};
 
 use super::attributes::Attributes;
+use super::expand::Part;
 use super::include::{Element, existing, folder_of, resolve};
 use super::refuse;
 use crate::Result;
@@ -13,7 +14,7 @@ use crate::xml::{Field, Node, OrDefault};
 
 const KNOWN: &str = "autolimits boundmass boundinertia settotalmass balanceinertia strippath coordinate angle fitaabb \
     eulerseq meshdir texturedir assetdir discardvisual usethread fusestatic inertiafromgeom inertiagrouprange \
-    saveinertial alignfree";
+    saveinertial alignfree conflict";
 
 /// The ways to give an orientation.
 const ORIENTATIONS: [&str; 5] = ["quat", "euler", "axisangle", "xyaxes", "zaxis"];
@@ -36,9 +37,36 @@ pub(super) struct Compiler {
     pub total_mass: Option<f64>,
 }
 
+/// The compiler of each part.
+pub(super) struct Compilers(Vec<Compiler>);
+
+impl Compilers {
+    pub fn read(root: &Element, parts: &[Part]) -> Result<Self> {
+        let mut sections = vec![Vec::new(); parts.len()];
+        root.all("compiler").for_each(|section| sections[section.node.part()].push(section.node));
+        let compilers = parts.iter().zip(sections).map(|(part, sections)| Compiler::read(part.root, sections));
+        compilers.collect::<Result<_>>().map(Self)
+    }
+
+    /// That of the model that an element came from.
+    pub fn of(&self, node: Node) -> &Compiler {
+        &self.0[node.part()]
+    }
+
+    pub fn pose(&self, given: &Attributes) -> Result<Pose> {
+        self.of(given.node).pose(given)
+    }
+
+    pub fn locate(&self, name: Field) -> Result<PathBuf> {
+        self.of(name.node()).locate(name)
+    }
+}
+
 impl Compiler {
-    pub fn read(root: &Element) -> Result<Self> {
-        let given = Attributes::of_sections(root, "compiler").only(KNOWN)?;
+    /// From a model's root and its `<compiler>` sections.
+    pub fn read<'d>(root: Node<'d>, sections: Vec<Node<'d>>) -> Result<Self> {
+        let given = Attributes { node: root, layers: sections }.only(KNOWN)?;
+        given.word("conflict", "warning")?;
         given.word("coordinate", "local")?;
         if given.flag("alignfree", false)? {
             return refuse(given.require("alignfree")?, "moving free bodies' frames", "remove it");
@@ -51,7 +79,7 @@ impl Compiler {
         Ok(Self {
             angle: if given.word("angle", "degree radian")? == "degree" { PI / 180.0 } else { 1.0 },
             euler_sequence,
-            folder: folder_of(root.node.file()).to_owned(),
+            folder: folder_of(root.file()).to_owned(),
             mesh_folder: given.get("meshdir").or(given.get("assetdir")).map_or("", Field::text).to_owned(),
             strips_paths: given.flag("strippath", false)?,
             inertia_from_geoms: given.word("inertiafromgeom", "auto true false")?,
@@ -64,13 +92,13 @@ impl Compiler {
     }
 
     /// The file of a mesh or a height field: in the model's folder for meshes, or else beside the file that names it.
-    pub fn locate(&self, name: Field) -> Result<PathBuf> {
+    fn locate(&self, name: Field) -> Result<PathBuf> {
         let bare = name.text().rsplit(['/', '\\']).next().filter(|_| self.strips_paths);
         let folders = [&resolve(&self.folder, &self.mesh_folder), folder_of(name.node().file())];
         existing(name, folders.map(|folder| resolve(folder, bare.unwrap_or(name.text()))))
     }
 
-    pub fn pose(&self, given: &Attributes) -> Result<Pose> {
+    fn pose(&self, given: &Attributes) -> Result<Pose> {
         let mut rotation = Quat::IDENTITY;
         for &layer in &given.layers {
             rotation = self.orientation(layer)?.unwrap_or(rotation);
@@ -98,7 +126,7 @@ impl Compiler {
     }
 
     /// Axes in lower case turn with the frame, and those in upper case stay.
-    fn euler(&self, angles: [f64; 3]) -> Quat {
+    pub fn euler(&self, angles: [f64; 3]) -> Quat {
         self.euler_sequence.iter().zip(angles).fold(Quat::IDENTITY, |rotation, (letter, angle)| {
             let axis = match letter {
                 'x' | 'X' => Vec3::X,

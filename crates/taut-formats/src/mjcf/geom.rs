@@ -147,7 +147,7 @@ impl<'d> Model<'d> {
     /// A geom's mass in its own frame, if it adds any to its body's.
     pub(super) fn geom_mass(&self, geom: &Geom) -> Result<Option<Inertial>> {
         let given = &geom.given;
-        let [first, last] = self.compiler.massive_groups;
+        let [first, last] = self.compiler.of(given.node).massive_groups;
         let mass = given.get("mass").map(Field::non_negative).transpose()?;
         let density = given.get("density").parse_or(Collider::DEFAULT_DENSITY, Field::non_negative)?;
         if mass.unwrap_or(density) == 0.0 || !(first..=last).contains(&given.number("group", 0.0)?) {

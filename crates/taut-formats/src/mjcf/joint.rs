@@ -114,14 +114,14 @@ impl<'d> Model<'d> {
     /// A position of a hinge or a slide, in rad or m. Other joints have none.
     fn position(&self, given: &Attributes, key: &str, kind: Option<JointKind>) -> Result<f64> {
         match kind {
-            Some(JointKind::Hinge) => Ok(given.number(key, 0.0)? * self.compiler.angle),
+            Some(JointKind::Hinge) => Ok(given.number(key, 0.0)? * self.compiler.of(given.node).angle),
             Some(JointKind::Slider) => given.number(key, 0.0),
             _ => Ok(0.0),
         }
     }
 
     fn axis(&self, given: &Attributes, kind: JointKind) -> Result<Axis> {
-        let unit = if kind == JointKind::Hinge { self.compiler.angle } else { 1.0 };
+        let unit = if kind == JointKind::Hinge { self.compiler.of(given.node).angle } else { 1.0 };
         let mut axis = Axis::FREE;
         if let Some([lower, upper]) = given.range("range", "limited")? {
             if kind == JointKind::Ball {

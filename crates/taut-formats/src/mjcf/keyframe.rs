@@ -44,15 +44,21 @@ impl Model<'_> {
         }
         let given = Attributes::of(node).only("time qpos qvel act ctrl mpos mquat")?;
         let mut numbers = self.numbers_at(|coordinate| coordinate.reference);
-        let moved = self.coordinates.iter().map(|coordinate| coordinate.body).collect::<Vec<_>>();
+        // The key of an attached model lists only what is that model's.
+        let parts = node.part()..self.parts[node.part()].end;
+        let is_listed = |body: usize| parts.contains(&self.links[body].node.part());
+        let moved: Vec<usize> =
+            self.coordinates.iter().map(|coordinate| coordinate.body).filter(|&body| is_listed(body)).collect();
         let mut own: Vec<Numbers> = moved.iter().map(|&body| numbers[body].clone()).collect();
         deal(&given, "qpos", own.iter_mut().map(|own| &mut own.position[..]))?;
         // A quaternion has one number more than its angular velocity.
         deal(&given, "qvel", own.iter_mut().map(|own| &mut own.velocity[..(own.position.len() - 1).max(1)]))?;
         moved.into_iter().zip(own).for_each(|(body, own)| numbers[body] = own);
         for (key, part) in [("mpos", 0..3), ("mquat", 3..7)] {
-            let mocap = numbers.iter_mut().zip(&self.scene.bodies).filter(|(_, body)| body.kind == BodyKind::Kinematic);
-            deal(&given, key, mocap.map(|(own, _)| &mut own.position[part.clone()]))?;
+            let mocap = numbers.iter_mut().enumerate();
+            let mocap =
+                mocap.filter(|&(body, _)| self.scene.bodies[body].kind == BodyKind::Kinematic && is_listed(body));
+            deal(&given, key, mocap.map(|(_, own)| &mut own.position[part.clone()]))?;
         }
 
         let mut keyframe = Keyframe::new(name_or(node, "key", self.scene.rig.keyframes.len()));
@@ -64,9 +70,11 @@ impl Model<'_> {
         }
         let actuators = &self.scene.rig.actuators;
         keyframe.actuators = (0..actuators.len()).map(|index| (index, [0.0; 2])).collect();
-        deal(&given, "ctrl", keyframe.actuators.iter_mut().map(|(_, own)| &mut own[..1]))?;
-        let lagging =
-            keyframe.actuators.iter_mut().filter(|(index, _)| actuators[*index].dynamics != Activation::Instant);
+        let has_control = |actuator: usize| parts.contains(&self.actuator_parts[actuator]);
+        let listed = keyframe.actuators.iter_mut().filter(|(index, _)| has_control(*index));
+        deal(&given, "ctrl", listed.map(|(_, own)| &mut own[..1]))?;
+        let lags = |actuator: usize| has_control(actuator) && actuators[actuator].dynamics != Activation::Instant;
+        let lagging = keyframe.actuators.iter_mut().filter(|(index, _)| lags(*index));
         deal(&given, "act", lagging.map(|(_, own)| &mut own[1..]))?;
         self.scene.rig.keyframes.push(keyframe);
         Ok(())

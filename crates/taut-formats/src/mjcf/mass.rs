@@ -45,7 +45,12 @@ impl Model<'_> {
         let bodies: Vec<usize> = (1..self.links.len()).filter(|&body| !self.links[body].is_spacer).collect();
         let masses = bodies.iter().map(|&body| self.mass_of(body)).collect::<Result<Vec<_>>>()?;
         let total: f64 = masses.iter().map(|own| own.mass).sum();
-        let scale = self.compiler.total_mass.filter(|_| total > 0.0).map_or(1.0, |wanted| wanted / total);
+        let scale = self
+            .compiler
+            .of(self.links[WORLD].node)
+            .total_mass
+            .filter(|_| total > 0.0)
+            .map_or(1.0, |wanted| wanted / total);
         self.scene.bodies[WORLD].inertial = Some(Inertial::default());
         for (body, own) in bodies.into_iter().zip(masses) {
             self.scene.bodies[body].inertial = Some(own.inertial().scaled(scale));
@@ -60,16 +65,17 @@ impl Model<'_> {
 
     fn mass_of(&self, body: usize) -> Result<PrincipalMass> {
         let link = &self.links[body];
+        let compiler = self.compiler.of(link.node);
         let given = link.inertial.map(|(node, frame)| self.given_mass(node, frame)).transpose()?;
-        let mut own = match (self.compiler.inertia_from_geoms, given) {
+        let mut own = match (compiler.inertia_from_geoms, given) {
             ("true", _) | ("auto", None) => self.mass_of_geoms(body)?.or(given),
             _ => given,
         }
         .unwrap_or_default();
-        own.mass = own.mass.max(self.compiler.least_mass);
-        own.moments = own.moments.map(|moment| moment.max(self.compiler.least_inertia));
+        own.mass = own.mass.max(compiler.least_mass);
+        own.moments = own.moments.map(|moment| moment.max(compiler.least_inertia));
         if !Principal::of(Mat3::diagonal(own.moments)).is_physical() {
-            if !self.compiler.balances_inertia {
+            if !compiler.balances_inertia {
                 let problem = format!("no real body has the principal moments {:?}", own.moments);
                 let node = link.inertial.map_or(link.node, |(node, _)| node);
                 return Err(node.error(problem).cure("correct them, or give <compiler balanceinertia=\"true\"/>"));

@@ -6,8 +6,10 @@ mod actuator;
 mod assets;
 mod attributes;
 mod body;
+mod camera;
 mod compiler;
 mod equality;
+mod expand;
 mod filter;
 mod friction;
 mod geom;
@@ -28,16 +30,17 @@ use std::path::Path;
 use taut_scene::{Body, FilterRule, Geometry, Mount, Scene};
 
 use self::assets::Assets;
-use self::attributes::Defaults;
+use self::attributes::{Attributes, Defaults};
 use self::body::Link;
-use self::compiler::Compiler;
+use self::compiler::Compilers;
+use self::expand::{Expanded, Part};
 use self::geom::Geom;
 use self::include::{Element, Sources};
 use self::joint::Coordinate;
 use self::option::Options;
 use self::tendon::Route;
 use crate::robot::lists;
-use crate::xml::{Field, Node};
+use crate::xml::{Document, Draft, Field, Node};
 use crate::{Diagnostic, Loaded, Result, suggest};
 
 /// The index of the body that stands for `<worldbody>`.
@@ -55,16 +58,18 @@ pub(crate) fn is_root(node: Node) -> bool {
 
 pub(crate) fn load(path: &Path) -> Result<Loaded> {
     let sources = Sources::read(path)?;
-    let documents = sources.parse()?;
-    let root = sources.join(&documents)?;
-    check_sections(&root)?;
-    root.children.iter().try_for_each(check_kinds)?;
-    let mut model = Model::new(&root)?;
+    let files = sources.parse()?;
+    let Expanded { root, parts, warnings } = expand::expand(&files)?;
+    let document = Document::assemble(root);
+    let root = Element::new(document.root());
+    let mut model = Model::new(&root, parts)?;
+    model.warnings = warnings;
     // Muscles that come from a class are found here.
     root.entries("actuator").try_for_each(|element| model.check_actuator(element.node))?;
     model.read_bodies(&root)?;
     model.settle_masses()?;
     model.tune_springs()?;
+    model.add_cameras();
     model.read_contacts(&root)?;
     root.entries("tendon").try_for_each(|element| model.read_tendon(element))?;
     let inertias = model.axis_inertias().map_err(|error| error.in_file(path))?;
@@ -77,29 +82,36 @@ pub(crate) fn load(path: &Path) -> Result<Loaded> {
     Ok(Loaded { scene: model.scene, warnings: model.warnings, ..Loaded::default() })
 }
 
-fn check_sections(root: &Element) -> Result<()> {
-    if root.node.tag() != "mujoco" {
-        return Err(root.node.error("this file is a part of a model").cure("name the file that includes it"));
+/// Gives a scene what the `<option>` of a URDF's `<mujoco>` block asks for. Returns any attribute that asks for a fluid.
+pub(crate) fn apply_options<'d>(option: Node<'d>, scene: &mut Scene) -> Result<Option<Field<'d>>> {
+    let options = Options::read(&Element { node: option, children: vec![Element::new(option)] }, scene)?;
+    options.disabled.iter().for_each(|&effect| scene.leave_out(effect));
+    Ok(option.attribute("density").or(option.attribute("viscosity")).filter(|_| options.has_fluid()))
+}
+
+fn check_model(root: &Draft) -> Result<()> {
+    if root.tag != "mujoco" {
+        return Err(root.source.error("this file is a part of a model").cure("name the file that includes it"));
     }
     for section in &root.children {
-        match section.node.tag() {
+        match section.tag {
             "extension" | "deformable" => section
                 .children
                 .iter()
-                .filter(|part| part.node.tag() != "skin")
-                .try_for_each(|part| Err(unsupported(part.node)))?,
+                .filter(|part| part.tag != "skin")
+                .try_for_each(|part| Err(unsupported(part.source)))?,
             tag if lists(READ_SECTIONS, tag) || lists(INERT_SECTIONS, tag) => {}
-            _ => return Err(unsupported(section.node)),
+            _ => return Err(unsupported(section.source)),
         }
     }
-    Ok(())
+    root.children.iter().try_for_each(check_kinds)
 }
 
 /// Refuses flexes, plugins and muscles before all else, as no other edit would make such a model load.
-fn check_kinds(element: &Element) -> Result<()> {
-    match element.node.tag() {
+fn check_kinds(element: &Draft) -> Result<()> {
+    match element.tag {
         "default" | "custom" => Ok(()),
-        "flex" | "flexcomp" | "plugin" | "muscle" => Err(unsupported(element.node)),
+        "flex" | "flexcomp" | "plugin" | "muscle" => Err(unsupported(element.source)),
         _ => element.children.iter().try_for_each(check_kinds),
     }
 }
@@ -110,10 +122,7 @@ fn unsupported(node: Node) -> Diagnostic {
         "flex" | "flexcomp" => ("flexes".into(), "build it of rigid bodies and joints"),
         "plugin" => ("plugins".into(), "remove it"),
         "muscle" => ("muscles".into(), "use a <motor> or a <general> with an affine gain"),
-        "composite" | "replicate" | "attach" | "model" => {
-            (format!("<{}>", node.tag()), "have MuJoCo expand it, by saving the model with mj_saveLastXML")
-        }
-        tag @ ("adhesion" | "cylinder") => (format!("{tag} actuators"), "remove it, or use a <general> one on a joint"),
+        "composite" => ("<composite>".into(), "have MuJoCo expand it, by saving the model with mj_saveLastXML"),
         tag => (format!("<{tag:.80}> here"), "check its spelling and its place, or remove it"),
     };
     node.error(format!("taut does not support {what}")).cure(cure)
@@ -160,7 +169,9 @@ fn name_or(node: Node, kind: &str, number: usize) -> String {
 
 /// A model as it is read.
 struct Model<'d> {
-    compiler: Compiler,
+    /// The model itself, and then those that are attached to it.
+    parts: Vec<Part<'d>>,
+    compiler: Compilers,
     options: Options,
     defaults: Defaults<'d>,
     assets: Assets<'d>,
@@ -179,14 +190,18 @@ struct Model<'d> {
     geom_names: Names<'d, usize>,
     sites: Names<'d, (Mount, Geometry)>,
     cameras: Names<'d, Mount>,
+    /// The cameras that wait for the bodies and their masses.
+    camera_drafts: Vec<(Attributes<'d>, Mount)>,
     tendons: Names<'d, Route>,
     actuators: Names<'d, usize>,
+    /// The part that each of the scene's actuators came with.
+    actuator_parts: Vec<usize>,
 }
 
 impl<'d> Model<'d> {
-    fn new(root: &Element<'d>) -> Result<Self> {
-        let compiler = Compiler::read(root)?;
-        let defaults = Defaults::read(root)?;
+    fn new(root: &Element<'d>, parts: Vec<Part<'d>>) -> Result<Self> {
+        let compiler = Compilers::read(root, &parts)?;
+        let defaults = Defaults::read(root, parts.len())?;
         let mut scene = Scene::default();
         scene.name = root.node.attribute("model").map_or("", Field::text).to_owned();
         scene.filter_rule = FilterRule::Either;
@@ -195,7 +210,8 @@ impl<'d> Model<'d> {
         bodies.items.insert("world", WORLD);
         Ok(Self {
             options: Options::read(root, &mut scene)?,
-            assets: Assets::read(root, &defaults)?,
+            assets: Assets::read(root, &defaults, &parts)?,
+            parts,
             compiler,
             defaults,
             scene,
@@ -209,8 +225,10 @@ impl<'d> Model<'d> {
             geom_names: Names::new("geom"),
             sites: Names::new("site"),
             cameras: Names::new("camera"),
+            camera_drafts: Vec::new(),
             tendons: Names::new("tendon"),
             actuators: Names::new("actuator"),
+            actuator_parts: Vec::new(),
         })
     }
 

@@ -6,6 +6,7 @@ pub(crate) mod inertia;
 mod locate;
 mod meshes;
 mod mimic;
+mod sensors;
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -19,6 +20,7 @@ pub(crate) use convex::{Hulled, StandIns};
 pub(crate) use decompose::Decomposition;
 pub(crate) use locate::{in_real_folder, percent_decode};
 pub(crate) use meshes::{Colored, MeshRequest, Treatment};
+pub(crate) use sensors::{Host, read as read_sensor};
 
 /// Both formats' tools write a limit this large to mean that there is none.
 pub(crate) const NO_LIMIT: f64 = 1e16;

@@ -6,6 +6,7 @@ use taut_scene::Pose;
 
 use super::model::{Frame, Member, Model, Nested, Reference, Slot};
 use super::{Reader, joint};
+use crate::robot::Host;
 use crate::xml::{Field, Node, OrDefault};
 use crate::{Diagnostic, Result};
 
@@ -60,6 +61,8 @@ impl Reader<'_, '_> {
                     let (mut body, self_collide) = self.read_link(source.node, frame.pose, &model)?;
                     body.can_sleep = can_sleep;
                     model.totals.parts += body.colliders.len() + body.visuals.len();
+                    let link = (model.links.len(), frame.pose);
+                    self.read_sensors(source.node, (&source.name, Host::Link(&body)), frame.pose, link, &mut model);
                     model.links.push((body, self_collide));
                 }
                 "joint" => self.read_joint(source.node, &source.name, frame, &mut model)?,

@@ -6,7 +6,7 @@ use taut_scene::{Axis, AxisId, Coupling, Joint, JointKind, Pose, Quat, Spring, S
 
 use super::Reader;
 use super::model::{Frame, Model};
-use crate::robot::{unbounded_if_huge, z_along};
+use crate::robot::{Host, unbounded_if_huge, z_along};
 use crate::xml::{Field, Node, OrDefault};
 use crate::{Diagnostic, Result};
 
@@ -104,6 +104,8 @@ impl Reader<'_, '_> {
             _ => {}
         }
         joint.parent.into_iter().chain([joint.child]).for_each(|body| model.mark_jointed(body));
+        let host = Host::Joint { index: model.joints.len(), child: child.1, parent };
+        self.read_sensors(node, (name, host), frame.pose, child, model);
         model.joints.push((joint, type_name));
         Ok(())
     }

@@ -80,6 +80,7 @@ impl Layout {
         let first_joint = self.loaded.scene.joints.len();
         self.add_links(model, setting);
         self.add_joints(model, setting, first_body);
+        self.loaded.scene.rig.append(model.rig.clone(), [first_body, first_joint], setting.pose, setting.prefix);
         for nested in &model.nested {
             let prefix = nested.name.as_ref().map(|name| format!("{}{name}::", setting.prefix));
             let is_merged = prefix.is_none();

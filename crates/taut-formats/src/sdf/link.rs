@@ -55,7 +55,7 @@ impl Reader<'_, '_> {
         Ok(decay::rate(share, self.step))
     }
 
-    fn pose_in_link(&mut self, node: Node, link: Pose, model: &Model) -> Result<Pose> {
+    pub(super) fn pose_in_link(&mut self, node: Node, link: Pose, model: &Model) -> Result<Pose> {
         let (pose, frame) = self.read_pose(node)?;
         frame.parse_or(pose, |frame| Ok(link.to_local(model.frame(frame)?.pose) * pose))
     }

@@ -15,6 +15,7 @@ mod link;
 mod model;
 mod polyline;
 mod pose;
+mod sensor;
 mod state;
 mod surface;
 mod write;
@@ -32,6 +33,7 @@ use crate::{Diagnostic, Loaded, Result};
 
 pub(crate) use heightmap::decode as decode_heightmap;
 pub(crate) use include::model_file;
+pub(crate) use pose::value as pose_value;
 pub use write::write_sdf;
 
 /// The minor version of the newest SDFormat that is known here.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use taut_scene::{AxisId, Body, Coupling, Joint, Pose};
+use taut_scene::{AxisId, Body, Coupling, Joint, Pose, Rig};
 
 use super::joint::Gearbox;
 use super::state::Start;
@@ -24,6 +24,8 @@ pub(super) struct Model {
     /// Each joint, and its type as the file spells it.
     pub joints: Vec<(Joint, &'static str)>,
     pub couplings: Vec<Coupling>,
+    /// Its sensors and cameras.
+    pub rig: Rig,
     pub gearboxes: Vec<Gearbox>,
     pub starts: Vec<Start>,
     pub nested: Vec<Nested>,
@@ -135,6 +137,8 @@ impl Model {
             .collect();
         model.joints = scene.joints.into_iter().zip(robot.joint_types).collect();
         model.couplings = scene.couplings;
+        model.totals.parts += scene.rig.sensors.len() + scene.rig.cameras.len();
+        model.rig = scene.rig;
         model
     }
 

@@ -29,7 +29,8 @@ impl Reader<'_, '_> {
     }
 }
 
-fn value(node: Node) -> Result<Pose> {
+/// The pose that a `<pose>` element spells.
+pub(crate) fn value(node: Node) -> Result<Pose> {
     let text = node.content();
     let degrees = node.attribute("degrees").parse_or(false, Field::flag)?;
     let is_quaternion = node.attribute("rotation_format").parse_or(false, |format| match format.text() {

@@ -8,6 +8,7 @@ mod names;
 mod piles;
 mod rig;
 mod rope;
+mod sensors;
 mod shapes;
 mod size;
 mod value;

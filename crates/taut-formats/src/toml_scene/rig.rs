@@ -1,16 +1,18 @@
 //! Reads actuators, tendons, fluid drag, sensors and keyframes.
 
 use taut_scene::{
-    Activation, Actuator, BodyState, DragBox, Keyframe, Measure, Mount, Obstacle, Sensor, Span, Tendon, Transmission,
+    Activation, Actuator, Adhesion, BodyState, DragBox, Keyframe, Measure, Mount, Obstacle, Sensor, Span, Tendon,
+    Transmission,
 };
 
 use super::Reader;
 use super::names::QUANTITIES;
+use super::sensors::{SCAN_KEYS, WRENCH_KEYS};
 use super::shapes::{POSE_KEYS, SHAPE_KEYS, pose};
 use super::value::{Keys, Table, Value};
 use crate::{Result, suggest};
 
-pub(super) const RIG_KEYS: Keys = &["actuator", "tendon", "drag", "sensor", "keyframe"];
+pub(super) const RIG_KEYS: Keys = &["actuator", "tendon", "drag", "sensor", "camera", "keyframe"];
 
 /// One axis with its gear, or a list of such tables.
 const TRANSMISSION_KEYS: Keys = &["joint", "joint_axis", "gear", "joints"];
@@ -36,6 +38,7 @@ impl<'a> Reader<'a> {
         root.sections("tendon")?.into_iter().try_for_each(|section| self.tendon(section))?;
         root.sections("drag")?.into_iter().try_for_each(|section| self.drag(section))?;
         root.sections("sensor")?.into_iter().try_for_each(|section| self.sensor(section))?;
+        root.sections("camera")?.into_iter().try_for_each(|section| self.camera(section))?;
         root.sections("keyframe")?.into_iter().try_for_each(|section| self.keyframe(section))
     }
 
@@ -51,12 +54,12 @@ impl<'a> Reader<'a> {
         list.list(|item| term(&item.table(&[&TRANSMISSION_KEYS[..3]])?))
     }
 
-    fn own_body(&self, table: &Table<'a>) -> Result<usize> {
+    pub(super) fn own_body(&self, table: &Table<'a>) -> Result<usize> {
         let name = table.need("body")?;
         self.find_body(name)?.ok_or_else(|| name.error("this needs a body", "name one, which may be fixed"))
     }
 
-    fn mount(&self, table: &Table<'a>) -> Result<Mount> {
+    pub(super) fn mount(&self, table: &Table<'a>) -> Result<Mount> {
         Ok(Mount { body: self.own_body(table)?, pose: pose(table)? })
     }
 
@@ -86,9 +89,17 @@ impl<'a> Reader<'a> {
     }
 
     fn actuator(&mut self, section: Value<'a>) -> Result<()> {
-        let table = section.table(&[&["name", "path"], TRANSMISSION_KEYS, LAW_KEYS, RANGE_KEYS])?;
-        let mut actuator = Actuator::motor(self.name(&table)?, self.transmission(&table)?);
-        actuator.path = self.path(&table)?;
+        let table = section.table(&[&["name", "path", "adhesion"], TRANSMISSION_KEYS, LAW_KEYS, RANGE_KEYS])?;
+        let mut actuator = Actuator::motor(self.name(&table)?, Vec::new());
+        if let Some(adhesion) = table.get("adhesion") {
+            table.forbid(&[TRANSMISSION_KEYS, &["path"]].concat(), "`adhesion` is given too")?;
+            let given = adhesion.table(&[&["body", "reach"]])?;
+            let reach = given.read("reach", Value::at_least_zero)?.unwrap_or(0.0);
+            actuator.adhesion = Some(Adhesion { body: self.own_body(&given)?, reach });
+        } else {
+            actuator.transmission = self.transmission(&table)?;
+            actuator.path = self.path(&table)?;
+        }
         table.set("gain", &mut actuator.gain, affine)?;
         table.set("bias", &mut actuator.bias, affine)?;
         actuator.dynamics = match table.one_of(&["integrate", "time_constant"])? {
@@ -134,7 +145,15 @@ impl<'a> Reader<'a> {
 
     fn sensor(&mut self, section: Value<'a>) -> Result<()> {
         const OWN_KEYS: Keys = &["name", "type", "cutoff"];
-        let table = section.table(&[OWN_KEYS, &["body", "reference"], POSE_KEYS, SHAPE_KEYS, TRANSMISSION_KEYS])?;
+        let table = section.table(&[
+            OWN_KEYS,
+            &["body", "reference"],
+            POSE_KEYS,
+            SHAPE_KEYS,
+            TRANSMISSION_KEYS,
+            SCAN_KEYS,
+            &WRENCH_KEYS[1..],
+        ])?;
         let kind = table.need("type")?;
         let measure = match kind.text()? {
             "joint_position" => Measure::Position(self.transmission(&section.table(&[OWN_KEYS, TRANSMISSION_KEYS])?)?),
@@ -143,8 +162,11 @@ impl<'a> Reader<'a> {
                 section.table(&[OWN_KEYS, &["body"], POSE_KEYS, SHAPE_KEYS])?;
                 Measure::Touch { mount: self.mount(&table)?, zone: self.needed_shape(&table)? }
             }
+            "lidar" => self.lidar(&section.table(&[OWN_KEYS, &["body"], POSE_KEYS, SCAN_KEYS])?)?,
+            "force_torque" => self.force_torque(&section.table(&[OWN_KEYS, &["body"], POSE_KEYS, WRENCH_KEYS])?)?,
             other => {
-                let known = QUANTITIES.iter().map(|word| word.0).chain(["joint_position", "joint_velocity", "touch"]);
+                let special = ["joint_position", "joint_velocity", "touch", "lidar", "force_torque"];
+                let known = QUANTITIES.iter().map(|word| word.0).chain(special);
                 let unknown = |_| kind.error("there is no such type of sensor", suggest(other, known));
                 let quantity = kind.choice(QUANTITIES).map_err(unknown)?;
                 section.table(&[OWN_KEYS, &["body", "reference"], POSE_KEYS])?;

@@ -8,7 +8,7 @@ use crate::xml::{Field, Node, OrDefault};
 
 const GAZEBO_FRICTION: [&str; 3] = ["mu1", "mu2", "fdir1"];
 
-/// What `<gazebo>` may hold that is not physics.
+/// What `<gazebo>` may hold that is not physics, or is read elsewhere.
 const GAZEBO_PASSIVE: &str = "material visual sensor light projector provideFeedback laserRetro preserveFixedJoint \
     disableFixedJointLumping";
 

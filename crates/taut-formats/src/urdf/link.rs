@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use taut_scene::{Body, Collider, Color, Geometry, Inertial, Material, Pose, Vec3};
 
+use super::mujoco::MassRules;
 use super::{extensions, origin};
 use crate::Result;
 use crate::robot::{Colored, Context, MeshRequest, Treatment, inertia, z_along};
@@ -21,7 +22,13 @@ fn own_color(material: Node) -> Option<Color> {
     material.find("color")?.attribute("rgba")?.numbers().ok().map(crate::mesh::color)
 }
 
-pub(super) fn read(node: Node, mut material: Material, palette: &Palette, context: &mut Context) -> Result<Body> {
+pub(super) fn read(
+    node: Node,
+    mut material: Material,
+    palette: &Palette,
+    mass_rules: MassRules,
+    context: &mut Context,
+) -> Result<Body> {
     context.ignore_others(node, "inertial collision visual contact material self_filter");
     let mut body = Body::dynamic(node.name());
     if let Some(contact) = node.find("contact") {
@@ -46,8 +53,10 @@ pub(super) fn read(node: Node, mut material: Material, palette: &Palette, contex
         let shapes = read_visual(visual, palette, context);
         context.add_visual(&mut body.visuals, visual.name(), shapes);
     }
-    match node.find("inertial") {
-        Some(given) => inertia::declare(&mut body, read_inertial(given, context)?, given, context),
+    let given = node.find("inertial");
+    let declared = given.map(|given| read_inertial(given, context)).transpose()?;
+    match mass_rules.apply(declared, || body.mass_properties()) {
+        Some(inertial) => inertia::declare(&mut body, inertial, given.unwrap_or(node), context),
         None => body.inertial = Some(Inertial::default()),
     }
     Ok(body)

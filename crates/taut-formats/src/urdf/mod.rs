@@ -3,7 +3,9 @@
 mod extensions;
 mod joint;
 mod link;
+mod mujoco;
 mod root;
+mod sensors;
 mod slips;
 mod xacro;
 
@@ -25,8 +27,9 @@ type Names<'d> = HashMap<&'d str, usize>;
 pub(crate) fn read(document: &mut Document, context: &mut Context) -> Result<Loaded> {
     xacro::substitute(document, context)?;
     slips::repair(document, context)?;
+    mujoco::locate_meshes(document)?;
     let robot = document.root();
-    context.ignore_others(robot, "link joint material gazebo ros2_control sensor");
+    context.ignore_others(robot, "link joint material gazebo ros2_control sensor mujoco");
     let mut links: Vec<Node> = robot.all("link").collect();
     let joints: Vec<Node> = robot.all("joint").collect();
     let root = find_root(robot, &links, &joints)?;
@@ -39,7 +42,9 @@ pub(crate) fn read(document: &mut Document, context: &mut Context) -> Result<Loa
     let palette = link::palette(robot);
     let is_for_pybullet = links.iter().any(|link| link.find("contact").is_some());
     let material = if is_for_pybullet { extensions::pybullet_material() } else { default_material() };
-    scene.bodies = links.iter().map(|&node| link::read(node, material, &palette, context)).collect::<Result<_>>()?;
+    let mass_rules = mujoco::MassRules::read(robot)?;
+    scene.bodies =
+        links.iter().map(|&node| link::read(node, material, &palette, mass_rules, context)).collect::<Result<_>>()?;
     extensions::read_filters(scene, &links)?;
     let group = (!context.options.self_collide).then_some(0);
     scene.bodies.iter_mut().for_each(|body| body.group = group);
@@ -50,11 +55,14 @@ pub(crate) fn read(document: &mut Document, context: &mut Context) -> Result<Loa
     }
     place_links(scene, &links, &joints)?;
     root::fix_if_meant(scene, links[0], is_for_pybullet, context);
-    joint::read_mimics(scene, &joints, &index(&joints)?, context)?;
+    let joint_names = index(&joints)?;
+    joint::read_mimics(scene, &joints, &joint_names, context)?;
     for gazebo in robot.all("gazebo") {
         let link = gazebo.attribute("reference").and_then(|name| names.get(name.text()));
         extensions::read_gazebo(gazebo, link.map(|&index| &mut scene.bodies[index]), context)?;
     }
+    sensors::read(robot, [&names, &joint_names], scene, context);
+    mujoco::finish(robot, scene, context)?;
     Ok(loaded)
 }
 

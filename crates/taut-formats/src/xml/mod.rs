@@ -3,6 +3,7 @@
 //! It is as lenient as the parser of ROS and Gazebo, since real files depend on that: undeclared namespace prefixes,
 //! `--` inside comments, a bare `&` and blank lines before the declaration are all accepted.
 
+mod draft;
 mod node;
 
 use std::borrow::Cow;
@@ -19,6 +20,7 @@ use quick_xml::events::{BytesStart, Event};
 use crate::input::decode_as;
 use crate::{Diagnostic, LineIndex, Result, read_bytes};
 
+pub(crate) use draft::Draft;
 pub(crate) use node::{Field, Node, OrDefault};
 
 /// Real robots and meshes nest some 20 deep. Readers recurse over elements, so this also bounds their stack.
@@ -62,12 +64,21 @@ pub(crate) struct Document<'t> {
     path: &'t Path,
     elements: Vec<Element<'t>>,
     attributes: Vec<(&'t str, Cow<'t, str>)>,
+    /// If it was put together from [`Draft`]s, each element's source and part.
+    origins: Vec<(Node<'t>, usize)>,
     lines: OnceCell<LineIndex>,
 }
 
 impl<'t> Document<'t> {
     pub fn parse(source: &'t str, path: &'t Path) -> Result<Self> {
-        let mut document = Self { source, path, elements: Vec::new(), attributes: Vec::new(), lines: OnceCell::new() };
+        let mut document = Self {
+            source,
+            path,
+            elements: Vec::new(),
+            attributes: Vec::new(),
+            origins: Vec::new(),
+            lines: OnceCell::new(),
+        };
         let mut reader = Reader::from_str(source);
         reader.config_mut().allow_dangling_amp = true;
         reader.config_mut().expand_empty_elements = true;

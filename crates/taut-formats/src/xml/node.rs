@@ -28,7 +28,22 @@ impl<'d> Node<'d> {
     }
 
     pub fn file(self) -> &'d Path {
-        self.document.path
+        self.source().document.path
+    }
+
+    /// The element of a file that it is a copy of, or else itself.
+    pub fn source(self) -> Self {
+        self.document.origins.get(self.index).map_or(self, |origin| origin.0)
+    }
+
+    /// The [`part`](super::Draft::part) of its draft, or else zero.
+    pub fn part(self) -> usize {
+        self.document.origins.get(self.index).map_or(0, |origin| origin.1)
+    }
+
+    /// A number that no other element of its document has.
+    pub fn place(self) -> usize {
+        self.index
     }
 
     /// The `name` attribute; empty if there is none.
@@ -101,7 +116,8 @@ impl<'d> Node<'d> {
 
     /// A diagnostic at this element's line.
     pub fn error(self, message: impl Into<String>) -> Diagnostic {
-        self.document.error_at(self.element().offset, message).field(self.label())
+        let source = self.source();
+        source.document.error_at(source.element().offset, message).field(source.label())
     }
 
     /// What it is called, or for URDF's `<gazebo>`, what it refers to.
@@ -155,8 +171,9 @@ impl<'d> Field<'d> {
 
     /// Points a diagnostic at this value.
     pub fn relabel(self, error: Diagnostic) -> Diagnostic {
-        let label = self.node.label() + &self.attribute.map_or(String::new(), |name| format!("/@{name:.80}"));
-        self.node.document.place(error, self.node.element().offset).field(label).value(self.text)
+        let source = self.node.source();
+        let label = source.label() + &self.attribute.map_or(String::new(), |name| format!("/@{name:.80}"));
+        source.document.place(error, source.element().offset).field(label).value(self.text)
     }
 
     /// A number that may be infinite, as a limit may.

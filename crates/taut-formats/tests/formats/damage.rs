@@ -73,6 +73,9 @@ fn damaged_files_never_panic() {
         ("f.sdf", MACHINE.into()),
         ("f.urdf", include_str!("samples/arm.urdf").into()),
         ("f.xml", include_str!("samples/arm.xml").into()),
+        ("f.xml", include_str!("samples/copies.xml").into()),
+        ("f.sdf", include_str!("samples/sensors.sdf").into()),
+        ("f.urdf", include_str!("samples/for_mujoco.urdf").into()),
         ("f.obj", CUBE_OBJ.into()),
         ("f.stl", binary_stl(&cube())),
         ("f.stl", text_stl(&cube()).into()),
@@ -80,8 +83,12 @@ fn damaged_files_never_panic() {
         ("f.gltf", gltf().0.into()),
         ("f.glb", gltf().1),
     ];
-    let folder = Folder::with(&[("cube.obj", CUBE_OBJ)]);
+    let folder = Folder::with(&[("cube.obj", CUBE_OBJ), ("arm.xml", include_str!("samples/arm.xml"))]);
     let output = folder.path("out.sdf");
+    for (name, sample) in samples.iter().filter(|(name, _)| name.ends_with("df") || name.ends_with("xml")) {
+        folder.put(name, sample);
+        folder.load(name);
+    }
     for (seed, (name, sample)) in (0..rounds).flat_map(|seed| samples.iter().map(move |sample| (seed, sample))) {
         let mut random = Random(seed);
         let bytes = (0..=random.below(3)).fold(Vec::clone(sample), |bytes, _| damage(&bytes, &mut random));

@@ -7,11 +7,13 @@ mod folder;
 mod grooms;
 mod meshes;
 mod mjcf;
+mod mjcf_expansion;
 #[cfg(feature = "mcap")]
 mod odometry;
 mod sdf;
 mod sdf_state;
 mod sdf_writer;
+mod sensors;
 mod state_log;
 mod toml_scene;
 mod urdf;

@@ -194,7 +194,7 @@ fn what_would_change_the_motion_is_refused_by_name() {
     let in_body = |text: &str| format!(r#"<worldbody><body><geom size="1"/>{text}</body></worldbody>"#);
     for (text, name) in [
         (&in_body("<flexcomp/>")[..], "flexes"),
-        (&in_body("<replicate/>"), "<replicate>"),
+        (&in_body("<composite/>"), "<composite>"),
         (&in_body(r#"<joint type="ball" range="0 30"/>"#), "ball joint"),
         (&in_body(r#"<joint type="free" damping="1"/>"#), "damping on a free joint"),
         (&in_body(r#"<joint dampnig="1"/>"#), "did you mean `damping`?"),
@@ -202,7 +202,7 @@ fn what_would_change_the_motion_is_refused_by_name() {
         (r#"<actuator><muscle joint="i"/></actuator>"#, "muscles"),
         (r#"<default><muscle/></default><actuator><general joint="i"/></actuator>"#, "muscles"),
         (r#"<actuator><general joint="i" gaintype="muscle"/></actuator>"#, "muscles"),
-        (r#"<actuator><adhesion body="b"/></actuator>"#, "adhesion"),
+        (r#"<actuator><dcmotor joint="i"/></actuator>"#, "<dcmotor>"),
         (r#"<actuator><motor site="s"/></actuator>"#, "actuators on a site"),
         (r#"<equality><joint joint1="i" joint2="j" polycoef="0 1 2"/></equality>"#, "not linear"),
         (r#"<contact><pair geom1="g" geom2="floor" friction="3 3"/></contact>"#, "a pair's own friction"),

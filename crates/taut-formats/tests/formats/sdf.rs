@@ -369,7 +369,7 @@ fn gravity_moved_out_of_physics_in_version_1_6() {
 
 #[test]
 fn what_is_ignored_gets_one_warning() {
-    let link = |name: &str| format!("<link name='{name}'><buoyancy/><sensor name='s'/></link>");
+    let link = |name: &str| format!("<link name='{name}'><buoyancy/><sensor name='s' type='imu'/></link>");
     let loaded = load(&model("1.11", &(link("a") + &link("b") + "<plugin name='p' filename='libWind.so'/>")));
     assert_eq!(loaded.warnings.len(), 2);
     assert_says(&warnings(&loaded), &["main.sdf:1", "buoyancy", "libWind.so"]);

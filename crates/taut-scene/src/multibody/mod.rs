@@ -176,6 +176,11 @@ impl Multibody {
         (first..self.coordinates.len()).take(6).find(|&index| self.coordinates[index].axis == Some(axis))
     }
 
+    /// Whether a body has a pose here: it is in one of the trees, or forces do not move it.
+    pub fn has_body(&self, body: usize) -> bool {
+        self.link_of.get(body).is_some_and(Option::is_some) || self.anchors.binary_search(&body).is_ok()
+    }
+
     /// The mass of the bodies that move, in kg.
     pub fn mass(&self) -> f64 {
         self.links.iter().map(|link| link.inertial.mass).sum()

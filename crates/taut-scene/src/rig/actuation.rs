@@ -5,10 +5,11 @@
 
 use std::sync::Arc;
 
+use super::adhesion::Pad;
 use super::motor::{AffineForce, MotorCommand, MotorSetting, MotorSource};
 use super::{Actuator, Crossings, Rig, Tendon, Transmission, Tree, measure};
 use crate::validate::finite;
-use crate::{ActuatorQuantity, AxisId, JointState, Property, Scene, SimError, Simulator, Stiffness, Target};
+use crate::{ActuatorQuantity, AxisId, Engine, JointState, Property, Scene, SimError, Simulator, Stiffness, Target};
 
 /// An axis that actuators or tendons reach, or that has been given a command.
 #[derive(Clone)]
@@ -36,6 +37,8 @@ struct Layout {
     actuators: Vec<(Actuator, Crossings)>,
     /// Those that exert a force.
     tendons: Vec<(Tendon, Crossings)>,
+    /// Each with the index of its actuator.
+    pads: Vec<(usize, Pad)>,
     /// As they start.
     axes: Vec<DrivenAxis>,
 }
@@ -91,6 +94,7 @@ impl Actuation {
         let mut layout = Layout {
             actuators: actuators.iter().map(|own| (own.clone(), Crossings::new(&own.path, scene, &tree))).collect(),
             tendons: tendons.map(|own| (own.clone(), Crossings::new(&own.path, scene, &tree))).collect(),
+            pads: Pad::of_scene(scene),
             axes: Vec::new(),
         };
         let mut uses: Vec<(AxisId, Option<f64>)> = Vec::new();
@@ -177,7 +181,11 @@ impl Actuation {
                 let obeys = |id| self.axis(id).is_some_and(|axis| axis.source == MotorSource::Actuators);
                 let length = linearise(&actuator.transmission, path, simulator, &mut Vec::new());
                 let force = state.law(activation).clamped(length, actuator.force_range).at(length);
-                if reached(&actuator.transmission, path).any(obeys) { force } else { 0.0 }
+                if actuator.adhesion.is_some() || reached(&actuator.transmission, path).any(obeys) {
+                    force
+                } else {
+                    0.0
+                }
             }
         })
     }
@@ -266,6 +274,17 @@ impl Actuation {
             let own = axis.own;
             axis.setting = own.following(forces, cap, || step.state_of(axis));
         }
+    }
+
+    /// Applies the forces of the actuators that adhere, for the coming step.
+    pub fn adhere(&self, engine: &mut dyn Engine) -> Result<(), SimError> {
+        let mut contacts = None;
+        for (index, pad) in &self.layout.pads {
+            if let Some(force) = self.value(engine, *index, ActuatorQuantity::Force).filter(|&force| force != 0.0) {
+                pad.pull(force, contacts.get_or_insert_with(|| engine.contacts()), engine)?;
+            }
+        }
+        Ok(())
     }
 
     /// What [`prepare`](Self::prepare) found for each axis.

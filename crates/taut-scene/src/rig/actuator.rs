@@ -1,8 +1,8 @@
 //! Actuators. The model is MuJoCo's ("Actuation model", in its documentation's chapter on computation).
 
-use super::{Span, Transmission, check_range, check_terms};
+use super::{Adhesion, Span, Transmission, check_range, check_terms};
 use crate::Scene;
-use crate::validate::{Check, finite, positive};
+use crate::validate::{Check, finite, positive, require};
 
 /// How an actuator's activation a follows its control u.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -32,6 +32,8 @@ pub struct Actuator {
     pub transmission: Transmission,
     /// A tendon's path, whose length adds to that of the transmission.
     pub path: Vec<Span>,
+    /// A body that f pulls against what it touches. Such an actuator has neither a transmission nor a path.
+    pub adhesion: Option<Adhesion>,
     /// g₀, g₁ and g₂.
     pub gain: [f64; 3],
     /// b₀, b₁ and b₂.
@@ -60,6 +62,7 @@ impl Actuator {
             name: name.into(),
             transmission,
             path: Vec::new(),
+            adhesion: None,
             gain: [1.0, 0.0, 0.0],
             bias: [0.0; 3],
             dynamics: Activation::Instant,
@@ -98,6 +101,11 @@ impl Actuator {
 
     pub(super) fn check(&self, scene: &Scene) -> Check {
         check_terms(&self.transmission, scene)?;
+        if let Some(adhesion) = self.adhesion {
+            let others = self.transmission.len() + self.path.len();
+            require(others == 0, "the count of its axes and spans", others, "none to an actuator that adheres")?;
+            adhesion.check(scene)?;
+        }
         self.gain.into_iter().try_for_each(|gain| finite("a gain", gain))?;
         self.bias.into_iter().try_for_each(|bias| finite("a bias", bias))?;
         if let Activation::Filter { time_constant } = self.dynamics {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Measure, Mount, Quantity, Sensor, Tree, measure};
 use crate::spatial::MovingFrame;
-use crate::{BodyState, Contact, Engine, Geometry, Inertial, Ray, Scene, SimError, Simulator, Twist, Vec3};
+use crate::{BodyState, Contact, Engine, Geometry, Inertial, Ray, Scene, SimError, Simulator, Twist, Vec3, Wrench};
 
 /// A contact this near to a touch sensor's zone, in m, is in it: a zone often has the very shape of its collider.
 const ZONE_MARGIN: f64 = 1e-4;
@@ -18,34 +18,52 @@ struct Layout {
     sensors: Vec<Sensor>,
     masses: Vec<Inertial>,
     children: Vec<Vec<usize>>,
+    /// Each joint's frame on its child.
+    anchors: Vec<Mount>,
     gravity: Vec3,
+    /// The bodies whose change over the step a sensor measures.
+    watched: Vec<usize>,
+    /// Whether one of those sensors needs the contacts too.
+    weighs: bool,
 }
 
 /// A scene's sensors as they run.
 #[derive(Clone)]
 pub struct Instruments {
     layout: Arc<Layout>,
-    /// Whether any sensor measures a change over the step.
-    differentiates: bool,
-    /// Then, the bodies' states before the last step, and its length in s.
+    /// If any bodies are watched, their states before the last step, at their indices, and its length in s.
     before: Vec<BodyState>,
     dt: f64,
     /// And each such sensor's means over the two steps before that, the later first.
     history: Vec<[Option<Vec3>; 2]>,
+    /// Working space of the same form as `before`.
+    spare: Vec<BodyState>,
 }
 
 impl Instruments {
     /// Those of a valid scene; `None` if it has no sensors.
     pub fn new(scene: &Scene) -> Option<Self> {
         let sensors = Some(scene.rig.sensors.clone()).filter(|sensors| !sensors.is_empty())?;
-        let differentiates = sensors.iter().any(|sensor| {
-            use Quantity::{Accelerometer, Force, Torque};
-            matches!(sensor.measure, Measure::AtMount { quantity: Accelerometer | Force | Torque, .. })
+        let weighs = sensors.iter().any(|sensor| {
+            matches!(sensor.measure, Measure::AtMount { quantity: Quantity::Force | Quantity::Torque, .. })
         });
+        let accelerated = sensors.iter().filter_map(|sensor| match sensor.measure {
+            Measure::AtMount { quantity: Quantity::Accelerometer, mount, .. } => Some(mount.body),
+            _ => None,
+        });
+        let watched = if weighs { (0..scene.bodies.len()).collect() } else { accelerated.collect() };
         let history = vec![[None; 2]; sensors.len()];
-        let layout =
-            Layout { sensors, masses: scene.mass_properties(), children: children(scene), gravity: scene.gravity };
-        Some(Self { layout: Arc::new(layout), differentiates, before: Vec::new(), dt: 0.0, history })
+        let anchors = scene.joints.iter().map(|joint| Mount { body: joint.child, pose: joint.child_frame }).collect();
+        let layout = Layout {
+            sensors,
+            masses: scene.mass_properties(),
+            children: children(scene),
+            anchors,
+            gravity: scene.gravity,
+            watched,
+            weighs,
+        };
+        Some(Self { layout: Arc::new(layout), before: Vec::new(), dt: 0.0, history, spare: Vec::new() })
     }
 
     /// Follows a change to a body's mass.
@@ -73,17 +91,21 @@ impl Instruments {
 
     /// Notes how a step starts.
     pub fn prepare(&mut self, simulator: &dyn Simulator, dt: f64) {
-        if !self.differentiates {
+        if self.layout.watched.is_empty() {
             return;
         }
-        let now = self.states(simulator);
+        // An accelerometer in a large world must not cost a look at every body in each step.
+        let now = &mut self.spare;
+        now.resize(self.layout.masses.len(), BodyState::default());
+        self.layout.watched.iter().for_each(|&body| now[body] = simulator.body_state(body));
         if !self.before.is_empty() {
-            let reading = Reading::new(&self.layout, simulator, [&self.before, &now], self.dt);
+            let contacts = if self.layout.weighs { simulator.contacts() } else { Vec::new() };
+            let reading = Reading::new(&self.layout, contacts, [&self.before, now], self.dt);
             for (sensor, past) in self.layout.sensors.iter().zip(&mut self.history) {
                 *past = [reading.step_mean(&sensor.measure), past[0]];
             }
         }
-        self.before = now;
+        std::mem::swap(&mut self.before, now);
         self.dt = dt;
     }
 
@@ -95,13 +117,25 @@ impl Instruments {
     pub fn read(&self, engine: &mut dyn Engine) -> Result<Vec<f64>, SimError> {
         let now = self.states(engine);
         let before = if self.before.is_empty() { &now } else { &self.before };
-        let reading = Reading::new(&self.layout, engine, [before, &now], self.dt);
+        let feels = self.layout.sensors.iter().any(|sensor| matches!(sensor.measure, Measure::Touch { .. }));
+        let contacts = if feels || self.layout.weighs { engine.contacts() } else { Vec::new() };
+        let reading = Reading::new(&self.layout, contacts, [before, &now], self.dt);
+        let gauged = self.layout.sensors.iter().filter_map(|sensor| match sensor.measure {
+            Measure::ForceTorque { joint, .. } => Some(joint),
+            _ => None,
+        });
+        let mut wrenches = engine.joint_wrenches(&gauged.collect::<Vec<_>>()).into_iter();
         let mut numbers = Vec::new();
         for (sensor, &past) in self.layout.sensors.iter().zip(&self.history) {
             let own = match sensor.measure {
                 Measure::Position(ref terms) => vec![measure(terms, engine).position],
                 Measure::Velocity(ref terms) => vec![measure(terms, engine).velocity],
                 Measure::Touch { mount, ref zone } => vec![reading.touch(mount, zone)],
+                Measure::Lidar { mount, ref scan } => scan.read(mount, engine)?,
+                Measure::ForceTorque { joint, on_parent, mount } => {
+                    let wrench = wrenches.next().flatten().map(|wrench| if on_parent { -wrench } else { wrench });
+                    wrench.map_or(vec![f64::NAN; 6], |wrench| reading.seen_from(mount, joint, wrench))
+                }
                 Measure::AtMount { quantity, mount, reference } => {
                     reading.at(quantity, mount, reference, past, engine)?
                 }
@@ -121,7 +155,7 @@ fn at_step_end(mean: Vec3, past: [Option<Vec3>; 2]) -> Vec3 {
 }
 
 /// The bodies that hang from each.
-fn children(scene: &Scene) -> Vec<Vec<usize>> {
+pub(super) fn children(scene: &Scene) -> Vec<Vec<usize>> {
     let mut children = vec![Vec::new(); scene.bodies.len()];
     for (body, parent) in Tree::new(scene).parents.into_iter().enumerate() {
         if let Some((_, Some(parent))) = parent {
@@ -173,12 +207,7 @@ struct Reading<'a> {
 }
 
 impl<'a> Reading<'a> {
-    fn new(layout: &'a Layout, simulator: &dyn Simulator, [before, now]: [&'a [BodyState]; 2], dt: f64) -> Self {
-        let feels = |sensor: &Sensor| match sensor.measure {
-            Measure::AtMount { quantity, .. } => matches!(quantity, Quantity::Force | Quantity::Torque),
-            ref other => matches!(other, Measure::Touch { .. }),
-        };
-        let contacts = if layout.sensors.iter().any(feels) { simulator.contacts() } else { Vec::new() };
+    fn new(layout: &'a Layout, contacts: Vec<Contact>, [before, now]: [&'a [BodyState]; 2], dt: f64) -> Self {
         Self { layout, now, before, rate: if dt > 0.0 { 1.0 / dt } else { 0.0 }, contacts }
     }
 
@@ -262,6 +291,13 @@ impl<'a> Reading<'a> {
             torque -= (contact.point - point).cross(given);
         }
         [force, torque]
+    }
+
+    /// The force and the torque of a wrench about a joint, along a mount's axes and about its origin.
+    fn seen_from(&self, mount: Mount, joint: usize, wrench: Wrench) -> Vec<f64> {
+        let [anchor, frame] = [self.layout.anchors[joint], mount].map(|mount| self.frame(mount, self.now).pose);
+        let Wrench { force, torque } = wrench.moved(anchor.position, frame.position);
+        [force, torque].map(|vector| frame.rotation.inverse().rotate(vector).to_array()).concat()
     }
 
     fn touch(&self, mount: Mount, zone: &Geometry) -> f64 {

@@ -1,10 +1,13 @@
-//! What a robot has besides links and joints: actuators, tendons, fluid drag, sensors and keyframes.
+//! What a robot has besides links and joints: actuators, tendons, fluid drag, sensors, cameras and keyframes.
 
 mod actuation;
 mod actuator;
+mod adhesion;
+mod camera;
 mod drag;
 mod instruments;
 mod keyframe;
+mod lidar;
 mod motor;
 mod route;
 mod sensor;
@@ -13,9 +16,12 @@ mod tree;
 
 pub use actuation::Actuation;
 pub use actuator::{Activation, Actuator};
+pub use adhesion::Adhesion;
+pub use camera::{Camera, Landmark, Landmarks, Tracking};
 pub use drag::DragBox;
 pub use instruments::Instruments;
 pub use keyframe::Keyframe;
+pub use lidar::{Fan, Scan};
 pub use motor::{MotorCommand, MotorSetting, MotorSource};
 pub use route::{Obstacle, Span};
 pub use sensor::{Measure, Mount, Quantity, Sensor};
@@ -27,10 +33,13 @@ use self::tree::{Crossings, Tree};
 use crate::validate::{Check, finite, require};
 use crate::{AxisId, JointState, Pose, Scene, Simulator};
 
+/// The most numbers that a scene's sensors may give at once. They take 128 MB.
+const MAX_READINGS: usize = 1 << 24;
+
 /// A length that is a sum of joint positions, each times its coefficient.
 pub type Transmission = Vec<(AxisId, f64)>;
 
-/// A scene's actuators, tendons, fluid drag, sensors and keyframes.
+/// A scene's actuators, tendons, fluid drag, sensors, cameras and keyframes.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Rig {
@@ -42,6 +51,8 @@ pub struct Rig {
     pub drag_boxes: Vec<DragBox>,
     /// What is measured.
     pub sensors: Vec<Sensor>,
+    /// What takes pictures.
+    pub cameras: Vec<Camera>,
     /// States to start from.
     pub keyframes: Vec<Keyframe>,
 }
@@ -74,6 +85,7 @@ impl Rig {
             actuator.name.insert_str(0, prefix);
             shift(&mut actuator.transmission);
             shift_path(&mut actuator.path);
+            actuator.adhesion.iter_mut().for_each(|adhesion| adhesion.body += first_body);
             self.actuators.push(actuator);
         }
         for mut tendon in other.tendons {
@@ -91,12 +103,21 @@ impl Rig {
             sensor.name.insert_str(0, prefix);
             match &mut sensor.measure {
                 Measure::Position(terms) | Measure::Velocity(terms) => shift(terms),
-                Measure::Touch { mount, .. } => mount.body += first_body,
+                Measure::Touch { mount, .. } | Measure::Lidar { mount, .. } => mount.body += first_body,
+                Measure::ForceTorque { joint, mount, .. } => {
+                    *joint += first_joint;
+                    mount.body += first_body;
+                }
                 Measure::AtMount { mount, reference, .. } => {
                     reference.iter_mut().chain([mount]).for_each(|mount| mount.body += first_body);
                 }
             }
             self.sensors.push(sensor);
+        }
+        for mut camera in other.cameras {
+            camera.name.insert_str(0, prefix);
+            camera.shift(first_body, pose.rotation);
+            self.cameras.push(camera);
         }
     }
 
@@ -110,6 +131,14 @@ impl Rig {
             (&tendon.name, tendon.check(scene).and(check_path(&tendon.path)))
         })?;
         check_each("sensor", &self.sensors, |sensor| (&sensor.name, sensor.check(scene)))?;
+        let numbers: usize = self.sensors.iter().map(Sensor::width).sum();
+        require(
+            numbers <= MAX_READINGS,
+            "the count of the sensors' numbers",
+            numbers,
+            &format!("at most {MAX_READINGS}"),
+        )?;
+        check_each("camera", &self.cameras, |camera| (&camera.name, camera.check(scene.bodies.len())))?;
         check_each("keyframe", &self.keyframes, |keyframe| (&keyframe.name, keyframe.check(scene)))?;
         self.drag_boxes.iter().try_for_each(|drag| drag.check(scene)).map_err(|fault| format!("drag: {fault}"))
     }

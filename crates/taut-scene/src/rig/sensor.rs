@@ -1,6 +1,6 @@
 //! What sensors measure.
 
-use super::{Transmission, check_body, check_terms};
+use super::{Scan, Transmission, check_body, check_terms};
 use crate::validate::{Check, CheckedShapes, cap, pose, require};
 use crate::{Geometry, Pose, Scene};
 
@@ -73,6 +73,24 @@ pub enum Measure {
         /// The frame from which it is seen, for the quantities that say so.
         reference: Option<Mount>,
     },
+    /// The distance along each ray to the nearest collider of another body, in m; +∞ if there is none in range.
+    Lidar {
+        /// The frame that the rays fan out from.
+        mount: Mount,
+        /// The rays.
+        scan: Scan,
+    },
+    /// The mean force in N and then torque in N·m that a joint or a weld passed on in the last step.
+    ///
+    /// They are NaN once the joint has broken, and for a rigid weld that shares its load with another.
+    ForceTorque {
+        /// The joint's index.
+        joint: usize,
+        /// Whether they are those on its parent, and not on its child.
+        on_parent: bool,
+        /// They are along this frame's axes, and about its origin.
+        mount: Mount,
+    },
 }
 
 /// A named measurement of one or more numbers.
@@ -100,6 +118,8 @@ impl Sensor {
             Measure::AtMount { quantity: Quantity::Rangefinder, .. } => 1,
             Measure::AtMount { quantity: Quantity::Orientation, .. } => 4,
             Measure::AtMount { .. } => 3,
+            Measure::Lidar { scan, .. } => scan.ray_count(),
+            Measure::ForceTorque { .. } => 6,
         }
     }
 
@@ -109,6 +129,11 @@ impl Sensor {
         match &self.measure {
             Measure::Position(terms) | Measure::Velocity(terms) => check_terms(terms, scene),
             Measure::AtMount { mount, reference, .. } => reference.iter().chain([mount]).try_for_each(check_mount),
+            Measure::Lidar { mount, scan } => scan.check().and(check_mount(mount)),
+            Measure::ForceTorque { joint, mount, .. } => {
+                require(*joint < scene.joints.len(), "the joint's index", joint, "the index of a joint in the scene")?;
+                check_mount(mount)
+            }
             Measure::Touch { mount, zone } => {
                 let is_known = super::instruments::outside(zone, Default::default()).is_some();
                 require(is_known, "the zone", zone.kind_name(), "a sphere, capsule, box, cylinder or ellipsoid")?;

@@ -32,6 +32,7 @@ impl RunningRig {
         for (id, setting) in self.actuation.settings() {
             simulation.set_motor(id, setting)?;
         }
+        self.actuation.adhere(simulation)?;
         for drag in self.drag_boxes.iter() {
             if simulation.world_body(drag.body).is_some_and(|body| !body.is_asleep()) {
                 let [force, torque] = drag.wrench(simulation.body_state(drag.body));

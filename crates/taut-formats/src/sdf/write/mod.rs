@@ -66,6 +66,7 @@ pub fn write_sdf(scene: &Scene, path: impl AsRef<Path>) -> Result<Vec<Diagnostic
     rig.tendons.iter().for_each(|tendon| losses.note(true, &tendon.name, "tendons"));
     rig.drag_boxes.iter().for_each(|drag| losses.note(true, &scene.bodies[drag.body].name, "fluid drag"));
     rig.sensors.iter().for_each(|sensor| losses.note(true, &sensor.name, "sensors"));
+    rig.cameras.iter().for_each(|camera| losses.note(true, &camera.name, "cameras"));
     rig.keyframes.iter().for_each(|keyframe| losses.note(true, &keyframe.name, "keyframes"));
     let plan = &Plan::new(scene, &mut losses);
     let mut followed = vec![Vec::new(); scene.joints.len()];

@@ -1,8 +1,12 @@
-//! Writes actuators, tendons, fluid drag, sensors and keyframes.
+//! Writes actuators, tendons, fluid drag, sensors, cameras and keyframes.
 
-use taut_scene::{Activation, Actuator, AxisId, Keyframe, Measure, Mount, Pose, Scene, Sensor, Span, Vec3};
+use taut_scene::{
+    Activation, Actuator, Adhesion, AxisId, Camera, Fan, Keyframe, Measure, Mount, Pose, Scene, Sensor, Span, Tracking,
+    Vec3,
+};
 
 use super::super::names::QUANTITIES;
+use super::super::sensors::LANDMARKS;
 use super::{Fields, Shapes, axis_name, field, plain, pose, quoted, rows, vector, word};
 
 pub(super) fn sections(scene: &Scene, shapes: &mut Shapes) -> String {
@@ -10,7 +14,12 @@ pub(super) fn sections(scene: &Scene, shapes: &mut Shapes) -> String {
     let mut text = String::new();
     let usual = law(&Actuator::motor("", Vec::new()));
     for actuator in &rig.actuators {
-        let fields = named(&actuator.name).and(length(scene, &actuator.transmission, &actuator.path));
+        let fields = named(&actuator.name).and(match actuator.adhesion {
+            Some(Adhesion { body, reach }) => {
+                field("adhesion", field("body", quoted(&scene.bodies[body].name)).with("reach", plain(reach)).inline())
+            }
+            None => length(scene, &actuator.transmission, &actuator.path),
+        });
         text += &fields.and(law(actuator).without(&usual)).section("[[actuator]]");
     }
     for tendon in &rig.tendons {
@@ -30,6 +39,7 @@ pub(super) fn sections(scene: &Scene, shapes: &mut Shapes) -> String {
             .section("[[drag]]");
     }
     text.extend(rig.sensors.iter().map(|one| sensor(scene, one, shapes).section("[[sensor]]")));
+    text.extend(rig.cameras.iter().map(|one| camera(scene, one).section("[[camera]]")));
     text.extend(rig.keyframes.iter().map(|one| keyframe(scene, one).section("[[keyframe]]")));
     text
 }
@@ -94,12 +104,43 @@ fn sensor(scene: &Scene, sensor: &Sensor, shapes: &mut Shapes) -> Fields {
         Measure::Position(ref terms) => kind("joint_position").and(transmission(scene, terms)),
         Measure::Velocity(ref terms) => kind("joint_velocity").and(transmission(scene, terms)),
         Measure::Touch { mount: own, ref zone } => kind("touch").and(mount(scene, own)).and(shapes.shape(zone)),
+        Measure::Lidar { mount: own, scan } => kind("lidar")
+            .and(mount(scene, own))
+            .with("horizontal", fan(scan.horizontal))
+            .with("vertical", (scan.vertical != Fan::STRAIGHT).then(|| fan(scan.vertical)))
+            .with("range", plain(scan.range)),
+        Measure::ForceTorque { joint, on_parent, mount: own } => kind("force_torque")
+            .with("joint", quoted(&scene.joints[joint].name))
+            .with("on", on_parent.then(|| quoted("parent")))
+            .and(mount(scene, own)),
         Measure::AtMount { quantity, mount: own, reference } => Fields::default()
             .with("type", word(QUANTITIES, quantity))
             .and(mount(scene, own))
             .with("reference", reference.map(|reference| mount(scene, reference).inline())),
     };
     named(&sensor.name).and(measure).with("cutoff", sensor.cutoff.is_finite().then(|| plain(sensor.cutoff)))
+}
+
+fn fan(fan: Fan) -> String {
+    field("count", plain(fan.count)).with("angles", plain(fan.angles)).inline()
+}
+
+fn camera(scene: &Scene, camera: &Camera) -> Fields {
+    let lens = |camera: &Camera| {
+        field("size", plain(camera.size))
+            .with("field_of_view", plain(camera.field_of_view))
+            .with("range", plain(camera.range))
+    };
+    let tracking = match camera.tracking {
+        Tracking::Rigid => Fields::default(),
+        Tracking::Follow(landmark) => Fields::default().with("follow", word(LANDMARKS, landmark)),
+        Tracking::Watch(body, landmark) => {
+            let target = field("body", quoted(&scene.bodies[body].name)).with("point", word(LANDMARKS, landmark));
+            field("watch", target.inline())
+        }
+    };
+    let usual = lens(&Camera::new("", camera.mount));
+    named(&camera.name).and(mount(scene, camera.mount)).and(tracking).and(lens(camera).without(&usual))
 }
 
 fn keyframe(scene: &Scene, keyframe: &Keyframe) -> Fields {
