@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use taut_formats::{OutputFile, write_file};
-use taut_scene::Recording;
+use taut_formats::{OutputFile, suggest, write_file};
+use taut_scene::{Camera, Recording, Scene};
 use taut_view::{Page, Picture, Run, Viewpoint};
 
 use crate::outcome::Error;
@@ -37,6 +37,9 @@ pub struct PictureArgs {
     /// Where the picture and the replay look from, in degrees from +x and above the horizon
     #[arg(long, value_name = "AZIMUTH,ELEVATION[,ZOOM]", value_parser = viewpoint, allow_hyphen_values = true)]
     camera: Option<Viewpoint>,
+    /// Draw what one of the scene's own cameras sees, by default at its own size
+    #[arg(long, value_name = "CAMERA", requires = "png")]
+    png_from: Option<String>,
     /// Write a glTF animation, for Blender and other viewers
     #[arg(long, value_name = "FILE.glb")]
     gltf: Option<PathBuf>,
@@ -86,6 +89,7 @@ impl PictureArgs {
         check("--png", self.png.as_deref(), &["png"])?;
         check("--gltf", self.gltf.as_deref(), &["glb"])?;
         let mut recording = record();
+        self.own_camera(&recording.scene)?;
         if recording.scene.name.is_empty() {
             recording.scene.name = source.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         }
@@ -136,7 +140,9 @@ impl Pictures<'_> {
             write_file(file, page.content)?;
         }
         if let Some(file) = &args.png {
-            write_file(file, args.picture(&recording).png()?)?;
+            let picture = args.picture(&recording);
+            let seen = args.own_camera(&recording.scene)?.map(|camera| picture.through(&camera)?.png());
+            write_file(file, seen.unwrap_or_else(|| picture.png())?)?;
         }
         if let Some(file) = &args.gltf {
             let animation = taut_view::gltf(&recording)?;
@@ -151,6 +157,19 @@ impl Pictures<'_> {
 }
 
 impl PictureArgs {
+    fn own_camera(&self, scene: &Scene) -> Result<Option<Camera>, Error> {
+        let Some(name) = &self.png_from else { return Ok(None) };
+        let cameras = &scene.rig.cameras;
+        let mut camera = cameras.iter().find(|camera| camera.name == *name).cloned().ok_or_else(|| {
+            let names = cameras.iter().map(|camera| camera.name.as_str());
+            let cure = if cameras.is_empty() { "add one to it".into() } else { suggest(name, names) };
+            format!("--png-from {name}: the scene has no such camera; {cure}")
+        })?;
+        camera.size = self.png_size.map_or(camera.size, Into::into);
+        camera.validate(scene.bodies.len())?;
+        Ok(Some(camera))
+    }
+
     fn picture<'r>(&self, recording: &'r Recording) -> Picture<'r> {
         let end = recording.frames().last().map_or(0.0, |frame| frame.time);
         let late = self.png_at.filter(|&time| time > end * (1.0 + 1e-9));

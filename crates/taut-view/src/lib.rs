@@ -2,6 +2,7 @@
 //!
 //! It knows no engine. [`Page`], [`Picture`] and [`gltf`] take a [`Recording`](taut_scene::Recording), and
 //! [`Sandbox`] drives any [`Simulator`](taut_scene::Simulator), or as a [`Monitor`] watches one that you step.
+//! [`Renderer`] draws what a scene's own cameras see.
 //!
 //! ```
 //! use taut_scene::{Body, Frame, Geometry, Recording, Scene};
@@ -25,6 +26,7 @@ mod live;
 mod look;
 mod page;
 mod picture;
+mod sensor;
 mod stage;
 
 pub use camera::Viewpoint;
@@ -32,6 +34,7 @@ pub use gltf::gltf;
 pub use live::{Choice, Monitor, Sandbox, Source};
 pub use page::{Page, Report, Run};
 pub use picture::Picture;
+pub use sensor::{Image, Renderer};
 
 /// Why something could not be shown.
 #[derive(Debug, thiserror::Error)]

@@ -14,4 +14,5 @@ mod readings;
 mod robots;
 mod run;
 mod scene_keys;
+mod sensors;
 mod support;

@@ -2,10 +2,9 @@
 
 use taut_scene::Vec3;
 
-use super::raster::Raster;
+use super::raster::{Raster, clipped};
 use super::soup::Soup;
 use crate::camera::{Camera, HALF_VIEW};
-use crate::look::mix;
 
 /// Nothing is drawn nearer than this share of the distance to the camera's target.
 const NEAR: f64 = 0.01;
@@ -48,7 +47,8 @@ impl Lens {
                 film.triangle(corners.map(|corner| self.project(corner)), face.two_sided, mark);
                 continue;
             }
-            let polygon: Vec<Vec3> = clipped(corners, -near).into_iter().map(|corner| self.project(corner)).collect();
+            let visible = clipped(corners, |corner| -near - corner.z);
+            let polygon: Vec<Vec3> = visible.into_iter().map(|corner| self.project(corner)).collect();
             for pair in polygon.windows(2).skip(1) {
                 film.triangle([polygon[0], pair[0], pair[1]], face.two_sided, mark);
             }
@@ -68,19 +68,4 @@ impl Lens {
         let scale = self.focus * nearness;
         Vec3::new(self.center[0] + point.x * scale, self.center[1] - point.y * scale, nearness)
     }
-}
-
-/// The part of a triangle whose z is at most `limit`.
-fn clipped(corners: [Vec3; 3], limit: f64) -> Vec<Vec3> {
-    let mut polygon = Vec::new();
-    for (index, &from) in corners.iter().enumerate() {
-        let to = corners[(index + 1) % 3];
-        if from.z <= limit {
-            polygon.push(from);
-        }
-        if (from.z <= limit) != (to.z <= limit) {
-            polygon.push(mix(from, to, (limit - from.z) / (to.z - from.z)));
-        }
-    }
-    polygon
 }

@@ -18,9 +18,10 @@ use taut_scene::{Frame, Recording, Vec3};
 
 use crate::camera::{Basis, Camera, Viewpoint, direction};
 use crate::stage::{Bounds, Stage};
-use crate::{Error, look};
+use crate::{Error, Image, Renderer, look};
 use lens::Lens;
-use raster::{NOTHING, Raster};
+use raster::NOTHING;
+pub(crate) use raster::{Raster, clipped};
 use shade::Shader;
 use shadow::ShadowMap;
 use soup::Soup;
@@ -105,17 +106,15 @@ impl<'a> Picture<'a> {
 
     /// Draws the picture as a PNG file.
     pub fn png(&self) -> Result<Vec<u8>, Error> {
-        let pixels = self.pixels()?;
-        let mut file = Vec::new();
-        let mut encoder = png::Encoder::new(&mut file, self.size[0], self.size[1]);
-        encoder.set_color(png::ColorType::Rgb);
-        encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
-        let written = encoder.write_header().and_then(|mut writer| {
-            writer.write_image_data(&pixels)?;
-            writer.finish()
-        });
-        written.map_err(|error| Error::Invalid(format!("the picture cannot be encoded: {error}")))?;
-        Ok(file)
+        encode_png(self.size, &self.pixels()?)
+    }
+
+    /// What a camera of the scene sees at the picture's time. Its size and its direction are the camera's own.
+    pub fn through(&self, camera: &taut_scene::Camera) -> Result<Image, Error> {
+        let scene = &self.recording.scene;
+        let bodies = if self.recording.frames().is_empty() { &[][..] } else { &self.frame()?.bodies };
+        let pose_of = |body: usize| bodies.get(body).map_or(scene.bodies[body].pose, |own| own.state.pose);
+        Renderer::new(scene)?.render_posed(camera, &pose_of)
     }
 
     fn frame(&self) -> Result<&'a Frame, Error> {
@@ -131,6 +130,20 @@ impl<'a> Picture<'a> {
             None => Ok(&frames[frames.len() - 1]),
         }
     }
+}
+
+/// A PNG file of red, green and blue bytes in sRGB.
+pub(crate) fn encode_png([width, height]: [u32; 2], pixels: &[u8]) -> Result<Vec<u8>, Error> {
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, width, height);
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
+    let written = encoder.write_header().and_then(|mut writer| {
+        writer.write_image_data(pixels)?;
+        writer.finish()
+    });
+    written.map_err(|error| Error::Invalid(format!("the picture cannot be encoded: {error}")))?;
+    Ok(file)
 }
 
 /// The box round everything that casts a shadow, cut down to the neighbourhood of the action.

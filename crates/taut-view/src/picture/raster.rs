@@ -2,6 +2,8 @@
 
 use taut_scene::Vec3;
 
+use crate::look::mix;
+
 /// The mark of a pixel that nothing covers.
 pub const NOTHING: u32 = u32::MAX;
 
@@ -67,4 +69,19 @@ impl<Mark: Copy> Raster<Mark> {
 #[inline]
 fn first_centre(coordinate: f64, count: usize) -> usize {
     ((coordinate + 0.5) as usize).min(count)
+}
+
+/// The part of a triangle where the height above a plane is not negative.
+pub fn clipped(corners: [Vec3; 3], height: impl Fn(Vec3) -> f64) -> Vec<Vec3> {
+    let mut polygon = Vec::new();
+    for (index, &from) in corners.iter().enumerate() {
+        let to = corners[(index + 1) % 3];
+        if height(from) >= 0.0 {
+            polygon.push(from);
+        }
+        if (height(from) >= 0.0) != (height(to) >= 0.0) {
+            polygon.push(mix(from, to, height(from) / (height(from) - height(to))));
+        }
+    }
+    polygon
 }

@@ -250,15 +250,15 @@ impl Piece {
     }
 }
 
-struct Shape<'a> {
-    geometry: &'a Geometry,
-    pose: Pose,
-    color: Option<Color>,
-    sensor: bool,
+pub struct Shape<'a> {
+    pub geometry: &'a Geometry,
+    pub pose: Pose,
+    pub color: Option<Color>,
+    pub sensor: bool,
 }
 
 /// A body's visuals or, if it has none, its colliders.
-fn shapes(body: &Body) -> impl Iterator<Item = Shape<'_>> {
+pub fn shapes(body: &Body) -> impl Iterator<Item = Shape<'_>> {
     let visuals =
         body.visuals.iter().map(|v| Shape { geometry: &v.geometry, pose: v.pose, color: v.color, sensor: false });
     let colliders = body.colliders.iter().filter(|_| body.visuals.is_empty());

@@ -13,8 +13,10 @@ mod surface;
 use taut_scene::{Activity, BodyFrame, BodyKind, BodyState, Frame, JointKind, Pose, Quat, Recording, Strands, Vec3};
 
 pub use bounds::Bounds;
-pub use cast::{Cast, Piece, least};
+pub use cast::{Cast, Piece, least, shapes};
 pub use model::Model;
+pub use palette::colors as body_colors;
+pub use surface::{WELD_CELLS, clustered, terrain};
 
 use crate::{Error, look};
 

@@ -12,7 +12,7 @@ const SMOOTH_COSINE: f64 = 0.85;
 /// A vertex with more faces is the hub of a fan. Shading it flat keeps the work linear.
 const MAX_SMOOTH_FACES: usize = 64;
 /// Vertices that are closer than the mesh's size over this are one: STL files repeat every corner.
-const WELD_CELLS: f64 = 1e6;
+pub const WELD_CELLS: f64 = 1e6;
 
 pub fn terrain(field: &HeightField) -> Mesh {
     let cells = |columns: usize, rows: usize| (0..rows).flat_map(move |row| (0..columns).map(move |c| (c, row)));
@@ -39,7 +39,7 @@ pub fn shaded(mesh: &Mesh, max_triangles: usize) -> Model {
 }
 
 /// Merges the vertices in each cell of a grid (Rossignac and Borrel, 1993), and drops triangles with no area.
-fn clustered(mesh: &Mesh, cells: f64) -> Mesh {
+pub fn clustered(mesh: &Mesh, cells: f64) -> Mesh {
     let bounds = Bounds::of(mesh.vertices.iter().copied());
     let cell_size = 2.0 * bounds.radius() / cells;
     let mut clusters = HashMap::new();

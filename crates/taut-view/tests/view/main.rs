@@ -5,4 +5,5 @@ mod page;
 mod picture;
 mod recording;
 mod sandbox;
+mod sensor;
 mod toy;
