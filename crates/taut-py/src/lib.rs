@@ -2,7 +2,9 @@
 //! here there are only indices and flat arrays.
 
 mod arrays;
+mod cameras;
 mod doctor;
+mod dynamics;
 mod logs;
 mod member;
 mod model;
@@ -72,12 +74,14 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
     module.add("Error", module.py().get_type::<Error>())?;
     module.add_class::<doctor::Diagnosis>()?;
+    module.add_class::<dynamics::Trees>()?;
     module.add_class::<model::Model>()?;
     module.add_class::<replay::Tape>()?;
     module.add_class::<scene::Scene>()?;
     module.add_class::<view::View>()?;
     module.add_class::<worlds::Worlds>()?;
     module.add_function(wrap_pyfunction!(bench_worlds, module)?)?;
+    module.add_function(wrap_pyfunction!(cameras::render, module)?)?;
     module.add_function(wrap_pyfunction!(command, module)?)?;
     module.add_function(wrap_pyfunction!(examples, module)?)?;
     module.add_function(wrap_pyfunction!(parse_number, module)?)?;

@@ -3,6 +3,8 @@
 use pyo3::prelude::*;
 use taut_scene::{Assembly, AxisId, Body, Engine, Precision, Settings, SimError, Solver};
 
+use crate::cameras::LazyRenderer;
+use crate::dynamics::TreeCache;
 use crate::refused;
 use crate::scene::Scene;
 
@@ -19,6 +21,8 @@ pub struct Model {
     /// How many of the scene's last bodies were added while it ran.
     #[pyo3(get)]
     added_bodies: usize,
+    pub trees: TreeCache,
+    pub renderer: LazyRenderer,
 }
 
 impl Model {
@@ -44,7 +48,15 @@ impl Model {
     pub fn with_body(&self, body: &Body) -> Self {
         let mut scene = self.scene.clone();
         scene.add_body(body.clone());
-        Self { scene, axes: self.axes.clone(), added_bodies: self.added_bodies + 1, ..*self }
+        let renderer = self.renderer.for_scene(&scene);
+        Self {
+            scene,
+            renderer,
+            trees: TreeCache::default(),
+            axes: self.axes.clone(),
+            added_bodies: self.added_bodies + 1,
+            ..*self
+        }
     }
 }
 
@@ -92,7 +104,15 @@ impl Model {
         }
         let precision = if double { Precision::F64 } else { Precision::F32 };
         let added_bodies = added_bodies.min(scene.bodies.len());
-        Ok(Self { dt: scene.dt.unwrap_or(taut_scene::Scene::DEFAULT_DT), scene, precision, axes, added_bodies })
+        Ok(Self {
+            dt: scene.dt.unwrap_or(taut_scene::Scene::DEFAULT_DT),
+            scene,
+            precision,
+            axes,
+            added_bodies,
+            trees: TreeCache::default(),
+            renderer: LazyRenderer::default(),
+        })
     }
 
     /// The precision, as pickles store it.
@@ -128,6 +148,11 @@ impl Model {
     /// Each one's name, and how many numbers it gives.
     fn sensors(&self) -> Vec<(&str, usize)> {
         self.scene.rig.sensors.iter().map(|sensor| (sensor.name.as_str(), sensor.width())).collect()
+    }
+
+    /// Each one's name, width and height.
+    fn cameras(&self) -> Vec<(&str, u32, u32)> {
+        self.scene.rig.cameras.iter().map(|camera| (camera.name.as_str(), camera.size[0], camera.size[1])).collect()
     }
 
     fn keyframe_names(&self) -> Vec<&str> {

@@ -28,7 +28,7 @@ type Stored = (Py<Model>, Vec<u8>, u64, Vec<Push>);
 
 #[pyclass(module = "taut._native")]
 pub struct Worlds {
-    pool: Pool,
+    pub pool: Pool,
     /// Only a lone world has any.
     observers: Observers,
     viewer: Option<Viewer>,

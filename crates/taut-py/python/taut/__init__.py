@@ -5,7 +5,9 @@ quaternions are w, x, y, z, and vectors are in the world frame.
 """
 
 from ._batch import Batch
+from ._cameras import Images
 from ._doctor import Diagnosis, doctor
+from ._dynamics import IkSolution, Multibody
 from ._errors import BudgetWarning, DivergenceError, Error, SceneWarning, SweepError
 from ._native import VERSION, examples
 from ._properties import ActuatorProperties, BodyProperties, JointProperties
@@ -28,7 +30,10 @@ __all__ = [
     "DivergenceError",
     "Error",
     "Hits",
+    "IkSolution",
+    "Images",
     "JointProperties",
+    "Multibody",
     "Replay",
     "Report",
     "Scene",

@@ -22,6 +22,8 @@ class Layout:
         self.actuators = Names("actuator", model.actuator_names())
         self.sensors = Names("sensor", [name for name, _ in model.sensors()])
         self.sensor_widths = tuple(width for _, width in model.sensors())
+        self.cameras = Names("camera", [name for name, *_ in model.cameras()])
+        self.camera_sizes = tuple((width, height) for _, width, height in model.cameras())
         self.keyframes = tuple(model.keyframe_names())
         self.dt = model.dt
 

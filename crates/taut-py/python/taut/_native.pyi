@@ -18,12 +18,14 @@ __all__ = [
     "Model",
     "Scene",
     "Tape",
+    "Trees",
     "View",
     "Worlds",
     "bench_worlds",
     "command",
     "examples",
     "parse_number",
+    "render",
     "suggest",
     "write_file",
 ]
@@ -39,6 +41,9 @@ def examples() -> list[str]:
     """The names of the built-in scenes."""
 
 def parse_number(text: str) -> float | None: ...
+def render(
+    worlds: Worlds, copies: list[int], camera: str, size: tuple[int, int]
+) -> tuple[NDArray[np.uint8], NDArray[np.float32], NDArray[np.int32], _Floats]: ...
 def suggest(given: str, known: list[str]) -> str: ...
 def write_file(path: _Path, contents: bytes) -> None: ...
 
@@ -67,6 +72,7 @@ class Model:
     def all_joint_names(self) -> list[str]: ...
     def actuator_names(self) -> list[str]: ...
     def sensors(self) -> list[tuple[str, int]]: ...
+    def cameras(self) -> list[tuple[str, int, int]]: ...
     def keyframe_names(self) -> list[str]: ...
     def control_limits(self) -> list[list[float]]: ...
     def gear_ratios(self) -> list[list[float]]: ...
@@ -96,6 +102,23 @@ class View:
     @property
     def url(self) -> str: ...
     def close(self) -> None: ...
+
+@final
+class Trees:
+    def __new__(cls, model: Model, member: int | None) -> Self: ...
+    def coordinates(self) -> list[tuple[str, bool]]: ...
+    def query(
+        self, worlds: Worlds, copies: list[int], quantity: str, state: _Parts, body: int, given: _Floats | None
+    ) -> _Floats: ...
+    def inverse_kinematics(
+        self,
+        worlds: Worlds,
+        copies: list[int],
+        state: _Parts,
+        bodies: list[int],
+        targets: _Parts,
+        options: tuple[list[int] | None, float, int, int],
+    ) -> _Floats: ...
 
 @final
 class Worlds:

@@ -14,7 +14,9 @@ from ._arguments import flag, number
 from ._errors import Error, warn
 
 StrPath: TypeAlias = str | os.PathLike[str]
-Section: TypeAlias = Literal["body", "joint", "coupling", "hair", "include", "stack", "pyramid", "wall", "grid", "rope"]
+Section: TypeAlias = Literal[
+    "body", "joint", "coupling", "sensor", "camera", "hair", "include", "stack", "pyramid", "wall", "grid", "rope"
+]
 
 
 def _caller(depth: int) -> str:

@@ -10,6 +10,8 @@ from . import _native
 from ._actuators import Actuators
 from ._arguments import Choice, Floats, floats, number, spread, whole_number
 from ._arrays import Layout
+from ._cameras import Cameras
+from ._dynamics import Dynamics
 from ._edits import Edits
 from ._errors import Error
 from ._properties import Properties
@@ -81,7 +83,7 @@ def check_steps(steps: object) -> int:
     return whole_number("steps", steps, 0, MOST_STEPS)
 
 
-class State(Actuators, Properties, Edits):
+class State(Actuators, Cameras, Dynamics, Properties, Edits):
     """What `World` and `Batch` share.
 
     `bodies` and `joints` take a name or an index, a list of them, a pattern such as `"*_FOOT"`, or None for all. A
