@@ -85,7 +85,8 @@ impl Conservation {
             let body = &scene.bodies[index];
             let is_undamped = body.linear_damping == 0.0
                 && body.angular_damping == 0.0
-                && scene.rig.drag_boxes.iter().all(|drag| drag.body != index);
+                && scene.rig.drag_boxes.iter().all(|drag| drag.body != index)
+                && scene.rig.actuators.iter().filter_map(|own| own.adhesion).all(|pad| pad.body != index);
             linkage.keeps_energy &= is_undamped;
             linkage.keeps_momentum &= is_undamped && body.gravity_scale == 1.0;
             linkage.bodies.push(index);

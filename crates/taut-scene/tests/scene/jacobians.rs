@@ -2,7 +2,7 @@ use taut_scene::{Joint, JointKind, Pose};
 
 use crate::{Dice, assert_near};
 
-const KINDS: [JointKind; 12] = [
+pub const KINDS: [JointKind; 12] = [
     JointKind::Weld,
     JointKind::Hinge,
     JointKind::Slider,

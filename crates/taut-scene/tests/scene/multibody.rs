@@ -4,21 +4,8 @@ use taut_scene::{
     Axis, Body, Inertial, Joint, JointKind, Mat3, Multibody, MultibodyState, Pose, Quat, Scene, Twist, Vec3,
 };
 
+use crate::jacobians::KINDS;
 use crate::{Dice, assert_near};
-
-const KINDS: [JointKind; 11] = [
-    JointKind::Weld,
-    JointKind::Hinge,
-    JointKind::Slider,
-    JointKind::Ball,
-    JointKind::Universal,
-    JointKind::Cylindrical,
-    JointKind::Planar,
-    JointKind::PointOnLine,
-    JointKind::Cone { swing: 1.0 },
-    JointKind::Screw { pitch: 0.3 },
-    JointKind::General,
-];
 
 /// The step of the differences, in s.
 const STEP: f64 = 1e-4;
@@ -43,14 +30,15 @@ pub fn two_link_arm() -> Scene {
 /// A branching tree with every kind of joint, some of them from child to parent. Odd seeds have a floating base.
 pub fn random_tree(dice: &mut Dice, seed: usize) -> Scene {
     let mut scene = Scene::default();
-    for index in 0..=KINDS.len() {
+    let kinds: Vec<JointKind> = KINDS.into_iter().filter(|&kind| kind != JointKind::Distance).collect();
+    for index in 0..=kinds.len() {
         let mut body = Body::dynamic(format!("link{index}"));
         let inertia = Mat3::diagonal(dice.vector() * 0.1 + Vec3::splat(0.3)).rotated(dice.pose().rotation);
         body.inertial = Some(Inertial { mass: 2.0 + dice.number(), center: dice.vector(), inertia });
         body.gravity_scale = 1.0 + 0.5 * dice.number();
         body.pose = dice.pose();
         let body = scene.add_body(body);
-        let kind = KINDS[(index + seed) % KINDS.len()];
+        let kind = kinds[(index + seed) % kinds.len()];
         let parent = index.checked_sub(1 + usize::from(index > 2 && dice.number() > 0.3));
         let frame = dice.pose();
         let name = format!("joint{index}");
