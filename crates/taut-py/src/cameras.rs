@@ -43,6 +43,8 @@ fn picture(member: &Member, name: &str, size: [u32; 2]) -> Result<(Image, f64), 
 }
 
 /// The colours, depths and bodies of each copy's pixels, and its camera's position, orientation and focal length.
+type Pictures<'py> = (Flat<'py, u8>, Flat<'py, f32>, Flat<'py, i32>, Flat<'py>);
+
 #[pyfunction]
 pub fn render<'py>(
     py: Python<'py>,
@@ -50,7 +52,7 @@ pub fn render<'py>(
     copies: Vec<usize>,
     camera: &str,
     size: [u32; 2],
-) -> PyResult<(Flat<'py, u8>, Flat<'py, f32>, Flat<'py, i32>, Flat<'py>)> {
+) -> PyResult<Pictures<'py>> {
     let pictures = py.detach(|| worlds.pool.each(&copies, 1, |member, _| picture(member, camera, size)))?;
     let pixels = pictures.iter().map(|(image, _)| image.depth.len()).sum();
     let mut color = Vec::with_capacity(pixels);
