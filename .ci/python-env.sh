@@ -7,7 +7,7 @@ mkdir -p "$target"
     flock 9
     [ -x "$venv/bin/pip" ] || python3 -m venv "$venv"
     if ! cmp -s .ci/requirements.txt "$venv/requirements.txt"; then
-        "$venv/bin/pip" install --quiet --disable-pip-version-check --no-compile -r .ci/requirements.txt
+        "$venv/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile -r .ci/requirements.txt
         cp .ci/requirements.txt "$venv"
     fi
 ) 9>"$venv.lock"
