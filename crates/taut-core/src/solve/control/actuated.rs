@@ -4,6 +4,8 @@
 //! is solved in joint space wherever that can be done. A linkage that is left to itself is not: there the sparse solver's
 //! freedom from drift counts for more, and so does the even way in which it shares a load among redundant contacts.
 
+use std::cell::RefCell;
+
 use super::energy;
 use super::island::{HOLD, Joints};
 use crate::Real;
@@ -11,10 +13,15 @@ use crate::cache::IslandHistory;
 use crate::model::{Drive, Motor};
 use crate::solve::joint_space::{Failure, JointSpaceIsland};
 use crate::solve::subset::Subset;
-use crate::solve::{Problem, Solution};
+use crate::solve::{Notice, Problem, Solution};
 
 /// The steps for which the sparse solver takes over after a failure. It too finds its own contacts.
 const COVER: u8 = 2;
+
+thread_local! {
+    /// All worlds share it, so that it stays in the cache while a thread steps many copies of a robot in turn.
+    static SOLVER: RefCell<Box<JointSpaceIsland>> = RefCell::default();
+}
 
 pub(super) fn is_due(problem: &Problem, island: usize, joints: Joints, history: &IslandHistory) -> bool {
     let pushes = |drive: &Drive| drive.is_springy_servo() || matches!(drive.motor, Motor::Force(_));
@@ -25,16 +32,21 @@ pub(super) fn is_due(problem: &Problem, island: usize, joints: Joints, history: 
 
 /// Solves an island that is all of the `subset`, and returns whether it could.
 pub(super) fn solve(
-    solver: &mut JointSpaceIsland,
     problem: &Problem,
     solution: &mut Solution,
     subset: &mut Subset,
     budget: u64,
+    notices: &mut Vec<Notice>,
 ) -> bool {
-    if let Err(failure) = solver.solve(problem, solution, subset, budget) {
-        solution.records[0].history.next_in_joint_space = if failure == Failure::Unsuited { HOLD } else { COVER };
+    let outcome = SOLVER.with_borrow_mut(|solver| {
+        solver.solve(problem, solution, subset, budget)?;
+        notices.append(&mut solver.notices);
+        Ok(solver.lost as Real)
+    });
+    let Ok(lost) = outcome else {
+        solution.records[0].history.next_in_joint_space = if outcome == Err(Failure::Unsuited) { HOLD } else { COVER };
         return false;
-    }
+    };
     for &slot in problem.slots {
         let cache = solution.body(slot);
         cache.loaded_steps = 0;
@@ -47,6 +59,6 @@ pub(super) fn solve(
     record.searches = true;
     record.history.gained = 0.0;
     record.history.overlap = 0.0;
-    energy::note_loss(&mut record.history, solver.lost as Real, problem.timing.dt);
+    energy::note_loss(&mut record.history, lost, problem.timing.dt);
     true
 }

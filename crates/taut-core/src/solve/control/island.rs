@@ -12,7 +12,6 @@ use crate::lanes::{Four, Lanes};
 use crate::math::Num;
 use crate::model::{Drive, Solver};
 use crate::solve::direct::{DirectIsland, FEWEST_ITERATIONS};
-use crate::solve::joint_space::JointSpaceIsland;
 use crate::solve::notice::Notice;
 use crate::solve::tolerance::Tolerances;
 use crate::solve::{Problem, Solution};
@@ -115,7 +114,6 @@ pub(super) fn signature(island: &Island) -> u8 {
 #[derive(Default)]
 pub(super) struct IslandControl {
     pub direct: DirectIsland,
-    joint_space: JointSpaceIsland,
     estimator: LoadEstimator,
     inspector: Inspector,
     terms: Vec<Energies<Real>>,
@@ -129,8 +127,8 @@ impl IslandControl {
         if actuated::is_due(problem, 0, joints, &solution.records[0].history) {
             self.direct.subset.take_all(problem);
             let budget = Budget::new(problem, 0, joints).step;
-            if actuated::solve(&mut self.joint_space, problem, solution, &mut self.direct.subset, budget) {
-                return self.notices.append(&mut self.joint_space.notices);
+            if actuated::solve(problem, solution, &mut self.direct.subset, budget, &mut self.notices) {
+                return;
             }
         }
         let IslandRecord { history, needs_direct, is_loaded, .. } = &mut solution.records[0];

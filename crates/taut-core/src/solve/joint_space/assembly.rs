@@ -14,6 +14,7 @@ use crate::solve::block;
 use crate::solve::subset::Subset;
 use crate::solve::tolerance::Tolerances;
 use crate::solve::{Problem, Solution};
+use crate::threads::prefetch;
 
 const AXES: [V; 3] = [V::new(1.0, 0.0, 0.0), V::new(0.0, 1.0, 0.0), V::new(0.0, 0.0, 1.0)];
 const SLIDES: u8 = 0b000_111;
@@ -74,6 +75,9 @@ impl Assembler {
         for &index in subset.constraints.iter().take_while(|&&index| !problem.constraints[index].class.is_contact()) {
             let joint = &problem.context.joints[problem.constraints[index].slot as usize];
             is_supported(joint).then_some(())?;
+            if let Some(axis) = free_axis(joint) {
+                prefetch(joint.drive(axis), 0..2);
+            }
             if joint.relation.is_none() {
                 let places = [0, 1].map(|side| subset.place(joint.bodies[side]).min(ground));
                 for place in places {
@@ -92,6 +96,7 @@ impl JointSpaceIsland {
     pub(super) fn assemble(&mut self, problem: &Problem, solution: &Solution, subset: &Subset) -> Option<()> {
         let context = &problem.context;
         (subset.bodies.len() < MOST_FREEDOMS).then_some(())?;
+        subset.bodies.iter().for_each(|&slot| context.bodies.prefetch(slot));
         self.assembler.list_edges(problem, subset)?;
         let count = subset.bodies.len();
         self.linkage.start(context.bodies.get(subset.bodies[0]).state.position, count);
