@@ -158,7 +158,7 @@ def main() -> None:
     parser.add_argument("--h1", type=Path, help="h1_2_simplified.urdf, from unitree_ros")
     parser.add_argument("--menagerie", type=Path, help="the folder of MuJoCo Menagerie")
     parser.add_argument("--copies", type=int, default=64)
-    parser.add_argument("--repeats", type=int, default=9)
+    parser.add_argument("--repeats", type=int, default=5)
     args = parser.parse_args()
     if not (args.anymal or args.h1 or args.menagerie) or min(args.copies, args.repeats) < 1:
         parser.error("give at least one robot, and numbers of at least 1")
