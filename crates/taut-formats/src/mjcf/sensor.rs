@@ -58,7 +58,14 @@ impl<'d> Model<'d> {
             let mount = if tag.starts_with("frame") {
                 self.object(given, ["objtype", "objname"])?
             } else if tag.starts_with("subtree") {
-                Mount { body: *self.bodies.find(given.require("body")?)?, pose: Pose::IDENTITY }
+                let body = *self.bodies.find(given.require("body")?)?;
+                // A scene's subtrees follow its joints, and none leads to a free or a fixed body.
+                let mut children =
+                    self.links.iter().enumerate().filter(|&(own, link)| own != body && link.parent == body);
+                if children.any(|(_, link)| link.joint.is_none()) {
+                    return Ok(None);
+                }
+                Mount { body, pose: Pose::IDENTITY }
             } else {
                 self.sites.find(given.require("site")?)?.0
             };

@@ -228,3 +228,14 @@ fn a_whole_model_survives_toml() {
     assert_eq!(&again.rig, rig);
     assert_eq!(to_toml(&again).unwrap(), text);
 }
+
+#[test]
+fn a_subtree_sensor_that_would_miss_free_bodies_is_left_out_with_a_warning() {
+    let loaded = folder(
+        r#"<worldbody><body name="ball"><freejoint/><geom size="1"/><body><geom size="1"/></body></body></worldbody>
+        <sensor><subtreecom name="all" body="world"/><subtreecom name="own" body="ball"/></sensor>"#,
+    )
+    .load("m.xml");
+    assert_eq!(loaded.scene.rig.sensors.iter().map(|sensor| sensor.name.as_str()).collect::<Vec<_>>(), ["own"]);
+    assert!(warnings(&loaded).contains("<subtreecom>"));
+}
