@@ -254,6 +254,53 @@ fn a_coupled_gripper_holds_a_box_by_friction_without_creep() {
 }
 
 #[test]
+fn a_rough_pusher_neither_presses_a_box_down_nor_lifts_it() {
+    let mut random = Random(2);
+    for _ in 0..40 {
+        let friction = random.between(0.1, 0.9) as Real;
+        let force = friction * 5.0 * G as Real + random.between(3.0, 25.0) as Real;
+        let gap = random.between(0.0, 0.1);
+        let mut world = world(awake());
+        add(&mut world, BodyDef::fixed(), ColliderDef::plane().friction(friction));
+        let pusher = add(&mut world, BodyDef::dynamic().at([0.0, 0.0, 0.15]), ColliderDef::cuboid([0.2; 3]).mass(1.0));
+        let shape = ColliderDef::cuboid([0.4; 3]).mass(5.0).friction(friction);
+        let pushed = add(&mut world, BodyDef::dynamic().at([0.3 + gap, 0.0, 0.2]), shape);
+        let slider = JointDef::slider(BodyId::WORLD, pusher).axis([1.0, 0.0, 0.0]);
+        world.add_joint(slider.drive(Axis::Z, Drive::FREE.with_force(force))).unwrap();
+        run(&mut world, 0.5);
+        let before = velocity(&world, pushed).x;
+        run(&mut world, 0.5);
+        assert_in_joint_space(&world);
+        let exact = (force as f64 - friction as f64 * 5.0 * G) / 6.0;
+        assert_near(2.0 * (velocity(&world, pushed).x - before), exact, 0.03);
+    }
+}
+
+#[test]
+fn a_cart_s_unsprung_wheels_bear_what_equal_springs_would() {
+    for offset in [0.0, 0.1, -0.25] {
+        let mut world = world(awake());
+        floor(&mut world);
+        let shape = ColliderDef::cuboid([1.0, 0.4, 0.1]).mass(10.0);
+        let cart = add(&mut world, BodyDef::dynamic().at([offset, 0.5 * offset, 0.2]).group(1), shape);
+        let wheels = [[0.4, 0.3], [0.4, -0.3], [-0.4, 0.3], [-0.4, -0.3]].map(|[x, y]| {
+            let wheel =
+                add(&mut world, BodyDef::dynamic().at([x, y, 0.2]).group(1), ColliderDef::sphere(0.2).mass(1.0));
+            let hinge = JointDef::hinge(cart, wheel).at([x, y, 0.2]).axis([0.0, 1.0, 0.0]);
+            (world.add_joint(hinge.drive(TURN, Drive::FREE.with_force(0.0))).unwrap(), x, y)
+        });
+        run(&mut world, 0.3);
+        assert_in_joint_space(&world);
+        for (joint, x, y) in wheels {
+            let share = 0.25 + offset * x / (4.0 * 0.16) + 0.5 * offset * y / (4.0 * 0.09);
+            let force = world.joint(joint).unwrap().force();
+            assert_near(force.z.abs(), (10.0 * G * share).abs(), 0.1);
+            assert_near(force.y, 0.0, 0.1);
+        }
+    }
+}
+
+#[test]
 fn a_ball_that_a_robot_has_struck_does_not_enter_the_wall_behind_it() {
     for wall in (0..20).map(|index| 0.5 + 0.05 * f64::from(index)) {
         let mut world = world(weightless());

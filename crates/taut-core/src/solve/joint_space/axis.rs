@@ -227,6 +227,15 @@ impl DrivenAxis {
         self.kinks.solve(rate - inverse_mass * impulse, inverse_mass)
     }
 
+    /// The impulses between which it stays at a rate, if that is `near` a kink.
+    #[inline(always)]
+    pub fn holding_impulses(&self, rate: f64, near: f64) -> Option<[f64; 2]> {
+        let [(faster, valid), (slower, _)] = [rate + near, rate - near].map(|rate| self.kinks.piece(rate));
+        let least = if rate + near > self.kinks.range[1] { ANY[0] } else { faster.at(rate) };
+        let most = if rate - near < self.kinks.range[0] { ANY[1] } else { slower.at(rate) };
+        (least < most && (rate - near < valid[0] || rate + near > valid[1])).then_some([least, most])
+    }
+
     /// Ends a kick. Returns the work that it did, and what it took or gave for good.
     #[inline(always)]
     pub fn finish(&mut self, freedom: &Freedom, h: f64) -> [f64; 2] {

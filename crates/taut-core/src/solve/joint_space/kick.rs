@@ -35,13 +35,17 @@ pub(super) struct Tuning {
 
 impl Tuning {
     /// The speed below which a point pushes. It may close its gap by the next kick.
+    ///
+    /// Within the slop all points have one target, since redundant ones with different targets would load friction to its limit.
+    /// Overlap is aimed at zero, so that it gets there soon.
     #[inline(always)]
     fn target(&self, contact: &Contact, point: usize) -> f64 {
         let gap = contact.gaps[point];
-        if gap > 0.0 {
-            return -gap * (1.0 / self.h);
+        match gap {
+            _ if gap.abs() <= self.slop * contact.thickness => 0.0,
+            _ if gap > 0.0 => -gap * (1.0 / self.h),
+            _ => (-gap * self.recovery).at_most(contact.push_speed),
         }
-        ((-gap - self.slop * contact.thickness) * self.recovery).at_least(0.0).at_most(contact.push_speed)
     }
 }
 
@@ -76,10 +80,10 @@ impl JointSpaceIsland {
         }
     }
 
-    /// After [`start_warm`](Self::start_warm). Returns how far its rows are from solved, over what is allowed.
+    /// After [`start_warm`](Self::start_warm). It `evens_out` redundant forces if asked. Returns how far its rows are from solved, over what is allowed.
     #[inline(always)]
-    pub(super) fn finish_kick<S: Simd>(&mut self, s: S, tuning: &Tuning) -> Real {
-        let error = self.solve_rows(s, tuning);
+    pub(super) fn finish_kick<S: Simd>(&mut self, s: S, tuning: &Tuning, evens_out: bool) -> Real {
+        let error = self.solve_rows(s, tuning, evens_out);
         self.account(tuning.h);
         error
     }
@@ -103,12 +107,14 @@ impl JointSpaceIsland {
     }
 
     #[inline(always)]
-    fn solve_rows<S: Simd>(&mut self, s: S, tuning: &Tuning) -> Real {
+    fn solve_rows<S: Simd>(&mut self, s: S, tuning: &Tuning, evens_out: bool) -> Real {
         let [finest, coarsest] = tuning.bounds;
         let mut aim = finest;
         let mut residual = 0.0;
         for round in 0..MOST_ROUNDS {
-            if !self.add_violated(tuning, aim as f64) && round > 0 {
+            // A point that only touches may be due a share of the load.
+            let allowed = if evens_out && round == 0 { -LENIENCE * aim } else { aim };
+            if !self.add_violated(tuning, allowed as f64) && round > 0 {
                 return if residual <= LENIENCE * aim { 0.0 } else { residual / (LENIENCE * aim) };
             }
             self.make_rows(tuning);
@@ -125,7 +131,7 @@ impl JointSpaceIsland {
                 break;
             }
             let sweeps;
-            (residual, sweeps) = rows.solve(s, axes, |first| {
+            (residual, sweeps) = rows.solve(s, axes, evens_out, |first| {
                 aim = aim.at_least(tuning.share * first).at_most(coarsest);
                 aim
             });

@@ -5,6 +5,7 @@
 //!
 //! - `linkage` is the kinematics, which `assembly` finds from the bodies, and `articulated` the dynamics.
 //! - `axis` and `contact` are the laws of drives and of contact, and `rows` solves those together on their `delassus` matrix.
+//!   Where they are redundant it takes out their `self_stress`.
 //! - `proximity` and `detection` keep the contacts up to date, and `kick` changes the velocities.
 //! - `step` takes a step, `finish` checks it, and `store` gives it back.
 
@@ -19,6 +20,7 @@ mod kick;
 mod linkage;
 mod proximity;
 mod rows;
+mod self_stress;
 mod step;
 mod store;
 

@@ -173,7 +173,7 @@ impl JointSpaceIsland {
             let allowed = tolerances.contact_work(start.in_play, self.dissipated, start.lost);
             error.note(Signal::ContactMotion, (work * allowed.reciprocal_or_zero()) as Real, slot(place));
             self.start_warm(h);
-            error.note(Signal::Residual, self.finish_kick(s, &tuning), key);
+            error.note(Signal::Residual, self.finish_kick(s, &tuning, substep + 1 == substeps), key);
             if error.ratio > 1.0 {
                 return Some(error);
             }

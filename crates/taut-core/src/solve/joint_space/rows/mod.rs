@@ -3,11 +3,14 @@
 //! Between sweeps it goes on along the conjugate direction, after Silcowitz-Hansen, Niebe and Erleben, "A nonsmooth nonlinear
 //! conjugate gradient method for interactive contact force problems" (2010). That serves a light hand under a heavy arm.
 
+mod even;
+
 use std::ops::Range;
 
 use super::articulated::Articulated;
 use super::axis::DrivenAxis;
 use super::delassus::{Column, Delassus, Jacobian};
+use super::self_stress::SelfStresses;
 use crate::constraint::friction;
 use crate::lanes::{LANES, Simd, Wide};
 use crate::math::{Num, Sym3};
@@ -44,6 +47,10 @@ struct Group {
     /// The inverse of its first row's entry, and that of the sum of its friction's.
     mass: Real,
     sliding_mass: Real,
+    /// While impulses are evened out: whether a point sticks, the impulses between which a drive holds, and its margin to those.
+    sticks: bool,
+    bounds: [Real; 2],
+    last_margin: Real,
 }
 
 #[derive(Default)]
@@ -59,6 +66,7 @@ pub(super) struct Rows {
     firsts: [Column; 2],
     lasts: [Column; 2],
     directions: [Column; 2],
+    stresses: SelfStresses,
 }
 
 impl Rows {
@@ -76,7 +84,17 @@ impl Rows {
     #[inline(always)]
     pub fn begin(&mut self, law: Law) {
         let block = Sym3::default();
-        self.groups.push(Group { law, first: self.len(), block, inverse: block, mass: 0.0, sliding_mass: 0.0 });
+        self.groups.push(Group {
+            law,
+            first: self.len(),
+            block,
+            inverse: block,
+            mass: 0.0,
+            sliding_mass: 0.0,
+            sticks: false,
+            bounds: [Real::NEG_INFINITY, Real::INFINITY],
+            last_margin: 0.0,
+        });
     }
 
     /// Adds a row whose `impulse` has been applied already.
@@ -116,7 +134,13 @@ impl Rows {
 
     /// Sweeps until no row is off by more than `aim` gives for the first sweep's error. Returns the error, in m/s, and the sweeps.
     #[inline(always)]
-    pub fn solve<S: Simd>(&mut self, s: S, axes: &[DrivenAxis], mut aim: impl FnMut(Real) -> Real) -> (Real, u64) {
+    pub fn solve<S: Simd>(
+        &mut self,
+        s: S,
+        axes: &[DrivenAxis],
+        mut evens_out: bool,
+        mut aim: impl FnMut(Real) -> Real,
+    ) -> (Real, u64) {
         let batches = self.len().div_ceil(LANES);
         for (part, now) in [&self.impulses, &self.speeds].into_iter().enumerate() {
             for batch in 0..batches {
@@ -131,9 +155,15 @@ impl Rows {
             let residual = self.sweep(s, axes);
             goal = if sweeps == 0 { aim(residual) } else { goal };
             sweeps += 1;
-            let goes_on = residual > goal && sweeps < MOST_SWEEPS;
-            if !goes_on {
+            if sweeps == MOST_SWEEPS {
                 return (residual, sweeps);
+            }
+            if residual <= goal {
+                if !std::mem::take(&mut evens_out) || !self.even_out(s, axes, goal) {
+                    return (residual, sweeps);
+                }
+                // Sliding friction follows the new pushes.
+                last_square = 0.0;
             }
             last_square = self.accelerate(s, last_square);
         }
