@@ -168,11 +168,11 @@ impl Assembly {
 
     /// An axis that is coupled to one that cannot move is locked instead.
     fn add_couplings(&mut self, source: &Scene) {
-        for differential in source.couplings.iter().filter(|coupling| coupling.second_leader.is_some()) {
+        for differential in source.couplings.iter().filter(|coupling| !coupling.is_one_to_one()) {
             self.add_differential(source, differential);
         }
         let renumbered = |id: AxisId| self.joints[id.joint].map(|joint| AxisId { joint, ..id });
-        for coupling in source.couplings.iter().filter(|coupling| coupling.second_leader.is_none()) {
+        for coupling in source.couplings.iter().filter(|coupling| coupling.is_one_to_one()) {
             let stuck = match (renumbered(coupling.leader), renumbered(coupling.follower)) {
                 (Some(leader), Some(follower)) => {
                     self.scene.couplings.push(Coupling { leader, follower, ..*coupling });
@@ -199,11 +199,16 @@ impl Assembly {
                 None => total -= coefficient * source.joint_position(id).unwrap_or(0.0),
             }
         }
-        self.scene.couplings.extend(Coupling::of_sum(&terms, total));
+        let range = [total - differential.play, total + differential.play];
+        self.scene.couplings.extend(Coupling::of_sum(&terms, range));
         if let [(id, coefficient)] = terms[..] {
-            let at = total / coefficient;
+            let [a, b] = range.map(|total| total / coefficient);
             let axis = &mut self.scene.joints[id.joint].axes[id.axis];
-            *axis = Axis { start: axis.start, ..Axis::limited(at, at) };
+            if a == b {
+                *axis = Axis { start: axis.start, ..Axis::limited(a, a) };
+            } else {
+                [axis.lower, axis.upper] = [axis.lower, axis.upper].map(|limit| limit.clamp(a.min(b), a.max(b)));
+            }
         }
     }
 

@@ -123,6 +123,7 @@ impl Scene {
     }
 
     fn remove_limits(&mut self) {
+        self.couplings.retain(|coupling| coupling.play == 0.0);
         let in_tendons = self.rig.tendons.iter().flat_map(|tendon| &tendon.transmission);
         let in_tendons: BTreeSet<usize> = in_tendons.map(|term| term.0.joint).collect();
         for (index, joint) in self.joints.iter_mut().enumerate() {

@@ -208,20 +208,24 @@ pub struct Coupling {
     /// For a differential, a further axis on the right of the equation, and its ratio. The three joints may have four
     /// bodies between them.
     pub second_leader: Option<(AxisId, f64)>,
+    /// How far the follower may stray either way before it is stopped, in m or rad: half of a gear's backlash.
+    pub play: f64,
 }
 
 impl Coupling {
     /// Keeps follower = ratio × leader + offset.
     pub const fn new(leader: AxisId, follower: AxisId, ratio: f64, offset: f64) -> Self {
-        Self { leader, follower, ratio, offset, second_leader: None }
+        Self { leader, follower, ratio, offset, second_leader: None, play: 0.0 }
     }
 
-    /// Keeps the sum of each position times its coefficient at `total`. `None` unless there are two or three terms.
-    pub fn of_sum(terms: &[(AxisId, f64)], total: f64) -> Option<Self> {
+    /// Keeps the sum of each position times its coefficient within a range. `None` unless there are two or three terms.
+    pub fn of_sum(terms: &[(AxisId, f64)], [least, most]: [f64; 2]) -> Option<Self> {
         let (&(follower, scale), others) = terms.split_first().filter(|_| terms.len() <= 3)?;
         let mut leaders = others.iter().map(|&(axis, coefficient)| (axis, -coefficient / scale));
         let (leader, ratio) = leaders.next()?;
-        Some(Self { leader, follower, ratio, offset: total / scale, second_leader: leaders.next() })
+        let offset = 0.5 * (least + most) / scale;
+        let play = 0.5 * (most - least) / scale.abs();
+        Some(Self { leader, follower, ratio, offset, second_leader: leaders.next(), play })
     }
 
     /// Its axes, each with its coefficient in the sum that equals `offset`.
@@ -238,9 +242,14 @@ impl Coupling {
         self.second_leader.iter_mut().for_each(|(axis, _)| axis.joint += first_joint);
     }
 
+    /// Whether its leader alone fixes its follower.
+    pub fn is_one_to_one(&self) -> bool {
+        self.second_leader.is_none() && self.play == 0.0
+    }
+
     /// Given the position of one of its axes, the other axis and the position that this forces on it.
     pub(crate) fn other_side(&self, axis: AxisId, position: f64) -> Option<(AxisId, f64)> {
-        if self.second_leader.is_some() {
+        if !self.is_one_to_one() {
             None
         } else if axis == self.leader {
             Some((self.follower, self.ratio * position + self.offset))

@@ -96,6 +96,7 @@ impl Scene {
                 require(id != coupling.leader && id != coupling.follower, "the second leader", id, "a third axis")?;
                 positive("the size of the second ratio", ratio.abs())?;
             }
+            at_least_zero("play", coupling.play)?;
             finite("ratio", coupling.ratio).and(finite("offset", coupling.offset))?;
         }
         Ok(())

@@ -130,6 +130,19 @@ fn a_fixed_tendon_passes_on_an_actuator_and_a_spring() {
 }
 
 #[test]
+fn a_tendon_s_limits_stop_the_sum_of_its_joints() {
+    let rest = r#"<tendon><fixed name="t" range="-0.25 0.5"><joint joint="a" coef="1"/><joint joint="b" coef="2"/></fixed></tendon>
+        <actuator><motor tendon="t"/></actuator>"#;
+    let folder = model(&(slider("a", "") + &slider("b", "")), &format!("{WEIGHTLESS}{rest}"));
+    for (control, length) in [(5, 0.5), (-5, -0.25)] {
+        let end = run(&folder, &format!("--duration 2 --control 0={control}"));
+        assert_close(joint(&end, "a", "position"), length / 5.0, 1e-3);
+        assert_close(joint(&end, "b", "position"), 2.0 * length / 5.0, 1e-3);
+    }
+    assert!(joint(&run(&folder, "--duration 2 --control 0=5 --without limits"), "b", "position") > 1.0);
+}
+
+#[test]
 fn a_string_stops_a_ball_unless_limits_are_left_out() {
     let bodies =
         format!(r#"<site name="hook"/><body name="ball" pos="0 0 -0.2"><freejoint/>{BALL}<site name="eye"/></body>"#);

@@ -1,6 +1,7 @@
 //! One equation over up to four bodies: a coupling of joints, an area or a volume.
 
 use super::coordinates;
+use super::limit::Stop;
 use crate::model::{Axis, Joint, JointId, Relation};
 use crate::{Pose, Vec3};
 
@@ -21,7 +22,7 @@ impl RelationRow {
         let [u, v, w] = [1, 2, 3].map(|corner| poses[corner].position - poses[0].position);
         match relation.relation.as_deref() {
             None => {}
-            Some(&Relation::Coupling { axes, ratio, offset, second }) => {
+            Some(&Relation::Coupling { axes, ratio, offset, second, .. }) => {
                 row.value = -offset as f64;
                 row.positions[0] = row.add_axis(relation, poses, joints, axes[0], -ratio as f64, near[0]);
                 row.positions[1] = row.add_axis(relation, poses, joints, axes[1], 1.0, near[1]);
@@ -66,6 +67,15 @@ impl RelationRow {
         self.angular[b] += coordinate.on_b * factor;
         coordinate.value
     }
+}
+
+/// The least and the greatest rate of an `error` that is to stay within `play`, for a time `h`. With no play they are equal.
+#[inline(always)]
+pub fn allowed_rates(error: f64, play: f64, bias_rate: f64, h: f64) -> [f64; 2] {
+    if play == 0.0 {
+        return [-error * bias_rate; 2];
+    }
+    [Stop::Lower, Stop::Upper].map(|stop| stop.target(play + stop.signed(error), bias_rate, h))
 }
 
 /// The places of a coupled joint's two bodies among those of the relation.

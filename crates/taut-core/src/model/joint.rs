@@ -82,8 +82,14 @@ impl Layout {
 #[derive(Clone, Debug)]
 pub enum Relation {
     /// C = follower − ratio × leader − offset, with the leader first in `axes`. A differential takes off a `second` leader
-    /// too, times its own ratio.
-    Coupling { axes: [(JointId, Axis); 2], ratio: Real, offset: Real, second: Option<((JointId, Axis), Real)> },
+    /// too, times its own ratio. It keeps |C| ≤ `play`.
+    Coupling {
+        axes: [(JointId, Axis); 2],
+        ratio: Real,
+        offset: Real,
+        second: Option<((JointId, Axis), Real)>,
+        play: Real,
+    },
     /// C = the area of the triangle of three centres of mass, less `rest`.
     Area { rest: Real },
     /// C = the signed volume of the tetrahedron of four centres of mass, less `rest`.
@@ -91,6 +97,11 @@ pub enum Relation {
 }
 
 impl Relation {
+    /// How far its error may go either way.
+    pub fn play(&self) -> Real {
+        if let Self::Coupling { play, .. } = *self { play } else { 0.0 }
+    }
+
     /// The axes that it couples: the leader, the follower and any second leader.
     pub fn coupled_axes(&self) -> impl Iterator<Item = (JointId, Axis)> + use<> {
         let axes = match *self {

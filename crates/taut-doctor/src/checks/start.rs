@@ -60,7 +60,7 @@ impl Violation {
             let followed = scene.couplings.iter().filter(|c| c.follower == AxisId { joint: constraint.joint, axis });
             let slips = followed.filter_map(|coupling| {
                 let terms = coupling.terms().map(|(id, coefficient)| Some(coefficient * scene.joint_position(id)?));
-                Some((terms.sum::<Option<f64>>()? - coupling.offset).abs())
+                Some((terms.sum::<Option<f64>>()? - coupling.offset).abs() - coupling.play)
             });
             let slip = slips.fold(0.0, f64::max);
             if turns {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::f64::consts::TAU;
 
-use taut_scene::{BodyKind, Coupling, Joint, JointKind, Mount, Pose, Quat, Softness, Transmission};
+use taut_scene::{AxisId, BodyKind, Coupling, Joint, JointKind, Mount, Pose, Quat, Softness, Transmission};
 
 use super::attributes::Attributes;
 use super::{Model, WORLD, name_or, refuse, unsupported};
@@ -78,14 +78,9 @@ impl<'d> Model<'d> {
         let mut terms = Transmission::new();
         for (name, factor) in [(given.require(&format!("{kind}1"))?, 1.0)].into_iter().chain(leader.zip(Some(-ratio))) {
             let own = if kind == "joint" { vec![(self.find_axis(name)?, 1.0)] } else { self.find_plain_tendon(name)? };
-            for (id, coefficient) in own {
-                match terms.iter_mut().find(|term| term.0 == id) {
-                    Some(term) => term.1 += factor * coefficient,
-                    None => terms.push((id, factor * coefficient)),
-                }
-            }
+            terms.extend(own.into_iter().map(|(id, coefficient)| (id, factor * coefficient)));
         }
-        terms.retain(|term| term.1 != 0.0);
+        let terms = gathered(terms);
         let total = self.reference_length(&terms) + constant;
         if let [(id, coefficient)] = terms[..] {
             let axis = &mut self.scene.joints[id.joint].axes[id.axis];
@@ -93,16 +88,33 @@ impl<'d> Model<'d> {
             axis.upper = axis.lower;
             return Ok(());
         }
+        self.keep_within(given.node, "an equality of", &terms, [total; 2])
+    }
+
+    /// Couples the terms of a sum, none of which is zero. `what` names the element in a refusal.
+    pub(super) fn keep_within(&mut self, node: Node, what: &str, terms: &Transmission, range: [f64; 2]) -> Result<()> {
         let joints = terms.iter().map(|term| &self.scene.joints[term.0.joint]);
         let bodies: BTreeSet<usize> = joints.flat_map(|joint| [joint.parent.unwrap_or(WORLD), joint.child]).collect();
-        let coupling = Coupling::of_sum(&terms, total).filter(|_| bodies.len() <= MAX_COUPLED_BODIES);
+        let coupling = Coupling::of_sum(terms, range).filter(|_| bodies.len() <= MAX_COUPLED_BODIES);
         self.scene.couplings.push(coupling.ok_or_else(|| {
-            let problem =
-                format!("taut does not support an equality of {} joints on {} bodies", terms.len(), bodies.len());
-            given.node.error(problem).cure("couple up to three joints, on up to four bodies")
+            let problem = format!("taut does not support {what} {} joints on {} bodies", terms.len(), bodies.len());
+            node.error(problem).cure("couple up to three joints, on up to four bodies")
         })?);
         Ok(())
     }
+}
+
+/// Adds up the terms that have one axis, and leaves out those that come to zero.
+pub(super) fn gathered(terms: impl IntoIterator<Item = (AxisId, f64)>) -> Transmission {
+    let mut sums = Transmission::new();
+    for (id, coefficient) in terms {
+        match sums.iter_mut().find(|term| term.0 == id) {
+            Some(term) => term.1 += coefficient,
+            None => sums.push((id, coefficient)),
+        }
+    }
+    sums.retain(|term| term.1 != 0.0);
+    sums
 }
 
 /// `solref` is a time constant 1 / (ζ ω) and the damping ratio ζ, or else −ω² and −2 ζ ω.

@@ -3,6 +3,7 @@
 use taut_scene::{AxisId, Geometry, Joint, JointKind, Mount, Obstacle, Span, Tendon, Transmission};
 
 use super::attributes::{Attributes, finite_numbers};
+use super::equality::gathered;
 use super::include::Element;
 use super::{Model, WORLD, name_or, refuse, unsupported};
 use crate::Result;
@@ -49,7 +50,7 @@ impl<'d> Model<'d> {
         tendon.stiffness = given.amount("stiffness")?;
         tendon.damping = given.amount("damping")?;
         tendon.rest = self.rest_length(&given, &tendon)?;
-        self.constrain(&given, &tendon.transmission)?;
+        self.constrain(&given, &tendon)?;
         self.scene.rig.tendons.push(tendon);
         Ok(())
     }
@@ -186,27 +187,20 @@ impl<'d> Model<'d> {
         Ok([length.chain(of_path).sum(); 2])
     }
 
-    /// Gives a tendon's limits, friction and armature to its one axis.
-    fn constrain(&mut self, given: &Attributes, terms: &Transmission) -> Result<()> {
+    /// Gives a tendon's limits, friction and armature to its one axis. Limits on several become a coupling with play.
+    fn constrain(&mut self, given: &Attributes, tendon: &Tendon) -> Result<()> {
         let range = given.range("range", "limited")?;
-        let (id, coefficient) = match terms[..] {
-            [(id, coefficient)] if coefficient != 0.0 => (id, coefficient),
-            _ if range.is_some() => {
-                return refuse(
-                    given.require("range")?,
-                    "limits on a tendon that bends or spans several joints",
-                    "limit the joints",
-                );
+        let terms = gathered(tendon.transmission.iter().copied());
+        let [(id, coefficient)] = terms[..] else {
+            for key in ["frictionloss", "armature"] {
+                let what = format!("{key} on a tendon that bends or spans several joints");
+                given.forbid(key, &what, "give it to the joints")?;
             }
-            _ => {
-                return ["frictionloss", "armature"].into_iter().try_for_each(|key| {
-                    given.forbid(
-                        key,
-                        &format!("{key} on a tendon that bends or spans several joints"),
-                        "give it to the joints",
-                    )
-                });
-            }
+            return match range {
+                None => Ok(()),
+                Some(range) if tendon.path.is_empty() => self.keep_within(given.node, "limits over", &terms, range),
+                Some(_) => refuse(given.require("range")?, "limits on a tendon that bends", "limit the joints"),
+            };
         };
         let axis = &mut self.scene.joints[id.joint].axes[id.axis];
         if let Some([a, b]) = range.map(|range| range.map(|length| length / coefficient)) {

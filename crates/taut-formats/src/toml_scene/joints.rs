@@ -41,7 +41,7 @@ pub(super) const KIND_KEYS: Keys = &["type", "swing", "pitch"];
 const PLACE_KEYS: Keys =
     &["name", "parent", "child", "anchor", "parent_anchor", "axis", "x_axis", "parent_frame", "child_frame", "length"];
 
-const COUPLING_KEYS: Keys = &["leader", "follower", "leader_axis", "follower_axis", "ratio", "offset"];
+const COUPLING_KEYS: Keys = &["leader", "follower", "leader_axis", "follower_axis", "ratio", "offset", "play"];
 const SECOND_LEADER_KEYS: Keys = &["second_leader", "second_leader_axis", "second_ratio"];
 
 const KINDS: &[(&str, JointKind)] = &[
@@ -262,6 +262,7 @@ impl<'a> Reader<'a> {
         let ratio = table.read("ratio", Value::number)?.unwrap_or(1.0);
         let offset = table.read("offset", Value::number)?.unwrap_or(0.0);
         let mut coupling = Coupling::new(leader, follower, ratio, offset);
+        coupling.play = table.read("play", Value::at_least_zero)?.unwrap_or(0.0);
         if table.get("second_leader").is_some() {
             let ratio = table.read("second_ratio", Value::number)?.unwrap_or(1.0);
             coupling.second_leader = Some((self.coupled_axis(&table, "second_leader")?, ratio));

@@ -207,8 +207,8 @@ fn what_would_change_the_motion_is_refused_by_name() {
         (r#"<equality><joint joint1="i" joint2="j" polycoef="0 1 2"/></equality>"#, "not linear"),
         (r#"<contact><pair geom1="g" geom2="floor" friction="3 3"/></contact>"#, "a pair's own friction"),
         (
-            r#"<tendon><fixed range="0 1"><joint joint="i" coef="1"/><joint joint="j" coef="1"/></fixed></tendon>"#,
-            "limits",
+            r#"<tendon><fixed armature="1"><joint joint="i" coef="1"/><joint joint="j" coef="1"/></fixed></tendon>"#,
+            "armature",
         ),
     ] {
         assert_says(&folder(&format!("{arm}\n{text}")).refusal("m.xml"), &["m.xml:3", "does not support", name]);

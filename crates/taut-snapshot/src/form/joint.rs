@@ -212,4 +212,7 @@ pub struct Coupling {
     /// A differential's other leader, and its ratio.
     #[n(4)]
     pub second: Option<((Id, Axis), Number)>,
+    /// How far the follower may stray either way.
+    #[n(5)]
+    pub play: Option<Number>,
 }

@@ -117,6 +117,7 @@ fn relation(from: &mut Cursor, angles: &mut [Number; 3]) -> Result<Relation, Err
             let [leader, follower, _] = std::mem::take(angles);
             Ok(Relation::Coupling(Coupling {
                 second: None,
+                play: None,
                 axes: from.array(|from| Ok((from.id()?, from.choice("axis", AXES)?)))?,
                 ratio: from.real()?,
                 offset: from.real()?,

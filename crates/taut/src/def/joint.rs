@@ -134,7 +134,7 @@ impl JointDef {
     /// A gear, a rack or a mimic: follower = `ratio` × leader + `offset`. Force passes both ways.
     /// It is removed with either joint.
     pub fn coupling(leader: (JointId, Axis), follower: (JointId, Axis), ratio: Real, offset: Real) -> Self {
-        Self::relating(&[], Relation::Coupling { axes: [leader, follower], ratio, offset, second: None })
+        Self::relating(&[], Relation::Coupling { axes: [leader, follower], ratio, offset, second: None, play: 0.0 })
             .requiring(check::finite("ratio", ratio, ""))
             .requiring(check::finite("offset", offset, ""))
     }
@@ -143,10 +143,13 @@ impl JointDef {
     /// as they do in a row or on one base.
     pub fn differential(leaders: [((JointId, Axis), Real); 2], follower: (JointId, Axis), offset: Real) -> Self {
         let [(leader, ratio), second] = leaders;
-        Self::relating(&[], Relation::Coupling { axes: [leader, follower], ratio, offset, second: Some(second) })
-            .requiring(check::finite("ratio", ratio, ""))
-            .requiring(check::positive("size of the second ratio", second.1.abs(), ""))
-            .requiring(check::finite("offset", offset, ""))
+        Self::relating(
+            &[],
+            Relation::Coupling { axes: [leader, follower], ratio, offset, second: Some(second), play: 0.0 },
+        )
+        .requiring(check::finite("ratio", ratio, ""))
+        .requiring(check::positive("size of the second ratio", second.1.abs(), ""))
+        .requiring(check::finite("offset", offset, ""))
     }
 
     /// Keeps the triangle of three centres of mass at this area, in m².
@@ -239,6 +242,19 @@ impl JointDef {
     pub fn softness(mut self, softness: Softness) -> Self {
         self.joint.softness = Some(softness);
         self
+    }
+
+    /// Lets a coupling's follower stray this far either way before it is stopped, in m or rad: half of a gear's backlash.
+    pub fn play(mut self, play: Real) -> Self {
+        let Some(Relation::Coupling { play: own, .. }) = self.joint.relation.as_deref_mut() else {
+            return self.requiring(Err(Error::invalid(
+                "play",
+                play,
+                "give it to a coupling; other joints take limits",
+            )));
+        };
+        *own = play;
+        self.requiring(check::not_negative("play", play, ""))
     }
 
     /// Sets whether its two bodies touch each other.

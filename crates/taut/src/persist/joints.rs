@@ -86,7 +86,8 @@ fn check_joint(joint: &Joint) -> Result<(), Error> {
     }
     match joint.relation.as_deref() {
         None => Ok(()),
-        Some(&Relation::Coupling { ratio, offset, second, .. }) => {
+        Some(&Relation::Coupling { ratio, offset, second, play, .. }) => {
+            check::not_negative("play", play, "")?;
             second.map_or(Ok(()), |(_, ratio)| check::positive("size of the second ratio", ratio.abs(), ""))?;
             check::finite("ratio", ratio, "").and(check::finite("offset", offset, ""))
         }
@@ -130,12 +131,13 @@ fn load_drive(stored: &form::Drive) -> Drive {
 
 fn store_relation(relation: &Relation, state: &JointState) -> form::Relation {
     match relation {
-        Relation::Coupling { axes, ratio, offset, second } => form::Relation::Coupling(form::Coupling {
+        Relation::Coupling { axes, ratio, offset, second, play } => form::Relation::Coupling(form::Coupling {
             axes: axes.store(),
             ratio: ratio.store(),
             offset: offset.store(),
             positions: state.coupled.store(),
             second: second.store(),
+            play: (*play > 0.0).then(|| play.store()),
         }),
         Relation::Area { rest } => form::Relation::Area(rest.store()),
         Relation::Volume { rest } => form::Relation::Volume(rest.store()),
@@ -149,6 +151,7 @@ fn load_relation(stored: &form::Relation) -> Relation {
             ratio: Durable::load(&coupling.ratio),
             offset: Durable::load(&coupling.offset),
             second: Durable::load(&coupling.second),
+            play: coupling.play.as_ref().map_or(0.0, Durable::load),
         },
         form::Relation::Area(rest) => Relation::Area { rest: Durable::load(rest) },
         form::Relation::Volume(rest) => Relation::Volume { rest: Durable::load(rest) },

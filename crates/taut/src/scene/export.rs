@@ -202,13 +202,16 @@ impl Export<'_> {
     }
 
     fn coupling(&self, state: &Joint, ids: &[JointId]) -> Option<plain::Coupling> {
-        let Some(&Relation::Coupling { axes, ratio, offset, second }) = state.relation.as_deref() else { return None };
+        let Some(&Relation::Coupling { axes, ratio, offset, second, play }) = state.relation.as_deref() else {
+            return None;
+        };
         let find = |(id, which)| {
             let joint = place(ids, id);
             let axis = joints::axes(self.scene.joints.get(joint)?.kind).position(|other| other == which)?;
             Some(AxisId { joint, axis })
         };
         let mut coupling = plain::Coupling::new(find(axes[0])?, find(axes[1])?, ratio as f64, offset as f64);
+        coupling.play = play as f64;
         if let Some((axis, ratio)) = second {
             coupling.second_leader = Some((find(axis)?, ratio as f64));
         }

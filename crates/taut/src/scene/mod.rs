@@ -175,7 +175,7 @@ impl Simulation {
                 None => JointDef::coupling(leader, follower, ratio, offset),
             };
             self.world
-                .add_joint(def)
+                .add_joint(def.play(coupling.play as Real))
                 .map_err(about("the coupling of joint", &assembled[coupling.follower.joint].name))?;
         }
         let articulation = Arc::make_mut(&mut self.articulation);

@@ -301,6 +301,31 @@ fn a_cart_s_unsprung_wheels_bear_what_equal_springs_would() {
 }
 
 #[test]
+fn a_gear_takes_up_its_play_and_then_shares_its_momentum() {
+    // A joint that can break is left to the other solvers.
+    for (solver, strength) in [(Solver::Auto, Real::INFINITY), (Solver::Direct, 1e9), (Solver::Iterative, 1e9)] {
+        for torque in [0.4, -0.4] {
+            let mut world = world(weightless().with_solver(solver));
+            let [leader, follower] = [(0.0, torque), (2.0, 0.0)].map(|(x, torque)| {
+                let body = add(&mut world, BodyDef::dynamic().at([x, 0.0, 0.0]), ColliderDef::sphere(0.5).mass(2.0));
+                let hinge = JointDef::hinge(BodyId::WORLD, body).breaks_at(strength, strength);
+                world.add_joint(hinge.drive(TURN, Drive::FREE.with_force(torque))).unwrap()
+            });
+            world.add_joint(JointDef::coupling((leader, TURN), (follower, TURN), 1.0, 0.0).play(0.3)).unwrap();
+            run(&mut world, 0.5);
+            assert_near(world.joint(follower).unwrap().velocity(TURN), 0.0, 1e-6);
+            world.restore(&Snapshot::from_bytes(&world.snapshot().to_bytes()).unwrap());
+            run(&mut world, 1.5);
+            let [leader, follower] = [leader, follower].map(|joint| world.joint(joint).unwrap());
+            assert_near(leader.position(TURN) - follower.position(TURN), 0.3f64.copysign(torque as f64), 1e-3);
+            for joint in [leader, follower] {
+                assert_near(joint.velocity(TURN), torque as f64 * 2.0 / 0.4, 2e-3);
+            }
+        }
+    }
+}
+
+#[test]
 fn a_ball_that_a_robot_has_struck_does_not_enter_the_wall_behind_it() {
     for wall in (0..20).map(|index| 0.5 + 0.05 * f64::from(index)) {
         let mut world = world(weightless());

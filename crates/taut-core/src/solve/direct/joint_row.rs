@@ -151,16 +151,23 @@ impl Tuning {
         Self { rigid, ..*self }.lock(start, error, false)
     }
 
-    /// As [`Self::lock`], for a coordinate of any units that changes by `gain` when a body moves by a metre.
-    pub fn scaled_lock(&self, start: RowStart, error: f64, gain: f64) -> JointRow {
+    /// As [`Self::lock`], for a coordinate of any units that changes by `gain` when a body moves by a metre. If it has
+    /// `play`, the row is the stop that it is on or heading for.
+    pub fn scaled_lock(&self, start: RowStart, error: f64, play: f64, gain: f64) -> JointRow {
         let rigid = Penalty { weight: self.rigid.weight * (gain * gain).reciprocal_or_zero(), ..self.rigid };
-        let row = Self {
+        let scaled = Self {
             rigid,
             fastest_correction: self.fastest_correction * gain,
             gross_error: self.gross_error * gain,
             ..*self
-        }
-        .lock(start, error, false);
+        };
+        let row = if play > 0.0 {
+            let stop = if error + start.speed * self.horizon() < 0.0 { Stop::Lower } else { Stop::Upper };
+            let start = RowStart { force: stop.signed(stop.signed(start.force).at_least(0.0)), ..start };
+            scaled.limit(start, stop, error, &Drive::FREE.with_limits(-play as Real, play as Real))
+        } else {
+            scaled.lock(start, error, false)
+        };
         JointRow { reach: gain.reciprocal_or_zero(), ..row }
     }
 

@@ -71,13 +71,18 @@ impl RowBuilder<'_> {
 
     fn relation(&self, start: RowStart) -> JointRow {
         let error = self.solved.now.values[0];
+        let play = self.joint.relation.as_ref().map_or(0.0, |relation| relation.play()) as f64;
         if let Some(softness) = self.softness {
-            return self.soft_lock(start, error, self.free().effective_mass(0, 0), softness);
+            let mass = self.free().effective_mass(0, 0);
+            if error.abs() < play {
+                return self.tuning.row(RowStart { force: 0.0, ..start }, 1.0, 0.0, [0.0; 2]);
+            }
+            return self.soft_lock(start, error - error.within(play), mass, softness);
         }
         // The row is in its own units, so it is scaled to a slide for the stiffness and the speeds to mean the same.
         let gains = self.ends.iter().map(|end| block::split(end.rows[0]));
         let gains = gains.map(|(linear, angular)| linear.length().at_least(angular.length() / self.tuning.extent));
-        self.tuning.scaled_lock(start, error, gains.fold(0.0, Num::at_least))
+        self.tuning.scaled_lock(start, error, play, gains.fold(0.0, Num::at_least))
     }
 
     /// The inertia that a rigid servo must stop.

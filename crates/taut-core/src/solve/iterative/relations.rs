@@ -1,7 +1,7 @@
 //! Couplings, areas and volumes: one soft row over four bodies, Δλ = −(C' + β C + γ λ) / (k + γ), with k = J M⁻¹ Jᵀ.
 
 use super::view::BatchView;
-use crate::constraint::relation::RelationRow;
+use crate::constraint::relation::{self, RelationRow};
 use crate::constraint::softness::Spring;
 use crate::dynamics::Twist;
 use crate::lanes::{Lanes, Simd, Wide};
@@ -14,7 +14,8 @@ pub(super) struct RelationBatch {
     jacobian: [Twist<Lanes>; 4],
     /// The change in each body's velocity for a unit impulse.
     response: [Twist<Lanes>; 4],
-    bias: Lanes,
+    /// −β C at each end of its play.
+    targets: [Lanes; 2],
     /// γ / k.
     compliance: Lanes,
     effective_mass: Lanes,
@@ -55,7 +56,9 @@ impl RelationBatch {
                 jacobian.angular.set_lane(lane, found.angular[side].to_real());
             }
             let spring = joint.softness.map_or(timing.joint, |softness| Spring::on_unit_mass(softness, timing.h));
-            self.bias.0[lane] = found.value as Real * spring.bias_rate;
+            let play = joint.relation.as_ref().map_or(0.0, |relation| relation.play());
+            let rates = relation::allowed_rates(found.value, play as f64, spring.bias_rate as f64, timing.h as f64);
+            self.targets.iter_mut().zip(rates).for_each(|(target, rate)| target.0[lane] = rate as Real);
             self.compliance.0[lane] = spring.compliance;
             self.positions.iter_mut().zip(found.positions).for_each(|(kept, found)| kept.0[lane] = found as Real);
         }
@@ -83,11 +86,14 @@ impl RelationBatch {
     pub fn solve<S: Simd>(&mut self, s: S, view: &mut BatchView) {
         let old = self.impulse.load(s);
         let compliance = self.compliance.load(s);
-        let mut rate = self.bias.load(s);
+        let mut rate = old.zero();
         for (side, jacobian) in self.jacobian.iter().enumerate() {
             rate += jacobian.load(s).dot(view.velocity(s, side));
         }
-        let change = -(rate * self.effective_mass.load(s) + compliance * old) / (compliance + old.constant(1.0));
+        let mass = self.effective_mass.load(s);
+        let lower = (old + (self.targets[0].load(s) - rate) * mass).at_least(old.zero());
+        let upper = (old + (self.targets[1].load(s) - rate) * mass).at_most(old.zero());
+        let change = (lower + upper) / (compliance + old.constant(1.0)) - old;
         self.impulse = (old + change).store();
         for (side, response) in self.response.iter().enumerate() {
             view.add_velocity(s, side, response.load(s).times(change));

@@ -26,6 +26,8 @@ pub(super) struct Coupling {
     pub constraint: usize,
     pub terms: [(usize, f64); 3],
     pub offset: f64,
+    /// The most that |C| may be.
+    pub play: f64,
     /// In the last kick.
     pub force: f64,
     /// In the whole step so far.
@@ -293,7 +295,7 @@ impl Linkage {
     /// Gives `None` unless each of its axes is a freedom.
     fn coupling(&self, problem: &Problem, solution: &Solution, constraint: usize) -> Option<Coupling> {
         let relation = problem.context.joints[problem.constraints[constraint].slot as usize].relation.as_deref()?;
-        let &Relation::Coupling { ratio, offset, second, .. } = relation else { return None };
+        let &Relation::Coupling { ratio, offset, second, play, .. } = relation else { return None };
         let factors = [-ratio as f64, 1.0, second.map_or(0.0, |(_, ratio)| -ratio as f64)];
         let mut terms = [(GROUND, 0.0); 3];
         for ((term, factor), (joint, _)) in terms.iter_mut().zip(factors).zip(relation.coupled_axes()) {
@@ -302,7 +304,7 @@ impl Linkage {
             *term = (self.links.iter().find(has_it).filter(|link| link.freedoms.len() == 1)?.carrier, factor);
         }
         let force = solution.read_joint(constraint).1.forces[0] as f64;
-        Some(Coupling { constraint, terms, offset: offset as f64, force, total: 0.0 })
+        Some(Coupling { constraint, terms, offset: offset as f64, play: play as f64, force, total: 0.0 })
     }
 }
 

@@ -88,7 +88,11 @@ impl JointSpaceIsland {
         error.note(Signal::Overlap, overlap as Real / tolerances.overlap(1.0), self.linkage.links[link].slot);
         for coupling in &self.couplings {
             let [slip, _] = coupling.measure(&self.linkage.freedoms);
-            error.note(Signal::JointAngle, slip.abs() as Real / tolerances.angle(), problem.islands[0].key);
+            error.note(
+                Signal::JointAngle,
+                (slip.abs() - coupling.play) as Real / tolerances.angle(),
+                problem.islands[0].key,
+            );
         }
         error
     }

@@ -6,6 +6,7 @@ use super::delassus::{Jacobian, MOST_ROWS};
 use super::linkage::{Linkage, V};
 use super::rows::Law;
 use crate::Real;
+use crate::constraint::relation;
 use crate::lanes::Simd;
 use crate::math::Num;
 use crate::solve::block::{self, Six};
@@ -196,8 +197,9 @@ impl JointSpaceIsland {
         }
         for coupling in &self.couplings {
             let [error, rate] = coupling.measure(&linkage.freedoms);
-            rows.begin(Law::Hold);
-            rows.add(Jacobian::Rates(coupling.terms), rate + error * tuning.recovery, coupling.force * h);
+            let [least, most] = relation::allowed_rates(error, coupling.play, tuning.recovery, h);
+            rows.begin(Law::Hold { slack: (most - least) as Real });
+            rows.add(Jacobian::Rates(coupling.terms), rate - least, coupling.force * h);
         }
         for (place, axis) in self.axes.iter().enumerate().filter(|(_, axis)| axis.has_row) {
             let rate = linkage.freedoms[axis.freedom].rate;
@@ -245,7 +247,15 @@ impl JointSpaceIsland {
             self.work_done += work;
             self.dissipated += exchanged;
         }
-        self.couplings.iter_mut().for_each(|coupling| coupling.total += coupling.force * h);
+        for coupling in &mut self.couplings {
+            coupling.total += coupling.force * h;
+            if coupling.play > 0.0 {
+                let terms = coupling.terms.iter().map(|&(own, factor)| (&linkage.freedoms[own], factor));
+                let rate: f64 = terms.map(|(own, factor)| factor * (own.rate - 0.5 * own.change)).sum();
+                self.work_done += coupling.force * rate * h;
+                self.dissipated -= coupling.force * rate * h;
+            }
+        }
         for contact in self.contacts.iter_mut().filter(|contact| contact.active != 0) {
             let wrench = contact.wrench();
             let [a, b] = carriers(linkage, contact).map(mean_twist);

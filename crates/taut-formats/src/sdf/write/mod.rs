@@ -71,8 +71,10 @@ pub fn write_sdf(scene: &Scene, path: impl AsRef<Path>) -> Result<Vec<Diagnostic
     let plan = &Plan::new(scene, &mut losses);
     let mut followed = vec![Vec::new(); scene.joints.len()];
     for coupling in &scene.couplings {
+        let name = &scene.joints[coupling.follower.joint].name;
         match coupling.second_leader {
-            Some(_) => losses.note(true, &scene.joints[coupling.follower.joint].name, "a differential"),
+            _ if coupling.play > 0.0 => losses.note(true, name, "a coupling with play"),
+            Some(_) => losses.note(true, name, "a differential"),
             None => followed[coupling.follower.joint].push(coupling),
         }
     }

@@ -327,6 +327,9 @@ pub fn to_toml(scene: &Scene) -> Result<String> {
             let second = axis_name(scene, ["second_leader", "second_leader_axis"], id);
             fields = fields.and(second).with("second_ratio", plain(ratio));
         }
+        if coupling.play > 0.0 {
+            fields = fields.with("play", plain(coupling.play));
+        }
         text +=
             &fields.with("ratio", plain(coupling.ratio)).with("offset", plain(coupling.offset)).section("[[coupling]]");
     }

@@ -129,7 +129,8 @@ fn followers(multibody: &Multibody) -> Vec<Follower> {
         Some(Follower { coordinate, leaders: leaders.collect::<Option<_>>()?, offset: coupling.offset })
     };
     let mut is_waiting = vec![false; multibody.coordinates.len()];
-    let mut waiting: Vec<Follower> = multibody.couplings.iter().filter_map(follower).collect();
+    let mut waiting: Vec<Follower> =
+        multibody.couplings.iter().filter(|coupling| coupling.play == 0.0).filter_map(follower).collect();
     waiting.retain(|follower| !std::mem::replace(&mut is_waiting[follower.coordinate], true));
     let mut ordered = Vec::new();
     while let Some(ready) = waiting.iter().position(|own| own.leaders.iter().all(|&(leader, _)| !is_waiting[leader])) {

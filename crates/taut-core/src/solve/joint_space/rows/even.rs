@@ -87,7 +87,7 @@ impl Rows {
                         stresses.rows.push(HeldRow { row, cost, rest: 0.0, room: load / FRICTION_COST });
                     }
                 }
-                Law::Hold => stresses.rows.push(HeldRow { row, cost: 0.0, rest: 0.0, room: 1.0 }),
+                Law::Hold { slack: 0.0 } => stresses.rows.push(HeldRow { row, cost: 0.0, rest: 0.0, room: 1.0 }),
                 Law::Drive { axis, .. } => {
                     let lever = axes[axis].lever as Real;
                     let Some(bounds) = axes[axis].holding_impulses(speeds[row] as f64, (held / lever) as f64) else {
@@ -99,7 +99,7 @@ impl Rows {
                     let rest = (finite[0] + finite[1]) * if is_two_sided { 0.5 } else { 1.0 };
                     stresses.rows.push(HeldRow { row, cost: 1.0 / (lever * lever), rest, room: lever * lever });
                 }
-                Law::Grip | Law::Resist(_) => {}
+                Law::Grip | Law::Resist(_) | Law::Hold { .. } => {}
             }
         }
     }

@@ -31,8 +31,8 @@ pub(super) enum Law {
     Grip,
     /// Three rows, whose impulse is within a ball as large as the sum of the pushes among these rows.
     Resist(Range<usize>),
-    /// Speed = 0.
-    Hold,
+    /// 0 ≤ speed ≤ `slack`, with an impulse only at either end.
+    Hold { slack: Real },
     /// That of the driven axis with this place. H has this `weight` of it already.
     Drive { axis: usize, weight: Real },
 }
@@ -206,7 +206,11 @@ impl Rows {
             let columns = &matrix.columns[first..];
             let three = |column: &Column| Vec3::new(column[first], column[first + 1], column[first + 2]);
             let (change, lever) = match &group.law {
-                Law::Hold => (-speeds[first] * group.mass, 1.0),
+                &Law::Hold { slack } => {
+                    let lower = impulses[first] - speeds[first] * group.mass;
+                    let upper = lower + slack * group.mass;
+                    (lower.at_least(0.0) + upper.at_most(0.0) - impulses[first], 1.0)
+                }
                 &Law::Drive { axis, .. } => {
                     let speed = speeds[first] as f64;
                     let wanted = axes[axis].wanted_rate(speed, impulses[first] as f64, group.block.diagonal.x as f64);
@@ -265,7 +269,7 @@ impl Group {
         let is_push = matches!(self.law, Law::Grip);
         self.block.diagonal.x = give;
         self.mass = if is_push && give < least_give { 0.0 } else { give.reciprocal_or_zero() };
-        if matches!(self.law, Law::Hold | Law::Drive { .. }) {
+        if matches!(self.law, Law::Hold { .. } | Law::Drive { .. }) {
             return;
         }
         let at = |i: usize, j: usize| columns[self.first + i][self.first + j];
