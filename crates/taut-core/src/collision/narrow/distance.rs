@@ -1,7 +1,7 @@
 //! Distances and straight sweeps, for queries.
 
 use super::pair::Nearest;
-use super::{Scratch, gjk};
+use super::{Scratch, gjk, round};
 use crate::collision::shape::{Convex, Core, Shape};
 use crate::{Real, Vec3};
 
@@ -22,6 +22,7 @@ pub fn nearest(a: &Convex, b: &Convex, margin: Real, scratch: &mut Scratch) -> R
         (Core::Plane, Core::Plane) => return Err(Real::MAX),
         (Core::Plane, _) => above(a, b),
         (_, Core::Plane) => above(b, a).flipped(),
+        (Core::Cuboid { half }, Core::Point) => round::nearest_box_ball(a, half, b, margin)?.0,
         _ => return gjk::nearest(a, b, margin, &mut scratch.polytope),
     };
     if found.gap > margin { Err(found.gap) } else { Ok(found) }

@@ -6,6 +6,7 @@ mod clip;
 mod cluster;
 mod composite;
 mod continuous;
+mod cylinder;
 mod distance;
 mod epa;
 mod faces;

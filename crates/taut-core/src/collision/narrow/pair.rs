@@ -1,6 +1,6 @@
 //! Two convex pieces at one instant.
 
-use super::{Patch, Scratch, boxes, clip, faces, gjk, polytopes, round};
+use super::{Patch, Scratch, boxes, clip, cylinder, faces, gjk, polytopes, round};
 use crate::collision::shape::{Convex, Core};
 use crate::{Real, Vec3};
 
@@ -123,6 +123,15 @@ pub(super) fn touch(a: &Convex, b: &Convex, margin: Real, cache: &mut u32, scrat
         (Core::Plane, _) => {
             clip::on_half_space(a.frame.origin, a.frame.axes.z, b, margin, &mut scratch.outlines, out);
             true
+        }
+        (Core::Cylinder { radius, half }, Core::Point | Core::Segment { .. }) => {
+            let found = cylinder::nearest_to_round(a, [radius, half], b, b.core.reach());
+            match found {
+                Some(nearest) if nearest.gap > margin => out.apart(nearest.gap),
+                Some(nearest) => clip::spread(a, b, nearest, margin, &mut scratch.outlines, out),
+                None => {}
+            }
+            found.is_some()
         }
         (_, Core::Point) => faces::touch(a, b, 0.0, margin, out),
         (_, Core::Segment { half }) => faces::touch(a, b, half, margin, out),

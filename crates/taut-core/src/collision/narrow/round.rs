@@ -130,12 +130,21 @@ pub(super) fn clamped(point: Vec3, half: Vec3) -> Vec3 {
 }
 
 pub(super) fn box_ball(a: &Convex, half: Vec3, b: &Convex, margin: Real, out: &mut Touch) -> bool {
+    match nearest_box_ball(a, half, b, margin) {
+        Ok((nearest, flat)) => out.single(nearest, flat),
+        Err(gap) => out.apart(gap),
+    }
+    true
+}
+
+/// The nearest points and whether they are on a face, or the gap if that is over `margin`.
+#[inline(always)]
+pub(super) fn nearest_box_ball(a: &Convex, half: Vec3, b: &Convex, margin: Real) -> Result<(Nearest, bool), Real> {
     let centre = a.frame.untransform(b.frame.origin);
     let outside = centre - clamped(centre, half);
     let mut distance = outside.length();
     if distance - b.radius > margin {
-        out.apart(distance - b.radius);
-        return true;
+        return Err(distance - b.radius);
     }
     let mut normal = outside / distance;
     if distance < 1e-15 {
@@ -146,6 +155,5 @@ pub(super) fn box_ball(a: &Convex, half: Vec3, b: &Convex, margin: Real, out: &m
     }
     let flat = normal.abs().max_part() == 1.0;
     let normal = a.frame.axes * normal;
-    out.single(Nearest { normal, on_a: b.frame.origin - normal * distance, gap: distance - b.radius }, flat);
-    true
+    Ok((Nearest { normal, on_a: b.frame.origin - normal * distance, gap: distance - b.radius }, flat))
 }
