@@ -122,10 +122,9 @@ def test_contacts_are_seen_as_in_gymnasium_once_the_ant_stands():
     actions = np.tile([0, 0.02, 0, 0.02, 0, -0.02, 0, -0.02], (COPIES, 1))
     for _ in range(20):
         (seen, rewards, *_), (expected, expected_rewards, *_) = ours.step(actions), theirs.step(actions)
-    # Statics fixes only the sum of the loads on four rigid legs.
     wrenches, expected_wrenches = (each[0, 27:].reshape(13, 6) for each in (seen, expected))
     assert_allclose(wrenches.sum(axis=0), expected_wrenches.sum(axis=0), atol=0.05)
-    assert_array_equal(wrenches[:, 5] > 0, expected_wrenches[:, 5] > 0)
+    assert_allclose(wrenches[:, 5], expected_wrenches[:, 5], atol=0.05)
     model, data = theirs.envs[0].unwrapped.model, theirs.envs[0].unwrapped.data
     assert len(data.contact) == 4
     for contact in data.contact:
