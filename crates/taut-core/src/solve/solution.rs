@@ -83,6 +83,22 @@ impl<'a> Solution<'a> {
         });
     }
 
+    /// Calls `task` on all threads for each item and its index, with a solution that has constraints but no bodies or islands.
+    ///
+    /// # Safety
+    /// No two calls use one constraint.
+    pub(super) unsafe fn each_share<T: Send + Sync>(
+        &mut self,
+        items: &mut [T],
+        pool: &mut ThreadPool,
+        task: impl Fn(usize, &mut T, &mut Solution) + Sync,
+    ) {
+        let Self { problem, shared, .. } = *self;
+        pool.chunks(items, 1, |index, items| {
+            task(index, &mut items[0], &mut Solution { records: &mut [], steps: &mut [], problem, shared });
+        });
+    }
+
     fn row_of(&self, slot: u32) -> usize {
         match self.problem.activity(slot) {
             Activity::Dynamic(row) if (row as usize) < self.steps.len() => row as usize,

@@ -4,7 +4,7 @@ use crate::lanes::{Lanes, load_and_store};
 use crate::math::Num;
 use crate::{Real, Vec3};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Approach<T> {
     /// The face's, towards the line.
     pub normal: Vec3<T>,

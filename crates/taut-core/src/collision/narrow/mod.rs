@@ -133,7 +133,7 @@ impl Patch {
 }
 
 /// Room to work in, kept between calls so that a step allocates nothing.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Scratch {
     /// The pairs of convex pieces that have been tested. It wraps round.
     pub tests: u32,

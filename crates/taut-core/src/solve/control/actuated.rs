@@ -10,7 +10,7 @@ use super::energy;
 use super::island::{HOLD, Joints};
 use crate::Real;
 use crate::cache::IslandHistory;
-use crate::model::{Drive, Motor};
+use crate::model::{Drive, Joint, Motor};
 use crate::solve::joint_space::{Failure, JointSpaceIsland};
 use crate::solve::subset::Subset;
 use crate::solve::{Notice, Problem, Solution};
@@ -25,9 +25,11 @@ thread_local! {
 
 pub(super) fn is_due(problem: &Problem, island: usize, joints: Joints, history: &IslandHistory) -> bool {
     let pushes = |drive: &Drive| drive.is_springy_servo() || matches!(drive.motor, Motor::Force(_));
+    let has_pushing_motor =
+        |joint: &Joint| (0..6).any(|axis| joint.layout.driven & 1 << axis != 0 && pushes(joint.drive(axis)));
     let constraints = &problem.constraints[problem.constraints_in(island..island + 1)];
     let mut driven = joints.starts.iter().map(|&(index, _)| &problem.context.joints[constraints[index].slot as usize]);
-    history.next_in_joint_space == 0 && driven.any(|joint| joint.any_drive(pushes))
+    history.next_in_joint_space == 0 && driven.any(has_pushing_motor)
 }
 
 /// Solves an island that is all of the `subset`, and returns whether it could.

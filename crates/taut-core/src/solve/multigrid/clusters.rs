@@ -45,7 +45,7 @@ impl Clusters {
         self.thresholds.extend((0..level.len()).map(|node| {
             let springs = level.neighbours(node).iter().map(|other| self.strengths[other.spring as usize]);
             let strongest = springs.fold(0.0, Num::at_least);
-            let own = strength(&level.masses[node]) + strength(&level.anchors[node]);
+            let own = 3.0 * level.masses[node].mass() + strength(&level.anchors[node]);
             if strongest > STRONG * own { STRONG * strongest } else { f64::INFINITY }
         }));
         self.labels.clear();
@@ -95,17 +95,17 @@ impl Clusters {
     #[inline(always)]
     pub fn coarsen(&mut self, fine: &Level, coarse: &mut Level) {
         self.list_members();
-        for list in [&mut coarse.masses, &mut coarse.anchors] {
-            list.clear();
-            list.resize(self.count, ZERO_BLOCK);
-        }
+        coarse.masses.clear();
+        coarse.masses.resize(self.count, Default::default());
+        coarse.anchors.clear();
+        coarse.anchors.resize(self.count, ZERO_BLOCK);
         coarse.springs.clear();
         coarse.ends.clear();
         self.latest.clear();
         self.latest.resize(self.count, NONE);
         for &node in &self.members {
             let own = self.labels[node as usize];
-            block::add_block(&mut coarse.masses[own as usize], &fine.masses[node as usize], 1.0);
+            coarse.masses[own as usize].add(&fine.masses[node as usize]);
             block::add_block(&mut coarse.anchors[own as usize], &fine.anchors[node as usize], SOFTENING);
             for neighbour in fine.neighbours(node as usize) {
                 let other = self.labels[neighbour.node as usize];

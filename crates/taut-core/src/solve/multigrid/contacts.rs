@@ -349,10 +349,14 @@ impl ContactBatch {
         spring
     }
 
-    /// A point's gap at the end of the step.
+    /// Its points' gaps at the end of a step at these normal speeds.
     #[inline(always)]
-    fn last_gap<S: Simd>(&self, s: S, point: usize, dt: Real) -> Wide<S> {
-        self.gaps.0[point].load(s) + self.lever(s, point).dot(self.speeds.normal.load(s)) * dt
+    fn last_gaps<S: Simd>(&self, s: S, speeds: Vec3<Wide<S>>, dt: Real) -> Four<Wide<S>> {
+        let mut gaps = self.gaps.load(s);
+        for i in 0..4 {
+            gaps.0[i] += self.lever(s, i).dot(speeds) * dt;
+        }
+        gaps
     }
 
     /// Gives the manifolds their forces and gaps. Unless the step `is_final`, a rigid point's gap is the one that would close at
@@ -362,10 +366,11 @@ impl ContactBatch {
         let zero = Wide::splat(s, 0.0);
         let rate = Wide::splat(s, 1.0 / dt);
         let mut points = Points { separation: self.gaps.load(s), force: self.impulses.load(s) };
+        let last = self.last_gaps(s, self.speeds.normal.load(s), dt);
         let is_soft = self.compliance.load(s).above(zero);
         for i in 0..4 {
             let aimed = Wide::select(is_soft, points.separation.0[i], self.targets.0[i].load(s) * -dt);
-            points.separation.0[i] = if is_final { self.last_gap(s, i, dt) } else { aimed };
+            points.separation.0[i] = if is_final { last.0[i] } else { aimed };
             points.force.0[i] = points.force.0[i] * rate;
         }
         let force = self.friction.load(s).scaled(self.scale.load(s)) * rate;
@@ -379,26 +384,32 @@ impl ContactBatch {
         }
     }
 
-    /// Gives the manifolds their true gaps, at the velocities with which the sweeps ended.
+    /// Gives the manifolds their true gaps at the rows' velocities. Returns the same as [`overlap`](Self::overlap).
     #[inline(always)]
-    pub fn store_gaps<S: Simd>(&mut self, s: S, solution: &mut Solution, edges: &[Edge], rows: &Rows, dt: Real) {
-        self.speeds = self.relative(s, rows).store();
-        let gaps = rows_of(
-            s,
-            Four([self.last_gap(s, 0, dt), self.last_gap(s, 1, dt), self.last_gap(s, 2, dt), self.last_gap(s, 3, dt)]),
-        );
-        for (lane, edge) in edges.iter().enumerate() {
-            solution.manifold(edge.index as usize).points.0[..4].copy_from_slice(&gaps[lane].store().0[..4]);
+    pub fn store_gaps<S: Simd>(
+        &self,
+        s: S,
+        solution: &mut Solution,
+        edges: &[Edge],
+        rows: &Rows,
+        dt: Real,
+    ) -> [Wide<S>; 2] {
+        let gaps = self.last_gaps(s, self.relative(s, rows).normal, dt);
+        for (edge, gaps) in edges.iter().zip(rows_of(s, gaps)) {
+            solution.manifold(edge.index as usize).points.0[..4].copy_from_slice(&gaps.store().0[..4]);
         }
+        self.deepest(s, gaps)
     }
 
     /// Its deepest overlap at the end of the step, and that over its size.
     #[inline(always)]
     pub fn overlap<S: Simd>(&self, s: S, dt: Real) -> [Wide<S>; 2] {
-        let mut depth = Wide::splat(s, 0.0);
-        for i in 0..4 {
-            depth = depth.at_least(-self.last_gap(s, i, dt));
-        }
+        self.deepest(s, self.last_gaps(s, self.speeds.normal.load(s), dt))
+    }
+
+    #[inline(always)]
+    fn deepest<S: Simd>(&self, s: S, Four([a, b, c, d]): Four<Wide<S>>) -> [Wide<S>; 2] {
+        let depth = -a.at_most(b).at_most(c.at_most(d)).at_most(a.zero());
         [depth, depth / self.size.load(s)]
     }
 

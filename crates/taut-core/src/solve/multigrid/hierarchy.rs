@@ -9,6 +9,7 @@ use crate::arena::NONE;
 use crate::lanes;
 use crate::math::Num;
 use crate::solve::block::{self, Six};
+use crate::threads::ThreadPool;
 use crate::with_lanes;
 
 /// When to stop.
@@ -52,7 +53,7 @@ impl Hierarchy {
     }
 
     /// Makes the coarser levels.
-    pub fn build(&mut self, vectors: lanes::Level) {
+    pub fn build(&mut self, vectors: lanes::Level, pool: &mut ThreadPool) {
         self.stages[0].level.connect();
         self.depth = 1;
         with_lanes!(vectors, _s => loop {
@@ -61,7 +62,7 @@ impl Hierarchy {
             }
             let [fine, coarse, ..] = &mut self.stages[self.depth - 1..] else { return };
             fine.fit();
-            fine.level.invert_diagonal();
+            fine.level.invert_diagonal(vectors, pool);
             if !fine.clusters.find(&fine.level) {
                 return;
             }
@@ -168,6 +169,7 @@ fn add_scaled(sum: &mut [Six], more: &[Six], factor: f64) {
 mod tests {
     use super::*;
     use crate::solve::block::{Block, ZERO_BLOCK};
+    use crate::solve::multigrid::level::SpatialInertia;
 
     fn diagonal(value: f64) -> Block {
         let mut block = ZERO_BLOCK;
@@ -179,7 +181,7 @@ mod tests {
     fn push_a_row(count: u32) -> (f64, u32) {
         let mut hierarchy = Hierarchy::default();
         let (level, forces) = hierarchy.problem();
-        level.masses = vec![diagonal(1e-12); count as usize];
+        level.masses = vec![SpatialInertia::of(&diagonal(1e-12)); count as usize];
         level.anchors = vec![ZERO_BLOCK; count as usize];
         level.anchors[0] = diagonal(1.0);
         level.springs = vec![diagonal(1.0); count as usize - 1];
@@ -187,7 +189,7 @@ mod tests {
         *forces = vec![[0.0; 6]; count as usize];
         forces[count as usize - 1][0] = 1.0;
         let vectors = lanes::Level::detect();
-        hierarchy.build(vectors);
+        hierarchy.build(vectors, &mut ThreadPool::new(1));
         let (moves, iterations) = hierarchy.solve(vectors, Goal { energy: 1.0, share: 1e-8, most_iterations: 200 });
         (moves[count as usize - 1][0], iterations)
     }

@@ -79,8 +79,12 @@ impl Joints {
         &self.runs[..self.edges.len().div_ceil(RUN)]
     }
 
+    pub fn runs_mut(&mut self) -> &mut [JointRun] {
+        &mut self.runs[..self.edges.len().div_ceil(RUN)]
+    }
+
     fn each_run(&mut self, pool: &mut ThreadPool, task: impl Fn(&mut JointRun) + Sync) {
-        pool.chunks(&mut self.runs[..self.edges.len().div_ceil(RUN)], 1, |_, run| task(&mut run[0]));
+        pool.chunks(self.runs_mut(), 1, |_, run| task(&mut run[0]));
     }
 
     fn iter(&self) -> impl Iterator<Item = &NodeJoint> {
@@ -164,11 +168,6 @@ impl Joints {
     /// Those that have given way, each by its index among the problem's constraints.
     pub fn broken(&self) -> impl Iterator<Item = usize> {
         self.iter().filter(|joint| joint.yields).map(|joint| joint.edge.index as usize)
-    }
-
-    /// Gives the joints their forces.
-    pub fn store(&self, problem: &Problem, solution: &mut Solution) {
-        self.runs().iter().for_each(|run| run.store(problem, solution));
     }
 
     /// Σ λ² / m, where m is the mass that a joint's two bodies have between them.

@@ -3,7 +3,10 @@
 //! Every twist and wrench is taken about one origin. A spring is then one symmetric block K on the difference of two twists,
 //! and the matrix is a graph's Laplacian with blocks for weights: (A x)ᵢ = Mᵢ xᵢ + Σ K (xᵢ − xⱼ).
 
+use super::TASK_NODES;
 use crate::solve::block::{self, Block, Six, ZERO_BLOCK};
+use crate::threads::ThreadPool;
+use crate::{lanes, with_lanes};
 
 /// A pivot under this share of its diagonal entry has lost all its digits to cancellation.
 const PIVOT_FLOOR: f64 = 1e-14;
@@ -15,10 +18,44 @@ pub(super) struct Neighbour {
     pub spring: u32,
 }
 
+/// The ten numbers that a block of mass holds.
+#[derive(Clone, Copy, Default)]
+pub(super) struct SpatialInertia([f64; 10]);
+
+impl SpatialInertia {
+    #[inline(always)]
+    pub fn of(b: &Block) -> Self {
+        Self([b[0][0], b[1][5], b[2][3], b[0][4], b[3][3], b[4][4], b[5][5], b[3][4], b[3][5], b[4][5]])
+    }
+
+    #[inline(always)]
+    pub fn mass(&self) -> f64 {
+        self.0[0]
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, other: &Self) {
+        self.0.iter_mut().zip(other.0).for_each(|(sum, more)| *sum += more);
+    }
+
+    #[inline(always)]
+    fn block(&self) -> Block {
+        let [m, x, y, z, xx, yy, zz, xy, xz, yz] = self.0;
+        [
+            [m, 0.0, 0.0, 0.0, z, -y],
+            [0.0, m, 0.0, -z, 0.0, x],
+            [0.0, 0.0, m, y, -x, 0.0],
+            [0.0, -z, y, xx, xy, xz],
+            [z, 0.0, -x, xy, yy, yz],
+            [-y, x, 0.0, xz, yz, zz],
+        ]
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Level {
     /// For each node, its mass, and its springs to what cannot move.
-    pub masses: Vec<Block>,
+    pub masses: Vec<SpatialInertia>,
     pub anchors: Vec<Block>,
     /// Those that `ends` does not name are idle.
     pub springs: Vec<Block>,
@@ -71,17 +108,20 @@ impl Level {
         self.neighbours(node).split_at((self.starts[node][1] - self.starts[node][0]) as usize)
     }
 
-    #[inline(always)]
-    pub fn invert_diagonal(&mut self) {
-        self.inverses.resize(self.len(), ZERO_BLOCK);
-        for node in 0..self.len() {
-            let mut diagonal = self.masses[node];
-            block::add_block(&mut diagonal, &self.anchors[node], 1.0);
-            for neighbour in self.neighbours(node) {
-                block::add_block(&mut diagonal, &self.springs[neighbour.spring as usize], 1.0);
-            }
-            self.inverses[node] = block::inverse(diagonal, PIVOT_FLOOR);
-        }
+    pub fn invert_diagonal(&mut self, vectors: lanes::Level, pool: &mut ThreadPool) {
+        let mut inverses = std::mem::take(&mut self.inverses);
+        inverses.resize(self.len(), ZERO_BLOCK);
+        pool.chunks(&mut inverses, TASK_NODES, |first, inverses| {
+            with_lanes!(vectors, _s => for (node, inverse) in (first..).zip(inverses.iter_mut()) {
+                let mut diagonal = self.masses[node].block();
+                block::add_block(&mut diagonal, &self.anchors[node], 1.0);
+                for neighbour in self.neighbours(node) {
+                    block::add_block(&mut diagonal, &self.springs[neighbour.spring as usize], 1.0);
+                }
+                *inverse = block::inverse(diagonal, PIVOT_FLOOR);
+            })
+        });
+        self.inverses = inverses;
     }
 
     /// `sum + Σ K x` over some neighbours.

@@ -5,7 +5,7 @@
 //!
 //! - `level`, `clusters` and `hierarchy` are the linear algebra.
 //! - `graph` orders the island, and `nodes`, `contacts`, `joints` and `joint_run` are its physics.
-//! - `newton` iterates to an `accuracy`, with each iteration's `tuning`, and `energy` checks the result.
+//! - `newton` iterates to an `accuracy`, with each iteration's `tuning`, `energy` checks the result, and `results` gives it back.
 
 mod accuracy;
 mod clusters;
@@ -18,26 +18,26 @@ mod joints;
 mod level;
 mod newton;
 mod nodes;
+mod results;
 mod tuning;
 
 pub(super) use graph::Graph;
 pub(super) use newton::BUDGET_PER_ITERATION;
 
 use super::iterative::Sweeps;
-use super::tolerance::Tolerances;
 use super::{Happening, Notice, Problem, Solution};
 use crate::aligned::AlignedVec;
 use crate::arena::NONE;
-use crate::cache::{Class, Constraint, ErrorEstimate, IslandRecord, Outcome, Signal};
+use crate::cache::{Class, Constraint, ErrorEstimate, Outcome};
 use crate::dynamics::Twist;
-use crate::lanes::{LANES, Lanes, Wide};
-use crate::math::Num;
+use crate::lanes::{LANES, Lanes};
 use crate::threads::ThreadPool;
 use crate::{Real, with_lanes};
 use contacts::ContactBatch;
 use hierarchy::Hierarchy;
 use joints::Joints;
 use nodes::{Node, Rows};
+use results::Tally;
 use tuning::Limits;
 
 /// The bodies, and the batches of contacts, in one task.
@@ -65,6 +65,8 @@ pub(super) struct MultigridSolver {
     /// The contacts that are in the linear model.
     modelled: Vec<u32>,
     hierarchy: Hierarchy,
+    /// One for each task of contacts.
+    tallies: Vec<Tally>,
     limits: Limits,
     /// Some nodes, each with a velocity that it moves by and does not keep.
     false_motion: Vec<(u32, Twist<Real>)>,
@@ -93,7 +95,7 @@ impl MultigridSolver {
             accuracy.is_exact() && problem.constraints.iter().all(is_plain)
         };
         self.find_false_motion(problem);
-        self.store(problem, solution, is_final);
+        self.store(problem, solution, is_final, pool);
         solution.records[0].outcome =
             Outcome { substeps: 1, joint_error: self.joints.widest_gap(), ..Outcome::default() };
         solution.records[0].joint_residual = ErrorEstimate::NONE;
@@ -138,22 +140,6 @@ impl MultigridSolver {
         are_still && graph.kinematic.is_empty()
     }
 
-    fn store(&mut self, problem: &Problem, solution: &mut Solution, is_final: bool) {
-        let dt = problem.timing.dt;
-        for ((node, &slot), velocity) in self.nodes.iter().zip(&self.graph.slots).zip(&self.rows.velocities) {
-            let velocity: Twist<Real> = velocity.unpack();
-            let velocity = if is_final { velocity } else { velocity.plus(node.kick(velocity)) };
-            solution.set_step(slot, Some(nodes::step_at(problem.context.bodies.get(slot), velocity, dt, false)));
-        }
-        self.joints.store(problem, solution);
-        with_lanes!(problem.context.level, s => for (index, batch) in self.contacts.iter().enumerate() {
-            let mut ahead = self.graph.contacts[index * LANES..].chunks(LANES);
-            let edges = ahead.next().unwrap_or_default();
-            ahead.nth(1).into_iter().flatten().for_each(|edge| solution.prefetch_manifold(edge.index as usize));
-            batch.store(s, solution, edges, dt, is_final);
-        });
-    }
-
     /// Has the iterative solver mend what is left between light bodies, and add what the springs leave out: bounces, rolling
     /// resistance, relations and the turning of joints.
     fn sweep(&mut self, problem: &Problem, solution: &mut Solution, pool: &mut ThreadPool) {
@@ -161,11 +147,10 @@ impl MultigridSolver {
         let mut whole = *problem;
         whole.timing = problem.timing.of_sweeps(problem.context.settings);
         let body = self.graph.slots[0];
-        let mut broken = self.joints.broken().peekable();
-        if broken.peek().is_some() {
+        if self.joints.broken().next().is_some() {
             self.unbroken.clear();
             self.unbroken.extend(problem.constraints);
-            for index in broken {
+            for index in self.joints.broken() {
                 self.notices.push(Notice { body, happening: Happening::Broke(self.unbroken[index].slot) });
                 self.unbroken[index].slot = NONE;
             }
@@ -179,9 +164,7 @@ impl MultigridSolver {
             let turn = turn.vector().normalized() * step.angle.copysign(turn.w);
             *velocity = Lanes::pack(Twist { linear: step.shift.to_real(), angular: turn }.times(1.0 / dt));
         }
-        with_lanes!(problem.context.level, s => for (batch, edges) in self.contacts.iter_mut().zip(self.graph.contacts.chunks(LANES)) {
-            batch.store_gaps(s, solution, edges, &self.rows, dt);
-        });
+        self.store_gaps(problem, solution, pool);
     }
 
     fn forget_impact(&self, problem: &Problem, solution: &mut Solution) {
@@ -192,50 +175,6 @@ impl MultigridSolver {
                 solution.joint(index).1.forces.iter_mut().for_each(|force| *force *= self.lasting);
             }
         }
-    }
-
-    fn report(&self, problem: &Problem, record: &mut IslandRecord, residual: Real) {
-        let dt = problem.timing.dt;
-        let island = &problem.islands[0];
-        let tolerances = Tolerances::new(problem, 0);
-        let mut error = record.joint_residual;
-        error.note(Signal::Residual, residual * dt / tolerances.gap(island.mean_thickness), island.key);
-        let mut penetration = 0.0;
-        with_lanes!(problem.context.level, s => for (batch, edges) in self.contacts.iter().zip(self.graph.contacts.chunks(LANES)) {
-            let [depth, share] = batch.overlap(s, dt);
-            if (depth.above(Wide::splat(s, penetration)) | share.above(Wide::splat(s, error.ratio * tolerances.overlap(1.0)))).any() {
-                for (lane, edge) in edges.iter().enumerate() {
-                    penetration = depth.store().0[lane].at_least(penetration);
-                    let body = self.graph.slots[edge.ends[0].min(edge.ends[1]) as usize];
-                    error.note(Signal::Overlap, share.store().0[lane] / tolerances.overlap(1.0), body);
-                }
-            }
-        });
-        record.outcome = Outcome {
-            over_budget: error.ratio > 1.0,
-            error: error.ratio,
-            worst_body: error.body,
-            signal: error.signal,
-            work: self.work.clamp(1, u64::from(u32::MAX)) as u32,
-            penetration,
-            ..record.outcome
-        };
-    }
-
-    /// Σ F² / k over Σ m g, which is the sag of the island's centre of mass if its weight is what loads it.
-    fn sag(&self, problem: &Problem) -> Real {
-        let strains = with_lanes!(problem.context.level, s => {
-            let mut sum = Wide::splat(s, 0.0);
-            for batch in self.contacts.iter() {
-                sum += batch.strain(s, &self.rows);
-            }
-            sum.store()
-        });
-        let strain = strains.0.iter().sum::<Real>() + self.joints.strain(&self.rows) as Real;
-        let weight: Real = self.nodes.iter().map(|node| node.weight).sum();
-        problem.timing.default_sag(strain / problem.timing.dt)
-            * (self.lasting * self.lasting)
-            * weight.reciprocal_or_zero()
     }
 
     /// Each body's slot, with how far the iterative solver's springs would give under the force that it passes on, over its size.

@@ -5,6 +5,7 @@
 
 use super::accuracy::{Accuracy, Imbalance};
 use super::hierarchy::Goal;
+use super::level::SpatialInertia;
 use super::tuning::{Tuning, Violation};
 use super::{MultigridSolver, TASK_BATCHES, TASK_NODES};
 use crate::dynamics::Twist;
@@ -12,11 +13,13 @@ use crate::lanes::{LANES, Lanes, Wide};
 use crate::math::Num;
 use crate::solve::Problem;
 use crate::solve::block::{self, ZERO_BLOCK};
-use crate::threads::ThreadPool;
+use crate::threads::{ThreadPool, prefetch};
 use crate::{Real, with_lanes};
 
 /// An iteration's cost is in proportion to the island, so the budget buys a number of them: eight by default.
 pub const BUDGET_PER_ITERATION: u32 = 37_500;
+/// How many nodes ahead memory is asked for.
+const AHEAD: usize = 8;
 /// The springs that one task makes.
 const TASK_SPRINGS: usize = 64;
 
@@ -61,12 +64,17 @@ impl MultigridSolver {
     fn balance_nodes(&mut self, problem: &Problem, pool: &mut ThreadPool) {
         let Self { graph, nodes, rows, contacts, joints, .. } = self;
         joints.pull(nodes);
+        let last = nodes.len() - 1;
         pool.chunks(nodes, TASK_NODES, |first, nodes| {
             with_lanes!(problem.context.level, s => for (index, node) in (first..).zip(nodes.iter_mut()) {
-                let mut sum = Wide::splat(s, 0.0);
-                for &side in graph.sides_of(index) {
+                let wrench = |side: u32| {
                     let contact = side as usize / 2;
-                    sum += contacts[contact / LANES].wrenches[side as usize % 2][contact % LANES].load(s);
+                    &contacts[contact / LANES].wrenches[side as usize % 2][contact % LANES]
+                };
+                let mut sum = Wide::splat(s, 0.0);
+                graph.sides_of((index + AHEAD).min(last)).iter().for_each(|&side| prefetch(wrench(side), 0..1));
+                for &side in graph.sides_of(index) {
+                    sum += wrench(side).load(s);
                 }
                 node.balance(rows.velocities[index].unpack(), sum.store().unpack());
             })
@@ -114,7 +122,7 @@ impl MultigridSolver {
             })
         });
         level.masses.clear();
-        level.masses.extend(nodes.iter().map(|node| node.mass_at_origin()));
+        level.masses.extend(nodes.iter().map(|node| SpatialInertia::of(&node.mass_at_origin())));
         imbalances.clear();
         imbalances.extend(nodes.iter().map(|node| node.imbalance_at_origin()));
         level.anchors.clear();
@@ -130,7 +138,7 @@ impl MultigridSolver {
             }
         }
         self.work += 2 * (level.springs.len() + nodes.len()) as u64;
-        hierarchy.build(vectors);
+        hierarchy.build(vectors, pool);
     }
 
     /// Solves the linear system, and takes the constraints' impulses at the new velocities.

@@ -30,8 +30,9 @@ struct Candidate {
     time: Real,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub(super) struct Lists {
+    triangles: rounds::Triangles,
     pieces: [Vec<u32>; 2],
     candidates: Vec<Candidate>,
     order: Vec<(Real, u32)>,

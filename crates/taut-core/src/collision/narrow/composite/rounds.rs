@@ -15,7 +15,8 @@ use crate::math::Num;
 use crate::{Real, Vec3, with_lanes};
 
 /// Up to eight triangles, and how the round piece lies against each.
-struct Triangles {
+#[derive(Clone, Default)]
+pub(super) struct Triangles {
     corners: [Vec3<Lanes>; 3],
     approach: Approach<Lanes>,
     /// A lower bound on each gap.
@@ -30,8 +31,9 @@ impl Pair<'_> {
         let is_terrain = matches!(self.shapes[0].0, Kind::HeightField(_));
         let mut least = Real::MAX;
         let mut touch = Touch { heading: self.motions[1].travel - self.motions[0].travel, ..Touch::default() };
+        let triangles = &mut lists.triangles;
         for indices in lists.pieces[0].chunks(LANES) {
-            let triangles = self.approach_triangles(round, indices);
+            with_lanes!(Level::detect(), s => self.approach_triangles(s, round, indices, triangles));
             least = triangles.gaps.0[..indices.len()].iter().fold(least, |least, &gap| least.at_most(gap));
             let mut wanted = triangles.wanted;
             while wanted != 0 {
@@ -57,17 +59,13 @@ impl Pair<'_> {
     }
 
     #[inline(always)]
-    fn approach_triangles(&self, round: &Round, indices: &[u32]) -> Triangles {
-        let mut corners = [Vec3::<Lanes>::default(); 3];
+    fn approach_triangles<S: Simd>(&self, s: S, round: &Round, indices: &[u32], triangles: &mut Triangles) {
+        let mut given = [Vec3::<Lanes>::default(); 3];
         for (lane, triangle) in indices.iter().filter_map(|&index| self.shapes[0].triangle_at(index)).enumerate() {
-            corners.iter_mut().zip(triangle).for_each(|(lanes, corner)| lanes.set_lane(lane, corner));
+            given.iter_mut().zip(triangle).for_each(|(lanes, corner)| lanes.set_lane(lane, corner));
         }
         let present = (u16::MAX >> (16 - indices.len())) as u8;
-        with_lanes!(Level::detect(), s => self.approach_in_lanes(s, round, &corners, present))
-    }
-
-    #[inline(always)]
-    fn approach_in_lanes<S: Simd>(&self, s: S, round: &Round, [a, b, c]: &[Vec3<Lanes>; 3], present: u8) -> Triangles {
+        let [a, b, c] = &given;
         let origin = self.origin.in_every_lane(s);
         let (normal, corners) = facing_origin([a.load(s) - origin, b.load(s) - origin, c.load(s) - origin]);
         let half = Wide::splat(s, round.line.half);
@@ -94,7 +92,7 @@ impl Pair<'_> {
             let near = (gaps * (1.0 - PREDICTABLE)).at_least(Wide::splat(s, self.nearby));
             wanted &= !(gaps - closing).above(near).bits();
         }
-        let mut triangles = Triangles {
+        *triangles = Triangles {
             corners: [corners[0].store(), corners[1].store(), corners[2].store()],
             approach: approach.store(),
             gaps: gaps.store(),
@@ -109,7 +107,6 @@ impl Pair<'_> {
             let is_farther = gaps.above(Wide::splat(s, triangles.gaps.0[lane]));
             triangles.wanted &= !(top_of(corners, up).below(flush) & is_farther & !is_level).bits();
         }
-        triangles
     }
 }
 
