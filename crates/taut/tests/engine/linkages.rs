@@ -217,3 +217,54 @@ fn a_trifilar_table_twists_with_the_period_of_its_inertia() {
     let turns = trace(&mut world, 10.0, |world| world.body(table).unwrap().pose().rotation.to_rotation_vector().z);
     assert_near(worst_error(&turns, |time| twist * (rate * time).sin()), 0.0, 0.02 * twist);
 }
+
+/// Links of very unlike masses hang in a chain of cones. Every second pair is braced into a triangle.
+fn braced_chain(seed: u64) -> (World, Vec<BodyId>) {
+    let mut world = world(awake());
+    let mut random = Random(seed);
+    let mut knots = vec![(GROUND, Vec3::<f64>::default())];
+    let mut bodies = Vec::new();
+    for index in 0..6 {
+        let (parent, from) = knots[index];
+        let to = from + random.vector(-0.3, 0.3).to_f64();
+        let mut link = |world: &mut World, from: Vec3<f64>| {
+            let mass = random.between(-2.0, 4.5).exp();
+            bodies.push(world.add_body(lump(((from + to) * 0.5).to_array(), mass, 2e-3 * mass)).unwrap());
+            bodies[bodies.len() - 1]
+        };
+        let body = link(&mut world, from);
+        world.add_joint(JointDef::cone(parent, body, 0.6).at(from).axis((to - from).to_real())).unwrap();
+        if index % 2 == 1 {
+            let (holder, corner) = knots[index - 1];
+            let brace = link(&mut world, corner);
+            world.add_joint(JointDef::ball(holder, brace).at(corner)).unwrap();
+            world.add_joint(JointDef::ball(body, brace).at(to)).unwrap();
+        }
+        knots.push((body, to));
+    }
+    (world, bodies)
+}
+
+#[test]
+fn a_braced_chain_that_strikes_its_limits_gains_no_energy_and_has_no_step_that_goes_wild() {
+    for seed in 0..40 {
+        let (mut world, bodies) = braced_chain(seed);
+        let energies = |world: &World| {
+            bodies.iter().map(|&id| world.body(id).unwrap()).fold([0.0; 2], |[kinetic, height], body| {
+                [
+                    kinetic + body.kinetic_energy() as f64,
+                    height + body.mass().total() as f64 * G * body.center_of_mass().z,
+                ]
+            })
+        };
+        let [_, start] = energies(&world);
+        let mut most = 0.0;
+        for _ in 0..120 {
+            let over = world.step(DT).unwrap().worst_over_budget;
+            assert!(over.is_none_or(|over| over.error < 1e3), "{seed}: {over:?}");
+            let [kinetic, potential] = energies(&world);
+            most = kinetic.max(most);
+            assert!(kinetic + potential - start < 0.05 * most + 0.1, "{seed}");
+        }
+    }
+}
