@@ -23,9 +23,15 @@ impl<T> Default for Arena<T> {
 
 impl<T> Arena<T> {
     pub fn insert(&mut self, item: T) -> u32 {
+        self.insert_tagged(item, 0)
+    }
+
+    /// A slot that is new starts with the tag in the upper half of its generation.
+    #[inline]
+    pub fn insert_tagged(&mut self, item: T, tag: u16) -> u32 {
         let Some(slot) = self.free.pop() else {
             self.items.push(item);
-            self.generations.push(1);
+            self.generations.push(u32::from(tag) << 16 | 1);
             return self.items.len() as u32 - 1;
         };
         self[slot] = item;

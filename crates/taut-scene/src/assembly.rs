@@ -124,6 +124,7 @@ impl Assembly {
             body.colliders
                 .extend(link.colliders.iter().map(|collider| collider.clone().with_pose(frame * collider.pose)));
             body.can_sleep &= link.can_sleep;
+            body.sleep_threshold = body.sleep_threshold.min(link.sleep_threshold);
             body.tolerance = body.tolerance.into_iter().chain(link.tolerance).reduce(f64::min);
             body.work_budget = body.work_budget.max(link.work_budget);
             owners.resize(body.colliders.len(), member);

@@ -126,6 +126,10 @@ pub struct Body {
     pub gravity_scale: f64,
     /// Whether it may fall asleep.
     pub can_sleep: bool,
+    /// The speed, in m/s, under which it may fall asleep even if it would have moved on.
+    pub sleep_threshold: f64,
+    /// Whether it is held along or about each of the world's axes, in the order of [`Dof`](crate::Dof).
+    pub locks: [bool; 6],
     /// How it is kept from tunnelling.
     pub ccd: Ccd,
     /// The least speculative margin, in m; `None` leaves it to the engine.
@@ -158,6 +162,8 @@ impl Body {
             angular_damping: 0.0,
             gravity_scale: 1.0,
             can_sleep: true,
+            sleep_threshold: 0.0,
+            locks: [false; 6],
             ccd: Ccd::default(),
             min_margin: None,
             max_margin: None,
@@ -202,6 +208,7 @@ impl Body {
             ccd,
             min_margin,
             max_margin,
+            locks,
             name: _,
             kind: _,
             pose: _,
@@ -209,6 +216,7 @@ impl Body {
             angular_velocity: _,
             inertial: _,
             can_sleep: _,
+            sleep_threshold: _,
             tolerance: _,
             work_budget: _,
             colliders: _,
@@ -218,6 +226,7 @@ impl Body {
             && gravity_scale == other.gravity_scale
             && linear_damping == other.linear_damping
             && angular_damping == other.angular_damping
+            && locks == other.locks
             && ccd == other.ccd
             && min_margin == other.min_margin
             && max_margin == other.max_margin
@@ -229,6 +238,7 @@ impl Body {
         vector("angular velocity", self.angular_velocity)?;
         at_least_zero("linear damping", self.linear_damping)?;
         at_least_zero("angular damping", self.angular_damping)?;
+        at_least_zero("sleep threshold", self.sleep_threshold)?;
         finite("gravity scale", self.gravity_scale)?;
         let least = self.min_margin.unwrap_or(0.0);
         let greatest = self.max_margin.unwrap_or(f64::INFINITY);

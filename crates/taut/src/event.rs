@@ -16,7 +16,8 @@ pub enum Event {
     ContactBegan(Contact),
     /// They parted, or one was removed.
     ContactEnded([ColliderId; 2]),
-    /// A collider entered a sensor. The sensor is first.
+    /// A collider entered a sensor. The sensor is first. Two sensors that both [detect sensors](crate::ColliderDef::detect_sensors)
+    /// each have their own event.
     SensorEntered([ColliderId; 2]),
     /// A collider left a sensor, or one of them was removed. The sensor is first.
     SensorExited([ColliderId; 2]),
@@ -24,11 +25,33 @@ pub enum Event {
     FellAsleep(BodyId),
     /// A body woke.
     Woke(BodyId),
-    /// A joint passed its breaking force or torque, and was removed.
+    /// A joint passed its breaking force or torque, and was removed. [`World::broken_joints`](crate::World::broken_joints)
+    /// tells what it joined.
     JointBroke(JointId),
     /// A body turned non-finite or passed 1e9 m/s or rad/s. It keeps its last pose and takes no part in the simulation
     /// until it is given a new one.
     Diverged(BodyId),
+    /// A dynamic body's colliders enclose no volume, so it weighs a stand-in 1 kg. Give one of them a
+    /// [mass](crate::ColliderDef::mass), or the body [its own](crate::BodyDef::mass).
+    Massless(BodyId),
+}
+
+/// A joint as it was when it broke.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct BrokenJoint {
+    /// The id that it had.
+    pub id: JointId,
+    /// Its first two bodies.
+    pub bodies: [BodyId; 2],
+    /// The number of your own that was attached to it.
+    pub user_data: u64,
+    /// Where it was on the second body, in m in the world.
+    pub position: Vec3<f64>,
+    /// The mean force on the second body over the step, in N.
+    pub force: Vec3,
+    /// The mean torque on the second body about the joint, in N·m.
+    pub torque: Vec3,
 }
 
 /// A flat patch where two colliders touch, or nearly do.

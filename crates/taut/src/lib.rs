@@ -24,22 +24,22 @@ pub mod scene;
 mod world;
 
 pub use def::{BodyDef, ColliderDef, JointDef};
-pub use event::{Contact, ContactPoint, Event, IslandReport, OverBudget, StageTimes, StepReport};
+pub use event::{BrokenJoint, Contact, ContactPoint, Event, IslandReport, OverBudget, StageTimes, StepReport};
 pub use game::{
     Character, CharacterDef, Controls, DebugLine, FixedStep, LineKind, Vehicle, VehicleDef, Wheel, WheelDef,
 };
 pub use persist::Snapshot;
 pub use query::{Hit, QueryFilter, Ray};
 pub use taut_core::collision::filter::Filter;
-pub use taut_core::collision::shape::Shape;
+pub use taut_core::collision::shape::{Shape, ShapeView};
 pub use taut_core::model::{
-    Axis, BodyId, BodyKind, Ccd, ColliderId, Combine, Drive, JointId, Mass, Material, Settings, Signal, Softness,
-    Solver, Stiffness,
+    Axis, BodyId, BodyKind, Ccd, ColliderId, Combine, Drive, JointId, Mass, Material, Motor, Settings, Signal,
+    Softness, Solver, Stiffness,
 };
 #[doc(hidden)]
 pub use taut_core::with_lanes;
 pub use taut_core::{Error, Pose, Quat, Real, Vec3};
-pub use world::{BodyRef, ColliderRef, ContactEdit, JointRef, World};
+pub use world::{BodyRef, ColliderRef, ContactEdit, JointRef, JointType, World};
 
 /// Shared with taut's sibling crates, which pin this crate's exact version. Not part of the API.
 #[doc(hidden)]

@@ -67,6 +67,15 @@ fn friction_follows_its_combine_rule_and_its_grain() {
 }
 
 #[test]
+fn locked_axes_hold_and_a_sleep_threshold_stops_a_slow_ball() {
+    let body = on_ground("", "box = 0.2, position = [0, 0, 1], velocity = [1, 1, 0], lock = ['y', 'z']", 1.0);
+    assert_close((vector(&body["position"]) - [1.0, 0.0, 1.0].into()).length(), 0.0, 1e-5);
+    let body =
+        on_ground("", "sphere = 0.5, position = [0, 0, 0.5], velocity = [0.1, 0, 0], sleep_threshold = 0.5", 2.0);
+    assert_eq!(vector(&body["linear_velocity"]).x, 0.0);
+}
+
+#[test]
 fn conveyor_carries_a_box_at_its_own_speed() {
     let body = on_ground("surface_velocity = [0, 0.5, 0]", "box = 0.2, position = [0, 0, 0.1]", 1.0);
     assert_close(vector(&body["linear_velocity"]).y, 0.5, 0.005);

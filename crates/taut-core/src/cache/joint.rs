@@ -12,7 +12,7 @@ pub struct JointCache {
     pub drive_forces: Option<Box<[[Real; DrivePart::COUNT]; 6]>>,
     /// Its place in the graph while it is awake.
     pub graph_index: u32,
-    /// `None` if it is not solved: none of its bodies is dynamic, or one has diverged.
+    /// `None` if it is not solved: it is disabled, none of its bodies is dynamic, or one is out of the simulation.
     pub colour: Option<u8>,
 }
 

@@ -47,8 +47,8 @@ pub struct Cache {
     /// Bodies whose path must be predicted again before the next step.
     pub edited: Vec<u32>,
     pub breakable_joints: usize,
-    /// Whether some pairs were loaded and not found by their boxes, so that the next search may find them again.
-    pub has_loaded_pairs: bool,
+    /// Whether some pairs were loaded, or kept through an edit, so that the next search may find them again.
+    pub has_kept_pairs: bool,
     /// Pairs of bodies that share an island although nothing ties them, since they would keep meeting.
     pub siblings: Vec<[u32; 2]>,
     pub window_clock: WindowClock,

@@ -21,7 +21,7 @@ pub struct Pair {
     pub previous: [u32; 2],
     /// Both colliders' roles together.
     pub role: Role,
-    /// A joint keeps the two bodies from touching.
+    /// A joint or an exception keeps the two bodies from touching.
     pub muted: bool,
     /// The narrow phase has not seen it yet.
     pub new: bool,
@@ -51,7 +51,7 @@ impl Pair {
                 reports: a.reports | b.reports,
                 editable: a.editable | b.editable,
             },
-            muted: model.joint_keeps_apart(bodies),
+            muted: model.keeps_apart(bodies),
             new: true,
             deferred: false,
             touching: false,

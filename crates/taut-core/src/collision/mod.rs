@@ -11,3 +11,4 @@ pub mod narrow;
 
 mod interior;
 pub mod probe;
+mod scale;

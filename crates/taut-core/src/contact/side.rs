@@ -40,6 +40,7 @@ impl<'a> Side<'a> {
     /// Whether two colliders make one surface: they are on one body, or on bodies that nothing can push.
     pub fn shares_surface_with(self, other: Self) -> bool {
         let immovable = !(self.body.model.is_dynamic() || other.body.model.is_dynamic());
-        (self.collider.body == other.collider.body || immovable) && !other.collider.properties.role.sensor
+        let is_solid = other.collider.properties.enabled && !other.collider.properties.role.sensor;
+        (self.collider.body == other.collider.body || immovable) && is_solid
     }
 }

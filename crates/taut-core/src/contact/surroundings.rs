@@ -3,11 +3,11 @@
 use super::{ContactScratch, Side};
 use crate::cache::{Pair, Travel};
 use crate::collision::broad::BroadPhase;
-use crate::collision::narrow::{self, Moving, Search};
+use crate::collision::narrow::{self, Moving, Patch, Search};
 use crate::collision::shape::Kind;
 use crate::dynamics::RigidBody;
 use crate::math::Num;
-use crate::model::{BodyKind, Ccd, Collider};
+use crate::model::{BodyKind, Ccd, Collider, LEAST_MOBILITY};
 use crate::{Real, Vec3};
 
 /// How far a pair may move before its manifolds are rebuilt, as a share of the thinner collider's half width.
@@ -78,6 +78,9 @@ impl<'a, B: Fn(u32) -> RigidBody<'a>> Surroundings<'a, B> {
         if scratch.patches.is_empty() {
             pair.slack = (gap - (search.margin - travel).at_least(0.0)).at_least(pair.slack);
         }
+        if sides[0].body.model.locks.any() || sides[1].body.model.locks.any() {
+            scratch.patches.retain(|patch| can_part(sides, patch));
+        }
         Query { sides, moving: [a, b], search }
     }
 
@@ -99,4 +102,14 @@ impl<'a, B: Fn(u32) -> RigidBody<'a>> Surroundings<'a, B> {
         let sweep = sweep && !(self.follows_points && matches!(b.collider.shape.0, Kind::Plane));
         Search { dt: span, margin: margin + RESTING_MARGIN * thickness, sweep }
     }
+}
+
+/// Whether the bodies' locks let a patch push them apart. If not, nothing would bound its load, or the friction of that.
+#[cold]
+fn can_part([a, b]: [Side; 2], patch: &Patch) -> bool {
+    let least = LEAST_MOBILITY * (a.body.model.inverse_mass + b.body.model.inverse_mass);
+    patch.points().iter().any(|point| {
+        let at = a.body.state.position + point.arm.to_f64();
+        a.body.inverse_effective_mass(at, patch.normal) + b.body.inverse_effective_mass(at, patch.normal) > least
+    })
 }

@@ -51,11 +51,13 @@ pub struct ContactScratch {
     pub(super) covers: [Vec<Cover>; 2],
 }
 
-/// Brings the awake pairs up to date as far as that can be done in place. The rest is left in each thread's scratch.
+/// Brings the awake pairs, or `only` some of them, up to date as far as that can be done in place. The rest is left in each
+/// thread's scratch.
 pub fn update_pairs(
     model: &Model,
     state: &State,
     cache: &mut Cache,
+    only: Option<&[u32]>,
     dt: Real,
     pool: &mut ThreadPool,
     scratch: &mut [ContactScratch],
@@ -75,7 +77,9 @@ pub fn update_pairs(
         extras: &mut cache.extras,
         constraints: &mut cache.graph.constraints,
     };
-    records.each_share(&cache.awake_pairs, pool, scratch, |pairs, scratch| update.run(pairs, scratch));
+    records.each_share(only.unwrap_or(&cache.awake_pairs), only.is_none(), pool, scratch, |pairs, scratch| {
+        update.run(pairs, scratch)
+    });
 }
 
 struct PairUpdate<'a> {

@@ -30,17 +30,18 @@ struct SharedPairs<'a> {
 }
 
 impl PairRecords<'_> {
-    /// Shares out the awake pairs, and perhaps others, among the threads.
+    /// Shares out some awake pairs among the threads, and perhaps idle ones too if those `are_all`.
     pub fn each_share<W: Send + Sync>(
         self,
         awake: &[u32],
+        are_all: bool,
         pool: &mut ThreadPool,
         scratch: &mut [W],
         task: impl Fn(PairsView, &mut W) + Sync,
     ) {
         debug_assert!(self.are_apart(awake));
         // The order of the visits changes nothing, so when most pairs are awake they are taken as they lie in memory.
-        let listed = (2 * awake.len() <= self.pairs.len()).then_some(awake);
+        let listed = (!are_all || 2 * awake.len() <= self.pairs.len()).then_some(awake);
         let count = listed.map_or(self.pairs.len(), <[u32]>::len);
         // Some pairs cost a hundred times more than others, so the last task must be a small part of the whole.
         let many = pool.threads() > 1 && count > TASK_PAIRS;

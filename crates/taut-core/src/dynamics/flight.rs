@@ -64,13 +64,17 @@ pub fn fly(body: RigidBody, compensation: &mut Compensation, gravity: Vec3, dt: 
 }
 
 /// Half the torque and damping, a free turn, and the other half.
-fn turn(RigidBody { model, state }: RigidBody, momentum: &mut Vec3<f64>, kept: f64, dt: f64) -> (Quat, Vec3) {
+fn turn(body: RigidBody, momentum: &mut Vec3<f64>, kept: f64, dt: f64) -> (Quat, Vec3) {
+    let RigidBody { model, state } = body;
     let start = state.rotation.to_f64().normalized();
     let inverse = model.inverse_inertia.to_f64();
     let half_impulse = state.torque.to_f64() * (0.5 * dt);
-    if !model.tumbles() {
-        let spin = state.angular.to_f64() * kept + half_impulse * inverse.x;
-        return (turned(start, spin * dt).to_real(), ((spin + half_impulse * inverse.x) * kept).to_real());
+    if !model.precesses() {
+        let is_locked = model.locks.any_angular();
+        let gain =
+            if is_locked { body.world_inverse_inertia().to_f64() * half_impulse } else { half_impulse * inverse.x };
+        let spin = state.angular.to_f64() * kept + gain;
+        return (turned(start, spin * dt).to_real(), ((spin + gain) * kept).to_real());
     }
     if *momentum == Vec3::default() {
         let own = start.unrotate(state.angular.to_f64());

@@ -8,6 +8,7 @@ mod twist;
 pub use rigid_body::{Bodies, RigidBody};
 pub use twist::{InverseMass, Twist};
 
+use crate::model::Locks;
 use crate::{Quat, Real, Vec3};
 
 /// Where a body ends a step.
@@ -22,4 +23,16 @@ pub struct BodyStep {
     pub angular: Vec3,
     /// Whether its manifolds' separations were left behind, and so must be rebuilt.
     pub stale: bool,
+}
+
+impl BodyStep {
+    /// Without what rounding left along the locked axes.
+    pub fn projected(self, locks: Locks) -> Self {
+        Self {
+            shift: locks.project_linear(self.shift),
+            linear: locks.project_linear(self.linear),
+            angular: locks.project_angular(self.angular),
+            ..self
+        }
+    }
 }

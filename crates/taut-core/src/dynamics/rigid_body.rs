@@ -46,25 +46,34 @@ impl RigidBody<'_> {
         if frame == Pose::IDENTITY { self.state.inertial_pose() } else { self.state.inertial_pose() * frame.to_f64() }
     }
 
-    /// R I⁻¹ Rᵀ.
+    /// R I⁻¹ Rᵀ, less what its locks take.
     #[inline]
     pub fn world_inverse_inertia(self) -> Sym3 {
+        if self.model.locks.any_angular() {
+            let axes = Mat3::from_rotation(self.state.rotation.to_f64());
+            return self.model.locks.inverse_inertia(axes.spread(self.model.inverse_inertia.to_f64())).to_real();
+        }
         Mat3::from_rotation(self.state.rotation).spread(self.model.inverse_inertia)
     }
 
     /// From gravity and applied forces.
     #[inline(always)]
     pub fn acceleration(self, gravity: Vec3) -> Vec3 {
-        if self.model.is_dynamic() {
-            gravity * self.model.gravity_scale + self.state.force * self.model.inverse_mass
-        } else {
-            Vec3::ZERO
+        if !self.model.is_dynamic() {
+            return Vec3::ZERO;
         }
+        let free = gravity * self.model.gravity_scale + self.state.force * self.model.inverse_mass;
+        if self.model.locks.any() { self.model.locks.project_linear(free) } else { free }
     }
 
     /// 1/m + (r × d)ᵀ I⁻¹ (r × d): the speed that a point gains along a unit direction for each N·s applied there.
     pub fn inverse_effective_mass(self, point: Vec3<f64>, direction: Vec3) -> Real {
-        let lever = self.state.rotation.unrotate((point - self.state.position).to_real().cross(direction));
+        let lever = (point - self.state.position).to_real().cross(direction);
+        if self.model.locks.any() {
+            let sliding = self.model.inverse_mass * self.model.locks.project_linear(direction).length_squared();
+            return sliding + lever.dot(self.world_inverse_inertia() * lever);
+        }
+        let lever = self.state.rotation.unrotate(lever);
         self.model.inverse_mass + lever.scaled(self.model.inverse_inertia).dot(lever)
     }
 }

@@ -90,6 +90,12 @@ impl<T: Num> Sym3<T> {
         Self { diagonal, xy: zero, xz: zero, yz: zero }
     }
 
+    /// `v vᵀ`.
+    #[inline(always)]
+    pub fn outer(v: Vec3<T>) -> Self {
+        Self { diagonal: v.scaled(v), xy: v.x * v.y, xz: v.x * v.z, yz: v.y * v.z }
+    }
+
     /// The matrix of `left[i] · right[j]`, which the caller knows to be symmetric.
     #[inline(always)]
     pub fn products(left: [Vec3<T>; 3], right: [Vec3<T>; 3]) -> Self {
@@ -137,7 +143,19 @@ impl<T: Num> Sym3<T> {
     }
 }
 
+impl Sym3 {
+    /// In double precision.
+    pub fn to_f64(self) -> Sym3<f64> {
+        Sym3 { diagonal: self.diagonal.to_f64(), xy: self.xy as f64, xz: self.xz as f64, yz: self.yz as f64 }
+    }
+}
+
 impl Sym3<f64> {
+    /// In the engine's precision.
+    pub fn to_real(self) -> Sym3 {
+        Sym3 { diagonal: self.diagonal.to_real(), xy: self.xy as Real, xz: self.xz as Real, yz: self.yz as Real }
+    }
+
     /// The principal values and the rotation whose axes they lie along, by Jacobi's method.
     /// A diagonal matrix keeps its order and gives no rotation.
     pub fn principal(self) -> (Vec3<f64>, Quat<f64>) {

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::{BodyKind, Ccd, Interner, Mass};
+use super::{BodyKind, Ccd, Interner, Locks, Mass};
 use crate::arena::NONE;
 use crate::math::Num;
 use crate::{Error, Pose, Real, Vec3, check};
@@ -24,10 +24,14 @@ pub struct Body {
     pub swing: Real,
     /// Half the least width of its thinnest collider.
     pub thickness: Real,
+    /// The speed, in m/s, under which it counts as at rest wherever it is heading.
+    pub sleep_threshold: Real,
     pub first_collider: u32,
     pub kind: BodyKind,
     pub ccd: Ccd,
     pub can_sleep: bool,
+    /// Those of its properties while it is dynamic, and else none.
+    pub locks: Locks,
     pub properties: Arc<BodyProperties>,
     pub user_data: u64,
 }
@@ -43,6 +47,7 @@ pub struct BodyProperties {
     pub max_margin: Real,
     pub group: Option<u32>,
     pub locked_rotation: bool,
+    pub locks: Locks,
     pub given_mass: Option<Mass>,
     /// In place of the world's.
     pub tolerance: Option<Real>,
@@ -67,6 +72,7 @@ impl Body {
             max_margin: Real::INFINITY,
             group: None,
             locked_rotation: false,
+            locks: Locks::NONE,
             given_mass: None,
             tolerance: None,
             work_budget: None,
@@ -82,6 +88,8 @@ impl Body {
             kind,
             ccd: Ccd::Continuous,
             can_sleep: true,
+            locks: Locks::NONE,
+            sleep_threshold: 0.0,
             properties: Arc::new(properties),
             user_data: 0,
         }
@@ -94,6 +102,7 @@ impl Body {
         check::not_negative("linear damping", linear_damping, "1/s")?;
         check::not_negative("angular damping", angular_damping, "1/s")?;
         check::finite("gravity scale", self.gravity_scale, "")?;
+        check::not_negative("sleep threshold", self.sleep_threshold, "m/s")?;
         check::not_negative("least speculative margin", min_margin, "m")?;
         check::cap("greatest speculative margin", max_margin, "m")?;
         if max_margin < min_margin {
@@ -133,7 +142,14 @@ impl Body {
         Vec3::new(x.reciprocal_or_zero(), y.reciprocal_or_zero(), z.reciprocal_or_zero())
     }
 
-    /// Whether its spin changes with no torque, as it does unless all its moments are equal.
+    /// Whether the gyroscopic torque acts on it. About one free axis there is none, and about two it is left out, which keeps
+    /// the energy.
+    #[inline(always)]
+    pub fn precesses(&self) -> bool {
+        self.tumbles() && !self.locks.any_angular()
+    }
+
+    /// Whether its inertia along the world's axes changes as it turns, as it does unless all its moments are equal.
     #[inline(always)]
     pub fn tumbles(&self) -> bool {
         self.inverse_inertia.x != self.inverse_inertia.y || self.inverse_inertia.y != self.inverse_inertia.z

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Interner, Material};
 use crate::arena::NONE;
-use crate::collision::filter::Filter;
+use crate::collision::filter::{Filter, LayerMask};
 use crate::collision::shape::{Extent, Shape};
 use crate::{Error, Pose, Quat, Real, Vec3, check};
 
@@ -35,10 +35,23 @@ pub struct Role {
 pub struct ColliderProperties {
     pub filter: Filter,
     pub role: Role,
+    pub sensing: Sensing,
+    /// One that is not keeps its box and its mass, and meets nothing.
+    pub enabled: bool,
     pub material: Material,
     /// In the frame that the user gave the body.
     pub pose: Pose,
     pub density: Real,
+    /// What it weighs whatever its shape, in kg. A solid's density follows from that.
+    pub given_mass: Option<Real>,
+}
+
+/// What a sensor detects beyond the usual.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Sensing {
+    pub sensors: bool,
+    /// Fixed colliders, even while its own body is fixed.
+    pub fixed: bool,
 }
 
 impl ColliderProperties {
@@ -46,8 +59,36 @@ impl ColliderProperties {
     pub fn checked(self) -> Result<Self, Error> {
         check::finite_vector("collider position", self.pose.position, "m")?;
         check::not_negative("density", self.density, "kg/m³")?;
+        check::not_negative("collider mass", self.given_mass.unwrap_or(0.0), "kg")?;
         let pose = Pose::new(self.pose.position, check::rotation("collider rotation", self.pose.rotation)?);
         Ok(Self { pose, material: self.material.checked()?, ..self })
+    }
+
+    /// With the density that gives this shape the mass that was asked for, if any was.
+    pub fn weighed_for(self, shape: &Shape) -> Result<Self, Error> {
+        let Some(mass) = self.given_mass else { return Ok(self) };
+        check::not_negative("collider mass", mass, "kg")?;
+        if shape.is_endless() {
+            let cure = "give a shape with a size, or give the body its mass with BodyDef::mass";
+            return Err(Error::invalid("the volume of a collider with a mass", "0, since it is a plane", cure));
+        }
+        let volume = shape.volume();
+        Ok(if volume > 0.0 { Self { density: (mass as f64 / volume) as Real, ..self } } else { self })
+    }
+
+    #[inline]
+    pub fn detects_sensors(&self) -> bool {
+        self.role.sensor && self.sensing.sensors
+    }
+
+    #[inline]
+    pub fn detects_fixed(&self) -> bool {
+        self.role.sensor && self.sensing.fixed
+    }
+
+    /// For the broad phase.
+    pub fn layer_mask(&self) -> LayerMask {
+        if self.enabled { self.filter.layer_mask() } else { LayerMask::default() }
     }
 
     pub fn interned(self, interner: &mut Interner<Self>) -> Arc<Self> {

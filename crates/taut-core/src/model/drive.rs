@@ -35,11 +35,16 @@ impl Stiffness {
     }
 }
 
+/// What a [`Drive`]'s motor is told.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Motor {
+    /// Nothing.
     Off,
+    /// To hold this velocity.
     Velocity(Real),
+    /// To go to this position.
     Position(Real),
+    /// To push with this force or torque.
     Force(Real),
 }
 
@@ -162,9 +167,19 @@ impl Drive {
         Self { servo: Some(stiffness.into()), ..self }
     }
 
+    /// Makes the servo as stiff as a joint again.
+    pub fn without_servo_stiffness(self) -> Self {
+        Self { servo: None, ..self }
+    }
+
     /// Adds a spring that is slack at `rest`.
     pub fn with_spring(self, rest: Real, stiffness: impl Into<Stiffness>) -> Self {
         Self { spring: Some((rest, stiffness.into())), ..self }
+    }
+
+    /// Takes the spring away.
+    pub fn without_spring(self) -> Self {
+        Self { spring: None, ..self }
     }
 
     /// Adds viscous damping, in N·s/m or N·m·s/rad.
@@ -180,6 +195,56 @@ impl Drive {
     /// Adds inertia to this axis alone, in kg or kg·m². A geared motor's is its rotor's times the square of the ratio.
     pub fn with_armature(self, armature: Real) -> Self {
         Self { armature, ..self }
+    }
+
+    /// The lower and the upper limit, which are infinite where there is none.
+    pub fn limits(&self) -> (Real, Real) {
+        (self.lower, self.upper)
+    }
+
+    /// The speed to which the axis is braked.
+    pub fn speed_limit(&self) -> Real {
+        self.speed_limit
+    }
+
+    /// What the motor is told.
+    pub fn motor(&self) -> Motor {
+        self.motor
+    }
+
+    /// The cap on the motor's force or torque.
+    pub fn max_force(&self) -> Real {
+        self.max_force
+    }
+
+    /// The cap on the motor's speed.
+    pub fn max_speed(&self) -> Real {
+        self.max_speed
+    }
+
+    /// The servo's stiffness, if it is springy.
+    pub fn servo_stiffness(&self) -> Option<Stiffness> {
+        self.servo
+    }
+
+    /// Where the spring is slack, and its stiffness.
+    pub fn spring(&self) -> Option<(Real, Stiffness)> {
+        self.spring
+    }
+
+    /// The viscous damping.
+    pub fn damping(&self) -> Real {
+        self.damping
+    }
+
+    /// The dry friction.
+    pub fn friction(&self) -> Real {
+        self.friction
+    }
+
+    /// The inertia on this axis alone.
+    pub fn armature(&self) -> Real {
+        self.armature
     }
 
     #[doc(hidden)]

@@ -128,6 +128,7 @@ pub struct Joint {
     /// The coordinates that its kind locks. `layout` adds those whose limits are equal.
     pub fixed_axes: u8,
     pub collide: bool,
+    pub enabled: bool,
     pub break_force: Real,
     pub break_torque: Real,
     /// One for each axis, once any has been given one.
@@ -148,6 +149,7 @@ impl Joint {
             pitch: 0.0,
             fixed_axes,
             collide: false,
+            enabled: true,
             break_force: Real::INFINITY,
             break_torque: Real::INFINITY,
             drives: None,

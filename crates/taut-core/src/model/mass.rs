@@ -1,7 +1,7 @@
 //! Mass, given outright or summed over colliders.
 
 use super::Collider;
-use crate::math::Sym3;
+use crate::math::{Num, Sym3};
 use crate::{Error, Quat, Real, Vec3, check};
 
 /// A body's mass and how it is spread, in the body's frame.
@@ -91,8 +91,12 @@ pub struct MassSum(Option<Mass>);
 
 impl MassSum {
     pub fn add(&mut self, collider: &Collider) {
-        let unit = collider.shape.mass_properties();
-        let density = collider.properties.density as f64;
+        let mut unit = collider.shape.mass_properties();
+        let mut density = collider.properties.density as f64;
+        if let Some(mass) = collider.properties.given_mass.filter(|_| unit.volume == 0.0) {
+            unit = collider.shape.shell_properties();
+            density = mass as f64 * unit.volume.reciprocal_or_zero();
+        }
         if collider.properties.role.sensor || unit.volume * density <= 0.0 {
             return;
         }
@@ -100,6 +104,10 @@ impl MassSum {
         let inertia = unit.inertia.scaled(density).rotated(pose.rotation);
         let part = Mass { total: unit.volume * density, center: pose.transform(unit.centre), inertia };
         self.0 = Some(self.0.map_or(part, |sum| join(sum, part)));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_none()
     }
 
     pub fn total(self) -> Mass {

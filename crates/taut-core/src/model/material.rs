@@ -149,6 +149,56 @@ impl Material {
         self.restitution
     }
 
+    /// The approach speed, in m/s, below which nothing bounces, if it was given.
+    pub fn restitution_threshold(&self) -> Option<Real> {
+        self.restitution_threshold
+    }
+
+    /// How a pair's friction is found.
+    pub fn friction_combine(&self) -> Combine {
+        self.friction_combine
+    }
+
+    /// Its priority in a pair's friction.
+    pub fn friction_priority(&self) -> i32 {
+        self.friction_priority
+    }
+
+    /// Whether it has no friction against its like.
+    pub fn is_slippery(&self) -> bool {
+        self.slippery
+    }
+
+    /// How a pair's restitution is found.
+    pub fn restitution_combine(&self) -> Combine {
+        self.restitution_combine
+    }
+
+    /// Its resistance to rolling, as a share of load × radius.
+    pub fn rolling_resistance(&self) -> Real {
+        self.rolling_resistance
+    }
+
+    /// Its resistance to spinning, as a share of load × radius.
+    pub fn spinning_resistance(&self) -> Real {
+        self.spinning_resistance
+    }
+
+    /// The direction in which it has another friction, and that friction.
+    pub fn friction_along(&self) -> Option<(Vec3, Real)> {
+        self.grain
+    }
+
+    /// The velocity of its surface, in m/s in the collider's frame.
+    pub fn surface_velocity(&self) -> Vec3 {
+        self.surface_velocity
+    }
+
+    /// The stiffness of its contacts, if it was given.
+    pub fn softness(&self) -> Option<Softness> {
+        self.softness
+    }
+
     #[doc(hidden)]
     pub fn checked(mut self) -> Result<Self, Error> {
         check::not_negative("friction", self.friction, "")?;

@@ -8,20 +8,24 @@ mod filtering;
 mod id;
 mod intern;
 mod joint;
+mod locks;
 mod mass;
 mod material;
 mod settings;
 
 pub use body::{Body, BodyProperties};
-pub use collider::{Collider, ColliderProperties, Role};
+pub use collider::{Collider, ColliderProperties, Role, Sensing};
 pub use drive::{Drive, DrivePart, Motor, Stiffness};
 pub use id::{BodyId, ColliderId, JointId};
 pub use intern::Interner;
 pub use joint::{Axis, Joint, Layout, Relation, Slides, Turns};
+pub use locks::{LEAST_MOBILITY, Locks};
 pub use mass::{Mass, MassSum};
 pub use material::{Material, combine, combine_friction};
 pub use settings::{Settings, Softness};
 pub use taut_base::{BodyKind, Ccd, Combine, Signal, Solver};
+
+use std::collections::BTreeSet;
 
 use crate::arena::{Arena, chain};
 
@@ -33,6 +37,8 @@ pub struct Model {
     pub joints: Arena<Joint>,
     /// For each body slot, the slots of its joints.
     pub joints_of: Vec<Vec<u32>>,
+    /// The pairs of bodies that were told not to touch, each in both orders.
+    pub exceptions: BTreeSet<[u32; 2]>,
 }
 
 impl Model {

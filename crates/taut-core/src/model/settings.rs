@@ -56,6 +56,8 @@ pub struct Settings {
     pub joint_softness: Option<Softness>,
     #[doc(hidden)]
     pub baseline_vectors: bool,
+    #[doc(hidden)]
+    pub id_tag: u16,
 }
 
 impl Default for Settings {
@@ -72,6 +74,7 @@ impl Default for Settings {
             contact_softness: None,
             joint_softness: None,
             baseline_vectors: false,
+            id_tag: 0,
         }
     }
 }
@@ -137,6 +140,17 @@ impl Settings {
     /// Uses the CPU's lowest vector level, as `TAUT_SIMD=baseline` does. It never changes a result.
     pub fn with_baseline_vectors(self, baseline_vectors: bool) -> Self {
         Self { baseline_vectors, ..self }
+    }
+
+    /// Marks the ids of a world that is made with these settings, so that a world with another tag refuses them. By default
+    /// it is 0, and worlds that are built alike have the same ids.
+    pub fn with_id_tag(self, id_tag: u16) -> Self {
+        Self { id_tag, ..self }
+    }
+
+    /// The mark on the world's ids.
+    pub fn id_tag(&self) -> u16 {
+        self.id_tag
     }
 
     /// Gravity, in m/s².

@@ -35,7 +35,7 @@ pub(super) fn advance(
             if was_flying {
                 body.cache.compensation = Default::default();
             }
-            *step
+            if body.model.locks.any() { step.projected(body.model.locks) } else { *step }
         }
         None => {
             let rigid = RigidBody { model: body.model, state: body.state };
@@ -72,7 +72,8 @@ pub(super) fn advance(
     body.motion.searcher = 0;
 
     let may_sleep = watch.enabled && body.model.can_sleep;
-    let slow = may_sleep && follow_drift(&mut body, &step, rotation, watch.opens_window);
+    let is_negligible = speed + spin * body.model.reach < body.model.sleep_threshold;
+    let slow = may_sleep && follow_drift(&mut body, &step, rotation, watch.opens_window, is_negligible);
     body.state.rest_time = if slow { body.state.rest_time + predictor.dt } else { 0.0 };
 }
 

@@ -23,11 +23,21 @@ const STEADY: f64 = 0.05;
 const TURN_WEIGHT: Real = std::f64::consts::FRAC_1_SQRT_2 as Real;
 
 /// Adds a step to a body's drift, and returns whether it is still slow. `rotation` is the one from before the step.
+/// A motion that `is_negligible` to the user leaves no drift, and so has no trend.
 #[inline(always)]
-pub(super) fn follow_drift(body: &mut BodyView, step: &BodyStep, rotation: Quat, opens_window: bool) -> bool {
+pub(super) fn follow_drift(
+    body: &mut BodyView,
+    step: &BodyStep,
+    rotation: Quat,
+    opens_window: bool,
+    is_negligible: bool,
+) -> bool {
     let windows = &mut body.cache.drift.windows;
     if opens_window {
         *windows = [windows[1], windows[2], Vec3::ZERO];
+    }
+    if is_negligible {
+        return true;
     }
     let shift = step.shift.to_real() / body.model.reach;
     // With nothing to stop it, a body in flight is at rest only if it does not move at all.

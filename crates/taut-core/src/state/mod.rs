@@ -41,6 +41,8 @@ pub struct BodyState {
     pub sleeping_island: u32,
     /// Whether it turned non-finite, and was taken out of the simulation.
     pub diverged: bool,
+    /// Whether the user took it out of the simulation.
+    pub disabled: bool,
 }
 
 impl Default for BodyState {
@@ -55,6 +57,7 @@ impl Default for BodyState {
             rest_time: 0.0,
             sleeping_island: NONE,
             diverged: false,
+            disabled: false,
         }
     }
 }
@@ -81,8 +84,19 @@ impl BodyState {
         self.linear + self.angular.cross((point - self.position).to_real())
     }
 
+    /// Whether it takes part in the simulation, awake or not.
+    #[inline]
+    pub fn is_simulated(&self) -> bool {
+        !(self.diverged || self.disabled)
+    }
+
     pub fn is_asleep(&self) -> bool {
         self.sleeping_island != NONE
+    }
+
+    #[inline]
+    pub fn is_moving(&self) -> bool {
+        self.linear != Vec3::ZERO || self.angular != Vec3::ZERO
     }
 
     pub fn stop(&mut self) {

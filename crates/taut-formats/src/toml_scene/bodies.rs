@@ -3,7 +3,7 @@
 use taut_scene::{Body, BodyKind, Collider, Geometry, Grain, Mat3, Softness, Visual};
 
 use super::Reader;
-use super::names::{BODY_KINDS, CCD_MODES, COMBINE_RULES};
+use super::names::{BODY_KINDS, CCD_MODES, COMBINE_RULES, LOCKS};
 use super::shapes::{POSE_KEYS, SHAPE_KEYS, pose};
 use super::value::{Keys, Table, Value};
 use crate::{Result, suggest};
@@ -36,6 +36,8 @@ pub(super) const BEHAVIOUR_KEYS: Keys = &[
     "angular_damping",
     "gravity_scale",
     "can_sleep",
+    "sleep_threshold",
+    "lock",
     "ccd",
     "min_margin",
     "max_margin",
@@ -129,6 +131,10 @@ impl<'a> Reader<'a> {
         table.set("angular_damping", &mut body.angular_damping, Value::at_least_zero)?;
         table.set("gravity_scale", &mut body.gravity_scale, Value::number)?;
         table.set("can_sleep", &mut body.can_sleep, Value::flag)?;
+        table.set("sleep_threshold", &mut body.sleep_threshold, Value::at_least_zero)?;
+        if let Some(axes) = table.read("lock", |axes| axes.list(|axis| axis.choice(LOCKS)))? {
+            body.locks = std::array::from_fn(|axis| axes.contains(&axis));
+        }
         table.set("ccd", &mut body.ccd, |mode| mode.choice(CCD_MODES))?;
         table.set("min_margin", &mut body.min_margin, Value::at_least_zero)?;
         table.set("max_margin", &mut body.max_margin, Value::cap)?;

@@ -8,6 +8,9 @@ pub(super) const BODY_KINDS: &[(&str, BodyKind)] =
 pub(super) const CCD_MODES: &[(&str, Ccd)] =
     &[("continuous", Ccd::Continuous), ("passive", Ccd::Passive), ("discrete", Ccd::Discrete)];
 
+/// In the order of a body's locks.
+pub(super) const LOCKS: &[(&str, usize)] = &[("x", 0), ("y", 1), ("z", 2), ("rx", 3), ("ry", 4), ("rz", 5)];
+
 pub(super) const COMBINE_RULES: &[(&str, Combine)] = &[
     ("average", Combine::Average),
     ("geometric_mean", Combine::GeometricMean),

@@ -82,6 +82,17 @@ pub struct Body {
     /// In place of the world's.
     #[n(24)]
     pub work_budget: Option<u32>,
+    /// The world's axes along and about which it is held, one to a bit, in the order of a joint's.
+    #[n(25)]
+    #[cbor(default)]
+    pub locked_axes: u8,
+    /// Whether the user took it out of the simulation.
+    #[n(26)]
+    #[cbor(default)]
+    pub disabled: bool,
+    /// In m/s. None is zero.
+    #[n(27)]
+    pub sleep_threshold: Option<Number>,
 }
 
 /// What moves a body.

@@ -37,6 +37,21 @@ pub struct Collider {
     /// Whether it was added or replaced since the last step, so that its contacts have yet to be found.
     #[n(9)]
     pub new: bool,
+    /// Whether it meets nothing.
+    #[n(10)]
+    #[cbor(default)]
+    pub disabled: bool,
+    /// Whether, as a sensor, it detects other sensors.
+    #[n(11)]
+    #[cbor(default)]
+    pub detects_sensors: bool,
+    /// Whether, as a fixed sensor, it detects fixed colliders.
+    #[n(12)]
+    #[cbor(default)]
+    pub detects_fixed: bool,
+    /// What it weighs whatever its shape, in kg.
+    #[n(13)]
+    pub given_mass: Option<Number>,
 }
 
 /// Layers, one to a bit.
@@ -182,6 +197,10 @@ pub struct HeightField {
     /// Row by row from the least x and y, in m.
     #[n(2)]
     pub heights: Vec<Number>,
+    /// The column and the row of each cell that is left out.
+    #[n(3)]
+    #[cbor(default)]
+    pub holes: Vec<[u32; 2]>,
 }
 
 /// A part of a compound.

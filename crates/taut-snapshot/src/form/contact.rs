@@ -66,6 +66,9 @@ pub enum Event {
     /// A body diverged.
     #[n(7)]
     Diverged(#[n(0)] Id),
+    /// A body's colliders give it no mass.
+    #[n(8)]
+    Massless(#[n(0)] Id),
 }
 
 /// A contact as an event tells of it.

@@ -2,7 +2,7 @@
 
 use minicbor::{Decode, Encode};
 
-use super::{Id, Number, Pose, Softness};
+use super::{Id, Number, Pose, Softness, Vector};
 
 /// A joint between two frames, or a relation.
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
@@ -52,6 +52,33 @@ pub struct Joint {
     /// The mean force along each coordinate in the last step, in N or N·m. A relation has one coordinate.
     #[n(14)]
     pub loads: [Number; 6],
+    /// Whether it holds nothing.
+    #[n(15)]
+    #[cbor(default)]
+    pub disabled: bool,
+}
+
+/// A joint as it was when it broke.
+#[derive(Clone, Copy, Debug, PartialEq, Encode, Decode)]
+pub struct BrokenJoint {
+    /// The id that it had.
+    #[n(0)]
+    pub id: Id,
+    /// Its first two bodies.
+    #[n(1)]
+    pub bodies: [Id; 2],
+    /// The user's own number.
+    #[n(2)]
+    pub user_data: u64,
+    /// In m in the world.
+    #[n(3)]
+    pub position: Vector,
+    /// On the second body, in N.
+    #[n(4)]
+    pub force: Vector,
+    /// On the second body, in N·m.
+    #[n(5)]
+    pub torque: Vector,
 }
 
 /// A joint's coordinate.

@@ -2,7 +2,7 @@
 
 use minicbor::{Decode, Encode};
 
-use super::{Body, Collider, Contact, Event, Joint, Number, Shape, Softness, Vector};
+use super::{Body, BrokenJoint, Collider, Contact, Event, Joint, Number, Shape, Softness, Vector};
 
 /// A world between two steps. Its objects name each other by slot.
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
@@ -49,6 +49,14 @@ pub struct World {
     /// None before the first step.
     #[n(13)]
     pub last_step: Option<LastStep>,
+    /// The pairs of bodies that pass through each other, each with the lower slot first.
+    #[n(14)]
+    #[cbor(default)]
+    pub exceptions: Vec<[u32; 2]>,
+    /// Those that broke in the last step.
+    #[n(15)]
+    #[cbor(default)]
+    pub broken_joints: Vec<BrokenJoint>,
 }
 
 /// One kind of id. An id is a slot and that slot's generation.
@@ -92,6 +100,10 @@ pub struct Settings {
     /// The operations that error control may spend on an island in a step. None means the engine's default.
     #[n(8)]
     pub work_budget: Option<u32>,
+    /// The upper half of a new slot's generation.
+    #[n(9)]
+    #[cbor(default)]
+    pub id_tag: u16,
 }
 
 /// The choice of solver.

@@ -77,6 +77,9 @@ fn body(from: &mut Cursor, recent: &mut Recent<Traits>) -> Result<StoredBody, Er
         moving: false,
         tolerance: None,
         work_budget: None,
+        locked_axes: 0,
+        disabled: false,
+        sleep_threshold: None,
     };
     Ok(StoredBody { body, first_collider })
 }

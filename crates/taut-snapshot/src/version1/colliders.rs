@@ -40,6 +40,10 @@ fn traits(from: &mut Cursor) -> Result<Collider, Error> {
         shape: 0,
         user_data: 0,
         new: false,
+        disabled: false,
+        detects_sensors: false,
+        detects_fixed: false,
+        given_mass: None,
     })
 }
 

@@ -43,6 +43,7 @@ pub(super) fn joint(from: &mut Cursor) -> Result<Joint, Error> {
         relation,
         angles,
         loads,
+        disabled: false,
     })
 }
 

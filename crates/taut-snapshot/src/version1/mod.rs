@@ -65,6 +65,8 @@ pub(crate) fn world(from: &mut Cursor) -> Result<World, Error> {
         events,
         pending_events,
         last_step,
+        exceptions: Vec::new(),
+        broken_joints: Vec::new(),
     })
 }
 
@@ -79,6 +81,7 @@ fn settings(from: &mut Cursor) -> Result<Settings, Error> {
         joint_softness: from.option(Cursor::softness)?,
         tolerance: None,
         work_budget: None,
+        id_tag: 0,
     })
 }
 

@@ -95,5 +95,5 @@ fn surface(from: &mut Cursor) -> Result<Surface, Error> {
 }
 
 fn height_field(from: &mut Cursor) -> Result<HeightField, Error> {
-    Ok(HeightField { size: from.reals()?, columns: from.u32()?, heights: from.list(Cursor::real)? })
+    Ok(HeightField { size: from.reals()?, columns: from.u32()?, heights: from.list(Cursor::real)?, holes: Vec::new() })
 }

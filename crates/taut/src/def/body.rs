@@ -6,7 +6,7 @@ use taut_core::check;
 use taut_core::model::{Body, BodyProperties, Interner};
 use taut_core::state::BodyState;
 
-use crate::{BodyKind, Ccd, Error, Mass, Quat, Real, Vec3};
+use crate::{Axis, BodyKind, Ccd, Error, Mass, Quat, Real, Vec3};
 
 /// Describes a body for [`World::add_body`](crate::World::add_body), which checks it.
 #[derive(Clone, Debug)]
@@ -90,9 +90,33 @@ impl BodyDef {
         self.with(|body| body.gravity_scale = scale)
     }
 
-    /// Keeps torques, contacts and joints from turning it.
+    /// Keeps torques, contacts and joints from turning it. A spin that you set stays as it is.
     pub fn lock_rotation(self) -> Self {
         self.with_properties(|properties| properties.locked_rotation = true)
+    }
+
+    /// Keeps its centre of mass from moving along one of the world's axes, or the body from turning about one, while it is
+    /// dynamic. Any velocity there is dropped.
+    pub fn lock(self, axis: Axis) -> Self {
+        self.with_properties(|properties| properties.locks = properties.locks.with(axis, true))
+    }
+
+    /// Keeps it in a plane, for a game in two dimensions. It [locks](Self::lock) the slide along `normal`, which is one of
+    /// the world's axes, and the turns about the other two.
+    pub fn planar(self, normal: Axis) -> Self {
+        let [normal, first, second] = [0, 1, 2].map(|offset| (normal as usize + offset) % 3);
+        self.lock(Axis::ALL[normal]).lock(Axis::ALL[3 + first]).lock(Axis::ALL[3 + second])
+    }
+
+    /// Sets whether it takes part in the simulation. See [`World::set_body_enabled`](crate::World::set_body_enabled).
+    pub fn enabled(self, enabled: bool) -> Self {
+        self.with_state(|state| state.disabled = !enabled)
+    }
+
+    /// Lets it sleep once all its points have been slower than this for half a second, in m/s, even if it would have moved on.
+    /// The default, 0, leaves it to sleep only when it has come to rest.
+    pub fn sleep_threshold(self, speed: Real) -> Self {
+        self.with(|body| body.sleep_threshold = speed)
     }
 
     /// Sets whether it may fall asleep. By default it may.

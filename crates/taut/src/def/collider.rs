@@ -1,7 +1,7 @@
 //! Describes a collider before it is added.
 
 use taut_core::check;
-use taut_core::model::{Collider, ColliderProperties, Interner, Role};
+use taut_core::model::{Collider, ColliderProperties, Interner, Role, Sensing};
 
 use crate::{Error, Filter, Material, Pose, Quat, Real, Shape, Vec3};
 
@@ -11,6 +11,9 @@ pub struct ColliderDef {
     shape: Result<Shape, Error>,
     pose: Pose,
     density: Real,
+    given_mass: Option<Real>,
+    enabled: bool,
+    sensing: Sensing,
     material: Material,
     filter: Filter,
     role: Role,
@@ -52,7 +55,18 @@ impl ColliderDef {
         let material = Default::default();
         let filter = Default::default();
         let role = Default::default();
-        Self { shape, pose: Pose::IDENTITY, density: 1000.0, material, filter, role, user_data: 0 }
+        Self {
+            shape,
+            pose: Pose::IDENTITY,
+            density: 1000.0,
+            given_mass: None,
+            enabled: true,
+            sensing: Sensing::default(),
+            material,
+            filter,
+            role,
+            user_data: 0,
+        }
     }
 
     /// Sets the position in the body's frame, in m.
@@ -76,20 +90,14 @@ impl ColliderDef {
         }
     }
 
-    /// Sets the density that gives it this mass, in kg.
+    /// Gives it this mass, in kg, whatever its shape. A surface that encloses nothing has it spread over its area.
     pub fn mass(self, mass: Real) -> Self {
-        let volume = self.shape.as_ref().map_or(0.0, Shape::volume);
-        let usable = check::not_negative("collider mass", mass, "kg").and_then(|()| {
-            let cure = "give a solid shape, or give the body its mass with BodyDef::mass";
-            if volume > 0.0 { Ok(()) } else { Err(Error::invalid("the volume of a collider with a mass", 0, cure)) }
-        });
-        let shape = self.shape.and_then(|shape| usable.map(|()| shape));
-        Self { shape, density: (mass as f64 / volume) as Real, ..self }
+        Self { given_mass: Some(mass), ..self }
     }
 
-    /// Sets the density, in kg/m³. It is unused if the body's mass is given outright.
+    /// Sets the density, in kg/m³, in place of any mass. It is unused if the body's mass is given outright.
     pub fn density(self, density: Real) -> Self {
-        Self { density, ..self }
+        Self { density, given_mass: None, ..self }
     }
 
     /// Sets the whole surface.
@@ -118,6 +126,23 @@ impl ColliderDef {
         self
     }
 
+    /// Makes it a sensor that detects other sensors too.
+    pub fn detect_sensors(mut self) -> Self {
+        self.sensing.sensors = true;
+        self.sensor()
+    }
+
+    /// Makes it a sensor that detects fixed colliders even while its own body is fixed. On any other body, a sensor does anyway.
+    pub fn detect_fixed(mut self) -> Self {
+        self.sensing.fixed = true;
+        self.sensor()
+    }
+
+    /// Sets whether it meets anything. See [`World::set_collider_enabled`](crate::World::set_collider_enabled).
+    pub fn enabled(self, enabled: bool) -> Self {
+        Self { enabled, ..self }
+    }
+
     /// Reports its contacts' beginnings and ends as [`Event`](crate::Event)s.
     pub fn report_contacts(mut self) -> Self {
         self.role.reports = true;
@@ -137,8 +162,9 @@ impl ColliderDef {
 
     pub(crate) fn build(self, body: u32, interner: &mut Interner<ColliderProperties>) -> Result<Collider, Error> {
         let shape = self.shape?;
-        let Self { pose, density, material, filter, role, .. } = self;
-        let properties = ColliderProperties { filter, role, material, pose, density }.checked()?;
+        let Self { pose, density, given_mass, enabled, sensing, material, filter, role, .. } = self;
+        let properties = ColliderProperties { filter, role, sensing, enabled, material, pose, density, given_mass };
+        let properties = properties.weighed_for(&shape)?.checked()?;
         Ok(Collider::new(body, shape, properties.interned(interner), self.user_data))
     }
 }

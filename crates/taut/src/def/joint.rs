@@ -271,6 +271,12 @@ impl JointDef {
         self
     }
 
+    /// Sets whether it acts. See [`World::set_joint_enabled`](crate::World::set_joint_enabled).
+    pub fn enabled(mut self, enabled: bool) -> Self {
+        self.joint.enabled = enabled;
+        self
+    }
+
     /// Attaches a number of your own.
     pub fn user_data(mut self, user_data: u64) -> Self {
         self.joint.user_data = user_data;

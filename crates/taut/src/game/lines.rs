@@ -98,8 +98,8 @@ impl World {
             BodyKind::Dynamic if self.cache.motions[collider.body as usize].awake => LineKind::Awake,
             BodyKind::Dynamic => LineKind::Asleep,
         };
-        if kinds.contains(&kind) {
-            for piece in (0..collider.shape.piece_count() as u32).map(|index| collider.shape.piece(index)) {
+        if kinds.contains(&kind) && collider.properties.enabled && !self.rigid(collider.body).state.disabled {
+            for piece in collider.shape.pieces() {
                 let place = |point: Point| pose.transform(piece.frame.transform(point.to_real()).to_f64());
                 outline(&piece, &mut |from, to| draw(kind, place(from), place(to)));
             }

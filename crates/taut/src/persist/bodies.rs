@@ -4,7 +4,7 @@ use taut_core::arena::NONE;
 use taut_core::check;
 use taut_core::dynamics::RigidBody;
 use taut_core::math::Sym3;
-use taut_core::model::{Body, BodyProperties};
+use taut_core::model::{Body, BodyProperties, Locks};
 use taut_core::state::BodyState;
 use taut_snapshot as form;
 
@@ -26,6 +26,9 @@ pub(super) fn store(world: &World, slot: u32) -> form::Body {
         max_margin: properties.max_margin.store(),
         group: properties.group,
         locked_rotation: properties.locked_rotation,
+        locked_axes: properties.locks.0,
+        disabled: state.disabled,
+        sleep_threshold: (body.sleep_threshold > 0.0).then(|| body.sleep_threshold.store()),
         given_mass: properties.given_mass.store(),
         tolerance: properties.tolerance.store(),
         work_budget: properties.work_budget,
@@ -58,6 +61,7 @@ pub(super) fn load(world: &mut World, slot: u32, stored: Option<&form::Body>) ->
         max_margin: Durable::load(&stored.max_margin),
         group: stored.group,
         locked_rotation: stored.locked_rotation,
+        locks: Locks(stored.locked_axes),
         given_mass: Durable::load(&stored.given_mass),
         tolerance: Durable::load(&stored.tolerance),
         work_budget: stored.work_budget,
@@ -69,7 +73,9 @@ pub(super) fn load(world: &mut World, slot: u32, stored: Option<&form::Body>) ->
         gravity_scale: Durable::load(&stored.gravity_scale),
         properties: world.work.body_properties.intern(properties),
         user_data: stored.user_data,
+        sleep_threshold: stored.sleep_threshold.as_ref().map_or(0.0, Durable::load),
         first_collider: NONE,
+        locks: Locks::NONE,
         inverse_mass: 0.0,
         inverse_inertia: Vec3::ZERO,
         reach: 0.0,
@@ -86,6 +92,7 @@ pub(super) fn load(world: &mut World, slot: u32, stored: Option<&form::Body>) ->
         rest_time: Durable::load(&stored.rest_time),
         sleeping_island: NONE,
         diverged: stored.diverged,
+        disabled: stored.disabled,
     };
     check_body(&body, &state).map_err(of_stored("body", slot))?;
     world.insert_body(body, state);

@@ -2,7 +2,7 @@
 
 use taut_core::arena::NONE;
 use taut_core::collision::bvh::Aabb;
-use taut_core::model::{Collider, ColliderProperties, Model, Role};
+use taut_core::model::{Collider, ColliderProperties, Model, Role, Sensing};
 use taut_snapshot as form;
 
 use super::convert::check_unit;
@@ -12,7 +12,8 @@ use crate::{ColliderDef, Error, Shape, World};
 
 pub(super) fn store(world: &World, slot: u32, shapes: &mut ShapeTable) -> form::Collider {
     let collider = &world.model.colliders[slot];
-    let ColliderProperties { filter, role, material, pose, density } = &*collider.properties;
+    let ColliderProperties { filter, role, sensing, enabled, material, pose, density, given_mass } =
+        &*collider.properties;
     form::Collider {
         shape: shapes.place_of(&collider.shape),
         pose: pose.store(),
@@ -22,6 +23,10 @@ pub(super) fn store(world: &World, slot: u32, shapes: &mut ShapeTable) -> form::
         sensor: role.sensor,
         reports_contacts: role.reports,
         editable_contacts: role.editable,
+        disabled: !enabled,
+        detects_sensors: sensing.sensors,
+        detects_fixed: sensing.fixed,
+        given_mass: given_mass.store(),
         user_data: collider.user_data,
         new: world.cache.broad.record(slot).is_some_and(|record| record.before == Some(Aabb::EMPTY)),
     }
@@ -45,6 +50,9 @@ pub(super) fn load(
         material: Durable::load(&stored.material),
         pose: Durable::load(&stored.pose),
         density: Durable::load(&stored.density),
+        given_mass: Durable::load(&stored.given_mass),
+        sensing: Sensing { sensors: stored.detects_sensors, fixed: stored.detects_fixed },
+        enabled: !stored.disabled,
     };
     check_collider(&properties).map_err(of_stored("collider", slot))?;
     let shape = shapes.get(stored.shape as usize);

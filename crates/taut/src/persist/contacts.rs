@@ -88,6 +88,7 @@ pub(super) fn store_event(event: &Event) -> form::Event {
         Event::Woke(body) => form::Event::Woke(body.store()),
         Event::JointBroke(joint) => form::Event::JointBroke(joint.store()),
         Event::Diverged(body) => form::Event::Diverged(body.store()),
+        Event::Massless(body) => form::Event::Massless(body.store()),
     }
 }
 
@@ -106,6 +107,7 @@ pub(super) fn load_event(stored: &form::Event) -> Result<Event, Error> {
         form::Event::FellAsleep(body) => Event::FellAsleep(Durable::load(body)),
         form::Event::Woke(body) => Event::Woke(Durable::load(body)),
         form::Event::JointBroke(joint) => Event::JointBroke(Durable::load(joint)),
+        form::Event::Massless(body) => Event::Massless(Durable::load(body)),
         form::Event::Diverged(body) => Event::Diverged(Durable::load(body)),
     })
 }

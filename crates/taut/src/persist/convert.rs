@@ -5,8 +5,8 @@ use taut_core::state::LastStep;
 use taut_snapshot::{self as form, Number};
 
 use crate::{
-    Axis, BodyId, BodyKind, Ccd, ColliderId, Combine, ContactPoint, Error, Filter, Hit, JointId, Material, Pose, Quat,
-    Real, Softness, Solver, Stiffness, Vec3,
+    Axis, BodyId, BodyKind, BrokenJoint, Ccd, ColliderId, Combine, ContactPoint, Error, Filter, Hit, JointId, Material,
+    Pose, Quat, Real, Softness, Solver, Stiffness, Vec3,
 };
 
 /// Neither way checks anything, and there and back keeps every bit.
@@ -64,6 +64,7 @@ mirror! {
         spinning_resistance, grain = friction_along, surface_velocity, softness, friction_priority, slippery
     }
     struct ContactPoint = ReportedPoint { position, separation, force }
+    struct BrokenJoint = BrokenJoint { id, bodies, user_data, position, force, torque }
     struct Hit = Hit { collider, body, piece, distance, point, normal }
 }
 
@@ -100,6 +101,7 @@ macro_rules! twins {
 twins! {
     [] bool = bool, |flag| *flag, |flag| *flag;
     [] u32 = u32, |number| *number, |number| *number;
+    [] u64 = u64, |number| *number, |number| *number;
     [] i32 = i32, |number| *number, |number| *number;
     [] f32 = Number, |number| Number((*number).into()), |number| number.0 as f32;
     [] f64 = Number, |number| Number(*number), |number| number.0;

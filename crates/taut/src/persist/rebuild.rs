@@ -12,7 +12,7 @@ use taut_snapshot as form;
 
 use super::contacts::load_contact;
 use super::inconsistent;
-use crate::{BodyKind, Error, World};
+use crate::{Error, World};
 
 impl World {
     /// The world's model and state are those of `stored`, and have passed their audit.
@@ -28,7 +28,7 @@ impl World {
             .filter_map(|(slot, stored)| {
                 let body = &state.bodies[slot as usize];
                 let moves = stored.kind == form::BodyKind::Dynamic || stored.moving;
-                (moves && !body.diverged && !body.is_asleep()).then_some(slot)
+                (moves && body.is_simulated() && !body.is_asleep()).then_some(slot)
             })
             .collect();
         for slot in awake {
@@ -39,11 +39,11 @@ impl World {
             self.engage_joint(slot);
         }
         let new = self.new_colliders(stored);
-        self.restore_pairs(stored, &new)?;
+        self.restore_pairs(stored)?;
         self.find_other_pairs(&new)?;
         self.state = state;
 
-        self.set_sleepers_aside();
+        self.set_sleepers_aside(&new);
         self.warm_start_joints();
         self.mark_free_flight();
         Ok(())
@@ -60,15 +60,17 @@ impl World {
 
     fn is_simulated(&self, collider: u32) -> bool {
         self.model.colliders.holds(collider)
-            && !self.state.bodies[self.model.colliders[collider].body as usize].diverged
+            && self.state.bodies[self.model.colliders[collider].body as usize].is_simulated()
     }
 
     /// Makes the pairs that have contacts or are touching, in the order in which `contacts` listed them.
-    fn restore_pairs(&mut self, stored: &form::World, new: &[bool]) -> Result<(), Error> {
+    fn restore_pairs(&mut self, stored: &form::World) -> Result<(), Error> {
         let mut made = BTreeMap::new();
         let mut pair_of = |world: &mut Self, colliders @ [a, b]: [u32; 2]| {
-            let seen = |slot: u32| world.is_simulated(slot) && !new[slot as usize];
-            if !(seen(a) && seen(b) && world.model.makes_pair(&world.model.colliders[a], &world.model.colliders[b])) {
+            if !(world.is_simulated(a)
+                && world.is_simulated(b)
+                && world.model.makes_pair(&world.model.colliders[a], &world.model.colliders[b]))
+            {
                 return Err(inconsistent(format_args!("colliders {a} and {b} touch, but cannot")));
             }
             Ok(*made.entry(colliders).or_insert_with(|| world.insert_pair(colliders)))
@@ -108,9 +110,9 @@ impl World {
             }
         }
         self.cache.broad = BroadPhase::from_records(&records);
-        self.cache.has_loaded_pairs = true;
+        self.cache.has_kept_pairs = true;
         self.find_pairs()?;
-        self.cache.has_loaded_pairs = true;
+        self.cache.has_kept_pairs = true;
         for slot in slots {
             if new[slot as usize] && self.is_simulated(slot) {
                 self.insert_box(slot);
@@ -125,20 +127,21 @@ impl World {
         Record {
             fat: first_box(body, collider),
             before: Some(Aabb::EMPTY),
-            fixed: body.model.kind == BodyKind::Fixed,
-            mask: collider.properties.filter.layer_mask(),
+            fixed: self.model.is_scenery(collider),
+            mask: collider.properties.layer_mask(),
         }
     }
 
     /// Takes the pairs that have no awake body out of the step, and sleepers' constraints out of the graph.
-    fn set_sleepers_aside(&mut self) {
+    fn set_sleepers_aside(&mut self, new: &[bool]) {
         let is_asleep = |world: &Self, body: u32| world.state.bodies[body as usize].is_asleep();
         for slot in self.cache.pairs.slots().collect::<Vec<_>>() {
             let bodies = self.cache.pairs[slot].bodies;
             if bodies.into_iter().any(|body| is_asleep(self, body)) {
                 self.for_manifolds_of(slot, Self::unlink_manifold);
             }
-            if !bodies.into_iter().any(|body| self.cache.is_awake(body)) {
+            let is_new = self.cache.pairs[slot].colliders.iter().any(|&collider| new[collider as usize]);
+            if !is_new && !bodies.into_iter().any(|body| self.cache.is_awake(body)) {
                 self.cache.pairs[slot].new = false;
                 self.deactivate_pair(slot);
             }

@@ -53,6 +53,7 @@ impl ShapeTable {
                 size: field.size.store(),
                 columns: field.columns as u32,
                 heights: field.heights.store(),
+                holes: field.hole_cells().map(|cell| cell.map(|index| index as u32)).collect(),
             }),
             Kind::Compound(compound) => {
                 let parts = compound.parts.iter();
@@ -96,7 +97,8 @@ fn load_shape(stored: &form::Shape, earlier: &[Shape]) -> Result<Shape, Error> {
         form::Shape::Hull(hull) => Shape::stored_hull(Durable::load(&hull.vertices), &hull.triangles),
         form::Shape::Mesh(mesh) => Shape::mesh(mesh.vertices.iter().map(vector), &mesh.triangles),
         form::Shape::HeightField(field) => {
-            Shape::height_field(field.columns as usize, Durable::load(&field.size), field.heights.iter().map(real))
+            Shape::height_field(field.columns as usize, Durable::load(&field.size), field.heights.iter().map(real))?
+                .with_holes(field.holes.iter().map(|cell| cell.map(|index| index as usize)))
         }
         form::Shape::Compound(parts) => {
             Shape::compound(parts.iter().map(|part| load_part(part, earlier)).collect::<Result<Vec<_>, _>>()?)

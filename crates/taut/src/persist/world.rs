@@ -30,6 +30,8 @@ pub(super) fn store(world: &World) -> form::World {
         events: world.events.iter().map(contacts::store_event).collect(),
         pending_events: world.pending.iter().map(contacts::store_event).collect(),
         last_step: state.last_step.store(),
+        exceptions: model.exceptions.iter().copied().filter(|[a, b]| a < b).collect(),
+        broken_joints: world.broken_joints.store(),
     }
 }
 
@@ -60,6 +62,8 @@ pub(super) fn load(stored: &form::World) -> Result<World, Error> {
     mark_sleepers(&mut world.state);
     world.events = stored.events.iter().map(contacts::load_event).collect::<Result<_, _>>()?;
     world.pending = stored.pending_events.iter().map(contacts::load_event).collect::<Result<_, _>>()?;
+    world.broken_joints = Durable::load(&stored.broken_joints);
+    world.model.exceptions = stored.exceptions.iter().flat_map(|&[a, b]| [[a, b], [b, a]]).collect();
 
     world.audit_durable().map_err(inconsistent)?;
     for slot in world.model.bodies.slots().collect::<Vec<_>>() {
@@ -112,6 +116,7 @@ fn store_settings(settings: &Settings) -> form::Settings {
         iterations: settings.iterations.clone(),
         solver: settings.solver.store(),
         sleep: settings.sleep,
+        id_tag: settings.id_tag,
         contact_softness: settings.contact_softness.store(),
         joint_softness: settings.joint_softness.store(),
     }
@@ -127,6 +132,7 @@ fn load_settings(stored: &form::Settings) -> Settings {
         iterations: stored.iterations.clone(),
         solver: Durable::load(&stored.solver),
         sleep: stored.sleep,
+        id_tag: stored.id_tag,
         contact_softness: Durable::load(&stored.contact_softness),
         joint_softness: Durable::load(&stored.joint_softness),
         threads: 0,

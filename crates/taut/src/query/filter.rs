@@ -54,7 +54,8 @@ impl<'a> QueryFilter<'a> {
     #[inline(always)]
     pub(super) fn sees(&self, world: &World, slot: u32) -> bool {
         let collider = &world.model.colliders[slot];
-        (self.sensors || !collider.properties.role.sensor)
+        collider.properties.enabled
+            && (self.sensors || !collider.properties.role.sensor)
             && self.layers.is_none_or(|layers| layers & collider.properties.filter.member_of != 0)
             && self.touching.is_none_or(|filter| filter.touches(collider.properties.filter))
             && (self.hidden_kinds == 0 || self.hidden_kinds >> world.model.bodies[collider.body].kind as u8 & 1 == 0)

@@ -190,7 +190,7 @@ impl Probe<'_> {
 
 fn pieces(shape: &Shape, rotation: Quat) -> impl Iterator<Item = Convex<'_>> {
     let pose = Pose::new(Vec3::default(), rotation.to_f64());
-    (0..shape.piece_count() as u32).map(move |index| seen_from(shape.piece(index), pose, Vec3::default()))
+    shape.pieces().map(move |piece| seen_from(piece, pose, Vec3::default()))
 }
 
 /// A piece of a shape that has this pose, along the world's axes and about `origin`.

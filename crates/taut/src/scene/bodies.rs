@@ -6,7 +6,7 @@ use taut_scene as plain;
 use taut_scene::{FilterRule, Geometry};
 
 use super::convert::{self, vector};
-use crate::{BodyDef, BodyId, ColliderDef, Error, Real, Shape, World};
+use crate::{Axis, BodyDef, BodyId, ColliderDef, Error, Real, Shape, World};
 
 /// Builds each shared shape once. The geometries must outlive it, since it knows them by address.
 #[derive(Default)]
@@ -69,10 +69,12 @@ pub(super) fn add_body(world: &mut World, body: &plain::Body, colliders: Vec<Col
         .damping(body.linear_damping as Real, body.angular_damping as Real)
         .gravity_scale(body.gravity_scale as Real)
         .can_sleep(body.can_sleep)
+        .sleep_threshold(body.sleep_threshold as Real)
         .ccd(body.ccd)
         .tolerance(body.tolerance.map(|tolerance| tolerance as Real))
         .work_budget(body.work_budget)
         .speculative_margin(least as Real, greatest as Real);
+    def = Axis::ALL.into_iter().filter(|&axis| body.locks[axis as usize]).fold(def, BodyDef::lock);
     if let Some(group) = body.group {
         def = def.group(group);
     }

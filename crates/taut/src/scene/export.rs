@@ -154,6 +154,16 @@ impl Export<'_> {
         self.lose(world.model.settings.iterations.len() > 1, "a schedule of iterations", "the world");
         for view in self.body_ids.iter().filter_map(|&id| world.body(id).ok()) {
             self.lose(world.model.bodies[view.id().slot].properties.locked_rotation, "a locked rotation", view.id());
+            self.lose(!view.is_enabled(), "a disabled body", view.id());
+            self.lose(view.collision_exceptions().next().is_some(), "a collision exception", view.id());
+            for own in view.colliders() {
+                self.lose(
+                    own.detects_sensors() || own.detects_fixed(),
+                    "a sensor of sensors or of fixed colliders",
+                    own.id(),
+                );
+                self.lose(has_holes(own.shape()), "holes in a height field", own.id());
+            }
             let mut described = body(world, view);
             described.colliders = view.colliders().map(|view| collider(world, view, &mut shapes)).collect();
             described.colliders.reverse();
@@ -197,6 +207,7 @@ impl Export<'_> {
         let is_swing = |which| which == Axis::AboutX && matches!(kind, JointKind::Cone { .. });
         let hidden = |which| !axes.contains(&which) && !is_swing(which) && view.drive(which) != Drive::FREE;
         self.lose(Axis::ALL.into_iter().any(hidden), "a drive on an axis that its kind of joint lacks", view.id());
+        self.lose(!state.enabled, "a disabled joint", view.id());
         self.scene.joints.push(joint);
         SceneJoint::Live(view.id(), kind.dofs())
     }
@@ -235,6 +246,8 @@ fn body(world: &World, view: BodyRef) -> plain::Body {
     body.angular_damping = state.properties.angular_damping as f64;
     body.gravity_scale = state.gravity_scale as f64;
     body.can_sleep = state.can_sleep;
+    body.sleep_threshold = state.sleep_threshold as f64;
+    body.locks = Axis::ALL.map(|axis| view.is_locked(axis));
     body.group = state.properties.group;
     body.ccd = state.ccd;
     body.min_margin = Some(state.properties.min_margin as f64).filter(|&margin| margin > 0.0);
@@ -248,10 +261,15 @@ fn collider(world: &World, view: ColliderRef, shapes: &mut Geometries) -> plain:
     let mut collider = plain::Collider::new(shapes.geometry(view.shape()))
         .with_pose(pose(view.local_pose().to_f64()))
         .with_material(material(&view.material()));
-    collider.filter = plain::Filter::new(view.filter().member_of, view.filter().collides_with);
+    let filter = if view.is_enabled() { view.filter() } else { crate::Filter::NONE };
+    collider.filter = plain::Filter::new(filter.member_of, filter.collides_with);
     collider.density = world.model.colliders[view.id().slot].properties.density as f64;
     collider.sensor = view.is_sensor();
     collider
+}
+
+fn has_holes(shape: &Shape) -> bool {
+    shape.pieces().count() < shape.piece_count()
 }
 
 fn material(given: &Material) -> plain::Material {

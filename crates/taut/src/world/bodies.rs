@@ -2,7 +2,7 @@
 
 use taut_core::arena::NONE;
 use taut_core::cache::{BodyCache, IslandHistory, Motion};
-use taut_core::model::{Body, BodyProperties};
+use taut_core::model::Body;
 use taut_core::motion::first_box;
 use taut_core::state::BodyState;
 use taut_core::{check, set_slot};
@@ -22,7 +22,7 @@ impl World {
 
     /// Gives a body its slot in every list. It takes no part in the simulation yet.
     pub(crate) fn insert_body(&mut self, body: Body, state: BodyState) -> u32 {
-        let slot = self.model.bodies.insert(body);
+        let slot = self.model.bodies.insert_tagged(body, self.model.settings.id_tag);
         set_slot!(self.model.joints_of, slot, Vec::new());
         set_slot!(self.state.bodies, slot, state);
         set_slot!(self.cache.bodies, slot, BodyCache::default());
@@ -45,6 +45,11 @@ impl World {
             self.discard_collider(collider);
             collider = self.model.colliders[collider].next;
         }
+        while let Some(&[_, other]) = self.model.exceptions.range([slot, 0]..=[slot, NONE]).next() {
+            self.model.exceptions.remove(&[slot, other]);
+            self.model.exceptions.remove(&[other, slot]);
+        }
+        self.state.bodies[slot as usize] = BodyState::default();
         self.model.bodies.remove(slot);
         Ok(())
     }
@@ -57,9 +62,35 @@ impl World {
         body.find(&self.model.bodies)
     }
 
-    /// Brings a body, its colliders and its joints into the simulation.
-    pub(crate) fn enter(&mut self, slot: u32) {
+    /// Takes a body out of the simulation, with its colliders and joints, or brings it back. While it is out it keeps its pose
+    /// and velocity, takes no forces and costs no time, and no query finds it. Its contacts and overlaps end.
+    pub fn set_body_enabled(&mut self, body: BodyId, enabled: bool) -> Result<(), Error> {
+        let slot = self.added_body(body)?;
+        if self.state.bodies[slot as usize].disabled == enabled {
+            self.withdraw(slot);
+            let state = &mut self.state.bodies[slot as usize];
+            state.disabled = !enabled;
+            state.clear_forces();
+            self.enter(slot);
+        }
+        Ok(())
+    }
+
+    /// Makes an edit that changes which pairs a body can have. It brings back a body that diverged.
+    pub(super) fn reenter(&mut self, slot: u32, edit: impl FnOnce(&mut Self)) {
+        let touches = self.lift_touches(slot, None);
+        self.withdraw(slot);
+        edit(self);
         self.state.bodies[slot as usize].diverged = false;
+        self.enter(slot);
+        self.resume_touches(touches);
+    }
+
+    /// Brings a body, its colliders and its joints into the simulation, unless it is disabled or has diverged.
+    pub(crate) fn enter(&mut self, slot: u32) {
+        if !self.state.bodies[slot as usize].is_simulated() {
+            return;
+        }
         let mut collider = self.model.bodies[slot].first_collider;
         while collider != NONE {
             self.insert_box(collider);
@@ -71,7 +102,7 @@ impl World {
 
     /// The opposite of [`Self::enter`].
     pub(super) fn withdraw(&mut self, slot: u32) {
-        if self.state.bodies[slot as usize].diverged {
+        if !self.state.bodies[slot as usize].is_simulated() {
             return;
         }
         self.wake_sleepers([slot]);
@@ -85,15 +116,16 @@ impl World {
     pub fn set_body_kind(&mut self, body: BodyId, kind: BodyKind) -> Result<(), Error> {
         let slot = self.added_body(body)?;
         if self.model.bodies[slot].kind != kind {
-            self.withdraw(slot);
-            self.model.bodies[slot].kind = kind;
-            let state = &mut self.state.bodies[slot as usize];
-            state.clear_forces();
-            if kind == BodyKind::Fixed {
-                state.stop();
-            }
-            self.derive_mass(slot);
-            self.enter(slot);
+            self.reenter(slot, |world| {
+                world.model.bodies[slot].kind = kind;
+                let state = &mut world.state.bodies[slot as usize];
+                state.clear_forces();
+                if kind == BodyKind::Fixed {
+                    state.stop();
+                }
+                world.derive_mass(slot);
+            });
+            self.note_missing_mass(slot);
         }
         Ok(())
     }
@@ -108,10 +140,8 @@ impl World {
     ) -> Result<(), Error> {
         let slot = self.added_body(body)?;
         let pose = checked_pose(position.into(), rotation.into()).map_err(|error| error.of(body))?;
-        if self.model.bodies[slot].kind == BodyKind::Fixed || self.state.bodies[slot as usize].diverged {
-            self.withdraw(slot);
-            self.place(slot, pose);
-            self.enter(slot);
+        if self.model.bodies[slot].kind == BodyKind::Fixed || !self.state.bodies[slot as usize].is_simulated() {
+            self.reenter(slot, |world| world.place(slot, pose));
         } else {
             self.disturb(slot);
             self.place(slot, pose);
@@ -164,12 +194,16 @@ impl World {
         let linear = linear.into();
         let angular = angular.into();
         self.model.bodies[slot].check_velocity(linear, angular).map_err(|error| error.of(body))?;
-        let state = &mut self.state.bodies[slot as usize];
+        let locks = self.model.bodies[slot].locks;
+        let linear = locks.project_linear(linear);
+        let angular = locks.project_angular(angular);
+        let state = &self.state.bodies[slot as usize];
         if state.linear != linear || state.angular != angular {
+            self.disturb(slot);
+            let state = &mut self.state.bodies[slot as usize];
             state.linear = linear;
             state.angular = angular;
             self.cache.bodies[slot as usize].compensation.velocity = Vec3::ZERO;
-            self.disturb(slot);
         }
         Ok(())
     }
@@ -182,56 +216,6 @@ impl World {
     /// Sets a body's spin, in rad/s along the world's axes.
     pub fn set_angular_velocity(&mut self, body: BodyId, velocity: impl Into<Vec3>) -> Result<(), Error> {
         self.set_velocity(body, self.body(body)?.linear_velocity(), velocity)
-    }
-
-    /// Sets the rates at which a body's linear and angular velocities decay, in 1/s.
-    pub fn set_damping(&mut self, body: BodyId, linear: Real, angular: Real) -> Result<(), Error> {
-        let slot = body.find(&self.model.bodies)?;
-        check::not_negative("linear damping", linear, "1/s").map_err(|error| error.of(body))?;
-        check::not_negative("angular damping", angular, "1/s").map_err(|error| error.of(body))?;
-        self.model.bodies[slot].edit(&mut self.work.body_properties, |properties| {
-            properties.linear_damping = linear;
-            properties.angular_damping = angular;
-        });
-        Ok(())
-    }
-
-    /// Multiplies the gravity that a body feels.
-    pub fn set_gravity_scale(&mut self, body: BodyId, scale: Real) -> Result<(), Error> {
-        let slot = body.find(&self.model.bodies)?;
-        check::finite("gravity scale", scale, "").map_err(|error| error.of(body))?;
-        self.model.bodies[slot].gravity_scale = scale;
-        self.disturb(slot);
-        Ok(())
-    }
-
-    /// Gives a body a [tolerance](BodyDef::tolerance) of its own, or with `None` the world's.
-    pub fn set_tolerance(&mut self, body: BodyId, tolerance: impl Into<Option<Real>>) -> Result<(), Error> {
-        let slot = body.find(&self.model.bodies)?;
-        let tolerance = tolerance.into();
-        tolerance.map_or(Ok(()), check::tolerance).map_err(|error| error.of(body))?;
-        self.edit_error_control(slot, |properties| properties.tolerance = tolerance);
-        Ok(())
-    }
-
-    /// Gives a body a [work budget](BodyDef::work_budget) of its own, or with `None` the world's.
-    pub fn set_work_budget(&mut self, body: BodyId, work_budget: impl Into<Option<u32>>) -> Result<(), Error> {
-        let slot = body.find(&self.model.bodies)?;
-        let work_budget = work_budget.into();
-        work_budget.map_or(Ok(()), check::work_budget).map_err(|error| error.of(body))?;
-        self.edit_error_control(slot, |properties| properties.work_budget = work_budget);
-        Ok(())
-    }
-
-    fn edit_error_control(&mut self, slot: u32, edit: impl FnOnce(&mut BodyProperties)) {
-        let body = &mut self.model.bodies[slot];
-        let old = *body.properties;
-        body.edit(&mut self.work.body_properties, edit);
-        if *body.properties != old {
-            // Its island is summed up again only when the graph has changed.
-            self.cache.graph.changed = true;
-            self.disturb(slot);
-        }
     }
 }
 

@@ -28,6 +28,7 @@ impl World {
                 let colliders = self.model.colliders_of(slot);
                 let hits = colliders.filter_map(|collider| self.first_hit(collider, heeds_loose, &mut scratch));
                 let Some((_, back)) = hits.min_by(|a, b| a.0.total_cmp(&b.0)) else { break };
+                let back = self.model.bodies[slot].locks.project_linear(back);
                 self.state.bodies[slot as usize].position -= back.to_f64();
                 self.cache.motions[slot as usize].past.shift -= back;
                 self.follow_jump(slot);

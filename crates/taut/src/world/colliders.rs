@@ -4,11 +4,12 @@ use std::sync::LazyLock;
 
 use taut_core::arena::NONE;
 use taut_core::check;
+use taut_core::collision::shape::outline::is_same_shape;
 use taut_core::model::{Collider, ColliderProperties};
 use taut_core::motion::first_box;
 
 use super::World;
-use crate::{BodyId, BodyKind, ColliderDef, ColliderId, Error, Filter, Material, Pose, Quat, Shape, Vec3};
+use crate::{BodyId, ColliderDef, ColliderId, Error, Filter, Material, Pose, Quat, Real, Shape, Vec3};
 
 impl World {
     /// Attaches a collider to a body, and updates the body's mass unless that was given outright. The velocity of the centre
@@ -18,7 +19,7 @@ impl World {
         let mut collider = def.into().build(owner, &mut self.work.collider_properties)?;
         self.check_mass(NONE, &collider)?;
         collider.next = self.model.bodies[owner].first_collider;
-        let slot = self.model.colliders.insert(collider);
+        let slot = self.model.colliders.insert_tagged(collider, self.model.settings.id_tag);
         self.model.bodies[owner].first_collider = slot;
         self.follow_added_collider(slot);
         self.attach_collider(slot);
@@ -47,7 +48,7 @@ impl World {
         self.model.colliders.remove(slot);
     }
 
-    /// Gives a collider another shape.
+    /// Gives a collider another shape. It keeps its mass if it was given one, and else its density.
     pub fn set_shape(&mut self, collider: ColliderId, shape: Shape) -> Result<(), Error> {
         self.edit_collider(collider, |collider, _| {
             collider.extent = shape.extent();
@@ -73,7 +74,7 @@ impl World {
         let body = self.collider(collider)?.body();
         let place = self.rigid(body.slot).pose();
         let resized = &mut self.model.colliders[collider.slot];
-        let properties = ColliderProperties { pose, ..*resized.properties };
+        let properties = ColliderProperties { pose, ..*resized.properties }.weighed_for(&shape)?;
         resized.properties = properties.interned(&mut self.work.collider_properties);
         resized.extent = shape.extent();
         resized.shape = shape;
@@ -85,6 +86,49 @@ impl World {
     /// Changes what a collider touches.
     pub fn set_filter(&mut self, collider: ColliderId, filter: Filter) -> Result<(), Error> {
         self.edit_collider(collider, |_, properties| properties.filter = filter)
+    }
+
+    /// Switches a collider off or on. While it is off it touches nothing and no query finds it, but its body keeps its mass.
+    pub fn set_collider_enabled(&mut self, collider: ColliderId, enabled: bool) -> Result<(), Error> {
+        self.edit_collider(collider, |_, properties| properties.enabled = enabled)
+    }
+
+    /// Sets whether a collider is a [sensor](ColliderDef::sensor).
+    pub fn set_sensor(&mut self, collider: ColliderId, is_sensor: bool) -> Result<(), Error> {
+        self.edit_collider(collider, |_, properties| properties.role.sensor = is_sensor)
+    }
+
+    /// Sets whether a collider [detects sensors](ColliderDef::detect_sensors) while it is one.
+    pub fn set_detect_sensors(&mut self, collider: ColliderId, detects: bool) -> Result<(), Error> {
+        self.edit_collider(collider, |_, properties| properties.sensing.sensors = detects)
+    }
+
+    /// Sets whether a collider [detects fixed ones](ColliderDef::detect_fixed) while it is a fixed sensor.
+    pub fn set_detect_fixed(&mut self, collider: ColliderId, detects: bool) -> Result<(), Error> {
+        self.edit_collider(collider, |_, properties| properties.sensing.fixed = detects)
+    }
+
+    /// Sets whether a collider [reports its contacts](ColliderDef::report_contacts).
+    pub fn set_report_contacts(&mut self, collider: ColliderId, reports: bool) -> Result<(), Error> {
+        self.edit_collider(collider, |_, properties| properties.role.reports = reports)
+    }
+
+    /// Sets whether a collider's contacts are [editable](ColliderDef::editable_contacts).
+    pub fn set_editable_contacts(&mut self, collider: ColliderId, editable: bool) -> Result<(), Error> {
+        self.edit_collider(collider, |_, properties| properties.role.editable = editable)
+    }
+
+    /// Sets a collider's density, in kg/m³, in place of any mass that it was given.
+    pub fn set_density(&mut self, collider: ColliderId, density: Real) -> Result<(), Error> {
+        self.edit_collider(collider, |_, properties| {
+            properties.density = density;
+            properties.given_mass = None;
+        })
+    }
+
+    /// Gives a collider this [mass](ColliderDef::mass), in kg.
+    pub fn set_collider_mass(&mut self, collider: ColliderId, mass: Real) -> Result<(), Error> {
+        self.edit_collider(collider, |_, properties| properties.given_mass = Some(mass))
     }
 
     /// Changes a collider's surface, and wakes what it touches.
@@ -113,12 +157,20 @@ impl World {
         let mut edited = self.model.colliders[slot].clone();
         let mut properties = *edited.properties;
         edit(&mut edited, &mut properties);
+        let properties = properties.weighed_for(&edited.shape).map_err(|error| error.of(id))?;
+        properties.checked().map_err(|error| error.of(id))?;
         edited.properties = properties.interned(&mut self.work.collider_properties);
+        let old = &self.model.colliders[slot];
+        if edited.properties == old.properties && is_same_shape(&edited.shape, &old.shape) {
+            return Ok(());
+        }
         self.check_mass(slot, &edited)?;
+        let touches = self.lift_touches(edited.body, Some(slot));
         self.detach_collider(slot);
         self.model.colliders[slot] = edited;
         self.update_mass(self.model.colliders[slot].body);
         self.attach_collider(slot);
+        self.resume_touches(touches);
         Ok(())
     }
 
@@ -126,7 +178,7 @@ impl World {
         let owner = self.model.colliders[slot].body;
         let collider = &mut self.model.colliders[slot];
         collider.local = self.model.bodies[owner].properties.frame * collider.properties.pose;
-        if !self.state.bodies[owner as usize].diverged {
+        if self.state.bodies[owner as usize].is_simulated() {
             self.insert_box(slot);
         }
     }
@@ -138,7 +190,7 @@ impl World {
                 world.remove_pair(pair);
             }
         });
-        if !self.state.bodies[body as usize].diverged {
+        if self.state.bodies[body as usize].is_simulated() {
             self.cache.broad.remove(slot);
         }
     }
@@ -148,7 +200,6 @@ impl World {
         let collider = &self.model.colliders[slot];
         let body = self.rigid(collider.body);
         let bounds = first_box(body, collider);
-        let is_fixed = body.model.kind == BodyKind::Fixed;
-        self.cache.broad.insert(slot, bounds, is_fixed, collider.properties.filter.layer_mask());
+        self.cache.broad.insert(slot, bounds, self.model.is_scenery(collider), collider.properties.layer_mask());
     }
 }

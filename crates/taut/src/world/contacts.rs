@@ -119,13 +119,6 @@ impl World {
         }
     }
 
-    /// With the sensor first, if there is one.
-    fn collider_ids(&self, pair: u32) -> [ColliderId; 2] {
-        let [a, b] = self.cache.pairs[pair].colliders;
-        if self.model.colliders[b].properties.role.sensor { [b, a] } else { [a, b] }
-            .map(|slot| ColliderId::at(&self.model.colliders, slot))
-    }
-
     pub(super) fn offer_contacts(&mut self, edit: &mut dyn FnMut(&mut ContactEdit)) {
         for index in 0..self.work.watched.len() {
             let pair = self.work.watched[index];
@@ -161,7 +154,8 @@ impl World {
                 let strongest =
                     |a: &Contact, b: &Contact| a.force().length_squared().total_cmp(&b.force().length_squared());
                 let event = self.touching([slot].into_iter()).max_by(strongest).map(Event::ContactBegan);
-                self.pending.push(event.unwrap_or(Event::SensorEntered(self.collider_ids(slot))));
+                let entries = self.detections(self.cache.pairs[slot].colliders).into_iter().flatten();
+                self.pending.extend(event.into_iter().chain(entries.map(Event::SensorEntered)));
             }
         }
     }
@@ -215,17 +209,6 @@ impl World {
             let closing = (-back.dot(patch.normal) * dt).at_least(0.0);
             patch.points[..patch.count].iter().any(|point| point.separation < closing)
         })
-    }
-
-    pub(super) fn end_touch(&mut self, slot: u32) {
-        if std::mem::take(&mut self.cache.pairs[slot].touching) {
-            let ids = self.collider_ids(slot);
-            self.pending.push(if self.cache.pairs[slot].role.sensor {
-                Event::SensorExited(ids)
-            } else {
-                Event::ContactEnded(ids)
-            });
-        }
     }
 }
 

@@ -58,7 +58,8 @@ impl World {
         check::finite_vector("force", force, "N").map_err(|error| error.of(id))?;
         check::finite_vector("torque", torque, "N·m").map_err(|error| error.of(id))?;
         let state = &mut self.state.bodies[slot as usize];
-        if self.model.bodies[slot].is_dynamic() && !state.diverged && (force != Vec3::ZERO || torque != Vec3::ZERO) {
+        if self.model.bodies[slot].is_dynamic() && state.is_simulated() && (force != Vec3::ZERO || torque != Vec3::ZERO)
+        {
             state.force += force;
             state.torque += torque;
             self.disturb(slot);

@@ -10,7 +10,7 @@ use taut_core::{check, set_slot};
 
 use super::World;
 use crate::def::Placement;
-use crate::{Axis, BodyId, Drive, Error, Event, JointDef, JointId, Pose, Quat, Real, Vec3};
+use crate::{Axis, BodyId, BrokenJoint, Drive, Error, Event, JointDef, JointId, Pose, Quat, Real, Vec3};
 
 impl World {
     /// Adds a joint and wakes its bodies.
@@ -32,7 +32,8 @@ impl World {
         }
         let slot = self.insert_joint(joint, state);
         self.model.joints[slot].body_slots().for_each(|body| self.model.joints_of[body as usize].push(slot));
-        self.update_muting(slot);
+        let [a, b, ..] = self.model.joints[slot].bodies;
+        self.update_muting([a, b]);
         self.engage_joint(slot);
         Ok(JointId::at(&self.model.joints, slot))
     }
@@ -41,7 +42,7 @@ impl World {
     pub(crate) fn insert_joint(&mut self, joint: Joint, state: JointState) -> u32 {
         let cached = JointCache::new(&joint);
         self.cache.breakable_joints += usize::from(joint.can_break());
-        let slot = self.model.joints.insert(joint);
+        let slot = self.model.joints.insert_tagged(joint, self.model.settings.id_tag);
         set_slot!(self.state.joints, slot, state);
         set_slot!(self.cache.joints, slot, cached);
         slot
@@ -69,7 +70,7 @@ impl World {
     }
 
     /// The state with its turns where the bodies now put them, in the whole turn nearest to where they were.
-    fn with_turns_measured(&self, joint: &Joint, mut state: JointState) -> JointState {
+    pub(super) fn with_turns_measured(&self, joint: &Joint, mut state: JointState) -> JointState {
         let found = self.measure_joint(joint, &state);
         state.turns = [3, 4, 5].map(|axis| found[axis].value as Real);
         state.follow_locks(joint);
@@ -118,12 +119,13 @@ impl World {
                 joints.swap_remove(place);
             }
         }
-        self.update_muting(slot);
+        self.update_muting([a, b]);
         self.cache.breakable_joints -= usize::from(self.model.joints[slot].can_break());
         self.model.joints.remove(slot);
     }
 
-    /// Sets what acts on a free axis, and wakes the joint's bodies if that is a change.
+    /// Replaces all that acts on a free axis, its limits too, and wakes the joint's bodies if that is a change. To change one
+    /// thing and keep the rest, use [`edit_drive`](Self::edit_drive).
     pub fn set_drive(&mut self, id: JointId, axis: Axis, drive: Drive) -> Result<(), Error> {
         let slot = id.find(&self.model.joints)?;
         let index = slot as usize;
@@ -202,7 +204,7 @@ impl World {
     }
 
     /// Wakes a joint's bodies, and keeps them awake long enough to answer a change.
-    fn wake_joint(&mut self, slot: u32) {
+    pub(super) fn wake_joint(&mut self, slot: u32) {
         self.wake_sleepers(self.model.joints[slot].body_slots());
         self.model.joints[slot].body_slots().for_each(|body| self.state.bodies[body as usize].rest_time = 0.0);
     }
@@ -212,7 +214,9 @@ impl World {
         self.wake_joint(slot);
         let bodies = self.model.joints[slot].body_slots();
         let dynamic = bodies.clone().filter(|&body| self.model.bodies[body].is_dynamic());
-        if dynamic.clone().next().is_some() && bodies.clone().all(|body| !self.state.bodies[body as usize].diverged) {
+        let acts = self.model.joints[slot].enabled
+            && bodies.clone().all(|body| self.state.bodies[body as usize].is_simulated());
+        if acts && dynamic.clone().next().is_some() {
             self.cache.joints[slot as usize].colour = Some(self.cache.graph.take_colour(dynamic));
             self.link_joint(slot);
         }
@@ -235,21 +239,8 @@ impl World {
         }
     }
 
-    fn update_muting(&mut self, slot: u32) {
-        let [a, b, ..] = self.model.joints[slot].bodies;
-        let muted = self.model.joint_keeps_apart([a, b]);
-        self.for_pairs_of(if self.model.bodies[a].is_dynamic() { a } else { b }, |world, slot| {
-            let pair = &world.cache.pairs[slot];
-            if pair.bodies.iter().all(|body| [a, b].contains(body)) && pair.muted != muted {
-                world.end_touch(slot);
-                world.clear_manifolds(slot);
-                world.cache.pairs[slot].muted = muted;
-                world.cache.pairs[slot].slack = 0.0;
-            }
-        });
-    }
-
     pub(super) fn break_joints(&mut self) {
+        self.broken_joints.clear();
         if self.cache.breakable_joints == 0 {
             return;
         }
@@ -270,11 +261,26 @@ impl World {
         for slot in broken.drain(..) {
             // A coupling may have gone with its joint.
             if self.model.joints.holds(slot) {
-                self.pending.push(Event::JointBroke(JointId::at(&self.model.joints, slot)));
+                let broken = self.as_broken(slot);
+                self.pending.push(Event::JointBroke(broken.id));
+                self.broken_joints.push(broken);
                 self.drop_joint(slot);
             }
         }
         self.work.slots = broken;
+    }
+
+    fn as_broken(&self, slot: u32) -> BrokenJoint {
+        let joint = &self.model.joints[slot];
+        let (force, torque) = self.joint_load(slot);
+        BrokenJoint {
+            id: JointId::at(&self.model.joints, slot),
+            bodies: [0, 1].map(|side| self.body_id(joint.bodies[side])),
+            user_data: joint.user_data,
+            position: self.rigid(joint.bodies[1]).state.inertial_pose().transform(joint.anchors[1]),
+            force,
+            torque,
+        }
     }
 }
 

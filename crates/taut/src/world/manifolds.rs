@@ -15,9 +15,10 @@ const AHEAD: usize = 4;
 const KEPT_MANIFOLDS: usize = 1024;
 
 impl World {
-    pub(super) fn update_contacts(&mut self, dt: Real) {
+    /// Of all the awake pairs, or of `only` some.
+    pub(super) fn update_contacts(&mut self, only: Option<&[u32]>, dt: Real) {
         let Self { model, state, cache, work, .. } = self;
-        contact::update_pairs(model, state, cache, dt, &mut work.pool, &mut work.contacts);
+        contact::update_pairs(model, state, cache, only, dt, &mut work.pool, &mut work.contacts);
         self.apply_changes();
         self.resolve_deferred(dt);
     }

@@ -2,10 +2,10 @@
 
 use taut_core::arena::{NONE, chain};
 use taut_core::math::Num;
-use taut_core::model::{Body, Collider, MassSum, Model};
+use taut_core::model::{Body, Collider, Locks, MassSum, Model};
 
 use super::World;
-use crate::{BodyId, BodyKind, Error, Mass, Pose, Real, Vec3};
+use crate::{BodyId, BodyKind, Error, Event, Mass, Pose, Real, Vec3};
 
 impl World {
     /// Gives a body's mass outright, or with `None` takes it from its colliders again.
@@ -44,6 +44,37 @@ impl World {
     pub(super) fn update_mass(&mut self, slot: u32) {
         self.disturb(slot);
         self.derive_mass(slot);
+        self.note_missing_mass(slot);
+    }
+
+    /// Has the next step report a body whose colliders were meant to weigh something and do not.
+    pub(super) fn note_missing_mass(&mut self, slot: u32) {
+        let event = Event::Massless(self.body_id(slot));
+        if self.lacks_mass(slot) && !self.pending.contains(&event) {
+            self.pending.push(event);
+        }
+    }
+
+    /// Takes that back for the bodies that have been given a mass since.
+    pub(super) fn drop_mended_mass_reports(&mut self) {
+        let mut pending = std::mem::take(&mut self.pending);
+        pending.retain(|event| match event {
+            Event::Massless(body) => body.find(&self.model.bodies).is_ok_and(|slot| self.lacks_mass(slot)),
+            _ => true,
+        });
+        self.pending = pending;
+    }
+
+    fn lacks_mass(&self, slot: u32) -> bool {
+        let body = &self.model.bodies[slot];
+        if body.inverse_mass as f64 != 1.0 / Mass::STAND_IN.total || body.properties.given_mass.is_some() {
+            return false;
+        }
+        let colliders = || self.model.colliders_of(slot).map(|slot| &self.model.colliders[slot]);
+        let mut sum = MassSum::default();
+        colliders().for_each(|collider| sum.add(collider));
+        sum.is_empty()
+            && colliders().any(|collider| !collider.properties.role.sensor && collider.properties.density > 0.0)
     }
 
     /// Works out a body's inverse mass and its size. Its inertial frame goes to its centre of mass and principal axes,
@@ -52,17 +83,28 @@ impl World {
         let mut frame = Pose::IDENTITY;
         let mut inverse_mass = 0.0;
         let mut inverse_inertia = Vec3::ZERO;
+        let mut locks = Locks::NONE;
         if self.model.bodies[slot].is_dynamic() {
             let mass = Some(self.mass_of(slot)).filter(|mass| mass.check().is_ok()).unwrap_or(Mass::STAND_IN);
             let (moments, axes) = mass.principal();
             frame = Pose::new(mass.center, axes).inverse().to_real().with_plain_zeros();
             inverse_mass = (1.0 / mass.total) as Real;
+            locks = self.model.bodies[slot].properties.locks;
             if !self.model.bodies[slot].properties.locked_rotation {
                 inverse_inertia = Vec3::from(moments.to_array().map(|moment| 1.0 / moment)).to_real();
             }
         }
         self.model.bodies[slot].inverse_mass = inverse_mass;
         self.model.bodies[slot].inverse_inertia = inverse_inertia;
+        self.model.bodies[slot].locks = locks;
+        let state = &mut self.state.bodies[slot as usize];
+        let linear = locks.project_linear(state.linear);
+        let angular = locks.project_angular(state.angular);
+        // The sign of a zero is left as it is, so that a loaded world keeps its bits.
+        if linear != state.linear || angular != state.angular {
+            state.linear = linear;
+            state.angular = angular;
+        }
         // The choice of solver follows the masses and sizes.
         self.cache.graph.changed = true;
         if frame != self.model.bodies[slot].properties.frame {

@@ -2,11 +2,13 @@
 
 mod audit;
 mod bodies;
+mod body_settings;
 mod ccd;
 mod colliders;
 mod contacts;
 mod forces;
 mod graph;
+mod joint_settings;
 mod joints;
 mod manifolds;
 mod mass;
@@ -14,6 +16,7 @@ mod motion;
 mod pairs;
 mod sleep;
 mod step;
+mod touches;
 #[cfg(feature = "scene")]
 mod transmission;
 mod trend;
@@ -26,10 +29,10 @@ use taut_core::cache::Cache;
 use taut_core::dynamics::{Bodies, RigidBody};
 use taut_core::model::Model;
 use taut_core::state::State;
-pub use views::{BodyRef, ColliderRef, JointRef};
+pub use views::{BodyRef, ColliderRef, JointRef, JointType};
 pub(crate) use work::Work;
 
-use crate::{BodyDef, BodyId, Error, Event, IslandReport, Settings, StepReport, Vec3};
+use crate::{BodyDef, BodyId, BrokenJoint, Error, Event, IslandReport, Settings, StepReport, Vec3};
 
 /// Bodies, their colliders and the joints between them.
 ///
@@ -43,6 +46,7 @@ pub struct World {
     /// The events of edits since the last step, and then of the step in hand.
     pub(crate) pending: Vec<Event>,
     pub(crate) events: Vec<Event>,
+    pub(crate) broken_joints: Vec<BrokenJoint>,
     pub(crate) report: StepReport,
     pub(crate) work: Work,
 }
@@ -74,15 +78,26 @@ impl World {
     }
 
     fn empty(settings: Settings) -> Self {
-        let mut world = Self::of(Model { settings, ..Model::default() }, State::default(), Cache::default());
+        let untagged = settings.clone().with_id_tag(0);
+        let mut world = Self::of(Model { settings: untagged, ..Model::default() }, State::default(), Cache::default());
         let ground = world.add_body(BodyDef::fixed());
         debug_assert_eq!(ground, Ok(BodyId::WORLD));
+        world.model.settings = settings;
         world
     }
 
     pub(crate) fn of(model: Model, state: State, cache: Cache) -> Self {
         let work = Work::new(model.settings.threads);
-        Self { model, state, cache, pending: Vec::new(), events: Vec::new(), report: StepReport::default(), work }
+        Self {
+            model,
+            state,
+            cache,
+            pending: Vec::new(),
+            events: Vec::new(),
+            broken_joints: Vec::new(),
+            report: StepReport::default(),
+            work,
+        }
     }
 
     #[inline]
@@ -110,10 +125,11 @@ impl World {
         &self.model.settings
     }
 
-    /// Changes the settings. Any change that could move a resting body wakes them all.
+    /// Changes the settings. Any change that could move a resting body wakes them all. The tag on its ids stays.
     pub fn set_settings(&mut self, settings: Settings) -> Result<(), Error> {
         settings.check()?;
-        let old = std::mem::replace(&mut self.model.settings, settings);
+        let id_tag = self.model.settings.id_tag;
+        let old = std::mem::replace(&mut self.model.settings, Settings { id_tag, ..settings });
         if old.threads != self.model.settings.threads {
             self.work = Work::new(self.model.settings.threads);
         }
@@ -142,6 +158,11 @@ impl World {
     /// What happened in the last step, and in the edits just before it.
     pub fn events(&self) -> &[Event] {
         &self.events
+    }
+
+    /// The joints that broke in the last step, in the order of their events.
+    pub fn broken_joints(&self) -> &[BrokenJoint] {
+        &self.broken_joints
     }
 
     /// The islands that were awake in the last step.

@@ -1,7 +1,5 @@
 //! Makes and unmakes pairs.
 
-use std::collections::BTreeSet;
-
 use taut_core::arena::NONE;
 use taut_core::cache::Pair;
 use taut_core::threads::prefetch;
@@ -31,10 +29,12 @@ impl World {
             ));
         }
         let mut found = std::mem::take(&mut work.new_pairs);
-        if std::mem::take(&mut cache.has_loaded_pairs) {
-            let colliders = cache.pairs.slots().map(|slot| cache.pairs[slot].colliders);
-            let known: BTreeSet<_> = colliders.map(|[a, b]| (a.min(b), a.max(b))).collect();
-            found.retain(|pair| !known.contains(pair));
+        if std::mem::take(&mut cache.has_kept_pairs) {
+            found.retain(|&(a, b)| {
+                // The first is on the smaller body, whose list is the shorter.
+                let body = model.colliders[model.in_pair_order([a, b])[0]].body;
+                !cache.pairs_of(body).any(|slot| [[a, b], [b, a]].contains(&cache.pairs[slot].colliders))
+            });
         }
         for (index, &(a, b)) in found.iter().enumerate() {
             self.prefetch_for_new(&found[index..]);
@@ -100,6 +100,24 @@ impl World {
             }
         }
         cache.pairs.remove(slot);
+    }
+
+    /// Follows a change in whether a joint or an exception keeps two bodies apart.
+    pub(super) fn update_muting(&mut self, [a, b]: [u32; 2]) {
+        let muted = self.model.keeps_apart([a, b]);
+        self.for_pairs_of(if self.model.bodies[a].is_dynamic() { a } else { b }, |world, slot| {
+            let pair = &world.cache.pairs[slot];
+            if pair.bodies.iter().all(|body| [a, b].contains(body)) && pair.muted != muted {
+                world.end_touch(slot);
+                world.clear_manifolds(slot);
+                let pair = &mut world.cache.pairs[slot];
+                pair.muted = muted;
+                pair.slack = 0.0;
+                // The next step must look at it even if neither body is awake.
+                pair.new = true;
+                world.activate_pair(slot);
+            }
+        });
     }
 
     /// Calls `visit` for each of a body's pairs. It may remove the pair that it is given.

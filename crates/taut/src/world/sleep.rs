@@ -1,7 +1,10 @@
 //! Puts resting islands to sleep, and wakes them.
 
+use std::collections::BTreeSet;
+
 use taut_core::arena::NONE;
 use taut_core::cache::{Class, Constraint};
+use taut_core::contact::USUAL_STEP;
 use taut_core::motion::Trend;
 
 use super::World;
@@ -16,6 +19,64 @@ impl World {
     pub fn wake(&mut self, body: BodyId) -> Result<(), Error> {
         self.disturb(body.find(&self.model.bodies)?);
         Ok(())
+    }
+
+    /// Stops a dynamic body and all that it touches or is joined to, and puts them to sleep until something wakes them. Bodies
+    /// that were just added find their contacts first, so a level can start asleep.
+    ///
+    /// Returns whether the body now sleeps. It cannot while a moving kinematic body drives any of them, or while it is out of
+    /// the simulation.
+    pub fn put_to_sleep(&mut self, body: BodyId) -> Result<bool, Error> {
+        let slot = body.find(&self.model.bodies)?;
+        if !self.model.bodies[slot].is_dynamic() {
+            return Err(
+                Error::invalid("the kind", "not dynamic", "name a dynamic body, since no other sleeps").of(body)
+            );
+        }
+        if !self.cache.is_awake(slot) {
+            return Ok(self.state.bodies[slot as usize].is_asleep());
+        }
+        self.find_pairs()?;
+        // Pairs whose boxes have parted are still there, and the next search may find them again.
+        self.cache.has_kept_pairs = true;
+        let Some(island) = self.find_island(slot) else { return Ok(false) };
+        for &slot in &island {
+            self.for_pairs_of(slot, |world, pair| world.for_manifolds_of(pair, Self::unlink_manifold));
+            self.for_joints_of(slot, Self::unlink_joint);
+            self.state.bodies[slot as usize].clear_forces();
+            self.cache.bodies[slot as usize].compensation = Default::default();
+        }
+        self.fall_asleep(&island);
+        Ok(true)
+    }
+
+    /// The dynamic bodies that an awake one is tied to, with their contacts brought up to date. `None` if any is driven.
+    fn find_island(&mut self, first: u32) -> Option<Vec<u32>> {
+        let dt = self.state.last_step.map_or(USUAL_STEP, |last| last.dt);
+        let mut island = BTreeSet::from([first]);
+        let mut waiting = vec![first];
+        while let Some(slot) = waiting.pop() {
+            self.cache.motions[slot as usize].searcher = 0;
+            self.update_contacts(Some(&self.cache.pairs_of(slot).collect::<Vec<_>>()), dt);
+            // Until a step has solved them, contacts have no forces to report.
+            self.work.watched.retain(|&pair| self.cache.pairs[pair].role.sensor);
+            self.watch_contacts(dt);
+            let pairs = self.cache.pairs_of(slot).map(|pair| &self.cache.pairs[pair]);
+            let touched = pairs.filter(|pair| pair.first_manifold != NONE).flat_map(|pair| pair.bodies);
+            let joints = self.model.joints_of[slot as usize]
+                .iter()
+                .filter(|&&joint| self.cache.joints[joint as usize].colour.is_some());
+            for other in touched.chain(joints.flat_map(|&joint| self.model.joints[joint].body_slots())) {
+                let body = self.rigid(other);
+                if !body.model.is_dynamic() && body.state.is_moving() {
+                    return None;
+                }
+                if body.model.is_dynamic() && island.insert(other) {
+                    waiting.push(other);
+                }
+            }
+        }
+        Some(island.into_iter().collect())
     }
 
     pub(super) fn wake_all(&mut self) {
@@ -37,7 +98,15 @@ impl World {
 
     pub(super) fn wake_body(&mut self, slot: u32) {
         let state = &self.state.bodies[slot as usize];
-        if self.cache.is_awake(slot) || state.diverged || self.model.bodies[slot].kind == BodyKind::Fixed {
+        let kind = self.model.bodies[slot].kind;
+        if !state.is_simulated() || kind == BodyKind::Fixed {
+            return;
+        }
+        if self.cache.is_awake(slot) {
+            // What is on a kinematic body that stands still may have been put to sleep.
+            if kind == BodyKind::Kinematic && !state.is_moving() {
+                self.wake_neighbours(slot);
+            }
             return;
         }
         if state.is_asleep() {
@@ -92,8 +161,7 @@ impl World {
         for index in (0..self.cache.active.kinematic.len()).rev() {
             let slot = self.cache.active.kinematic[index];
             let state = &self.state.bodies[slot as usize];
-            if state.linear == Vec3::ZERO && state.angular == Vec3::ZERO && !self.cache.motions[slot as usize].refitted
-            {
+            if !state.is_moving() && !self.cache.motions[slot as usize].refitted {
                 self.deactivate(slot);
             }
         }
@@ -109,7 +177,7 @@ impl World {
                 for &Constraint { slot, class, .. } in constraints {
                     if class.is_contact() { self.unlink_manifold(slot) } else { self.unlink_joint(slot) }
                 }
-                self.put_to_sleep(bodies);
+                self.fall_asleep(bodies);
             }
         }
         self.work.islands = islands;
@@ -144,7 +212,7 @@ impl World {
         let alone = self.cache.graph.colours[slot as usize] == 0 && body.model.is_dynamic();
         let unloaded = body.state.force == Vec3::ZERO && body.state.torque == Vec3::ZERO;
         if self.model.settings.sleep && body.model.can_sleep && alone && unloaded && motion.awake && !motion.refitted {
-            self.put_to_sleep(&[slot]);
+            self.fall_asleep(&[slot]);
         }
     }
 
@@ -157,7 +225,7 @@ impl World {
         }
     }
 
-    fn put_to_sleep(&mut self, bodies: &[u32]) {
+    fn fall_asleep(&mut self, bodies: &[u32]) {
         let islands = &mut self.state.sleeping_islands;
         // A list that was used before still has its room.
         let mut list = islands.free.last().copied().map_or(Vec::new(), |free| std::mem::take(&mut islands[free]));

@@ -28,8 +28,9 @@ impl World {
         let mut watch = Stopwatch(Instant::now());
         self.predict_edited(dt);
         self.find_pairs()?;
+        self.drop_mended_mass_reports();
         self.report.times.pairs = watch.lap();
-        self.update_contacts(dt);
+        self.update_contacts(None, dt);
         self.offer_contacts(edit);
         self.report.times.contacts = watch.lap();
         let rebuilt = self.work.islands.update(&self.model, &mut self.cache, &mut self.work.pool);

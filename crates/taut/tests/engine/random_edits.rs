@@ -108,12 +108,13 @@ impl Editor {
         let body = self.pick(|editor| &editor.bodies, BodyId::WORLD);
         let collider = self.pick(|editor| &editor.colliders, ColliderId::from_bits(0));
         let joint = self.pick(|editor| &editor.joints, JointId::from_bits(0));
+        let other = self.pick(|editor| &editor.bodies, BodyId::WORLD);
         let place = self.place();
         let rotation = self.rotation();
         let push = self.vector(-2.0, 2.0);
         let kind = self.kind();
         let axis = self.axis();
-        let choice = self.below(27);
+        let choice = self.below(42);
         let shape = self.shape()?;
         let few = self.world.body_count() < 25;
         let world = &mut self.world;
@@ -146,6 +147,19 @@ impl Editor {
             23 => world.set_linear_velocity(body, [Real::NAN; 3]),
             24 => world.wake(body),
             25 => world.set_gravity([push.x * 0.1, 0.0, -9.81]),
+            26 | 27 => world.set_locked(body, Axis::ALL[(push.x.abs() * 2.9) as usize], push.y > -0.5),
+            28 => world.set_body_enabled(body, push.x > -1.0),
+            29 => world.set_collider_enabled(collider, push.x > -1.0),
+            30 => world.set_joint_enabled(joint, push.x > -1.0),
+            31 | 32 => world.put_to_sleep(body).map(drop),
+            33 => world.set_collision_exception(body, other, push.x > -1.0),
+            34 => world.set_group(body, (push.x > 0.0).then_some(1)),
+            35 => world.set_sensor(collider, push.x > 1.0),
+            36 => world.set_detect_sensors(collider, push.x > -1.0),
+            37 => world.set_detect_fixed(collider, push.x > -1.0),
+            38 => world.set_joint_locked(joint, axis, push.x > 0.0),
+            39 => world.set_joint_collide(joint, push.x > 0.0),
+            40 => world.set_breaking_limits(joint, if push.x > 0.0 { 1e4 } else { Real::INFINITY }, Real::INFINITY),
             _ => {
                 let solver = [Solver::Auto, Solver::Iterative, Solver::Direct][(push.x.abs() * 1.4) as usize];
                 world.set_settings(world.settings().clone().with_solver(solver).with_substeps(4 + push.y as u32))
@@ -220,8 +234,10 @@ impl Editor {
 
     /// Each collider is found where it is, and nothing else is found.
     fn check_queries(&self) {
-        let live =
-            || self.world.colliders().filter(|collider| !self.world.body(collider.body()).unwrap().has_diverged());
+        let is_present = |body: BodyRef| body.is_enabled() && !body.has_diverged();
+        let live = || {
+            self.world.colliders().filter(|own| own.is_enabled() && is_present(self.world.body(own.body()).unwrap()))
+        };
         let all = QueryFilter::SOLID.with_sensors();
         for collider in live() {
             let id = collider.id();

@@ -42,6 +42,8 @@ pub struct Island {
     pub tolerance: Real,
     /// The greatest of its bodies' work budgets, counted likewise.
     pub work_budget: u32,
+    /// Whether any of its bodies has a locked axis.
+    pub has_locks: bool,
 }
 
 /// The awake dynamic bodies and their constraints, island by island. Each is in exactly one. Lone bodies come last.
@@ -114,6 +116,7 @@ struct BodySummary {
     thinness: u32,
     tolerance: Real,
     work_budget: u32,
+    has_locks: bool,
     needs_direct: bool,
     is_loaded: bool,
     stiffening: u8,
@@ -267,6 +270,7 @@ impl Islands {
                     thinness: (THINNESS_UNIT / body.thickness) as u32,
                     tolerance: body.properties.tolerance.unwrap_or(model.settings.tolerance),
                     work_budget: body.properties.work_budget.unwrap_or(model.settings.work_budget),
+                    has_locks: body.locks.any(),
                     needs_direct: cache.bodies[slot as usize].direct_steps > 0,
                     is_loaded: cache.bodies[slot as usize].loaded_steps > 0,
                     stiffening: cache.bodies[slot as usize].stiffening.min(MOST_REFINEMENT),
@@ -306,9 +310,11 @@ impl Island {
         self.least_thickness = Real::INFINITY;
         self.tolerance = Real::INFINITY;
         self.work_budget = 0;
+        self.has_locks = false;
         for body in bodies {
             heaviest = heaviest.at_most(body.inverse_mass);
             lightest = lightest.at_least(body.inverse_mass);
+            self.has_locks |= body.has_locks;
             thinness += u64::from(body.thinness);
             self.least_thickness = self.least_thickness.at_most(body.thickness);
             self.tolerance = self.tolerance.at_most(body.tolerance);

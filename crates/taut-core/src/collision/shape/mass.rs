@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use super::{Kind, Shape};
+use super::{Core, Kind, Shape};
 use crate::math::Sym3;
 use crate::{Pose, Real, Vec3};
 
@@ -32,7 +32,7 @@ impl MassProperties {
             let sum = a + b + c;
             volume += part;
             first += sum * (part / 4.0);
-            second = second + (outer(a) + outer(b) + outer(c) + outer(sum)).scaled(part / 20.0);
+            second = second + (Sym3::outer(a) + Sym3::outer(b) + Sym3::outer(c) + Sym3::outer(sum)).scaled(part / 20.0);
         }
         (Self::from_moments(volume, first, second, apex.to_f64()), volume.signum() as Real)
     }
@@ -46,7 +46,7 @@ impl MassProperties {
         placed.filter(|part| part.volume > 0.0).fold(Self::default(), |sum, part| {
             let volume = sum.volume + part.volume;
             let between = part.centre - sum.centre;
-            let apart = inertia_of(outer(between)).scaled(sum.volume * part.volume / volume);
+            let apart = inertia_of(Sym3::outer(between)).scaled(sum.volume * part.volume / volume);
             Self {
                 volume,
                 centre: sum.centre + between * (part.volume / volume),
@@ -61,14 +61,9 @@ impl MassProperties {
             return Self::default();
         }
         let centre = first / volume;
-        let inertia = inertia_of(second + outer(centre).scaled(-volume)).scaled(volume.signum());
+        let inertia = inertia_of(second + Sym3::outer(centre).scaled(-volume)).scaled(volume.signum());
         Self { volume: volume.abs(), centre: origin + centre, inertia }
     }
-}
-
-/// `v vᵀ`.
-fn outer(v: Vec3<f64>) -> Sym3<f64> {
-    Sym3 { diagonal: v.scaled(v), xy: v.x * v.y, xz: v.x * v.z, yz: v.y * v.z }
 }
 
 /// `I = trace(S) - S`, for the second moment `S`.
@@ -78,6 +73,26 @@ fn inertia_of(second: Sym3<f64>) -> Sym3<f64> {
 }
 
 impl Shape {
+    /// Its triangles as a thin shell of unit mass for each m², whose `volume` is the area.
+    /// ∫ r rᵀ = A (a aᵀ + b bᵀ + c cᵀ + s sᵀ) / 12, with s = a + b + c.
+    #[doc(hidden)]
+    pub fn shell_properties(&self) -> MassProperties {
+        let origin = self.extent().centre.to_f64();
+        let mut area = 0.0;
+        let mut first = Vec3::default();
+        let mut second = Sym3::default();
+        for piece in self.pieces() {
+            let Core::Triangle(corners) = piece.core else { continue };
+            let [a, b, c] = corners.map(|corner| piece.frame.transform(corner).to_f64() - origin);
+            let part = 0.5 * (b - a).cross(c - a).length();
+            let sum = a + b + c;
+            area += part;
+            first += sum * (part / 3.0);
+            second = second + (Sym3::outer(a) + Sym3::outer(b) + Sym3::outer(c) + Sym3::outer(sum)).scaled(part / 12.0);
+        }
+        MassProperties::from_moments(area, first, second, origin)
+    }
+
     #[doc(hidden)]
     pub fn mass_properties(&self) -> MassProperties {
         let round = |volume, across, along| MassProperties::from_spread(volume, Vec3::new(across, across, along));

@@ -1,17 +1,15 @@
-//! Surfaces of triangles: meshes and height fields.
+//! Surfaces of any triangles.
 
 use std::fmt;
 
 use super::mass::MassProperties;
 use super::measure::{Extent, SHEET, span};
-use super::{GREATEST_SIZE, Topology, has_area, places, size};
+use super::{Topology, has_area, places};
 use crate::collision::bvh::{Aabb, Bvh};
 use crate::{Error, Real, Vec3};
 
 /// The most triangles or parts in one shape, which leaves their numbers room in a tree.
 pub(crate) const MOST_PIECES: usize = 1 << 30;
-/// A height field's tree holds squares of this many cells a side, which keeps it to a few bytes a sample.
-const BLOCK: usize = 4;
 
 #[derive(Clone, PartialEq)]
 pub struct Mesh {
@@ -114,112 +112,8 @@ pub(crate) fn around(points: impl Iterator<Item = Vec3>) -> Aabb {
 }
 
 /// The extent of a surface that encloses nothing.
-fn sheet(points: impl Iterator<Item = Vec3> + Clone) -> Extent {
+pub(super) fn sheet(points: impl Iterator<Item = Vec3> + Clone) -> Extent {
     let (low, high) = span(points.clone());
     let reach = points.map(Vec3::length_squared).fold(0.0, Real::max).sqrt();
     Extent { reach, swing: reach, thickness: SHEET * 0.5 * (high - low).length(), centre: (low + high) * 0.5 }
-}
-
-/// Cell `row * (columns - 1) + column` holds triangles `2 * cell` and `2 * cell + 1`.
-#[derive(Clone, PartialEq)]
-pub struct HeightField {
-    pub columns: usize,
-    pub size: [Real; 2],
-    pub heights: Vec<Real>,
-    rows: usize,
-    spacing: [f64; 2],
-    /// Over blocks of cells.
-    pub(crate) tree: Bvh,
-    pub(crate) extent: Extent,
-}
-
-impl fmt::Debug for HeightField {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} by {} heights", self.columns, self.rows)
-    }
-}
-
-impl HeightField {
-    pub(crate) fn new(columns: usize, extents: [Real; 2], heights: Vec<Real>) -> Result<Self, Error> {
-        let rows = heights.len() / columns.max(1);
-        if columns < 2 || rows < 2 || rows * columns != heights.len() {
-            let value = format!("{} heights in rows of {columns}", heights.len());
-            return Err(Error::invalid("height field", value, "give two or more whole rows of two or more heights"));
-        }
-        count("height field", 2 * (rows - 1) * (columns - 1), "triangles")?;
-        if let Some(bad) = heights.iter().position(|height| !height.is_finite() || height.abs() > GREATEST_SIZE) {
-            let field = format!("height at row {}, column {}", bad / columns, bad % columns);
-            let cure = format!("give a finite number within {GREATEST_SIZE:e} m of zero");
-            return Err(Error::invalid(field, format!("{} m", heights[bad]), cure));
-        }
-        let step =
-            |axis: usize, count: usize| Ok(size("height field size", extents[axis])? as f64 / (count - 1) as f64);
-        let spacing = [step(0, columns)?, step(1, rows)?];
-        let mut field =
-            Self { columns, size: extents, heights, rows, spacing, tree: Bvh::default(), extent: Extent::default() };
-        let blocks = (columns - 1).div_ceil(BLOCK) * (rows - 1).div_ceil(BLOCK);
-        field.extent = sheet(field.samples([[0, columns - 1], [0, rows - 1]]));
-        field.tree = Bvh::build((0..blocks).map(|block| around(field.samples(field.cells_of(block as u32)))));
-        Ok(field)
-    }
-
-    fn samples(&self, [columns, rows]: [[usize; 2]; 2]) -> impl Iterator<Item = Vec3> + Clone {
-        (rows[0]..=rows[1]).flat_map(move |row| (columns[0]..=columns[1]).map(move |column| self.point(column, row)))
-    }
-
-    #[inline(always)]
-    fn point(&self, column: usize, row: usize) -> Vec3 {
-        let along =
-            |index: usize, axis: usize| (index as f64 * self.spacing[axis] - 0.5 * self.size[axis] as f64) as Real;
-        Vec3::new(along(column, 0), along(row, 1), self.heights[row * self.columns + column])
-    }
-
-    /// Each cell is cut along the diagonal that rises in both x and y.
-    #[inline]
-    pub fn triangle(&self, index: u32) -> [Vec3; 3] {
-        let column = index as usize / 2 % (self.columns - 1);
-        let row = index as usize / 2 / (self.columns - 1);
-        let first = self.point(column, row);
-        let last = self.point(column + 1, row + 1);
-        if index.is_multiple_of(2) {
-            [first, self.point(column + 1, row), last]
-        } else {
-            [first, last, self.point(column, row + 1)]
-        }
-    }
-
-    pub(crate) fn triangle_count(&self) -> usize {
-        2 * (self.rows - 1) * (self.columns - 1)
-    }
-
-    /// The first and the one past the last, of the block's columns and of its rows.
-    fn cells_of(&self, block: u32) -> [[usize; 2]; 2] {
-        let across = (self.columns - 1).div_ceil(BLOCK);
-        let range = |block: usize, samples: usize| [block * BLOCK, ((block + 1) * BLOCK).min(samples - 1)];
-        [range(block as usize % across, self.columns), range(block as usize / across, self.rows)]
-    }
-
-    /// Visits the triangles of a block that may overlap `area`.
-    pub(crate) fn triangles_in(&self, block: u32, area: &Aabb, visit: &mut dyn FnMut(u32)) {
-        let cells = self.cells_of(block);
-        let [columns, rows] = [0, 1].map(|axis| {
-            let cell = |at: f32| (at as f64 + 0.5 * self.size[axis] as f64) / self.spacing[axis];
-            // A little over, since the samples' places are rounded.
-            let low = cell(area.low[axis]) - 1e-3;
-            let high = cell(area.high[axis]) + 1.001;
-            cells[axis][0].max(low as usize)..cells[axis][1].min(high as usize)
-        });
-        for row in rows {
-            for column in columns.clone() {
-                let at = row * self.columns + column;
-                let heights = [at, at + 1, at + self.columns, at + self.columns + 1].map(|k| self.heights[k] as f64);
-                if heights.iter().any(|&z| z >= area.low[2] as f64) && heights.iter().any(|&z| z <= area.high[2] as f64)
-                {
-                    let first = 2 * (at - row) as u32;
-                    visit(first);
-                    visit(first + 1);
-                }
-            }
-        }
-    }
 }

@@ -2,7 +2,9 @@
 
 pub(crate) mod compound;
 mod convex;
+mod height_field;
 mod hull;
+mod inspect;
 mod mass;
 mod measure;
 pub(crate) mod mesh;
@@ -16,11 +18,13 @@ use std::sync::Arc;
 
 use compound::Compound;
 pub use convex::{Convex, Core, Facing, Frame, box_face, greatest_axis};
+use height_field::HeightField;
 pub use hull::{Edge, Face, Hull};
+pub use inspect::ShapeView;
 #[cfg(test)]
 pub use mass::MassProperties;
 pub use measure::{Extent, span, turned_half};
-use mesh::{HeightField, Mesh};
+use mesh::Mesh;
 pub use pieces::{box_about, centre_and_half, unturned_half};
 pub use topology::{Features, HalfEdge, NormalCone, Topology};
 
@@ -144,7 +148,32 @@ impl Shape {
         heights: impl IntoIterator<Item = impl Borrow<Real>>,
     ) -> Result<Self, Error> {
         let heights = heights.into_iter().map(|height| *height.borrow()).collect();
-        Ok(Self(Kind::HeightField(Arc::new(HeightField::new(columns, size, heights)?))))
+        Ok(Self(Kind::HeightField(Arc::new(HeightField::new(columns, size, heights, Vec::new())?))))
+    }
+
+    /// This height field with a rectangle of its heights replaced. They come in rows of `columns`, and the first goes to this
+    /// `[column, row]`. It takes about as long as making the field did.
+    pub fn with_heights(
+        &self,
+        first: [usize; 2],
+        columns: usize,
+        heights: impl IntoIterator<Item = impl Borrow<Real>>,
+    ) -> Result<Self, Error> {
+        let heights: Vec<_> = heights.into_iter().map(|height| *height.borrow()).collect();
+        Ok(Self(Kind::HeightField(Arc::new(self.field()?.with_heights(first, columns, &heights)?))))
+    }
+
+    /// This height field with holes in these cells, and in no others. The cell `[column, row]` runs from that height to the
+    /// next in x and y. Nothing collides with a hole, and no query finds it.
+    pub fn with_holes(&self, cells: impl IntoIterator<Item = [usize; 2]>) -> Result<Self, Error> {
+        Ok(Self(Kind::HeightField(Arc::new(self.field()?.with_holes(cells)?))))
+    }
+
+    fn field(&self) -> Result<&HeightField, Error> {
+        match &self.0 {
+            Kind::HeightField(field) => Ok(field),
+            _ => Err(Error::invalid("the shape", format_args!("a {}", self.name()), "give a height field")),
+        }
     }
 
     /// The volume, in m³. It is zero for a plane, a triangle, a height field or a mesh that is not closed.
@@ -155,6 +184,11 @@ impl Shape {
     #[doc(hidden)]
     pub fn is_convex(&self) -> bool {
         !matches!(self.0, Kind::Mesh(_) | Kind::HeightField(_) | Kind::Compound(_))
+    }
+
+    #[doc(hidden)]
+    pub fn is_endless(&self) -> bool {
+        self.0 == Kind::Plane
     }
 
     /// Whether it is a surface that encloses nothing.

@@ -16,6 +16,23 @@ impl Shape {
         }
     }
 
+    /// Every piece, but for those in the holes of a height field.
+    #[doc(hidden)]
+    pub fn pieces(&self) -> impl Iterator<Item = Convex<'_>> {
+        (0..self.piece_count() as u32).filter(|&index| !self.is_hole(index)).map(|index| self.piece(index))
+    }
+
+    fn is_hole(&self, index: u32) -> bool {
+        match &self.0 {
+            Kind::HeightField(field) => field.is_hole(index as usize / 2),
+            Kind::Compound(compound) => {
+                let part = &compound.parts[compound.part_of(index)];
+                part.shape.is_hole(index - part.first)
+            }
+            _ => false,
+        }
+    }
+
     /// A piece's corners, if the shape is a mesh or a height field.
     #[inline(always)]
     #[doc(hidden)]

@@ -12,6 +12,7 @@ use crate::dynamics::RigidBody;
 use crate::dynamics::flight::{SLOW_TURN, tumble};
 use crate::dynamics::integrate::{decay, turned};
 use crate::math::{Mat3, Num, Quat, Vec3};
+use crate::model::Locks;
 use crate::solve::block::{self, Six};
 
 type V = Vec3<f64>;
@@ -40,6 +41,7 @@ pub struct DirectBody {
     pub torque: V,
     /// Linear and angular, in 1/s.
     damping: [f64; 2],
+    pub locks: Locks,
     pub jointed: bool,
     /// Whether a constraint has acted on it in this step.
     pub pushed: bool,
@@ -72,6 +74,7 @@ impl DirectBody {
             acceleration: zero,
             torque: zero,
             damping: [0.0; 2],
+            locks: Locks::NONE,
             jointed: false,
             pushed: false,
             tension: zero,
@@ -98,6 +101,7 @@ impl DirectBody {
             acceleration: body.acceleration(gravity).to_f64(),
             torque: state.torque.to_f64(),
             damping: [model.properties.linear_damping as f64, model.properties.angular_damping as f64],
+            locks: model.locks,
             ..Self::immovable(body)
         }
     }
@@ -134,7 +138,7 @@ impl DirectBody {
     /// I_k ≥ h |L across axis k| / [`GREATEST_TURN`]. No body nutates at over twice its spin, however slender.
     fn inertia_for_nutation(&self, spin: V, h: f64) -> V {
         let turn = spin * (h / GREATEST_TURN);
-        if !self.jointed || 4.0 * turn.length_squared() <= 1.0 {
+        if !self.jointed || self.locks.any_angular() || 4.0 * turn.length_squared() <= 1.0 {
             return self.inertia;
         }
         V::from([0, 1, 2].map(|k| {
@@ -175,25 +179,46 @@ impl DirectBody {
         let kept = self.damping.map(|rate| if rate > 0.0 { decay(0.5 * duration * rate) } else { 1.0 });
         let impulse = axes.transposed_times(self.torque) * (duration * kept[1])
             - spin.scaled(self.inertia) * (1.0 - kept[1] * kept[1]);
-        let angular = self.angular + axes * (self.drag + divided(impulse, inertia));
+        let mut angular = self.angular + axes * (self.drag + divided(impulse, inertia));
         let linear = (self.linear * kept[0] + self.acceleration * duration) * kept[0];
-        MassMatrix { linear: self.mass, angular: axes.spread(inertia), free: block::join(linear, angular) }
+        let tensor = axes.spread(inertia);
+        if self.locks.any_angular() {
+            let inverse = self.locks.inverse_inertia(axes.spread(divided(V::splat(1.0), inertia)));
+            angular = self.angular + inverse * (tensor * (angular - self.angular));
+        }
+        MassMatrix { linear: self.mass, angular: tensor, free: block::join(linear, angular), locks: self.locks }
     }
 
     /// Where a drift of `h` at this velocity ends: a straight line, and a tumble that keeps angular momentum.
     #[inline(always)]
     pub fn aim(&mut self, velocity: Six, h: f64) {
-        let (linear, angular) = block::split(velocity);
+        let (linear, angular) = self.projected(velocity);
         let Pose { position, rotation } = self.pose;
         let inertia = self.solved_inertia;
         let rotation = if angular == V::default() {
             rotation
-        } else if inertia.min_part() == inertia.max_part() {
+        } else if !self.precesses() {
             turned(rotation, angular * h)
         } else {
             tumble(rotation, self.momentum(rotation, angular), divided(V::splat(1.0), inertia), h, SLOW_TURN)
         };
         self.ahead = Pose { position: position + linear * h, rotation };
+    }
+
+    /// The linear and the angular part, without what the solution left along the locked axes.
+    #[inline(always)]
+    fn projected(&self, velocity: Six) -> (V, V) {
+        let (linear, angular) = block::split(velocity);
+        if self.locks.any() {
+            (self.locks.project_linear(linear), self.locks.project_angular(angular))
+        } else {
+            (linear, angular)
+        }
+    }
+
+    #[inline(always)]
+    fn precesses(&self) -> bool {
+        self.solved_inertia.min_part() < self.solved_inertia.max_part() && !self.locks.any_angular()
     }
 
     fn momentum(&self, rotation: Quat<f64>, angular: V) -> V {
@@ -202,7 +227,7 @@ impl DirectBody {
 
     /// Ends a kick at this velocity.
     pub fn finish_kick(&mut self, velocity: Six, kick: Kick) {
-        let (linear, angular) = block::split(velocity);
+        let (linear, angular) = self.projected(velocity);
         // A force works over the drifts, but changes the kinetic energy as if it did over the kicks.
         let overshoot = (linear - self.linear) * (0.25 * (kick.after - kick.before));
         self.false_work -= self.mass * self.acceleration.dot(overshoot);
@@ -221,7 +246,7 @@ impl DirectBody {
     pub fn drift(&mut self, h: f64) {
         let start = std::mem::replace(&mut self.pose, self.ahead).rotation;
         self.turned += self.angular.length() * h;
-        if self.solved_inertia.min_part() < self.solved_inertia.max_part() {
+        if self.precesses() {
             let spin = divided(self.pose.rotation.unrotate(self.momentum(start, self.angular)), self.solved_inertia);
             self.false_work += self.spin_energy(spin) - self.spin_energy(start.unrotate(self.angular));
             self.angular = self.pose.rotation.rotate(spin);

@@ -152,7 +152,9 @@ impl DirectIsland {
         solved.rows = first..self.joint_rows.len();
         solved.in_tree = count == 2 && joint.relation.is_none() && !self.loops.join(places[0], places[1]);
         let locks = count == 2 && joint.relation.is_none() && joint.layout.locked != 0;
-        solved.is_exact = locks && !self.locked_loops.join(places[0], places[1]);
+        // Its rows may repeat its bodies' locks, as they may the rows of a loop.
+        let is_held = places.iter().any(|&place| self.bodies[place as usize].locks.any());
+        solved.is_exact = locks && !self.locked_loops.join(places[0], places[1]) && !is_held;
         places.iter().for_each(|&place| self.bodies[place as usize].jointed = true);
         self.system.add_jacobian(places, joint.rows().last().map_or(0, |(axis, _)| axis + 1));
         self.joints.push(solved);
@@ -185,7 +187,7 @@ impl DirectIsland {
     /// Adds a force and a torque for the whole step to a body, if it is one of the subset's.
     pub fn push(&mut self, slot: u32, force: crate::Vec3, torque: crate::Vec3) {
         if let Some(body) = self.bodies.get_mut(self.subset.place(slot) as usize) {
-            body.acceleration += force.to_f64() / body.mass;
+            body.acceleration += body.locks.project_linear(force.to_f64()) / body.mass;
             body.torque += torque.to_f64();
         }
     }

@@ -295,14 +295,15 @@ impl DirectIsland {
         gained
     }
 
-    /// Slows the system's velocities by this much kinetic energy, and says whether that is positive. Unless a joint ties the
-    /// island down, only motion about its centre of mass is slowed, which keeps the momentum.
+    /// Slows the system's velocities by this much kinetic energy, and says whether that is positive. Unless a joint or a
+    /// lock ties the island down, only motion about its centre of mass is slowed, which keeps the momentum.
     pub(super) fn shed(&mut self, energy: f64) -> bool {
         if energy <= 0.0 {
             return false;
         }
         let movable = self.system.masses.len();
-        let is_tied = self.joints.iter().any(|joint| joint.places.iter().any(|&place| place as usize >= movable));
+        let is_tied = self.joints.iter().any(|joint| joint.places.iter().any(|&place| place as usize >= movable))
+            || self.bodies.iter().any(|body| body.locks.any());
         let free = self.bodies.iter().zip(&self.system.velocities).filter(|_| !is_tied);
         let momentum = free.fold(Vec3::default(), |sum, (body, &velocity)| sum + block::split(velocity).0 * body.mass);
         self.shed_from(energy, momentum / self.mass)

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::factor::Factor;
 use super::pattern::SymbolicAnalysis;
 use crate::math::Sym3;
+use crate::model::Locks;
 use crate::solve::block::{self, Block, Six, ZERO_BLOCK};
 
 /// One body's part in a constraint.
@@ -43,20 +44,28 @@ pub struct MassMatrix {
     pub linear: f64,
     pub angular: Sym3<f64>,
     pub free: Six,
+    pub locks: Locks,
 }
+
+/// A locked axis has this many times its own mass. No force that it meets can tell.
+const IMMOVABLE: f64 = 1e30;
 
 impl MassMatrix {
     fn block(&self) -> Block {
         let Sym3 { diagonal: d, xy, xz, yz } = self.angular;
         let m = self.linear;
-        [
+        let mut block = [
             [m, 0.0, 0.0, 0.0, 0.0, 0.0],
             [0.0, m, 0.0, 0.0, 0.0, 0.0],
             [0.0, 0.0, m, 0.0, 0.0, 0.0],
             [0.0, 0.0, 0.0, d.x, xy, xz],
             [0.0, 0.0, 0.0, xy, d.y, yz],
             [0.0, 0.0, 0.0, xz, yz, d.z],
-        ]
+        ];
+        if self.locks.any() {
+            (0..6).filter(|&axis| self.locks.has(axis)).for_each(|axis| block[axis][axis] *= IMMOVABLE);
+        }
+        block
     }
 
     pub fn momentum(&self, velocity: Six) -> Six {

@@ -7,6 +7,7 @@ use std::ops::Range;
 use super::forest::{Forest, Link};
 use crate::cache::{Activity, Class, Constraint, OVERFLOW};
 use crate::lanes::LANES;
+use crate::model::Locks;
 use crate::model::Solver;
 use crate::solve::Problem;
 use crate::threads::{SharedSlice, ThreadPool};
@@ -82,6 +83,8 @@ pub(super) struct Schedule {
     pub links: Vec<Link>,
     /// For each dynamic row, whether its body is in a tree. It is empty if none is.
     pub is_in_tree: Vec<bool>,
+    /// For each dynamic row, its body's locks. It is empty if none has any.
+    pub locks: Vec<Locks>,
     /// The slot of the kinematic body in each row after the fixed one.
     pub kinematic_copies: Vec<u32>,
     /// The third and fourth bodies of each batch of relations.
@@ -116,8 +119,12 @@ impl Schedule {
         self.kinematic_copies.clear();
         self.more_ends.clear();
         self.counts = Counts::default();
+        self.locks.clear();
+        if problem.islands.iter().any(|island| island.has_locks) {
+            self.locks.extend(problem.slots.iter().map(|&slot| problem.context.bodies.get(slot).model.locks));
+        }
         sorter.sort(problem.constraints, pool);
-        sorter.find_trees(problem);
+        sorter.find_trees(problem, &self.locks);
         self.cut_runs(problem, sorter);
         self.batches.resize(self.colours.last().map_or(0, |colour| colour.batches.end), Batch::default());
         pool.chunks(&mut self.batches, TASK_BATCHES, |first, batches| {
@@ -321,7 +328,7 @@ fn more_ends(problem: &Problem, batch: &Batch) -> [Ends; 2] {
 
 impl Sorter {
     /// Hands the sorted joints to the forest, colour by colour.
-    fn find_trees(&mut self, problem: &Problem) {
+    fn find_trees(&mut self, problem: &Problem, locks: &[Locks]) {
         let ends = &self.cursors[self.cursors.len() - 1];
         let start = |bucket: usize| bucket.checked_sub(1).map_or(0, |before| ends[before] as usize);
         let joints = |colour: usize| {
@@ -329,7 +336,7 @@ impl Sorter {
         };
         // `Solver::Iterative` asks for Gauss-Seidel throughout.
         let colours = (0..=OVERFLOW as usize).filter(|_| problem.context.settings.solver != Solver::Iterative);
-        self.forest.find(problem, colours.flat_map(|colour| &self.sorted[joints(colour)]).copied());
+        self.forest.find(problem, colours.flat_map(|colour| &self.sorted[joints(colour)]).copied(), locks);
     }
 
     /// A counting sort by colour and class. The last share's cursors are left where each bucket ends.

@@ -7,7 +7,7 @@
 use crate::dynamics::integrate::{decay, free_velocity, gyroscopic_step, turned_by_series};
 use crate::dynamics::{InverseMass, RigidBody, Twist};
 use crate::lanes::{LANES, Lanes, Simd, Wide, gather_record, record, rows_of};
-use crate::math::Mat3;
+use crate::math::{Mat3, Sym3};
 use crate::{Quat, Real, Vec3};
 
 record! {
@@ -112,8 +112,10 @@ impl Mover<'_> {
         let mut inverse_mass = Lanes::ZERO;
         let mut inverse_inertia = Vec3::<Lanes>::default();
         let mut angular_impulse = Vec3::<Lanes>::default();
+        let mut has_locks = false;
         for (lane, body) in bodies.into_iter().enumerate() {
             let Some(body) = body else { continue };
+            has_locks |= body.model.locks.any_angular();
             velocity.linear.set_lane(lane, body.state.linear);
             velocity.angular.set_lane(lane, body.state.angular);
             inverse_mass.0[lane] = body.model.inverse_mass;
@@ -125,7 +127,10 @@ impl Mover<'_> {
         }
         let rotation = self.batch.rotation.load(s);
         let moved = self.batch.moved.load(s);
-        let inertia = Mat3::from_rotation(rotation).spread(inverse_inertia.load(s));
+        let mut inertia = Mat3::from_rotation(rotation).spread(inverse_inertia.load(s));
+        if has_locks {
+            inertia = with_locks(inertia.store(), &bodies).load(s);
+        }
         self.batch.gain.angular = (inertia * angular_impulse.load(s)).store();
         write_rows!(s, self.posed, inverse_mass = InverseMass { mass: inverse_mass.load(s), inertia });
         self.publish(s, moved, rotation);
@@ -199,6 +204,20 @@ impl Mover<'_> {
     }
 }
 
+/// The inverse inertias, less what the bodies' locks take.
+#[cold]
+fn with_locks(mut inertia: Sym3<Lanes>, bodies: &[Option<RigidBody>; LANES]) -> Sym3<Lanes> {
+    for (lane, body) in bodies.iter().enumerate() {
+        let Some(body) = body.filter(|body| body.model.locks.any_angular()) else { continue };
+        let own = body.world_inverse_inertia();
+        inertia.diagonal.set_lane(lane, own.diagonal);
+        inertia.xy.0[lane] = own.xy;
+        inertia.xz.0[lane] = own.xz;
+        inertia.yz.0[lane] = own.yz;
+    }
+    inertia
+}
+
 impl BodyBatch {
     /// What forces and constraints added in the last substep to a body that ends it at `velocity`.
     pub fn last_gain(&self, lane: usize, velocity: Twist<Real>) -> Twist<Real> {
@@ -221,7 +240,7 @@ impl BodyBatch {
             self.kept[0].0[lane] = decay(properties.linear_damping * h);
             self.kept[1].0[lane] = decay(properties.angular_damping * h);
         }
-        if body.model.tumbles() {
+        if body.model.precesses() {
             self.inverse_inertia.set_lane(lane, body.model.inverse_inertia);
             self.tumbles = true;
         }

@@ -93,7 +93,7 @@ impl ContactBatch {
         let a = view.inverse_mass(s, 0);
         let b = view.inverse_mass(s, 1);
         self.inverse_masses = [a.store(), b.store()];
-        self.find_effective_masses(axes, [arms.a, arms.b], [a, b], scale);
+        self.find_effective_masses(s, view, axes, [arms.a, arms.b], [a, b], scale);
 
         let offsets: Offsets<_> = gather_manifolds!(s, view, offsets);
         let points: Points<_> = gather_manifolds!(s, view, points);
@@ -122,6 +122,8 @@ impl ContactBatch {
     #[inline(always)]
     fn find_effective_masses<S: Simd>(
         &mut self,
+        s: S,
+        view: &BatchView,
         axes: Mat3<Wide<S>>,
         arms: [Vec3<Wide<S>>; 2],
         bodies: [InverseMass<Wide<S>>; 2],
@@ -134,22 +136,32 @@ impl ContactBatch {
         let (y_levers, y_spins, y_spin) = lever_and_spin(axes.z, arms, bodies);
         let tilt_x = inertia * axes.y;
         let tilt_y = inertia * axes.z;
-        let normal_block = Sym3 {
+        let mut normal_block = Sym3 {
             diagonal: Vec3::new(mass + both(n_levers, n_spins), axes.y.dot(tilt_x), axes.z.dot(tilt_y)),
             xy: axes.y.dot(n_spin),
             xz: axes.z.dot(n_spin),
             yz: axes.z.dot(tilt_x),
         };
-        let coupling = Mat3 {
+        let mut coupling = Mat3 {
             x: Vec3::new(both(x_levers, n_spins), both(y_levers, n_spins), axes.x.dot(n_spin)),
             y: Vec3::new(axes.y.dot(x_spin), axes.y.dot(y_spin), axes.x.dot(tilt_x)),
             z: Vec3::new(axes.z.dot(x_spin), axes.z.dot(y_spin), axes.x.dot(tilt_y)),
         };
-        let own =
+        let mut own =
             Vec3::new(mass + both(x_levers, x_spins), mass + both(y_levers, y_spins), axes.x.dot(inertia * axes.x));
+        let mut between_slips = both(x_levers, y_spins);
+        if let Some(free) = view.free_axes() {
+            let correction = free.correction(s, axes, bodies);
+            normal_block.diagonal.x += correction.diagonal.x;
+            coupling.x.x += correction.xy;
+            coupling.x.y += correction.xz;
+            own.x += correction.diagonal.y;
+            own.y += correction.diagonal.z;
+            between_slips += correction.yz;
+        }
         let mut tangential_block = Sym3 {
             diagonal: own.scaled(scale).scaled(scale),
-            xy: both(x_levers, y_spins) * scale.x * scale.y,
+            xy: between_slips * scale.x * scale.y,
             xz: axes.x.dot(x_spin) * scale.x * scale.z,
             yz: axes.x.dot(y_spin) * scale.y * scale.z,
         };
@@ -340,6 +352,10 @@ impl ContactBatch {
                 break;
             }
             share = Wide::select(again, share, share.zero());
+            if let Some(free) = view.free_axes() {
+                a = free.project(s, 0, a);
+                b = free.project(s, 1, b);
+            }
         }
         view.set_velocity(s, 0, a);
         view.set_velocity(s, 1, b);

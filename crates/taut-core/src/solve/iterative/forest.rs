@@ -10,7 +10,7 @@ use super::batch::row_of;
 use crate::arena::NONE;
 use crate::cache::Class;
 use crate::lanes::LANES;
-use crate::model::Layout;
+use crate::model::{Layout, Locks};
 use crate::solve::Problem;
 
 /// One joint of a tree's shape. Node 0 is the root, and link `i` has node `i + 1` as its child, so parents come first.
@@ -54,6 +54,8 @@ struct Vertex {
     reached_from: u32,
     /// Whether it is the second body of a joint whose first is dynamic.
     is_second: bool,
+    /// Whether it has a locked axis. That ties it to the world, and so counts as a loop.
+    is_locked: bool,
 }
 
 /// In the forest's links.
@@ -73,8 +75,9 @@ pub(super) struct Forest {
 }
 
 impl Forest {
-    /// `joints` are the indices of the problem's two-body joints, in the order of their colours.
-    pub fn find(&mut self, problem: &Problem, joints: impl Iterator<Item = u32>) {
+    /// `joints` are the indices of the problem's two-body joints, in the order of their colours. `locks` has each dynamic
+    /// row's, or is empty.
+    pub fn find(&mut self, problem: &Problem, joints: impl Iterator<Item = u32>, locks: &[Locks]) {
         self.edges.clear();
         self.links.clear();
         self.link_edges.clear();
@@ -84,6 +87,7 @@ impl Forest {
             return;
         }
         self.connect(problem.slots.len());
+        self.vertices.iter_mut().zip(locks).for_each(|(vertex, locks)| vertex.is_locked = locks.any());
         for row in 0..self.vertices.len() {
             let vertex = self.vertices[row];
             if vertex.first_edge != NONE && vertex.reached_from == NONE && !vertex.is_second {
@@ -116,7 +120,8 @@ impl Forest {
     /// Threads each body's edges into a list.
     fn connect(&mut self, dynamic_rows: usize) {
         self.vertices.clear();
-        self.vertices.resize(dynamic_rows, Vertex { first_edge: NONE, reached_from: NONE, is_second: false });
+        self.vertices
+            .resize(dynamic_rows, Vertex { first_edge: NONE, reached_from: NONE, is_second: false, is_locked: false });
         for (index, edge) in self.edges.iter_mut().enumerate().rev() {
             for side in 0..2 {
                 if let Some(vertex) = self.vertices.get_mut(edge.rows[side] as usize) {
@@ -154,6 +159,7 @@ impl Forest {
         while start + node <= self.links.len() {
             let row = if node == 0 { root } else { self.child_row(start + node - 1) };
             let way_in = if node == 0 { NONE } else { self.link_edges[start + node - 1] };
+            has_loop |= self.vertices.get(row as usize).is_some_and(|vertex| vertex.is_locked);
             let mut next = self.vertices.get(row as usize).map_or(NONE, |vertex| vertex.first_edge);
             while let Some(edge) = self.edges.get(next as usize) {
                 let child_side = usize::from(edge.rows[0] == row);

@@ -6,13 +6,14 @@
 use super::anchors::Anchors;
 use super::axis::AxisBatch;
 use super::bodies::Displacement;
+use super::locks::FreeAxes;
 use super::view::BatchView;
 use crate::constraint::coordinates::{Coordinate, JointFrame, coordinates, inverse_inertia_about_joint, measure};
 use crate::constraint::softness::Spring;
 use crate::dynamics::Twist;
 use crate::lanes::{LANES, Lanes, Simd, Wide};
 use crate::math::Num;
-use crate::model::Layout;
+use crate::model::{LEAST_MOBILITY, Layout};
 use crate::solve::Timing;
 use crate::{Quat, Real, Vec3};
 
@@ -140,7 +141,7 @@ impl JointBatch {
         let [change_a, change_b] = self.responses(s, [new[0] - old[0], new[1] - old[1], new[2] - old[2]]);
         view.add_velocity(s, 0, change_a);
         view.add_velocity(s, 1, change_b);
-        self.factorise(s, arms);
+        self.factorise(s, arms, view.free_axes());
         for (axis, index) in driven.iter_mut().zip(self.locked..) {
             let row = &self.rows[index];
             let k = self.inverse_effective_mass(s, index);
@@ -207,13 +208,22 @@ impl JointBatch {
         gap_squared.sqrt()
     }
 
+    /// A row that only repeats its bodies' locks is left with its compliance, which is that for free bodies.
     #[inline(always)]
-    pub fn factorise<S: Simd>(&mut self, s: S, arms: [Vec3<Wide<S>>; 2]) {
+    pub fn factorise<S: Simd>(&mut self, s: S, arms: [Vec3<Wide<S>>; 2], free: Option<FreeAxes>) {
         let a = self.anchors.inverse_masses[0].load(s);
         let b = self.anchors.inverse_masses[1].load(s);
         for i in 0..self.used {
             let own = self.rows[i].coordinate.load(s);
-            let response = [own.linear * (a.mass + b.mass), a.inertia * own.on_a, b.inertia * own.on_b];
+            let mut response = [own.linear * (a.mass + b.mass), a.inertia * own.on_a, b.inertia * own.on_b];
+            // What the locks take from its inverse effective mass.
+            let mut taken = own.value.zero();
+            if let Some(free) = &free {
+                let sliding = own.linear.scaled(free.locked_linear(s, [a, b]));
+                let turning = own.on_b.scaled(free.locked_angular(s, [a, b]));
+                response[0] -= sliding;
+                taken = if self.axes[i] < 3 { own.linear.dot(sliding) } else { own.on_b.dot(turning) };
+            }
             // The row of L D, from which that of L follows.
             let mut scaled = [own.value; 6];
             for j in 0..=i {
@@ -232,11 +242,12 @@ impl JointBatch {
                     } else if i < self.locked && self.layout.has_pivot() {
                         inverse_inertia_about_joint(own.on_a.dot(response[1]), sliding, arms[0], own.on_a)
                             + inverse_inertia_about_joint(own.on_b.dot(response[2]), sliding, arms[1], own.on_b)
+                            + taken
                     } else {
-                        whole
+                        whole + taken
                     };
                     let compliance = self.anchors.compliance.load(s) * k;
-                    entry = entry.at_least(whole.times(1e-6));
+                    entry = entry.at_least(whole.times(1e-6) + taken * LEAST_MOBILITY);
                     self.rows[i].compliance = compliance.store();
                     self.rows[i].mass = (entry + compliance).reciprocal_or_zero().store();
                 } else if j < self.locked {

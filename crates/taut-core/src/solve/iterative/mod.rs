@@ -13,6 +13,7 @@ mod contacts;
 mod forest;
 mod group;
 mod joints;
+mod locks;
 mod passes;
 mod points;
 mod relations;

@@ -12,7 +12,7 @@ use crate::cache::{ABSENT, Arms, ContactFrame, FrictionForces, Points};
 use crate::constraint::friction;
 use crate::dynamics::{InverseMass, Twist};
 use crate::lanes::{Four, Lanes, Simd, Wide, gather_record};
-use crate::math::{Mat3, Num};
+use crate::math::{Mat3, Num, Sym3};
 use crate::solve::Timing;
 
 /// Impulses and velocities are along `axes`: x is the normal, and y and z the tangents.
@@ -54,7 +54,7 @@ impl PointBatch {
         self.inverse_masses = [a.store(), b.store()];
         self.scale = [frame.along.store(), frame.across.store()];
         self.push_speed = arms.push_speed.store();
-        self.find_effective_masses(axes, [arms.a, arms.b], [a, b], [frame.along, frame.across]);
+        self.find_effective_masses(s, view, axes, [arms.a, arms.b], [a, b], [frame.along, frame.across]);
 
         let points: Points<_> = gather_manifolds!(s, view, points);
         let FrictionForces { force: friction, .. }: FrictionForces<Wide<S>> = gather_manifolds!(s, view, friction);
@@ -73,6 +73,8 @@ impl PointBatch {
     #[inline(always)]
     fn find_effective_masses<S: Simd>(
         &mut self,
+        s: S,
+        view: &BatchView,
         axes: Mat3<Wide<S>>,
         arms: [Vec3<Wide<S>>; 2],
         bodies: [InverseMass<Wide<S>>; 2],
@@ -82,13 +84,23 @@ impl PointBatch {
         let (x_levers, x_spins, _) = lever_and_spin(axes.x, arms, bodies);
         let (y_levers, y_spins, _) = lever_and_spin(axes.y, arms, bodies);
         let (z_levers, z_spins, _) = lever_and_spin(axes.z, arms, bodies);
-        let response = Vec3::new(mass + both(x_levers, x_spins), both(y_levers, x_spins), both(z_levers, x_spins));
+        let mut k = Sym3 {
+            diagonal: Vec3::splat(mass)
+                + Vec3::new(both(x_levers, x_spins), both(y_levers, y_spins), both(z_levers, z_spins)),
+            xy: both(y_levers, x_spins),
+            xz: both(z_levers, x_spins),
+            yz: both(y_levers, z_spins),
+        };
+        if let Some(free) = view.free_axes() {
+            k = k + free.correction(s, axes, bodies);
+        }
+        let response = Vec3::new(k.diagonal.x, k.xy, k.xz);
         self.response = response.store();
         self.normal_mass = response.x.reciprocal_or_zero().store();
 
-        let yy = (mass + both(y_levers, y_spins)) * along * along;
-        let zz = (mass + both(z_levers, z_spins)) * across * across;
-        let yz = both(y_levers, z_spins) * along * across;
+        let yy = k.diagonal.y * along * along;
+        let zz = k.diagonal.z * across * across;
+        let yz = k.yz * along * across;
         // Friction may be zero one way, which would leave the block singular.
         let floor = (yy + zz).times(1e-5);
         let yy = yy + floor;
@@ -160,6 +172,10 @@ impl PointBatch {
             active = disturbed & was_struck(new.x - first, new.x);
             if !active.any() {
                 break;
+            }
+            if let Some(free) = view.free_axes() {
+                a = free.project(s, 0, a);
+                b = free.project(s, 1, b);
             }
         }
         view.set_velocity(s, 0, a);

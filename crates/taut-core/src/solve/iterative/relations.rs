@@ -71,7 +71,10 @@ impl RelationBatch {
         let mut k = Wide::splat(s, 0.0);
         for (side, (jacobian, stored)) in self.jacobian.iter().zip(&mut self.response).enumerate() {
             let jacobian = jacobian.load(s);
-            let response = view.inverse_mass(s, side).response(jacobian.linear, jacobian.angular);
+            let mut response = view.inverse_mass(s, side).response(jacobian.linear, jacobian.angular);
+            if view.has_locks() {
+                response.linear = response.linear.scaled(view.free_axes_of(side).linear.load(s));
+            }
             view.add_velocity(s, side, response.minus(stored.load(s)).times(impulse));
             k += jacobian.dot(response);
             *stored = response.store();

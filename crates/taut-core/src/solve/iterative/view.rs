@@ -9,6 +9,7 @@ use super::bodies::{BodyBatch, BodyRows, Bouncing, Displacement, Moving, Posed};
 use super::contacts::ContactBatch;
 use super::forest::Link;
 use super::joints::JointBatch;
+use super::locks::FreeAxes;
 use super::points::PointBatch;
 use super::relations::RelationBatch;
 use super::rich::RichBatch;
@@ -374,6 +375,44 @@ impl<'a> BatchView<'a> {
         Some(touches)
     }
 
+    /// `None` if no body of the group has a locked axis.
+    #[inline(always)]
+    pub fn free_axes(&self) -> Option<FreeAxes> {
+        if self.has_locks() { Some(FreeAxes([self.free_axes_of(0), self.free_axes_of(1)])) } else { None }
+    }
+
+    #[inline(always)]
+    pub fn has_locks(&self) -> bool {
+        !self.group.schedule.locks.is_empty()
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub fn free_axes_of(&self, side: usize) -> Twist<Lanes> {
+        let mut free = Twist::<Lanes>::default();
+        for (lane, &row) in self.ends(side).iter().enumerate() {
+            let locks = self.group.schedule.locks.get(row as usize).copied().unwrap_or_default();
+            free.linear.set_lane(lane, locks.project_linear(Vec3::splat(1.0)));
+            free.angular.set_lane(lane, locks.project_angular(Vec3::splat(1.0)));
+        }
+        free
+    }
+
+    /// Takes what fell on locked axes out of a twist in each body's row.
+    #[cold]
+    #[inline(never)]
+    fn project<Row>(&mut self, side: usize, rows: SharedSlice<Row>, twist: impl Fn(&mut Row) -> &mut Lanes) {
+        for &row in self.ends(side) {
+            // Only dynamic rows have locks.
+            if let Some(locks) = self.group.schedule.locks.get(row as usize) {
+                // SAFETY: the row of a dynamic body is this batch's alone within its colour.
+                let parts = &mut twist(unsafe { rows.get_mut(row as usize) }).0;
+                let linear = locks.project_linear(Vec3::new(parts[0], parts[1], parts[2]));
+                parts[..3].copy_from_slice(&linear.to_array());
+            }
+        }
+    }
+
     gather!(velocity: moving.velocity -> Twist);
     gather!(
         /// The velocity summed over the substeps so far.
@@ -411,6 +450,9 @@ impl<'a> BatchView<'a> {
             #[inline(always)]
             |row, value| row.velocity = value.store(),
         );
+        if self.has_locks() {
+            self.project(side, self.rows.moving, |row| &mut row.velocity);
+        }
     }
 
     /// Cheaper than a gather and a scatter where the velocity itself is not needed.
@@ -424,6 +466,9 @@ impl<'a> BatchView<'a> {
             #[inline(always)]
             |row, change| row.velocity.add(s, change),
         );
+        if self.has_locks() {
+            self.project(side, self.rows.moving, |row| &mut row.velocity);
+        }
     }
 
     /// Keeps the next substep from starting with this change of velocity.
@@ -437,6 +482,9 @@ impl<'a> BatchView<'a> {
             #[inline(always)]
             |row, change| row.forgotten.add(s, change),
         );
+        if self.has_locks() {
+            self.project(side, self.rows.bouncing, |row| &mut row.forgotten);
+        }
     }
 
     #[inline(always)]

@@ -182,13 +182,13 @@ impl Linkage {
         self.floating.clear();
     }
 
-    /// A link that has yet to be joined. Gives `None` for a body that is damped or may not turn.
+    /// A link that has yet to be joined. Gives `None` for a body that is damped, is locked or may not turn.
     fn unjoined(&self, problem: &Problem, slot: u32, parent: usize) -> Option<Link> {
         let body = problem.context.bodies.get(slot);
         let RigidBody { model, state } = body;
         let is_damped = model.properties.linear_damping > 0.0 || model.properties.angular_damping > 0.0;
         let mass = 1.0 / model.inverse_mass as f64;
-        (!is_damped && model.inverse_inertia.min_part() > 0.0).then(|| Link {
+        (!is_damped && !model.locks.any() && model.inverse_inertia.min_part() > 0.0).then(|| Link {
             slot,
             parent,
             freedoms: self.freedoms.len()..self.freedoms.len(),

@@ -99,6 +99,8 @@ impl Clusters {
         coarse.masses.resize(self.count, Default::default());
         coarse.anchors.clear();
         coarse.anchors.resize(self.count, ZERO_BLOCK);
+        coarse.locks.clear();
+        coarse.locks.resize(self.count.min(fine.locks.len()), ZERO_BLOCK);
         coarse.springs.clear();
         coarse.ends.clear();
         self.latest.clear();
@@ -107,6 +109,9 @@ impl Clusters {
             let own = self.labels[node as usize];
             coarse.masses[own as usize].add(&fine.masses[node as usize]);
             block::add_block(&mut coarse.anchors[own as usize], &fine.anchors[node as usize], SOFTENING);
+            if let Some(locks) = fine.locks.get(node as usize) {
+                block::add_block(&mut coarse.locks[own as usize], locks, 1.0);
+            }
             for neighbour in fine.neighbours(node as usize) {
                 let other = self.labels[neighbour.node as usize];
                 let sum = if other == NONE {

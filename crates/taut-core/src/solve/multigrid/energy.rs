@@ -14,7 +14,7 @@ use crate::{Real, Vec3, with_lanes};
 impl MultigridSolver {
     /// Lists what to take from the velocities of the bodies on which false work was done.
     pub(super) fn find_false_motion(&mut self, problem: &Problem) {
-        let frame = Twist { linear: self.frame_velocity(), angular: Vec3::ZERO };
+        let frame = Twist { linear: self.frame_velocity(problem), angular: Vec3::ZERO };
         let velocities = self.rows.velocities.iter().map(|row| row.unpack::<Twist<Real>>());
         let works = self
             .nodes
@@ -47,9 +47,10 @@ impl MultigridSolver {
     }
 
     /// The velocity from which its motion is seen: that of its centre of mass if nothing holds it.
-    fn frame_velocity(&self) -> Vec3 {
+    fn frame_velocity(&self, problem: &Problem) -> Vec3 {
         let mut edges = self.graph.joints.iter().chain(&self.graph.contacts);
-        if edges.any(|edge| edge.ends[0].max(edge.ends[1]) as usize >= self.nodes.len()) {
+        if problem.islands[0].has_locks || edges.any(|edge| edge.ends[0].max(edge.ends[1]) as usize >= self.nodes.len())
+        {
             return Vec3::ZERO;
         }
         let shares = self.nodes.iter().zip(&self.rows.velocities);

@@ -57,6 +57,8 @@ pub(super) struct Level {
     /// For each node, its mass, and its springs to what cannot move.
     pub masses: Vec<SpatialInertia>,
     pub anchors: Vec<Block>,
+    /// For each node, what holds its locked axes, or empty. Clusters are chosen without it, since it leaves the others free.
+    pub locks: Vec<Block>,
     /// Those that `ends` does not name are idle.
     pub springs: Vec<Block>,
     /// Each spring that is in use, with its two nodes.
@@ -115,6 +117,7 @@ impl Level {
             with_lanes!(vectors, _s => for (node, inverse) in (first..).zip(inverses.iter_mut()) {
                 let mut diagonal = self.masses[node].block();
                 block::add_block(&mut diagonal, &self.anchors[node], 1.0);
+                self.locks.get(node).into_iter().for_each(|locks| block::add_block(&mut diagonal, locks, 1.0));
                 for neighbour in self.neighbours(node) {
                     block::add_block(&mut diagonal, &self.springs[neighbour.spring as usize], 1.0);
                 }

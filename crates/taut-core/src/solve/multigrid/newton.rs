@@ -106,7 +106,7 @@ impl MultigridSolver {
         self.joints.linearise(tuning, &mut self.nodes, pool);
         self.balance_nodes(problem, pool);
 
-        let Self { graph, nodes, contacts, joints, modelled, hierarchy, .. } = self;
+        let Self { graph, nodes, contacts, joints, modelled, hierarchy, limits, .. } = self;
         modelled.clear();
         let is_modelled =
             |contact: &u32| contacts[*contact as usize / LANES].modelled & 1 << (*contact as usize % LANES) != 0;
@@ -123,6 +123,10 @@ impl MultigridSolver {
         });
         level.masses.clear();
         level.masses.extend(nodes.iter().map(|node| SpatialInertia::of(&node.mass_at_origin())));
+        level.locks.clear();
+        if problem.islands[0].has_locks {
+            level.locks.extend(nodes.iter().map(|node| node.locks_at_origin(limits.mass)));
+        }
         imbalances.clear();
         imbalances.extend(nodes.iter().map(|node| node.imbalance_at_origin()));
         level.anchors.clear();

@@ -5,12 +5,16 @@ use crate::dynamics::integrate::{decay, free_velocity, gyroscopic_step, turned_b
 use crate::dynamics::{BodyStep, RigidBody, Twist};
 use crate::lanes::{Lanes, record};
 use crate::math::{Mat3, Num, Sym3};
+use crate::model::Locks;
 use crate::solve::Problem;
 use crate::solve::block::{self, Block, Six};
 use crate::{Real, Vec3};
 
 /// The inertia of a body that may not turn, as a multiple of mass × size². No torque that it meets can tell.
 const UNTURNING: Real = 1e9;
+/// The mass of a locked axis, as a multiple of the island's. It gives way by this little of a change in load, and not at all
+/// to a load that lasts. More would cost the digits of the free axes, since all are taken about one origin.
+const LOCKED_MASS: f64 = 1e4;
 /// The speed that a body which passes a load on gets if all of that is out of balance, in m/s for each √m of its size.
 const GREATEST_KICK: Real = 2.0;
 
@@ -43,6 +47,7 @@ pub(super) struct Node {
     pub mass: Real,
     pub size: Real,
     inertia: Sym3,
+    locks: Locks,
     /// The velocity that it would end with if it had no constraints.
     free: Twist<Real>,
     /// The impulse of gravity and applied forces.
@@ -69,6 +74,7 @@ impl Default for Node {
             mass: 0.0,
             size: 0.0,
             inertia: Sym3::default(),
+            locks: Locks::NONE,
             free: Twist { linear: Vec3::ZERO, angular: Vec3::ZERO },
             weight: 0.0,
             pull: Wrench::ZERO,
@@ -98,7 +104,7 @@ impl Node {
         let kept = |rate: Real| if rate > 0.0 { decay(rate * dt) } else { 1.0 };
         let linear = free_velocity(state.linear, gain, kept(model.properties.linear_damping));
         let mut angular = free_velocity(state.angular, spin_gain, kept(model.properties.angular_damping));
-        if model.tumbles() && angular != Vec3::ZERO {
+        if model.precesses() && angular != Vec3::ZERO {
             angular = gyroscopic_step(angular, state.rotation, model.inverse_inertia, dt);
         }
         Self {
@@ -106,6 +112,7 @@ impl Node {
             mass,
             size: model.thickness,
             inertia: Mat3::from_rotation(state.rotation).spread(moments),
+            locks: model.locks,
             free: Twist { linear, angular },
             weight: mass * gain.length(),
             spin: state.angular,
@@ -129,6 +136,10 @@ impl Node {
             torque: contacts.torque + self.pull.torque + inertial,
             load,
         };
+        if self.locks.any() {
+            self.imbalance.force = self.locks.project_linear(self.imbalance.force);
+            self.imbalance.torque = self.locks.project_angular(self.imbalance.torque);
+        }
         self.transmitted = (load - force.length()).at_least(0.0);
     }
 
@@ -162,7 +173,11 @@ impl Node {
         let Wrench { force, torque, .. } = self.imbalance;
         let inertia = self.inertia + Sym3::from_diagonal(Vec3::splat(self.extra_inertia));
         let scale = 1.0 / inertia.trace();
-        let kick = Twist { linear: force / self.mass, angular: inertia.scaled(scale).inverse() * (torque * scale) };
+        let mut inverse = inertia.scaled(scale).inverse();
+        if self.locks.any_angular() {
+            inverse = self.locks.inverse_inertia(inverse.to_f64()).to_real();
+        }
+        let kick = Twist { linear: force / self.mass, angular: inverse * (torque * scale) };
         let wrench = Twist { linear: force, angular: torque };
         let towards_free = wrench.dot(self.free.minus(velocity)) * wrench.dot(kick).reciprocal_or_zero();
         let [imbalance, load] = self.imbalance_and_load();
@@ -188,6 +203,23 @@ impl Node {
         block::spatial_inertia(self.mass as f64, self.centre.to_f64(), inertia)
     }
 
+    /// Σ m j jᵀ, over each locked axis's row j. A turn's row has the body's radius of gyration as its lever.
+    pub fn locks_at_origin(&self, island_mass: Real) -> Block {
+        let mass = LOCKED_MASS * island_mass as f64;
+        let mut block = block::ZERO_BLOCK;
+        let lever = ((self.inertia.trace() / self.mass) as f64).sqrt();
+        for axis in (0..6).filter(|&axis| self.locks.has(axis)) {
+            let unit = [Vec3::X, Vec3::Y, Vec3::Z][axis % 3].to_f64();
+            let row = if axis < 3 {
+                block::join(unit, self.centre.to_f64().cross(unit))
+            } else {
+                block::join(Vec3::default(), unit * lever)
+            };
+            block::add_product(&mut block, &[row], &[block::scaled(&row, mass)]);
+        }
+        block
+    }
+
     /// A twist about the island's origin, at its own centre.
     #[inline(always)]
     pub fn twist_from_origin(&self, twist: Six) -> Twist<Real> {
@@ -199,6 +231,8 @@ impl Node {
 /// Where a body ends a step that it takes at one velocity.
 #[inline(always)]
 pub(super) fn step_at(body: RigidBody, Twist { linear, angular }: Twist<Real>, dt: Real, stale: bool) -> BodyStep {
+    let linear = body.model.locks.project_linear(linear);
+    let angular = body.model.locks.project_angular(angular);
     let rotation = body.state.rotation;
     let rotation = if angular == Vec3::ZERO { rotation } else { turned_by_series(rotation, angular * dt) };
     BodyStep { shift: (linear * dt).to_f64(), angle: angular.length() * dt, rotation, linear, angular, stale }

@@ -33,6 +33,8 @@ impl Writer<'_> {
             "a continuous-collision mode or margin",
         );
         self.losses.note(![0.0, 1.0].contains(&body.gravity_scale), &body.name, "a gravity scale other than 0 and 1");
+        self.losses.note(body.locks.contains(&true), &body.name, "locked axes");
+        self.losses.note(body.sleep_threshold > 0.0, &body.name, "a sleep threshold");
         let has_error_control = body.tolerance.is_some() || body.work_budget.is_some();
         self.losses.note(has_error_control, &body.name, "a tolerance or a work budget");
 

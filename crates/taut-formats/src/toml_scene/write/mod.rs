@@ -11,7 +11,7 @@ use taut_scene::{
 };
 
 use super::VERSION;
-use super::names::{BODY_KINDS, CCD_MODES, COMBINE_RULES, FILTER_RULES};
+use super::names::{BODY_KINDS, CCD_MODES, COMBINE_RULES, FILTER_RULES, LOCKS};
 use crate::Result;
 
 /// Keys and their values as TOML text.
@@ -139,6 +139,7 @@ fn material(collider: &Collider) -> Fields {
 fn motion(body: &Body) -> Fields {
     let moves = body.kind != BodyKind::Fixed;
     let inertia = body.inertial.map(|inertial| inertial.inertia.0);
+    let locks: Vec<_> = (0..6).filter(|&axis| body.locks[axis]).filter_map(|axis| word(LOCKS, axis)).collect();
     pose(body.pose)
         .with("type", word(BODY_KINDS, body.kind))
         .with("velocity", moves.then(|| vector(body.linear_velocity)))
@@ -150,6 +151,8 @@ fn motion(body: &Body) -> Fields {
         .with("angular_damping", plain(body.angular_damping))
         .with("gravity_scale", plain(body.gravity_scale))
         .with("can_sleep", plain(body.can_sleep))
+        .with("sleep_threshold", plain(body.sleep_threshold))
+        .with("lock", format!("[{}]", locks.join(", ")))
         .with("ccd", word(CCD_MODES, body.ccd))
         .with("min_margin", body.min_margin.map(plain))
         .with("max_margin", body.max_margin.map(plain))

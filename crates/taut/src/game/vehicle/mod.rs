@@ -157,7 +157,7 @@ impl Vehicle {
         }
         let body = world.find_rigid(self.chassis)?;
         let pose = body.pose();
-        let is_dynamic = body.model.is_dynamic() && !body.state.diverged;
+        let is_dynamic = body.model.is_dynamic() && body.state.is_simulated();
         let disturbed = self.find_ground(world, pose);
         if throttle != 0.0 || (disturbed && world.body(self.chassis)?.is_asleep()) {
             world.wake(self.chassis)?;

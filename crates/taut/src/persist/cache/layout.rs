@@ -17,7 +17,7 @@ use crate::{Error, Real, Softness, Vec3};
 structs! {
     struct Cache {
         bodies, motions, histories, joints, pairs, manifolds, extras, active, awake_pairs, graph, broad, edited,
-        breakable_joints, has_loaded_pairs, siblings, window_clock
+        breakable_joints, has_kept_pairs, siblings, window_clock
     }
     struct BodyCache { clearance, first_pair, drift, flying, edited, direct_steps, loaded_steps, stiffening, stiffens_heap, compensation }
     struct Compensation { position, velocity, momentum }

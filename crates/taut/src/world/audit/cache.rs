@@ -47,7 +47,13 @@ impl World {
             for &slot in list {
                 require!("awake body", slot, self.model.bodies.holds(slot), first_visit(&mut awake, slot));
                 let body = self.rigid(slot);
-                require!("awake body", slot, body.model.kind == kind, !body.state.is_asleep(), !body.state.diverged);
+                require!(
+                    "awake body",
+                    slot,
+                    body.model.kind == kind,
+                    !body.state.is_asleep(),
+                    body.state.is_simulated()
+                );
                 listed.add(slot, body.model.is_dynamic());
             }
         }
@@ -55,7 +61,11 @@ impl World {
         require!("the", "active set", self.cache.motions.iter().map(|motion| &motion.awake).eq(&awake));
         for slot in self.model.bodies.slots().filter(|&slot| !awake[slot as usize]) {
             let body = self.rigid(slot);
-            require!("inactive body", slot, !body.model.is_dynamic() || body.state.is_asleep() || body.state.diverged);
+            require!(
+                "inactive body",
+                slot,
+                !body.model.is_dynamic() || body.state.is_asleep() || !body.state.is_simulated()
+            );
         }
         Ok(())
     }
@@ -69,9 +79,9 @@ impl World {
             require!(
                 "collider",
                 slot,
-                record.is_some() != body.state.diverged,
-                record.is_none_or(|record| record.fixed == (body.model.kind == BodyKind::Fixed)),
-                record.is_none_or(|record| record.mask == colliders[slot].properties.filter.layer_mask()),
+                record.is_some() == body.state.is_simulated(),
+                record.is_none_or(|record| record.fixed == self.model.is_scenery(&colliders[slot])),
+                record.is_none_or(|record| record.mask == colliders[slot].properties.layer_mask()),
             );
         }
         require!("the", "broad phase", broad.items().all(|slot| colliders.holds(slot) || broad.record(slot).is_none()));
@@ -83,7 +93,8 @@ impl World {
         require!("the", "cache", self.cache.joints.len() == joints.items.len());
         for slot in joints.slots() {
             let bodies = || joints[slot].body_slots().map(|body| self.rigid(body));
-            let solved = bodies().any(|body| body.model.is_dynamic()) && !bodies().any(|body| body.state.diverged);
+            let acts = joints[slot].enabled && bodies().all(|body| body.state.is_simulated());
+            let solved = acts && bodies().any(|body| body.model.is_dynamic());
             let cached = &self.cache.joints[slot as usize];
             require!("joint", slot, solved == cached.colour.is_some(), solved || cached.graph_index == NONE);
             require!("joint", slot, joints[slot].drives.is_some() == cached.drive_forces.is_some());
@@ -106,7 +117,7 @@ impl World {
                 !pair.deferred,
                 pair.awake_index == NONE || self.cache.awake_pairs.get(pair.awake_index as usize) == Some(&slot),
                 pair.awake_index != NONE || pair.bodies.iter().all(|&body| !self.cache.motions[body as usize].awake),
-                pair.muted == self.model.joint_keeps_apart(pair.bodies),
+                pair.muted == self.model.keeps_apart(pair.bodies),
             );
             keys.push(
                 u64::from(pair.colliders[0].min(pair.colliders[1])) << 32

@@ -32,6 +32,10 @@ impl World {
         for slot in model.bodies.slots() {
             let body = &state.bodies[slot as usize];
             require!("body", slot, body.position.is_finite(), (body.rotation.dot(body.rotation) - 1.0).abs() < 1e-3);
+            require!("body", slot, model.bodies[slot].properties.locks.0 < 64, slot > 0 || !body.disabled);
+        }
+        for &[a, b] in &model.exceptions {
+            require!("the exception of body", a, a != b, model.bodies.holds(a), model.exceptions.contains(&[b, a]));
         }
         Ok(())
     }
@@ -49,7 +53,7 @@ impl World {
                     slot,
                     body.model.is_dynamic(),
                     body.state.sleeping_island == island,
-                    !body.state.diverged
+                    body.state.is_simulated()
                 );
             }
         }

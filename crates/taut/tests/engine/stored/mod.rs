@@ -6,7 +6,7 @@ mod record;
 mod scenes;
 
 use taut::{Axis, Character, Real, Snapshot, Vehicle};
-use taut_snapshot::{Body, Joint, Relation};
+use taut_snapshot::{Body, Collider, Joint, Relation};
 
 use record::record;
 use scenes::{Game, NAMES, build, names_in};
@@ -132,13 +132,14 @@ fn every_scene_goes_on_to_the_bit_with_its_cache() {
     }
 }
 
-/// The API cannot read damping, groups, margins, breaking limits and the like back, but the durable form can.
 #[test]
 fn a_sample_of_version_1_defines_what_its_scene_does() {
     for &name in names_in(1) {
         let [stored, fresh] = [load(1, name), build(name)].map(|game| durable_form(&game.world));
         assert_eq!(stored.settings, fresh.settings, "{name}");
-        assert_eq!(stored.colliders, fresh.colliders, "{name}");
+        // Version 1 kept only the density that a collider's mass came to.
+        let weighed: Vec<_> = fresh.colliders.into_iter().map(|fresh| Collider { given_mass: None, ..fresh }).collect();
+        assert_eq!(stored.colliders, weighed, "{name}");
         assert_eq!(stored.bodies.len(), fresh.bodies.len(), "{name}");
         for (stored, fresh) in stored.bodies.into_iter().zip(fresh.bodies) {
             let Body { pose, linear_velocity, angular_velocity, force, torque, rest_time, .. } = fresh;

@@ -34,7 +34,7 @@ pub(super) fn open<S: Simd>(
     let drifts = drifts(s, joint.layout.slides, [a, b], levers, gap, h);
     if first {
         // A stiffness that follows the mass follows that of the joint's own two bodies, as in any other solve.
-        joint.factorise(s, arms);
+        joint.factorise(s, arms, None);
         ends.prepare(s, levers);
         if joint.layout.slides == Slides::Distance {
             ends.child.levers.sway = (gap.length().reciprocal_or_zero() * 2.0).store();
