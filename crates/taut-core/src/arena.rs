@@ -2,22 +2,22 @@
 
 use std::ops::{Index, IndexMut};
 
-use crate::aligned::AlignedVec;
+use crate::rewind::{Rewind, Tracked, Version};
 
 /// Stands for no slot.
 pub const NONE: u32 = u32::MAX;
 
 /// Items that keep their slots. A slot's generation is odd while it is in use.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Arena<T> {
-    pub items: AlignedVec<T>,
-    pub generations: Vec<u32>,
+    pub items: Tracked<T>,
+    pub generations: Tracked<u32>,
     pub free: Vec<u32>,
 }
 
 impl<T> Default for Arena<T> {
     fn default() -> Self {
-        Self { items: AlignedVec::default(), generations: Vec::new(), free: Vec::new() }
+        Self { items: Tracked::default(), generations: Tracked::default(), free: Vec::new() }
     }
 }
 
@@ -62,6 +62,25 @@ impl<T> Arena<T> {
     /// The slots in use, in order.
     pub fn slots(&self) -> impl Iterator<Item = u32> + '_ {
         (0..self.items.len() as u32).filter(|&slot| self.holds(slot))
+    }
+}
+
+impl<T: Clone> Rewind for Arena<T> {
+    type Saved = (Version<T>, Version<u32>, Vec<u32>);
+
+    fn save(&self) -> Self::Saved {
+        (self.items.save(), self.generations.save(), self.free.clone())
+    }
+
+    fn restore(&mut self, (items, generations, free): &Self::Saved) {
+        self.items.restore(items);
+        self.generations.restore(generations);
+        self.free.clone_from(free);
+    }
+
+    fn age(&mut self) {
+        self.items.age();
+        self.generations.age();
     }
 }
 

@@ -12,6 +12,8 @@ pub mod lanes;
 
 pub mod check;
 
+pub mod rewind;
+
 pub mod arena;
 
 pub mod collision;

@@ -1,4 +1,4 @@
-//! Times rollback against a step, and queries: `cargo bench -p taut --bench toolkit`.
+//! Times rollback against a step, two dimensions against three, and queries: `cargo bench -p taut --bench toolkit`.
 
 use std::hint::black_box;
 use std::time::Instant;
@@ -65,6 +65,68 @@ fn rollback() -> Result<(), Error> {
     Ok(())
 }
 
+/// A game's frames, each with a snapshot and a hash, and a rollback of one step.
+fn rollback_in_a_level(kind: BodyKind) -> Result<(), Error> {
+    let mut world = scatter(kind, 20_000, 142, 3.0)?;
+    world.set_settings(world.settings().clone().with_sleep(true))?;
+    let mut random = vectors();
+    let heights: Vec<_> = (0..257 * 257).map(|_| 0.05 * random().x).collect();
+    world.add_collider(BodyId::WORLD, Shape::height_field(257, [1024.0; 2], heights)?)?;
+    let scenery: Vec<_> =
+        world.bodies().filter(|body| body.kind() == BodyKind::Dynamic).map(|body| body.id()).collect();
+    scenery.into_iter().try_for_each(|body| world.put_to_sleep(body).map(drop))?;
+    let level = world.snapshot();
+    for index in 0..100 {
+        let at = [f64::from(index % 10) * 6.0 + 3.0, f64::from(index / 10) * 6.0 + 3.0, 0.5];
+        let body = world.add_body(BodyDef::dynamic().at(at).can_sleep(false))?;
+        world.add_collider(body, ColliderDef::cuboid([0.8, 0.6, 0.6]))?;
+    }
+    (0..120).try_for_each(|_| world.step(DT).map(drop))?;
+    let mut times = [(); 3].map(|()| Vec::new());
+    for _ in 0..301 {
+        let mut saved = None;
+        let saving = median(1, || saved = Some(world.snapshot()));
+        world.step(DT)?;
+        times[0].push(saving + median(1, || saved.take().map(|saved| world.restore(&saved))));
+        world.step(DT)?;
+        times[1].push(median(1, || world.step(DT).is_ok()));
+        times[2].push(median(1, || world.state_hash()));
+    }
+    let [rollback, step, hash] = times.map(|mut times| *times.select_nth_unstable_by(150, f64::total_cmp).1);
+    let others = if kind == BodyKind::Fixed { "fixed" } else { "sleeping" };
+    println!(
+        "{} awake bodies, 20,000 {others} ones and a terrain: a step takes {step:.4} ms",
+        world.report().awake_bodies
+    );
+    for (what, time) in [("snapshot and restore", rollback), ("state_hash", hash)] {
+        println!("  {what:26}{time:8.4} ms {:6.2} steps", time / step);
+    }
+    let saved = world.snapshot();
+    let [whole, part] = [saved.to_bytes(), saved.to_bytes_without_level(&level)].map(|bytes| bytes.len() / 1000);
+    println!("  {whole} kB stored, or {part} kB without the level");
+    Ok(())
+}
+
+/// Stacks of boxes, as they are and kept in a plane in two ways.
+fn two_dimensions() -> Result<(), Error> {
+    println!("1,000 boxes in stacks of five");
+    for way in ["free", "locked axes", "planar joints"] {
+        let mut world = World::with_settings(Settings::default().with_threads(1).with_sleep(false))?;
+        world.add_collider(BodyId::WORLD, Shape::plane())?;
+        for index in 0..1000 {
+            let def = BodyDef::dynamic().at([f64::from(index / 5) * 1.5, 0.0, f64::from(index % 5) + 0.5]);
+            let body = world.add_body(if way == "locked axes" { def.planar(Axis::Y) } else { def })?;
+            world.add_collider(body, ColliderDef::cuboid([1.0; 3]))?;
+            if way == "planar joints" {
+                world.add_joint(JointDef::planar(BodyId::WORLD, body).axis(Vec3::Y))?;
+            }
+        }
+        (0..120).try_for_each(|_| world.step(DT).map(drop))?;
+        println!("  {way:26}{:8.3} ms", median(301, || world.step(DT).is_ok()));
+    }
+    Ok(())
+}
+
 fn queries(count: usize, side: usize) -> Result<(), Error> {
     let start = Instant::now();
     let mut world = scatter(BodyKind::Fixed, count, side, 4.0)?;
@@ -93,6 +155,9 @@ fn queries(count: usize, side: usize) -> Result<(), Error> {
 
 fn main() -> Result<(), Error> {
     rollback()?;
+    rollback_in_a_level(BodyKind::Fixed)?;
+    rollback_in_a_level(BodyKind::Dynamic)?;
+    two_dimensions()?;
     queries(10_000, 22)?;
     queries(100_000, 46)
 }

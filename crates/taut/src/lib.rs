@@ -36,10 +36,11 @@ pub use taut_core::model::{
     Axis, BodyId, BodyKind, Ccd, ColliderId, Combine, Drive, JointId, Mass, Material, Motor, Settings, Signal,
     Softness, Solver, Stiffness,
 };
+pub use taut_core::threads::Executor;
 #[doc(hidden)]
 pub use taut_core::with_lanes;
 pub use taut_core::{Error, Pose, Quat, Real, Vec3};
-pub use world::{BodyRef, ColliderRef, ContactEdit, JointRef, JointType, World};
+pub use world::{BodyRef, ColliderRef, ContactEdit, Fluid, JointRef, JointType, World};
 
 /// Shared with taut's sibling crates, which pin this crate's exact version. Not part of the API.
 #[doc(hidden)]

@@ -4,23 +4,28 @@
 //! holds nobody up unless it is in the middle of a task. The caller alone can finish any stage.
 #![allow(unsafe_code)]
 
+mod executor;
 mod queue;
 mod shared;
 mod workers;
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+pub use executor::Executor;
 pub use shared::{SharedSlice, are_distinct, prefetch};
 use workers::Workers;
 
 /// Far above any real machine; it bounds what a mistyped setting can start.
 pub const MOST_THREADS: usize = 1024;
 
-/// The calling thread and its workers. Workers start when a stage first has work for them.
+/// The calling thread and its workers. Workers start when a stage first has work for them, and all pools of one size share them.
 pub struct ThreadPool {
     threads: usize,
-    workers: Option<Workers>,
+    workers: Option<Arc<Workers>>,
+    /// In place of those.
+    executor: Option<Arc<dyn Executor>>,
     /// The wall time of the stages that were shared out.
     shared_time: Duration,
 }
@@ -30,7 +35,16 @@ impl ThreadPool {
     #[inline]
     pub fn new(threads: usize) -> Self {
         let threads = if threads == 0 { cores() } else { threads };
-        Self { threads, workers: None, shared_time: Duration::ZERO }
+        Self { threads, workers: None, executor: None, shared_time: Duration::ZERO }
+    }
+
+    /// A pool that starts no threads.
+    pub fn lent(executor: Arc<dyn Executor>) -> Self {
+        Self { executor: Some(Arc::clone(&executor)), ..Self::new(executor.threads().clamp(1, MOST_THREADS)) }
+    }
+
+    pub fn is_lent(&self) -> bool {
+        self.executor.is_some()
     }
 
     /// How many threads may work at once.
@@ -56,11 +70,18 @@ impl ThreadPool {
     }
 
     fn share(&mut self, count: usize, task: &(dyn Fn(usize, usize) + Sync)) {
-        // Threads beyond the cores would take turns, and each would find its data in another core's cache.
-        let workers = self.workers.get_or_insert_with(|| Workers::spawn(self.threads.min(cores())));
         let start = Instant::now();
-        let own_tasks = workers.run(count, task);
+        match &self.executor {
+            Some(executor) => executor::run(&**executor, self.threads, count, task),
+            None => self.share_with_workers(count, task),
+        }
         self.shared_time += start.elapsed();
+    }
+
+    fn share_with_workers(&mut self, count: usize, task: &(dyn Fn(usize, usize) + Sync)) {
+        // Threads beyond the cores would take turns, and each would find its data in another core's cache.
+        let workers = self.workers.get_or_insert_with(|| Workers::shared(self.threads.min(cores())));
+        let own_tasks = workers.run(count, task);
         if own_tasks == count && workers.were_lost_in_a_fork() {
             self.workers = None;
         }
@@ -120,10 +141,10 @@ fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
-/// A copy has as many threads, and starts its own.
+/// A copy has the same threads.
 impl Clone for ThreadPool {
     fn clone(&self) -> Self {
-        Self::new(self.threads)
+        Self { workers: self.workers.clone(), executor: self.executor.clone(), ..Self::new(self.threads) }
     }
 }
 
@@ -134,7 +155,7 @@ mod tests {
     #[test]
     fn every_item_is_visited_once_in_every_stage() {
         let mut pool = ThreadPool::new(5);
-        pool.workers = Some(Workers::spawn(5));
+        pool.workers = Some(Workers::shared(5));
         let mut items = vec![0; 103];
         for stage in 0..500 {
             pool.chunks(&mut items, 1 + stage % 17, |start, chunk| {
@@ -149,6 +170,29 @@ mod tests {
         let mut pool = ThreadPool::new(cores() + 3);
         pool.each(64, &|_, thread| assert!(thread < cores()));
         assert_eq!(pool.workers.as_ref().unwrap().count(), cores() - 1);
+    }
+
+    #[test]
+    fn pools_of_one_size_share_their_workers_and_may_be_used_at_once_or_within_each_other() {
+        let mut pools = [(); 3].map(|()| ThreadPool::new(4));
+        std::thread::scope(|scope| {
+            for pool in &mut pools {
+                scope.spawn(|| {
+                    let mut rows = [[0; 9]; 9];
+                    for _ in 0..200 {
+                        pool.chunks(&mut rows, 1, |_, rows| {
+                            ThreadPool::new(4).chunks(&mut rows[0], 1, |_, item| item[0] += 1)
+                        });
+                    }
+                    assert_eq!(rows, [[200; 9]; 9]);
+                });
+            }
+        });
+        assert!(
+            pools
+                .iter()
+                .all(|pool| pool.workers.as_ref().map(Arc::as_ptr) == pools[0].workers.as_ref().map(Arc::as_ptr))
+        );
     }
 
     #[test]

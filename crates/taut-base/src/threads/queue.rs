@@ -40,7 +40,7 @@ impl Queue {
         Self { shares: (0..threads).map(|_| Padded::default()).collect(), ..Self::default() }
     }
 
-    /// Runs one stage, and returns how many of its tasks the caller ran. `&mut Workers` ensures one caller at a time.
+    /// Runs one stage, and returns how many of its tasks the caller ran. Its `Workers` let in one caller at a time.
     pub fn run(&self, count: usize, task: Task, workers: &[JoinHandle<()>]) -> usize {
         let count = u64::from(u32::try_from(count).expect("under 2^32 tasks"));
         let threads = self.shares.len() as u64;

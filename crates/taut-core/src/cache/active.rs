@@ -1,6 +1,7 @@
 //! The bodies that are awake. A step's cost follows these lists, never the whole world.
 
 use crate::arena::NONE;
+use crate::rewind::{Tracked, rewind};
 
 /// Marks an index in the list of kinematic bodies.
 const KINEMATIC: u32 = 1 << 31;
@@ -21,8 +22,13 @@ pub struct ActiveSet {
     pub dynamic: Vec<u32>,
     pub kinematic: Vec<u32>,
     /// For each body, its index in one of the lists. Those of dynamic bodies are the lowest numbers.
-    pub indices: Vec<u32>,
+    pub indices: Tracked<u32>,
 }
+
+rewind!(ActiveSet => SavedActiveSet {
+    tracked { indices: Tracked<u32> }
+    copied { dynamic: Vec<u32>, kinematic: Vec<u32> }
+});
 
 impl ActiveSet {
     #[inline(always)]

@@ -6,6 +6,7 @@
 
 use crate::arena::NONE;
 use crate::model::{Joint, Layout, Slides};
+use crate::rewind::{Tracked, rewind};
 
 /// Colours that a body's mask can hold. A constraint that finds none free gets this one, which is solved serially.
 pub const OVERFLOW: u8 = 64;
@@ -68,10 +69,15 @@ impl Constraint {
 pub struct Graph {
     pub constraints: Vec<Constraint>,
     /// For each body, the colours of its constraints, awake or not. Always zero unless it is dynamic.
-    pub colours: Vec<u64>,
+    pub colours: Tracked<u64>,
     /// Whether constraints or awake bodies have changed since the islands were found.
     pub changed: bool,
 }
+
+rewind!(Graph => SavedGraph {
+    tracked { colours: Tracked<u64> }
+    copied { constraints: Vec<Constraint>, changed: bool }
+});
 
 impl Graph {
     /// Takes a colour that is free on all of a constraint's dynamic bodies. Constraints against immovable bodies take
@@ -88,7 +94,12 @@ impl Graph {
 
     pub fn free_colour(&mut self, colour: u8, bodies: impl IntoIterator<Item = u32>) {
         if colour < OVERFLOW {
-            bodies.into_iter().for_each(|body| self.colours[body as usize] &= !(1 << colour));
+            for body in bodies.into_iter().map(|body| body as usize) {
+                // One that is not dynamic has none, and is not written.
+                if self.colours[body] != 0 {
+                    self.colours[body] &= !(1 << colour);
+                }
+            }
         }
     }
 

@@ -22,23 +22,24 @@ pub use joint::JointCache;
 pub use manifold::{ABSENT, Arms, ContactFrame, Extras, FrictionForces, Manifold, Offsets, Points};
 pub use pair::Pair;
 
-use crate::arena::{Arena, chain};
+use crate::arena::{Arena, NONE, chain};
 use crate::collision::broad::BroadPhase;
+use crate::rewind::{Tracked, rewind};
 
 #[derive(Clone, Default)]
 pub struct Cache {
     /// One for each body slot.
-    pub bodies: Vec<BodyCache>,
+    pub bodies: Tracked<BodyCache>,
     /// One for each body slot.
-    pub motions: Vec<Motion>,
+    pub motions: Tracked<Motion>,
     /// By [`Island::key`], so one for each body slot.
-    pub histories: Vec<IslandHistory>,
+    pub histories: Tracked<IslandHistory>,
     /// One for each joint slot.
-    pub joints: Vec<JointCache>,
+    pub joints: Tracked<JointCache>,
     pub pairs: Arena<Pair>,
     pub manifolds: Arena<Manifold>,
     /// One for each manifold slot, or none until a manifold is rich.
-    pub extras: Vec<Extras>,
+    pub extras: Tracked<Extras>,
     pub active: ActiveSet,
     /// The pairs that have an awake body, and some that have just ceased to.
     pub awake_pairs: Vec<u32>,
@@ -54,6 +55,17 @@ pub struct Cache {
     pub window_clock: WindowClock,
 }
 
+rewind!(Cache => SavedCache {
+    tracked {
+        bodies: Tracked<BodyCache>, motions: Tracked<Motion>, histories: Tracked<IslandHistory>, joints: Tracked<JointCache>,
+        pairs: Arena<Pair>, manifolds: Arena<Manifold>, extras: Tracked<Extras>, active: ActiveSet, graph: Graph, broad: BroadPhase
+    }
+    copied {
+        awake_pairs: Vec<u32>, edited: Vec<u32>, breakable_joints: usize, has_kept_pairs: bool, siblings: Vec<[u32; 2]>,
+        window_clock: WindowClock
+    }
+});
+
 impl Cache {
     /// The slots of a body's pairs.
     #[inline]
@@ -66,6 +78,20 @@ impl Cache {
     pub fn manifolds_of(&self, pair: u32) -> impl Iterator<Item = (u32, &Manifold)> {
         let slots = chain(self.pairs[pair].first_manifold, |slot| self.manifolds[slot].next);
         slots.map(|slot| (slot, &self.manifolds[slot]))
+    }
+
+    /// Tells the journals that the manifolds of the awake pairs, or of `only` some, are about to be written by several threads.
+    pub fn note_manifolds_as_written(&mut self, only: Option<&[u32]>) {
+        if !(self.manifolds.items.has_journal() || self.extras.has_journal()) {
+            return;
+        }
+        for &pair in only.unwrap_or(&self.awake_pairs) {
+            let mut slot = self.pairs[pair].first_manifold;
+            while slot != NONE {
+                self.extras.slice_mut([slot]);
+                slot = self.manifolds.items.slice_mut([slot])[slot as usize].next;
+            }
+        }
     }
 
     /// Tells the graph a manifold's class, if it is awake.

@@ -62,17 +62,18 @@ fn measure_inline(joint: &Joint, poses: [Pose<f64>; 2], near: [f64; 3]) -> [Coor
     };
     let (a, b) = (frame(0), frame(1));
     let gap = (poses[1].position - poses[0].position) + (b.arm - a.arm);
-    coordinates(joint.layout, a, b, gap, joint.pitch as f64, near)
+    coordinates(joint.layout, a, b, gap, joint.parameter() as f64, near)
 }
 
 /// `gap` runs from the first frame's origin to the second's. Turns are counted on from those in `near`.
+/// `parameter` is [`Joint::parameter`].
 #[inline(always)]
 pub fn coordinates<T: Num>(
     layout: Layout,
     a: JointFrame<T>,
     b: JointFrame<T>,
     gap: Vec3<T>,
-    pitch: T,
+    parameter: T,
     near: [T; 3],
 ) -> [Coordinate<T>; 6] {
     let zero = gap.x.zero();
@@ -89,7 +90,7 @@ pub fn coordinates<T: Num>(
     };
     let [about_x, about_y, about_z] = match layout.turns {
         Turns::Cardan => cardan(axes, Mat3::from_rotation(b.attitude), near),
-        Turns::Cone => cone(a.attitude, b.attitude, axes.z, near[2]),
+        Turns::Cone => cone(a.attitude, b.attitude, axes, parameter, near[2]),
         Turns::Vector => {
             let vector = (a.attitude.inverse() * b.attitude).to_rotation_vector();
             [turn(vector.x, axes.x), turn(vector.y, axes.y), turn(vector.z, axes.z)]
@@ -97,9 +98,9 @@ pub fn coordinates<T: Num>(
     };
     let mut z = slide(directions[2], gap, arm_a, b.arm);
     if layout.slides == Slides::Screw {
-        z.value -= pitch * about_z.value;
-        z.on_a -= about_z.on_a * pitch;
-        z.on_b -= about_z.on_b * pitch;
+        z.value -= parameter * about_z.value;
+        z.on_a -= about_z.on_a * parameter;
+        z.on_b -= about_z.on_b * parameter;
     }
     [slide(directions[0], gap, arm_a, b.arm), slide(directions[1], gap, arm_a, b.arm), z, about_x, about_y, about_z]
 }
@@ -136,15 +137,25 @@ fn cardan<T: Num>(a: Mat3<T>, b: Mat3<T>, near: [T; 3]) -> [Coordinate<T>; 3] {
 }
 
 /// swing = acos(az · bz). With q = A⁻¹B, twist = 2 atan(qz / qw), whose rate is (az + bz) · ω / (1 + az · bz).
+///
+/// An elliptical cone measures g θ, where θ is that swing and g = √(1 + ovality sin² φ) for a swing about an axis n that is φ
+/// from ax. So one limit bounds it to an ellipse. The rate of φ is (bz × n) · ω / sin θ.
 #[inline(always)]
-fn cone<T: Num>(a: Quat<T>, b: Quat<T>, az: Vec3<T>, near: T) -> [Coordinate<T>; 3] {
+fn cone<T: Num>(a: Quat<T>, b: Quat<T>, axes: Mat3<T>, ovality: T, near: T) -> [Coordinate<T>; 3] {
+    let az = axes.z;
     let bz = Mat3::from_rotation(b).z;
     let between = a.inverse() * b;
     let cosine = az.dot(bz);
     let across = az.cross(bz);
     let twist_axis = (az + bz) / (cosine + near.constant(1.0)).at_least(near.constant(1e-2));
+    let swing = atan2(across.length(), cosine);
+    let axis = across.normalized();
+    let sine = axis.dot(axes.y);
+    let stretch = (near.constant(1.0) + ovality * sine * sine).sqrt();
+    // θ g' / sin θ. The floor keeps it finite where the two z axes are in line.
+    let slope = swing * ovality * sine * axis.dot(axes.x) / (stretch * across.length().at_least(near.constant(1e-4)));
     [
-        turn(atan2(across.length(), cosine), across.normalized()),
+        turn(swing * stretch, axis * stretch + bz.cross(axis) * slope),
         turn(near.zero(), Vec3::splat(near.zero())),
         turn(count_on(atan2(between.z, between.w).times(2.0), near), twist_axis),
     ]

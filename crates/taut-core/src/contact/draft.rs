@@ -5,10 +5,11 @@ use crate::aligned::AlignedVec;
 use crate::arena::NONE;
 use crate::cache::{ABSENT, Arms, ContactFrame, Extras, FrictionForces, Manifold, Offsets, Points};
 use crate::collision::narrow::{Moving, Patch, PatchPoint};
+use crate::collision::probe::nearest_piece;
 use crate::lanes::{Four, Lanes};
 use crate::math::Num;
-use crate::model::{Combine, Material, combine, combine_friction};
-use crate::{Quat, Real, Vec3};
+use crate::model::{Collider, Combine, Material, combine, combine_friction};
+use crate::{Pose, Real, Vec3};
 
 /// Past about 45 degrees, an old manifold's forces would push the wrong way.
 const LEAST_LIKENESS: Real = 0.7;
@@ -26,9 +27,12 @@ pub struct Draft {
 }
 
 /// What a manifold needs to know of its two colliders.
+#[derive(Clone, Copy)]
 pub struct Surfaces<'a> {
-    pub materials: [&'a Material; 2],
-    pub rotations: [Quat; 2],
+    colliders: [&'a Collider; 2],
+    materials: [&'a Material; 2],
+    /// From the first body's centre of mass.
+    poses: [Pose; 2],
     /// Half the least width of the thinner one.
     pub thickness: Real,
 }
@@ -49,6 +53,13 @@ impl Draft {
             gap += point.separation * weight;
         }
 
+        let local;
+        let surfaces = if surfaces.colliders.iter().any(|collider| collider.properties.palette.is_some()) {
+            local = surfaces.at([centre, centre + patch.normal * gap]);
+            &local
+        } else {
+            surfaces
+        };
         let frame = surfaces.frame(patch.normal);
         let third = frame.normal.cross(frame.tangent);
         let mut x = [0.0; 4];
@@ -216,9 +227,22 @@ impl<'a> Surfaces<'a> {
     pub fn of(sides: [Side<'a>; 2], [a, b]: [&Moving; 2]) -> Self {
         Self {
             materials: [&sides[0].collider.properties.material, &sides[1].collider.properties.material],
-            rotations: [a.pose.rotation, b.pose.rotation],
+            colliders: [sides[0].collider, sides[1].collider],
+            poses: [a.pose, b.pose],
             thickness: a.extent.thickness.at_most(b.extent.thickness),
         }
+    }
+
+    /// With the materials of the pieces that are nearest to a point on each.
+    #[cold]
+    fn at(&self, points: [Vec3; 2]) -> Self {
+        let materials = [0, 1].map(|side| {
+            let Collider { shape, properties, .. } = self.colliders[side];
+            let piece =
+                properties.palette.as_ref().map(|_| nearest_piece(shape, self.poses[side].untransform(points[side])));
+            properties.material_of(piece.unwrap_or(0))
+        });
+        Self { materials, ..*self }
     }
 
     fn frame(&self, normal: Vec3) -> ContactFrame<Real> {
@@ -231,7 +255,7 @@ impl<'a> Surfaces<'a> {
         // A grain that stands on end has no direction in the patch.
         let grains = [0, 1].map(|side| {
             let (direction, friction) = self.materials[side].grain?;
-            let direction = self.rotations[side].rotate(direction);
+            let direction = self.poses[side].rotation.rotate(direction);
             let flat = direction - normal * direction.dot(normal);
             (flat.length_squared() > 1e-4).then(|| (flat.normalized(), friction))
         });
@@ -260,7 +284,8 @@ impl<'a> Surfaces<'a> {
             extras.threshold = a.restitution_threshold.into_iter().chain(b.restitution_threshold).reduce(Num::at_least);
         }
         if a.surface_velocity != Vec3::ZERO || b.surface_velocity != Vec3::ZERO {
-            let slip = self.rotations[1].rotate(b.surface_velocity) - self.rotations[0].rotate(a.surface_velocity);
+            let slip =
+                self.poses[1].rotation.rotate(b.surface_velocity) - self.poses[0].rotation.rotate(a.surface_velocity);
             extras.slip = tangents.map(|tangent| slip.dot(tangent));
         }
         extras

@@ -62,6 +62,7 @@ pub fn update_pairs(
     pool: &mut ThreadPool,
     scratch: &mut [ContactScratch],
 ) {
+    cache.note_manifolds_as_written(only);
     let update = PairUpdate {
         bodies: Bodies::new(model, state),
         motions: &cache.motions,
@@ -71,15 +72,14 @@ pub fn update_pairs(
         gravity: model.settings.gravity,
         dt,
     };
+    let awake = only.unwrap_or(&cache.awake_pairs);
     let records = PairRecords {
-        pairs: &mut cache.pairs.items,
-        manifolds: &mut cache.manifolds.items,
-        extras: &mut cache.extras,
+        pairs: cache.pairs.items.slice_mut(awake.iter().copied()),
+        manifolds: cache.manifolds.items.slice_mut([]),
+        extras: cache.extras.slice_mut([]),
         constraints: &mut cache.graph.constraints,
     };
-    records.each_share(only.unwrap_or(&cache.awake_pairs), only.is_none(), pool, scratch, |pairs, scratch| {
-        update.run(pairs, scratch)
-    });
+    records.each_share(awake, only.is_none(), pool, scratch, |pairs, scratch| update.run(pairs, scratch));
 }
 
 struct PairUpdate<'a> {

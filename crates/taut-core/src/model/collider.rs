@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Interner, Material};
+use super::{Interner, Material, Palette};
 use crate::arena::NONE;
 use crate::collision::filter::{Filter, LayerMask};
 use crate::collision::shape::{Extent, Shape};
@@ -31,7 +31,7 @@ pub struct Role {
 }
 
 /// The larger half of a collider, which is mostly the same in many and so is shared.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct ColliderProperties {
     pub filter: Filter,
     pub role: Role,
@@ -39,6 +39,8 @@ pub struct ColliderProperties {
     /// One that is not keeps its box and its mass, and meets nothing.
     pub enabled: bool,
     pub material: Material,
+    /// In place of that.
+    pub palette: Option<Arc<Palette>>,
     /// In the frame that the user gave the body.
     pub pose: Pose,
     pub density: Real,
@@ -64,8 +66,22 @@ impl ColliderProperties {
         Ok(Self { pose, material: self.material.checked()?, ..self })
     }
 
-    /// With the density that gives this shape the mass that was asked for, if any was.
-    pub fn weighed_for(self, shape: &Shape) -> Result<Self, Error> {
+    /// The surface of one of its shape's pieces.
+    #[inline]
+    pub fn material_of(&self, piece: u32) -> &Material {
+        let own = self
+            .palette
+            .as_ref()
+            .and_then(|palette| palette.materials.get(usize::from(*palette.indices.get(piece as usize)?)));
+        own.unwrap_or(&self.material)
+    }
+
+    /// Checks them against a shape, and finds the density that gives it the mass that was asked for, if any was.
+    pub fn fitted_to(self, shape: &Shape) -> Result<Self, Error> {
+        if let Some(palette) = self.palette.as_ref().filter(|palette| palette.indices.len() != shape.piece_count()) {
+            let cure = format!("give one for each of the shape's {} pieces, or none", shape.piece_count());
+            return Err(Error::invalid("the number of material indices", palette.indices.len(), cure));
+        }
         let Some(mass) = self.given_mass else { return Ok(self) };
         check::not_negative("collider mass", mass, "kg")?;
         if shape.is_endless() {

@@ -1,5 +1,7 @@
 //! Which colliders may meet. Contacts, sensors and sweeps all ask here.
 
+use std::sync::Arc;
+
 use super::{BodyId, BodyKind, Collider, Model};
 
 impl Model {
@@ -37,6 +39,17 @@ impl Model {
             (self.bodies[collider.body].kind == BodyKind::Fixed, collider.extent.reach, slot)
         };
         if rank(a) > rank(b) { [b, a] } else { [a, b] }
+    }
+
+    pub fn set_exception(&mut self, [a, b]: [u32; 2], is_excepted: bool) {
+        let exceptions = Arc::make_mut(&mut self.exceptions);
+        for pair in [[a, b], [b, a]] {
+            if is_excepted {
+                exceptions.insert(pair);
+            } else {
+                exceptions.remove(&pair);
+            }
+        }
     }
 
     /// Whether an exception or a joint keeps two bodies from touching. A joint to the world itself does not, since the ground

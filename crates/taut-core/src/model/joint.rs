@@ -8,6 +8,9 @@ use super::{Drive, DrivePart, JointId, Softness};
 use crate::arena::NONE;
 use crate::{Error, Quat, Real, Vec3, check};
 
+/// The most that a cone's two swings may differ by. The tips of a narrower ellipse turn too sharply for a substep to follow.
+const MOST_ELONGATION: Real = 20.0;
+
 /// One of a joint's six coordinates, in the first body's joint frame. The main axis is z.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Axis {
@@ -125,6 +128,8 @@ pub struct Joint {
     pub attitudes: [Quat; 2],
     /// A screw's slide for each radian.
     pub pitch: Real,
+    /// For a cone, (a / b)² − 1, where a and b are its swings about x and y. Zero if it is round.
+    pub ovality: Real,
     /// The coordinates that its kind locks. `layout` adds those whose limits are equal.
     pub fixed_axes: u8,
     pub collide: bool,
@@ -147,6 +152,7 @@ impl Joint {
             layout: Layout { slides, turns, locked: 0, driven: 0 },
             attitudes: Default::default(),
             pitch: 0.0,
+            ovality: 0.0,
             fixed_axes,
             collide: false,
             enabled: true,
@@ -161,6 +167,12 @@ impl Joint {
     #[inline]
     pub fn body_slots(&self) -> impl Iterator<Item = u32> + Clone + use<> {
         self.bodies.into_iter().take_while(|&body| body != NONE)
+    }
+
+    /// The number that its way of measuring needs: a screw's pitch, or a cone's ovality.
+    #[inline]
+    pub fn parameter(&self) -> Real {
+        if self.layout.turns == Turns::Cone { self.ovality } else { self.pitch }
     }
 
     pub fn can_break(&self) -> bool {
@@ -220,9 +232,14 @@ impl Joint {
         }
     }
 
-    /// Checks its softness, its breaking limits and its drives.
+    /// Checks its softness, its shape, its breaking limits and its drives.
     pub fn check(&self) -> Result<(), Error> {
         self.softness.map_or(Ok(()), Softness::check)?;
+        let elongation = (self.ovality + 1.0).sqrt();
+        if !(1.0 / MOST_ELONGATION..=MOST_ELONGATION).contains(&elongation) {
+            let cure = format!("give swings that are within {MOST_ELONGATION} times each other, or use a hinge");
+            return Err(Error::invalid("the ratio of a cone's swings", elongation, cure));
+        }
         check::cap("breaking force", self.break_force, "N")?;
         check::cap("breaking torque", self.break_torque, "N·m")?;
         Axis::ALL.into_iter().try_for_each(|axis| self.check_drive(axis, self.drive(axis as usize)))

@@ -217,3 +217,25 @@ impl Material {
         Ok(self)
     }
 }
+
+/// A surface for each triangle of a mesh or a height field, or for each part of a compound.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Palette {
+    pub materials: Vec<Material>,
+    /// For each piece, its place among those.
+    pub indices: Vec<u8>,
+}
+
+impl Palette {
+    /// With its directions of friction at unit length.
+    pub fn checked(mut self) -> Result<Self, Error> {
+        for (index, material) in self.materials.iter_mut().enumerate() {
+            *material = material.checked().map_err(|error| error.of(format_args!("material {index}")))?;
+        }
+        let Some(piece) = self.indices.iter().position(|&index| usize::from(index) >= self.materials.len()) else {
+            return Ok(self);
+        };
+        let cure = format!("give an index below {}, the number of materials", self.materials.len());
+        Err(Error::invalid(format_args!("the material of piece {piece}"), self.indices[piece], cure))
+    }
+}

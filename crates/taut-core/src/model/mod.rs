@@ -21,13 +21,15 @@ pub use intern::Interner;
 pub use joint::{Axis, Joint, Layout, Relation, Slides, Turns};
 pub use locks::{LEAST_MOBILITY, Locks};
 pub use mass::{Mass, MassSum};
-pub use material::{Material, combine, combine_friction};
+pub use material::{Material, Palette, combine, combine_friction};
 pub use settings::{Settings, Softness};
 pub use taut_base::{BodyKind, Ccd, Combine, Signal, Solver};
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use crate::arena::{Arena, chain};
+use crate::rewind::{Tracked, rewind};
 
 #[derive(Clone, Default)]
 pub struct Model {
@@ -36,10 +38,15 @@ pub struct Model {
     pub colliders: Arena<Collider>,
     pub joints: Arena<Joint>,
     /// For each body slot, the slots of its joints.
-    pub joints_of: Vec<Vec<u32>>,
+    pub joints_of: Tracked<Vec<u32>>,
     /// The pairs of bodies that were told not to touch, each in both orders.
-    pub exceptions: BTreeSet<[u32; 2]>,
+    pub exceptions: Arc<BTreeSet<[u32; 2]>>,
 }
+
+rewind!(Model => SavedModel {
+    tracked { bodies: Arena<Body>, colliders: Arena<Collider>, joints: Arena<Joint>, joints_of: Tracked<Vec<u32>> }
+    copied { settings: Settings, exceptions: Arc<BTreeSet<[u32; 2]>> }
+});
 
 impl Model {
     /// The slots of a body's colliders, the newest first.

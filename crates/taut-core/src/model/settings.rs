@@ -122,7 +122,7 @@ impl Settings {
     }
 
     /// Sets the number of threads, which never changes a result. The default, 0, is one for each core, and
-    /// no more than that are ever started.
+    /// no more than that are ever started. Worlds that ask for the same number share their threads.
     pub fn with_threads(self, threads: usize) -> Self {
         Self { threads, ..self }
     }

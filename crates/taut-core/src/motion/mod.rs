@@ -107,15 +107,16 @@ impl MotionUpdate<'_> {
     pub fn advance(self, partition: &Partition, steps: &[Option<BodyStep>]) {
         let Self { model, state, cache, dt, pool, scratch } = self;
         let predictor = Predictor::new(model, &cache.broad, dt);
+        let awake = || partition.bodies().iter().chain(&cache.active.kinematic).copied();
         let bodies = SharedBodies {
             models: &model.bodies.items,
-            states: SharedSlice::new(&mut state.bodies),
-            caches: SharedSlice::new(&mut cache.bodies),
-            motions: SharedSlice::new(&mut cache.motions),
+            states: SharedSlice::new(state.bodies.slice_mut(awake())),
+            caches: SharedSlice::new(cache.bodies.slice_mut(awake())),
+            motions: SharedSlice::new(cache.motions.slice_mut(awake())),
         };
         let watch = SleepWatch { enabled: model.settings.sleep, opens_window: cache.window_clock.has_just_closed() };
         cache.window_clock.advance(dt);
-        debug_assert!(are_distinct(partition.bodies().iter().chain(&cache.active.kinematic).copied()));
+        debug_assert!(are_distinct(awake()));
         for (slots, steps) in [(partition.bodies(), steps), (&cache.active.kinematic, &[])] {
             pool.ranges_with(slots.len(), TASK_BODIES, scratch, |places, scratch| {
                 for place in places {

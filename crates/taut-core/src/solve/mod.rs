@@ -74,11 +74,14 @@ impl Solvers {
         };
         let problem = Problem::new(context, timing, &cache.active, partition);
         self.steps.resize(problem.slots.len(), None);
+        let slots = |contacts: bool| {
+            partition.constraints().iter().filter(move |own| own.class.is_contact() == contacts).map(|own| own.slot)
+        };
         let mut shared = Records {
-            bodies: &mut cache.bodies,
-            manifolds: &mut cache.manifolds.items,
-            joint_states: &mut state.joints,
-            joint_caches: &mut cache.joints,
+            bodies: cache.bodies.slice_mut(partition.bodies().iter().copied()),
+            manifolds: cache.manifolds.items.slice_mut(slots(true)),
+            joint_states: state.joints.slice_mut(slots(false)),
+            joint_caches: cache.joints.slice_mut(slots(false)),
         };
         let mut solution = Solution::new(problem, records, &mut self.steps, &mut shared);
 

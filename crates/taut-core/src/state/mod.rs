@@ -1,19 +1,32 @@
 //! What time changes and the user can see: poses, velocities, counted turns, forces and sleep.
 
-use crate::aligned::AlignedVec;
 use crate::arena::{Arena, NONE};
 use crate::model::Joint;
+use crate::rewind::{Tracked, rewind};
 use crate::{Pose, Quat, Real, Vec3};
 
 #[derive(Clone, Default)]
 pub struct State {
     /// One for each body slot.
-    pub bodies: AlignedVec<BodyState>,
+    pub bodies: Tracked<BodyState>,
     /// One for each joint slot.
-    pub joints: Vec<JointState>,
+    pub joints: Tracked<JointState>,
     /// The bodies of each sleeping island.
     pub sleeping_islands: Arena<Vec<u32>>,
     pub last_step: Option<LastStep>,
+}
+
+rewind!(State => SavedState {
+    tracked { bodies: Tracked<BodyState>, joints: Tracked<JointState>, sleeping_islands: Arena<Vec<u32>> }
+    copied { last_step: Option<LastStep> }
+});
+
+impl State {
+    /// A hash of every bit of every body's pose and velocity, and of which are disabled. It is a sum over the bodies, so only
+    /// those that changed are read.
+    pub fn hash(&self) -> u64 {
+        self.bodies.sum(|slot, body| body.hash(slot))
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -63,6 +76,23 @@ impl Default for BodyState {
 }
 
 impl BodyState {
+    /// Zero for the default, which an empty slot holds.
+    #[inline]
+    fn hash(&self, slot: usize) -> u64 {
+        const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
+        if self.position == Vec3::default() && self.rotation == Quat::IDENTITY && !self.is_moving() && !self.disabled {
+            return 0;
+        }
+        // Each round is one-to-one, so a change in one number always shows. Adding zero makes the two zeros one.
+        let mix = |hash: u64, number: f64| (hash ^ (number + 0.0).to_bits()).rotate_left(29).wrapping_mul(ODD);
+        let mut hash = (2 * slot as u64 + u64::from(self.disabled) + 1).wrapping_mul(ODD);
+        for vector in [self.position, self.linear.to_f64(), self.angular.to_f64()] {
+            hash = vector.to_array().into_iter().fold(hash, mix);
+        }
+        hash = self.rotation.to_f64().to_array().into_iter().fold(hash, mix);
+        (hash ^ hash >> 32).wrapping_mul(ODD)
+    }
+
     /// The inertial frame in the world.
     #[inline]
     pub fn inertial_pose(&self) -> Pose<f64> {

@@ -5,7 +5,7 @@ use minicbor::{Decode, Encode};
 use super::{Number, Pose, Softness, Vector};
 
 /// A shape on a body. The body lists it.
-#[derive(Clone, Copy, Debug, PartialEq, Encode, Decode)]
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub struct Collider {
     /// Its place in the world's shapes.
     #[n(0)]
@@ -52,6 +52,20 @@ pub struct Collider {
     /// What it weighs whatever its shape, in kg.
     #[n(13)]
     pub given_mass: Option<Number>,
+    /// Its pieces' surfaces, in place of its own.
+    #[n(14)]
+    pub palette: Option<Palette>,
+}
+
+/// A surface for each piece of a shape.
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub struct Palette {
+    /// The surfaces.
+    #[n(0)]
+    pub materials: Vec<Material>,
+    /// For each piece, its place among those.
+    #[n(1)]
+    pub indices: Vec<u8>,
 }
 
 /// Layers, one to a bit.

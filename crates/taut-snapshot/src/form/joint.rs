@@ -56,6 +56,9 @@ pub struct Joint {
     #[n(15)]
     #[cbor(default)]
     pub disabled: bool,
+    /// For a cone, (a / b)² − 1, where a and b are its swings about x and y. None is round.
+    #[n(16)]
+    pub ovality: Option<Number>,
 }
 
 /// A joint as it was when it broke.

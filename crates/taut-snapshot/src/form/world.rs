@@ -57,6 +57,23 @@ pub struct World {
     #[n(15)]
     #[cbor(default)]
     pub broken_joints: Vec<BrokenJoint>,
+    /// What it leaves out, if it is not whole.
+    #[n(16)]
+    pub level: Option<Level>,
+}
+
+/// What a world leaves to be taken from another, its level. All of the level's shapes come before its own.
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub struct Level {
+    /// Tells that level from others.
+    #[n(0)]
+    pub checksum: u64,
+    /// The first and the last slot of each run of bodies that is left out, in order.
+    #[n(1)]
+    pub bodies: Vec<[u32; 2]>,
+    /// The same for colliders.
+    #[n(2)]
+    pub colliders: Vec<[u32; 2]>,
 }
 
 /// One kind of id. An id is a slot and that slot's generation.

@@ -44,6 +44,7 @@ fn traits(from: &mut Cursor) -> Result<Collider, Error> {
         detects_sensors: false,
         detects_fixed: false,
         given_mass: None,
+        palette: None,
     })
 }
 

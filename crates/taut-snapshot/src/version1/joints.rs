@@ -44,6 +44,7 @@ pub(super) fn joint(from: &mut Cursor) -> Result<Joint, Error> {
         angles,
         loads,
         disabled: false,
+        ovality: None,
     })
 }
 

@@ -67,6 +67,7 @@ pub(crate) fn world(from: &mut Cursor) -> Result<World, Error> {
         last_step,
         exceptions: Vec::new(),
         broken_joints: Vec::new(),
+        level: None,
     })
 }
 
@@ -120,18 +121,18 @@ struct Recent<T> {
     added: usize,
 }
 
-impl<T: Copy> Recent<T> {
+impl<T: Clone> Recent<T> {
     fn new() -> Self {
-        Self { ring: [None; 16], added: 0 }
+        Self { ring: Default::default(), added: 0 }
     }
 
     fn read(&mut self, from: &mut Cursor, value: fn(&mut Cursor) -> Result<T, Error>) -> Result<T, Error> {
         if let Some(place) = from.option(Cursor::u8)? {
-            let known = self.ring.get(usize::from(place)).copied().flatten();
+            let known = self.ring.get(usize::from(place)).cloned().flatten();
             return known.ok_or_else(|| inconsistent("it repeats what it lacks"));
         }
         let value = value(from)?;
-        self.ring[self.added % self.ring.len()] = Some(value);
+        self.ring[self.added % self.ring.len()] = Some(value.clone());
         self.added += 1;
         Ok(value)
     }

@@ -1,7 +1,9 @@
 //! Describes a collider before it is added.
 
+use std::sync::Arc;
+
 use taut_core::check;
-use taut_core::model::{Collider, ColliderProperties, Interner, Role, Sensing};
+use taut_core::model::{Collider, ColliderProperties, Interner, Palette, Role, Sensing};
 
 use crate::{Error, Filter, Material, Pose, Quat, Real, Shape, Vec3};
 
@@ -15,6 +17,7 @@ pub struct ColliderDef {
     enabled: bool,
     sensing: Sensing,
     material: Material,
+    palette: Option<Arc<Palette>>,
     filter: Filter,
     role: Role,
     user_data: u64,
@@ -59,6 +62,7 @@ impl ColliderDef {
             shape,
             pose: Pose::IDENTITY,
             density: 1000.0,
+            palette: None,
             given_mass: None,
             enabled: true,
             sensing: Sensing::default(),
@@ -115,6 +119,16 @@ impl ColliderDef {
         Self { material: self.material.with_restitution(restitution), ..self }
     }
 
+    /// Gives each [piece](crate::Hit::piece) of its shape a surface of its own: each triangle of a mesh or a height field, or
+    /// each part of a compound. `indices` has each piece's place among the `materials`. A contact that spans several pieces takes
+    /// the surface under its centre of pressure.
+    pub fn piece_materials(self, materials: impl Into<Vec<Material>>, indices: impl Into<Vec<u8>>) -> Self {
+        match (Palette { materials: materials.into(), indices: indices.into() }).checked() {
+            Ok(palette) => Self { palette: Some(Arc::new(palette)), ..self },
+            Err(error) => Self { shape: self.shape.and(Err(error)), ..self },
+        }
+    }
+
     /// Sets what it touches.
     pub fn filter(self, filter: Filter) -> Self {
         Self { filter, ..self }
@@ -162,9 +176,10 @@ impl ColliderDef {
 
     pub(crate) fn build(self, body: u32, interner: &mut Interner<ColliderProperties>) -> Result<Collider, Error> {
         let shape = self.shape?;
-        let Self { pose, density, given_mass, enabled, sensing, material, filter, role, .. } = self;
-        let properties = ColliderProperties { filter, role, sensing, enabled, material, pose, density, given_mass };
-        let properties = properties.weighed_for(&shape)?.checked()?;
+        let Self { pose, density, given_mass, enabled, sensing, material, palette, filter, role, .. } = self;
+        let properties =
+            ColliderProperties { filter, role, sensing, enabled, material, palette, pose, density, given_mass };
+        let properties = properties.fitted_to(&shape)?.checked()?;
         Ok(Collider::new(body, shape, properties.interned(interner), self.user_data))
     }
 }

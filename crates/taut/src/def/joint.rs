@@ -4,7 +4,7 @@ use taut_core::check;
 use taut_core::model::{Joint, Relation, Slides, Turns};
 use taut_core::state::JointState;
 
-use crate::{Axis, BodyId, Drive, Error, JointId, Pose, Quat, Real, Softness, Vec3};
+use crate::{Axis, BodyId, Drive, Error, JointId, Pose, Quat, Real, Softness, Stiffness, Vec3};
 
 const SLIDES: u8 = 0b000_111;
 const TURNS: u8 = 0b111_000;
@@ -96,6 +96,23 @@ impl JointDef {
         let cone = Self::of(&[a, b], Slides::Frame, Turns::Cone, SLIDES, Axis::AboutZ);
         cone.requiring(check::positive("swing", swing, "rad"))
             .drive(Axis::AboutX, Drive::FREE.with_limits(Real::NEG_INFINITY, swing))
+    }
+
+    /// A [cone](Self::cone) whose limit is an ellipse, as a shoulder's is. It swings by up to `swings[0]` radians about the first
+    /// frame's x, and `swings[1]` about its y, so place it with [`rotation`](Self::rotation) or [`frames`](Self::frames).
+    pub fn elliptical_cone(a: BodyId, b: BodyId, swings: [Real; 2]) -> Self {
+        let mut cone = Self::cone(a, b, swings[0]).requiring(check::positive("swing", swings[1], "rad"));
+        cone.joint.ovality = ovality(swings);
+        cone
+    }
+
+    /// Turns the second body towards an attitude relative to the first, as a muscle does, with at most `max_torque` N·m about
+    /// each axis. It holds nothing else, so add it beside the joint that has the limits. It starts by holding the bodies as they
+    /// lie; aim it with [`World::set_target_rotation`](crate::World::set_target_rotation).
+    pub fn orientation_motor(a: BodyId, b: BodyId, stiffness: impl Into<Stiffness>, max_torque: Real) -> Self {
+        let servo = Drive::FREE.with_position(0.0).with_max_force(max_torque).with_servo_stiffness(stiffness);
+        let motor = Self::of(&[a, b], Slides::Frame, Turns::Vector, 0, Axis::AboutZ).collide(true);
+        motor.drive(Axis::AboutX, servo).drive(Axis::AboutY, servo).drive(Axis::AboutZ, servo)
     }
 
     /// Turns about z and slides along it by `pitch` metres for each radian; positive is a right-handed thread.
@@ -291,4 +308,8 @@ impl JointDef {
         joint.update_layout();
         Ok((joint, self.state))
     }
+}
+
+pub(crate) fn ovality([about_x, about_y]: [Real; 2]) -> Real {
+    (about_x / about_y) * (about_x / about_y) - 1.0
 }

@@ -7,4 +7,4 @@ mod joint;
 pub use body::BodyDef;
 pub use collider::ColliderDef;
 pub use joint::JointDef;
-pub(crate) use joint::Placement;
+pub(crate) use joint::{Placement, ovality};

@@ -1,21 +1,23 @@
 //! Colliders to the durable form and back.
 
+use std::sync::Arc;
+
 use taut_core::arena::NONE;
 use taut_core::collision::bvh::Aabb;
-use taut_core::model::{Collider, ColliderProperties, Model, Role, Sensing};
+use taut_core::model::{Collider, ColliderProperties, Model, Palette, Role, Sensing};
 use taut_snapshot as form;
 
 use super::convert::check_unit;
-use super::shapes::ShapeTable;
 use super::{Durable, inconsistent, of_stored};
 use crate::{ColliderDef, Error, Shape, World};
 
-pub(super) fn store(world: &World, slot: u32, shapes: &mut ShapeTable) -> form::Collider {
+/// `shape` is its shape's place in the table.
+pub(super) fn store(world: &World, slot: u32, shape: u32) -> form::Collider {
     let collider = &world.model.colliders[slot];
-    let ColliderProperties { filter, role, sensing, enabled, material, pose, density, given_mass } =
+    let ColliderProperties { filter, role, sensing, enabled, material, palette, pose, density, given_mass } =
         &*collider.properties;
     form::Collider {
-        shape: shapes.place_of(&collider.shape),
+        shape,
         pose: pose.store(),
         density: density.store(),
         material: material.store(),
@@ -27,6 +29,9 @@ pub(super) fn store(world: &World, slot: u32, shapes: &mut ShapeTable) -> form::
         detects_sensors: sensing.sensors,
         detects_fixed: sensing.fixed,
         given_mass: given_mass.store(),
+        palette: palette
+            .as_ref()
+            .map(|palette| form::Palette { materials: palette.materials.store(), indices: palette.indices.clone() }),
         user_data: collider.user_data,
         new: world.cache.broad.record(slot).is_some_and(|record| record.before == Some(Aabb::EMPTY)),
     }
@@ -53,19 +58,24 @@ pub(super) fn load(
         given_mass: Durable::load(&stored.given_mass),
         sensing: Sensing { sensors: stored.detects_sensors, fixed: stored.detects_fixed },
         enabled: !stored.disabled,
+        palette: stored.palette.as_ref().map(|palette| {
+            Arc::new(Palette { materials: Durable::load(&palette.materials), indices: palette.indices.clone() })
+        }),
     };
-    check_collider(&properties).map_err(of_stored("collider", slot))?;
     let shape = shapes.get(stored.shape as usize);
     let shape = shape.ok_or_else(|| inconsistent(format_args!("collider {slot} has no shape")))?;
+    check_collider(&properties, shape).map_err(of_stored("collider", slot))?;
     world.model.colliders.insert(Collider::new(NONE, shape.clone(), properties.interned(interner), stored.user_data));
     Ok(())
 }
 
-fn check_collider(properties: &ColliderProperties) -> Result<(), Error> {
-    properties.checked()?;
+fn check_collider(properties: &ColliderProperties, shape: &Shape) -> Result<(), Error> {
+    properties.clone().fitted_to(shape)?.checked()?;
+    properties.palette.as_deref().cloned().map(Palette::checked).transpose()?;
     check_unit("rotation", properties.pose.rotation.dot(properties.pose.rotation))?;
-    let direction = properties.material.grain.map(|(direction, _)| direction);
-    direction.map_or(Ok(()), |direction| check_unit("friction direction", direction.length_squared()))
+    let materials = properties.palette.iter().flat_map(|palette| &palette.materials).chain([&properties.material]);
+    let mut grains = materials.filter_map(|material| material.grain);
+    grains.try_for_each(|(direction, _)| check_unit("friction direction", direction.length_squared()))
 }
 
 /// Puts each collider in its body's list and in its body's inertial frame.

@@ -19,7 +19,7 @@ impl World {
     pub(super) fn rebuild_cache(&mut self, stored: &form::World) -> Result<(), Error> {
         // The calls that make constraints also wake their bodies, so they work on a state in which none sleeps.
         let state = self.state.clone();
-        self.state.bodies.iter_mut().for_each(|body| body.sleeping_island = NONE);
+        self.state.bodies.untracked().iter_mut().for_each(|body| body.sleeping_island = NONE);
         let awake: Vec<_> = self
             .model
             .bodies

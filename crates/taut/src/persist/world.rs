@@ -10,9 +10,13 @@ use super::shapes::{self, ShapeTable};
 use super::{Durable, bodies, colliders, contacts, inconsistent, joints};
 use crate::{Error, Settings, World};
 
-pub(super) fn store(world: &World) -> form::World {
+pub(super) fn store(world: &World, table: &mut ShapeTable) -> form::World {
+    store_some(world, table, |_| true)
+}
+
+/// With only the colliders that are `wanted`. Their shapes come after those that are in the table already.
+pub(super) fn store_some(world: &World, table: &mut ShapeTable, wanted: impl Fn(u32) -> bool) -> form::World {
     let World { model, state, cache, .. } = world;
-    let mut table = ShapeTable::default();
     let islands = &state.sleeping_islands;
     let pairs = cache.pairs.slots().map(|slot| &cache.pairs[slot]);
     form::World {
@@ -20,8 +24,14 @@ pub(super) fn store(world: &World) -> form::World {
         body_slots: slots_of(&model.bodies),
         bodies: model.bodies.slots().map(|slot| bodies::store(world, slot)).collect(),
         collider_slots: slots_of(&model.colliders),
-        colliders: model.colliders.slots().map(|slot| colliders::store(world, slot, &mut table)).collect(),
-        shapes: table.shapes,
+        colliders: model
+            .colliders
+            .slots()
+            .filter(|&slot| wanted(slot))
+            .map(|slot| colliders::store(world, slot, table.place_of(&model.colliders[slot].shape)))
+            .collect(),
+        shapes: std::mem::take(&mut table.shapes),
+        level: None,
         joint_slots: slots_of(&model.joints),
         joints: model.joints.slots().map(|slot| joints::store(world, slot)).collect(),
         sleeping_islands: islands.slots().map(|slot| islands[slot].clone()).collect(),
@@ -63,7 +73,7 @@ pub(super) fn load(stored: &form::World) -> Result<World, Error> {
     world.events = stored.events.iter().map(contacts::load_event).collect::<Result<_, _>>()?;
     world.pending = stored.pending_events.iter().map(contacts::load_event).collect::<Result<_, _>>()?;
     world.broken_joints = Durable::load(&stored.broken_joints);
-    world.model.exceptions = stored.exceptions.iter().flat_map(|&[a, b]| [[a, b], [b, a]]).collect();
+    stored.exceptions.iter().for_each(|&bodies| world.model.set_exception(bodies, true));
 
     world.audit_durable().map_err(inconsistent)?;
     for slot in world.model.bodies.slots().collect::<Vec<_>>() {
@@ -84,11 +94,12 @@ pub(super) fn mark_sleepers(state: &mut State) {
 }
 
 pub(super) fn slots_of<T>(arena: &Arena<T>) -> form::Slots {
-    form::Slots { generations: arena.generations.clone(), free: arena.free.clone() }
+    form::Slots { generations: arena.generations.to_vec(), free: arena.free.clone() }
 }
 
 pub(super) fn set_slots<T>(arena: &mut Arena<T>, slots: &form::Slots) {
-    arena.generations.clone_from(&slots.generations);
+    arena.generations = Default::default();
+    arena.generations.untracked().extend_from_slice(&slots.generations);
     arena.free.clone_from(&slots.free);
 }
 

@@ -162,6 +162,7 @@ impl Export<'_> {
                     "a sensor of sensors or of fixed colliders",
                     own.id(),
                 );
+                self.lose(own.piece_materials().is_some(), "a material for each piece", own.id());
                 self.lose(has_holes(own.shape()), "holes in a height field", own.id());
             }
             let mut described = body(world, view);
@@ -207,6 +208,7 @@ impl Export<'_> {
         let is_swing = |which| which == Axis::AboutX && matches!(kind, JointKind::Cone { .. });
         let hidden = |which| !axes.contains(&which) && !is_swing(which) && view.drive(which) != Drive::FREE;
         self.lose(Axis::ALL.into_iter().any(hidden), "a drive on an axis that its kind of joint lacks", view.id());
+        self.lose(state.ovality != 0.0, "an elliptical cone", view.id());
         self.lose(!state.enabled, "a disabled joint", view.id());
         self.scene.joints.push(joint);
         SceneJoint::Live(view.id(), kind.dofs())

@@ -19,7 +19,7 @@ impl Simulation {
             list.iter().map(|&(body, wrench)| (body, [wrench.force, wrench.torque].map(store_vector))).collect()
         };
         let stored = form::Simulation {
-            world: self.world.snapshot().to_bytes().into(),
+            world: self.world.to_bytes().into(),
             counts: self.scene_counts(),
             added_bodies: self.added_bodies.iter().map(store_body).collect(),
             added_welds: self.added_welds.iter().map(store_weld).collect(),

@@ -46,8 +46,7 @@ impl World {
             collider = self.model.colliders[collider].next;
         }
         while let Some(&[_, other]) = self.model.exceptions.range([slot, 0]..=[slot, NONE]).next() {
-            self.model.exceptions.remove(&[slot, other]);
-            self.model.exceptions.remove(&[other, slot]);
+            self.model.set_exception([slot, other], false);
         }
         self.state.bodies[slot as usize] = BodyState::default();
         self.model.bodies.remove(slot);

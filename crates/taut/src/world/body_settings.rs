@@ -142,13 +142,7 @@ impl World {
         if first == second {
             return Err(Error::invalid("an exception's body", format_args!("{a} twice"), "give different bodies"));
         }
-        for pair in [[first, second], [second, first]] {
-            if is_excepted {
-                self.model.exceptions.insert(pair);
-            } else {
-                self.model.exceptions.remove(&pair);
-            }
-        }
+        self.model.set_exception([first, second], is_excepted);
         self.update_muting([first, second]);
         Ok(())
     }

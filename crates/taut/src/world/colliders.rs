@@ -1,11 +1,11 @@
 //! Adds, edits and removes colliders.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use taut_core::arena::NONE;
 use taut_core::check;
 use taut_core::collision::shape::outline::is_same_shape;
-use taut_core::model::{Collider, ColliderProperties};
+use taut_core::model::{Collider, ColliderProperties, Palette};
 use taut_core::motion::first_box;
 
 use super::World;
@@ -74,7 +74,7 @@ impl World {
         let body = self.collider(collider)?.body();
         let place = self.rigid(body.slot).pose();
         let resized = &mut self.model.colliders[collider.slot];
-        let properties = ColliderProperties { pose, ..*resized.properties }.weighed_for(&shape)?;
+        let properties = ColliderProperties { pose, ..(*resized.properties).clone() }.fitted_to(&shape)?;
         resized.properties = properties.interned(&mut self.work.collider_properties);
         resized.extent = shape.extent();
         resized.shape = shape;
@@ -135,7 +135,32 @@ impl World {
     pub fn set_material(&mut self, collider: ColliderId, material: Material) -> Result<(), Error> {
         let slot = collider.find(&self.model.colliders)?;
         let material = material.checked().map_err(|error| error.of(collider))?;
-        let properties = ColliderProperties { material, ..*self.model.colliders[slot].properties };
+        self.resurface(slot, ColliderProperties { material, ..(*self.model.colliders[slot].properties).clone() });
+        Ok(())
+    }
+
+    /// Gives each piece of a collider's shape [a surface of its own](ColliderDef::piece_materials). With no indices, they all
+    /// have the collider's again.
+    pub fn set_piece_materials(
+        &mut self,
+        collider: ColliderId,
+        materials: impl Into<Vec<Material>>,
+        indices: impl Into<Vec<u8>>,
+    ) -> Result<(), Error> {
+        let slot = collider.find(&self.model.colliders)?;
+        let palette = Palette { materials: materials.into(), indices: indices.into() }
+            .checked()
+            .map_err(|error| error.of(collider))?;
+        let Collider { shape, properties, .. } = &self.model.colliders[slot];
+        let palette = (!palette.indices.is_empty()).then(|| Arc::new(palette));
+        let properties = ColliderProperties { palette, ..(**properties).clone() }
+            .fitted_to(shape)
+            .map_err(|error| error.of(collider))?;
+        self.resurface(slot, properties);
+        Ok(())
+    }
+
+    fn resurface(&mut self, slot: u32, properties: ColliderProperties) {
         self.model.colliders[slot].properties = properties.interned(&mut self.work.collider_properties);
         self.for_pairs_of(self.model.colliders[slot].body, |world, pair| {
             let pair = &mut world.cache.pairs[pair];
@@ -145,7 +170,6 @@ impl World {
                 world.wake_sleepers(bodies);
             }
         });
-        Ok(())
     }
 
     fn edit_collider(
@@ -155,10 +179,10 @@ impl World {
     ) -> Result<(), Error> {
         let slot = id.find(&self.model.colliders)?;
         let mut edited = self.model.colliders[slot].clone();
-        let mut properties = *edited.properties;
+        let mut properties = (*edited.properties).clone();
         edit(&mut edited, &mut properties);
-        let properties = properties.weighed_for(&edited.shape).map_err(|error| error.of(id))?;
-        properties.checked().map_err(|error| error.of(id))?;
+        let properties = properties.fitted_to(&edited.shape).map_err(|error| error.of(id))?;
+        properties.clone().checked().map_err(|error| error.of(id))?;
         edited.properties = properties.interned(&mut self.work.collider_properties);
         let old = &self.model.colliders[slot];
         if edited.properties == old.properties && is_same_shape(&edited.shape, &old.shape) {

@@ -1,10 +1,11 @@
 //! Changes what a [`JointDef`](crate::JointDef) set.
 
 use taut_core::check;
-use taut_core::model::{Joint, Relation, Slides};
+use taut_core::model::{Joint, Relation, Slides, Turns};
 
 use super::World;
-use crate::{Axis, Drive, Error, JointId, Real, Softness};
+use crate::def::ovality;
+use crate::{Axis, Drive, Error, JointId, Quat, Real, Softness};
 
 impl World {
     /// Changes some of what acts on a free axis, and keeps the rest.
@@ -81,6 +82,37 @@ impl World {
         })
     }
 
+    /// Sets how far a [cone](crate::JointDef::elliptical_cone) swings about its x and about its y, in rad.
+    pub fn set_swing_limits(&mut self, id: JointId, swings: [Real; 2]) -> Result<(), Error> {
+        self.edit_joint(id, |joint| {
+            swings.into_iter().try_for_each(|swing| check::positive("swing", swing, "rad"))?;
+            if joint.layout.turns != Turns::Cone || joint.check_free(Axis::AboutX).is_err() {
+                return Err(Error::invalid("the kind", "not a cone that swings", "name one that is"));
+            }
+            Ok(std::mem::replace(&mut joint.ovality, ovality(swings)) != ovality(swings))
+        })?;
+        self.edit_drive(id, Axis::AboutX, |drive| drive.with_limits(Real::NEG_INFINITY, swings[0]))
+    }
+
+    /// Aims an [orientation motor](crate::JointDef::orientation_motor) at an attitude of its second body's frame within its
+    /// first's, which is a bone's local rotation. It turns the joint's frame on the first body, so it also aims a weld, a grab, or
+    /// a ball joint whose turns have servos.
+    pub fn set_target_rotation(&mut self, id: JointId, rotation: impl Into<Quat>) -> Result<(), Error> {
+        let slot = id.find(&self.model.joints)?;
+        let target = check::rotation("target rotation", rotation.into()).map_err(|error| error.of(id))?;
+        let joint = &self.model.joints[slot];
+        if joint.relation.is_some() {
+            return Err(Error::invalid("the kind", "one without frames", "name a joint between two bodies").of(id));
+        }
+        let [a, b] = [0, 1].map(|side| self.model.bodies[joint.bodies[side]].properties.frame.rotation);
+        let attitude = (a * target * b.inverse() * joint.attitudes[1]).normalized();
+        if attitude != joint.attitudes[0] {
+            self.model.joints[slot].attitudes[0] = attitude;
+            self.wake_joint(slot);
+        }
+        Ok(())
+    }
+
     /// Sets the ratio and the offset of a [coupling](crate::JointDef::coupling), or those of a differential's first leader.
     pub fn set_coupling(&mut self, id: JointId, ratio: Real, offset: Real) -> Result<(), Error> {
         self.edit_joint(id, |joint| {
@@ -93,6 +125,17 @@ impl World {
             let old_ratio = std::mem::replace(own_ratio, ratio);
             let old_offset = std::mem::replace(own_offset, offset);
             Ok(old_ratio != ratio || old_offset != offset)
+        })
+    }
+
+    /// Sets a coupling's [play](crate::JointDef::play), in m or rad.
+    pub fn set_play(&mut self, id: JointId, play: Real) -> Result<(), Error> {
+        self.edit_joint(id, |joint| {
+            check::not_negative("play", play, "")?;
+            let Some(Relation::Coupling { play: own, .. }) = joint.relation.as_deref_mut() else {
+                return Err(Error::invalid("play", play, "give it to a coupling; other joints take limits"));
+            };
+            Ok(std::mem::replace(own, play) != play)
         })
     }
 

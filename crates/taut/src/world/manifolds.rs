@@ -189,7 +189,7 @@ impl World {
     pub(super) fn set_extras(&mut self, slot: u32, extras: &Extras) {
         let cache = &mut self.cache;
         if cache.manifolds[slot].rich || !cache.extras.is_empty() {
-            cache.extras.resize(cache.manifolds.items.len(), Extras::default());
+            cache.extras.grow_to(cache.manifolds.items.len(), Extras::default());
             cache.extras[slot as usize] = *extras;
         }
     }

@@ -3,6 +3,7 @@
 mod audit;
 mod bodies;
 mod body_settings;
+mod buoyancy;
 mod ccd;
 mod colliders;
 mod contacts;
@@ -23,12 +24,16 @@ mod trend;
 mod views;
 mod work;
 
+use std::sync::Arc;
+
+pub use buoyancy::Fluid;
 pub use contacts::ContactEdit;
 use taut_core::arena::NONE;
 use taut_core::cache::Cache;
 use taut_core::dynamics::{Bodies, RigidBody};
 use taut_core::model::Model;
 use taut_core::state::State;
+use taut_core::threads::{Executor, ThreadPool};
 pub use views::{BodyRef, ColliderRef, JointRef, JointType};
 pub(crate) use work::Work;
 
@@ -87,7 +92,7 @@ impl World {
     }
 
     pub(crate) fn of(model: Model, state: State, cache: Cache) -> Self {
-        let work = Work::new(model.settings.threads);
+        let work = Work::new(ThreadPool::new(model.settings.threads));
         Self {
             model,
             state,
@@ -130,8 +135,8 @@ impl World {
         settings.check()?;
         let id_tag = self.model.settings.id_tag;
         let old = std::mem::replace(&mut self.model.settings, Settings { id_tag, ..settings });
-        if old.threads != self.model.settings.threads {
-            self.work = Work::new(self.model.settings.threads);
+        if old.threads != self.model.settings.threads && !self.work.pool.is_lent() {
+            self.work = Work::new(ThreadPool::new(self.model.settings.threads));
         }
         if !old.has_same_physics(&self.model.settings) || !self.model.settings.sleep {
             self.wake_all();
@@ -143,6 +148,12 @@ impl World {
         let summed_up = |settings: &Settings| (settings.solver, settings.tolerance, settings.work_budget);
         self.cache.graph.changed |= summed_up(&old) != summed_up(&self.model.settings);
         Ok(())
+    }
+
+    /// Has this world and its clones work on threads that you lend, in place of those that the settings ask for, or with `None`
+    /// go back to taut's own. It never changes a result.
+    pub fn set_executor(&mut self, executor: Option<Arc<dyn Executor>>) {
+        self.work = Work::new(executor.map_or_else(|| ThreadPool::new(self.model.settings.threads), ThreadPool::lent));
     }
 
     /// Changes gravity, in m/s², and wakes every body.
@@ -176,14 +187,9 @@ impl World {
         })
     }
 
-    /// A hash (FNV-1a) of every bit of every body's pose and velocity, for checking that two runs agree.
+    /// A hash of every bit of every body's pose and velocity, and of which are disabled, for checking that two runs agree.
+    /// After the first call, it reads only the bodies that have changed.
     pub fn state_hash(&self) -> u64 {
-        let numbers = self.model.bodies.slots().map(|slot| &self.state.bodies[slot as usize]).flat_map(|body| {
-            let vectors = [body.position, body.linear.to_f64(), body.angular.to_f64()];
-            vectors.into_iter().flat_map(Vec3::to_array).chain(body.rotation.to_f64().to_array())
-        });
-        // Adding zero makes the two zeros one.
-        let bytes = numbers.flat_map(|number| (number + 0.0).to_le_bytes());
-        bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
+        self.state.hash().wrapping_add(self.model.bodies.len() as u64)
     }
 }

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use taut_core::cache::IslandRecord;
 use taut_core::math::Num;
+use taut_core::rewind::Rewind;
 use taut_core::solve::Timing;
 
 use super::{ContactEdit, World};
@@ -46,6 +47,9 @@ impl World {
         self.adopt_passing_contacts();
         self.break_joints();
         self.isolate_diverged();
+        self.model.age();
+        self.state.age();
+        self.cache.age();
         self.events.clear();
         std::mem::swap(&mut self.events, &mut self.pending);
         self.report.times.finish = watch.lap();

@@ -26,8 +26,7 @@ pub(crate) struct Work {
 }
 
 impl Work {
-    pub fn new(threads: usize) -> Self {
-        let pool = ThreadPool::new(threads);
+    pub fn new(pool: ThreadPool) -> Self {
         Self {
             contacts: (0..pool.threads()).map(|_| ContactScratch::default()).collect(),
             motion: (0..pool.threads()).map(|_| MotionScratch::default()).collect(),
@@ -46,6 +45,6 @@ impl Work {
 
 impl Clone for Work {
     fn clone(&self) -> Self {
-        Self::new(self.pool.threads())
+        Self::new(self.pool.clone())
     }
 }

@@ -1,6 +1,12 @@
 //! The same bits on any CPU, thread count and vector level.
 
-use taut::{Axis, BodyDef, BodyId, ColliderDef, Drive, JointDef, Material, Real, Settings, Shape, Vec3, World};
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use taut::{
+    Axis, BodyDef, BodyId, ColliderDef, Drive, Executor, JointDef, Material, Real, Settings, Shape, Vec3, World,
+};
 
 use super::robots::Robot;
 use crate::support::*;
@@ -64,7 +70,40 @@ fn results_are_the_same_bits_on_any_threads_and_vector_level() {
     for (threads, baseline) in [(1, false), (2, false), (5, false), (2, true)] {
         let mut world = busy_world(Settings::default().with_threads(threads).with_baseline_vectors(baseline));
         run(&mut world, 1.0);
-        assert_eq!(world.state_hash(), PINNED, "{threads} threads, baseline {baseline}: {:#x}", world.state_hash());
+        assert_eq!(pinned_hash(&world), PINNED, "{threads} threads, baseline {baseline}: {:#x}", pinned_hash(&world));
+    }
+}
+
+/// Runs each job on this many new threads, whatever it is asked for.
+struct Host {
+    calls: usize,
+    stages: AtomicUsize,
+}
+
+impl Executor for Host {
+    fn threads(&self) -> usize {
+        3
+    }
+
+    fn run(&self, _: usize, job: &(dyn Fn() + Sync)) {
+        self.stages.fetch_add(1, Relaxed);
+        std::thread::scope(|scope| (0..self.calls).for_each(|_| _ = scope.spawn(job)));
+    }
+}
+
+#[test]
+fn lent_threads_give_the_same_bits_however_many_turn_up() {
+    let mut own = busy_world(Settings::default().with_threads(1));
+    let start = own.clone();
+    run(&mut own, 0.1);
+    for calls in [0, 2, 4] {
+        let host = Arc::new(Host { calls, stages: AtomicUsize::new(0) });
+        let mut world = start.clone();
+        world.set_executor(Some(host.clone()));
+        let mut world = world.clone();
+        run(&mut world, 0.1);
+        assert_eq!(world.state_hash(), own.state_hash());
+        assert!(host.stages.load(Relaxed) > 0);
     }
 }
 

@@ -123,7 +123,7 @@ fn joints_tell_their_kind() -> Result<(), Error> {
         (JointDef::universal(a, b), JointType::Universal),
         (JointDef::ball(a, b), JointType::Ball),
         (JointDef::point_on_line(a, b), JointType::PointOnLine),
-        (JointDef::cone(a, b, 1.0), JointType::Cone),
+        (JointDef::cone(a, b, 1.0), JointType::Cone { swings: [1.0; 2] }),
         (JointDef::rope(a, b, 3.0), JointType::Distance),
         (JointDef::grab(a, 1.0), JointType::Free),
         (JointDef::general(a, b), JointType::General),
@@ -135,7 +135,7 @@ fn joints_tell_their_kind() -> Result<(), Error> {
 }
 
 #[test]
-fn a_gear_follows_a_new_ratio() -> Result<(), Error> {
+fn a_gear_follows_a_new_ratio_and_runs_on_through_its_play() -> Result<(), Error> {
     let mut world = world(awake());
     let [leader, follower] = [0.0, 3.0].map(|x| {
         let wheel = cube(&mut world, [x, 0.0, 0.0]);
@@ -147,6 +147,11 @@ fn a_gear_follows_a_new_ratio() -> Result<(), Error> {
     run(&mut world, 1.0);
     assert_near(world.joint(follower.0)?.velocity(follower.1), -2.0, 1e-2);
     assert_eq!(world.joint(gear)?.kind(), JointType::Coupling { leader, follower, ratio: -2.0, offset: 0.0 });
+    world.set_play(gear, 0.25)?;
+    world.edit_drive(leader.0, leader.1, |drive| drive.with_velocity(0.0))?;
+    run(&mut world, 1.0);
+    let stray = world.joint(follower.0)?.position(follower.1) + 2.0 * world.joint(leader.0)?.position(leader.1);
+    assert_near(stray, -world.joint(gear)?.play() as f64, 1e-2);
     Ok(())
 }
 

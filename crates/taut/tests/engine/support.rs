@@ -79,6 +79,20 @@ pub fn durable_form(world: &World) -> taut_snapshot::World {
     taut_snapshot::World::from_bytes(&world.snapshot().to_bytes(), PRECISION).unwrap().0
 }
 
+/// FNV-1a over every body's pose and velocity. Pinned values and the samples' records are of this, so they outlast any change
+/// to `state_hash`.
+pub fn pinned_hash(world: &World) -> u64 {
+    let numbers = durable_form(world).bodies.into_iter().flat_map(|body| {
+        [body.pose.position, body.linear_velocity, body.angular_velocity]
+            .into_iter()
+            .flatten()
+            .chain(body.pose.rotation)
+    });
+    // Adding zero makes the two zeros one.
+    let bytes = numbers.flat_map(|number| (number.0 + 0.0).to_le_bytes());
+    bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
+}
+
 /// The world as a later release would load it, on one thread.
 pub fn without_cache(world: &World) -> World {
     let cache = taut_snapshot::Cache { revision: 0, bytes: b"of another release" };

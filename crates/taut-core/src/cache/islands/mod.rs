@@ -15,6 +15,7 @@ use crate::Real;
 use crate::arena::NONE;
 use crate::math::Num;
 use crate::model::Model;
+use crate::rewind::Tracked;
 use crate::threads::ThreadPool;
 
 /// Thicknesses are counted by how often they go into this length, in m.
@@ -184,7 +185,7 @@ impl Islands {
     }
 
     /// Keeps each island's history for whichever island next has its key.
-    pub fn save_histories(&self, histories: &mut [IslandHistory]) {
+    pub fn save_histories(&self, histories: &mut Tracked<IslandHistory>) {
         for (island, record) in self.partition.constrained_islands().iter().zip(&self.records) {
             histories[island.key as usize] = record.history;
         }

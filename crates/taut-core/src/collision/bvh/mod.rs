@@ -11,7 +11,7 @@ mod walk;
 pub use aabb::Aabb;
 use build::Leaf;
 pub use node::{Bits, Boxes, Node};
-pub use tree::Tree;
+pub use tree::{SavedTree, Tree};
 pub use walk::{STACK, Sweep};
 
 use crate::aligned::AlignedVec;
@@ -21,10 +21,21 @@ use crate::{Real, Vec3};
 const MOST_DEPTH: usize = 22;
 
 /// A tree over numbered boxes, of which there are fewer than 2³¹.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Bvh {
     /// The root is first.
     nodes: AlignedVec<Node>,
+}
+
+impl Clone for Bvh {
+    fn clone(&self) -> Self {
+        Self { nodes: self.nodes.clone() }
+    }
+
+    /// It keeps its room.
+    fn clone_from(&mut self, source: &Self) {
+        self.nodes.clone_from(&source.nodes);
+    }
 }
 
 impl Bvh {

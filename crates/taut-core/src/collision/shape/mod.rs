@@ -11,6 +11,7 @@ pub(crate) mod mesh;
 pub mod outline;
 mod pieces;
 mod quickhull;
+mod submerged;
 mod topology;
 
 use std::borrow::Borrow;
@@ -26,6 +27,7 @@ pub use mass::MassProperties;
 pub use measure::{Extent, span, turned_half};
 use mesh::Mesh;
 pub use pieces::{box_about, centre_and_half, unturned_half};
+pub use submerged::Submerged;
 pub use topology::{Features, HalfEdge, NormalCone, Topology};
 
 use crate::{Error, check};

@@ -42,7 +42,7 @@ pub(super) struct JointBatch {
     pub anchors: Anchors,
     pub attitudes: [Quat<Lanes>; 2],
     turns: [Lanes; 3],
-    pitch: Lanes,
+    parameter: Lanes,
     /// At the end of the step.
     pub angle_error: Lanes,
     pub rows: [Row; 6],
@@ -74,7 +74,7 @@ impl JointBatch {
             }
             let (state, cache) = view.joint_records(lane);
             self.turns.iter_mut().zip(state.turns).for_each(|(turns, turn)| turns.0[lane] = turn);
-            self.pitch.0[lane] = joint.pitch;
+            self.parameter.0[lane] = joint.parameter();
             for (index, row) in self.rows[..self.used].iter_mut().enumerate() {
                 let axis = self.axes[index] as usize;
                 row.rest.0[lane] = joint.rest(axis);
@@ -176,7 +176,7 @@ impl JointBatch {
         let a = JointFrame { arm: arms[0], attitude: displacements[0].rotation * self.attitudes[0].load(s) };
         let b = JointFrame { arm: arms[1], attitude: displacements[1].rotation * self.attitudes[1].load(s) };
         let near = [self.turns[0].load(s), self.turns[1].load(s), self.turns[2].load(s)];
-        let all = coordinates(self.layout, a, b, gap, self.pitch.load(s), near);
+        let all = coordinates(self.layout, a, b, gap, self.parameter.load(s), near);
         for turn in (0..3).filter(|turn| self.layout.locked & 8 << turn == 0) {
             self.turns[turn] = all[3 + turn].value.store();
         }

@@ -1,6 +1,7 @@
 //! Values as little-endian bytes, with no padding.
 
 use taut_core::aligned::AlignedVec;
+use taut_core::rewind::Tracked;
 
 use crate::Error;
 use crate::persist::damaged;
@@ -196,3 +197,16 @@ macro_rules! lists {
 }
 
 lists!(Vec, AlignedVec);
+
+impl<T: Dump> Dump for Tracked<T> {
+    const LAYOUT: u64 = AlignedVec::<T>::LAYOUT;
+
+    fn put(&self, out: &mut Vec<u8>) {
+        self.len().put(out);
+        self.iter().for_each(|value| value.put(out));
+    }
+
+    fn take(from: &mut &[u8]) -> Result<Self, Error> {
+        AlignedVec::take(from).map(Self::from)
+    }
+}

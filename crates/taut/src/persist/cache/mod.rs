@@ -41,7 +41,7 @@ pub(super) fn read(world: &mut World, mut bytes: &[u8]) -> Result<(), Error> {
     mark_sleepers(&mut world.state);
 
     // A joint keeps room for drives that it no longer has, which the durable form does not tell.
-    for (joint, cached) in world.model.joints.items.iter_mut().zip(&world.cache.joints) {
+    for (joint, cached) in world.model.joints.items.untracked().iter_mut().zip(world.cache.joints.iter()) {
         if cached.drive_forces.is_some() {
             joint.drives.get_or_insert_default();
         }

@@ -42,7 +42,8 @@ impl World {
     fn audit_active_set(&self) -> Verdict {
         let active = &self.cache.active;
         let mut awake = vec![false; self.model.bodies.items.len()];
-        let mut listed = ActiveSet { indices: vec![NONE; awake.len()], ..Default::default() };
+        let mut listed = ActiveSet::default();
+        listed.indices.grow_to(awake.len(), NONE);
         for (list, kind) in [(&active.dynamic, BodyKind::Dynamic), (&active.kinematic, BodyKind::Kinematic)] {
             for &slot in list {
                 require!("awake body", slot, self.model.bodies.holds(slot), first_visit(&mut awake, slot));
@@ -57,7 +58,7 @@ impl World {
                 listed.add(slot, body.model.is_dynamic());
             }
         }
-        require!("the", "active set", listed.indices == active.indices);
+        require!("the", "active set", *listed.indices == *active.indices);
         require!("the", "active set", self.cache.motions.iter().map(|motion| &motion.awake).eq(&awake));
         for slot in self.model.bodies.slots().filter(|&slot| !awake[slot as usize]) {
             let body = self.rigid(slot);
@@ -216,7 +217,7 @@ impl World {
                 linked += 1;
             }
         }
-        require!("the", "graph", linked == self.cache.graph.constraints.len(), colours == self.cache.graph.colours);
+        require!("the", "graph", linked == self.cache.graph.constraints.len(), *colours == *self.cache.graph.colours);
         Ok(())
     }
 }

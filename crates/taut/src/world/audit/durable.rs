@@ -34,7 +34,7 @@ impl World {
             require!("body", slot, body.position.is_finite(), (body.rotation.dot(body.rotation) - 1.0).abs() < 1e-3);
             require!("body", slot, model.bodies[slot].properties.locks.0 < 64, slot > 0 || !body.disabled);
         }
-        for &[a, b] in &model.exceptions {
+        for &[a, b] in model.exceptions.iter() {
             require!("the exception of body", a, a != b, model.bodies.holds(a), model.exceptions.contains(&[b, a]));
         }
         Ok(())

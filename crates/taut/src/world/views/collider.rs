@@ -35,6 +35,16 @@ impl<'a> ColliderRef<'a> {
         self.record().properties.material
     }
 
+    /// The surface of a [piece](crate::Hit::piece) of its shape, which is the collider's unless the pieces have their own.
+    pub fn material_of(&self, piece: u32) -> Material {
+        *self.record().properties.material_of(piece)
+    }
+
+    /// The materials and the indices of its [pieces](crate::ColliderDef::piece_materials), if it was given any.
+    pub fn piece_materials(&self) -> Option<(&'a [Material], &'a [u8])> {
+        self.record().properties.palette.as_deref().map(|palette| (&palette.materials[..], &palette.indices[..]))
+    }
+
     /// What it touches.
     pub fn filter(&self) -> Filter {
         self.record().properties.filter

@@ -3,7 +3,7 @@
 use taut_core::model::{Joint, Relation, Slides, Turns};
 
 use super::JointRef;
-use crate::{Axis, BodyId, Drive, JointId, Pose, Real, Softness, Vec3};
+use crate::{Axis, BodyId, Drive, JointId, Pose, Quat, Real, Softness, Vec3};
 
 /// A joint's kind, named after the function of [`JointDef`](crate::JointDef) that makes it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,13 +18,16 @@ pub enum JointType {
     Universal,
     Ball,
     PointOnLine,
-    Cone,
+    /// Round or elliptical, with these swings about x and y.
+    Cone {
+        swings: [Real; 2],
+    },
     Screw {
         pitch: Real,
     },
     /// Also a rod or a rope, which differ in the limits of z.
     Distance,
-    /// It locks nothing, and acts only through its drives, as a grab does.
+    /// It locks nothing, and acts only through its drives, as a grab or an orientation motor does.
     Free,
     /// Any other choice of locked axes.
     General,
@@ -58,7 +61,7 @@ impl<'a> JointRef<'a> {
         let free = !joint.fixed_axes & 0b111_111;
         let leaves = |axes: &[Axis]| free == axes.iter().fold(0, |bits, axis| bits | axis.bit());
         match (joint.relation.as_deref(), joint.layout.slides, joint.layout.turns) {
-            (Some(&Relation::Coupling { axes: [leader, follower], ratio, offset, second }), ..) => match second {
+            (Some(&Relation::Coupling { axes: [leader, follower], ratio, offset, second, .. }), ..) => match second {
                 None => JointType::Coupling { leader, follower, ratio, offset },
                 Some(second) => JointType::Differential { leaders: [(leader, ratio), second], follower, offset },
             },
@@ -66,7 +69,10 @@ impl<'a> JointRef<'a> {
             (Some(&Relation::Volume { rest }), ..) => JointType::Volume { volume: rest },
             (_, Slides::Distance, _) => JointType::Distance,
             (_, Slides::Screw, _) => JointType::Screw { pitch: joint.pitch },
-            (_, _, Turns::Cone) => JointType::Cone,
+            (_, _, Turns::Cone) => {
+                let about_x = joint.drive(Axis::AboutX as usize).upper;
+                JointType::Cone { swings: [about_x, about_x / (joint.ovality + 1.0).sqrt()] }
+            }
             _ if leaves(&[]) => JointType::Weld,
             _ if leaves(&[Axis::AboutZ]) => JointType::Hinge,
             _ if leaves(&[Axis::Z]) => JointType::Slider,
@@ -140,6 +146,13 @@ impl<'a> JointRef<'a> {
         })
     }
 
+    /// The attitude of the second body's frame within the first's at which the joint's two frames are in line. That is its
+    /// [target](crate::World::set_target_rotation).
+    pub fn target_rotation(&self) -> Quat {
+        let [a, b] = self.local_frames();
+        (a.rotation * b.rotation.inverse()).to_real()
+    }
+
     /// Whether it holds an axis at zero. Equal limits do not count.
     pub fn is_locked(&self, axis: Axis) -> bool {
         self.record().fixed_axes & axis.bit() != 0
@@ -158,6 +171,11 @@ impl<'a> JointRef<'a> {
     /// The softness of its locks and limits, if it was given one.
     pub fn softness(&self) -> Option<Softness> {
         self.record().softness
+    }
+
+    /// A coupling's [play](crate::JointDef::play). Zero for any other joint.
+    pub fn play(&self) -> Real {
+        self.record().relation.as_deref().map_or(0.0, Relation::play)
     }
 
     /// Whether its two bodies touch each other.

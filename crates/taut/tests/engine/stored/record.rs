@@ -5,6 +5,7 @@ use std::fmt::Debug;
 use taut::{Axis, BodyDef, BodyId, ColliderDef, Contact, Event, Hit, JointDef, World};
 
 use super::scenes::Game;
+use crate::support::pinned_hash;
 
 /// The steps between a sample and the `later` lines of its record.
 const LATER: usize = 30;
@@ -66,7 +67,7 @@ fn event_name(event: &Event) -> String {
 impl Record {
     fn settings(&mut self, world: &World) {
         let settings = world.settings();
-        self.say("world", "state hash", [format!("0x{:016x}", world.state_hash())]);
+        self.say("world", "state hash", [format!("0x{:016x}", pinned_hash(world))]);
         self.say("world", "gravity", settings.gravity().to_array());
         self.say("world", "substeps", [settings.substeps()]);
         self.say("world", "iterations", (0..settings.substeps()).map(|substep| settings.iterations(substep)));

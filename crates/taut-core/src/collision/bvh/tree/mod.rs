@@ -11,6 +11,7 @@ use crate::aligned::AlignedVec;
 use crate::collision::filter::LayerMask;
 use crate::lanes::LANES;
 use crate::math::Num;
+use crate::rewind::{Tracked, rewind};
 
 /// The place of an absent item, and the parent of the root.
 const NOWHERE: u32 = u32::MAX;
@@ -52,7 +53,7 @@ pub struct Tree {
     notes: Vec<Note>,
     /// For each node, its items' remembered boxes.
     before: AlignedVec<Boxes>,
-    slots: Vec<Slot>,
+    slots: Tracked<Slot>,
     free: Vec<u32>,
     /// The nodes with touched lanes.
     stale: Vec<u32>,
@@ -67,6 +68,15 @@ pub struct Tree {
     displaced: Vec<u32>,
     changes: Vec<bulk::Change>,
 }
+
+rewind!(Tree => SavedTree {
+    tracked { slots: Tracked<Slot> }
+    copied {
+        bvh: Bvh, notes: Vec<Note>, before: AlignedVec<Boxes>, free: Vec<u32>, stale: Vec<u32>, count: usize, depth: usize,
+        edits: usize, debt: f32
+    }
+    scratch { leaves, displaced, changes }
+});
 
 fn split_place(place: u32) -> (usize, usize) {
     (place as usize / LANES, place as usize % LANES)
@@ -142,7 +152,7 @@ impl Tree {
 
     /// Replaces all the items.
     pub fn fill(&mut self, items: impl Iterator<Item = (u32, Aabb, LayerMask)>) {
-        self.slots.clear();
+        self.slots = Tracked::default();
         self.leaves.clear();
         for (item, bounds, mask) in items {
             self.reset_slot(item, mask);
@@ -201,16 +211,19 @@ impl Tree {
     /// As [`repair`](Self::repair), and also tidies a tree that was mostly made by single edits.
     pub fn settle(&mut self) {
         self.repair();
-        if self.edits > LANES + self.count / 16 {
+        if !self.is_settled() {
             self.rebuild();
         }
     }
 
+    /// Whether [`settle`](Self::settle) has nothing to do.
+    pub fn is_settled(&self) -> bool {
+        self.stale.is_empty() && self.edits <= LANES + self.count / 16
+    }
+
     fn reset_slot(&mut self, item: u32, mask: LayerMask) {
         let slot = Slot { place: NOWHERE, mask, before: Aabb::EMPTY };
-        if self.slots.len() <= item as usize {
-            self.slots.resize(item as usize + 1, slot);
-        }
+        self.slots.grow_to(item as usize + 1, slot);
         self.slots[item as usize] = slot;
     }
 

@@ -50,7 +50,7 @@ pub(super) fn open<S: Simd>(
         let rounding = ends.child.least_pivots[usize::from(is_turn)].load(s);
         row.drift = if is_turn { coordinate.on_b.dot(drifts[1]) } else { coordinate.linear.dot(drifts[0]) }.store();
         if swing == Some(i) {
-            row.drift.add(s, swing_drift(s, joint, ends.bodies(), coordinate.on_b, h));
+            row.drift.add(s, swing_drift(s, joint, ends.bodies(), h));
         }
         let Some(index) = i.checked_sub(joint.locked) else {
             let target = (own.rest.load(s) - coordinate.value) * bias_rate;
@@ -98,10 +98,11 @@ fn drifts<S: Simd>(
 
 /// What circling a cone adds to that: θ'' sin θ = cos θ (ω² − θ'²) − (az · ω) (bz · ω), for the relative spin ω.
 #[inline(always)]
-fn swing_drift<S: Simd>(s: S, joint: &JointBatch, [a, b]: [&Node; 2], axis: Vec3<Wide<S>>, h: Real) -> Wide<S> {
+fn swing_drift<S: Simd>(s: S, joint: &JointBatch, [a, b]: [&Node; 2], h: Real) -> Wide<S> {
     let az = Mat3::from_rotation(a.displacement.rotation.load(s) * joint.attitudes[0].load(s)).z;
     let bz = Mat3::from_rotation(b.displacement.rotation.load(s) * joint.attitudes[1].load(s)).z;
     let spin = b.velocity.angular.load(s) - a.velocity.angular.load(s);
+    let axis = az.cross(bz).normalized();
     let curving = az.dot(bz) * spin.cross(axis).length_squared() - az.dot(spin) * bz.dot(spin);
     let fade = a.fade.load(s) * b.fade.load(s);
     // Near the cone's axis the series fails, but the angle cannot change faster than the bodies turn.
