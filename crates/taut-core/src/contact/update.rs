@@ -51,15 +51,18 @@ pub struct ContactScratch {
     pub(super) covers: [Vec<Cover>; 2],
 }
 
-/// Brings the awake pairs up to date as far as that can be done in place. The rest is left in each thread's scratch.
+/// Brings the awake pairs, or `only` some of them, up to date as far as that can be done in place. The rest is left in each
+/// thread's scratch.
 pub fn update_pairs(
     model: &Model,
     state: &State,
     cache: &mut Cache,
+    only: Option<&[u32]>,
     dt: Real,
     pool: &mut ThreadPool,
     scratch: &mut [ContactScratch],
 ) {
+    cache.note_manifolds_as_written(only);
     let update = PairUpdate {
         bodies: Bodies::new(model, state),
         motions: &cache.motions,
@@ -69,13 +72,14 @@ pub fn update_pairs(
         gravity: model.settings.gravity,
         dt,
     };
+    let awake = only.unwrap_or(&cache.awake_pairs);
     let records = PairRecords {
-        pairs: &mut cache.pairs.items,
-        manifolds: &mut cache.manifolds.items,
-        extras: &mut cache.extras,
+        pairs: cache.pairs.items.slice_mut(awake.iter().copied()),
+        manifolds: cache.manifolds.items.slice_mut([]),
+        extras: cache.extras.slice_mut([]),
         constraints: &mut cache.graph.constraints,
     };
-    records.each_share(&cache.awake_pairs, pool, scratch, |pairs, scratch| update.run(pairs, scratch));
+    records.each_share(awake, only.is_none(), pool, scratch, |pairs, scratch| update.run(pairs, scratch));
 }
 
 struct PairUpdate<'a> {

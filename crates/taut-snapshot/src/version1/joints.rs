@@ -43,6 +43,8 @@ pub(super) fn joint(from: &mut Cursor) -> Result<Joint, Error> {
         relation,
         angles,
         loads,
+        disabled: false,
+        ovality: None,
     })
 }
 

@@ -10,9 +10,13 @@ use super::shapes::{self, ShapeTable};
 use super::{Durable, bodies, colliders, contacts, inconsistent, joints};
 use crate::{Error, Settings, World};
 
-pub(super) fn store(world: &World) -> form::World {
+pub(super) fn store(world: &World, table: &mut ShapeTable) -> form::World {
+    store_some(world, table, |_| true)
+}
+
+/// With only the colliders that are `wanted`. Their shapes come after those that are in the table already.
+pub(super) fn store_some(world: &World, table: &mut ShapeTable, wanted: impl Fn(u32) -> bool) -> form::World {
     let World { model, state, cache, .. } = world;
-    let mut table = ShapeTable::default();
     let islands = &state.sleeping_islands;
     let pairs = cache.pairs.slots().map(|slot| &cache.pairs[slot]);
     form::World {
@@ -20,8 +24,14 @@ pub(super) fn store(world: &World) -> form::World {
         body_slots: slots_of(&model.bodies),
         bodies: model.bodies.slots().map(|slot| bodies::store(world, slot)).collect(),
         collider_slots: slots_of(&model.colliders),
-        colliders: model.colliders.slots().map(|slot| colliders::store(world, slot, &mut table)).collect(),
-        shapes: table.shapes,
+        colliders: model
+            .colliders
+            .slots()
+            .filter(|&slot| wanted(slot))
+            .map(|slot| colliders::store(world, slot, table.place_of(&model.colliders[slot].shape)))
+            .collect(),
+        shapes: std::mem::take(&mut table.shapes),
+        level: None,
         joint_slots: slots_of(&model.joints),
         joints: model.joints.slots().map(|slot| joints::store(world, slot)).collect(),
         sleeping_islands: islands.slots().map(|slot| islands[slot].clone()).collect(),
@@ -30,6 +40,8 @@ pub(super) fn store(world: &World) -> form::World {
         events: world.events.iter().map(contacts::store_event).collect(),
         pending_events: world.pending.iter().map(contacts::store_event).collect(),
         last_step: state.last_step.store(),
+        exceptions: model.exceptions.iter().copied().filter(|[a, b]| a < b).collect(),
+        broken_joints: world.broken_joints.store(),
     }
 }
 
@@ -60,6 +72,8 @@ pub(super) fn load(stored: &form::World) -> Result<World, Error> {
     mark_sleepers(&mut world.state);
     world.events = stored.events.iter().map(contacts::load_event).collect::<Result<_, _>>()?;
     world.pending = stored.pending_events.iter().map(contacts::load_event).collect::<Result<_, _>>()?;
+    world.broken_joints = Durable::load(&stored.broken_joints);
+    stored.exceptions.iter().for_each(|&bodies| world.model.set_exception(bodies, true));
 
     world.audit_durable().map_err(inconsistent)?;
     for slot in world.model.bodies.slots().collect::<Vec<_>>() {
@@ -80,11 +94,12 @@ pub(super) fn mark_sleepers(state: &mut State) {
 }
 
 pub(super) fn slots_of<T>(arena: &Arena<T>) -> form::Slots {
-    form::Slots { generations: arena.generations.clone(), free: arena.free.clone() }
+    form::Slots { generations: arena.generations.to_vec(), free: arena.free.clone() }
 }
 
 pub(super) fn set_slots<T>(arena: &mut Arena<T>, slots: &form::Slots) {
-    arena.generations.clone_from(&slots.generations);
+    arena.generations = Default::default();
+    arena.generations.untracked().extend_from_slice(&slots.generations);
     arena.free.clone_from(&slots.free);
 }
 
@@ -112,6 +127,7 @@ fn store_settings(settings: &Settings) -> form::Settings {
         iterations: settings.iterations.clone(),
         solver: settings.solver.store(),
         sleep: settings.sleep,
+        id_tag: settings.id_tag,
         contact_softness: settings.contact_softness.store(),
         joint_softness: settings.joint_softness.store(),
     }
@@ -127,6 +143,7 @@ fn load_settings(stored: &form::Settings) -> Settings {
         iterations: stored.iterations.clone(),
         solver: Durable::load(&stored.solver),
         sleep: stored.sleep,
+        id_tag: stored.id_tag,
         contact_softness: Durable::load(&stored.contact_softness),
         joint_softness: Durable::load(&stored.joint_softness),
         threads: 0,

@@ -2,11 +2,14 @@
 
 mod audit;
 mod bodies;
+mod body_settings;
+mod buoyancy;
 mod ccd;
 mod colliders;
 mod contacts;
 mod forces;
 mod graph;
+mod joint_settings;
 mod joints;
 mod manifolds;
 mod mass;
@@ -14,22 +17,27 @@ mod motion;
 mod pairs;
 mod sleep;
 mod step;
+mod touches;
 #[cfg(feature = "scene")]
 mod transmission;
 mod trend;
 mod views;
 mod work;
 
+use std::sync::Arc;
+
+pub use buoyancy::Fluid;
 pub use contacts::ContactEdit;
 use taut_core::arena::NONE;
 use taut_core::cache::Cache;
 use taut_core::dynamics::{Bodies, RigidBody};
 use taut_core::model::Model;
 use taut_core::state::State;
-pub use views::{BodyRef, ColliderRef, JointRef};
+use taut_core::threads::{Executor, ThreadPool};
+pub use views::{BodyRef, ColliderRef, JointRef, JointType};
 pub(crate) use work::Work;
 
-use crate::{BodyDef, BodyId, Error, Event, IslandReport, Settings, StepReport, Vec3};
+use crate::{BodyDef, BodyId, BrokenJoint, Error, Event, IslandReport, Settings, StepReport, Vec3};
 
 /// Bodies, their colliders and the joints between them.
 ///
@@ -43,6 +51,7 @@ pub struct World {
     /// The events of edits since the last step, and then of the step in hand.
     pub(crate) pending: Vec<Event>,
     pub(crate) events: Vec<Event>,
+    pub(crate) broken_joints: Vec<BrokenJoint>,
     pub(crate) report: StepReport,
     pub(crate) work: Work,
 }
@@ -74,15 +83,26 @@ impl World {
     }
 
     fn empty(settings: Settings) -> Self {
-        let mut world = Self::of(Model { settings, ..Model::default() }, State::default(), Cache::default());
+        let untagged = settings.clone().with_id_tag(0);
+        let mut world = Self::of(Model { settings: untagged, ..Model::default() }, State::default(), Cache::default());
         let ground = world.add_body(BodyDef::fixed());
         debug_assert_eq!(ground, Ok(BodyId::WORLD));
+        world.model.settings = settings;
         world
     }
 
     pub(crate) fn of(model: Model, state: State, cache: Cache) -> Self {
-        let work = Work::new(model.settings.threads);
-        Self { model, state, cache, pending: Vec::new(), events: Vec::new(), report: StepReport::default(), work }
+        let work = Work::new(ThreadPool::new(model.settings.threads));
+        Self {
+            model,
+            state,
+            cache,
+            pending: Vec::new(),
+            events: Vec::new(),
+            broken_joints: Vec::new(),
+            report: StepReport::default(),
+            work,
+        }
     }
 
     #[inline]
@@ -110,12 +130,13 @@ impl World {
         &self.model.settings
     }
 
-    /// Changes the settings. Any change that could move a resting body wakes them all.
+    /// Changes the settings. Any change that could move a resting body wakes them all. The tag on its ids stays.
     pub fn set_settings(&mut self, settings: Settings) -> Result<(), Error> {
         settings.check()?;
-        let old = std::mem::replace(&mut self.model.settings, settings);
-        if old.threads != self.model.settings.threads {
-            self.work = Work::new(self.model.settings.threads);
+        let id_tag = self.model.settings.id_tag;
+        let old = std::mem::replace(&mut self.model.settings, Settings { id_tag, ..settings });
+        if old.threads != self.model.settings.threads && !self.work.pool.is_lent() {
+            self.work = Work::new(ThreadPool::new(self.model.settings.threads));
         }
         if !old.has_same_physics(&self.model.settings) || !self.model.settings.sleep {
             self.wake_all();
@@ -127,6 +148,12 @@ impl World {
         let summed_up = |settings: &Settings| (settings.solver, settings.tolerance, settings.work_budget);
         self.cache.graph.changed |= summed_up(&old) != summed_up(&self.model.settings);
         Ok(())
+    }
+
+    /// Has this world and its clones work on threads that you lend, in place of those that the settings ask for, or with `None`
+    /// go back to taut's own. It never changes a result.
+    pub fn set_executor(&mut self, executor: Option<Arc<dyn Executor>>) {
+        self.work = Work::new(executor.map_or_else(|| ThreadPool::new(self.model.settings.threads), ThreadPool::lent));
     }
 
     /// Changes gravity, in m/s², and wakes every body.
@@ -144,6 +171,11 @@ impl World {
         &self.events
     }
 
+    /// The joints that broke in the last step, in the order of their events.
+    pub fn broken_joints(&self) -> &[BrokenJoint] {
+        &self.broken_joints
+    }
+
     /// The islands that were awake in the last step.
     pub fn islands(&self) -> impl Iterator<Item = IslandReport> + '_ {
         let partition = self.work.islands.partition();
@@ -155,14 +187,9 @@ impl World {
         })
     }
 
-    /// A hash (FNV-1a) of every bit of every body's pose and velocity, for checking that two runs agree.
+    /// A hash of every bit of every body's pose and velocity, and of which are disabled, for checking that two runs agree.
+    /// After the first call, it reads only the bodies that have changed.
     pub fn state_hash(&self) -> u64 {
-        let numbers = self.model.bodies.slots().map(|slot| &self.state.bodies[slot as usize]).flat_map(|body| {
-            let vectors = [body.position, body.linear.to_f64(), body.angular.to_f64()];
-            vectors.into_iter().flat_map(Vec3::to_array).chain(body.rotation.to_f64().to_array())
-        });
-        // Adding zero makes the two zeros one.
-        let bytes = numbers.flat_map(|number| (number + 0.0).to_le_bytes());
-        bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
+        self.state.hash().wrapping_add(self.model.bodies.len() as u64)
     }
 }

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use taut_core::cache::IslandRecord;
 use taut_core::math::Num;
+use taut_core::rewind::Rewind;
 use taut_core::solve::Timing;
 
 use super::{ContactEdit, World};
@@ -28,8 +29,9 @@ impl World {
         let mut watch = Stopwatch(Instant::now());
         self.predict_edited(dt);
         self.find_pairs()?;
+        self.drop_mended_mass_reports();
         self.report.times.pairs = watch.lap();
-        self.update_contacts(dt);
+        self.update_contacts(None, dt);
         self.offer_contacts(edit);
         self.report.times.contacts = watch.lap();
         let rebuilt = self.work.islands.update(&self.model, &mut self.cache, &mut self.work.pool);
@@ -45,6 +47,9 @@ impl World {
         self.adopt_passing_contacts();
         self.break_joints();
         self.isolate_diverged();
+        self.model.age();
+        self.state.age();
+        self.cache.age();
         self.events.clear();
         std::mem::swap(&mut self.events, &mut self.pending);
         self.report.times.finish = watch.lap();
