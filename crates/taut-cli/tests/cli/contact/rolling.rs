@@ -161,3 +161,22 @@ fn drum_under_a_heavy_load_stops_wobbling() {
     );
     assert_under(run.last("load").linear_velocity.length(), 0.005);
 }
+
+#[test]
+fn a_still_pile_of_thin_things_does_not_shiver_between_two_solvers() {
+    let run = Run::new(
+        6.0,
+        r#"ground = true
+        defaults = { rolling_resistance = 0.1, spinning_resistance = 0.1 }
+        body = [
+          { cylinder = { radius = 0.0845, length = 0.00457 }, mass = 0.174, position = [-0.0788, 0.1377, 0.00228] },
+          { box = [0.108, 0.147, 0.00252], mass = 0.0267, position = [0.2653, 0.0987, 0.00125], rpy = [0, 0, 0.724] },
+          { name = "disc", cylinder = { radius = 0.184, length = 0.0012 }, mass = 0.285, position = [0.114, 0.2467, 0.00343], orientation = [0.006568, 0.43646, -0.899691, 0.004023] },
+          { capsule = { radius = 0.00276, length = 0.627 }, mass = 0.0087, position = [0.0022, 0.4193, 0.0051], orientation = [0.042639, 0.672731, -0.226224, -0.703162] },
+        ]"#,
+    );
+    let settled = run.track("disc").filter(|&(time, _)| time > 5.0);
+    let moving = settled.filter(|(_, state)| state.linear_velocity.length() > 3e-4);
+    // The iterative solver may still be tried now and then.
+    assert!(moving.count() <= 4);
+}

@@ -27,6 +27,11 @@ pub(super) struct Scales {
 }
 
 impl Scales {
+    /// Whether an island is nearly at rest.
+    pub fn is_quiet(self, problem: &Problem) -> bool {
+        self.kinetic <= problem.islands[0].tolerance as f64 * self.in_play
+    }
+
     /// The energy that an island has lately gained from nothing, over what is allowed.
     pub fn gain_ratio(self, problem: &Problem, history: &IslandHistory) -> Real {
         let allowed = problem.islands[0].tolerance as f64 * (self.in_play + self.lost);

@@ -187,7 +187,8 @@ impl IslandControl {
         outcome.signal = error.signal;
         outcome.over_budget = is_controlled && error.ratio > 1.0;
         if !outcome.over_budget {
-            solution.records[0].history.hold = history.hold.saturating_sub(1);
+            // At rest, a good step between two bad ones excuses nothing. The solvers would take turns, and shake it for ever.
+            solution.records[0].history.hold = history.hold.saturating_sub(u8::from(!scales.is_quiet(problem)));
             solution.records[0].history.halvings = 0;
             return;
         }
@@ -251,10 +252,9 @@ impl IslandControl {
         if let Some(slot) = braking_body(problem, joints) {
             error.note(Signal::JointMotion, 2.0, slot);
         }
-        let is_quiet = scales.kinetic <= problem.islands[0].tolerance as f64 * scales.in_play;
         // Loose bodies rattle for a while after they land, and are given that time.
         let is_overdue = joints.count > 0 || (scales.lost < scales.in_play && Budget::may_take(problem, 0, joints));
-        if is_quiet && is_overdue && joints.count < problem.constraints.len() {
+        if scales.is_quiet(problem) && is_overdue && joints.count < problem.constraints.len() {
             error = error.worse(jitter(problem, solution));
         }
         // Creep adds up only in motion that lasts, and contacts that take much of an island's energy soon end that.
