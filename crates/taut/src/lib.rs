@@ -51,6 +51,8 @@ pub mod internal {
     pub use taut_core::lanes::{LANES, Lanes, Level, Mask, Simd, Wide, gather, transpose};
     pub use taut_core::math::{Mat3, Num, Sym3, atan2, sin_cos};
     pub use taut_core::threads::ThreadPool;
+
+    pub use crate::query::seen_from;
 }
 
 #[cfg(doctest)]

@@ -14,12 +14,20 @@ pub struct QueryFilter<'a> {
     hidden_kinds: u8,
     sensors: bool,
     test: Option<&'a (dyn Fn(ColliderId) -> bool + Sync)>,
+    piece_test: Option<&'a (dyn Fn(ColliderId, u32) -> bool + Sync)>,
 }
 
 impl<'a> QueryFilter<'a> {
     /// Every collider that is not a sensor: the default.
-    pub const SOLID: Self =
-        Self { layers: None, touching: None, without: &[], hidden_kinds: 0, sensors: false, test: None };
+    pub const SOLID: Self = Self {
+        layers: None,
+        touching: None,
+        without: &[],
+        hidden_kinds: 0,
+        sensors: false,
+        test: None,
+        piece_test: None,
+    };
 
     /// Sees only colliders that are members of one of these layers, one to a bit.
     pub fn with_layers(self, layers: u32) -> Self {
@@ -49,6 +57,16 @@ impl<'a> QueryFilter<'a> {
     /// Sees only the colliders that pass a test of your own. It is called in no set order, and by a batch on any thread.
     pub fn with_test(self, test: &'a (dyn Fn(ColliderId) -> bool + Sync)) -> Self {
         Self { test: Some(test), ..self }
+    }
+
+    /// Sees only the [pieces](crate::Hit::piece) that pass a test of your own: the triangles that face a ray, say.
+    pub fn with_piece_test(self, test: &'a (dyn Fn(ColliderId, u32) -> bool + Sync)) -> Self {
+        Self { piece_test: Some(test), ..self }
+    }
+
+    #[inline(always)]
+    pub(super) fn sees_piece(&self, world: &World, slot: u32, piece: u32) -> bool {
+        self.piece_test.is_none_or(|test| test(ColliderId::at(&world.model.colliders, slot), piece))
     }
 
     #[inline(always)]

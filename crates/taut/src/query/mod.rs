@@ -12,6 +12,7 @@ use std::cmp::Ordering;
 pub use filter::QueryFilter;
 pub use rays::Ray;
 pub(crate) use shapes::Probe;
+pub use shapes::seen_from;
 
 use crate::{BodyId, ColliderId, Pose, Real, Vec3, World};
 

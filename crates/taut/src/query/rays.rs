@@ -135,7 +135,8 @@ impl World {
         }
         let pose = self.shape_pose(slot);
         let line = Line { origin: pose.untransform(ray.origin), direction: pose.rotation.unrotate(ray.direction) };
-        let (piece, entry) = enter_shape(&self.model.colliders[slot].shape, &line, ray)?;
+        let sees = |piece| filter.sees_piece(self, slot, piece);
+        let (piece, entry) = enter_shape(&self.model.colliders[slot].shape, &line, ray, sees)?;
         if entry.distance as Real > ray.length {
             return None;
         }
@@ -150,12 +151,12 @@ impl World {
 }
 
 #[inline(always)]
-fn enter_shape(shape: &Shape, line: &Line, ray: &Ray) -> Option<(u32, Entry)> {
-    let Some(whole) = shape.convex(Frame::IDENTITY) else { return enter_pieces(shape, line, ray) };
-    enter_convex(&whole.core, whole.radius as f64, line).map(|entry| (0, entry))
+fn enter_shape(shape: &Shape, line: &Line, ray: &Ray, sees: impl Fn(u32) -> bool) -> Option<(u32, Entry)> {
+    let Some(whole) = shape.convex(Frame::IDENTITY) else { return enter_pieces(shape, line, ray, &sees) };
+    enter_convex(&whole.core, whole.radius as f64, line).filter(|_| sees(0)).map(|entry| (0, entry))
 }
 
-fn enter_pieces(shape: &Shape, line: &Line, ray: &Ray) -> Option<(u32, Entry)> {
+fn enter_pieces(shape: &Shape, line: &Line, ray: &Ray, sees: &dyn Fn(u32) -> bool) -> Option<(u32, Entry)> {
     // Starting from the shape's own neighbourhood keeps the rounding of the path from bending a long ray.
     let (centre, half) = shape.own_box();
     let near = (centre.to_f64() - line.origin).dot(line.direction) - 1.01 * half.length() as f64;
@@ -170,7 +171,7 @@ fn enter_pieces(shape: &Shape, line: &Line, ray: &Ray) -> Option<(u32, Entry)> {
         } else {
             enter_convex(&piece.core, 0.0, line)
         };
-        match found.map(|entry| Entry { distance: entry.distance.max(0.0), ..entry }) {
+        match found.filter(|_| sees(index)).map(|entry| Entry { distance: entry.distance.max(0.0), ..entry }) {
             Some(entry) if best.is_none_or(|best| (entry.distance, index) < (best.1.distance, best.0)) => {
                 best = Some((index, entry));
                 (((entry.distance - skipped) / left) as Real).min(share).max(0.0)

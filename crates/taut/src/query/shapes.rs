@@ -3,7 +3,7 @@
 //! Each pair of pieces is measured about an origin at the query, so precision does not depend on where that is.
 
 use super::{Hit, QueryFilter, Ray, nearest_of_each};
-use crate::{Error, Pose, Quat, Real, Shape, Vec3, World};
+use crate::{ColliderId, Error, Pose, Quat, Real, Shape, Vec3, World};
 use taut_core::check;
 use taut_core::collision::bvh::Aabb;
 use taut_core::collision::narrow::{self, Nearest, Scratch};
@@ -79,7 +79,7 @@ impl World {
                     let piece = seen_from(collider.shape.piece(index), pose, point);
                     if let Ok(found) = narrow::nearest(&piece, &ball, FARTHEST, &mut scratch) {
                         let gap = found.gap + ball.radius;
-                        if gap <= within {
+                        if gap <= within && filter.sees_piece(self, slot, index) {
                             limit = self.hit_from(slot, index, gap, point, found).offer_to(&mut best).max(0.0)
                                 + ball.radius;
                         }
@@ -90,6 +90,27 @@ impl World {
             limit
         });
         Ok(best)
+    }
+
+    /// Visits every collider that may overlap the box between two corners, in m, in no set order. It tests only loose
+    /// bounds, so it is quick, and it visits some that are merely near.
+    pub fn colliders_near_box(
+        &self,
+        low: impl Into<Vec3<f64>>,
+        high: impl Into<Vec3<f64>>,
+        filter: QueryFilter,
+        mut visit: impl FnMut(ColliderId),
+    ) -> Result<(), Error> {
+        let low = low.into();
+        let high = high.into();
+        check::finite_vector("low corner of the query", low, "m")?;
+        check::finite_vector("high corner of the query", high, "m")?;
+        self.cache.broad.overlaps(&Aabb::outward(low.min(high), low.max(high)), false, |slot| {
+            if filter.sees(self, slot) {
+                visit(ColliderId::at(&self.model.colliders, slot));
+            }
+        });
+        Ok(())
     }
 
     fn hit_from(&self, slot: u32, piece: u32, distance: Real, origin: Vec3<f64>, found: Nearest) -> Hit {
@@ -124,6 +145,7 @@ impl Probe<'_> {
                 shape.pieces_along(pose.untransform(start), path, padding, &mut |index, _| {
                     if let Some((distance, origin, found)) = self.cast_at(shape.piece(index), pose, ray, &mut scratch)
                         && (parting || found.normal.dot(ray.direction()) < -ALONG)
+                        && self.filter.sees_piece(world, slot, index)
                     {
                         share = ray.share(world.hit_from(slot, index, distance, origin, found).offer_to(&mut best));
                     }
@@ -171,7 +193,7 @@ impl Probe<'_> {
                 shape.pieces_in(&area, &mut |index| {
                     let piece = seen_from(shape.piece(index), pose, position);
                     match narrow::nearest(&piece, &self.piece, within, &mut scratch) {
-                        Ok(found) if found.gap <= within => {
+                        Ok(found) if found.gap <= within && self.filter.sees_piece(world, slot, index) => {
                             visit(world.hit_from(slot, index, found.gap, position, found))
                         }
                         _ => {}
@@ -194,7 +216,7 @@ fn pieces(shape: &Shape, rotation: Quat) -> impl Iterator<Item = Convex<'_>> {
 }
 
 /// A piece of a shape that has this pose, along the world's axes and about `origin`.
-fn seen_from(piece: Convex, pose: Pose<f64>, origin: Vec3<f64>) -> Convex {
+pub fn seen_from(piece: Convex, pose: Pose<f64>, origin: Vec3<f64>) -> Convex {
     let [x, y, z] = piece.frame.axes.columns().map(|axis| pose.rotation.rotate(axis.to_f64()));
     let mut offset = pose.position - origin + pose.rotation.rotate(piece.frame.origin.to_f64());
     match piece.core {

@@ -27,6 +27,23 @@ impl World {
         self.add_forces(body, force, self.arm(body, point.into())?.cross(force))
     }
 
+    /// Pushes a dynamic body during the next step, in N, and turns it, in N·m, as a field does: a body that is asleep feels
+    /// nothing, and one that rests under the load falls asleep. Call it before each step.
+    pub fn apply_steady_load(
+        &mut self,
+        body: BodyId,
+        force: impl Into<Vec3>,
+        torque: impl Into<Vec3>,
+    ) -> Result<(), Error> {
+        let slot = body.find(&self.model.bodies)?;
+        if !self.state.bodies[slot as usize].is_asleep() {
+            let rest_time = self.state.bodies[slot as usize].rest_time;
+            self.add_forces(body, force.into(), torque.into())?;
+            self.state.bodies[slot as usize].rest_time = rest_time;
+        }
+        Ok(())
+    }
+
     /// Changes a dynamic body's momentum at once, in N·s.
     pub fn apply_impulse(&mut self, body: BodyId, impulse: impl Into<Vec3>) -> Result<(), Error> {
         self.add_impulses(body, impulse.into(), Vec3::ZERO)

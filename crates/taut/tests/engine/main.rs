@@ -15,6 +15,7 @@ mod events;
 mod fast;
 mod flight;
 mod game;
+mod hosting;
 mod internal_edges;
 mod joints;
 mod linkages;

@@ -83,6 +83,12 @@ impl World {
         self.model.bodies.slots().skip(1).map(|slot| BodyRef { world: self, slot })
     }
 
+    /// The dynamic bodies that are awake, in a repeatable order. Only these, and those that have just
+    /// [fallen asleep](crate::Event::FellAsleep), were moved by forces in the last step.
+    pub fn awake_bodies(&self) -> impl Iterator<Item = BodyRef<'_>> {
+        self.cache.active.dynamic.iter().map(|&slot| BodyRef { world: self, slot })
+    }
+
     /// Every collider, in the order of their indices.
     pub fn colliders(&self) -> impl Iterator<Item = ColliderRef<'_>> {
         self.model.colliders.slots().map(|slot| ColliderRef { world: self, slot })
