@@ -1,7 +1,7 @@
-//! taut's hair as an addon for Godot 4.4 and later: the nodes `TautHair` and `TautHairCollider`, and the resource
-//! `TautGrowth`. `docs/godot.md` is its manual.
+//! taut as an addon for Godot 4.4 and later: a 3D physics engine, in `physics`, and hair, which is the nodes `TautHair` and
+//! `TautHairCollider` and the resource `TautGrowth`. `docs/godot.md` is its manual.
 //!
-//! Properties have no setters. In each frame a node compares them with what it was built from, so the order in which a
+//! The hair's properties have no setters. In each frame a node compares them with what it was built from, so the order in which a
 //! scene or a script sets them never matters.
 
 mod collider;
@@ -14,6 +14,7 @@ mod material;
 mod meshes;
 mod mount;
 mod outline;
+mod physics;
 mod ribbons;
 mod rig;
 mod simulation;
@@ -28,8 +29,16 @@ mod entry {
     struct Taut;
 
     #[gdextension(entry_symbol = taut_init)]
-    unsafe impl ExtensionLibrary for Taut {}
+    unsafe impl ExtensionLibrary for Taut {
+        fn on_stage_init(stage: InitStage) {
+            crate::physics::start(stage);
+        }
+
+        fn on_stage_deinit(stage: InitStage) {
+            crate::physics::stop(stage);
+        }
+    }
 }
 
 /// A warning for the user, or what was asked for.
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;

@@ -20,6 +20,7 @@ func run() -> int:
 			_checks = 0
 			stage = Node3D.new()
 			add_child(stage)
+			await before_each()
 			await call(_test)
 			check(_checks > 0, "it checked nothing")
 			print("ran ", _test)
@@ -27,11 +28,16 @@ func run() -> int:
 	return _failures
 
 
+func before_each() -> void:
+	pass
+
+
 func check(holds: bool, failure: String) -> void:
 	_checks += 1
 	if not holds:
 		_failures += 1
-		printerr("FAILED %s: %s" % [_test, failure])
+		var callers := get_stack().filter(func(frame: Dictionary) -> bool: return frame.function == _test)
+		printerr("FAILED %s%s: %s" % [_test, ", line %d" % callers[0].line if callers else "", failure])
 
 
 func check_equal(found: Variant, wanted: Variant) -> void:

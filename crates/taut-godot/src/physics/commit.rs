@@ -1,0 +1,223 @@
+//! Brings each world up to date with the edits to its objects.
+
+use godot::prelude::*;
+use taut::{BodyId, ColliderDef, Combine, Filter, Mass, Material, World};
+
+use super::convert::to_taut;
+use super::field::Totals;
+use super::later::report;
+use super::object::{Object, Part, Tag};
+use super::server::Server;
+use super::space::{LINEAR_SLEEP_THRESHOLD, Space, enlist};
+use super::table::slot_of;
+use crate::Result;
+
+/// The least share of its velocity that damping leaves a body after a step.
+const LEAST_KEPT: f32 = 1e-4;
+
+/// What a world was last told of an object. Only what differs is told again, since telling wakes it.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Installed {
+    filter: Filter,
+    material: Material,
+    role: Role,
+    surface: [Vector3; 2],
+    /// None unless it is dynamic.
+    dynamics: Option<Dynamics>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Role {
+    reports: bool,
+    is_editable: bool,
+    /// A separation ray holds up a rigid body, and is no obstacle on a character.
+    has_solid_rays: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Dynamics {
+    mass: Mass,
+    gravity_scale: f32,
+    damping: [f32; 2],
+    locked_axes: u32,
+    can_sleep: bool,
+    sleep_threshold: f32,
+}
+
+impl Server {
+    pub fn commit(&mut self) {
+        for rid in std::mem::take(&mut self.stale_objects) {
+            if self.objects.find(rid).is_some()
+                && let Err(error) = self.commit_object(rid)
+            {
+                report(self.objects.find(rid).map_or(0, |object| object.instance), error);
+            }
+        }
+    }
+
+    fn commit_object(&mut self, rid: Rid) -> Result<()> {
+        let object = self.objects.get_mut(rid)?;
+        object.is_stale = false;
+        let Some(place) = object.place else { return Ok(()) };
+        object.build_parts(&mut self.shapes);
+        object.update_mass();
+        let space = self.spaces.get_mut(place.space)?;
+        let totals = Totals::of(self.objects.get(rid)?, &self.objects, &space.field);
+        let object = self.objects.get_mut(rid)?;
+        object.body.totals = totals;
+
+        let new = object.wanted(space);
+        let old = object.installed.replace(new);
+        let is_loaded = object.is_dynamic() && object.is_loaded(space);
+        enlist(&mut space.loaded, rid, is_loaded);
+        enlist(&mut space.reporters, rid, new.role.reports);
+        space.one_sided.follow(object, &mut space.world);
+        // The mass comes first, or the world would work one out from each new collider.
+        let moved = new
+            .dynamics
+            .map_or(Ok(()), |dynamics| dynamics.install(old.and_then(|old| old.dynamics), &mut space.world, place.id));
+        object.install_colliders(old, new, &mut space.world, place.id)?;
+        moved
+    }
+}
+
+impl Object {
+    /// Whether its gravity differs from place to place, and so is applied as a force.
+    pub fn has_own_gravity(&self, space: &Space) -> bool {
+        !self.body.areas.is_empty() || space.field.is_point
+    }
+
+    fn is_loaded(&self, space: &Space) -> bool {
+        let body = &self.body;
+        self.has_own_gravity(space) || body.constant_force != Vector3::ZERO || body.constant_torque != Vector3::ZERO
+    }
+
+    fn wanted(&self, space: &Space) -> Installed {
+        let body = &self.body;
+        let is_dynamic = self.is_dynamic();
+        let role = Role {
+            reports: body.max_contacts > 0,
+            // Every contact has a dynamic body, so it is enough that those have their bounces summed.
+            is_editable: body.has_moving_surface() || (is_dynamic && body.bounce != 0.0),
+            has_solid_rays: is_dynamic || self.area.is_some(),
+        };
+        let dynamics = is_dynamic.then(|| Dynamics {
+            mass: self.mass_for_taut(),
+            gravity_scale: if body.omits_forces || self.has_own_gravity(space) { 0.0 } else { body.gravity_scale },
+            damping: body.totals.damps.map(|damp| if body.omits_forces { 0.0 } else { decay_rate(damp, space.dt) }),
+            locked_axes: body.all_locked_axes(),
+            can_sleep: body.can_sleep,
+            sleep_threshold: space.parameters[LINEAR_SLEEP_THRESHOLD],
+        });
+        let surface = [body.surface_linear, body.surface_angular];
+        Installed { filter: self.filter(), material: self.material(), role, surface, dynamics }
+    }
+
+    /// A mask counts only for what can respond: a dynamic body, or an area that is watching.
+    fn filter(&self) -> Filter {
+        let (is_seen, is_looking) = match &self.area {
+            Some(area) => (area.is_monitorable, area.is_watching()),
+            None => (true, self.is_dynamic()),
+        };
+        Filter::new(if is_seen { self.layer } else { 0 }, if is_looking { self.mask } else { 0 }).with_either_way()
+    }
+
+    /// A pair has the lower friction, unless one is rough. Then it has that one's, or the higher if both are.
+    pub fn material(&self) -> Material {
+        let is_rough = self.body.friction < 0.0;
+        Material::default()
+            .with_friction(self.body.friction.abs())
+            .with_friction_priority(i32::from(is_rough))
+            .with_friction_combine(if is_rough { Combine::Max } else { Combine::Min })
+            .with_restitution(self.body.bounce.clamp(0.0, 1.0))
+            .with_restitution_combine(Combine::Max)
+    }
+
+    pub fn collider_def(&self, index: usize, part: &Part, is_proxy: bool) -> ColliderDef {
+        let tag = Tag { object: slot_of(self.rid), shape: index as u32, is_proxy };
+        ColliderDef::new(part.built.shape.clone())
+            .at(part.pose.position)
+            .rotation(part.pose.rotation)
+            .material(self.material())
+            .user_data(tag.to_bits())
+    }
+
+    fn install_colliders(
+        &mut self,
+        old: Option<Installed>,
+        new: Installed,
+        world: &mut World,
+        id: BodyId,
+    ) -> Result<()> {
+        if let Some(old) = old {
+            if old.surface != new.surface {
+                let touched: Vec<BodyId> = world.contacts_of(id)?.flat_map(|contact| contact.bodies).collect();
+                touched.into_iter().try_for_each(|body| world.wake(body))?;
+            }
+            for attachment in self.attachments.iter_mut().rev() {
+                let Some(collider) = attachment.collider else { continue };
+                if old.role != new.role {
+                    attachment.collider = None;
+                    world.remove_collider(collider)?;
+                    continue;
+                }
+                if old.filter != new.filter {
+                    world.set_filter(collider, new.filter)?;
+                }
+                if old.material != new.material {
+                    world.set_material(collider, new.material)?;
+                }
+            }
+        }
+        for index in 0..self.attachments.len() {
+            let attachment = &self.attachments[index];
+            let Some(part) = attachment.part.as_ref().filter(|_| attachment.collider.is_none()) else { continue };
+            if part.built.is_ray() && !new.role.has_solid_rays {
+                continue;
+            }
+            let mut def = self.collider_def(index, part, false).filter(new.filter);
+            if self.area.is_some() {
+                def = def.sensor(); //HA sensors
+            }
+            if new.role.reports {
+                def = def.report_contacts();
+            }
+            if new.role.is_editable {
+                def = def.editable_contacts();
+            }
+            self.attachments[index].collider = Some(world.add_collider(id, def)?);
+        }
+        Ok(())
+    }
+}
+
+impl Dynamics {
+    fn install(self, old: Option<Self>, world: &mut World, id: BodyId) -> Result<()> {
+        if old.is_none_or(|old| old.mass != self.mass) {
+            world.set_mass(id, self.mass)?;
+        }
+        if old.is_none_or(|old| old.gravity_scale != self.gravity_scale) {
+            world.set_gravity_scale(id, self.gravity_scale)?;
+        }
+        if old.is_none_or(|old| old.damping != self.damping) {
+            world.set_damping(id, self.damping[0], self.damping[1])?;
+        }
+        //HA locks, can_sleep, threshold
+        Ok(())
+    }
+}
+
+/// Godot keeps 1 − damp dt of a velocity in each step, and taut keeps e^(−rate dt).
+fn decay_rate(damp: f32, dt: f32) -> f32 {
+    -(-(damp * dt).clamp(0.0, 1.0 - LEAST_KEPT)).ln_1p() / dt
+}
+
+impl Space {
+    pub fn commit_gravity(&mut self) -> Result<()> {
+        let gravity = to_taut(self.field.uniform_gravity());
+        if self.world.settings().gravity() != gravity {
+            self.world.set_gravity(gravity)?;
+        }
+        Ok(())
+    }
+}
