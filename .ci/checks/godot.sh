@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The Godot addon, installed from its zip: its tests, the demo's jitter check, the editor and an exported pack.
+# The Godot addon, installed from its zip: its tests, the demos, the editor and an exported pack.
 set -euo pipefail
 
 crates/taut-godot/find-godot.sh >/dev/null
@@ -15,22 +15,29 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 crates/taut-godot/stage-demo.sh "$work"
 
-# Godot carries on after a script's error or a panic, so its log is checked as well as its status.
+# Godot carries on after a script's error or a panic, so its log is checked as well as its status. FAULTS says for what.
 expect() {
     local wanted=$1 status=0
     shift
     timeout 300 "$work/godot" "$@" >"$work/log" 2>&1 || status=$?
-    if [ "$status" != "$wanted" ] || grep -qE 'ERROR|FAILED|leaked' "$work/log"; then
+    if [ "$status" != "$wanted" ] || grep -qE "${FAULTS:-ERROR|FAILED|leaked|WARNING: Taut:}" "$work/log"; then
         cat "$work/log"
         echo "godot $* ended with status $status, where $wanted and no errors were expected" >&2
         exit 1
     fi
-    grep -E 'failure|jitter|skipped' "$work/log" || true
+    grep -E 'failure|jitter|skipped|^Taut, ' "$work/log" || true
 }
 
 expect 0 --fixed-fps 60 --script tests/run.gd
 expect 0 --fixed-fps 60 -- --jitter-check --still
 expect 1 --fixed-fps 60 -- --jitter-check
+
+# The demo's project runs on taut, and these feature tags change its settings.
+expect 0 --fixed-fps 60 --script tests/run.gd -- physics
+GODOT_EDITOR_CUSTOM_FEATURES=jolt expect 0 --fixed-fps 60 --script tests/run.gd -- physics
+GODOT_EDITOR_CUSTOM_FEATURES=threaded expect 0 --fixed-fps 60 --script tests/run.gd -- physics
+FAULTS='SCRIPT ERROR|FAILED|leaked|panic' expect 0 --fixed-fps 60 --script tests/run.gd -- physics/bad_input
+FAULTS='ERROR|leaked|WARNING: Taut:|stretched by [1-9]' expect 0 --fixed-fps 60 physics/main.tscn -- --play
 
 expect 0 --script tests/run.gd -- packed
 cp "$work/demo/tests/export_presets.cfg" "$work/demo"

@@ -11,7 +11,7 @@ godot=$("$crate/find-godot.sh")
 TAUT_GODOT_LIBRARY=${CARGO_TARGET_DIR:-$crate/../../target}/debug/libtaut_godot.so \
     "$crate/package.sh" "$folder/addon.zip" >/dev/null
 mkdir -p "$folder/demo/.godot"
-cp -R "$crate"/demo/{project.godot,main.*,wearers,tests} "$folder/demo"
+cp -R "$crate"/demo/{project.godot,main.*,physics,wearers,tests} "$folder/demo"
 python3 -m zipfile -e "$folder/addon.zip" "$folder/demo"
 # The editor would write this list when it first opened the project.
 echo res://addons/taut/taut.gdextension >"$folder/demo/.godot/extension_list.cfg"

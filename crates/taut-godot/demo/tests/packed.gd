@@ -18,3 +18,7 @@ func test_an_exported_game_finds_its_grooms() -> void:
 	var collider := add(TautHairCollider.new(), {tfxmesh_path = FOLDER + "a.tfxmesh"})
 	check_equal(hair.get_warnings() + collider.get_warnings(), PackedStringArray())
 	check_equal(hair.get_guide_strand_count(), 3)
+
+
+func test_an_exported_game_has_the_physics_engine() -> void:
+	check_equal(PhysicsServer3D.get_class(), "TautPhysicsServer3D")

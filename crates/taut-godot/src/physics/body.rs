@@ -353,7 +353,7 @@ impl Server {
         }
         let space = self.spaces.get_mut(first.space)?;
         let is_apart = a.has_exception_with(b) || space.one_sided.keeps_apart([first.id, second.id]);
-        Ok(super::one_sided::set_apart(&mut space.world, [first.id, second.id], is_apart)?)
+        Ok(space.world.set_collision_exception(first.id, second.id, is_apart)?)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Brings each world up to date with the edits to its objects.
 
 use godot::prelude::*;
-use taut::{BodyId, ColliderDef, Combine, Filter, Mass, Material, World};
+use taut::{Axis, BodyId, ColliderDef, Combine, Filter, Mass, Material, World};
 
 use super::convert::to_taut;
 use super::field::Totals;
@@ -177,7 +177,7 @@ impl Object {
             }
             let mut def = self.collider_def(index, part, false).filter(new.filter);
             if self.area.is_some() {
-                def = def.sensor(); //HA sensors
+                def = def.detect_sensors();
             }
             if new.role.reports {
                 def = def.report_contacts();
@@ -202,7 +202,15 @@ impl Dynamics {
         if old.is_none_or(|old| old.damping != self.damping) {
             world.set_damping(id, self.damping[0], self.damping[1])?;
         }
-        //HA locks, can_sleep, threshold
+        if old.is_none_or(|old| old.locked_axes != self.locked_axes) {
+            for (bit, axis) in Axis::ALL.into_iter().enumerate() {
+                world.set_locked(id, axis, self.locked_axes >> bit & 1 == 1)?;
+            }
+        }
+        if old.is_none_or(|old| (old.can_sleep, old.sleep_threshold) != (self.can_sleep, self.sleep_threshold)) {
+            world.set_can_sleep(id, self.can_sleep)?;
+            world.set_sleep_threshold(id, self.sleep_threshold)?;
+        }
         Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! Godot's values as taut's, and the checks that they pass on the way in.
 
-use std::fmt::Debug;
+use std::fmt::Display;
 
 use godot::prelude::*;
 use taut::{Pose, Quat, Vec3};
@@ -35,7 +35,7 @@ pub fn split(transform: Transform3D) -> Option<(Pose<f64>, Basis)> {
     Some((pose, if crate::space::are_alike(stretch, Basis::IDENTITY) { Basis::IDENTITY } else { stretch }))
 }
 
-pub trait Bounded: Copy + Debug {
+pub trait Bounded: Copy + Display {
     fn is_bounded(self) -> bool;
 }
 
@@ -60,7 +60,7 @@ impl Bounded for Transform3D {
 pub fn finite<T: Bounded>(name: &str, value: T) -> Result<T> {
     match value.is_bounded() {
         true => Ok(value),
-        false => Err(format!("{name} is {value:?}; give finite numbers, within {GREATEST:e} of zero").into()),
+        false => Err(format!("{name} is {value}; give finite numbers, within {GREATEST:e} of zero").into()),
     }
 }
 

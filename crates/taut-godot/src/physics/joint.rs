@@ -183,7 +183,9 @@ pub struct Joint {
 
 impl Joint {
     pub fn new() -> Self {
-        Self { solver_priority: 1, ..Self::default() }
+        // Joint nodes always say whether their bodies collide, and physical bones never do. Bones' shapes meet at the joint,
+        // where a rigid contact would lock it.
+        Self { disables_collisions: true, solver_priority: 1, ..Self::default() }
     }
 }
 

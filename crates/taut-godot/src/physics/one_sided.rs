@@ -41,11 +41,6 @@ fn in_order([a, b]: [BodyId; 2]) -> [BodyId; 2] {
     [a.min(b), a.max(b)]
 }
 
-pub fn set_apart(world: &mut World, [a, b]: [BodyId; 2], is_apart: bool) -> Result<(), taut::Error> {
-    let _ = (world, a, b, is_apart); //HA
-    Ok(())
-}
-
 impl OneSided {
     pub fn keeps_apart(&self, pair: [BodyId; 2]) -> bool {
         self.kept_apart.contains(&in_order(pair))
@@ -94,10 +89,16 @@ impl OneSided {
         for &pair in self.kept_apart.difference(&apart) {
             let owners = pair.map(|id| world.body(id).ok().map(|body| objects.at(body.user_data() as u32)));
             if let [Some(a), Some(b)] = owners {
-                set_apart(world, pair, a.zip(b).is_some_and(|(a, b)| a.has_exception_with(b)))?;
+                world.set_collision_exception(
+                    pair[0],
+                    pair[1],
+                    a.zip(b).is_some_and(|(a, b)| a.has_exception_with(b)),
+                )?;
             }
         }
-        apart.difference(&self.kept_apart).try_for_each(|&pair| set_apart(world, pair, true))?;
+        apart
+            .difference(&self.kept_apart)
+            .try_for_each(|&pair| world.set_collision_exception(pair[0], pair[1], true))?;
         self.kept_apart = apart;
         Ok(())
     }

@@ -198,6 +198,6 @@ impl<'a> Probe<'a> {
 /// A shape's convex pieces, given its pose about the query's position. A plane is endless, and cannot be a query.
 pub fn pieces(shape: &Shape, position: Vec3, rotation: Quat) -> impl Iterator<Item = Convex<'_>> {
     let pose = Pose::new(position, rotation).to_f64();
-    let all = (0..shape.piece_count() as u32).map(move |index| seen_from(shape.piece(index), pose, Vec3::default()));
+    let all = shape.pieces().map(move |piece| seen_from(piece, pose, Vec3::default()));
     all.filter(|piece| !piece.is_plane())
 }

@@ -1,5 +1,7 @@
 //! Everything that the server knows, and the lock that guards it.
 
+use std::cell::Cell;
+use std::ops::{Deref, DerefMut};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use godot::prelude::*;
@@ -30,9 +32,41 @@ pub struct Server {
 
 static SERVER: Mutex<Server> = Mutex::new(Server::new());
 
+thread_local! {
+    static IS_LOCKED_HERE: Cell<bool> = const { Cell::new(false) };
+}
+
+pub struct Guard(MutexGuard<'static, Server>);
+
 /// After releasing it, call [`catch_up`](super::later::catch_up).
-pub fn lock() -> MutexGuard<'static, Server> {
-    SERVER.lock().unwrap_or_else(PoisonError::into_inner)
+pub fn lock() -> Guard {
+    IS_LOCKED_HERE.set(true);
+    Guard(SERVER.lock().unwrap_or_else(PoisonError::into_inner))
+}
+
+/// Whether this thread holds the lock. A script runs under it only if Godot logs an error of its own to a script's logger.
+pub fn is_locked_here() -> bool {
+    IS_LOCKED_HERE.get()
+}
+
+impl Drop for Guard {
+    fn drop(&mut self) {
+        IS_LOCKED_HERE.set(false);
+    }
+}
+
+impl Deref for Guard {
+    type Target = Server;
+
+    fn deref(&self) -> &Server {
+        &self.0
+    }
+}
+
+impl DerefMut for Guard {
+    fn deref_mut(&mut self) -> &mut Server {
+        &mut self.0
+    }
 }
 
 impl Server {

@@ -10,6 +10,9 @@ use crate::engine::call;
 const THREADS: &str = "physics/taut_3d/threads";
 const TOLERANCE: &str = "physics/taut_3d/tolerance";
 const WORK_BUDGET: &str = "physics/taut_3d/work_budget";
+pub const SLEEP_THRESHOLD: &str = "physics/taut_3d/sleep_threshold";
+/// In m/s. It is Jolt's, and under that of Godot Physics, so nothing sleeps that was awake before.
+pub const DEFAULT_SLEEP_THRESHOLD: f64 = 0.03;
 
 fn project() -> Option<Gd<Object>> {
     Engine::singleton().get_singleton("ProjectSettings")
@@ -22,6 +25,7 @@ pub fn declare() {
     for (name, default, range) in [
         (THREADS, 0.to_variant(), "0,64,1"),
         (TOLERANCE, 0.01.to_variant(), "0.0001,1,0.0001"),
+        (SLEEP_THRESHOLD, DEFAULT_SLEEP_THRESHOLD.to_variant(), "0,1,0.001,suffix:m/s"),
         (WORK_BUDGET, defaults.work_budget().to_variant(), "1000,10000000,1000"),
     ] {
         if !call!(project, "has_setting", name).booleanize() {

@@ -59,12 +59,16 @@ pub struct Space {
 impl Space {
     pub fn new(rid: Rid) -> Self {
         let ticks = godot::classes::Engine::singleton().get_physics_ticks_per_second();
+        let mut parameters =
+            PARAMETERS.map(|name| settings::number(&format!("physics/3d/{name}")).unwrap_or(0.0) as f32);
+        let threshold = settings::number(settings::SLEEP_THRESHOLD).unwrap_or(settings::DEFAULT_SLEEP_THRESHOLD);
+        parameters[LINEAR_SLEEP_THRESHOLD] = threshold as f32;
         Self {
             world: World::with_settings(settings::of_project()).unwrap_or_default(),
             state: Owned::new(Class::SpaceState, rid),
             is_active: false,
             field: Field::default(),
-            parameters: PARAMETERS.map(|name| settings::number(&format!("physics/3d/{name}")).unwrap_or(0.0) as f32),
+            parameters,
             dt: 1.0 / ticks as f32,
             step_count: 0,
             members: BTreeSet::new(),

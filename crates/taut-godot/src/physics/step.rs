@@ -64,8 +64,9 @@ impl Server {
         let space = self.spaces.get_mut(rid)?;
         for body in std::mem::take(&mut space.drowsy) {
             let Some(object) = self.objects.find_mut(body).filter(|object| object.space() == rid) else { continue };
-            if let Some(place) = object.place.filter(|_| std::mem::take(&mut object.body.wants_sleep)) {
-                let _ = place; //HA sleep
+            let wants_sleep = std::mem::take(&mut object.body.wants_sleep);
+            if let Some(place) = object.place.filter(|_| wants_sleep && object.is_dynamic()) {
+                space.world.put_to_sleep(place.id)?;
             }
         }
         Ok(())

@@ -54,3 +54,14 @@ func test_the_dock_warns_of_a_groom_until_its_file_is_mended() -> void:
 	check_equal(hair.get_guide_strand_count(), 2)
 	EditorInterface.inspect_object(null)
 	hair.free()
+
+
+func test_the_editor_finds_a_body_where_it_has_been_dragged() -> void:
+	check_equal(PhysicsServer3D.get_class(), "TautPhysicsServer3D")
+	var body: CharacterBody3D = add(CharacterBody3D.new())
+	add(CollisionShape3D.new(), {shape = BoxShape3D.new()}, body)
+	await frames(2)
+	body.position = Vector3(7, 1, 0)
+	await frames(2)
+	var down := PhysicsRayQueryParameters3D.create(Vector3(7, 5, 0), Vector3(7, 0, 0))
+	check_near(get_world_3d().direct_space_state.intersect_ray(down).position, Vector3(7, 1.5, 0))

@@ -139,7 +139,8 @@ func test_a_sleeper_falls_when_its_floor_is_freed() -> void:
 	check(body.sleeping, "it is awake")
 	ground.free()
 	# Jolt leaves it hanging.
-	body.sleeping = body.sleeping and is_taut()
+	if not is_taut():
+		body.sleeping = false
 	await steps(30)
 	check(body.position.y < 0.0, "it hangs at %s" % body.position)
 
@@ -249,7 +250,9 @@ func test_a_conveyor_and_a_turntable_carry_what_is_on_them() -> void:
 	check_close(dish.linear_velocity.length(), 1.0, 0.05)
 	check(dish.position.z < 19.0, "it went the wrong way")
 	belt.constant_linear_velocity = Vector3(2, 0, 0)
-	parcel.sleeping = parcel.sleeping and is_taut()
+	# Jolt leaves it asleep.
+	if not is_taut():
+		parcel.sleeping = false
 	await steps(40)
 	check_near(parcel.linear_velocity, Vector3(2, 0, 0), 0.05)
 

@@ -10,6 +10,11 @@ func join(joint: Joint3D, body: PhysicsBody3D, properties := {}) -> Joint3D:
 	return add(joint, properties.merged({node_a = post.get_path(), node_b = body.get_path()}))
 
 
+## A cube that is to hang by its centre.
+func add_cube(at := Vector3.ZERO) -> RigidBody3D:
+	return add_free(box(), at, {gravity_scale = 1.0})
+
+
 ## How far a body has turned about one axis, anticlockwise.
 func turn_of(body: Node3D, axis: Vector3) -> float:
 	var across := Vector3(axis.y, axis.z, axis.x)
@@ -51,11 +56,11 @@ func test_a_pin_to_the_world_holds_until_it_is_freed() -> void:
 
 func test_a_hinge_counts_its_limits_clockwise() -> void:
 	var limits := {"angular_limit/enable": true, "angular_limit/lower": -0.3, "angular_limit/upper": 0.8}
-	var door := add_free(box(), Vector3.ZERO)
+	var door := add_cube()
 	join(HingeJoint3D.new(), door, limits)
 	await check_stops_at(door, Vector3.BACK, 1.0, 0.3)
 	await check_stops_at(door, Vector3.BACK, -1.0, -0.8)
-	var alone := add_free(box(), Vector3(5, 0, 0))
+	var alone := add_cube(Vector3(5, 0, 0))
 	add(HingeJoint3D.new(), limits.merged({position = alone.position, node_a = alone.get_path()}))
 	await check_stops_at(alone, Vector3.BACK, 1.0, 0.3)
 
@@ -92,7 +97,7 @@ func test_a_slider_runs_along_its_x_between_its_limits() -> void:
 
 func test_a_cone_twist_limits_swing_and_twist() -> void:
 	for case: Array in [[Vector3.RIGHT, 0.3], [Vector3.UP, 0.7], [Vector3.FORWARD, 0.7]]:
-		var limb := add_free(box(), Vector3.ZERO)
+		var limb := add_cube()
 		join(ConeTwistJoint3D.new(), limb, {swing_span = 0.7, twist_span = 0.3})
 		await check_stops_at(limb, case[0], 0.5, case[1])
 		limb.free()
@@ -125,7 +130,7 @@ func test_a_generic_joint_limits_each_axis() -> void:
 func test_a_generic_joint_limits_all_its_turns_at_once() -> void:
 	var spans := {x = 0.9, y = 0.3, z = 0.6}
 	for pushed: String in AXES:
-		var body := add_free(box(), Vector3.ZERO)
+		var body := add_cube()
 		var joint := join(Generic6DOFJoint3D.new(), body)
 		for axis: String in AXES:
 			joint.set("angular_limit_%s/lower_angle" % axis, -spans[axis])

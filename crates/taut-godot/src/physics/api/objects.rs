@@ -91,8 +91,12 @@ fn add_properties(methods: &mut Methods, owner: &str) {
     let name = |name: &str| format!("{owner}_{name}");
     methods.add(&name("set_space"), |server, (rid, space): (Rid, Rid)| server.set_space(rid, space));
     methods.add(&name("get_space"), |server, rid: Rid| Ok(server.objects.get(rid)?.space()));
-    methods.set(&name("attach_object_instance_id"), |server, (rid, instance): (Rid, i64)| {
-        Ok((&mut server.objects.get_mut(rid)?.instance, instance))
+    methods.add(&name("attach_object_instance_id"), |server, (rid, instance): (Rid, i64)| {
+        // Soft bodies and spaces are given theirs this way too.
+        if server.soft_bodies.find(rid).is_none() && server.spaces.find(rid).is_none() {
+            server.objects.get_mut(rid)?.instance = instance;
+        }
+        Ok(())
     });
     methods.add(&name("get_object_instance_id"), |server, rid: Rid| Ok(server.objects.get(rid)?.instance));
     methods.set(&name("set_ray_pickable"), |server, (rid, is_pickable): (Rid, bool)| {

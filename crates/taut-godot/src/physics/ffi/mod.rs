@@ -20,7 +20,7 @@ pub use results::{MotionCollision, MotionResult, Out, RayResult, RestInfo, Shape
 use values::{Arguments, Reader, Returned};
 
 use super::later::{catch_up, report};
-use super::server::{Server, lock};
+use super::server::{Server, is_locked_here, lock};
 use crate::Result;
 
 type Run = Box<dyn Fn(&mut Server, Reader, sys::GDExtensionTypePtr) -> Result<()> + Send + Sync>;
@@ -138,6 +138,10 @@ unsafe extern "C" fn call_method(
 ) {
     // SAFETY: these are the pointers that `Owned::new` and `find_method` gave Godot.
     let (instance, method) = unsafe { (&*instance.cast::<Instance>(), &*method.cast::<Method>()) };
+    if is_locked_here() {
+        // SAFETY: the place is of the type that `fail` was made for.
+        return unsafe { (method.fail)(result) };
+    }
     let reader = Reader::new(instance.subject.as_ref(), arguments);
     let outcome = catch_unwind(AssertUnwindSafe(|| {
         let mut server = lock();

@@ -71,8 +71,8 @@ unsafe impl Sync for ObjectPointer {}
 impl ObjectPointer {
     /// Null if the object has been freed.
     pub fn of_instance(id: i64) -> Self {
-        // A script may attach any number, and Godot logs an error for one that is no id at all.
-        if id == 0 { Self::default() } else { Self(unsafe { interface_fn!(object_get_instance_from_id)(id as u64) }) }
+        // SAFETY: Godot checks the id.
+        Self(unsafe { interface_fn!(object_get_instance_from_id)(id as u64) })
     }
 
     /// # Safety
