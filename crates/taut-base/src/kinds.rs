@@ -39,6 +39,8 @@ pub enum Combine {
     Multiply,
     /// The larger value.
     Max,
+    /// The sum, as in Godot. A restitution stops at 1.
+    Sum,
 }
 
 /// Which solver handles an island of touching or jointed bodies.

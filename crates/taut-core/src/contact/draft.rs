@@ -274,7 +274,8 @@ impl<'a> Surfaces<'a> {
     fn extras(&self, tangents: [Vec3; 2], rolling_radius: Real) -> Extras {
         let [a, b] = self.materials;
         let mut extras = Extras {
-            restitution: combine(a.restitution_combine.max(b.restitution_combine), a.restitution, b.restitution),
+            restitution: combine(a.restitution_combine.max(b.restitution_combine), a.restitution, b.restitution)
+                .at_most(1.0),
             rolling: combine_friction(Combine::Max, [a, b], [a.rolling_resistance, b.rolling_resistance])
                 * rolling_radius,
             softness: a.softness.into_iter().chain(b.softness).min_by(|x, y| x.frequency.total_cmp(&y.frequency)),

@@ -14,6 +14,7 @@ pub fn combine(rule: Combine, a: Real, b: Real) -> Real {
         Combine::Min => a.at_most(b),
         Combine::Multiply => a * b,
         Combine::Max => a.at_least(b),
+        Combine::Sum => a + b,
     }
 }
 

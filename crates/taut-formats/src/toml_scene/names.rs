@@ -17,6 +17,7 @@ pub(super) const COMBINE_RULES: &[(&str, Combine)] = &[
     ("min", Combine::Min),
     ("multiply", Combine::Multiply),
     ("max", Combine::Max),
+    ("sum", Combine::Sum),
 ];
 
 pub(super) const FILTER_RULES: &[(&str, FilterRule)] = &[("both", FilterRule::Both), ("either", FilterRule::Either)];

@@ -144,6 +144,9 @@ pub enum Combine {
     /// The larger value.
     #[n(4)]
     Max,
+    /// The sum.
+    #[n(5)]
+    Sum,
 }
 
 /// A solid or a surface. Sizes are in m, and lengths are full ones, along z.

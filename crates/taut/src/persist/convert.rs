@@ -72,7 +72,7 @@ mirror! {
     enum Solver { Auto, Iterative, Direct }
     enum BodyKind { Dynamic, Kinematic, Fixed }
     enum Ccd { Continuous, Passive, Discrete }
-    enum Combine { Average, GeometricMean, Min, Multiply, Max }
+    enum Combine { Average, GeometricMean, Min, Multiply, Max, Sum }
     enum Axis { X, Y, Z, AboutX, AboutY, AboutZ }
     enum Slides { World, Frame, Distance, Screw }
     enum Turns { Cardan, Cone, Vector }

@@ -163,6 +163,7 @@ fn combine_rules_set_the_pairs_friction() {
         (Combine::Min, 0.2),
         (Combine::Multiply, 0.16),
         (Combine::Max, 0.8),
+        (Combine::Sum, 1.0),
     ];
     for (rule, friction) in rules {
         let mut world = world(awake());

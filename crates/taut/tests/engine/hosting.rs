@@ -1,6 +1,9 @@
 //! What a game engine that wraps a world needs of it.
 
-use taut::{BodyDef, BodyId, ColliderDef, ColliderId, Pose, Quat, QueryFilter, Ray, Settings, Shape, Vec3, World};
+use taut::{
+    BodyDef, BodyId, ColliderDef, ColliderId, Combine, Material, Pose, Quat, QueryFilter, Ray, Settings, Shape, Vec3,
+    World,
+};
 
 use crate::support::*;
 
@@ -60,4 +63,18 @@ fn every_query_passes_through_the_pieces_that_a_test_refuses() {
         world.near_shape(&ball, Pose::new(above, Quat::IDENTITY.to_f64()), 10.0, filter).unwrap().first().copied(),
     ];
     assert_eq!(hits.map(|hit| hit.map(|hit| hit.piece)), [Some(1); 4]);
+}
+
+#[test]
+fn summed_restitutions_stop_at_one_and_are_stored() {
+    for (own, restitution) in [(0.3, 0.8), (0.9, 1.0)] {
+        let summed = |share| Material::default().with_restitution(share).with_restitution_combine(Combine::Sum);
+        let mut world = world(Settings::default().with_gravity([0.0; 3]));
+        add(&mut world, BodyDef::fixed(), slab().material(summed(0.5)));
+        let falling = BodyDef::dynamic().at([0.0, 0.0, 1.0]).linear_velocity([0.0, 0.0, -5.0]);
+        let ball = add(&mut world, falling, ColliderDef::sphere(0.5).material(summed(own)));
+        let mut world = without_cache(&world);
+        run(&mut world, 0.5);
+        assert_near(velocity(&world, ball).z, 5.0 * restitution, 0.05);
+    }
 }
