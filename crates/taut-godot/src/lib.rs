@@ -1,5 +1,5 @@
 //! taut as an addon for Godot 4.4 and later: a 3D physics engine, in `physics`, and hair, which is the nodes `TautHair` and
-//! `TautHairCollider` and the resource `TautGrowth`. `docs/godot.md` is its manual.
+//! `TautHairCollider` and the resource `TautGrowth`. `docs/godot.md` and `docs/godot-hair.md` are its manuals.
 //!
 //! The hair's properties have no setters. In each frame a node compares them with what it was built from, so the order in which a
 //! scene or a script sets them never matters.

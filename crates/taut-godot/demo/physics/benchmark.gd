@@ -27,7 +27,20 @@ func _initialize() -> void:
 		_walk(frame)
 		await physics_frame
 	print("times %.3f %.3f" % [(_cpu_milliseconds() - cpu) / FRAMES, 1e-3 * (Time.get_ticks_usec() - wall) / FRAMES])
+	_print_outcome()
 	quit()
+
+
+## Shows that both engines did the same job.
+func _print_outcome() -> void:
+	var heights := []
+	for body in root.get_children():
+		if not body is StaticBody3D:
+			heights.append(body.position.y)
+	heights.sort()
+	var asleep := root.get_children().filter(func(body: Node) -> bool: return body.get("sleeping") == true).size()
+	var figures := [heights[0], heights[-1], heights[heights.size() >> 1], asleep]
+	print("outcome: heights from %.2f to %.2f m, with a median of %.2f; %d asleep" % figures)
 
 
 ## Of all threads. Only Linux tells it, in hundredths of a second.

@@ -8,9 +8,9 @@ var _travel: Generic6DOFJoint3D
 
 
 func _ready() -> void:
-	view = Vector3(5, 3, 23)
+	view = Vector3(-17, 3, 13)
 	keys = "Left, right: slew    Up, down: move the trolley    "
-	moves = [[2.0, "ui_up"], [3.6, "ui_left"]]
+	moves = [[2.0, "ui_up"], [3.9, "ui_left"]]
 	var top := Vector3(0, HEIGHT, 0)
 	var tower := put(StaticBody3D.new(), Props.box(Vector3(0.8, HEIGHT, 0.8)), 0.5 * top, Color.GOLD)
 	var jib := put_rigid(Props.box(Vector3(14, 0.5, 0.5)), top + Vector3(-4, 0.25, 0), Color.GOLD, 800.0)

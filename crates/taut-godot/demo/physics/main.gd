@@ -1,5 +1,5 @@
 extends Node3D
-## Five scenes of Godot's own nodes, for taut or for Jolt. docs/godot-physics.md has the keys and the flags.
+## Five scenes of Godot's own nodes, for taut or for Jolt. docs/godot.md has the keys and the flags.
 
 const Yard := preload("yard.gd")
 const SCENES: Array[String] = ["wrecking_ball", "crane", "car", "character", "ragdolls"]

@@ -120,7 +120,8 @@ static func _bone(bone_name: String, colour: Color) -> PhysicalBone3D:
 	bone.mass = BONES[bone_name][4]
 	bone.angular_damp = 2.0
 	bone.body_offset = Transform3D(Basis(), 0.5 * span)
-	dress(bone, capsule(radius, span.length()), colour, Transform3D(Basis(Quaternion(Vector3.UP, span.abs().normalized()))))
+	var along := span.abs().normalized()
+	dress(bone, capsule(radius, span.length()), colour, Transform3D(Basis(Quaternion(Vector3.UP, along))))
 	if bone_name.ends_with("shin"):
 		bone.joint_type = PhysicalBone3D.JOINT_TYPE_HINGE
 		bone.joint_offset = Transform3D(Basis(Vector3.UP, PI / 2), -0.5 * span)
@@ -129,7 +130,7 @@ static func _bone(bone_name: String, colour: Color) -> PhysicalBone3D:
 		bone.set("joint_constraints/angular_limit_lower", -130.0)
 	elif bone_name != "hips":
 		bone.joint_type = PhysicalBone3D.JOINT_TYPE_CONE
-		bone.joint_offset = Transform3D(Basis(Quaternion(Vector3.RIGHT, span.abs().normalized())), -0.5 * span)
+		bone.joint_offset = Transform3D(Basis(Quaternion(Vector3.RIGHT, along)), -0.5 * span)
 		bone.set("joint_constraints/swing_span", 75.0 if bone_name.ends_with("arm") else 40.0)
 		bone.set("joint_constraints/twist_span", 25.0)
 	return bone

@@ -7,9 +7,9 @@ var _ball: RigidBody3D
 
 
 func _ready() -> void:
-	view = Vector3(-7, 2, 21)
+	view = Vector3(-9, 2, 15)
 	keys = "Left, right: push the ball    "
-	moves = [[2.3]]
+	moves = [[1.95]]
 	var gantry := put(StaticBody3D.new(), Props.box(Vector3(0.5, 0.5, 9)), PIVOT + Vector3(0, 0.25, 0), Color.GOLD)
 	for z: float in [-4.3, 4.3]:
 		put(StaticBody3D.new(), Props.box(Vector3(0.4, PIVOT.y, 0.4)), Vector3(0, 0.5 * PIVOT.y, z), Color.GOLD)

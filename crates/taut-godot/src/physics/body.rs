@@ -71,7 +71,6 @@ pub struct Body {
     pub gravity_scale: f32,
     /// Linear, then angular.
     pub damps: [Damp; 2],
-    pub totals: Totals,
     pub constant_force: Vector3,
     pub constant_torque: Vector3,
     pub omits_forces: bool,
@@ -117,7 +116,6 @@ impl Body {
             has_stale_mass: true,
             gravity_scale: 1.0,
             damps: Default::default(),
-            totals: Totals::default(),
             constant_force: Vector3::ZERO,
             constant_torque: Vector3::ZERO,
             omits_forces: false,
@@ -309,11 +307,17 @@ impl Server {
         self.in_world(rid, |world, id| world.wake(id))
     }
 
+    /// Nothing acts on a body that is in no space.
+    pub fn totals(&self, rid: Rid) -> Result<Totals> {
+        let object = self.objects.get(rid)?;
+        let space = self.spaces.find(object.space());
+        Ok(space.map(|space| Totals::of(object, &self.objects, &space.field)).unwrap_or_default())
+    }
+
     /// What a step would do to its velocities, for a custom integrator.
     pub fn integrate_forces(&mut self, rid: Rid) -> Result<()> {
-        self.commit();
+        let Totals { gravity, damps } = self.totals(rid)?;
         let (object, Some((space, _))) = self.placed(rid)? else { return Ok(()) };
-        let Totals { gravity, damps } = object.body.totals;
         let [linear_kept, angular_kept] = damps.map(|damp| (1.0 - damp * space.dt).max(0.0));
         let linear = object.body.linear * linear_kept + gravity * space.dt;
         let angular = object.body.angular * angular_kept;

@@ -3,6 +3,7 @@
 use godot::prelude::*;
 use taut::{Axis, BodyId, ColliderDef, Combine, Filter, Mass, Material, World};
 
+use super::body::Body;
 use super::convert::to_taut;
 use super::field::Totals;
 use super::later::report;
@@ -64,20 +65,19 @@ impl Server {
         let space = self.spaces.get_mut(place.space)?;
         let totals = Totals::of(self.objects.get(rid)?, &self.objects, &space.field);
         let object = self.objects.get_mut(rid)?;
-        object.body.totals = totals;
 
-        let new = object.wanted(space);
+        let new = object.wanted(space, totals);
         let old = object.installed.replace(new);
         let is_loaded = object.is_dynamic() && object.is_loaded(space);
         enlist(&mut space.loaded, rid, is_loaded);
         enlist(&mut space.reporters, rid, new.role.reports);
         space.one_sided.follow(object, &mut space.world);
         // The mass comes first, or the world would work one out from each new collider.
-        let moved = new
-            .dynamics
-            .map_or(Ok(()), |dynamics| dynamics.install(old.and_then(|old| old.dynamics), &mut space.world, place.id));
+        let old_dynamics = old.and_then(|old| old.dynamics);
+        let outcome =
+            new.dynamics.map_or(Ok(()), |new| new.install(old_dynamics, &object.body, &mut space.world, place.id));
         object.install_colliders(old, new, &mut space.world, place.id)?;
-        moved
+        outcome
     }
 }
 
@@ -92,19 +92,19 @@ impl Object {
         self.has_own_gravity(space) || body.constant_force != Vector3::ZERO || body.constant_torque != Vector3::ZERO
     }
 
-    fn wanted(&self, space: &Space) -> Installed {
+    fn wanted(&self, space: &Space, totals: Totals) -> Installed {
         let body = &self.body;
         let is_dynamic = self.is_dynamic();
         let role = Role {
             reports: body.max_contacts > 0,
-            // Every contact has a dynamic body, so it is enough that those have their bounces summed.
-            is_editable: body.has_moving_surface() || (is_dynamic && body.bounce != 0.0),
+            // Only where a material cannot say it, since editable contacts are not swept after a blow.
+            is_editable: body.has_moving_surface() || body.bounce < 0.0,
             has_solid_rays: is_dynamic || self.area.is_some(),
         };
         let dynamics = is_dynamic.then(|| Dynamics {
             mass: self.mass_for_taut(),
             gravity_scale: if body.omits_forces || self.has_own_gravity(space) { 0.0 } else { body.gravity_scale },
-            damping: body.totals.damps.map(|damp| if body.omits_forces { 0.0 } else { decay_rate(damp, space.dt) }),
+            damping: totals.damps.map(|damp| if body.omits_forces { 0.0 } else { decay_rate(damp, space.dt) }),
             locked_axes: body.all_locked_axes(),
             can_sleep: body.can_sleep,
             sleep_threshold: space.parameters[LINEAR_SLEEP_THRESHOLD],
@@ -130,7 +130,7 @@ impl Object {
             .with_friction_priority(i32::from(is_rough))
             .with_friction_combine(if is_rough { Combine::Max } else { Combine::Min })
             .with_restitution(self.body.bounce.clamp(0.0, 1.0))
-            .with_restitution_combine(Combine::Max)
+            .with_restitution_combine(Combine::Sum)
     }
 
     pub fn collider_def(&self, index: usize, part: &Part, is_proxy: bool) -> ColliderDef {
@@ -192,7 +192,7 @@ impl Object {
 }
 
 impl Dynamics {
-    fn install(self, old: Option<Self>, world: &mut World, id: BodyId) -> Result<()> {
+    fn install(self, old: Option<Self>, body: &Body, world: &mut World, id: BodyId) -> Result<()> {
         if old.is_none_or(|old| old.mass != self.mass) {
             world.set_mass(id, self.mass)?;
         }
@@ -206,6 +206,8 @@ impl Dynamics {
             for (bit, axis) in Axis::ALL.into_iter().enumerate() {
                 world.set_locked(id, axis, self.locked_axes >> bit & 1 == 1)?;
             }
+            // The world has dropped any velocity that was given along an axis since it was unlocked.
+            world.set_velocity(id, to_taut(body.linear), to_taut(body.angular))?;
         }
         if old.is_none_or(|old| (old.can_sleep, old.sleep_threshold) != (self.can_sleep, self.sleep_threshold)) {
             world.set_can_sleep(id, self.can_sleep)?;

@@ -1,4 +1,4 @@
-//! taut as Godot's 3D physics engine. `docs/godot-physics.md` is its manual.
+//! taut as Godot's 3D physics engine. `docs/godot.md` is its manual.
 //!
 //! The [`server::Server`] keeps what Godot has said of each object, and answers Godot's getters from that. Edits mark an
 //! object stale, and the next step or query commits it to its space's [`taut::World`], so their order never matters.

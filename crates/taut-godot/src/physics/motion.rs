@@ -27,8 +27,10 @@ const RECOVERED: f32 = 0.95;
 /// How often recovery measures again, and how often it goes through the planes that it has found.
 const RECOVERY_ROUNDS: usize = 6;
 const RECOVERY_PASSES: usize = 4;
-/// The cosine of the angle, about 6°, within which a contact is hidden by a nearer one. Those are mostly at internal edges.
+/// The cosine of the angle, about 6°, within which two contacts with one body count as one.
 const ALIKE: f32 = 0.995;
+/// A contact that is under this share of the skin above the plane of a nearer one is at an internal edge.
+const FLUSH: f32 = 0.25;
 /// The radius, in m, of the ball that is swept for a separation ray's tip.
 const TIP_RADIUS: f32 = 1e-3;
 
@@ -145,6 +147,10 @@ impl<'a> Mover<'a> {
         mover
     }
 
+    fn skin(&self) -> f32 {
+        GREATEST_SKIN.min(RECOVERED * self.margin)
+    }
+
     /// Everything within the margin, the deepest first.
     fn contacts(&mut self, position: Vec3<f64>) -> Vec<Contact<'a>> {
         let mut contacts = Vec::new();
@@ -194,7 +200,7 @@ impl<'a> Mover<'a> {
         if motion == Vec3::ZERO {
             return None;
         }
-        let skin = GREATEST_SKIN.min(RECOVERED * self.margin);
+        let skin = self.skin();
         let tips = self.legs.iter().filter(|(_, leg)| rays_collide || leg.slides).map(|&(shape, leg)| {
             let tip = Convex::ball(leg.start + leg.direction * (leg.length - TIP_RADIUS), TIP_RADIUS);
             (shape, tip, (!leg.slides).then_some(-leg.direction))
@@ -207,15 +213,11 @@ impl<'a> Mover<'a> {
                 if is_against(own_normal.unwrap_or(meeting.found.normal), motion)
                     && is_against(meeting.found.normal, motion)
                 {
-                    // The normal is surer across a gap than at a touch.
-                    let (safe, found) = narrow::cast(meeting.piece, &skinned, motion, meeting.time, meeting.scratch)
-                        .filter(|(_, found)| is_against(found.normal, motion))
-                        .unwrap_or((meeting.time, meeting.found));
-                    let found = Nearest {
-                        normal: own_normal.unwrap_or(found.normal),
-                        gap: meeting.found.gap.min(0.0),
-                        ..found
-                    };
+                    let short = narrow::cast(meeting.piece, &skinned, motion, meeting.time, meeting.scratch);
+                    let (safe, apart) = short.unwrap_or((meeting.time, meeting.found));
+                    let normal = own_normal
+                        .unwrap_or_else(|| surer_normal(meeting.piece, meeting.found.normal, apart.normal, motion));
+                    let found = Nearest { normal, gap: meeting.found.gap.min(0.0), ..meeting.found };
                     let contact = (shape, Touch::new(meeting.obstacle, start, found));
                     let safe = stop.as_ref().map_or(safe, |stop| stop.safe.min(safe));
                     stop = Some(Stop { safe, touching: meeting.time, contact });
@@ -233,7 +235,8 @@ impl<'a> Mover<'a> {
             let hides = |(_, nearer): &Contact| {
                 let is_same_body = nearer.obstacle.object.rid == touch.obstacle.object.rid;
                 let is_tilted = (nearer.normal - touch.normal).length() > ALONG;
-                nearer.normal.dot(touch.normal) > ALIKE && (is_same_body || is_tilted)
+                let is_buried = to_taut(touch.point - nearer.point).dot(nearer.normal) < FLUSH * self.skin();
+                (is_buried && is_tilted) || (is_same_body && nearer.normal.dot(touch.normal) > ALIKE)
             };
             if !shown.iter().any(hides) {
                 shown.push((shape, touch));
@@ -242,6 +245,13 @@ impl<'a> Mover<'a> {
         shown.retain(|(_, touch)| motion == Vec3::ZERO || is_against(touch.normal, motion));
         shown
     }
+}
+
+/// Of the normals at a touch and a skin short of it. The first is rough for curved shapes, and the second may belong to an
+/// internal edge. Both faults lead away from the obstacle's face.
+fn surer_normal(obstacle: &Convex, at_touch: Vec3, apart: Vec3, motion: Vec3) -> Vec3 {
+    let squareness = |normal: Vec3| obstacle.facing(normal).map_or(1.0, |face| face.normal.dot(normal));
+    if is_against(apart, motion) && squareness(apart) >= squareness(at_touch) { apart } else { at_touch }
 }
 
 pub fn is_against(normal: Vec3, motion: Vec3) -> bool {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use godot::prelude::*;
-use taut::{BodyDef, BodyId, BodyKind, ColliderId, Pose};
+use taut::{BodyDef, BodyId, BodyKind, ColliderId, Pose, Quat, Vec3};
 
 use super::area::Area;
 use super::body::{Body, Mode};
@@ -142,6 +142,17 @@ impl Object {
         self.attachments.iter().enumerate().filter_map(|(index, each)| Some((index, each.part.as_ref()?)))
     }
 
+    /// In m, along a direction of the world.
+    pub fn width_along(&self, direction: Vec3) -> f32 {
+        let to_z = Quat::from_arc(direction, Vec3::Z) * self.pose.rotation.to_real();
+        let spans = self.parts().map(|(_, part)| {
+            let (low, high) = part.built.shape.bounds(to_z * part.pose.rotation);
+            let offset = to_z.rotate(part.pose.position).z;
+            (offset + low.z, offset + high.z)
+        });
+        spans.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).map_or(0.0, |(low, high)| high - low)
+    }
+
     pub fn take_pose(&mut self, pose: Pose<f64>) {
         self.pose = pose;
         self.transform = transform_of(pose);
@@ -197,7 +208,6 @@ impl Server {
     fn leave_space(&mut self, rid: Rid) -> Result<()> {
         self.release_visitors(rid)?;
         let (object, Some((space, id))) = self.placed(rid)? else { return Ok(()) };
-        object.body.wants_sleep |= space.world.body(id)?.is_asleep();
         space.forget(rid);
         space.world.remove_body(id)?;
         object.place = None;

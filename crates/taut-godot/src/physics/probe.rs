@@ -6,7 +6,7 @@ use godot::prelude::*;
 use taut::internal::seen_from;
 use taut::{ColliderId, Hit, Pose, Quat, QueryFilter, Ray, Shape, Vec3, World};
 use taut_core::collision::narrow::{self, Nearest, Scratch};
-use taut_core::collision::shape::{Convex, Frame, box_about, unturned_half};
+use taut_core::collision::shape::{Convex, Core, Frame, box_about, unturned_half};
 
 use super::convert::to_godot;
 use super::geometry::{Built, Kind};
@@ -155,7 +155,8 @@ impl<'a> Probe<'a> {
             let area = box_about(pose.untransform(centre).to_real(), unturned_half(&Frame::new(pose.to_real()), half));
             built.shape.pieces_in(&area, &mut |index| {
                 let other = seen_from(built.shape.piece(index), pose, position);
-                if let Ok(found) = narrow::nearest(&other, piece, within, &mut self.scratch)
+                if !is_clear_of_plane(&other, piece, Vec3::ZERO, within)
+                    && let Ok(found) = narrow::nearest(&other, piece, within, &mut self.scratch)
                     && !obstacle.is_behind(index, found.normal)
                 {
                     visit(Touch::new(obstacle, position, found));
@@ -184,7 +185,8 @@ impl<'a> Probe<'a> {
             let path = frame.axes.transposed_times(motion);
             built.shape.pieces_along(pose.untransform(centre), path, padding, &mut |index, _| {
                 let other = seen_from(built.shape.piece(index), pose, position);
-                if let Some((time, found)) = narrow::cast(&other, piece, motion, limit, &mut self.scratch)
+                if !is_clear_of_plane(&other, piece, motion * limit, 0.0)
+                    && let Some((time, found)) = narrow::cast(&other, piece, motion, limit, &mut self.scratch)
                     && !obstacle.is_behind(index, found.normal)
                 {
                     limit = visit(Meeting { obstacle, piece: &other, time, found, scratch: &mut self.scratch });
@@ -193,6 +195,15 @@ impl<'a> Probe<'a> {
             });
         }
     }
+}
+
+/// Whether the obstacle is a triangle, and a piece stays over `within` metres in front of its plane throughout a motion.
+/// That spares the search for most of the ground about a character's feet.
+fn is_clear_of_plane(obstacle: &Convex, piece: &Convex, motion: Vec3, within: f32) -> bool {
+    let Core::Triangle([a, b, c]) = obstacle.core else { return false };
+    let normal = (b - a).cross(c - a).normalized();
+    let height = (piece.support(-normal) - a).dot(normal) - piece.radius;
+    height + normal.dot(motion).min(0.0) > within
 }
 
 /// A shape's convex pieces, given its pose about the query's position. A plane is endless, and cannot be a query.

@@ -11,8 +11,8 @@ use super::server::Server;
 use super::table::Table;
 use crate::Result;
 
-/// A kinematic body that goes farther in a step than this, in m, and than its own width has been teleported. It does not
-/// strike what lies between.
+/// A kinematic body that goes farther in a step than this, in m, and clear of where it was has been teleported. It
+/// does not strike what lies between.
 const LONGEST_MOVE: f32 = 1.0;
 
 impl Server {
@@ -95,7 +95,7 @@ impl Server {
             object.pose = target.pose;
             object.transform = target.transform;
             let rotation = target.pose.rotation.to_real();
-            let is_jump = shift.length() > LONGEST_MOVE.max(2.0 * object.reach);
+            let is_jump = shift.length() > LONGEST_MOVE && shift.length() > object.width_along(shift);
             if is_jump {
                 world.set_pose(id, target.pose.position, rotation)?;
             }
@@ -109,7 +109,7 @@ impl Server {
 
     fn apply_loads(&mut self, rid: Rid) -> Result<()> {
         let space = self.spaces.get_mut(rid)?;
-        for body in space.loaded.clone() {
+        for &body in &space.loaded {
             let object = self.objects.get(body)?;
             let Some(id) = object.place.map(|place| place.id) else { continue };
             if space.world.body(id)?.is_asleep() {
@@ -123,7 +123,6 @@ impl Server {
             {
                 report(object.instance, error);
             }
-            self.objects.get_mut(body)?.body.totals = totals;
         }
         Ok(())
     }
@@ -155,7 +154,7 @@ impl Server {
     }
 }
 
-/// Godot adds two bounces, and lets a surface move along the world's axes or turn.
+/// Godot lets a bounce be negative, and lets a surface move along the world's axes or turn.
 fn combine_surfaces(edit: &mut ContactEdit, objects: &Table<Object>) {
     let contact = edit.contact();
     let owners = contact.colliders.map(|collider| objects.at(Tag::of(edit.world(), collider)?.object));

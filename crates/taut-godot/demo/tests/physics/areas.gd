@@ -47,6 +47,13 @@ func test_every_kind_of_body_is_seen_by_the_areas_mask_alone() -> void:
 	check_equal(area.get_overlapping_bodies(), [unseen] as Array[Node3D])
 
 
+func test_a_world_boundary_catches_what_falls() -> void:
+	var events := watch(add_area(WorldBoundaryShape3D.new(), Vector3(0, -2, 0)))
+	add_rigid(box(), Vector3(500, 0, 0))
+	await steps(60)
+	check_events(events, ["body_entered"])
+
+
 func test_areas_see_monitorable_areas() -> void:
 	var hitbox := add_area(sphere(), Vector3.ZERO, {collision_layer = 0, collision_mask = 2})
 	var hurtbox := add_area(sphere(), Vector3(3, 0, 0), {collision_layer = 2, collision_mask = 0})
@@ -149,6 +156,21 @@ func test_a_planet_pulls_by_the_inverse_square_and_lets_things_rest() -> void:
 	area.free()
 	await steps(30)
 	check(near.position.y < -0.5, "it still feels the planet")
+
+
+func test_a_character_is_told_the_gravity_where_it_stands() -> void:
+	var field := {gravity_space_override = Area3D.SPACE_OVERRIDE_REPLACE, gravity_point = true, gravity = 4.0}
+	add_area(sphere(10), Vector3.ZERO, field).gravity_point_center = Vector3.ZERO
+	var character: CharacterBody3D = add_shaped(CharacterBody3D.new(), sphere(), Vector3.ZERO)
+	var gravities := {
+		Vector3(5, 0, 0): Vector3(-4, 0, 0),
+		Vector3(0, 0, 5): Vector3(0, 0, -4),
+		Vector3(20, 0, 0): Vector3.DOWN * GRAVITY,
+	}
+	for place: Vector3 in gravities:
+		character.position = place
+		await steps(4)
+		check_near(character.get_gravity(), gravities[place])
 
 
 func test_an_area_damps_what_is_in_it() -> void:

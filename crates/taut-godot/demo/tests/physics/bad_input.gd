@@ -2,7 +2,8 @@ extends "suite.gd"
 ## Nothing that a script does may crash taut's server. These tests log errors on purpose, and are not for Jolt.
 
 const SHAPES := [
-	"world_boundary", "separation_ray", "sphere", "box", "capsule", "cylinder", "convex_polygon", "concave_polygon", "heightmap"
+	"world_boundary", "separation_ray", "sphere", "box", "capsule", "cylinder", "convex_polygon",
+	"concave_polygon", "heightmap"
 ]
 
 var _log := Log.new()
@@ -43,6 +44,11 @@ func check_logged(words: String) -> void:
 	_log.lines.clear()
 
 
+## Without the node, which would refuse some transforms itself.
+func place(body: PhysicsBody3D, where: Transform3D) -> void:
+	PhysicsServer3D.body_set_state(body.get_rid(), PhysicsServer3D.BODY_STATE_TRANSFORM, where)
+
+
 func check_still_works() -> void:
 	var body := add_free(sphere(), Vector3(0, 900, 0), {gravity_scale = 1.0})
 	await steps(6)
@@ -53,7 +59,7 @@ func test_an_error_names_the_node_the_value_and_the_cure() -> void:
 	var body := add_free(box(), Vector3.ONE, {name = "Crate"})
 	body.apply_central_impulse(Vector3(NAN, 0, 0))
 	check_logged("/Crate: body_apply_central_impulse: the impulse is (NaN, 0, 0); give finite numbers")
-	PhysicsServer3D.body_set_state(body.get_rid(), PhysicsServer3D.BODY_STATE_TRANSFORM, Transform3D(Basis(), Vector3.INF))
+	place(body, Transform3D(Basis(), Vector3.INF))
 	check_logged("the transform is")
 	PhysicsServer3D.body_set_param(body.get_rid(), PhysicsServer3D.BODY_PARAM_MASS, 0.0)
 	check_logged("mass is 0 kg; give more than zero")
@@ -93,10 +99,10 @@ func test_what_has_no_equivalent_warns_once() -> void:
 func test_a_scale_of_zero_switches_shapes_off_until_it_grows() -> void:
 	var ground := add_floor()
 	var down := PhysicsRayQueryParameters3D.create(Vector3.UP, Vector3.DOWN)
-	PhysicsServer3D.body_set_state(ground.get_rid(), PhysicsServer3D.BODY_STATE_TRANSFORM, ground.transform.scaled_local(Vector3.ZERO))
+	place(ground, ground.transform.scaled_local(Vector3.ZERO))
 	check_equal(space().intersect_ray(down), {})
 	check_logged("a scale of zero")
-	PhysicsServer3D.body_set_state(ground.get_rid(), PhysicsServer3D.BODY_STATE_TRANSFORM, ground.transform)
+	place(ground, ground.transform)
 	check_equal(space().intersect_ray(down).collider, ground)
 
 
@@ -284,8 +290,10 @@ func _value(type: int, hint := "") -> Variant:
 	for point: int in _pick([0, 1, 3, 6]):
 		points.append(_value(TYPE_VECTOR3))
 	var heights := PackedFloat32Array([vector.x, vector.y, vector.z, _number()])
-	var data := {radius = vector.x, height = vector.y, length = vector.z, faces = points, width = 2, depth = 2, heights = heights}
-	return _pick([null, true, _value(TYPE_INT), vector.x, vector, _value(TYPE_TRANSFORM3D), Plane(vector, 1.0), points, data])
+	var data := {radius = vector.x, height = vector.y, length = vector.z, faces = points}
+	data.merge({width = 2, depth = 2, heights = heights})
+	var plain := [null, true, _value(TYPE_INT), vector.x, vector, _value(TYPE_TRANSFORM3D), Plane(vector, 1.0)]
+	return _pick(plain + [points, data])
 
 
 func _parameters(object_class: String) -> Object:

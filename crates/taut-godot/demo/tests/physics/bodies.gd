@@ -15,7 +15,8 @@ func test_a_body_falls_under_scaled_gravity() -> void:
 
 
 func test_damping_follows_the_documented_formula() -> void:
-	var moving := {linear_velocity = Vector3.RIGHT, angular_velocity = Vector3.UP, linear_damp = 6.0, angular_damp = 3.0}
+	var moving := {linear_velocity = Vector3.RIGHT, angular_velocity = Vector3.UP}
+	moving.merge({linear_damp = 6.0, angular_damp = 3.0})
 	var replacing := add_free(sphere(), Vector3.ZERO, moving)
 	var combining := add_rigid(sphere(), Vector3(0, 0, 5), moving.merged({gravity_scale = 0.0}))
 	await steps(10)
@@ -160,6 +161,25 @@ func test_locked_axes_hold_through_a_collision() -> void:
 	check(upright.position.y > 1.0, "it fell through")
 
 
+func test_an_axis_takes_a_velocity_as_soon_as_it_is_unlocked() -> void:
+	var body := add_free(box(), Vector3.ZERO, {axis_lock_linear_x = true})
+	await steps(2)
+	body.axis_lock_linear_x = false
+	body.linear_velocity = Vector3.RIGHT
+	await steps(2)
+	check_near(body.linear_velocity, Vector3.RIGHT)
+
+
+func test_a_sleeper_that_is_pooled_and_put_back_in_the_air_falls() -> void:
+	add_floor()
+	var body := add_rigid(box(), Vector3(0, 0.5, 0))
+	await steps(90)
+	stage.remove_child(body)
+	add(body, {position = Vector3(0, 5, 0)})
+	await steps(30)
+	check(body.position.y < 4.0, "it hangs at %s" % body.position)
+
+
 func test_freezing_stops_a_body_and_thawing_frees_it() -> void:
 	var body := add_rigid(box(), Vector3.ZERO)
 	for mode: RigidBody3D.FreezeMode in [RigidBody3D.FREEZE_MODE_STATIC, RigidBody3D.FREEZE_MODE_KINEMATIC]:
@@ -241,6 +261,21 @@ func test_a_bullet_hits_a_thin_wall_and_reports_it() -> void:
 	check_equal(hits.size(), 1)
 
 
+func test_fast_bouncy_balls_stay_between_thin_walls() -> void:
+	for side: Vector3 in [Vector3.UP, Vector3.DOWN, Vector3.LEFT, Vector3.RIGHT, Vector3.BACK, Vector3.FORWARD]:
+		add_static(box(Vector3.ONE * 4.2 - side.abs() * 4.1), side * 2.05)
+	var bouncy := {continuous_cd = true, physics_material_override = surface({bounce = 0.95})}
+	var balls: Array[RigidBody3D] = []
+	for index in 40:
+		var way := Basis.from_euler(Vector3(index, 0.7 * index, 0)).z
+		# Nearly at an edge, so that it bounces twice in one step.
+		var aim := way.sign() * Vector3(1, 1, 0) + 0.05 * way
+		var velocity := (2.0 * aim - way).normalized() * 40.0
+		balls.append(add_rigid(sphere(0.05), way, bouncy.merged({linear_velocity = velocity})))
+	await steps(120)
+	check_equal(balls.filter(func(ball: Node3D) -> bool: return ball.position.length() > 4.0).size(), 0)
+
+
 func test_a_conveyor_and_a_turntable_carry_what_is_on_them() -> void:
 	var belt := add_static(box(Vector3(20, 1, 4)), Vector3(0, -0.5, 0))
 	add_static(box(Vector3(8, 1, 8)), Vector3(0, -0.5, 20), {constant_angular_velocity = Vector3(0, 0.5, 0)})
@@ -294,7 +329,8 @@ func test_a_body_of_the_server_alone_gets_its_callbacks() -> void:
 	var calls: Array[String] = []
 	var integrate := func(_state: PhysicsDirectBodyState3D, data: String) -> void: calls.append(data)
 	PhysicsServer3D.body_set_force_integration_callback(body, integrate, "integrate")
-	PhysicsServer3D.body_set_state_sync_callback(body, func(_state: PhysicsDirectBodyState3D) -> void: calls.append("sync"))
+	var sync := func(_state: PhysicsDirectBodyState3D) -> void: calls.append("sync")
+	PhysicsServer3D.body_set_state_sync_callback(body, sync)
 	await steps(2)
 	check_equal(calls, ["integrate", "sync", "integrate", "sync"] as Array[String])
 	check_equal(PhysicsServer3D.body_get_mode(body), PhysicsServer3D.BODY_MODE_RIGID)

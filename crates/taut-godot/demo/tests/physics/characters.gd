@@ -9,14 +9,19 @@ func add_character(at: Vector3, shape: Shape3D = CapsuleShape3D.new(), propertie
 	return add(character, properties.merged({position = at}))
 
 
-## Walks as Godot's template script does. Returns how many frames ended off the floor.
+## One frame of Godot's template script.
+func slide(character: CharacterBody3D, velocity: Vector3) -> void:
+	character.velocity = Vector3(velocity.x, character.velocity.y, velocity.z)
+	if not character.is_on_floor():
+		character.velocity.y -= GRAVITY * STEP
+	character.move_and_slide()
+
+
+## Returns how many frames ended off the floor.
 func walk(character: CharacterBody3D, velocity: Vector3, count: int) -> int:
 	var airborne := 0
 	for step in count:
-		character.velocity = Vector3(velocity.x, character.velocity.y, velocity.z)
-		if not character.is_on_floor():
-			character.velocity.y -= GRAVITY * STEP
-		character.move_and_slide()
+		slide(character, velocity)
 		airborne += int(not character.is_on_floor())
 		await steps(1)
 	return airborne
@@ -82,6 +87,28 @@ func test_it_lands_and_walks_over_internal_edges_at_full_speed() -> void:
 		check_near(character.position, Vector3(3, 0, 1), 0.05)
 		check_near(character.get_floor_normal(), Vector3.UP, 0.02)
 		character.free()
+
+
+func test_gentle_rough_ground_has_no_walls() -> void:
+	var ground := grid(24)
+	var faces := ground.get_faces()
+	for index in faces.size():
+		var at := faces[index]
+		faces[index].y = sin(0.3 * at.x) + 0.08 * sin(37.0 * at.x + 91.0 * at.x * at.z)
+	ground.set_faces(faces)
+	add_static(ground, Vector3.ZERO)
+	var characters: Array[CharacterBody3D] = []
+	for index in 12:
+		var flat_footed := bodies_of_each_shape()[1 + index % 2]
+		characters.append(add_character(Vector3(0, 0.4, index - 6), flat_footed, {collision_layer = 2}))
+	var walls := 0
+	for step in 300:
+		for index in characters.size():
+			var heading := index + 0.02 * step
+			slide(characters[index], Vector3(cos(heading), 0, sin(heading)) * 3.0)
+			walls += int(characters[index].is_on_wall())
+		await steps(1)
+	check_equal(walls, 0)
 
 
 func test_it_stands_still_on_a_slope_and_walks_up_and_down_it() -> void:
@@ -233,6 +260,16 @@ func test_it_is_pushed_by_a_moving_wall_and_out_of_the_floor() -> void:
 	check_near(character.position, Vector3(1.8, 0, 0), 0.05)
 
 
+func test_it_is_squeezed_into_the_wall_of_lower_priority() -> void:
+	add_static(box(Vector3(1, 4, 4)), Vector3(-0.9, 0, 0), {collision_priority = 100.0})
+	add_static(box(Vector3(1, 4, 4)), Vector3(0.9, 0, 0))
+	var character := add_character(Vector3.DOWN, sphere(), {motion_mode = CharacterBody3D.MOTION_MODE_FLOATING})
+	for step in 10:
+		character.move_and_slide()
+		await steps(1)
+	check_near(character.position, Vector3(0.1, -1, 0), 0.01)
+
+
 func test_characters_block_each_other_and_rigid_bodies() -> void:
 	add_floor()
 	var first := add_character(Vector3.ZERO)
@@ -242,6 +279,19 @@ func test_characters_block_each_other_and_rigid_bodies() -> void:
 	var ball := add_free(sphere(), Vector3(1, 1, -3), {linear_velocity = Vector3(0, 0, 5)})
 	await walk(first, Vector3.ZERO, 40)
 	check(ball.position.z < -0.9, "the ball passed through")
+
+
+func test_it_leaves_a_crate_in_peace_when_it_is_teleported_off_it() -> void:
+	add_floor()
+	var crate := add_rigid(box(), Vector3(0, 0.5, 0))
+	var character := add_character(Vector3(0.2, 1.1, 0))
+	await walk(character, Vector3.ZERO, 60)
+	check_close(character.position.y, 1.0, RESTING)
+	character.position = Vector3(-2, 0, 0)
+	await walk(character, Vector3.ZERO, 10)
+	# On Jolt, friction takes the crate along at the speed of the jump.
+	if is_taut():
+		check_near(crate.position, Vector3(0, 0.5, 0), RESTING)
 
 
 func test_a_floating_character_slides_round_a_ball() -> void:

@@ -43,7 +43,8 @@ func test_physical_bones_follow_the_skeleton_and_then_fall_in_one_piece() -> voi
 		var parent := skeleton.get_bone_parent(bone.get_bone_id())
 		if parent >= 0:
 			var upper: PhysicalBone3D = simulator.get_node(skeleton.get_bone_name(parent))
-			var socket := upper.global_transform * upper.body_offset.inverse() * skeleton.get_bone_rest(bone.get_bone_id())
+			var rest := skeleton.get_bone_rest(bone.get_bone_id())
+			var socket := upper.global_transform * upper.body_offset.inverse() * rest
 			check_near((bone.global_transform * bone.body_offset.inverse()).origin, socket.origin, 0.02)
 
 

@@ -66,8 +66,8 @@ func test_a_ray_hits_back_faces_only_where_there_are_any() -> void:
 	# Jolt gives the face only if a project setting asks.
 	if is_taut():
 		var first: int = 3 * ray(above, below).face_index
-		var faces := grid(2).get_faces()
-		var crossing: Variant = Geometry3D.segment_intersects_triangle(above, below, faces[first], faces[first + 1], faces[first + 2])
+		var face := grid(2).get_faces().slice(first, first + 3)
+		var crossing: Variant = Geometry3D.segment_intersects_triangle(above, below, face[0], face[1], face[2])
 		check(crossing != null, "the ray misses that face")
 
 

@@ -28,7 +28,8 @@ func test_each_solid_rests_on_each_kind_of_ground() -> void:
 	for ground: Shape3D in [WorldBoundaryShape3D.new(), grid(16), terrain(flat, 17)]:
 		var bodies: Array[Node] = [add_static(ground, Vector3.ZERO)]
 		for shape: Shape3D in half_heights:
-			bodies.append(add_rigid(shape, Vector3(2.3 * bodies.size() - 7, 1.5, 0.2), {lock_rotation = shape is CapsuleShape3D}))
+			var at := Vector3(2.3 * bodies.size() - 7, 1.5, 0.2)
+			bodies.append(add_rigid(shape, at, {lock_rotation = shape is CapsuleShape3D}))
 		await steps(70)
 		for body: RigidBody3D in bodies.slice(1):
 			check_close(body.position.y, half_heights[body.get_child(0).shape], RESTING)

@@ -6,7 +6,6 @@ use crate::Result;
 use crate::physics::contacts::ContactReport;
 use crate::physics::convert::{checked_index, finite};
 use crate::physics::ffi::{Methods, ObjectPointer};
-use crate::physics::field::Totals;
 use crate::physics::server::Server;
 
 const ZERO: Vector3 = Vector3::ZERO;
@@ -27,9 +26,9 @@ pub fn add(methods: &mut Methods) {
     });
     methods.add("is_sleeping", Server::is_sleeping);
     methods.add("set_sleep_state", |server, (body, sleeps): (Rid, bool)| server.set_sleeping(body, sleeps));
-    methods.add("get_total_gravity", |server, body: Rid| Ok(totals(server, body)?.gravity));
-    methods.add("get_total_linear_damp", |server, body: Rid| Ok(totals(server, body)?.damps[0]));
-    methods.add("get_total_angular_damp", |server, body: Rid| Ok(totals(server, body)?.damps[1]));
+    methods.add("get_total_gravity", |server, body: Rid| Ok(server.totals(body)?.gravity));
+    methods.add("get_total_linear_damp", |server, body: Rid| Ok(server.totals(body)?.damps[0]));
+    methods.add("get_total_angular_damp", |server, body: Rid| Ok(server.totals(body)?.damps[1]));
     methods.add("integrate_forces", Server::integrate_forces);
     methods.add("get_step", |server, body: Rid| Ok(server.placed(body)?.1.map_or(0.0, |(space, _)| space.dt)));
     methods.add("get_space_state", |server, body: Rid| {
@@ -44,11 +43,6 @@ pub fn add(methods: &mut Methods) {
     methods.add("get_inverse_inertia_tensor", |server, body: Rid| Ok(server.weighed(body)?.inverse_inertia_tensor()));
     add_forces(methods);
     add_contacts(methods);
-}
-
-fn totals(server: &mut Server, body: Rid) -> Result<Totals> {
-    server.commit();
-    Ok(server.body(body)?.body.totals)
 }
 
 fn add_forces(methods: &mut Methods) {
