@@ -25,7 +25,9 @@ for scene in bodies characters; do
     for ((run = 0; run < runs; run++)); do
         for engine in jolt taut; do
             GODOT_SILENCE_ROOT_WARNING=1 GODOT_EDITOR_CUSTOM_FEATURES=$engine "$godot" --headless --fixed-fps 60 \
-                --path "$crate/demo" --script physics/benchmark.gd -- "$scene" | grep '^times' >>"$times/$scene.$engine"
+                --path "$crate/demo" --script physics/benchmark.gd -- "$scene" >"$times/log"
+            grep '^times' "$times/log" >>"$times/$scene.$engine"
+            [ "$run" != 0 ] || sed -n "s/^outcome/$scene on $engine/p" "$times/log" >>"$times/outcomes"
         done
     done
     for column in CPU:2 wall:3; do
@@ -33,3 +35,4 @@ for scene in bodies characters; do
             awk '{ printf "%-11s %-5s %8.2f %8.2f %10.2f\n", $1, $2, $3, $4, $4 / $3 }'
     done
 done
+cat "$times/outcomes"

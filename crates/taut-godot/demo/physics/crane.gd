@@ -10,7 +10,7 @@ var _travel: Generic6DOFJoint3D
 func _ready() -> void:
 	view = Vector3(-17, 3, 13)
 	keys = "Left, right: slew    Up, down: move the trolley    "
-	moves = [[2.0, "ui_up"], [3.9, "ui_left"]]
+	moves = [[4.0, "ui_up"], [7.0, "ui_left"]]
 	var top := Vector3(0, HEIGHT, 0)
 	var tower := put(StaticBody3D.new(), Props.box(Vector3(0.8, HEIGHT, 0.8)), 0.5 * top, Color.GOLD)
 	var jib := put_rigid(Props.box(Vector3(14, 0.5, 0.5)), top + Vector3(-4, 0.25, 0), Color.GOLD, 800.0)
@@ -29,8 +29,8 @@ func _ready() -> void:
 
 
 func _physics_process(_delta: float) -> void:
-	_slew.set_param(HingeJoint3D.PARAM_MOTOR_TARGET_VELOCITY, 0.5 * Input.get_axis("ui_right", "ui_left"))
-	_travel.set_param_x(Generic6DOFJoint3D.PARAM_LINEAR_MOTOR_TARGET_VELOCITY, 1.5 * Input.get_axis("ui_up", "ui_down"))
+	_slew.set_param(HingeJoint3D.PARAM_MOTOR_TARGET_VELOCITY, 0.25 * Input.get_axis("ui_right", "ui_left"))
+	_travel.set_param_x(Generic6DOFJoint3D.PARAM_LINEAR_MOTOR_TARGET_VELOCITY, 0.75 * Input.get_axis("ui_up", "ui_down"))
 	measure_chain()
 
 

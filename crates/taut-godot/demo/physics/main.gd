@@ -40,7 +40,8 @@ func _unhandled_key_input(event: InputEvent) -> void:
 	elif key == KEY_J:
 		# The engine is chosen as Godot starts, here by a feature tag in the project settings.
 		OS.set_environment(FEATURES, "" if OS.has_feature("jolt") else "jolt")
-		OS.set_restart_on_exit(true, [scene_file_path, "--", "--scene=" + _scene])
+		var project := ProjectSettings.globalize_path("res://")
+		OS.set_restart_on_exit(true, ["--path", project, scene_file_path, "--", "--scene=" + _scene])
 		get_tree().quit()
 
 

@@ -7,7 +7,7 @@ var _ball: RigidBody3D
 
 
 func _ready() -> void:
-	view = Vector3(-9, 2, 15)
+	view = Vector3(-10, 2, 17)
 	keys = "Left, right: push the ball    "
 	moves = [[1.95]]
 	var gantry := put(StaticBody3D.new(), Props.box(Vector3(0.5, 0.5, 9)), PIVOT + Vector3(0, 0.25, 0), Color.GOLD)

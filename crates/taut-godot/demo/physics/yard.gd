@@ -57,9 +57,8 @@ func put_wall(foot: Vector3, size: Vector3, columns: int, rows: int, colour: Col
 	var blocks: Array[RigidBody3D] = []
 	var shape := Props.box(size * Vector3(1, 1, 0.98))
 	for row in rows:
-		var count := columns - row % 2
-		for column in count:
-			var at := foot + size * Vector3(0, row + 0.5, column - 0.5 * (count - 1))
+		for column in columns:
+			var at := foot + size * Vector3(0, row + 0.5, column - 0.5 * (columns - 1) + 0.3 * (row % 2))
 			blocks.append(put_rigid(shape, at, colour.darkened(0.08 * (blocks.size() * 7 % 4)), mass))
 	return blocks
 

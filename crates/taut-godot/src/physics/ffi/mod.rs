@@ -14,8 +14,8 @@ use std::sync::OnceLock;
 
 use godot::prelude::*;
 use godot::sys::{self, GodotFfi, interface_fn};
+use objects::Instance;
 pub use objects::{Class, Held, ObjectPointer, Owned, create_server};
-use objects::{Instance, SERVER};
 pub use results::{MotionCollision, MotionResult, Out, RayResult, RestInfo, ShapeResult};
 use values::{Arguments, Reader, Returned};
 
@@ -111,10 +111,6 @@ pub fn register_classes(methods: Methods) {
 }
 
 pub fn unregister_classes() {
-    // If the addon is removed from under an editor that uses its server, the classes must last until the editor closes.
-    if SERVER.load(std::sync::atomic::Ordering::Relaxed) {
-        return;
-    }
     for class in Class::ALL {
         let name = StringName::from(class.names()[0]);
         // SAFETY: the class was registered, and no instance is left.

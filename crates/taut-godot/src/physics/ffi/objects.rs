@@ -2,7 +2,6 @@
 
 use std::cell::Cell;
 use std::mem::{ManuallyDrop, MaybeUninit};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, OnceLock};
 
 use godot::prelude::*;
@@ -13,8 +12,6 @@ use crate::physics::later::later;
 /// `Object::NOTIFICATION_PREDELETE`.
 const PREDELETE: i32 = 1;
 
-/// Whether the server exists.
-pub(super) static SERVER: AtomicBool = AtomicBool::new(false);
 static SERVER_OBJECT: OnceLock<ObjectPointer> = OnceLock::new();
 
 thread_local! {
@@ -130,7 +127,6 @@ pub fn create_server() -> Variant {
     if SERVER_OBJECT.get().is_some() {
         return Variant::nil();
     }
-    SERVER.store(true, Ordering::Relaxed);
     // SAFETY: it has just been made.
     unsafe { SERVER_OBJECT.get_or_init(|| Class::Server.instantiate(None)).to_variant() }
 }
@@ -188,9 +184,7 @@ pub(super) unsafe extern "C" fn notify(instance: sys::GDExtensionClassInstancePt
 
 pub(super) unsafe extern "C" fn free_instance(_: *mut std::ffi::c_void, instance: sys::GDExtensionClassInstancePtr) {
     // SAFETY: this is the box that `instantiate` gave Godot.
-    if unsafe { Box::from_raw(instance.cast::<Instance>()) }.subject.is_none() {
-        SERVER.store(false, Ordering::Relaxed);
-    }
+    drop(unsafe { Box::from_raw(instance.cast::<Instance>()) });
 }
 
 /// A script's value. It is released once the lock is, since its destructor may call the server.
