@@ -268,3 +268,18 @@ fn a_braced_chain_that_strikes_its_limits_gains_no_energy_and_has_no_step_that_g
         }
     }
 }
+
+#[test]
+fn a_weightless_door_that_a_torque_holds_on_its_stop_costs_next_to_nothing() {
+    for (solver, torque) in [(taut::Solver::Auto, 1.0), (taut::Solver::Auto, -300.0), (taut::Solver::Direct, 1.0)] {
+        let mut world = world(awake().with_gravity([0.0; 3]).with_solver(solver));
+        let door = world.add_body(lump([0.0; 3], 1.0, 0.2)).unwrap();
+        let hinge = world.add_joint(JointDef::hinge(GROUND, door).limits(-0.3, 0.3)).unwrap();
+        for _ in 0..90 {
+            world.apply_torque(door, [0.0, 0.0, torque]).unwrap();
+            assert_eq!(world.step(DT).unwrap().over_budget, 0);
+        }
+        assert!(world.islands().all(|island| island.substeps <= 8));
+        assert_near(coordinate(&world, hinge, Axis::AboutZ), 0.3f64.copysign(torque as f64), 3e-3);
+    }
+}

@@ -46,7 +46,7 @@ pub(super) struct Energies<T> {
     gain: T,
     /// The lesser of the start's and the end's, so that an explosion does not excuse itself.
     kinetic: T,
-    /// The work of a fall by each body's reach.
+    /// The work of a fall by each body's reach, and of its torque over a radian.
     fall: T,
     /// ½ Δvᵀ M Δv over all the substeps: what semi-implicit Euler loses, and the trapezium rule does not. The second is as
     /// seen in free fall.
@@ -80,7 +80,7 @@ impl Energies<Real> {
         Self {
             gain: gain - work,
             kinetic: (kinetic + gain.at_most(0.0)).at_least(0.0),
-            fall: mass * acceleration.length() * model.reach,
+            fall: mass * acceleration.length() * model.reach + state.torque.length(),
             truncation: [change, change - acceleration * dt]
                 .map(|change| each * (mass * change.length_squared() + turning)),
             travel: 0.5 * mass * (state.linear - frame).length_squared(),

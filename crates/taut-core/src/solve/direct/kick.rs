@@ -58,7 +58,7 @@ impl DirectIsland {
         for (body, &velocity) in movable.iter().zip(&self.system.velocities) {
             let (linear, angular) = block::split(velocity);
             let [spin, extra] = body.angular_momenta(angular);
-            let fall = (body.acceleration.length() * body.size).sqrt();
+            let fall = (body.acceleration.length() * body.size + body.torque.length() / body.mass).sqrt();
             own += spin + body.mass * ((linear - frame).length() * self.tuning.extent + fall * body.size);
             borrowed += extra;
         }

@@ -46,10 +46,13 @@ impl DirectIsland {
         bodies.max_by(|a, b| measure(a.1).total_cmp(&measure(b.1))).map_or(0, |(&slot, _)| slot)
     }
 
-    /// The kinetic energy, less that of the centre of mass if nothing holds it, and the work of a fall by each body's size.
+    /// The kinetic energy, less that of the centre of mass if nothing holds it, and the work of a fall by each body's size
+    /// and of a turn by a radian.
     pub(super) fn energy_in_play(&self) -> f64 {
         let movable = &self.bodies[..self.subset.bodies.len()];
-        let energy = |body: &DirectBody| body.kinetic_energy() + body.mass * body.acceleration.length() * body.size;
+        let energy = |body: &DirectBody| {
+            body.kinetic_energy() + body.mass * body.acceleration.length() * body.size + body.torque.length()
+        };
         let whole: f64 = movable.iter().map(energy).sum();
         (whole - 0.5 * self.mass * self.frame_velocity().length_squared()).at_least(whole * Real::EPSILON as f64)
     }

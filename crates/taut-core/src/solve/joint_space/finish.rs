@@ -29,7 +29,9 @@ pub(super) struct Start {
 impl JointSpaceIsland {
     pub(super) fn starting_state(&mut self, problem: &Problem, solution: &Solution) -> Start {
         let links = &self.linkage.links[1..];
-        let fall = |link: &Link| link.force.length() * problem.context.bodies.get(link.slot).model.reach as f64;
+        let fall = |link: &Link| {
+            link.force.length() * problem.context.bodies.get(link.slot).model.reach as f64 + link.torque.length()
+        };
         let kinetic = self.linkage.kinetic_energy();
         let mass = links.iter().map(|link| link.mass).sum();
         // With no weight and no motion there is still the energy of moving by a body's width in a second.
