@@ -238,7 +238,7 @@ impl Convex<'_> {
             Core::Point | Core::Segment { .. } => self.radius,
             Core::Cuboid { half: radii } | Core::Ellipsoid { radii } => radii.min_part(),
             Core::Hull(hull) => hull.extent.thickness,
-            Core::Cylinder { radius, half } => radius.at_most(half),
+            Core::Cylinder { radius, half } => radius.at_most(half) + self.radius,
             Core::Cone { radius, half } => cone_inradius(radius, half),
             Core::Triangle(_) | Core::Plane => super::GREATEST_SIZE,
         }

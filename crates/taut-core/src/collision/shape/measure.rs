@@ -79,7 +79,7 @@ impl Convex<'_> {
             Core::Point => even(Vec3::splat(self.radius)),
             Core::Segment { half } => even(axes.z.abs() * half + Vec3::splat(self.radius)),
             Core::Cuboid { half } => even(turned_half(&axes, half)),
-            Core::Cylinder { radius, half } => even(axes.z.abs() * half + disc(radius)),
+            Core::Cylinder { radius, half } => even(axes.z.abs() * half + disc(radius) + Vec3::splat(self.radius)),
             Core::Cone { radius, half } => {
                 let tip = axes.z * half;
                 (tip.min(-tip - disc(radius)), tip.max(disc(radius) - tip))
