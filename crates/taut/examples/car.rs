@@ -1,7 +1,8 @@
 //! A car takes a ramp, turns and brakes, at an uneven frame rate: `cargo run --release -p taut --example car`.
 
 use taut::{
-    BodyDef, BodyId, ColliderDef, Error, FixedStep, Mass, Quat, Shape, Vec3, Vehicle, VehicleDef, WheelDef, World,
+    BodyDef, BodyId, ColliderDef, DifferentialDef, EngineDef, Error, FixedStep, Mass, Quat, Shape, Vec3, Vehicle,
+    VehicleDef, WheelDef, World,
 };
 
 fn car(world: &mut World) -> Result<Vehicle, Error> {
@@ -10,8 +11,11 @@ fn car(world: &mut World) -> Result<Vehicle, Error> {
     let chassis = world.add_body(BodyDef::dynamic().at([0.0, 0.0, 0.6]).mass(mass))?;
     world.add_collider(chassis, ColliderDef::cuboid([4.0, 1.8, 0.5]))?;
     let def = VehicleDef::new(Vec3::X, Vec3::Z)
-        .axle(WheelDef::new([1.3, 0.8, -0.25], 0.35).steering(0.6).drive(700.0))
+        .axle(WheelDef::new([1.3, 0.8, -0.25], 0.35).steering(0.6))
         .axle(WheelDef::new([-1.3, 0.8, -0.25], 0.35).handbrake(2000.0))
+        .anti_roll_bar([0, 1], 15_000.0)
+        .engine(EngineDef::new(150.0, 600.0))
+        .differential(DifferentialDef::new([0, 1]))
         .top_speed(15.0);
     Vehicle::new(world, chassis, def)
 }
@@ -42,8 +46,11 @@ fn main() -> Result<(), Error> {
         let drawn = clock.pose(&world, car.chassis())?;
         let Vec3 { x, y, z } = drawn.position;
         let speed = car.speed(&world)?;
+        let gear = car.gear();
         let touching = car.wheels().iter().filter(|wheel| wheel.ground.is_some()).count();
-        println!("{second:2} s: at ({x:6.1}, {y:5.1}, {z:4.2}) m, {speed:4.1} m/s, {touching} wheels on the ground");
+        println!(
+            "{second:2} s: at ({x:6.1}, {y:5.1}, {z:4.2}) m, {speed:4.1} m/s in gear {gear}, on {touching} wheels"
+        );
     }
     Ok(())
 }

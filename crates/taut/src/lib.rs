@@ -26,7 +26,8 @@ mod world;
 pub use def::{BodyDef, ColliderDef, JointDef};
 pub use event::{BrokenJoint, Contact, ContactPoint, Event, IslandReport, OverBudget, StageTimes, StepReport};
 pub use game::{
-    Character, CharacterDef, Controls, DebugLine, FixedStep, LineKind, Vehicle, VehicleDef, Wheel, WheelDef,
+    AntiRollBar, Character, CharacterDef, Controls, Crush, Curve, DebugLine, DifferentialDef, EngineDef, FixedStep,
+    GearboxDef, LineKind, Locking, Tyre, Vehicle, VehicleDef, Wheel, WheelDef,
 };
 pub use persist::Snapshot;
 pub use query::{Hit, QueryFilter, Ray};
@@ -62,3 +63,11 @@ struct Guide;
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
 struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/characters.md")]
+struct Characters;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/vehicles.md")]
+struct Vehicles;

@@ -2,7 +2,7 @@
 
 use minicbor::{Decode, Encode};
 
-use super::{Filter, Id, Number, Vector};
+use super::{Filter, Id, Number, Rotation, Vector};
 
 /// A walking capsule.
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
@@ -58,6 +58,23 @@ pub struct Character {
     /// What stopped or turned it in the last update.
     #[n(16)]
     pub bumps: Vec<Hit>,
+    /// In m/s², or none for the world's.
+    #[n(17)]
+    pub gravity: Option<Number>,
+    /// In m/s², or none for the default.
+    #[n(18)]
+    pub traction: Option<Number>,
+    /// In N, or none for the default.
+    #[n(19)]
+    pub crush_force: Option<Number>,
+    /// How far its ground turned in the last update, in rad.
+    #[n(20)]
+    #[cbor(default)]
+    pub ground_yaw: Number,
+    /// What other bodies do to it.
+    #[n(21)]
+    #[cbor(default)]
+    pub pushes: Pushes,
 }
 
 /// What a character stands on.
@@ -72,6 +89,40 @@ pub struct Footing {
     /// Of the ground there, in m/s.
     #[n(2)]
     pub velocity: Vector,
+    /// Of the body that is stood on, if it is known.
+    #[n(3)]
+    pub rotation: Option<Rotation>,
+}
+
+/// What other bodies do to a character.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Encode, Decode)]
+pub struct Pushes {
+    /// The velocity that blows have given it, in m/s.
+    #[n(0)]
+    pub knock: Vector,
+    /// The recent mean of the force that could move it, in N.
+    #[n(1)]
+    pub pressure: Vector,
+    /// The recent mean of the force that could not, in N.
+    #[n(2)]
+    pub squeeze: Number,
+    /// What crushes it.
+    #[n(3)]
+    pub crush: Option<Crush>,
+}
+
+/// What crushes a character.
+#[derive(Clone, Copy, Debug, PartialEq, Encode, Decode)]
+pub struct Crush {
+    /// Where.
+    #[n(0)]
+    pub by: Hit,
+    /// In m.
+    #[n(1)]
+    pub depth: Number,
+    /// In N.
+    #[n(2)]
+    pub force: Number,
 }
 
 /// Where a query met a collider.

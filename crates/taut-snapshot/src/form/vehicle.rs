@@ -2,9 +2,9 @@
 
 use minicbor::{Decode, Encode};
 
-use super::{Filter, Hit, Id, Number, Softness, Vector};
+use super::{Differential, Drivetrain, Engine, Filter, Gearbox, Hit, Id, Locking, Number, Softness, Vector};
 
-/// A chassis on wheels. Directions and places are in the chassis's frame.
+/// A chassis on wheels. Directions and places are in the chassis's frame. None is the default, and number 6 is retired.
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub struct Vehicle {
     /// The body.
@@ -25,9 +25,6 @@ pub struct Vehicle {
     /// That under which the wheels sit at their places, in m/s².
     #[n(5)]
     pub gravity: Number,
-    /// The point whose axle does not steer, in m.
-    #[n(6)]
-    pub pivot: Vector,
     /// What the driver does.
     #[n(7)]
     pub controls: Controls,
@@ -37,6 +34,45 @@ pub struct Vehicle {
     /// In the order in which they were given.
     #[n(9)]
     pub wheels: Vec<Wheel>,
+    /// What drives the differentials.
+    #[n(10)]
+    pub engine: Option<Engine>,
+    /// The engine's.
+    #[n(11)]
+    pub gearbox: Option<Gearbox>,
+    /// The driven axles.
+    #[n(12)]
+    #[cbor(default)]
+    pub differentials: Vec<Differential>,
+    /// Between the driven axles.
+    #[n(13)]
+    pub center_locking: Option<Locking>,
+    /// Between pairs of wheels.
+    #[n(14)]
+    #[cbor(default)]
+    pub anti_roll_bars: Vec<AntiRollBar>,
+    /// Whether the brakes ease off before a skid.
+    #[n(15)]
+    pub anti_lock: Option<bool>,
+    /// In m².
+    #[n(16)]
+    #[cbor(default)]
+    pub drag_area: Number,
+    /// In m².
+    #[n(17)]
+    #[cbor(default)]
+    pub downforce_area: Number,
+    /// At full lock, in rad/s.
+    #[n(18)]
+    pub track_steering: Option<Number>,
+    /// The state of the engine and the gearbox.
+    #[n(19)]
+    #[cbor(default)]
+    pub drivetrain: Drivetrain,
+    /// What joints and contacts do to the chassis.
+    #[n(20)]
+    #[cbor(default)]
+    pub outside_load: OutsideLoad,
 }
 
 /// What a driver does.
@@ -54,10 +90,18 @@ pub struct Controls {
     /// From 0 to 1.
     #[n(3)]
     pub handbrake: Number,
+    /// From 0 to 1.
+    #[n(4)]
+    #[cbor(default)]
+    pub clutch: Number,
+    /// For a manual gearbox.
+    #[n(5)]
+    #[cbor(default)]
+    pub gear: i32,
 }
 
 /// A wheel as it was at the last update.
-#[derive(Clone, Copy, Debug, PartialEq, Encode, Decode)]
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub struct Wheel {
     /// What the user gave.
     #[n(0)]
@@ -92,10 +136,30 @@ pub struct Wheel {
     /// What acted on it.
     #[n(10)]
     pub impulses: WheelImpulses,
+    /// Its tread's speed less the road's, over the road's.
+    #[n(11)]
+    #[cbor(default)]
+    pub slip_ratio: Number,
+    /// In rad.
+    #[n(12)]
+    #[cbor(default)]
+    pub slip_angle: Number,
+    /// From the ground, in N along the world's axes.
+    #[n(13)]
+    #[cbor(default)]
+    pub force: Vector,
+    /// On top of the throttle's, in N·m.
+    #[n(14)]
+    #[cbor(default)]
+    pub extra_torque: Number,
+    /// On top of the pedal's, in N·m.
+    #[n(15)]
+    #[cbor(default)]
+    pub extra_brake: Number,
 }
 
 /// A wheel as the user gave it. None is the default.
-#[derive(Clone, Copy, Debug, PartialEq, Encode, Decode)]
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub struct WheelDef {
     /// In m.
     #[n(0)]
@@ -127,6 +191,19 @@ pub struct WheelDef {
     /// About its axle, in kg·m².
     #[n(9)]
     pub inertia: Option<Number>,
+    /// In m.
+    #[n(10)]
+    pub width: Option<Number>,
+    /// How it grips.
+    #[n(11)]
+    pub tyre: Option<Tyre>,
+    /// In kg.
+    #[n(12)]
+    pub sprung_mass: Option<Number>,
+    /// Whether it runs in a track.
+    #[n(13)]
+    #[cbor(default)]
+    pub tracked: bool,
 }
 
 /// The impulses on a wheel in the last update.
@@ -147,4 +224,43 @@ pub struct WheelImpulses {
     /// In N·m·s.
     #[n(4)]
     pub drive: Number,
+}
+
+/// Points, each x and y.
+pub type Curve = Vec<[Number; 2]>;
+
+/// How a wheel grips.
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub struct Tyre {
+    /// Friction against the slip ratio.
+    #[n(0)]
+    pub longitudinal: Curve,
+    /// Friction against the slip angle, in rad.
+    #[n(1)]
+    pub lateral: Curve,
+    /// As a share of the load.
+    #[n(2)]
+    pub rolling_resistance: Number,
+}
+
+/// A spring between two wheels.
+#[derive(Clone, Copy, Debug, PartialEq, Encode, Decode)]
+pub struct AntiRollBar {
+    /// Their numbers.
+    #[n(0)]
+    pub wheels: [u32; 2],
+    /// In N/m.
+    #[n(1)]
+    pub stiffness: Number,
+}
+
+/// What joints and contacts do to a chassis: linear and angular, along the world's axes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Encode, Decode)]
+pub struct OutsideLoad {
+    /// In m/s² and rad/s².
+    #[n(0)]
+    pub acceleration: [Vector; 2],
+    /// The velocities with which the last step was to end, in m/s and rad/s.
+    #[n(1)]
+    pub expected: Option<[Vector; 2]>,
 }

@@ -1,7 +1,10 @@
 //! Characters and vehicles.
 
 use super::Cursor;
-use crate::{Character, Controls, Error, Footing, Hit, Number, Vehicle, Wheel, WheelDef, WheelImpulses};
+use crate::{
+    Character, Controls, Drivetrain, Error, Footing, Hit, Number, OutsideLoad, Pushes, Vehicle, Wheel, WheelDef,
+    WheelImpulses,
+};
 
 pub(crate) fn character(from: &mut Cursor) -> Result<Character, Error> {
     Ok(Character {
@@ -22,11 +25,16 @@ pub(crate) fn character(from: &mut Cursor) -> Result<Character, Error> {
         flight: from.reals()?,
         footing: from.option(footing)?,
         bumps: from.list(hit)?,
+        gravity: None,
+        traction: None,
+        crush_force: None,
+        ground_yaw: Number(0.0),
+        pushes: Pushes::default(),
     })
 }
 
 fn footing(from: &mut Cursor) -> Result<Footing, Error> {
-    Ok(Footing { hit: hit(from)?, anchor: from.doubles()?, velocity: from.reals()? })
+    Ok(Footing { hit: hit(from)?, anchor: from.doubles()?, velocity: from.reals()?, rotation: None })
 }
 
 fn hit(from: &mut Cursor) -> Result<Hit, Error> {
@@ -49,9 +57,20 @@ pub(crate) fn vehicle(from: &mut Cursor) -> Result<Vehicle, Error> {
         top_speed: from.real()?,
         filter: from.filter()?,
         gravity: from.real()?,
-        pivot: from.reals()?,
-        rest_time: from.real()?,
+        // After the point about which it steers, which follows from the wheels.
+        rest_time: from.skip_reals(3).and_then(|()| from.real())?,
         wheels: from.list(wheel)?,
+        engine: None,
+        gearbox: None,
+        differentials: Vec::new(),
+        center_locking: None,
+        anti_roll_bars: Vec::new(),
+        anti_lock: None,
+        drag_area: Number(0.0),
+        downforce_area: Number(0.0),
+        track_steering: None,
+        drivetrain: Drivetrain::default(),
+        outside_load: OutsideLoad::default(),
     };
     // A vehicle that was never updated has no rows.
     for (wheel, (braking, impulses)) in vehicle.wheels.iter_mut().zip(from.list(rows)?) {
@@ -62,7 +81,14 @@ pub(crate) fn vehicle(from: &mut Cursor) -> Result<Vehicle, Error> {
 }
 
 fn controls(from: &mut Cursor) -> Result<Controls, Error> {
-    Ok(Controls { throttle: from.real()?, steering: from.real()?, brake: from.real()?, handbrake: from.real()? })
+    Ok(Controls {
+        throttle: from.real()?,
+        steering: from.real()?,
+        brake: from.real()?,
+        handbrake: from.real()?,
+        clutch: Number(0.0),
+        gear: 0,
+    })
 }
 
 fn wheel(from: &mut Cursor) -> Result<Wheel, Error> {
@@ -78,6 +104,11 @@ fn wheel(from: &mut Cursor) -> Result<Wheel, Error> {
         carried: from.real()?,
         braking: Number(0.0),
         impulses: WheelImpulses::default(),
+        slip_ratio: Number(0.0),
+        slip_angle: Number(0.0),
+        force: [Number(0.0); 3],
+        extra_torque: Number(0.0),
+        extra_brake: Number(0.0),
     })
 }
 
@@ -93,6 +124,10 @@ fn wheel_def(from: &mut Cursor) -> Result<WheelDef, Error> {
         handbrake: from.real()?,
         grip: from.real()?,
         inertia: from.option(Cursor::real)?,
+        width: None,
+        tyre: None,
+        sprung_mass: None,
+        tracked: false,
     })
 }
 

@@ -166,7 +166,7 @@ impl Durable for Stiffness {
 }
 
 /// Checks a stored rotation or direction by its squared length. Normalising it again would change its bits.
-pub(super) fn check_unit(field: &str, length_squared: Real) -> Result<(), Error> {
+pub(crate) fn check_unit(field: &str, length_squared: Real) -> Result<(), Error> {
     if (length_squared - 1.0).abs() < 1e-3 {
         return Ok(());
     }

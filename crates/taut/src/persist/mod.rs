@@ -15,7 +15,7 @@ mod shapes;
 mod warm_start;
 mod world;
 
-pub(crate) use convert::{Durable, mirror};
+pub(crate) use convert::{Durable, check_unit, mirror};
 use shapes::ShapeTable;
 use taut_core::cache::SavedCache;
 use taut_core::model::{Model, SavedModel};

@@ -10,8 +10,6 @@ use taut_core::collision::narrow::{self, Nearest, Scratch};
 use taut_core::collision::shape::{Convex, Core, Frame, box_about, unturned_half};
 use taut_core::math::Mat3;
 
-/// A path that closes on a surface by less than this share of its length runs along it.
-const ALONG: Real = 1e-4;
 /// The greatest gap that a search looks across, in m: beyond any position.
 const FARTHEST: Real = 1e13;
 
@@ -27,11 +25,23 @@ impl World {
         filter: QueryFilter,
     ) -> Result<Option<Hit>, Error> {
         let rotation = check::rotation("rotation of the cast shape", rotation.into())?;
+        Ok(self.cast_shape_where(shape, rotation, &path, filter, |_| true))
+    }
+
+    /// The first hit that `counts`.
+    pub(crate) fn cast_shape_where(
+        &self,
+        shape: &Shape,
+        rotation: Quat,
+        path: &Ray,
+        filter: QueryFilter,
+        counts: impl Fn(&Hit) -> bool,
+    ) -> Option<Hit> {
         let mut best = None;
         for piece in pieces(shape, rotation) {
-            Probe { world: self, piece, filter }.cast(&path, true).map(|hit| hit.offer_to(&mut best));
+            Probe { world: self, piece, filter }.cast_where(path, &counts).map(|hit| hit.offer_to(&mut best));
         }
-        Ok(best)
+        best
     }
 
     /// The colliders that a shape overlaps or touches, deepest first.
@@ -127,8 +137,8 @@ pub(crate) struct Probe<'a> {
 }
 
 impl Probe<'_> {
-    /// The first piece that it meets. One that it starts in touch with and moves no deeper into counts only if `parting`.
-    pub fn cast(&self, ray: &Ray, parting: bool) -> Option<Hit> {
+    /// The first piece that it meets, or starts in touch with, whose hit `counts`.
+    pub fn cast_where(&self, ray: &Ray, counts: impl Fn(&Hit) -> bool) -> Option<Hit> {
         let world = self.world;
         let (centre, half) = self.bounds();
         let start = ray.origin + centre.to_f64();
@@ -144,10 +154,11 @@ impl Probe<'_> {
                 let padding = unturned_half(&frame, half);
                 shape.pieces_along(pose.untransform(start), path, padding, &mut |index, _| {
                     if let Some((distance, origin, found)) = self.cast_at(shape.piece(index), pose, ray, &mut scratch)
-                        && (parting || found.normal.dot(ray.direction()) < -ALONG)
                         && self.filter.sees_piece(world, slot, index)
+                        && let hit = world.hit_from(slot, index, distance, origin, found)
+                        && counts(&hit)
                     {
-                        share = ray.share(world.hit_from(slot, index, distance, origin, found).offer_to(&mut best));
+                        share = ray.share(hit.offer_to(&mut best));
                     }
                     share
                 });

@@ -1,23 +1,30 @@
 //! A walking capsule that is moved by sweeps, not by forces.
+//!
+//! Every move is a sweep, even one out of an overlap, so nothing can put it on the far side of the level.
 
 mod def;
 mod mover;
+mod obstacles;
 mod persist;
+mod pushes;
+mod reshape;
+mod train;
+mod travel;
 
 pub use def::CharacterDef;
 use mover::Mover;
+use pushes::Pushes;
+use reshape::capsule;
+use taut_core::check;
+use travel::Gait;
 
 use super::across;
-use crate::{BodyDef, BodyId, ColliderDef, ColliderId, Error, Hit, Pose, Quat, Real, Shape, Vec3, World};
-use taut_core::check;
-use taut_core::math::Num;
+use crate::{BodyDef, BodyId, ColliderDef, ColliderId, Error, Hit, Quat, Real, Vec3, World};
 
 /// The gap that a character keeps from everything, as a share of its radius.
 const SKIN: Real = 0.03;
-/// How far above the feet its collider begins, as a share of its radius, so that a dynamic floor is free to rise.
-const CLEARANCE: Real = 0.25;
 
-/// A capsule that walks up slopes and steps, slides along walls, rides platforms and pushes bodies.
+/// A capsule that walks up slopes and steps, slides along walls, rides platforms, and pushes bodies and is pushed by them.
 ///
 /// It has a kinematic [`body`](Self::body), so rays, sensors and other bodies meet it. Call [`update`](Self::update) after
 /// each step. The rest of its state is in this value: for rollback, clone it when you take a snapshot,
@@ -43,10 +50,12 @@ pub struct Character {
     collider: ColliderId,
     position: Vec3<f64>,
     velocity: Vec3,
-    /// In the air, the velocity that it has besides its walk.
+    /// In the air, the velocity that it has besides its walk and its knock.
     flight: Vec3,
     footing: Option<Footing>,
     bumps: Vec<Hit>,
+    ground_yaw: Real,
+    pushes: Pushes,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,24 +65,45 @@ struct Footing {
     anchor: Vec3<f64>,
     /// The velocity of the ground there.
     velocity: Vec3,
+    /// That body's attitude. The first release did not store it.
+    rotation: Option<Quat>,
+}
+
+/// What presses on a character that cannot give way.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Crush {
+    /// What presses, and where. The normal is the way that it pushes.
+    pub by: Hit,
+    /// How far a kinematic or fixed body has come into the character, in m. Zero for a dynamic one, which is held off.
+    pub depth: Real,
+    /// A dynamic body's force over about the last 0.2 s, in N. Zero for any other.
+    pub force: Real,
 }
 
 impl Character {
     /// Adds a character's body to a world. To remove it, remove that body.
     pub fn new(world: &mut World, def: CharacterDef) -> Result<Self, Error> {
         def.check().map_err(|error| error.of("the character"))?;
-        let gravity = world.settings().gravity();
-        let up = def.up.unwrap_or(if gravity == Vec3::ZERO { Vec3::Z } else { -gravity });
-        let up = check::direction("the character's up", up)?;
+        let up = def.up_under(world.settings().gravity())?;
         let (shape, pose) = capsule(&def, up)?;
         let collider = ColliderDef::new(shape).at(pose.position).rotation(pose.rotation);
         let body = world.add_body(BodyDef::kinematic().at(def.position))?;
         let collider = world.add_collider(body, collider.filter(def.filter).friction(0.0))?;
         let position = def.position;
-        let velocity = Vec3::ZERO;
-        let flight = Vec3::ZERO;
-        let mut character =
-            Self { def, up, body, collider, position, velocity, flight, footing: None, bumps: Vec::new() };
+        let mut character = Self {
+            def,
+            up,
+            body,
+            collider,
+            position,
+            velocity: Vec3::ZERO,
+            flight: Vec3::ZERO,
+            footing: None,
+            bumps: Vec::new(),
+            ground_yaw: 0.0,
+            pushes: Pushes::default(),
+        };
         character.set_position(world, position)?;
         Ok(character)
     }
@@ -83,19 +113,15 @@ impl Character {
     pub fn update(&mut self, world: &mut World, walk: impl Into<Vec3>, dt: Real) -> Result<(), Error> {
         let walk = walk.into();
         check::finite_vector("walking velocity", walk, "m/s")?;
-        check::positive("time step", dt, "s")?;
-        self.body.find(&world.model.bodies)?;
-        let walk = across(walk, self.up);
-        let start = self.position;
-        let mut bumps = std::mem::take(&mut self.bumps);
-        bumps.clear();
-        let mut mover = Mover::new(world, self, &mut bumps);
-        let ground = self.travel(world, &mut mover, walk, dt);
-        let end = mover.position;
-        self.bumps = bumps;
-        self.place(world, end, ground)?;
-        self.velocity = (end - start).to_real() / dt;
-        self.push(world, walk, dt)
+        self.advance(world, Gait::Walk(across(walk, self.up)), dt)
+    }
+
+    /// In place of [`update`](Self::update), to climb, swim or fly: moves it at `velocity`, in m/s in any direction,
+    /// without gravity. When it walks again, it keeps the part along its up.
+    pub fn update_free(&mut self, world: &mut World, velocity: impl Into<Vec3>, dt: Real) -> Result<(), Error> {
+        let velocity = velocity.into();
+        check::finite_vector("velocity", velocity, "m/s")?;
+        self.advance(world, Gait::Free(velocity), dt)
     }
 
     /// Makes it leave the ground at this speed, in m/s, on top of the ground's own. It works in the air too, so ask
@@ -107,52 +133,57 @@ impl Character {
         Ok(())
     }
 
+    /// Adds a velocity, in m/s, as a blow or a blast does. Its [traction](CharacterDef::traction) takes that away, but not
+    /// while it falls.
+    pub fn knock(&mut self, velocity: impl Into<Vec3>) -> Result<(), Error> {
+        let velocity = velocity.into();
+        check::finite_vector("velocity of a knock", self.pushes.knock + velocity, "m/s")?;
+        self.pushes.knock += velocity;
+        Ok(())
+    }
+
     /// Puts its feet at a point, in m, at rest. It is moved out of anything that it then overlaps.
     pub fn set_position(&mut self, world: &mut World, position: impl Into<Vec3<f64>>) -> Result<(), Error> {
         let position = position.into();
-        let mut bumps = Vec::new();
+        self.read_filter(world)?;
         world.set_pose(self.body, position, Quat::IDENTITY)?;
+        let mut bumps = Vec::new();
         let mut mover = Mover::new(world, self, &mut bumps);
         mover.position = position;
-        mover.recover();
-        let ground = mover.snap(2.0 * self.skin(), None);
+        mover.jump_clear();
+        let ground = mover.snap(2.0 * mover.skin, None);
         let position = mover.position;
         self.flight = Vec3::ZERO;
         self.velocity = Vec3::ZERO;
-        self.place(world, position, ground)
+        self.pushes = Pushes::default();
+        self.stand(world, position, ground);
+        self.place_body(world, self.ground_velocity())
     }
 
-    /// Changes its full height, in m, as when it crouches. Returns false, and changes nothing, if there is no room.
-    pub fn set_height(&mut self, world: &mut World, height: Real) -> Result<bool, Error> {
-        let def = CharacterDef { height, ..self.def.clone() };
-        def.check().map_err(|error| error.of("the character"))?;
-        self.collider.find(&world.model.colliders)?;
-        if height > self.def.height
-            && Mover::new(world, self, &mut Vec::new()).advance(self.up * (height - self.def.height)).is_some()
-        {
-            return Ok(false);
-        }
-        if height != self.def.height {
-            let (shape, pose) = capsule(&def, self.up)?;
-            world.resize_collider(self.collider, shape, pose)?;
-        }
-        self.def = def;
-        Ok(true)
-    }
-
-    /// The kinematic body that stands in for it. Its origin is at the feet.
+    /// The kinematic body that stands in for it. Its origin is at the feet. Its gravity scale, group and exceptions
+    /// count, and the character stays put while it is disabled. Each update sets its pose and velocity.
     pub fn body(&self) -> BodyId {
         self.body
     }
 
-    /// That body's capsule, as events and hits name it.
+    /// That body's capsule, as events and hits name it. Its filter is the character's.
     pub fn collider(&self) -> ColliderId {
         self.collider
+    }
+
+    /// Its definition, as last [tuned](Self::tune).
+    pub fn def(&self) -> &CharacterDef {
+        &self.def
     }
 
     /// Its full height, in m.
     pub fn height(&self) -> Real {
         self.def.height
+    }
+
+    /// The unit direction from its feet to its head.
+    pub fn up(&self) -> Vec3 {
+        self.up
     }
 
     /// The position of its feet, in m. They stay about 3 % of its radius off the ground.
@@ -165,6 +196,11 @@ impl Character {
         self.velocity
     }
 
+    /// What is left of its [knocks](Self::knock) and of the blows of bodies, in m/s.
+    pub fn knock_velocity(&self) -> Vec3 {
+        self.pushes.knock
+    }
+
     /// Whether it stands on something.
     pub fn is_grounded(&self) -> bool {
         self.footing.is_some()
@@ -175,126 +211,58 @@ impl Character {
         self.footing.map(|footing| footing.hit)
     }
 
-    /// The walls, ceilings, bodies and steep slopes that stopped or turned it in the last update.
+    /// The velocity of the ground under its feet, in m/s, or zero in the air.
+    pub fn ground_velocity(&self) -> Vec3 {
+        self.footing.map_or(Vec3::ZERO, |footing| footing.velocity)
+    }
+
+    /// How far its ground turned about its up in the last update, in rad anticlockwise from above. Add it to the heading
+    /// that you draw and steer with.
+    pub fn ground_yaw(&self) -> Real {
+        self.ground_yaw
+    }
+
+    /// The walls, ceilings and steep slopes that stopped or turned it in the last update, and the bodies that hit it.
     pub fn bumps(&self) -> &[Hit] {
         &self.bumps
     }
 
-    fn skin(&self) -> Real {
-        SKIN * self.def.radius
+    /// What crushed it in the last update. While a kinematic or fixed body is in it by over half its radius, it cannot move.
+    pub fn crush(&self) -> Option<Crush> {
+        self.pushes.crush
     }
 
-    /// Rides the ground, walks, and then keeps to the ground or falls. Returns what it ends up standing on.
-    fn travel(&mut self, world: &World, mover: &mut Mover, walk: Vec3, dt: Real) -> Option<Hit> {
-        let footing = self.footing.filter(|footing| {
-            world.collider(footing.hit.collider).is_ok_and(|ground| ground.body() == footing.hit.body)
-        });
-        let mut stood_on = None;
-        if let Some(Footing { hit, anchor, velocity }) = footing {
-            let body = world.rigid(hit.body.slot);
-            let mut carry = (body.pose().transform(anchor) - self.position).to_real();
-            let expected = velocity * dt;
-            // Ground that was put somewhere else has left the character behind.
-            if (carry - expected).length() > self.def.height {
-                carry = Vec3::ZERO;
-            }
-            carry += self.conveyed(world, &hit) * dt;
-            mover.ride(carry, hit.body);
-            stood_on = Some(hit.point + carry.to_f64());
-        }
-        mover.recover();
-        if let Some(stood_on) = stood_on {
-            if let Some(ground) = mover.walk(walk * dt, stood_on) {
-                return Some(ground);
-            }
-            self.flight = footing.map_or(Vec3::ZERO, |footing| footing.velocity);
-            // The ground's share of this update's movement is already made.
-            let fall = world.settings().gravity().dot(self.up) * dt;
-            self.flight += self.up * fall;
-            return mover.fall(0.5 * fall * dt).0;
-        }
-        self.fly(world, mover, walk, dt)
+    /// Follows `World::set_filter`.
+    fn read_filter(&mut self, world: &World) -> Result<(), Error> {
+        self.body.find(&world.model.bodies)?;
+        self.def.filter = world.collider(self.collider)?.filter();
+        Ok(())
     }
 
-    fn fly(&mut self, world: &World, mover: &mut Mover, walk: Vec3, dt: Real) -> Option<Hit> {
-        let gain = world.settings().gravity().dot(self.up) * dt;
-        let mut drift = across(self.flight, self.up);
-        let mut climb = self.flight.dot(self.up);
-        mover.slide((drift + walk) * dt);
-        for bump in mover.bumps.iter() {
-            let wall = across(bump.normal, self.up).normalized();
-            drift -= wall * drift.dot(wall).at_most(0.0);
-        }
-        let (ground, stopped) = mover.fall((climb + 0.5 * gain) * dt);
-        climb = if stopped { 0.0 } else { climb + gain };
-        self.flight = drift + self.up * climb;
-        // A floor that is rising faster catches a character that is rising too.
-        let caught =
-            |hit: &Hit| world.rigid(hit.body.slot).state.velocity_at(hit.point).dot(self.up) > climb.at_least(0.0);
-        ground.or_else(|| mover.floor_beneath().filter(caught))
+    /// Towards its feet, in m/s².
+    fn gravity(&self, world: &World) -> Real {
+        let strength = self.def.gravity.unwrap_or_else(|| world.settings().gravity().length());
+        strength * world.model.bodies[self.body.slot].gravity_scale
     }
 
-    /// The velocity of a conveyor's surface.
-    fn conveyed(&self, world: &World, hit: &Hit) -> Vec3 {
-        let belt = world.model.colliders[hit.collider.slot].properties.material.surface_velocity;
-        across(world.shape_pose(hit.collider.slot).rotation.to_real().rotate(belt), hit.normal)
-    }
-
-    fn place(&mut self, world: &mut World, position: Vec3<f64>, ground: Option<Hit>) -> Result<(), Error> {
-        if world.rigid(self.body.slot).pose().position != position {
-            world.set_pose(self.body, position, Quat::IDENTITY)?;
-        }
+    fn stand(&mut self, world: &World, position: Vec3<f64>, ground: Option<Hit>) {
         self.position = position;
         self.footing = ground.map(|hit| {
             let body = world.rigid(hit.body.slot);
-            let velocity = body.state.velocity_at(position) + self.conveyed(world, &hit);
+            let velocity = body.state.velocity_at(position) + world.belt_velocity(&hit);
             // A rotation in `f32` is not of unit length, so turning there and back would creep.
             let pose = body.pose();
             let rough = pose.untransform(position);
-            Footing { hit, anchor: rough + pose.rotation.unrotate(position - pose.transform(rough)), velocity }
+            let anchor = rough + pose.rotation.unrotate(position - pose.transform(rough));
+            Footing { hit, anchor, velocity, rotation: Some(pose.rotation.to_real()) }
         });
-        // The body keeps pace with the ground, so that it does not bump into whatever else rides there.
-        let pace = self.footing.map_or(Vec3::ZERO, |footing| footing.velocity);
-        if world.rigid(self.body.slot).state.linear != pace {
-            world.set_linear_velocity(self.body, pace)?;
-        }
-        Ok(())
     }
 
-    /// Pushes what it walked into towards its own speed, and weighs on what it stands on.
-    fn push(&self, world: &mut World, walk: Vec3, dt: Real) -> Result<(), Error> {
-        let own = walk + self.footing.map_or(self.flight, |footing| footing.velocity);
-        for (index, bump) in self.bumps.iter().enumerate() {
-            let body = world.rigid(bump.body.slot);
-            let into = -across(bump.normal, self.up).normalized();
-            let closing = (own - body.state.velocity_at(bump.point)).dot(into);
-            if body.model.is_dynamic()
-                && closing > 0.0
-                && self.bumps[..index].iter().all(|earlier| earlier.body != bump.body)
-            {
-                let force =
-                    (closing / (body.inverse_effective_mass(bump.point, into) * dt)).at_most(self.def.push_force);
-                world.apply_force_at(bump.body, into * force, bump.point)?;
-            }
+    /// The body keeps pace with the ground, so that it does not bump into whatever else rides there.
+    fn place_body(&self, world: &mut World, pace: Vec3) -> Result<(), Error> {
+        if world.rigid(self.body.slot).pose().position != self.position {
+            world.set_pose(self.body, self.position, Quat::IDENTITY)?;
         }
-        if let Some(Footing { hit, .. }) =
-            self.footing.filter(|footing| world.model.bodies[footing.hit.body.slot].is_dynamic())
-        {
-            if self.velocity.length() * dt > 0.1 * self.skin() {
-                world.wake(hit.body)?;
-            }
-            let weight = world.settings().gravity() * self.def.mass;
-            if !world.body(hit.body)?.is_asleep() {
-                world.bear_load(hit.body.slot, weight, hit.point, self.def.mass);
-            }
-        }
-        Ok(())
+        world.set_velocity(self.body, pace, Vec3::ZERO)
     }
-}
-
-fn capsule(def: &CharacterDef, up: Vec3) -> Result<(Shape, Pose), Error> {
-    let span = def.height - CLEARANCE * def.radius;
-    let radius = def.radius.at_most(0.5 * span);
-    let pose = Pose::new(up * (def.height - 0.5 * span), Quat::from_arc(Vec3::Z, up));
-    Ok((Shape::capsule(radius, span - 2.0 * radius)?, pose))
 }

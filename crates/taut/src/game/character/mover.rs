@@ -3,31 +3,52 @@
 //! The capsule that is swept is a hair thinner than the character's skin, and stops a hair short. So it starts each sweep
 //! clear of the floor, and does not catch on the edges between triangles.
 
-use super::Character;
+use super::{Character, CharacterDef, SKIN};
 use crate::game::across;
 use crate::query::Probe;
-use crate::{BodyId, Hit, Pose, Quat, QueryFilter, Ray, Real, Vec3, World};
+use crate::{BodyId, BodyKind, Hit, Pose, Quat, QueryFilter, Ray, Real, Vec3, World};
 use taut_core::collision::shape::{Convex, Core, Frame};
 use taut_core::math::{Num, sin_cos};
 
 /// A hair, as a share of the skin.
 const HAIR: Real = 0.1;
 /// A move is turned at most this many times: a floor and two walls leave one to spare.
-const MOST_TURNS: usize = 5;
+pub(super) const MOST_TURNS: usize = 5;
 /// An edge that meets the capsule at least this far round its foot, as the sine of the angle, can be stood on.
 const LEAST_FOOTHOLD: Real = 0.02;
+/// A path that closes on a surface by less than this share of its length runs along it.
+const ALONG: Real = 1e-4;
+
+/// Which bodies a sweep meets.
+#[derive(Clone, Copy)]
+pub(super) enum Sight {
+    All,
+    Only(BodyId),
+    /// Not this one, and not the loose bodies that the capsule can shove aside.
+    Firm {
+        except: Option<BodyId>,
+    },
+    /// While it is carried at this velocity: not the bodies that have just moved too, which are swept by themselves.
+    Carried {
+        velocity: Vec3,
+        ground: Option<BodyId>,
+    },
+}
 
 pub(super) struct Mover<'a> {
     pub position: Vec3<f64>,
     pub bumps: &'a mut Vec<Hit>,
-    world: &'a World,
+    pub world: &'a World,
+    pub sight: Sight,
+    pub up: Vec3,
+    pub skin: Real,
+    pub hair: Real,
+    pub radius: Real,
+    pub height: Real,
+    /// The character's own.
+    pub body: [BodyId; 1],
     capsule: Convex<'static>,
     filter: QueryFilter<'static>,
-    /// The character's own body, and a second while it is carried by that one.
-    unseen: [BodyId; 2],
-    up: Vec3,
-    skin: Real,
-    hair: Real,
     step_height: Real,
     /// The cosine and tangent of the steepest slope.
     least_rise: Real,
@@ -36,24 +57,36 @@ pub(super) struct Mover<'a> {
 
 impl<'a> Mover<'a> {
     pub fn new(world: &'a World, character: &Character, bumps: &'a mut Vec<Hit>) -> Self {
-        let def = &character.def;
-        let up = character.up;
-        let skin = character.skin();
+        Self::shaped(world, character, &character.def, character.up, bumps)
+    }
+
+    /// As if the character had another definition and another up.
+    pub fn shaped(
+        world: &'a World,
+        character: &Character,
+        def: &CharacterDef,
+        up: Vec3,
+        bumps: &'a mut Vec<Hit>,
+    ) -> Self {
+        let skin = SKIN * def.radius;
         let (sin, cos) = sin_cos(def.max_slope as f64);
         Self {
             position: character.position,
             bumps,
             world,
+            sight: Sight::All,
+            up,
+            skin,
+            hair: HAIR * skin,
+            radius: def.radius,
+            height: def.height,
+            body: [character.body],
             capsule: Convex {
                 core: Core::Segment { half: 0.5 * def.height - def.radius },
                 radius: def.radius + (1.0 - HAIR) * skin,
                 frame: Frame::new(Pose::new(up * (0.5 * def.height), Quat::from_arc(Vec3::Z, up))),
             },
             filter: QueryFilter::SOLID.with_filter(def.filter),
-            unseen: [character.body; 2],
-            up,
-            skin,
-            hair: HAIR * skin,
             step_height: def.step_height,
             least_rise: cos as Real - 1e-4,
             steepest: (sin / cos) as Real,
@@ -64,7 +97,8 @@ impl<'a> Mover<'a> {
     pub fn advance(&mut self, path: Vec3) -> Option<Hit> {
         let length = path.length();
         let ray = Ray::new(self.position, path, length).ok()?;
-        let hit = self.probe().cast(&ray, false).map(|hit| {
+        let blocks = |hit: &Hit| hit.normal.dot(ray.direction()) < -ALONG && self.sees(hit);
+        let hit = self.probe().cast_where(&ray, blocks).map(|hit| {
             let short = self.hair / -hit.normal.dot(ray.direction());
             Hit { distance: (hit.distance - short).at_least(0.0), ..hit }
         });
@@ -72,33 +106,44 @@ impl<'a> Mover<'a> {
         hit
     }
 
-    /// Moves with the ground, whose own parts cannot be in the way.
-    pub fn ride(&mut self, path: Vec3, ground: BodyId) {
-        if path.length() > 1e-6 * self.hair {
-            self.unseen[1] = ground;
-            self.glide(path, |_, hit| Some(hit.normal));
-            self.unseen[1] = self.unseen[0];
-        }
+    /// Makes a move with another sight.
+    pub fn seeing<T>(&mut self, sight: Sight, act: impl FnOnce(&mut Self) -> T) -> T {
+        let before = std::mem::replace(&mut self.sight, sight);
+        let result = act(self);
+        self.sight = before;
+        result
     }
 
-    /// Steps out of whatever has moved into it. Bodies that merely lean on it do not shift it.
-    pub fn recover(&mut self) {
-        for _ in 0..MOST_TURNS {
-            let mut deepest: Option<(Real, Hit)> = None;
-            self.probe().near(self.position, 0.5 * self.hair, &mut |hit| {
-                let yields = self.world.model.bodies[hit.body.slot].is_dynamic() && !self.is_floor(hit.normal);
-                let depth = if yields { -2.0 * self.skin } else { self.hair } - hit.distance;
-                let deeper =
-                    |(most, other): (Real, Hit)| (depth, other.collider, other.piece) > (most, hit.collider, hit.piece);
-                if depth > 0.0 && deepest.is_none_or(deeper) {
-                    deepest = Some((depth, hit));
+    pub fn sees(&self, hit: &Hit) -> bool {
+        let body = self.world.rigid(hit.body.slot);
+        let is_seen = match self.sight {
+            Sight::All => true,
+            Sight::Only(only) => hit.body == only,
+            Sight::Firm { except } => {
+                Some(hit.body) != except && (!body.model.is_dynamic() || self.is_floor(hit.normal))
+            }
+            Sight::Carried { velocity, ground } => match body.model.kind {
+                BodyKind::Fixed => true,
+                _ if Some(hit.body) == ground => false,
+                BodyKind::Kinematic => !self.world.has_just_moved(hit.body.slot),
+                BodyKind::Dynamic => body.state.velocity_at(hit.point).dot(velocity) <= 0.5 * velocity.length_squared(),
+            },
+        };
+        is_seen && !self.world.keeps_apart(self.body[0], hit.body)
+    }
+
+    /// Moves along `path` and along whatever it meets, which it reports unless that is a floor. Returns how far it got.
+    pub fn drift(&mut self, path: Vec3) -> Vec3 {
+        let start = self.position;
+        if path.length() > 1e-6 * self.hair {
+            self.glide(path, |mover, hit| {
+                if !mover.is_floor(hit.normal) {
+                    mover.bumps.push(*hit);
                 }
+                Some(hit.normal)
             });
-            let Some((depth, Hit { normal, .. })) = deepest else { return };
-            // Straight up out of a slope, so that standing on one does not creep.
-            let way_out = if self.is_floor(normal) { self.up / normal.dot(self.up) } else { normal };
-            self.position += (way_out * depth).to_f64();
         }
+        (self.position - start).to_real()
     }
 
     /// Moves across its up, over gentle slopes and along anything else.
@@ -116,9 +161,10 @@ impl<'a> Mover<'a> {
     /// Walks from ground that it touches at `stood_on`, up a step if that gets farther. Returns the new ground.
     pub fn walk(&mut self, path: Vec3, stood_on: Vec3<f64>) -> Option<Hit> {
         let start = self.position;
+        let earlier_bumps = self.bumps.len();
         let drop = self.step_height.at_least(self.steepest * path.length()) + self.skin;
         self.slide(path);
-        let blocked = !self.bumps.is_empty();
+        let blocked = self.bumps.len() > earlier_bumps;
         let ground = self.snap(drop, Some(stood_on));
         if !blocked || self.step_height == 0.0 {
             return ground;
@@ -134,7 +180,7 @@ impl<'a> Mover<'a> {
         if gained > 0.01 * path.length()
             && let Some(step) = self.snap(raised + drop, Some(stood_on))
         {
-            self.bumps.drain(..plain_bumps);
+            self.bumps.drain(earlier_bumps..plain_bumps);
             return Some(step);
         }
         self.position = plain;
@@ -221,16 +267,16 @@ impl<'a> Mover<'a> {
         let above = edge.point + (self.up * (2.0 * self.steepest.at_least(1.0) * self.skin)).to_f64();
         let beyond = above - (across(edge.normal, self.up).normalized() * self.skin).to_f64();
         let down = Ray::new(beyond, -self.up, 4.0 * self.steepest.at_least(1.0) * self.skin).ok()?;
-        let top = self.world.cast_ray(down, self.filter.without(&self.unseen))?;
+        let top = self.world.cast_ray(down, self.filter.without(&self.body))?;
         (edge.normal.dot(self.up) > LEAST_FOOTHOLD && top.distance > 0.0 && self.is_floor(top.normal))
             .then_some(top.normal)
     }
 
-    fn is_floor(&self, normal: Vec3) -> bool {
+    pub fn is_floor(&self, normal: Vec3) -> bool {
         normal.dot(self.up) >= self.least_rise
     }
 
-    fn probe(&self) -> Probe<'_> {
-        Probe { world: self.world, piece: self.capsule, filter: self.filter.without(&self.unseen) }
+    pub fn probe(&self) -> Probe<'_> {
+        Probe { world: self.world, piece: self.capsule, filter: self.filter.without(&self.body) }
     }
 }

@@ -1,225 +1,213 @@
-//! The wheels' impulses over one step, found together by projected Gauss-Seidel on the chassis's velocity at its end.
+//! The wheels' forces for one step, solved together with the drivetrain for the velocities at its end.
 //!
-//! Solving for the end of the step keeps stiff springs stable, and lets a braked vehicle stand on a slope without creep.
+//! Solving for the end of the step keeps stiff springs and tyres stable at any rate.
 
-use super::{Vehicle, Wheel};
-use crate::game::across;
-use crate::{Error, Quat, Real, Vec3, World};
-use taut_core::constraint::softness::TunedSpring;
-use taut_core::math::{Num, Sym3};
+use taut_core::math::Num;
 
-/// Each pass starts from the last step's forces, so a few are enough.
-const PASSES: usize = 12;
-/// The share of the overshoot past the end of a wheel's travel that is undone in one step.
-const BUMP_RECOVERY: Real = 0.2;
+use super::axles::{self, SpinTie, spin_of};
+use super::chassis::{Chassis, air_force};
+use super::engine::EngineRows;
+use super::solver::System;
+use super::suspension::Strut;
+use super::sweep::Road;
+use super::tread::Tread;
+use super::wheel::WheelImpulses;
+use super::{Controls, Vehicle};
+use crate::{Error, Real, Vec3, World};
 
-/// What one wheel's impulses act along, and their totals so far in N·s or N·m·s.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Rows {
-    /// The brakes' torque when these were last solved.
-    pub braking: Real,
-    /// From the centre of mass to the ground.
-    arm: Vec3,
-    /// The ground's normal, the wheel's heading along the ground, and its left.
-    axes: [Vec3; 3],
-    /// Along each axis, the speed gained for each N·s.
-    mobility: [Real; 3],
-    ground_velocity: Vec3,
-    /// What a loose ground adds to the mobility along itself.
-    ground_mobility: Real,
-    /// The cosine between the normal and the vehicle's up.
-    upright: Real,
-    friction: Real,
-    pub spring: Real,
-    pub bump: Real,
-    pub tread: [Real; 2],
-    pub brake: Real,
-    pub drive: Real,
+/// Friction depends on load, which a convex problem cannot say. So it is solved this often, each time with the loads and
+/// slips of the time before, and first with the last step's.
+const PASSES: usize = 3;
+/// The tracks' steering motor pulls with at most this acceleration times the vehicle's mass, in m/s². No track grips as
+/// well.
+const TRACK_STEERING: Real = 20.0;
+
+/// The memory of an update, which the next uses again.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Scratch {
+    pub roads: Vec<Option<Road>>,
+    system: System,
+    wheels: Vec<WheelRows>,
+    ties: Vec<SpinTie>,
 }
 
-/// The chassis as it will move at the end of the step.
-struct Chassis {
-    linear: Vec3,
-    angular: Vec3,
-    inverse_mass: Real,
-    inverse_inertia: Sym3,
+#[derive(Clone, Copy, Debug)]
+struct WheelRows {
+    strut: Option<Strut>,
+    tread: Option<Tread>,
+    brake: usize,
+    motor: usize,
 }
 
-impl Chassis {
-    fn speed(&self, rows: &Rows, axis: usize) -> Real {
-        (self.linear + self.angular.cross(rows.arm) - rows.ground_velocity).dot(rows.axes[axis])
+impl WheelRows {
+    fn load(&self, system: &System) -> Real {
+        self.strut.map_or(0.0, |strut| strut.normal_impulse(system))
     }
-
-    fn push(&mut self, rows: &Rows, impulse: Vec3) {
-        self.linear += impulse * self.inverse_mass;
-        self.angular += self.inverse_inertia * rows.arm.cross(impulse);
-    }
-}
-
-/// Sets a total, and returns its change.
-fn settle(total: &mut Real, wanted: Real) -> Real {
-    wanted - std::mem::replace(total, wanted)
 }
 
 impl Vehicle {
-    pub(super) fn apply_forces(&mut self, world: &mut World, dt: Real) -> Result<(), Error> {
+    pub(super) fn apply_forces(&mut self, world: &mut World, scratch: &mut Scratch, dt: Real) -> Result<(), Error> {
+        let controls = self.controls.clamped();
+        self.observe_outside_load(world, dt);
         let body = world.rigid(self.chassis.slot);
-        let inverse_inertia = body.world_inverse_inertia();
-        let mut chassis = Chassis {
-            linear: body.state.linear + body.acceleration(world.settings().gravity()) * dt,
-            angular: body.state.angular + inverse_inertia * body.state.torque * dt,
-            inverse_mass: body.model.inverse_mass,
-            inverse_inertia,
-        };
-        self.rows.resize(self.wheels.len(), Rows::default());
-        for index in 0..self.wheels.len() {
-            let rows = self.rows_of(world, index);
-            chassis.push(&rows, rows.impulse());
-            let wheel = &mut self.wheels[index];
-            wheel.spin += (rows.drive + rows.brake - rows.tread[0] * wheel.def.radius) / wheel.inertia();
-            self.rows[index] = rows;
+        let centre = body.model.properties.frame.inverse().position;
+        let air = air_force(&self.def, body.pose().rotation.to_real(), body.state.linear);
+        world.state.bodies[self.chassis.slot as usize].force += air;
+
+        let Scratch { roads, system, wheels, ties } = scratch;
+        system.clear();
+        let chassis = Chassis::new(system, world, self, dt);
+        for (wheel, def) in self.wheels.iter().zip(&self.def.wheels) {
+            system.add_freedom(wheel.spin, 1.0 / wheel.inertia(def));
         }
+        self.shift(world, controls, dt);
+        let engine = EngineRows::new(system, &self.def, self.drivetrain, controls, dt);
+        wheels.clear();
+        wheels.extend((0..roads.len()).map(|index| self.wheel_rows(system, world, &chassis, index, roads[index], dt)));
+        ties.clear();
+        axles::tie_differentials(system, &self.def, chassis.mass, ties);
+        axles::tie_tracks(system, &self.def, chassis.mass, controls.steering, TRACK_STEERING * chassis.mass, ties);
+
+        system.measure();
         for _ in 0..PASSES {
-            for (rows, wheel) in self.rows.iter_mut().zip(&self.wheels).filter(|(_, wheel)| wheel.ground.is_some()) {
-                rows.suspend(&mut chassis, wheel, self.gravity, dt);
+            for (index, rows) in wheels.iter().enumerate() {
+                self.set_spin_laws(system, index, rows, controls, centre, dt);
+                self.set_strut_laws(system, index, |index| wheels[index].strut, dt);
+                if let Some(tread) = &rows.tread {
+                    self.set_tread_laws(system, index, tread, rows.load(system), dt);
+                }
             }
-            for (rows, wheel) in self.rows.iter_mut().zip(&mut self.wheels) {
-                let drive = wheel.def.drive * self.controls.throttle.within(1.0) * dt;
-                rows.roll(&mut chassis, wheel, drive, self.top_speed, dt);
-            }
+            ties.iter().for_each(|tie| tie.set_law(system, self.drivetrain.output, dt));
+            engine.iter().for_each(|engine| engine.set_laws(system));
+            system.solve(chassis.mass);
+            self.drivetrain.output = engine.map_or(0.0, |engine| engine.output(system));
         }
-        for (rows, wheel) in self.rows.iter().zip(&mut self.wheels) {
-            let slip = rows.slip(&chassis, wheel);
-            let force = rows.impulse() / dt;
-            wheel.load = (rows.spring + rows.bump) / dt;
-            wheel.slip = 0.0;
-            let Some(hit) = wheel.ground else { continue };
-            wheel.slip = (slip[0] * slip[0] + slip[1] * slip[1]).sqrt();
-            world.state.bodies[self.chassis.slot as usize].add_force_at(force, hit.point);
-            if world.model.bodies[hit.body.slot].is_dynamic() {
-                if chassis.linear.length() > 0.1 * wheel.def.radius {
-                    world.wake(hit.body)?;
-                }
-                if !world.body(hit.body)?.is_asleep() {
-                    world.bear_load(hit.body.slot, -force, hit.point, wheel.carried);
-                }
+
+        self.drivetrain.engine_speed = engine.map_or(0.0, |engine| system.velocity(engine.freedom).at_least(0.0));
+        self.outside_load.expected = Some(chassis.velocities(system));
+        wheels.iter().enumerate().try_for_each(|(index, rows)| self.finish_wheel(world, system, index, rows, dt))
+    }
+
+    fn shift(&mut self, world: &World, controls: Controls, dt: Real) {
+        let body = world.rigid(self.chassis.slot);
+        let forward = body.pose().rotation.to_real().rotate(self.def.forward);
+        let road_spin = self.wheels.iter().find_map(|wheel| wheel.ground).map(|hit| {
+            let speed = (body.state.linear - world.surface_velocity(&hit)).dot(forward);
+            axles::output_shaft(&self.def).map(|(wheel, share)| share * speed / self.def.wheels[wheel].radius).sum()
+        });
+        self.drivetrain.shift(&self.def, controls, road_spin, dt);
+    }
+
+    /// Adds a wheel's rows, starting from the last step's impulses.
+    fn wheel_rows(
+        &self,
+        system: &mut System,
+        world: &World,
+        chassis: &Chassis,
+        index: usize,
+        road: Option<Road>,
+        dt: Real,
+    ) -> WheelRows {
+        let last = self.wheels[index].impulses;
+        let strut = road.map(|road| {
+            let ground_velocity = world.rigid(road.hit.body.slot).state.velocity_at(road.hit.point);
+            Strut::new(system, chassis, road, ground_velocity, [last.spring, last.bump_stop])
+        });
+        let touched = road.filter(|road| road.touches);
+        let tread = touched.map(|road| Tread::new(system, world, self, chassis, index, &road.hit, dt));
+        system.add_guess(spin_of(index), last.drive);
+        let brake = system.add_row([(spin_of(index), 1.0)], last.brake);
+        let motor = system.add_row([(spin_of(index), 1.0)], 0.0);
+        WheelRows { strut, tread, brake, motor }
+    }
+
+    /// The brakes and rolling resistance hold the spin at zero, and the wheel's own motor at the top speed, each with at
+    /// most its torque.
+    fn set_spin_laws(
+        &self,
+        system: &mut System,
+        index: usize,
+        rows: &WheelRows,
+        controls: Controls,
+        centre: Vec3,
+        dt: Real,
+    ) {
+        let def = &self.def.wheels[index];
+        let wheel = &self.wheels[index];
+        let inertia = wheel.inertia(def) + wheel.carried * def.radius * def.radius;
+        let load = rows.load(system);
+        let borne = if load > 0.0 && self.gravity > 0.0 { load / (self.gravity * dt) } else { wheel.carried };
+        let [pedal, other] = wheel.brake_torques(def, controls, borne).map(|torque| torque * dt);
+        let limit = rows.tread.filter(|_| pedal > 0.0).map_or(Real::INFINITY, |tread| {
+            self.anti_lock_limit(system, index, &tread, [load, self.drive_impulse(system, index, rows)], centre, dt)
+        });
+        let braking = pedal.at_most(limit) + other + def.tyre.rolling_resistance * load * def.radius;
+        system.rows[rows.brake].hold(0.0, inertia, [-braking, braking]);
+
+        let drive = (def.drive * controls.throttle + wheel.extra_torque) * dt;
+        let top_spin = (self.def.top_speed / def.radius).copysign(drive);
+        system.rows[rows.motor].hold(top_spin, inertia, [drive.at_most(0.0), drive.at_least(0.0)]);
+    }
+
+    /// What the motor, the drivetrain and the track give a wheel: the rest of its balance of angular momentum.
+    fn drive_impulse(&self, system: &System, index: usize, rows: &WheelRows) -> Real {
+        let def = &self.def.wheels[index];
+        let wheel = &self.wheels[index];
+        let gain = wheel.inertia(def) * (system.velocity(spin_of(index)) - wheel.spin);
+        let traction = rows.tread.map_or(0.0, |tread| tread.impulses(system)[0]);
+        gain + def.radius * traction - system.rows[rows.brake].impulse()
+    }
+
+    /// Keeps what the solver found for a wheel, and passes its force to the chassis and the ground.
+    fn finish_wheel(
+        &mut self,
+        world: &mut World,
+        system: &System,
+        index: usize,
+        rows: &WheelRows,
+        dt: Real,
+    ) -> Result<(), Error> {
+        let load = rows.load(system);
+        let slips = rows.tread.map_or([0.0; 3], |tread| self.slips(system, index, &tread, load, dt));
+        let impulses = WheelImpulses {
+            spring: rows.strut.map_or(0.0, |strut| system.rows[strut.spring].impulse()),
+            bump_stop: rows.strut.map_or(0.0, |strut| system.rows[strut.bump_stop].impulse()),
+            tread: rows.tread.map_or([0.0; 2], |tread| tread.impulses(system)),
+            brake: system.rows[rows.brake].impulse(),
+            drive: self.drive_impulse(system, index, rows),
+        };
+        let wheel = &mut self.wheels[index];
+        [wheel.slip, wheel.slip_ratio, wheel.slip_angle] = slips;
+        wheel.impulses = impulses;
+        wheel.spin = system.velocity(spin_of(index)).flushed();
+        wheel.load = load / dt;
+        wheel.force = Vec3::ZERO;
+        let Some(strut) = rows.strut else { return Ok(()) };
+
+        let support = strut.road.gradient * strut.impulse(system);
+        let mut traction = Vec3::ZERO;
+        let mut torque = strut.moment * strut.impulse(system);
+        if let Some(Tread { axes, moments, .. }) = rows.tread {
+            traction = axes[0] * impulses.tread[0] + axes[1] * impulses.tread[1];
+            torque += moments[0] * impulses.tread[0] + moments[1] * impulses.tread[1];
+        }
+        wheel.force = (support + traction) / dt;
+        let state = &mut world.state.bodies[self.chassis.slot as usize];
+        state.force += wheel.force;
+        state.torque += torque / dt;
+
+        let hit = strut.road.hit;
+        let is_moving = state.linear.length() > 0.1 * self.def.wheels[index].radius;
+        if world.model.bodies[hit.body.slot].is_dynamic() {
+            if is_moving {
+                world.wake(hit.body)?;
+            }
+            if !world.body(hit.body)?.is_asleep() {
+                world.bear_load(hit.body.slot, -support / dt, hit.point, wheel.carried);
+                let share = rows.tread.map_or(0.0, |tread| tread.ground_share);
+                world.state.bodies[hit.body.slot as usize].add_force_at(traction * (-share / dt), hit.point);
             }
         }
         Ok(())
     }
-
-    /// A wheel's rows for this step, with the last step's totals.
-    fn rows_of(&self, world: &World, index: usize) -> Rows {
-        let wheel = &self.wheels[index];
-        let last = self.rows[index];
-        let body = world.rigid(self.chassis.slot);
-        let braking = wheel.braking(self.controls);
-        let Some(hit) = wheel.ground else { return Rows { braking, ..Rows::default() } };
-        let rotation = body.pose().rotation.to_real();
-        let ground = world.rigid(hit.body.slot);
-        let axle = rotation.rotate(Quat::from_axis_angle(self.up, wheel.steering).rotate(self.up.cross(self.forward)));
-        let left = across(axle, hit.normal).normalized();
-        let axes = [hit.normal, left.cross(hit.normal), left];
-        let material = &world.model.colliders[hit.collider.slot].properties.material;
-        let belt = world.shape_pose(hit.collider.slot).rotation.to_real().rotate(material.surface_velocity);
-        let sharing =
-            self.wheels.iter().filter(|other| other.ground.is_some_and(|other| other.body == hit.body)).count();
-        Rows {
-            braking,
-            arm: (hit.point - body.state.position).to_real(),
-            axes,
-            mobility: axes.map(|axis| body.inverse_effective_mass(hit.point, axis)),
-            ground_velocity: ground.state.velocity_at(hit.point) + across(belt, hit.normal),
-            ground_mobility: ground
-                .inverse_effective_mass(hit.point, axes[1])
-                .at_least(ground.inverse_effective_mass(hit.point, left))
-                * sharing as Real,
-            upright: hit.normal.dot(rotation.rotate(self.up)),
-            friction: wheel.def.grip * material.friction,
-            ..last
-        }
-    }
-}
-
-impl Rows {
-    fn impulse(&self) -> Vec3 {
-        self.axes[0] * (self.spring + self.bump) + self.axes[1] * self.tread[0] + self.axes[2] * self.tread[1]
-    }
-
-    /// How fast the tread slides along the heading and to the left.
-    fn slip(&self, chassis: &Chassis, wheel: &Wheel) -> [Real; 2] {
-        let [along, aside] = [0, 1].map(|axis| chassis.speed(self, axis + 1) + self.tread[axis] * self.ground_mobility);
-        [along - wheel.spin * wheel.def.radius, aside]
-    }
-
-    /// An implicit spring, λ = dt·m·(g + ω²(rise + dt·rate) + 2ζω·rate) ≥ 0, and a stop at the end of its travel.
-    fn suspend(&mut self, chassis: &mut Chassis, wheel: &Wheel, gravity: Real, dt: Real) {
-        let TunedSpring { omega, resistance, .. } =
-            TunedSpring::new(wheel.def.suspension.frequency, wheel.def.suspension.damping_ratio, dt);
-        let scale = dt * wheel.carried;
-        let weight = scale * omega * resistance / self.upright;
-        let wanted = scale * (gravity + omega * omega * wheel.rise) - weight * chassis.speed(self, 0);
-        let spring = self.spring + (wanted - self.spring) / (1.0 + weight * self.mobility[0]);
-        let change = settle(&mut self.spring, spring.at_least(0.0));
-        chassis.push(self, self.axes[0] * change);
-
-        let room = (wheel.travel() - wheel.rise) * self.upright;
-        let allowed = if room > 0.0 { room } else { BUMP_RECOVERY * room } / dt;
-        let bump = self.bump - (chassis.speed(self, 0) + allowed) / self.mobility[0];
-        let change = settle(&mut self.bump, bump.at_least(0.0));
-        chassis.push(self, self.axes[0] * change);
-    }
-
-    /// The motor and the brakes on the wheel's spin, and Coulomb's circle on its tread: |λ| ≤ μ·load.
-    fn roll(&mut self, chassis: &mut Chassis, wheel: &mut Wheel, drive: Real, top_speed: Real, dt: Real) {
-        let radius = wheel.def.radius;
-        let inertia = wheel.inertia();
-        let most_braking = self.braking * dt;
-        let limit = self.friction * (self.spring + self.bump);
-        if wheel.ground.is_some() {
-            // The brakes are solved with the tread: alone, a light wheel would pass them on over many passes.
-            let slip = self.slip(chassis, wheel);
-            let road = self.mobility[1] + self.ground_mobility;
-            let free_spin = wheel.spin + (self.tread[0] * radius - self.brake) / inertia;
-            let free_speed = slip[0] + wheel.spin * radius - self.tread[0] * road;
-            let brake = (-free_speed / road * radius - free_spin * inertia).within(most_braking);
-            let mobility = road + radius * radius / inertia;
-            let along = ((free_spin + brake / inertia) * radius - free_speed) / mobility;
-            let sideways = self.mobility[2] + self.ground_mobility;
-            let aside = self.tread[1] - slip[1] / sideways;
-            let tread = within_circle(
-                [along, aside],
-                [if brake.abs() < most_braking { road } else { mobility }, sideways],
-                limit,
-            );
-            let change = [0, 1].map(|axis| settle(&mut self.tread[axis], tread[axis]));
-            chassis.push(self, self.axes[1] * change[0] + self.axes[2] * change[1]);
-            wheel.spin -= change[0] * radius / inertia;
-        }
-        let brake = (self.brake - wheel.spin * inertia).within(most_braking);
-        wheel.spin += settle(&mut self.brake, brake) / inertia;
-        let to_top = self.drive + ((top_speed / radius).copysign(drive) - wheel.spin) * inertia;
-        wheel.spin += settle(&mut self.drive, to_top.clamp(drive.min(0.0), drive.max(0.0))) / inertia;
-    }
-}
-
-/// The impulse within `limit` that leaves a slip straight against itself, given the one that leaves none:
-/// λᵢ = wantedᵢ·mobilityᵢ / (mobilityᵢ + s), with s found by Newton's method on 1/|λ|.
-fn within_circle(wanted: [Real; 2], mobility: [Real; 2], limit: Real) -> [Real; 2] {
-    let at = |s: Real| [0, 1].map(|axis| wanted[axis] * mobility[axis] / (mobility[axis] + s));
-    let size = |[x, y]: [Real; 2]| (x * x + y * y).sqrt();
-    if size(wanted) <= limit {
-        return wanted;
-    } else if limit <= 1e-6 * size(wanted) {
-        return wanted.map(|part| part * limit / size(wanted));
-    }
-    let mut s = 0.0;
-    for _ in 0..4 {
-        let impulse = at(s);
-        let length = size(at(s));
-        let slope: Real =
-            (0..2).map(|axis| impulse[axis] / length * impulse[axis] / length / (mobility[axis] + s)).sum();
-        s += (length / limit - 1.0) / slope;
-    }
-    at(s).map(|part| part * limit / size(at(s)))
 }

@@ -1,23 +1,38 @@
-//! A chassis on wheels that are rays.
+//! A chassis on swept wheels, with tyres and a drivetrain.
 
+mod axles;
+mod chassis;
+mod curve;
 mod def;
+mod drivetrain_def;
+mod engine;
 mod forces;
+mod layout;
 mod persist;
+mod solver;
+mod suspension;
+mod sweep;
+mod tread;
+mod tyre;
+mod wheel;
+mod wheel_def;
 
-pub use def::{VehicleDef, WheelDef};
-
-use super::across;
-use crate::{BodyId, Error, Filter, Hit, Pose, Quat, QueryFilter, Ray, Real, Vec3, World};
+use chassis::OutsideLoad;
+pub use curve::Curve;
+pub use def::{AntiRollBar, VehicleDef};
+pub use drivetrain_def::{DifferentialDef, EngineDef, GearboxDef, Locking};
+use engine::Drivetrain;
+use forces::Scratch;
+use sweep::{Road, WheelSweep};
 use taut_core::check;
 use taut_core::math::Num;
 use taut_core::precision::PI;
+pub use tyre::Tyre;
+pub use wheel::Wheel;
+pub use wheel_def::WheelDef;
 
-/// The default brakes' deceleration, in m/s²: just short of a skid on a dry road.
-const BRAKING: Real = 9.0;
-/// The default wheel's share of the mass that it carries.
-const WHEEL_MASS: Real = 0.03;
-/// Ground that leans from the vehicle's up by more than this cosine is a wall, and is left to the chassis's colliders.
-const LEAST_UPRIGHT: Real = 0.3;
+use crate::{BodyId, Error, Pose, Quat, Real, Vec3, World};
+
 /// A vehicle that moves less than this share of a wheel's radius each second is at rest...
 const SLEEP_RATE: Real = 0.003;
 /// ...and sleeps after this long, in s.
@@ -27,7 +42,7 @@ const TIME_TO_SLEEP: Real = 1.0;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Controls {
-    /// From −1, full reverse, to 1.
+    /// From −1, full reverse, to 1. An engine with a manual gearbox takes from 0 to 1, in any gear.
     pub throttle: Real,
     /// From −1, full right, to 1, full left.
     pub steering: Real,
@@ -35,36 +50,38 @@ pub struct Controls {
     pub brake: Real,
     /// From 0 to 1.
     pub handbrake: Real,
+    /// The pedal, from 0 to 1, which parts the engine from the wheels. Neither a start nor a shift needs it.
+    pub clutch: Real,
+    /// For a manual gearbox: 1 is first, 0 neutral and −1 reverse.
+    pub gear: i32,
 }
 
-/// A wheel as it was at the last update.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Wheel {
-    /// How far it has risen from its place, in m.
-    pub rise: Real,
-    /// How far it is steered to the left, in rad.
-    pub steering: Real,
-    /// How far it has rolled forwards, in rad from −π to π.
-    pub angle: Real,
-    /// How fast it rolls forwards, in rad/s.
-    pub spin: Real,
-    /// The ground under it, if it touches.
-    pub ground: Option<Hit>,
-    /// The ground's force along the normal, in N.
-    pub load: Real,
-    /// How fast its tread slides over the ground, in m/s.
-    pub slip: Real,
-    def: WheelDef,
-    /// The mass that it carries when the vehicle stands level, in kg.
-    carried: Real,
+impl Controls {
+    fn check(self) -> Result<(), Error> {
+        check::finite("throttle", self.throttle, "")?;
+        check::finite("steering", self.steering, "")?;
+        check::finite("brake", self.brake, "")?;
+        check::finite("handbrake", self.handbrake, "")?;
+        check::finite("clutch", self.clutch, "")
+    }
+
+    fn clamped(self) -> Self {
+        Self {
+            throttle: self.throttle.within(1.0),
+            steering: self.steering.within(1.0),
+            brake: self.brake.clamp(0.0, 1.0),
+            handbrake: self.handbrake.clamp(0.0, 1.0),
+            clutch: self.clutch.clamp(0.0, 1.0),
+            gear: self.gear,
+        }
+    }
 }
 
 /// A dynamic body on sprung wheels that steer, drive and brake.
 ///
-/// Each wheel is a ray, so it has no collider and weighs nothing. Call [`update`](Self::update) before each step. The wheels'
-/// state is in this value: for rollback, clone it when you take a snapshot, and for a file, store
-/// [`to_bytes`](Self::to_bytes) too.
+/// Each wheel is a shape that is swept to find the ground, so it has no collider and weighs nothing. Call
+/// [`update`](Self::update) before each step. The wheels' state is in this value: for rollback, clone it when you take a
+/// snapshot, and for a file, store [`to_bytes`](Self::to_bytes) too.
 ///
 /// ```
 /// # use taut::*;
@@ -89,89 +106,123 @@ pub struct Vehicle {
     /// What the driver does, until you change it.
     pub controls: Controls,
     chassis: BodyId,
-    forward: Vec3,
-    up: Vec3,
-    top_speed: Real,
-    filter: Filter,
+    def: VehicleDef,
     /// The gravity under which the wheels sit at their places, in m/s².
     gravity: Real,
-    /// The point whose axle does not steer, in the chassis's frame.
-    pivot: Vec3,
     /// How long it has stood still.
     rest_time: Real,
     wheels: Vec<Wheel>,
-    rows: Vec<forces::Rows>,
+    drivetrain: Drivetrain,
+    outside_load: OutsideLoad,
+    scratch: Scratch,
 }
 
 impl Vehicle {
     /// Puts a dynamic body on wheels. The springs are set for its mass and the world's gravity as they now are, so add
-    /// its colliders first.
+    /// its colliders first. If it is moving, its wheels start out rolling.
     pub fn new(world: &World, chassis: BodyId, def: VehicleDef) -> Result<Self, Error> {
-        let body = world.find_rigid(chassis)?;
-        if !body.model.is_dynamic() {
-            return Err(Error::invalid(
-                "the chassis",
-                format_args!("{chassis}, which is {:?}", body.model.kind),
-                "give a dynamic body",
-            ));
-        }
-        if def.wheels.is_empty() {
-            return Err(Error::invalid("the number of wheels", 0, "add one or more"));
-        }
-        for (index, wheel) in def.wheels.iter().enumerate() {
-            wheel.check().map_err(|error| error.of(format_args!("wheel {index}")))?;
-        }
-        check::cap("top speed", def.top_speed, "m/s")?;
-        let up = check::direction("the vehicle's up", def.up)?;
-        let forward = across(check::direction("the vehicle's forward", def.forward)?, up);
-        if forward.length() < 1e-3 {
-            return Err(Error::invalid(
-                "the vehicle's forward",
-                def.forward,
-                "give a direction that is not along its up",
-            ));
-        }
-        let forward = forward.normalized();
-        let centre = body.model.properties.frame.inverse().position;
-        let shares = shares_of_weight(&def.wheels, centre, [forward, up.cross(forward)]);
-        let wheels =
-            def.wheels.iter().zip(shares).map(|(&def, share)| Wheel::new(def, share / body.model.inverse_mass));
-        let gravity = world.settings().gravity().length() * body.model.gravity_scale.abs();
-        let top_speed = def.top_speed;
-        let filter = def.filter;
-        let pivot = pivot_of(&def.wheels);
-        let controls = Controls::default();
-        let wheels = wheels.collect();
-        let rows = Vec::new();
-        Ok(Self { controls, chassis, forward, up, top_speed, filter, gravity, pivot, rest_time: 0.0, wheels, rows })
+        check_chassis(world, chassis)?;
+        let def = def.checked()?;
+        let engine_speed = def.engine.map_or(0.0, |engine| engine.idle_speed);
+        let mut vehicle = Self {
+            controls: Controls::default(),
+            chassis,
+            gravity: 0.0,
+            rest_time: 0.0,
+            wheels: vec![Wheel::default(); def.wheels.len()],
+            def,
+            drivetrain: Drivetrain { engine_speed, ..Drivetrain::default() },
+            outside_load: OutsideLoad::default(),
+            scratch: Scratch::default(),
+        };
+        vehicle.set_springs(world);
+        let speed = vehicle.speed(world)?;
+        vehicle.wheels.iter_mut().zip(&vehicle.def.wheels).for_each(|(wheel, def)| wheel.spin = speed / def.radius);
+        Ok(vehicle)
     }
 
     /// Finds the ground, and applies the wheels' forces for a coming step of `dt` seconds.
     pub fn update(&mut self, world: &mut World, dt: Real) -> Result<(), Error> {
         check::positive("time step", dt, "s")?;
-        let Controls { throttle, steering, brake, handbrake } = self.controls;
-        for (field, value) in
-            [("throttle", throttle), ("steering", steering), ("brake", brake), ("handbrake", handbrake)]
-        {
-            check::finite(field, value, "")?;
-        }
+        self.controls.check()?;
         let body = world.find_rigid(self.chassis)?;
-        let pose = body.pose();
         let is_dynamic = body.model.is_dynamic() && body.state.is_simulated();
-        let disturbed = self.find_ground(world, pose);
-        if throttle != 0.0 || (disturbed && world.body(self.chassis)?.is_asleep()) {
+        if body.state.diverged {
+            self.forget_motion();
+        }
+        let mut scratch = std::mem::take(&mut self.scratch);
+        let disturbed = self.find_ground(world, &mut scratch.roads, dt);
+        let is_driven = self.is_driven();
+        if is_driven || (disturbed && world.body(self.chassis)?.is_asleep()) {
             world.wake(self.chassis)?;
         }
-        self.doze(world, disturbed || throttle != 0.0, dt);
+        self.doze(world, disturbed || is_driven, dt);
         if is_dynamic && !world.body(self.chassis)?.is_asleep() {
-            self.apply_forces(world, dt)?;
+            self.apply_forces(world, &mut scratch, dt)?;
         } else {
-            self.wheels.iter_mut().for_each(|wheel| wheel.spin = 0.0);
+            self.stand_still();
         }
+        self.scratch = scratch;
         for wheel in &mut self.wheels {
             let angle = wheel.angle + wheel.spin * dt;
             wheel.angle = angle - 2.0 * PI * (angle / (2.0 * PI)).round();
         }
+        Ok(())
+    }
+
+    /// Its definition, as last [tuned](Self::tune).
+    pub fn def(&self) -> &VehicleDef {
+        &self.def
+    }
+
+    /// Changes anything in its definition, even as it drives, and wakes it. A refused change leaves it as it was.
+    ///
+    /// Wheels keep their state by their numbers. If any is added, removed, moved or given another sprung mass, the
+    /// springs are [set anew](Self::reset_springs).
+    pub fn tune(&mut self, world: &mut World, edit: impl FnOnce(&mut VehicleDef)) -> Result<(), Error> {
+        let mut def = self.def.clone();
+        edit(&mut def);
+        let def = def.checked()?;
+        let stance = |wheel: &WheelDef| (wheel.position, wheel.sprung_mass);
+        let has_moved = def.up != self.def.up || !def.wheels.iter().map(stance).eq(self.def.wheels.iter().map(stance));
+        if has_moved {
+            check_chassis(world, self.chassis)?;
+        }
+        if def != self.def {
+            world.wake(self.chassis)?;
+            self.rest_time = 0.0;
+        }
+        self.drivetrain.gear = def.engine.map_or(0, |_| def.gearbox.nearest_gear(self.drivetrain.gear));
+        self.wheels.resize(def.wheels.len(), Wheel::default());
+        self.def = def;
+        if has_moved {
+            self.set_springs(world);
+        }
+        Ok(())
+    }
+
+    /// Sets the springs for the chassis's mass and the world's gravity as they now are, so that it stands level again.
+    pub fn reset_springs(&mut self, world: &mut World) -> Result<(), Error> {
+        check_chassis(world, self.chassis)?;
+        self.set_springs(world);
+        self.rest_time = 0.0;
+        world.wake(self.chassis)
+    }
+
+    /// Drives one wheel forwards with this torque, in N·m, on top of the throttle's, until you change it.
+    pub fn set_wheel_torque(&mut self, wheel: usize, torque: Real) -> Result<(), Error> {
+        self.def.check_wheel_number(wheel)?;
+        check::finite("torque", torque, "N·m").map_err(|error| error.of(format_args!("wheel {wheel}")))?;
+        self.wheels[wheel].extra_torque = torque;
+        Ok(())
+    }
+
+    /// Brakes one wheel with this torque, in N·m, on top of the pedal's, until you change it. Anti-lock does not ease it.
+    pub fn set_wheel_brake(&mut self, wheel: usize, torque: Real) -> Result<(), Error> {
+        self.def.check_wheel_number(wheel)?;
+        check::not_negative("braking torque", torque, "N·m")
+            .map_err(|error| error.of(format_args!("wheel {wheel}")))?;
+        self.wheels[wheel].extra_brake = torque;
         Ok(())
     }
 
@@ -187,119 +238,121 @@ impl Vehicle {
 
     /// Each wheel's pose in the chassis's frame, to draw it with. Unsteered and unrolled, it has the chassis's attitude.
     pub fn wheel_poses(&self) -> impl Iterator<Item = Pose> {
-        self.wheels.iter().map(|wheel| {
-            let roll = Quat::from_axis_angle(self.up.cross(self.forward), wheel.angle);
-            Pose::new(wheel.def.position + self.up * wheel.rise, Quat::from_axis_angle(self.up, wheel.steering) * roll)
+        self.wheels.iter().zip(&self.def.wheels).map(|(wheel, def)| {
+            let up = self.def.up;
+            let roll = Quat::from_axis_angle(self.def.left(), wheel.angle);
+            Pose::new(def.position + up * wheel.rise, Quat::from_axis_angle(up, wheel.steering) * roll)
         })
     }
 
     /// Its speed along its forward direction, in m/s.
     pub fn speed(&self, world: &World) -> Result<Real, Error> {
         let body = world.find_rigid(self.chassis)?;
-        Ok(body.pose().rotation.to_real().rotate(self.forward).dot(body.state.linear))
+        Ok(body.pose().rotation.to_real().rotate(self.def.forward).dot(body.state.linear))
+    }
+
+    /// In rad/s, or zero if it has no engine.
+    pub fn engine_speed(&self) -> Real {
+        self.drivetrain.engine_speed
+    }
+
+    /// The gear that it is in or is shifting into: 1 is first, 0 neutral and −1 reverse.
+    pub fn gear(&self) -> i32 {
+        self.drivetrain.gear
+    }
+
+    /// Whether it is between two gears.
+    pub fn is_shifting(&self) -> bool {
+        self.drivetrain.shift_left > 0.0
+    }
+
+    fn set_springs(&mut self, world: &World) {
+        let body = world.rigid(self.chassis.slot).model;
+        let shares = self.def.shares_of_weight(body.properties.frame.inverse().position);
+        for ((wheel, def), share) in self.wheels.iter_mut().zip(&self.def.wheels).zip(shares) {
+            wheel.carried = def.sprung_mass.unwrap_or(share / body.inverse_mass);
+        }
+        self.gravity = world.settings().gravity().length() * body.gravity_scale.abs();
+    }
+
+    /// A wheel's axle, which points left, along the world's axes.
+    fn axle(&self, world: &World, wheel: &Wheel) -> Vec3 {
+        let steered = Quat::from_axis_angle(self.def.up, wheel.steering).rotate(self.def.left());
+        world.rigid(self.chassis.slot).pose().rotation.to_real().rotate(steered)
+    }
+
+    /// Steers the wheels and sweeps them. Returns whether anything has changed that should wake the vehicle.
+    fn find_ground(&mut self, world: &World, roads: &mut Vec<Option<Road>>, dt: Real) -> bool {
+        let controls = self.controls.clamped();
+        let mut disturbed = false;
+        roads.clear();
+        for (index, def) in self.def.wheels.iter().enumerate() {
+            self.wheels[index].steering = self.def.steering_angle(def, controls.steering);
+            let axle = self.axle(world, &self.wheels[index]);
+            let road = WheelSweep::new(world, self.chassis, &self.def, def, axle).find_road(dt);
+            roads.push(road);
+
+            let wheel = &mut self.wheels[index];
+            let travel = def.travel_or_default();
+            let rise = road.map_or(-travel, |road| road.rise.within(travel));
+            let [pedal, other] = wheel.brake_torques(def, controls, wheel.carried);
+            wheel.ground = road.filter(|road| road.touches).map(|road| road.hit);
+            disturbed |= (rise - wheel.rise).abs() > 0.01 * travel
+                || wheel.ground.is_some_and(|hit| world.surface_velocity(&hit).length() > SLEEP_RATE * def.radius)
+                || pedal + other < wheel.braking;
+            wheel.rise = rise;
+            wheel.braking = pedal + other;
+        }
+        disturbed
+    }
+
+    fn is_driven(&self) -> bool {
+        self.controls.throttle != 0.0
+            || self.wheels.iter().any(|wheel| wheel.extra_torque != 0.0)
+            || (self.controls.steering != 0.0 && self.def.wheels.iter().any(|wheel| wheel.tracked))
     }
 
     /// To the world, a chassis that touches nothing is in flight and may not sleep, so the vehicle sends it to sleep.
     fn doze(&mut self, world: &mut World, disturbed: bool, dt: Real) {
         let body = world.rigid(self.chassis.slot);
         let speed = body.state.linear.length() + body.state.angular.length() * body.model.reach;
-        let resting =
-            |wheel: &Wheel| wheel.ground.is_some() && speed.at_least(wheel.slip) < SLEEP_RATE * wheel.def.radius;
-        self.rest_time = if !disturbed && self.wheels.iter().all(resting) { self.rest_time + dt } else { 0.0 };
+        let is_still = |(wheel, def): (&Wheel, &WheelDef)| speed.at_least(wheel.slip) < SLEEP_RATE * def.radius;
+        let rests = !disturbed
+            && self.wheels.iter().any(|wheel| wheel.ground.is_some())
+            && self.wheels.iter().zip(&self.def.wheels).all(is_still);
+        self.rest_time = if rests { self.rest_time + dt } else { 0.0 };
         if self.rest_time > TIME_TO_SLEEP {
             self.rest_time = 0.0;
             world.put_lone_body_to_sleep(self.chassis.slot);
         }
     }
 
-    /// Steers the wheels and casts their rays. Returns whether anything has changed that should wake the vehicle.
-    fn find_ground(&mut self, world: &World, pose: Pose<f64>) -> bool {
-        let up = pose.rotation.to_real().rotate(self.up);
-        let unseen = [self.chassis];
-        let mut disturbed = false;
-        let filter = QueryFilter::SOLID.with_filter(self.filter).without(&unseen);
-        for index in 0..self.wheels.len() {
-            let steering = self.steering_of(&self.wheels[index].def);
-            let wheel = &mut self.wheels[index];
-            let travel = wheel.travel();
-            let radius = wheel.def.radius;
-            let ray =
-                Ray::new(pose.transform((wheel.def.position + self.up * travel).to_f64()), -up, 2.0 * travel + radius);
-            let hit = ray.ok().and_then(|ray| world.cast_ray(ray, filter));
-            let ground = hit.filter(|hit| hit.distance > 0.0 && hit.normal.dot(up) > LEAST_UPRIGHT);
-            let rise = ground.map_or(-travel, |hit| travel + radius - hit.distance);
-            disturbed |= (rise - wheel.rise).abs() > 0.01 * travel
-                || ground
-                    .is_some_and(|hit| world.rigid(hit.body.slot).state.velocity_at(hit.point).length() > 0.1 * radius)
-                || wheel.braking(self.controls) < self.rows.get(index).map_or(0.0, |rows| rows.braking);
-            wheel.steering = steering;
-            wheel.ground = ground;
-            wheel.rise = rise;
+    /// What made the chassis diverge must not do so again when it is brought back.
+    fn forget_motion(&mut self) {
+        for wheel in &mut self.wheels {
+            let Wheel { carried, extra_torque, extra_brake, .. } = *wheel;
+            *wheel = Wheel { carried, extra_torque, extra_brake, ..Wheel::default() };
         }
-        disturbed
+        self.drivetrain = Drivetrain::default();
+        self.outside_load = OutsideLoad::default();
     }
 
-    /// Ackermann's geometry: every axle points at one centre, so the inner wheel turns more.
-    fn steering_of(&self, wheel: &WheelDef) -> Real {
-        let angle = wheel.steering * self.controls.steering.within(1.0);
-        let offset = wheel.position - self.pivot;
-        let ahead = offset.dot(self.forward);
-        let aside = offset.dot(self.up.cross(self.forward));
-        if angle == 0.0 || ahead.abs() < wheel.radius {
-            return angle;
+    /// While the chassis sleeps or is not dynamic.
+    fn stand_still(&mut self) {
+        self.wheels.iter_mut().for_each(|wheel| wheel.spin = 0.0);
+        self.outside_load.expected = None;
+        self.drivetrain.engine_speed = self.def.engine.map_or(0.0, |engine| engine.idle_speed);
+        self.drivetrain.shift_left = 0.0;
+        if self.def.engine.is_some() && !self.def.gearbox.automatic {
+            self.drivetrain.gear = self.def.gearbox.nearest_gear(self.controls.gear);
         }
-        let (sin, cos) = taut_core::math::sin_cos(angle as f64);
-        taut_core::math::atan2(sin, cos - sin * (aside / ahead) as f64) as Real
     }
 }
 
-impl Wheel {
-    fn new(def: WheelDef, carried: Real) -> Self {
-        Self { rise: 0.0, steering: 0.0, angle: 0.0, spin: 0.0, ground: None, load: 0.0, slip: 0.0, def, carried }
+fn check_chassis(world: &World, chassis: BodyId) -> Result<(), Error> {
+    let body = world.find_rigid(chassis)?.model;
+    if body.is_dynamic() {
+        return Ok(());
     }
-
-    fn travel(&self) -> Real {
-        self.def.travel.unwrap_or(0.5 * self.def.radius)
-    }
-
-    fn inertia(&self) -> Real {
-        self.def.inertia.unwrap_or(WHEEL_MASS * self.carried * self.def.radius * self.def.radius)
-    }
-
-    /// The brakes' torque, in N·m.
-    fn braking(&self, controls: Controls) -> Real {
-        let brake = self.def.brake.unwrap_or(BRAKING * self.carried * self.def.radius);
-        brake * controls.brake.clamp(0.0, 1.0) + self.def.handbrake * controls.handbrake.clamp(0.0, 1.0)
-    }
-}
-
-/// The middle of the wheels that do not steer, or of all if they all do.
-fn pivot_of(wheels: &[WheelDef]) -> Vec3 {
-    let all_steer = wheels.iter().all(|wheel| wheel.steering != 0.0);
-    let chosen = wheels.iter().filter(|wheel| all_steer || wheel.steering == 0.0);
-    chosen.clone().fold(Vec3::ZERO, |sum, wheel| sum + wheel.position) / chosen.count() as Real
-}
-
-/// The most even shares that sum to one and balance about the centre of mass: a plane fitted over the two level axes.
-fn shares_of_weight(wheels: &[WheelDef], centre: Vec3, axes: [Vec3; 2]) -> Vec<Real> {
-    let even = 1.0 / wheels.len() as Real;
-    let middle = wheels.iter().fold(Vec3::ZERO, |sum, wheel| sum + wheel.position * even);
-    let level = |point: Vec3| axes.map(|axis| (point - middle).dot(axis));
-    let mut xx = 0.0;
-    let mut xy = 0.0;
-    let mut yy = 0.0;
-    for [x, y] in wheels.iter().map(|wheel| level(wheel.position)) {
-        xx += x * x;
-        xy += x * y;
-        yy += y * y;
-    }
-    // Wheels on one line cannot balance across it.
-    let ease = 1e-5 * (xx + yy);
-    let xx = xx + ease;
-    let yy = yy + ease;
-    let [x, y] = level(centre);
-    let scale = (xx * yy - xy * xy).reciprocal_or_zero();
-    let slope = [(yy * x - xy * y) * scale, (xx * y - xy * x) * scale];
-    let share = |[x, y]: [Real; 2]| (even + slope[0] * x + slope[1] * y).at_least(0.1 * even);
-    wheels.iter().map(|wheel| share(level(wheel.position))).collect()
+    Err(Error::invalid("the chassis", format_args!("{chassis}, which is {:?}", body.kind), "give a dynamic body"))
 }

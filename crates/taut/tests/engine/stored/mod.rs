@@ -4,6 +4,7 @@ mod damaged;
 mod rebuilt;
 mod record;
 mod scenes;
+mod traffic;
 
 use taut::{Axis, Character, Real, Snapshot, Vehicle};
 use taut_snapshot::{Body, Collider, Joint, Relation};
@@ -84,7 +85,9 @@ fn assert_samples_agree(version: u32) {
         assert_agrees(name, &Game { world: without_cache(&game.world), ..game.clone() }, &recorded);
 
         // The record cannot spell these out, since the API only compares them.
-        let fresh = build(name).world;
+        let Game { world: fresh, characters, vehicles } = build(name);
+        assert!(game.characters.iter().map(Character::def).eq(characters.iter().map(Character::def)), "{name}");
+        assert!(game.vehicles.iter().map(Vehicle::def).eq(vehicles.iter().map(Vehicle::def)), "{name}");
         for (stored, fresh) in game.world.colliders().zip(fresh.colliders()) {
             assert_eq!(stored.shape(), fresh.shape(), "{name}: {stored:?}");
             assert_eq!(stored.material(), fresh.material(), "{name}: {stored:?}");

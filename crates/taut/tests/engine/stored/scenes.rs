@@ -32,7 +32,7 @@ impl Game {
         }
     }
 
-    fn after(mut self, steps: usize) -> Self {
+    pub fn after(mut self, steps: usize) -> Self {
         (0..steps).for_each(|_| self.step());
         self
     }
@@ -49,12 +49,13 @@ pub fn build(name: &str) -> Game {
         "unstepped" => unstepped(),
         "game" => game(),
         "robot" => robot(),
+        "traffic" => super::traffic::traffic(),
         _ => panic!("there is no scene `{name}`"),
     }
 }
 
-pub const NAMES: [&str; 9] =
-    ["shapes", "joints", "surfaces", "events", "loads_direct", "loads_auto", "unstepped", "game", "robot"];
+pub const NAMES: [&str; 10] =
+    ["shapes", "joints", "surfaces", "events", "loads_direct", "loads_auto", "unstepped", "game", "robot", "traffic"];
 
 /// The scenes that a version of the format has samples of.
 pub fn names_in(version: u32) -> &'static [&'static str] {

@@ -1,5 +1,13 @@
 //! The wheeled vehicle.
 
+mod brakes;
+mod drivetrain;
+mod garage;
+mod handling;
+mod obstacles;
+mod rest;
+mod tuning;
+
 use taut::{
     BodyDef, BodyId, ColliderDef, Mass, Quat, Real, Settings, Shape, Vec3, Vehicle, VehicleDef, WheelDef, World,
 };

@@ -1,5 +1,9 @@
 //! The character controller.
 
+mod abilities;
+mod crushing;
+mod pushes;
+
 use taut::{
     BodyDef, BodyId, Character, CharacterDef, ColliderDef, Material, Quat, QueryFilter, Ray, Real, Settings, Shape,
     Vec3, World,
