@@ -13,19 +13,8 @@ use allocator_api2::vec::Vec;
 
 const LINE: usize = 64;
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct AlignedVec<T>(Vec<T, OnLines>);
-
-impl<T: Clone> Clone for AlignedVec<T> {
-    fn clone(&self) -> Self {
-        Self(self.0.clone())
-    }
-
-    /// It keeps its room.
-    fn clone_from(&mut self, source: &Self) {
-        self.0.clone_from(&source.0);
-    }
-}
 
 impl<T> Default for AlignedVec<T> {
     fn default() -> Self {

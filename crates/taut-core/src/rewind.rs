@@ -3,6 +3,7 @@
 //! A [`Tracked`] list that has been saved keeps a shared copy of itself, its base, and a journal of the items that have been
 //! written since. A saved version is that base and those items. So the level and the sleepers are copied once.
 
+use std::fmt;
 use std::ops::{Deref, Index, IndexMut};
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
@@ -14,7 +15,7 @@ use crate::aligned::AlignedVec;
 /// those for nothing, and a new base copies all.
 const IDLE_SHARE: usize = 32;
 const FEW: usize = 64;
-/// The steps after which a base that nothing has used or holds is freed.
+/// The steps after which a journal that nothing has used is dropped.
 const UNUSED_STEPS: u32 = 600;
 
 pub trait Rewind {
@@ -60,6 +61,22 @@ macro_rules! rewind {
 }
 pub(crate) use rewind;
 
+impl<T: Rewind, const N: usize> Rewind for [T; N] {
+    type Saved = [T::Saved; N];
+
+    fn save(&self) -> Self::Saved {
+        self.each_ref().map(T::save)
+    }
+
+    fn restore(&mut self, saved: &Self::Saved) {
+        self.iter_mut().zip(saved).for_each(|(own, saved)| own.restore(saved));
+    }
+
+    fn age(&mut self) {
+        self.iter_mut().for_each(T::age);
+    }
+}
+
 /// A list that knows which of its items were written. Until it is first saved, that costs one test for each write.
 pub struct Tracked<T> {
     items: AlignedVec<T>,
@@ -84,25 +101,37 @@ struct Journal<T> {
     /// How many items were written in this step.
     busy: usize,
     last_used: AtomicU32,
+    /// The list as it is, if it has been saved or restored since it was last written.
+    latest: OnceLock<Version<T>>,
 }
 
 /// A [`Tracked`] list as it once was.
-#[derive(Clone)]
-pub struct Version<T> {
+pub type Version<T> = Arc<Changes<T>>;
+
+pub struct Changes<T> {
     base: Arc<Base<T>>,
     changed: Vec<u32>,
     /// Those items, and then the ones beyond the base.
-    items: Vec<T>,
+    items: AlignedVec<T>,
 }
 
 impl<T> Journal<T> {
     fn new(base: Arc<Base<T>>) -> Self {
         let written = vec![0; base.items.len()];
-        Self { base, changed: Vec::new(), written, step: 1, busy: 0, last_used: AtomicU32::new(1) }
+        Self {
+            base,
+            changed: Vec::new(),
+            written,
+            step: 1,
+            busy: 0,
+            last_used: AtomicU32::new(1),
+            latest: OnceLock::new(),
+        }
     }
 
     #[inline]
     fn note(&mut self, index: usize) {
+        self.latest.take();
         if let Some(written) = self.written.get_mut(index).filter(|written| **written != self.step) {
             self.busy += 1;
             if std::mem::replace(written, self.step) == 0 {
@@ -115,6 +144,7 @@ impl<T> Journal<T> {
 impl<T> Tracked<T> {
     #[inline]
     pub fn push(&mut self, item: T) {
+        self.journal.get_mut().into_iter().for_each(|journal| journal.note(self.items.len()));
         self.items.push(item);
     }
 
@@ -137,6 +167,10 @@ impl<T> Tracked<T> {
         &mut self.items
     }
 
+    pub fn capacity(&self) -> usize {
+        self.items.capacity()
+    }
+
     /// For any change at all. The next save copies the whole list.
     pub fn untracked(&mut self) -> &mut AlignedVec<T> {
         self.journal.take();
@@ -149,6 +183,7 @@ impl<T: Clone> Tracked<T> {
     #[inline]
     pub fn grow_to(&mut self, length: usize, item: T) {
         if self.items.len() < length {
+            self.journal.get_mut().into_iter().for_each(|journal| journal.note(self.items.len()));
             self.items.resize(length, item);
         }
     }
@@ -179,12 +214,15 @@ impl<T: Clone> Rewind for Tracked<T> {
     type Saved = Version<T>;
 
     fn save(&self) -> Version<T> {
-        let Journal { base, changed, .. } = self.journal();
-        let beyond = &self.items[base.items.len()..];
-        let mut items = Vec::with_capacity(changed.len() + beyond.len());
-        items.extend(changed.iter().map(|&index| self.items[index as usize].clone()));
-        items.extend_from_slice(beyond);
-        Version { base: Arc::clone(base), changed: changed.clone(), items }
+        let Journal { base, changed, latest, .. } = self.journal();
+        Arc::clone(latest.get_or_init(|| {
+            let beyond = &self.items[base.items.len()..];
+            let mut items = AlignedVec::default();
+            items.reserve_exact(changed.len() + beyond.len());
+            items.extend(changed.iter().map(|&index| self.items[index as usize].clone()));
+            items.extend_from_slice(beyond);
+            Arc::new(Changes { base: Arc::clone(base), changed: changed.clone(), items })
+        }))
     }
 
     fn restore(&mut self, saved: &Version<T>) {
@@ -196,6 +234,10 @@ impl<T: Clone> Rewind for Tracked<T> {
             *journal = OnceLock::from(Journal::new(Arc::clone(&saved.base)));
         }
         let Some(journal) = journal.get_mut() else { return };
+        *journal.last_used.get_mut() = journal.step;
+        if journal.latest.get().is_some_and(|latest| Arc::ptr_eq(latest, saved)) {
+            return;
+        }
         // A journal only grows between restores, so the saved one is mostly the start of this one.
         let common = if journal.changed.starts_with(&saved.changed) { saved.changed.len() } else { 0 };
         for index in journal.changed.drain(common..).map(|index| index as usize) {
@@ -209,6 +251,7 @@ impl<T: Clone> Rewind for Tracked<T> {
         }
         items.truncate(base.len());
         items.extend_from_slice(beyond);
+        journal.latest = OnceLock::from(Arc::clone(saved));
     }
 
     #[inline]
@@ -216,8 +259,7 @@ impl<T: Clone> Rewind for Tracked<T> {
         let Some(journal) = self.journal.get_mut() else { return };
         let changes = journal.changed.len() + (self.items.len() - journal.written.len());
         let is_wasteful = changes > 2 * std::mem::take(&mut journal.busy) + FEW + self.items.len() / IDLE_SHARE;
-        let is_unused =
-            journal.step - *journal.last_used.get_mut() > UNUSED_STEPS && Arc::strong_count(&journal.base) == 1;
+        let is_unused = journal.step - *journal.last_used.get_mut() > UNUSED_STEPS;
         if is_wasteful || is_unused || journal.step == u32::MAX {
             self.journal.take();
         } else {
@@ -242,6 +284,18 @@ impl<T> From<AlignedVec<T>> for Tracked<T> {
 impl<T: Clone> Clone for Tracked<T> {
     fn clone(&self) -> Self {
         self.items.clone().into()
+    }
+}
+
+impl<T: PartialEq> PartialEq for Tracked<T> {
+    fn eq(&self, other: &Self) -> bool {
+        **self == **other
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for Tracked<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.items.fmt(f)
     }
 }
 

@@ -50,6 +50,21 @@ fn scatter(kind: BodyKind, count: usize, side: usize, spacing: f32) -> Result<Wo
     Ok(world)
 }
 
+/// Plays frames that each take a snapshot and roll back a step. Gives the median times of those two, of a step and of a hash.
+fn frames(world: &mut World) -> Result<[f64; 3], Error> {
+    let mut times = [(); 3].map(|()| Vec::new());
+    for _ in 0..301 {
+        let mut saved = None;
+        let saving = median(1, || saved = Some(world.snapshot()));
+        world.step(DT)?;
+        times[0].push(saving + median(1, || saved.take().map(|saved| world.restore(&saved))));
+        world.step(DT)?;
+        times[1].push(median(1, || world.step(DT).is_ok()));
+        times[2].push(median(1, || world.state_hash()));
+    }
+    Ok(times.map(|mut times| *times.select_nth_unstable_by(150, f64::total_cmp).1))
+}
+
 fn rollback() -> Result<(), Error> {
     let mut world = scatter(BodyKind::Dynamic, 1000, 10, 1.25)?;
     world.add_collider(BodyId::WORLD, Shape::plane())?;
@@ -59,13 +74,13 @@ fn rollback() -> Result<(), Error> {
     println!("A heap of 1,000 bodies, {} kB stored: a step takes {step:.3} ms", bytes.len() / 1000);
     let report = |what: &str, time: f64| println!("  {what:26}{time:8.3} ms {:6.2} steps", time / step);
     let saved = world.snapshot();
-    report("snapshot and restore", median(101, || world.restore(&world.snapshot())));
+    report("snapshot and restore", frames(&mut world)?[0]);
     report("to_bytes", median(101, || saved.to_bytes()));
     report("from_bytes", median(101, || Snapshot::from_bytes(&bytes)));
     Ok(())
 }
 
-/// A game's frames, each with a snapshot and a hash, and a rollback of one step.
+/// The level's bodies are of this kind, and dynamic ones sleep.
 fn rollback_in_a_level(kind: BodyKind) -> Result<(), Error> {
     let mut world = scatter(kind, 20_000, 142, 3.0)?;
     world.set_settings(world.settings().clone().with_sleep(true))?;
@@ -82,17 +97,7 @@ fn rollback_in_a_level(kind: BodyKind) -> Result<(), Error> {
         world.add_collider(body, ColliderDef::cuboid([0.8, 0.6, 0.6]))?;
     }
     (0..120).try_for_each(|_| world.step(DT).map(drop))?;
-    let mut times = [(); 3].map(|()| Vec::new());
-    for _ in 0..301 {
-        let mut saved = None;
-        let saving = median(1, || saved = Some(world.snapshot()));
-        world.step(DT)?;
-        times[0].push(saving + median(1, || saved.take().map(|saved| world.restore(&saved))));
-        world.step(DT)?;
-        times[1].push(median(1, || world.step(DT).is_ok()));
-        times[2].push(median(1, || world.state_hash()));
-    }
-    let [rollback, step, hash] = times.map(|mut times| *times.select_nth_unstable_by(150, f64::total_cmp).1);
+    let [rollback, step, hash] = frames(&mut world)?;
     let others = if kind == BodyKind::Fixed { "fixed" } else { "sleeping" };
     println!(
         "{} awake bodies, 20,000 {others} ones and a terrain: a step takes {step:.4} ms",
@@ -107,14 +112,15 @@ fn rollback_in_a_level(kind: BodyKind) -> Result<(), Error> {
     Ok(())
 }
 
-/// Stacks of boxes, as they are and kept in a plane in two ways.
+/// Pyramids of boxes, as they are and kept in a plane in two ways.
 fn two_dimensions() -> Result<(), Error> {
-    println!("1,000 boxes in stacks of five");
+    println!("20 pyramids of 55 boxes");
     for way in ["free", "locked axes", "planar joints"] {
         let mut world = World::with_settings(Settings::default().with_threads(1).with_sleep(false))?;
         world.add_collider(BodyId::WORLD, Shape::plane())?;
-        for index in 0..1000 {
-            let def = BodyDef::dynamic().at([f64::from(index / 5) * 1.5, 0.0, f64::from(index % 5) + 0.5]);
+        let pyramid = (0..10).flat_map(|row| (0..10 - row).map(move |index| (f64::from(row), f64::from(index))));
+        for (place, (row, index)) in (0..20).flat_map(|place| pyramid.clone().map(move |cell| (place, cell))) {
+            let def = BodyDef::dynamic().at([f64::from(place) * 12.0 + index + 0.5 * row, 0.0, row + 0.5]);
             let body = world.add_body(if way == "locked axes" { def.planar(Axis::Y) } else { def })?;
             world.add_collider(body, ColliderDef::cuboid([1.0; 3]))?;
             if way == "planar joints" {

@@ -7,12 +7,10 @@ mod search;
 #[cfg(test)]
 mod tests;
 
-use std::sync::{Arc, OnceLock};
-
-use crate::collision::bvh::{Aabb, SavedTree, Tree};
+use crate::collision::bvh::{Aabb, Tree};
 use crate::collision::filter::LayerMask;
 use crate::lanes::Level;
-use crate::rewind::{Rewind, Tracked, Version};
+use crate::rewind::{Tracked, rewind};
 use crate::threads::{SharedSlice, ThreadPool, are_distinct};
 use crate::{Real, Vec3};
 
@@ -36,14 +34,18 @@ struct Entry {
 #[derive(Clone, Default)]
 pub struct BroadPhase {
     trees: [Tree; 2],
-    /// The fixed tree as it was last saved, until it changes.
-    saved_fixed: OnceLock<Arc<SavedTree>>,
     entries: Tracked<Entry>,
     moved: Vec<u32>,
     /// Whether all items of the moving tree count as moved, listed or not.
     in_bulk: bool,
     scratch: search::Scratch,
 }
+
+rewind!(BroadPhase => SavedBroadPhase {
+    tracked { trees: [Tree; 2], entries: Tracked<Entry> }
+    copied { moved: Vec<u32>, in_bulk: bool }
+    scratch { scratch }
+});
 
 /// All that is known of an item, from which the trees can be built again.
 #[derive(Clone, Copy, PartialEq)]
@@ -96,7 +98,7 @@ impl BroadPhase {
         debug_assert!(!self.entries[index].present);
         self.entries[index] = Entry { fat, present: true, fixed, ..self.entries[index] };
         self.list(item);
-        self.tree_mut(fixed).insert(item, fat, mask);
+        self.trees[usize::from(fixed)].insert(item, fat, mask);
     }
 
     pub fn remove(&mut self, item: u32) {
@@ -104,16 +106,7 @@ impl BroadPhase {
         debug_assert!(entry.present);
         entry.present = false;
         entry.fat = Aabb::EMPTY;
-        let fixed = entry.fixed;
-        self.tree_mut(fixed).remove(item);
-    }
-
-    #[inline]
-    fn tree_mut(&mut self, fixed: bool) -> &mut Tree {
-        if fixed {
-            self.saved_fixed.take();
-        }
-        &mut self.trees[usize::from(fixed)]
+        self.trees[usize::from(entry.fixed)].remove(item);
     }
 
     /// Moves an item in constant time. Queries miss the move until [`settle`](Self::settle).
@@ -121,15 +114,14 @@ impl BroadPhase {
     fn update(&mut self, item: u32, fat: Aabb) {
         let entry = &mut self.entries[item as usize];
         entry.fat = fat;
-        let fixed = entry.fixed;
-        self.tree_mut(fixed).update(item, &fat);
+        self.trees[usize::from(entry.fixed)].update(item, &fat);
         self.list(item);
     }
 
     /// Moves an item, and leaves queries exact.
     pub fn update_now(&mut self, item: u32, fat: Aabb) {
         self.update(item, fat);
-        self.tree_mut(self.entries[item as usize].fixed).repair();
+        self.trees.iter_mut().for_each(Tree::repair);
     }
 
     /// Moves the items in these lists, and leaves queries exact and the lists empty.
@@ -149,9 +141,8 @@ impl BroadPhase {
         }
         let in_bulk = count * BULK > self.trees[MOVING].len();
         if in_bulk {
-            let entries = SharedSlice::new(
-                self.entries.slice_mut(lists.iter_mut().flat_map(|list| list.as_mut().iter().map(|&(item, _)| item))),
-            );
+            let items = lists.iter_mut().flat_map(|list| list.as_mut().iter().map(|&(item, _)| item));
+            let entries = SharedSlice::new(self.entries.slice_mut(items));
             pool.chunks(lists, if count < SHARED_MOVES { lists.len() } else { 1 }, |_, lists| {
                 for list in lists {
                     list.as_mut().retain(|&(item, fat)| {
@@ -173,10 +164,7 @@ impl BroadPhase {
 
     /// Makes queries exact after updates.
     fn settle(&mut self) {
-        self.trees[MOVING].settle();
-        if !self.trees[FIXED].is_settled() {
-            self.tree_mut(true).settle();
-        }
+        self.trees.iter_mut().for_each(Tree::settle);
     }
 
     #[inline(always)]
@@ -202,11 +190,11 @@ impl BroadPhase {
         if std::mem::take(&mut self.in_bulk) {
             self.trees[MOVING].remember_all(pool);
         }
-        while let Some(item) = self.moved.pop() {
+        for item in self.moved.drain(..) {
             let entry = &mut self.entries[item as usize];
             entry.listed = false;
-            if let Entry { present: true, fixed, fat, .. } = *entry {
-                self.tree_mut(fixed).remember(item, &fat);
+            if entry.present {
+                self.trees[usize::from(entry.fixed)].remember(item, &entry.fat);
             }
         }
         true
@@ -238,45 +226,5 @@ impl BroadPhase {
         if !std::mem::replace(&mut self.entries[item as usize].listed, true) {
             self.moved.push(item);
         }
-    }
-}
-
-#[derive(Clone)]
-pub struct SavedBroadPhase {
-    moving: SavedTree,
-    fixed: Arc<SavedTree>,
-    entries: Version<Entry>,
-    moved: Vec<u32>,
-    in_bulk: bool,
-}
-
-impl Rewind for BroadPhase {
-    type Saved = SavedBroadPhase;
-
-    fn save(&self) -> SavedBroadPhase {
-        let Self { trees, saved_fixed, entries, moved, in_bulk, scratch: _ } = self;
-        SavedBroadPhase {
-            moving: trees[MOVING].save(),
-            fixed: Arc::clone(saved_fixed.get_or_init(|| Arc::new(trees[FIXED].save()))),
-            entries: entries.save(),
-            moved: moved.clone(),
-            in_bulk: *in_bulk,
-        }
-    }
-
-    fn restore(&mut self, saved: &SavedBroadPhase) {
-        self.trees[MOVING].restore(&saved.moving);
-        if !self.saved_fixed.get().is_some_and(|own| Arc::ptr_eq(own, &saved.fixed)) {
-            self.trees[FIXED].restore(&saved.fixed);
-            self.saved_fixed = OnceLock::from(Arc::clone(&saved.fixed));
-        }
-        self.entries.restore(&saved.entries);
-        self.moved.clone_from(&saved.moved);
-        self.in_bulk = saved.in_bulk;
-    }
-
-    fn age(&mut self) {
-        self.trees.iter_mut().for_each(Tree::age);
-        self.entries.age();
     }
 }

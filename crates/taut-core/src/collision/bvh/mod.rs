@@ -11,32 +11,27 @@ mod walk;
 pub use aabb::Aabb;
 use build::Leaf;
 pub use node::{Bits, Boxes, Node};
-pub use tree::{SavedTree, Tree};
+pub use tree::Tree;
 pub use walk::{STACK, Sweep};
 
 use crate::aligned::AlignedVec;
+use crate::rewind::{Tracked, rewind};
 use crate::{Real, Vec3};
 
 /// No tree is deeper, so searches keep their stacks in fixed arrays.
 const MOST_DEPTH: usize = 22;
 
 /// A tree over numbered boxes, of which there are fewer than 2³¹.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Bvh {
     /// The root is first.
-    nodes: AlignedVec<Node>,
+    nodes: Tracked<Node>,
 }
 
-impl Clone for Bvh {
-    fn clone(&self) -> Self {
-        Self { nodes: self.nodes.clone() }
-    }
-
-    /// It keeps its room.
-    fn clone_from(&mut self, source: &Self) {
-        self.nodes.clone_from(&source.nodes);
-    }
-}
+rewind!(Bvh => SavedBvh {
+    tracked { nodes: Tracked<Node> }
+    copied {}
+});
 
 impl Bvh {
     /// A tree whose items are places among `boxes`.
@@ -45,7 +40,7 @@ impl Bvh {
         let mut nodes = AlignedVec::default();
         build::build(&mut leaves, &mut nodes);
         nodes.shrink_to_fit();
-        Self { nodes }
+        Self { nodes: nodes.into() }
     }
 
     /// The box around all items.

@@ -73,8 +73,8 @@ impl BallBatch {
         let bias = gap * self.anchors.bias_rate.load(s);
         let mut k = angular_term(a, arms[0]) + angular_term(b, arms[1]);
         k.diagonal += Vec3::splat((a.mass + b.mass) * (self.anchors.compliance.load(s) + gap.x.constant(1.0)));
-        if let Some(free) = view.free_axes() {
-            k.diagonal -= free.locked_linear(s, [a, b]) * Wide::splat(s, 1.0 - LEAST_MOBILITY);
+        if let Some(free) = view.free_axes(s) {
+            k.diagonal -= free.locked_linear([a, b]) * Wide::splat(s, 1.0 - LEAST_MOBILITY);
         }
         self.arms = [arms[0].store(), arms[1].store()];
         self.bias = bias.store();

@@ -5,8 +5,9 @@
 use std::ops::Range;
 
 use super::forest::{Forest, Link};
+use super::locks::free_axes_row;
 use crate::cache::{Activity, Class, Constraint, OVERFLOW};
-use crate::lanes::LANES;
+use crate::lanes::{LANES, Lanes};
 use crate::model::Locks;
 use crate::model::Solver;
 use crate::solve::Problem;
@@ -83,8 +84,9 @@ pub(super) struct Schedule {
     pub links: Vec<Link>,
     /// For each dynamic row, whether its body is in a tree. It is empty if none is.
     pub is_in_tree: Vec<bool>,
-    /// For each dynamic row, its body's locks. It is empty if none has any.
-    pub locks: Vec<Locks>,
+    /// For each dynamic row and then for all the others, 1 on each free axis and 0 on each locked one. It is empty if no body
+    /// has a lock.
+    pub free_axes: Vec<Lanes>,
     /// The slot of the kinematic body in each row after the fixed one.
     pub kinematic_copies: Vec<u32>,
     /// The third and fourth bodies of each batch of relations.
@@ -119,12 +121,13 @@ impl Schedule {
         self.kinematic_copies.clear();
         self.more_ends.clear();
         self.counts = Counts::default();
-        self.locks.clear();
+        self.free_axes.clear();
         if problem.islands.iter().any(|island| island.has_locks) {
-            self.locks.extend(problem.slots.iter().map(|&slot| problem.context.bodies.get(slot).model.locks));
+            let locks = problem.slots.iter().map(|&slot| problem.context.bodies.get(slot).model.locks);
+            self.free_axes.extend(locks.chain([Locks::NONE]).map(free_axes_row));
         }
         sorter.sort(problem.constraints, pool);
-        sorter.find_trees(problem, &self.locks);
+        sorter.find_trees(problem);
         self.cut_runs(problem, sorter);
         self.batches.resize(self.colours.last().map_or(0, |colour| colour.batches.end), Batch::default());
         pool.chunks(&mut self.batches, TASK_BATCHES, |first, batches| {
@@ -328,7 +331,7 @@ fn more_ends(problem: &Problem, batch: &Batch) -> [Ends; 2] {
 
 impl Sorter {
     /// Hands the sorted joints to the forest, colour by colour.
-    fn find_trees(&mut self, problem: &Problem, locks: &[Locks]) {
+    fn find_trees(&mut self, problem: &Problem) {
         let ends = &self.cursors[self.cursors.len() - 1];
         let start = |bucket: usize| bucket.checked_sub(1).map_or(0, |before| ends[before] as usize);
         let joints = |colour: usize| {
@@ -336,7 +339,7 @@ impl Sorter {
         };
         // `Solver::Iterative` asks for Gauss-Seidel throughout.
         let colours = (0..=OVERFLOW as usize).filter(|_| problem.context.settings.solver != Solver::Iterative);
-        self.forest.find(problem, colours.flat_map(|colour| &self.sorted[joints(colour)]).copied(), locks);
+        self.forest.find(problem, colours.flat_map(|colour| &self.sorted[joints(colour)]).copied());
     }
 
     /// A counting sort by colour and class. The last share's cursors are left where each bucket ends.

@@ -150,8 +150,8 @@ impl ContactBatch {
         let mut own =
             Vec3::new(mass + both(x_levers, x_spins), mass + both(y_levers, y_spins), axes.x.dot(inertia * axes.x));
         let mut between_slips = both(x_levers, y_spins);
-        if let Some(free) = view.free_axes() {
-            let correction = free.correction(s, axes, bodies);
+        if let Some(free) = view.free_axes(s) {
+            let correction = free.correction(axes, bodies);
             normal_block.diagonal.x += correction.diagonal.x;
             coupling.x.x += correction.xy;
             coupling.x.y += correction.xz;
@@ -352,9 +352,9 @@ impl ContactBatch {
                 break;
             }
             share = Wide::select(again, share, share.zero());
-            if let Some(free) = view.free_axes() {
-                a = free.project(s, 0, a);
-                b = free.project(s, 1, b);
+            if let Some(free) = view.free_axes(s) {
+                a = free.project(0, a);
+                b = free.project(1, b);
             }
         }
         view.set_velocity(s, 0, a);

@@ -10,7 +10,7 @@ use super::batch::row_of;
 use crate::arena::NONE;
 use crate::cache::Class;
 use crate::lanes::LANES;
-use crate::model::{Layout, Locks};
+use crate::model::Layout;
 use crate::solve::Problem;
 
 /// One joint of a tree's shape. Node 0 is the root, and link `i` has node `i + 1` as its child, so parents come first.
@@ -75,9 +75,8 @@ pub(super) struct Forest {
 }
 
 impl Forest {
-    /// `joints` are the indices of the problem's two-body joints, in the order of their colours. `locks` has each dynamic
-    /// row's, or is empty.
-    pub fn find(&mut self, problem: &Problem, joints: impl Iterator<Item = u32>, locks: &[Locks]) {
+    /// `joints` are the indices of the problem's two-body joints, in the order of their colours.
+    pub fn find(&mut self, problem: &Problem, joints: impl Iterator<Item = u32>) {
         self.edges.clear();
         self.links.clear();
         self.link_edges.clear();
@@ -87,7 +86,11 @@ impl Forest {
             return;
         }
         self.connect(problem.slots.len());
-        self.vertices.iter_mut().zip(locks).for_each(|(vertex, locks)| vertex.is_locked = locks.any());
+        if problem.islands.iter().any(|island| island.has_locks) {
+            for (vertex, &slot) in self.vertices.iter_mut().zip(problem.slots) {
+                vertex.is_locked = problem.context.bodies.get(slot).model.locks.any();
+            }
+        }
         for row in 0..self.vertices.len() {
             let vertex = self.vertices[row];
             if vertex.first_edge != NONE && vertex.reached_from == NONE && !vertex.is_second {

@@ -141,7 +141,7 @@ impl JointBatch {
         let [change_a, change_b] = self.responses(s, [new[0] - old[0], new[1] - old[1], new[2] - old[2]]);
         view.add_velocity(s, 0, change_a);
         view.add_velocity(s, 1, change_b);
-        self.factorise(s, arms, view.free_axes());
+        self.factorise(s, arms, view.free_axes(s));
         for (axis, index) in driven.iter_mut().zip(self.locked..) {
             let row = &self.rows[index];
             let k = self.inverse_effective_mass(s, index);
@@ -210,7 +210,7 @@ impl JointBatch {
 
     /// A row that only repeats its bodies' locks is left with its compliance, which is that for free bodies.
     #[inline(always)]
-    pub fn factorise<S: Simd>(&mut self, s: S, arms: [Vec3<Wide<S>>; 2], free: Option<FreeAxes>) {
+    pub fn factorise<S: Simd>(&mut self, s: S, arms: [Vec3<Wide<S>>; 2], free: Option<FreeAxes<Wide<S>>>) {
         let a = self.anchors.inverse_masses[0].load(s);
         let b = self.anchors.inverse_masses[1].load(s);
         for i in 0..self.used {
@@ -219,8 +219,8 @@ impl JointBatch {
             // What the locks take from its inverse effective mass.
             let mut taken = own.value.zero();
             if let Some(free) = &free {
-                let sliding = own.linear.scaled(free.locked_linear(s, [a, b]));
-                let turning = own.on_b.scaled(free.locked_angular(s, [a, b]));
+                let sliding = own.linear.scaled(free.locked_linear([a, b]));
+                let turning = own.on_b.scaled(free.locked_angular([a, b]));
                 response[0] -= sliding;
                 taken = if self.axes[i] < 3 { own.linear.dot(sliding) } else { own.on_b.dot(turning) };
             }

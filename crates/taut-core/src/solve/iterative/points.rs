@@ -91,8 +91,8 @@ impl PointBatch {
             xz: both(z_levers, x_spins),
             yz: both(y_levers, z_spins),
         };
-        if let Some(free) = view.free_axes() {
-            k = k + free.correction(s, axes, bodies);
+        if let Some(free) = view.free_axes(s) {
+            k = k + free.correction(axes, bodies);
         }
         let response = Vec3::new(k.diagonal.x, k.xy, k.xz);
         self.response = response.store();
@@ -173,9 +173,9 @@ impl PointBatch {
             if !active.any() {
                 break;
             }
-            if let Some(free) = view.free_axes() {
-                a = free.project(s, 0, a);
-                b = free.project(s, 1, b);
+            if let Some(free) = view.free_axes(s) {
+                a = free.project(0, a);
+                b = free.project(1, b);
             }
         }
         view.set_velocity(s, 0, a);

@@ -73,7 +73,7 @@ impl RelationBatch {
             let jacobian = jacobian.load(s);
             let mut response = view.inverse_mass(s, side).response(jacobian.linear, jacobian.angular);
             if view.has_locks() {
-                response.linear = response.linear.scaled(view.free_axes_of(side).linear.load(s));
+                response.linear = response.linear.scaled(view.free_axes_of(s, side).linear);
             }
             view.add_velocity(s, side, response.minus(stored.load(s)).times(impulse));
             k += jacobian.dot(response);

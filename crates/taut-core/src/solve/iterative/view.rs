@@ -17,7 +17,7 @@ use super::tree::{Node, TreeRow};
 use crate::aligned::AlignedVec;
 use crate::cache::{Class, JointCache, Manifold};
 use crate::dynamics::{InverseMass, Twist};
-use crate::lanes::{LANES, Lanes, Part, Simd, Wide, gather_record, rows_of};
+use crate::lanes::{LANES, Lanes, Simd, Wide, gather_record, rows_of};
 use crate::model::Joint;
 use crate::solve::solution::SharedRecords;
 use crate::solve::{Problem, Solution};
@@ -377,40 +377,27 @@ impl<'a> BatchView<'a> {
 
     /// `None` if no body of the group has a locked axis.
     #[inline(always)]
-    pub fn free_axes(&self) -> Option<FreeAxes> {
-        if self.has_locks() { Some(FreeAxes([self.free_axes_of(0), self.free_axes_of(1)])) } else { None }
+    pub fn free_axes<S: Simd>(&self, s: S) -> Option<FreeAxes<Wide<S>>> {
+        if self.has_locks() { Some(FreeAxes([self.free_axes_of(s, 0), self.free_axes_of(s, 1)])) } else { None }
     }
 
     #[inline(always)]
     pub fn has_locks(&self) -> bool {
-        !self.group.schedule.locks.is_empty()
+        !self.group.schedule.free_axes.is_empty()
     }
 
-    #[cold]
-    #[inline(never)]
-    pub fn free_axes_of(&self, side: usize) -> Twist<Lanes> {
-        let mut free = Twist::<Lanes>::default();
-        for (lane, &row) in self.ends(side).iter().enumerate() {
-            let locks = self.group.schedule.locks.get(row as usize).copied().unwrap_or_default();
-            free.linear.set_lane(lane, locks.project_linear(Vec3::splat(1.0)));
-            free.angular.set_lane(lane, locks.project_angular(Vec3::splat(1.0)));
-        }
-        free
+    #[inline(always)]
+    pub fn free_axes_of<S: Simd>(&self, s: S, side: usize) -> Twist<Wide<S>> {
+        gather_record(
+            s,
+            #[inline(always)]
+            |lane| self.free_axes_row(side, lane),
+        )
     }
 
-    /// Takes what fell on locked axes out of a twist in each body's row.
-    #[cold]
-    #[inline(never)]
-    fn project<Row>(&mut self, side: usize, rows: SharedSlice<Row>, twist: impl Fn(&mut Row) -> &mut Lanes) {
-        for &row in self.ends(side) {
-            // Only dynamic rows have locks.
-            if let Some(locks) = self.group.schedule.locks.get(row as usize) {
-                // SAFETY: the row of a dynamic body is this batch's alone within its colour.
-                let parts = &mut twist(unsafe { rows.get_mut(row as usize) }).0;
-                let linear = locks.project_linear(Vec3::new(parts[0], parts[1], parts[2]));
-                parts[..3].copy_from_slice(&linear.to_array());
-            }
-        }
+    #[inline(always)]
+    fn free_axes_row(&self, side: usize, lane: usize) -> &Lanes {
+        &self.group.schedule.free_axes[self.ends(side)[lane].min(self.rows.dynamic) as usize]
     }
 
     gather!(velocity: moving.velocity -> Twist);
@@ -450,9 +437,6 @@ impl<'a> BatchView<'a> {
             #[inline(always)]
             |row, value| row.velocity = value.store(),
         );
-        if self.has_locks() {
-            self.project(side, self.rows.moving, |row| &mut row.velocity);
-        }
     }
 
     /// Cheaper than a gather and a scatter where the velocity itself is not needed.
@@ -466,9 +450,6 @@ impl<'a> BatchView<'a> {
             #[inline(always)]
             |row, change| row.velocity.add(s, change),
         );
-        if self.has_locks() {
-            self.project(side, self.rows.moving, |row| &mut row.velocity);
-        }
     }
 
     /// Keeps the next substep from starting with this change of velocity.
@@ -482,22 +463,26 @@ impl<'a> BatchView<'a> {
             #[inline(always)]
             |row, change| row.forgotten.add(s, change),
         );
-        if self.has_locks() {
-            self.project(side, self.rows.bouncing, |row| &mut row.forgotten);
-        }
     }
 
+    /// Writes a twist to each body's row, less what falls on its locked axes.
     #[inline(always)]
     fn scatter<S: Simd, Row>(
         &mut self,
         s: S,
         side: usize,
         rows: SharedSlice<Row>,
-        record: impl Part<Wide<S>>,
+        twist: Twist<Wide<S>>,
         write: impl Fn(&mut Row, Wide<S>),
     ) {
         let dynamic = self.rows.dynamic;
-        for (row, value) in (*self.ends(side)).into_iter().zip(rows_of(s, record)) {
+        let mut values = rows_of(s, twist);
+        if self.has_locks() {
+            for (lane, value) in values.iter_mut().enumerate() {
+                *value = *value * self.free_axes_row(side, lane).load(s);
+            }
+        }
+        for (row, value) in (*self.ends(side)).into_iter().zip(values) {
             if row < dynamic {
                 // SAFETY: the row of a dynamic body is this batch's alone within its colour.
                 write(unsafe { rows.get_mut(row as usize) }, value);

@@ -25,7 +25,7 @@ impl Tree {
         changes.clear();
         changes.reserve(self.capacity());
         changes.resize(self.notes.len(), Change::default());
-        pool.zipped_chunks(&mut changes, &mut self.bvh.nodes, TASK_NODES, |changes, nodes| {
+        pool.zipped_chunks(&mut changes, self.bvh.nodes.untracked(), TASK_NODES, |changes, nodes| {
             for (node, change) in nodes.iter_mut().zip(changes) {
                 for lane in Bits(node.items) {
                     let bounds = box_of(node.children[lane]);
@@ -51,8 +51,8 @@ impl Tree {
 
     /// Remembers every item's present box.
     pub fn remember_all(&mut self, pool: &mut ThreadPool) {
-        pool.chunks(&mut self.before, TASK_NODES, |first, boxes| {
-            boxes.iter_mut().zip(&self.bvh.nodes[first..]).for_each(|(before, node)| *before = node.boxes);
+        pool.chunks(self.before.untracked(), TASK_NODES, |first, boxes| {
+            boxes.iter_mut().zip(&self.bvh.nodes()[first..]).for_each(|(before, node)| *before = node.boxes);
         });
     }
 }

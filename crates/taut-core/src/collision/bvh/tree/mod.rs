@@ -7,7 +7,6 @@ mod bulk;
 
 use super::build::{self, Leaf};
 use super::{Aabb, Bits, Boxes, Bvh, MOST_DEPTH, Node};
-use crate::aligned::AlignedVec;
 use crate::collision::filter::LayerMask;
 use crate::lanes::LANES;
 use crate::math::Num;
@@ -50,9 +49,9 @@ struct Slot {
 #[derive(Clone, Default)]
 pub struct Tree {
     bvh: Bvh,
-    notes: Vec<Note>,
+    notes: Tracked<Note>,
     /// For each node, its items' remembered boxes.
-    before: AlignedVec<Boxes>,
+    before: Tracked<Boxes>,
     slots: Tracked<Slot>,
     free: Vec<u32>,
     /// The nodes with touched lanes.
@@ -70,11 +69,8 @@ pub struct Tree {
 }
 
 rewind!(Tree => SavedTree {
-    tracked { slots: Tracked<Slot> }
-    copied {
-        bvh: Bvh, notes: Vec<Note>, before: AlignedVec<Boxes>, free: Vec<u32>, stale: Vec<u32>, count: usize, depth: usize,
-        edits: usize, debt: f32
-    }
+    tracked { bvh: Bvh, notes: Tracked<Note>, before: Tracked<Boxes>, slots: Tracked<Slot> }
+    copied { free: Vec<u32>, stale: Vec<u32>, count: usize, depth: usize, edits: usize, debt: f32 }
     scratch { leaves, displaced, changes }
 });
 
@@ -211,14 +207,9 @@ impl Tree {
     /// As [`repair`](Self::repair), and also tidies a tree that was mostly made by single edits.
     pub fn settle(&mut self) {
         self.repair();
-        if !self.is_settled() {
+        if self.edits > LANES + self.count / 16 {
             self.rebuild();
         }
-    }
-
-    /// Whether [`settle`](Self::settle) has nothing to do.
-    pub fn is_settled(&self) -> bool {
-        self.stale.is_empty() && self.edits <= LANES + self.count / 16
     }
 
     fn reset_slot(&mut self, item: u32, mask: LayerMask) {
@@ -277,18 +268,21 @@ impl Tree {
         self.debt = 0.0;
         self.free.clear();
         self.stale.clear();
-        self.notes.clear();
-        self.before.clear();
-        self.bvh.nodes.clear();
+        let nodes = self.bvh.nodes.untracked();
+        let notes = self.notes.untracked();
+        let before = self.before.untracked();
+        notes.clear();
+        before.clear();
+        nodes.clear();
         // Room for a poorly filled tree, so that later builds and refits of these items allocate nothing.
         let room = self.count / 3 + 2;
-        self.bvh.nodes.reserve(room);
-        self.notes.reserve(room);
-        self.before.reserve(room);
+        nodes.reserve(room);
+        notes.reserve(room);
+        before.reserve(room);
         self.stale.reserve(2 * room);
-        self.depth = build::build(&mut self.leaves, &mut self.bvh.nodes);
-        self.notes.resize(self.bvh.nodes.len(), Note { parent: NOWHERE, ..Note::default() });
-        self.before.resize(self.notes.len(), Boxes::EMPTY);
+        self.depth = build::build(&mut self.leaves, nodes);
+        notes.resize(nodes.len(), Note { parent: NOWHERE, ..Note::default() });
+        before.resize(nodes.len(), Boxes::EMPTY);
         for index in (0..self.notes.len()).rev() {
             self.adopt_children(index);
         }
