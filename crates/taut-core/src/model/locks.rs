@@ -57,10 +57,18 @@ impl Locks {
     }
 
     /// (P I P)⁺, given W = I⁻¹ along the world's axes. Each locked axis e is eliminated in turn: W −= W e eᵀ W / (eᵀ W e).
+    #[inline]
     pub fn inverse_inertia(self, mut inverse: Sym3<f64>) -> Sym3<f64> {
-        for axis in (0..3).filter(|axis| self.has(3 + axis)) {
-            let column = inverse * [Vec3::X, Vec3::Y, Vec3::Z][axis].to_f64();
-            inverse = inverse + Sym3::outer(column).scaled(-column[axis].reciprocal_or_zero());
+        let eliminated =
+            |w: Sym3<f64>, column: Vec3<f64>, pivot: f64| w + Sym3::outer(column).scaled(-pivot.reciprocal_or_zero());
+        if self.has(3) {
+            inverse = eliminated(inverse, Vec3::new(inverse.diagonal.x, inverse.xy, inverse.xz), inverse.diagonal.x);
+        }
+        if self.has(4) {
+            inverse = eliminated(inverse, Vec3::new(inverse.xy, inverse.diagonal.y, inverse.yz), inverse.diagonal.y);
+        }
+        if self.has(5) {
+            inverse = eliminated(inverse, Vec3::new(inverse.xz, inverse.yz, inverse.diagonal.z), inverse.diagonal.z);
         }
         // What rounding left in the locked rows.
         let free = self.project_angular(Vec3::splat(1.0));

@@ -162,6 +162,30 @@ fn a_pendulum_on_a_locked_cart_has_the_period_of_the_textbook() {
     }
 }
 
+/// Points of contact that locks tie together would be too stiff for a substep, and shake it for ever.
+#[test]
+fn a_pyramid_that_cannot_tilt_comes_to_rest() {
+    use Axis::*;
+    for locks in [&[AboutX][..], &[Y, AboutX, AboutZ], &[AboutX, AboutY, AboutZ], &[]] {
+        for size in [[1.0; 3], [1.0, 4.0, 0.3], [3.0, 1.0, 0.5]] {
+            let mut world = world(awake().with_solver(Solver::Iterative));
+            floor(&mut world);
+            let cubes = pyramid(&mut world, 10, 0.0);
+            for &cube in &cubes {
+                let collider = world.body(cube).unwrap().colliders().next().unwrap().id();
+                world.set_shape(collider, Shape::cuboid(size).unwrap()).unwrap();
+                let at = position(&world, cube).scaled(Vec3::from(size).to_f64());
+                world.set_pose(cube, at, Quat::IDENTITY).unwrap();
+                world.set_rotation_locked(cube, locks.is_empty()).unwrap();
+                locks.iter().for_each(|&axis| world.set_locked(cube, axis, true).unwrap());
+            }
+            run(&mut world, 4.0);
+            let fastest = cubes.iter().map(|&cube| velocity(&world, cube).length()).fold(0.0, f64::max);
+            assert!(fastest < 1e-3, "{locks:?} {size:?}: {fastest}");
+        }
+    }
+}
+
 /// It is too large to factor, and too heavy for the iterative solver.
 #[test]
 fn a_large_flat_pyramid_bears_a_heavy_load_that_pulls_across() {

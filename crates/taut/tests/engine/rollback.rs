@@ -2,7 +2,7 @@
 
 use taut::*;
 
-use crate::allocation::bytes_allocated_by;
+use super::allocation::bytes_allocated_by;
 use crate::support::*;
 
 /// A terrain with this many rocks on it.

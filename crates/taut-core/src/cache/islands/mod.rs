@@ -45,6 +45,8 @@ pub struct Island {
     pub work_budget: u32,
     /// Whether any of its bodies has a locked axis.
     pub has_locks: bool,
+    /// Whether any is one that no torque turns.
+    pub has_locked_rotation: bool,
 }
 
 /// The awake dynamic bodies and their constraints, island by island. Each is in exactly one. Lone bodies come last.
@@ -118,6 +120,7 @@ struct BodySummary {
     tolerance: Real,
     work_budget: u32,
     has_locks: bool,
+    has_locked_rotation: bool,
     needs_direct: bool,
     is_loaded: bool,
     stiffening: u8,
@@ -272,6 +275,7 @@ impl Islands {
                     tolerance: body.properties.tolerance.unwrap_or(model.settings.tolerance),
                     work_budget: body.properties.work_budget.unwrap_or(model.settings.work_budget),
                     has_locks: body.locks.any(),
+                    has_locked_rotation: body.properties.locked_rotation,
                     needs_direct: cache.bodies[slot as usize].direct_steps > 0,
                     is_loaded: cache.bodies[slot as usize].loaded_steps > 0,
                     stiffening: cache.bodies[slot as usize].stiffening.min(MOST_REFINEMENT),
@@ -312,10 +316,12 @@ impl Island {
         self.tolerance = Real::INFINITY;
         self.work_budget = 0;
         self.has_locks = false;
+        self.has_locked_rotation = false;
         for body in bodies {
             heaviest = heaviest.at_most(body.inverse_mass);
             lightest = lightest.at_least(body.inverse_mass);
             self.has_locks |= body.has_locks;
+            self.has_locked_rotation |= body.has_locked_rotation;
             thinness += u64::from(body.thinness);
             self.least_thickness = self.least_thickness.at_most(body.thickness);
             self.tolerance = self.tolerance.at_most(body.tolerance);

@@ -5,10 +5,9 @@
 use std::ops::Range;
 
 use super::forest::{Forest, Link};
-use super::locks::free_axes_row;
+use super::locks::Freedoms;
 use crate::cache::{Activity, Class, Constraint, OVERFLOW};
 use crate::lanes::{LANES, Lanes};
-use crate::model::Locks;
 use crate::model::Solver;
 use crate::solve::Problem;
 use crate::threads::{SharedSlice, ThreadPool};
@@ -122,9 +121,9 @@ impl Schedule {
         self.more_ends.clear();
         self.counts = Counts::default();
         self.free_axes.clear();
-        if problem.islands.iter().any(|island| island.has_locks) {
-            let locks = problem.slots.iter().map(|&slot| problem.context.bodies.get(slot).model.locks);
-            self.free_axes.extend(locks.chain([Locks::NONE]).map(free_axes_row));
+        if problem.islands.iter().any(|island| island.has_locks || island.has_locked_rotation) {
+            let bodies = problem.slots.iter().map(|&slot| Freedoms::of(problem.context.bodies.get(slot).model));
+            self.free_axes.extend(bodies.chain([Freedoms::ALL]).map(Lanes::pack));
         }
         sorter.sort(problem.constraints, pool);
         sorter.find_trees(problem);

@@ -4,6 +4,7 @@
 //! Three are *normal*: the speed along the normal and the two tilts. Three are *tangential*: the two slips and the spin about
 //! the normal. The rows are solved in those six, and the bodies are touched once.
 
+use super::locks::FreeAxes;
 use super::view::BatchView;
 use crate::cache::{ABSENT, Arms, ContactFrame, FrictionForces, Offsets, Points};
 use crate::constraint::friction;
@@ -93,10 +94,15 @@ impl ContactBatch {
         let a = view.inverse_mass(s, 0);
         let b = view.inverse_mass(s, 1);
         self.inverse_masses = [a.store(), b.store()];
-        self.find_effective_masses(s, view, axes, [arms.a, arms.b], [a, b], scale);
+        let free = view.free_axes(s);
+        self.find_effective_masses(&free, axes, [arms.a, arms.b], [a, b], scale);
 
         let offsets: Offsets<_> = gather_manifolds!(s, view, offsets);
         let points: Points<_> = gather_manifolds!(s, view, points);
+        if let Some(free) = &free {
+            self.normal_block.diagonal.y.add(s, free.virtual_tilt(axes.y, offsets.y, offsets.x, [a, b]));
+            self.normal_block.diagonal.z.add(s, free.virtual_tilt(axes.z, offsets.x, offsets.y, [a, b]));
+        }
         self.offsets = offsets.store();
         self.separation = points.separation.store();
         let mut held = Wide::splat(s, 0.0);
@@ -122,8 +128,7 @@ impl ContactBatch {
     #[inline(always)]
     fn find_effective_masses<S: Simd>(
         &mut self,
-        s: S,
-        view: &BatchView,
+        free: &Option<FreeAxes<Wide<S>>>,
         axes: Mat3<Wide<S>>,
         arms: [Vec3<Wide<S>>; 2],
         bodies: [InverseMass<Wide<S>>; 2],
@@ -150,7 +155,7 @@ impl ContactBatch {
         let mut own =
             Vec3::new(mass + both(x_levers, x_spins), mass + both(y_levers, y_spins), axes.x.dot(inertia * axes.x));
         let mut between_slips = both(x_levers, y_spins);
-        if let Some(free) = view.free_axes(s) {
+        if let Some(free) = free {
             let correction = free.correction(axes, bodies);
             normal_block.diagonal.x += correction.diagonal.x;
             coupling.x.x += correction.xy;

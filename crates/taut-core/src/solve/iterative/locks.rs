@@ -6,22 +6,43 @@
 //! a group with no locks skips them all.
 
 use crate::dynamics::{InverseMass, Twist};
-use crate::lanes::Lanes;
+use crate::lanes::{Four, record};
 use crate::math::{Mat3, Num, Sym3};
-use crate::model::Locks;
+use crate::model::Body;
 use crate::{Real, Vec3};
 
 /// The share of the locked inverse mass that a contact's rows keep. It is well above the rounding of the difference.
 const KEPT: f64 = 1e-5;
 
-/// The diagonal of P for the bodies A and B: 1 for a free axis, and 0 for a locked one.
-pub(super) struct FreeAxes<T>(pub [Twist<T>; 2]);
+/// m r² / I at the corner of a cube, about one axis.
+const CORNER_TILT: f64 = 1.5;
+/// Points on a line count as spread across it by this share of their square along it.
+const LEAST_SPREAD: f64 = 1e-2;
 
-/// That diagonal for one body, as a row.
-pub(super) fn free_axes_row(locks: Locks) -> Lanes {
-    let ones = Vec3::<Real>::splat(1.0);
-    Lanes::pack(Twist { linear: locks.project_linear(ones), angular: locks.project_angular(ones) })
+record! {
+    /// The diagonal of one body's P: 1 for a free axis, and 0 for a locked one.
+    Freedoms<T> {
+        linear: Vec3<T>,
+        angular: Vec3<T>,
+        /// 0 for a body that no torque turns, although it keeps any spin that it was given. Else 1.
+        turns: T,
+    }
 }
+
+impl Freedoms<Real> {
+    pub const ALL: Self = Self { linear: Vec3::splat(1.0), angular: Vec3::splat(1.0), turns: 1.0 };
+
+    pub fn of(body: &Body) -> Self {
+        Self {
+            linear: body.locks.project_linear(Self::ALL.linear),
+            angular: body.locks.project_angular(Self::ALL.angular),
+            turns: Real::from(u8::from(!body.properties.locked_rotation)),
+        }
+    }
+}
+
+/// Those of the bodies A and B.
+pub(super) struct FreeAxes<T>(pub [Freedoms<T>; 2]);
 
 impl<T: Num> FreeAxes<T> {
     /// Σ (1 − P) / m: the inverse mass that the locks take along each of the world's axes.
@@ -46,6 +67,20 @@ impl<T: Num> FreeAxes<T> {
         correction
     }
 
+    /// An inverse inertia about one of a manifold's tangents, for sweeps over its points to assume where the bodies cannot tilt.
+    /// The points have these `levers` about it, and the `others` about the other tangent.
+    ///
+    /// Each point is a spring that is tuned to its own effective mass. Points that a lock ties together would each take the whole
+    /// of it, and so be too stiff for a substep. With this they share it as a free box's corners do. A sweep only falls short by
+    /// it, so the solution is the same.
+    #[inline(always)]
+    pub fn virtual_tilt(&self, tangent: Vec3<T>, levers: Four<T>, others: Four<T>, bodies: [InverseMass<T>; 2]) -> T {
+        let [a, b] = self.0;
+        let locked = locked(a.angular * a.turns, bodies[0].mass) + locked(b.angular * b.turns, bodies[1].mass);
+        let spread = mean_square(levers) + mean_square(others).times(LEAST_SPREAD);
+        tangent.scaled(tangent).dot(locked).times(CORNER_TILT) * spread.reciprocal_or_zero()
+    }
+
     /// P v, for one of the bodies.
     #[inline(always)]
     pub fn project(&self, side: usize, velocity: Twist<T>) -> Twist<T> {
@@ -56,4 +91,9 @@ impl<T: Num> FreeAxes<T> {
 #[inline(always)]
 fn locked<T: Num>(free: Vec3<T>, inverse_mass: T) -> Vec3<T> {
     (Vec3::splat(inverse_mass.constant(1.0)) - free) * inverse_mass
+}
+
+#[inline(always)]
+fn mean_square<T: Num>(Four([a, b, c, d]): Four<T>) -> T {
+    (a * a + b * b + c * c + d * d).times(0.25)
 }

@@ -6,6 +6,7 @@
 use super::contacts::{
     ContactSpring, DISTURBANCE, MOST_ROUNDS, both, gather_manifolds, give_cap, lever_and_spin, was_struck, write_back,
 };
+use super::locks::FreeAxes;
 use super::view::BatchView;
 use crate::Vec3;
 use crate::cache::{ABSENT, Arms, ContactFrame, FrictionForces, Points};
@@ -54,7 +55,7 @@ impl PointBatch {
         self.inverse_masses = [a.store(), b.store()];
         self.scale = [frame.along.store(), frame.across.store()];
         self.push_speed = arms.push_speed.store();
-        self.find_effective_masses(s, view, axes, [arms.a, arms.b], [a, b], [frame.along, frame.across]);
+        self.find_effective_masses(&view.free_axes(s), axes, [arms.a, arms.b], [a, b], [frame.along, frame.across]);
 
         let points: Points<_> = gather_manifolds!(s, view, points);
         let FrictionForces { force: friction, .. }: FrictionForces<Wide<S>> = gather_manifolds!(s, view, friction);
@@ -73,8 +74,7 @@ impl PointBatch {
     #[inline(always)]
     fn find_effective_masses<S: Simd>(
         &mut self,
-        s: S,
-        view: &BatchView,
+        free: &Option<FreeAxes<Wide<S>>>,
         axes: Mat3<Wide<S>>,
         arms: [Vec3<Wide<S>>; 2],
         bodies: [InverseMass<Wide<S>>; 2],
@@ -91,7 +91,7 @@ impl PointBatch {
             xz: both(z_levers, x_spins),
             yz: both(y_levers, z_spins),
         };
-        if let Some(free) = view.free_axes(s) {
+        if let Some(free) = free {
             k = k + free.correction(axes, bodies);
         }
         let response = Vec3::new(k.diagonal.x, k.xy, k.xz);

@@ -9,7 +9,7 @@ use super::bodies::{BodyBatch, BodyRows, Bouncing, Displacement, Moving, Posed};
 use super::contacts::ContactBatch;
 use super::forest::Link;
 use super::joints::JointBatch;
-use super::locks::FreeAxes;
+use super::locks::{FreeAxes, Freedoms};
 use super::points::PointBatch;
 use super::relations::RelationBatch;
 use super::rich::RichBatch;
@@ -387,7 +387,7 @@ impl<'a> BatchView<'a> {
     }
 
     #[inline(always)]
-    pub fn free_axes_of<S: Simd>(&self, s: S, side: usize) -> Twist<Wide<S>> {
+    pub fn free_axes_of<S: Simd>(&self, s: S, side: usize) -> Freedoms<Wide<S>> {
         gather_record(
             s,
             #[inline(always)]

@@ -60,6 +60,7 @@ fn event_name(event: &Event) -> String {
         Event::Woke(body) => format!("Woke({})", id(body.to_bits())),
         Event::JointBroke(joint) => format!("JointBroke({})", id(joint.to_bits())),
         Event::Diverged(body) => format!("Diverged({})", id(body.to_bits())),
+        Event::Massless(body) => format!("Massless({})", id(body.to_bits())),
         other => format!("{other:?}"),
     }
 }

@@ -49,12 +49,13 @@ pub fn build(name: &str) -> Game {
         "unstepped" => unstepped(),
         "game" => game(),
         "robot" => robot(),
+        "switches" => switches(),
         _ => panic!("there is no scene `{name}`"),
     }
 }
 
-pub const NAMES: [&str; 9] =
-    ["shapes", "joints", "surfaces", "events", "loads_direct", "loads_auto", "unstepped", "game", "robot"];
+pub const NAMES: [&str; 10] =
+    ["shapes", "joints", "surfaces", "events", "loads_direct", "loads_auto", "unstepped", "game", "robot", "switches"];
 
 /// The scenes that a version of the format has samples of.
 pub fn names_in(version: u32) -> &'static [&'static str] {
@@ -385,4 +386,42 @@ fn robot() -> Game {
     let puck = BodyDef::dynamic().at([0.0, 5.0, 0.5]).linear_velocity([1.0, 0.0, 0.0]);
     add(&mut world, puck, ColliderDef::cuboid([1.0; 3]).material(ice));
     Game::of(world).after(20)
+}
+
+fn switches() -> Game {
+    let mut world = world(plain().with_id_tag(3));
+    let field = Shape::height_field(5, [40.0; 2], [0.0; 25]).unwrap().with_holes([[3, 3]]).unwrap();
+    let materials = [0.0, 0.8].map(|friction| Material::default().with_friction(friction));
+    let indices: Vec<u8> = (0..32).map(|triangle| triangle / 16).collect();
+    world.add_collider(BodyId::WORLD, ColliderDef::new(field).piece_materials(materials, indices)).unwrap();
+    let block = ColliderDef::cuboid([1.0; 3]).mass(5.0);
+    let sliding = BodyDef::dynamic().linear_velocity([2.0, 1.0, 0.0]);
+    add(&mut world, sliding.clone().at([-5.0, -5.0, 0.5]).planar(Axis::Y), block.clone());
+    add(&mut world, sliding.clone().at([-9.0, -9.0, 0.5]).sleep_threshold(3.0), block.clone());
+    add(&mut world, sliding.at([5.0, 5.0, 3.0]).enabled(false), block.clone());
+    add(&mut world, BodyDef::dynamic().at([15.0, 15.0, 0.5]), block.clone());
+    add(&mut world, BodyDef::dynamic().at([5.0, -5.0, 0.5]), block.clone().enabled(false));
+    let [first, second] = [0.0, 0.3].map(|x| cube(&mut world, [x, 9.0, 0.5]));
+    world.set_collision_exception(first, second, true).unwrap();
+    add(&mut world, BodyDef::fixed().at([9.0, 0.0, 0.0]), ColliderDef::sphere(1.0).detect_sensors().detect_fixed());
+    add(&mut world, BodyDef::fixed().at([9.0, 0.0, 1.5]), ColliderDef::sphere(1.0).sensor());
+
+    let arm = add(&mut world, BodyDef::dynamic().at([0.0, 0.0, 6.0]), block.clone());
+    world.add_joint(JointDef::elliptical_cone(BodyId::WORLD, arm, [1.0, 0.3]).at([0.0, 0.0, 7.0])).unwrap();
+    world.add_joint(JointDef::weld(BodyId::WORLD, arm).enabled(false)).unwrap();
+    let motor =
+        world.add_joint(JointDef::orientation_motor(BodyId::WORLD, arm, Softness::new(4.0, 1.0), 200.0)).unwrap();
+    world.set_target_rotation(motor, tilt(0.5)).unwrap();
+    let hanging = add(&mut world, BodyDef::dynamic().at([-9.0, 9.0, 9.0]), block);
+    let weld = world.add_joint(JointDef::weld(BodyId::WORLD, hanging).user_data(8)).unwrap();
+
+    let mut game = Game::of(world).after(14);
+    game.world.set_breaking_limits(weld, 1.0, 1.0).unwrap();
+    let mut game = game.after(1);
+    add(
+        &mut game.world,
+        BodyDef::dynamic().at([-15.0, 0.0, 9.0]),
+        Shape::triangle(Vec3::X, Vec3::Y, Vec3::Z).unwrap().into(),
+    );
+    game
 }
