@@ -119,7 +119,7 @@ fn the_hash_shows_any_change_to_any_body_and_forgets_one_that_is_undone() -> Res
     let rock = world.bodies().next().unwrap().id();
     let start = world.snapshot();
     let mut hashes = vec![world.state_hash()];
-    let edits: [&dyn Fn(&mut World) -> Result<(), Error>; 6] = [
+    let edits: [Edit; 6] = [
         &|world| world.set_pose(rock, [0.0, 0.0, 1e-300], Quat::IDENTITY),
         &|world| world.set_linear_velocity(a, [1.0, 0.0, 0.0]),
         &|world| world.set_linear_velocity(b, [1.0, 0.0, 0.0]),

@@ -58,7 +58,7 @@ fn edits_that_leave_a_touch_as_it_is_report_nothing() {
         collider(&mut world, BodyDef::dynamic().at([0.0, 0.0, 0.5]), ColliderDef::cuboid([1.0; 3]).report_contacts());
     let [body, zone_body] = [own, zone].map(|id| world.collider(id).unwrap().body());
     assert_eq!(touches(&mut world).len(), 2);
-    let edits: [&dyn Fn(&mut World) -> Result<(), Error>; 9] = [
+    let edits: [Edit; 9] = [
         &|world| world.set_shape(own, Shape::cuboid([9.0, 1.0, 1.0])?),
         &|world| world.set_shape(zone, Shape::sphere(3.0)?),
         &|world| world.set_shape(ground, Shape::cuboid([100.0, 100.0, 1.0])?),

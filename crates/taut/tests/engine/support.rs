@@ -7,6 +7,8 @@ pub const DT: Real = 1.0 / 60.0;
 pub const G: f64 = 9.81;
 pub const PRECISION: Precision = if size_of::<Real>() == 4 { Precision::Single } else { Precision::Double };
 
+pub type Edit<'a> = &'a dyn Fn(&mut World) -> Result<(), taut::Error>;
+
 /// Default settings, but for one thread and no sleep.
 pub fn awake() -> Settings {
     Settings::default().with_threads(1).with_sleep(false)
