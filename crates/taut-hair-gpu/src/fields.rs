@@ -53,6 +53,7 @@ struct Resident {
     /// The brick corners that there is room for.
     room: usize,
     is_built: bool,
+    is_skinned: bool,
 }
 
 /// The pulls on one vertex: for each bone, the sums of weight times point and of weight.
@@ -92,14 +93,17 @@ impl Fields {
         let mut words = 0;
         let mut tree_items = 0;
         let mut meshes = Vec::new();
-        for Resident { mesh, build, room, is_built, .. } in self.residents.values_mut() {
+        for Resident { mesh, build, room, is_built, is_skinned, .. } in self.residents.values_mut() {
             build.mesh = meshes.len() as u32;
             build.tree = tree_items as u32;
             build.bricks = words as u32;
             build.nodes = (words + 2 * *room) as u32;
             meshes.extend_from_slice(mesh);
-            tree_items += ITEMS_PER_LEAF * build.leaves as usize;
-            words += 2 * *room + BRICK_WORDS * build.capacity as usize;
+            // A skinned mesh also has a motion for each corner of a triangle, and three more planes of nodes for it.
+            let plane = 2 * *room + BRICK_WORDS * build.capacity as usize;
+            build.motion_stride = plane as u32;
+            tree_items += (ITEMS_PER_LEAF + if *is_skinned { 3 * LEAF } else { 0 }) * build.leaves as usize;
+            words += plane * if *is_skinned { 4 } else { 1 };
             *is_built = false;
         }
         gpu.fit(&mut self.nodes, NODES, words * size_of::<u32>())?;
@@ -116,8 +120,12 @@ impl Fields {
         let mut bones = Vec::new();
         for obstacle in obstacles {
             if let Some(resident) = self.residents.get_mut(&obstacle.id).filter(|resident| !resident.is_built) {
-                builds.push(Build { bones: bones.len() as u32, ..resident.build });
-                bones.extend(bones_of(obstacle).map(records::Pose::from));
+                let mut build = Build { is_bending: obstacle.bending().is_some().into(), ..resident.build };
+                build.bones = bones.len() as u32;
+                bones.extend(bones_of(obstacle, 0).map(records::Pose::from));
+                build.end_bones = bones.len() as u32;
+                bones.extend(bones_of(obstacle, 1).map(records::Pose::from));
+                builds.push(build);
                 resident.is_built = true;
             }
         }
@@ -149,6 +157,7 @@ impl Fields {
         record.counts = build.counts;
         record.first = build.bricks;
         record.cell = build.cell;
+        record.motion_stride = build.motion_stride;
         record.bounds = item((low + high) * 0.5, 0.5 * (high - low).length() + build.cell);
     }
 }
@@ -157,8 +166,10 @@ fn corners(build: &Build) -> usize {
     build.counts.iter().map(|&count| count as usize).product()
 }
 
-fn bones_of(obstacle: &Obstacle) -> impl Iterator<Item = Pose> {
-    [Pose::IDENTITY].into_iter().chain(obstacle.flesh.iter().flat_map(|flesh| flesh.bent_by.iter().copied()))
+/// At the start or the end of the step.
+fn bones_of(obstacle: &Obstacle, end: usize) -> impl Iterator<Item = Pose> {
+    let bent = obstacle.flesh.iter().flat_map(move |flesh| flesh.bent_by[end].iter().copied());
+    [Pose::IDENTITY].into_iter().chain(bent)
 }
 
 impl Resident {
@@ -208,12 +219,21 @@ impl Resident {
         }
         let room = if flesh.is_some() { SKINNED_ROOM } else { RIGID_ROOM };
         let build = Build {
-            capacity: (room * backend::fine_bricks(field, obstacle.margin) as f64) as u32 + SPARE_BRICKS,
+            capacity: (room * backend::fine_bricks(field) as f64) as u32 + SPARE_BRICKS,
             leaves: (triangles.len() / LEAF) as u32,
             is_sheet: is_sheet.into(),
             ..bytemuck::Zeroable::zeroed()
         };
-        Self { mesh, boxes, bounds: Bounds::default(), bends: None, build, room: 0, is_built: false }
+        Self {
+            mesh,
+            boxes,
+            bounds: Bounds::default(),
+            bends: None,
+            build,
+            room: 0,
+            is_built: false,
+            is_skinned: flesh.is_some(),
+        }
     }
 
     fn corners(&self) -> usize {
@@ -226,7 +246,7 @@ impl Resident {
         if self.bends.replace(bends) == Some(bends) {
             return;
         }
-        let bones: Vec<Pose> = bones_of(obstacle).collect();
+        let bones: Vec<Pose> = bones_of(obstacle, 0).collect();
         self.bounds = bounds_of(self.boxes.iter().flat_map(|(&bone, &(low, high))| {
             let corner =
                 move |bits: usize| [0, 1, 2].map(|axis| if bits >> axis & 1 == 0 { low[axis] } else { high[axis] });

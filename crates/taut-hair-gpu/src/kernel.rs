@@ -50,12 +50,16 @@ impl Kernel {
         const STEP: &str = "step_strands";
         const FIELD: &str = source!("tree", "field");
         match self {
-            Self::Rod | Self::RodAmongShapes => {
-                (source!("tuning", "strand", "tree", "obstacle", "grid", "crowd", "step", "rod"), STEP)
-            }
-            Self::Tressfx | Self::TressfxAmongShapes => {
-                (source!("tuning", "strand", "tree", "obstacle", "grid", "crowd", "step", "tressfx"), STEP)
-            }
+            Self::Rod | Self::RodAmongShapes => (
+                source!(
+                    "tuning", "strand", "tree", "obstacle", "edge", "grid", "crowd", "step", "contact", "snag", "rod"
+                ),
+                STEP,
+            ),
+            Self::Tressfx | Self::TressfxAmongShapes => (
+                source!("tuning", "strand", "tree", "obstacle", "edge", "grid", "crowd", "step", "sweep", "tressfx"),
+                STEP,
+            ),
             Self::Gather => (source!("tuning", "strand", "grid", "gather"), "gather"),
             Self::Draw => (source!("strand", "draw"), "draw"),
             Self::Skin => (FIELD, "skin"),

@@ -53,6 +53,7 @@ pub struct Tuning {
     obstacles: u32,
     skipped_roots: u32,
     groups: u32,
+    kept_groups: u32,
     disturbed: u32,
     restart: u32,
     crowded: u32,
@@ -66,13 +67,13 @@ pub struct Tuning {
     vsp_coeff: f32,
     vsp_accel_threshold: f32,
     clamp_position_delta: f32,
+    padding: [u32; 3],
 }
 
 impl Tuning {
     pub fn new(head: Inside, part: &Part, stride: Stride, shelves: Shelves) -> Self {
         let Part { settings, tuning, .. } = part;
         let (pressure, hair_friction) = if part.feels_other_hair() { part.pressure_and_friction() } else { (0.0, 0.0) };
-        let stepped = part.widths.iter().enumerate().filter(|(_, width)| **width != 0.0 && !part.paused);
         Self {
             shelves,
             shift: stride.shift.into(),
@@ -89,7 +90,8 @@ impl Tuning {
             hair_friction,
             obstacles: head.obstacles.len() as u32,
             skipped_roots: settings.collision_skip_root_vertices,
-            groups: stepped.map(|(group, _)| 1 << group).sum(),
+            groups: if part.paused { 0 } else { part.kept_groups() },
+            kept_groups: part.kept_groups(),
             disturbed: (stride.disturbed || part.is_restless()).into(),
             restart: stride.restart.into(),
             crowded: head.volume_cell.is_some().into(),
@@ -103,6 +105,7 @@ impl Tuning {
             vsp_coeff: settings.vsp_coeff as f32,
             vsp_accel_threshold: settings.vsp_accel_threshold as f32,
             clamp_position_delta: settings.clamp_position_delta as f32,
+            padding: [0; 3],
         }
     }
 }
@@ -121,6 +124,10 @@ pub struct Obstacle {
     pub margin: f32,
     pub push_limit: f32,
     pub tolerance: f32,
+    pub shortest_segment: f32,
+    pub travel: f32,
+    pub is_bending: u32,
+    pub motion_stride: u32,
 }
 
 impl Obstacle {
@@ -134,6 +141,9 @@ impl Obstacle {
             margin: obstacle.margin,
             push_limit: obstacle.push_limit,
             tolerance: (obstacle.tolerant == Some(true)).into(),
+            shortest_segment: obstacle.shortest_segment(),
+            travel: obstacle.bending().map_or(0.0, |flesh| flesh.travel),
+            is_bending: obstacle.bending().is_some().into(),
             ..Self::zeroed()
         }
     }
@@ -154,6 +164,10 @@ pub struct Build {
     pub nodes: u32,
     pub margin: f32,
     pub is_sheet: u32,
+    pub end_bones: u32,
+    pub motion_stride: u32,
+    pub is_bending: u32,
+    pub padding: u32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -22,7 +22,9 @@ const BONES: usize = 2;
 const WEIGHTS: usize = 3;
 /// (cosine and sine of its lag in a gust, place in TressFX's fan, points in TressFX's global range).
 const AIR: usize = 4;
-const STRAND_CONSTANTS: usize = 5;
+/// (the length of the longest, and three to spare).
+const SEGMENTS: usize = 5;
+const STRAND_CONSTANTS: usize = 6;
 
 // Those with an item for each point.
 /// (place, distance to the point before, negated if pinned).
@@ -49,12 +51,12 @@ const TURN: usize = 3;
 const POINT_STATES: usize = 4;
 
 /// The planes of points that a rod's step works in.
-const SCRATCH_PLANES: usize = 7;
+const SCRATCH_PLANES: usize = 8;
 const BATCHES_PER_TILE: usize = TILE / LANES;
 const PURPOSE: Purpose = Purpose { name: "a groom", cure: "split it into several, or use the CPU back end" };
 
 pub fn constants() -> Vec<(&'static str, String)> {
-    let constants = named!(ROOT, BUILD, BONES, WEIGHTS, AIR, STRAND_CONSTANTS, REST, SPRING, BODY);
+    let constants = named!(ROOT, BUILD, BONES, WEIGHTS, AIR, SEGMENTS, STRAND_CONSTANTS, REST, SPRING, BODY);
     let state = named!(CARRY_POSITION, CARRY_ROTATION, SLEEP, STRAND_STATES, NOW, BEFORE, MOTION, TURN);
     constants.into_iter().chain(state).collect()
 }
@@ -205,6 +207,7 @@ fn pack_constants(items: &mut [Item], at: Address, part: &Part, batch: &Batch, l
     items[at.strand(BONES)] = weights.map(|(bone, _)| bone);
     items[at.strand(WEIGHTS)] = weights.map(|(_, weight)| weight.to_bits());
     items[at.strand(AIR)] = [cos, sin, fan, (part.settings.global_range * count as f64).ceil() as u32];
+    items[at.strand(SEGMENTS)] = [batch.longest_segment.0[lane].to_bits(), 0, 0, 0];
     for (i, (rest, point)) in batch.rest.iter().zip(&batch.points).enumerate() {
         let segment = batch.segments.get(i).copied().unwrap_or_default();
         let free = rest.free.0[lane];

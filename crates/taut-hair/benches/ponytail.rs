@@ -1,6 +1,7 @@
 //! Times AMD's ponytail, shaken, with its four colliders, and measures the RatBoy body's field.
 //!
-//! `TAUT_CORPUS=FOLDER cargo bench -p taut-hair`, where FOLDER/grooms holds `amd-3.1.1` and `amd-4.1`.
+//! `TAUT_CORPUS=FOLDER cargo bench -p taut-hair`, where FOLDER/grooms holds `amd-3.1.1` and `amd-4.1`. Add
+//! `-- ponytail` or `-- ratboy` for one half.
 
 use std::error::Error;
 use std::f64::consts::PI;
@@ -13,6 +14,8 @@ use taut_formats::{read_groom, read_groom_skin, read_skinned_mesh};
 use taut_hair::{Field, Hair, HairColliderDef, HairModel, HairSettings, View};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
+/// Poses a head for a time.
+type Motion<'a> = &'a dyn Fn(&mut Hair, f64) -> Result<()>;
 
 const PARTS: [(&str, &str); 4] = [("front_top", "scalp"), ("side", "scalp"), ("back", "scalp"), ("tail", "ponytail")];
 const FRAMES: usize = 120;
@@ -53,10 +56,11 @@ fn shake_head(hair: &mut Hair, time: f64) -> Result<()> {
 }
 
 /// Each head's mean time for a frame, in ms. The heads take turns, so that a slow spell cannot favour one.
-fn times(heads: &[Hair], pose: impl Fn(&mut Hair, f64) -> Result<()>) -> Result<Vec<f64>> {
+fn times(heads: &[(&Hair, Motion)]) -> Result<Vec<f64>> {
     let mut quickest = vec![[f64::MAX; FRAMES]; heads.len()];
     for _ in 0..RUNS {
-        for (mut hair, quickest) in heads.iter().cloned().zip(&mut quickest) {
+        for (&(hair, pose), quickest) in heads.iter().zip(&mut quickest) {
+            let mut hair = hair.clone();
             for (frame, quickest) in (1..).zip(quickest) {
                 pose(&mut hair, f64::from(frame) / 60.0)?;
                 let started = Instant::now();
@@ -78,8 +82,15 @@ fn compare(grooms: &Path) -> Result<()> {
         far.set_view(Some(View::new([9.0; 3], true)))?;
         heads.extend([hair, two, scalar, far, ponytail(grooms, model, 10, |_| ())?]);
     }
-    heads.push(ponytail(grooms, HairModel::Rod, 1, |settings| (settings.volume, settings.hair_friction) = (1.0, 0.1))?);
-    let times = times(&heads, shake_head)?;
+    let crowded = ponytail(grooms, HairModel::Rod, 1, |settings| {
+        settings.volume = 1.0;
+        settings.hair_friction = 0.1;
+        settings.lod_enabled = true;
+    })?;
+    let mut far = crowded.clone();
+    far.set_view(Some(View::new([9.0; 3], true)))?;
+    heads.extend([crowded, far]);
+    let times = times(&heads.iter().map(|hair| (hair, &shake_head as Motion)).collect::<Vec<_>>())?;
     let (models, crowded) = times.as_chunks::<5>();
     println!("model    ms a step   scalar / lanes   1 / 2 threads   10x / 1x strands   far / near");
     for (model, &[lanes, two, scalar, far, tenfold]) in HairModel::ALL.into_iter().zip(models) {
@@ -88,6 +99,7 @@ fn compare(grooms: &Path) -> Result<()> {
     }
     println!("rod / tressfx, for each simulated second: {:.2}", models[0][0] / models[1][0]);
     println!("rod with hair against hair / without: {:.2}", crowded[0] / models[0][0]);
+    println!("the same from afar: {:.2}", crowded[1] / models[0][3]);
     Ok(())
 }
 
@@ -105,11 +117,23 @@ fn ratboy(folder: &Path) -> Result<()> {
     hair.add_collider(HairColliderDef::skinned_mesh(mesh, skin).num_cells_x(80))?;
     hair.prepare();
     let head = hair.bones().iter().position(|name| name.contains("head")).ok_or("RatBoy has no head bone")?;
-    let heads = [hair];
-    let rigid = times(&heads, shake_head)?[0];
-    let bent = times(&heads, |hair, time| Ok(hair.set_bone(head, shake(time))?))?[0];
-    println!("its mohawk on that field, ms a step: {rigid:.2} moved rigidly, {bent:.2} bent in every step");
+    let turn_head = |hair: &mut Hair, time| Ok(hair.set_bone(head, shake(time))?);
+    let cases: [(&Hair, Motion); 3] = [(&hair, &shake_head), (&hair, &turn_head), (&hair, &sway)];
+    let [rigid, turned, swayed] = times(&cases)?[..] else { unreachable!("there are three cases") };
+    println!("its mohawk on that field, moved rigidly: {rigid:.2} ms a step");
+    println!("with the head bone shaken / rigid: {:.2}", turned / rigid);
+    println!("with the body shaken and every bone swaying / rigid: {:.2}", swayed / rigid);
     Ok(())
+}
+
+/// Shakes the whole body, and turns each bone a little against the others, so that no part of the mesh keeps its shape.
+fn sway(hair: &mut Hair, time: f64) -> Result<()> {
+    for bone in 0..hair.bones().len() {
+        let (sin, cos) = sin_cos(2.0 * PI * time + bone as f64);
+        let turn = Pose::new([0.0; 3], Quat::from_rotation_vector(Vec3::new(sin, cos, 0.0) * 0.02 * time.min(1.0)));
+        hair.set_bone(bone, turn)?;
+    }
+    shake_head(hair, time)
 }
 
 fn main() -> Result<()> {
@@ -117,6 +141,12 @@ fn main() -> Result<()> {
         println!("skipped: TAUT_CORPUS does not name the folder that holds grooms/");
         return Ok(());
     };
-    compare(&grooms)?;
-    ratboy(&grooms.join("amd-4.1"))
+    let named = |name: &str| std::env::args().any(|argument| argument == name);
+    if !named("ratboy") {
+        compare(&grooms)?;
+    }
+    if !named("ponytail") {
+        ratboy(&grooms.join("amd-4.1"))?;
+    }
+    Ok(())
 }

@@ -33,8 +33,11 @@ pub fn constants() -> Vec<(&'static str, String)> {
         step { EARTH, STILL_SPEED, TIME_TO_SLEEP }
         rod { PENALTY }
         rod::contact { FILM, BRAKED_MASS, BRAKING_STEPS }
+        rod::snag { EDGE_PASSES, RELEASE_PASSES, EDGE_TOLERANCE }
         rod::solve { SUDDEN_TENSION, ROUNDING_GUARD }
         tressfx { MOST_LOCAL_STIFFNESS, FIRST_BLOWN, LEAST_SEGMENT, LEASH }
+        tressfx::contact { EDGE_ROUNDS }
+        collider::edge { BLUNT, CLEAR_TURN, EDGE_SKIN, EDGE_PROBES, LEVEL_SLOPE, SAME_WAY, WIDENING }
         collider::walk { LOOK_AHEAD }
         field { BRICK, FINE_RANGE, SHELL }
         volume { SIDE, UNIT, SLACK, THIN_HAIR }
@@ -87,7 +90,7 @@ pub fn update(
     mut step: impl FnMut(Inside, Stride) -> Result<(), Error>,
 ) -> Result<usize, Error> {
     hair.update_with(dt, &mut |hair| {
-        let stride = hair.begin_step(|obstacle, skeleton| obstacle.pose_flesh(skeleton, |track| track.stepped[1]));
+        let stride = hair.begin_step(|_| ());
         if hair.parts.iter().any(Part::feels_other_hair) {
             hair.start_volume();
         }
@@ -119,7 +122,7 @@ pub fn surface(field: &Field) -> (&Surface, bool) {
     field.surface()
 }
 
-/// The number of a field's bricks that are fine, for hair that keeps this margin.
-pub fn fine_bricks(field: &Field, margin: f32) -> usize {
-    field.fine_bricks(margin)
+/// The number of a field's bricks that are fine.
+pub fn fine_bricks(field: &Field) -> usize {
+    field.fine_bricks()
 }

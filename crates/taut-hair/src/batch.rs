@@ -30,7 +30,7 @@ pub struct Point {
     pub before: Vec3<Lanes>,
     /// How far it went through the world in the last step.
     pub motion: Vec3<Lanes>,
-    /// How deep it was authored inside the wearer's colliders, and so may stay.
+    /// How deep it or the segment before it was authored inside the wearer's colliders, and so may stay.
     pub allowance: Lanes,
 }
 
@@ -54,6 +54,7 @@ pub struct Batch {
     pub weights: Option<Box<[Weights; LANES]>>,
     /// The strands' lengths.
     pub reach: Lanes,
+    pub longest_segment: Lanes,
     /// The cosine and sine of each strand's lag in a gust.
     pub gust_lag: [Lanes; 2],
     /// Where each strand lies in TressFX's fan of wind directions, from -1 to 1.
@@ -115,7 +116,7 @@ impl Batch {
 
 /// Linear blend skinning of a point, which keeps a root on a mesh that is skinned the same way.
 #[inline]
-pub fn skinned_point(point: Vec3, weights: &Weights, bones: &[Pose]) -> Vec3 {
+fn skinned_point(point: Vec3, weights: &Weights, bones: &[Pose]) -> Vec3 {
     let used = weights.iter().take_while(|(_, weight)| *weight > 0.0);
     used.fold(point, |sum, &(bone, weight)| sum + (bones[bone as usize].transform(point) - point) * weight)
 }

@@ -145,12 +145,12 @@ impl Hair {
 
     /// What goes wrong between one groom and one collider.
     fn meeting(&self, part: &Part, obstacle: &Obstacle, (length, segment): (f64, f64)) -> Vec<Finding> {
-        let (view, bones) = self.asked_view(obstacle);
+        let (view, bones) = self.field_view(obstacle);
         let mut inside = 0;
         let mut deepest = 0f32;
         let mut in_reach = false;
         for batch in &self.batches[part.batches.clone()] {
-            let first = batch.pins.max(part.settings.collision_skip_root_vertices as usize);
+            let first = part.first_colliding(batch);
             for lane in 0..batch.live {
                 let root = view * batch.root_pose(lane, &bones);
                 let depths =

@@ -44,6 +44,18 @@ pub trait Pack: Copy {
     }
 
     #[inline(always)]
+    fn store_where(self, mask: Mask<Self>, to: &mut Lanes, value: Self::N) {
+        let kept = self.load(to);
+        self.store(to, Num::select(mask, value, kept));
+    }
+
+    #[inline(always)]
+    fn store3_where(self, mask: Mask<Self>, to: &mut Vec3<Lanes>, v: Vec3<Self::N>) {
+        let kept = self.load3(to);
+        self.store3(to, Vec3::select(mask, v, kept));
+    }
+
+    #[inline(always)]
     fn load_quat(self, from: &Quat<Lanes>) -> Quat<Self::N> {
         Quat::new(self.load(&from.w), self.load(&from.x), self.load(&from.y), self.load(&from.z))
     }
@@ -144,6 +156,12 @@ impl<T: Num> Placement<T> {
 #[inline(always)]
 pub fn length_bound<T: Num>(v: Vec3<T>) -> T {
     v.x.abs() + v.y.abs() + v.z.abs()
+}
+
+/// A pose moves no point p by more than the first of these, plus the second times |p|.
+#[inline(always)]
+pub fn slide_bound<T: Num>(slide: Pose<T>) -> [T; 2] {
+    [slide.position.length(), slide.rotation.vector().length().times(2.0)]
 }
 
 /// `array::map` for three items. The standard one is often not inlined, and then costs more than the work.

@@ -51,6 +51,11 @@ impl Part {
         }
     }
 
+    /// The first point of a batch's strands that collides.
+    pub fn first_colliding(&self, batch: &Batch) -> usize {
+        batch.pins.max(self.settings.collision_skip_root_vertices as usize)
+    }
+
     /// A strand's authored root, in the head's frame.
     pub fn root(&self, strand: usize) -> Vec3 {
         placed(self.pose, self.groom.strand(strand)[0]).to_real()
@@ -110,6 +115,7 @@ impl Part {
             rest.length.0[lane] = (place - std::mem::replace(&mut previous, place)).length();
             rest.free.0[lane] = f32::from(!pinned);
         }
+        batch.longest_segment.0[lane] = batch.rest.iter().map(|rest| rest.length.0[lane]).fold(0.0, f32::max);
         batch.tied |= pinned[batch.pins..].contains(&true);
         batch.root.set_lane(lane, root.to_real());
         batch.reach.0[lane] = self.groom.strand_length(strand) as f32;

@@ -97,6 +97,7 @@ pub struct Step<'a> {
 #[repr(align(128))]
 pub struct Scratch {
     pub rows: Vec<rod::Row>,
+    pub snags: rod::snag::Snags,
     /// The distance from each point to the one before.
     pub spans: Vec<Lanes>,
     /// The push of other hair on each point, in the head's frame.

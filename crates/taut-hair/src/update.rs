@@ -10,8 +10,8 @@ use taut_scene::HairModel;
 use crate::batch::Batch;
 use crate::collider::{Anchor, Obstacle};
 use crate::part::Part;
-use crate::skeleton::Skeleton;
 use crate::step::{Step, Stride, Tuning};
+use crate::track::Track;
 use crate::volume::Volume;
 use crate::{Error, Hair, rod};
 
@@ -129,15 +129,16 @@ impl Hair {
         (ROWS_PER_TASK * LANES * self.batches.len() / points.max(1)).max(1)
     }
 
-    /// Makes the poses, the colliders and the grooms' tunings ready for a step.
-    pub(crate) fn begin_step(&mut self, bend: fn(&mut Obstacle, &Skeleton)) -> Stride {
+    /// Makes the poses, the colliders and the grooms' tunings ready for a step. `bend` follows the posing of a mesh.
+    pub(crate) fn begin_step(&mut self, bend: fn(&mut Obstacle)) -> Stride {
         self.time += self.h;
         let [old, new] = self.head.stepped;
         let moved = self.head.moved() || self.skeleton.tracks.iter().any(|bone| bone.moved());
         self.skeleton.refresh();
         if self.parts.iter().any(|part| !part.paused) {
             for obstacle in &mut self.obstacles {
-                bend(obstacle, &self.skeleton);
+                obstacle.pose_flesh(&self.skeleton, |track| track.stepped);
+                bend(obstacle);
                 obstacle.place(&self.head, &self.skeleton);
             }
         }
@@ -153,21 +154,19 @@ impl Hair {
 
     /// Measures the authored density, unless that has been done.
     pub(crate) fn start_volume(&mut self) {
-        if self.volume.is_none() {
-            self.volume = Some(Volume::new(&mut self.batches, &mut self.pool));
-            self.revision += 1;
-        }
+        let volume = self.volume.get_or_insert_with(|| Volume::new(&self.batches, self.pool.threads()));
+        self.revision += u64::from(volume.measure_style(&self.parts, &mut self.batches, &mut self.pool));
     }
 
     fn step(&mut self) {
-        let mut stride = self.begin_step(|obstacle, skeleton| obstacle.bend(skeleton, |track| track.stepped[1]));
+        let mut stride = self.begin_step(Obstacle::catch_up);
         let crowded = self.parts.iter().any(Part::feels_other_hair)
             && (stride.disturbed || self.batches.iter().any(|batch| !batch.is_asleep()));
         if crowded {
             self.start_volume();
         }
         if let Some(volume) = self.volume.as_mut().filter(|_| crowded) {
-            volume.gather(&self.batches, &self.skeleton.stepped[0], &mut self.pool);
+            volume.gather(&self.parts, &self.batches, &self.skeleton.stepped[0], &mut self.pool);
             // Hair that moves may press on any other.
             stride.disturbed |= self.batches.iter().any(|batch| !batch.idle && batch.calm == 0.0);
         }
@@ -186,19 +185,21 @@ impl Hair {
         });
     }
 
-    /// The head's frame as a collider sees it, and the bones, as they were last set.
-    pub(crate) fn asked_view(&self, obstacle: &Obstacle) -> (Pose, Vec<Pose>) {
-        let bones = self.skeleton.tracks.iter().map(|bone| bone.asked.to_real()).collect();
-        (obstacle.view(&self.head, &self.skeleton, |track| track.asked), bones)
+    /// The head's frame as a collider sees it, and the bones: as they were last set, or where a bending field stands.
+    pub(crate) fn field_view(&self, obstacle: &Obstacle) -> (Pose, Vec<Pose>) {
+        let pick = |track: &Track| if obstacle.bending().is_some() { track.stepped[0] } else { track.asked };
+        let bones = self.skeleton.tracks.iter().map(|bone| pick(bone).to_real()).collect();
+        (obstacle.view(&self.head, &self.skeleton, pick), bones)
     }
 
     /// Lets hair stay as deep as it was authored in a collider that is worn or that holds roots, so that it does not
     /// stand on end.
     fn allow_for(&mut self, index: usize) {
-        self.obstacles[index].bend(&self.skeleton, |track| track.asked);
+        self.obstacles[index].pose_flesh(&self.skeleton, |track| [track.asked; 2]);
+        self.obstacles[index].catch_up();
         let obstacle = &self.obstacles[index];
         let size = self.task_size();
-        let (view, bones) = self.asked_view(obstacle);
+        let (view, bones) = self.field_view(obstacle);
         let holds_root = |batch: &Batch| {
             (0..batch.live).any(|lane| obstacle.depth(view.transform(batch.root_pose(lane, &bones).position)) > 0.0)
         };
@@ -207,9 +208,11 @@ impl Hair {
             for (batch, lane) in (0..batches.len() * LANES).map(|strand| (strand / LANES, strand % LANES)) {
                 let batch = &mut batches[batch];
                 let root = view * batch.root_pose(lane, &bones);
-                for (point, rest) in batch.points.iter_mut().zip(&batch.rest) {
-                    let depth = obstacle.depth(root.transform(rest.place.lane(lane)));
-                    point.allowance.0[lane] = point.allowance.0[lane].max(depth);
+                let first = self.parts[batch.part].first_colliding(batch);
+                let place = |i: usize| root.transform(batch.rest[i].place.lane(lane));
+                for (i, point) in batch.points.iter_mut().enumerate() {
+                    let of_segment = if i > first { obstacle.segment_depth([place(i - 1), place(i)]) } else { 0.0 };
+                    point.allowance.0[lane] = point.allowance.0[lane].max(obstacle.depth(place(i))).max(of_segment);
                 }
             }
         });
@@ -227,6 +230,6 @@ impl Hair {
 impl Obstacle {
     /// How far a point of its frame lies within its margin; negative outside.
     pub fn depth(&self, point: Vec3) -> f32 {
-        self.margin - self.distance(point, self.margin).0
+        self.margin - self.probe_one(point, self.margin).distance
     }
 }

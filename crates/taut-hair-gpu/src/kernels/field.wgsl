@@ -18,6 +18,10 @@ struct Build {
     // In cells.
     margin: f32,
     is_sheet: u32,
+    // Where the bones at the step's end start, and the words from a node's distance to each part of its motion.
+    end_bones: u32,
+    motion_stride: u32,
+    is_bending: u32,
 }
 
 @group(0) @binding(0) var<storage> builds: array<Build>;
@@ -39,17 +43,42 @@ const BRICK_NODES = (BRICK + 1) * (BRICK + 1) * (BRICK + 1);
 var<workgroup> lows: array<vec3f, SKIN_THREADS>;
 var<workgroup> highs: array<vec3f, SKIN_THREADS>;
 
-fn skinned_vertex(build: Build, first_pull: u32) -> vec3f {
+// In m.
+fn skinned_vertex(build: Build, first_pull: u32, first_bone: u32) -> vec3f {
     var place = vec3f();
     for (var at = build.mesh + first_pull; at < arrayLength(&meshes); at += 2u) {
         let pull = bitcast<vec4f>(meshes[at]);
-        let bone = bones[build.bones + meshes[at + 1u].x];
+        let bone = bones[first_bone + meshes[at + 1u].x];
         place += bone.position * pull.w + rotate(bone.rotation, pull.xyz);
         if meshes[at + 1u].y != 0u {
             break;
         }
     }
-    return round((place / build.cell - build.low) * SNAP) / SNAP;
+    return place;
+}
+
+// The motions of a bending mesh's corners follow the corners themselves.
+fn first_motion(tree: Tree, triangle: u32) -> u32 {
+    return first_corner(tree, LEAF * tree.leaves + triangle);
+}
+
+// Stores the motion of a point's nearest surface beside its distance, which is at `word`.
+fn store_motion(build: Build, word: u32, point: vec3f, nearest: Nearest) {
+    if build.is_bending == 0u {
+        return;
+    }
+    let foot = point - nearest.away * nearest.gap;
+    let at = first_corner(build.tree, nearest.triangle);
+    let a = trees[at].xyz - foot;
+    let b = trees[at + 1u].xyz - foot;
+    let c = trees[at + 2u].xyz - foot;
+    // The areas across from the corners. A triangle that has none weighs its corners alike.
+    let weights = vec3f(length(cross(b, c)), length(cross(c, a)), length(cross(a, b))) + 1e-12;
+    let moves = first_motion(build.tree, nearest.triangle);
+    let motion = mat3x3f(trees[moves].xyz, trees[moves + 1u].xyz, trees[moves + 2u].xyz) * (weights / dot(weights, vec3f(1.0)));
+    for (var axis = 0u; axis < 3u; axis++) {
+        fields[word + (axis + 1u) * build.motion_stride] = bitcast<u32>(motion[axis]);
+    }
 }
 
 // A thread skins a triangle, and a workgroup fits the boxes of the branch that its triangles make.
@@ -68,7 +97,12 @@ fn skin(
     var low = vec3f(HUGE);
     var high = vec3f(-HUGE);
     for (var k = 0u; k < 3u; k++) {
-        let corner = skinned_vertex(build, meshes[build.mesh + triangle][k]);
+        let pulls = meshes[build.mesh + triangle][k];
+        let place = skinned_vertex(build, pulls, build.bones);
+        if build.is_bending != 0u {
+            trees[first_motion(build.tree, triangle) + k] = vec4f(skinned_vertex(build, pulls, build.end_bones) - place, 0.0);
+        }
+        let corner = round((place / build.cell - build.low) * SNAP) / SNAP;
         trees[first_corner(build.tree, triangle) + k] = vec4f(corner, 0.0);
         low = min(low, corner);
         high = max(high, corner);
@@ -175,8 +209,9 @@ fn measure_bricks(
         return;
     }
     let corner = vec3f(brick * BRICK);
-    let gap = nearest_triangle(build.tree, corner, 1e15, EXACT_WITHIN).gap;
-    fields[build.bricks + 2u * index] = stored(build, gap * side_at(build, corner));
+    let nearest = nearest_triangle(build.tree, corner, 1e15, EXACT_WITHIN);
+    fields[build.bricks + 2u * index] = stored(build, nearest.gap * side_at(build, corner));
+    store_motion(build, build.bricks + 2u * index, corner, nearest);
 
     var first_node = u32(COARSE);
     let range = FINE_RANGE + abs(build.margin) + shell_of(build);
@@ -210,11 +245,13 @@ fn measure_nodes(
     let point = vec3f(unfold(fields[first_node + BRICK_NODES], build.counts) * BRICK + within);
     let centre_gap = bitcast<f32>(fields[first_node + BRICK_NODES + 1u]);
     let offset = length(vec3f(within) - BRICK / 2) + 0.01;
-    let gap = nearest_triangle(build.tree, point, abs(centre_gap) + offset, HUGE).gap;
+    let nearest = nearest_triangle(build.tree, point, abs(centre_gap) + offset, HUGE);
+    let gap = nearest.gap;
     // Two empty balls that overlap are on the same side.
     var side = sign(centre_gap);
     if abs(centre_gap) + gap <= offset {
         side = side_at(build, point);
     }
     fields[first_node + lane] = stored(build, gap * side);
+    store_motion(build, first_node + lane, point, nearest);
 }

@@ -5,7 +5,7 @@
 @compute @workgroup_size(TILE)
 fn gather(thread: Thread) {
     let strand = strand_of(thread);
-    if strand.count == 0u {
+    if strand.count == 0u || ((groom.kept_groups >> strand.group) & 1u) == 0u {
         return;
     }
     if all(state[of_strand(SLEEP, strand.slot)].xy == vec2f()) {

@@ -22,6 +22,22 @@ struct Obstacle {
     push_limit: f32,
     // 1 if hair may stay as deep as it was authored, or else 0.
     tolerance: f32,
+    // Its points are enough for a segment no longer than this.
+    shortest_segment: f32,
+    // A bound on how far bending moves its surface in this step, and 1 if it bends at all.
+    travel: f32,
+    is_bending: u32,
+    // In a skinned field, the words from a node's distance to each part of its motion.
+    motion_stride: u32,
+}
+
+// The surface as seen from a point, in the collider's frame.
+struct Probe {
+    // Negative inside.
+    gap: f32,
+    normal: vec3f,
+    // How far bending moves the surface in this step.
+    motion: vec3f,
 }
 
 @group(0) @binding(4) var<storage> obstacles: array<Obstacle>;
@@ -66,8 +82,12 @@ fn four_nodes(first: u32, x: u32, y: u32) -> vec4f {
     return bitcast<vec4f>(vec4u(fields[first], fields[first + x], fields[first + y], fields[first + x + y]));
 }
 
+fn between_nodes(first: u32, strides: vec3u, at: vec3f) -> Slope {
+    return interpolate(four_nodes(first, strides.x, strides.y), four_nodes(first + strides.z, strides.x, strides.y), at);
+}
+
 // Fine near the surface and coarse elsewhere. Beyond the grid the distance is a lower bound.
-fn field_distance(k: u32, point: vec3f) -> Slope {
+fn field_distance(k: u32, point: vec3f) -> Probe {
     let counts = obstacles[k].counts;
     let place = point / obstacles[k].cell - obstacles[k].size;
     let inner = clamp(place, vec3f(), vec3f(BRICK * (counts - 1u)) - 1e-3);
@@ -81,14 +101,19 @@ fn field_distance(k: u32, point: vec3f) -> Slope {
         first = fine + dot(cell % BRICK, strides);
         at = inner - vec3f(cell);
     }
-    let near = four_nodes(first, strides.x, strides.y);
-    let found = interpolate(near, four_nodes(first + strides.z, strides.x, strides.y), at);
+    let found = between_nodes(first, strides, at);
+    var motion = vec3f();
+    if obstacles[k].is_bending != 0u {
+        for (var axis = 0u; axis < 3u; axis++) {
+            motion[axis] = between_nodes(first + (axis + 1u) * obstacles[k].motion_stride, strides, at).value;
+        }
+    }
     let normal = unit_or_zero(found.rise);
     if all(inner == place) {
-        return Slope(found.value, normal);
+        return Probe(found.value, normal, motion);
     }
     let away = (place - inner) * obstacles[k].cell;
-    return Slope(length(vec4f(away, found.value)), unit_or_zero(away + normal * found.value));
+    return Probe(length(vec4f(away, found.value)), unit_or_zero(away + normal * found.value), motion);
 }
 
 // The nearest of a shape's parts, if it is `within` reach. `shapes::part` writes each one.
@@ -126,20 +151,29 @@ fn shape_distance(k: u32, point: vec3f, within: f32) -> Slope {
     return best;
 }
 
-// The signed distance and the outward normal at a point of a collider's frame. One over `range` may be wrong.
-fn probe(k: u32, point: vec3f, range: f32) -> Slope {
+// The surface as seen from a point of a collider's frame. A gap over `range` may be wrong.
+fn probe(k: u32, point: vec3f, range: f32) -> Probe {
     let bounds = obstacles[k].bounds;
     if distance(point, bounds.xyz) >= bounds.w + range {
-        return Slope(HUGE, vec3f());
+        return Probe(HUGE, vec3f(), vec3f());
     }
     let kind = obstacles[k].kind;
     if kind == FIELD {
         return field_distance(k, point);
     }
+    var found: Slope;
     if HAS_SHAPES && kind == SHAPE {
-        return shape_distance(k, point, LOOK_AHEAD * max(range, min(obstacles[k].push_limit, obstacles[k].cell)));
+        found = shape_distance(k, point, LOOK_AHEAD * max(range, min(obstacles[k].push_limit, obstacles[k].cell)));
+    } else {
+        found = primitive_distance(kind, obstacles[k].size, point);
     }
-    return primitive_distance(kind, obstacles[k].size, point);
+    return Probe(found.value, found.rise, vec3f());
+}
+
+// A bound on how far the surface slides past any point within `reach` of a root.
+fn slip_bound(k: u32, roots: Roots, reach: f32) -> f32 {
+    let slide = relative(compose(obstacles[k].seen[0], roots.old), compose(obstacles[k].seen[1], roots.next));
+    return length(slide.position) + 2.0 * length(slide.rotation.xyz) * reach + obstacles[k].travel;
 }
 
 // How much nearer a point at this distance may come.

@@ -4,7 +4,7 @@
 //
 // Here a point's loads and contacts are found within the sweep from the tip, which saves the CPU's passes over memory.
 
-// Seven planes of points, which the sweep from the tip leaves for the sweep back.
+// Seven planes of points, which the sweep from the tip leaves for the sweep back, and one for holds on faces.
 @group(0) @binding(8) var<storage, read_write> scratch: array<vec4f>;
 
 // A symmetric matrix.
@@ -62,43 +62,14 @@ struct Load {
     force: vec3f,
 }
 
-// A spring inside the collider, a film that damps the approach outside it, and Coulomb's friction as a damper.
-fn contact(k: u32, roots: Roots, now: vec3f, coast: vec3f, gravity: vec3f, allowance: f32, firm: f32) -> Load {
-    let film = FILM * EARTH * groom.h * groom.h / firm;
-    // The point is probed where it was on the collider when the step began, so it cannot have passed through.
-    let was = transform(obstacles[k].seen[0], transform(roots.old, now));
-    let drift = transform(obstacles[k].seen[1], transform(roots.next, now)) - was;
-    let travel = length_bound(drift) + length_bound(coast) + length_bound(gravity);
-    let range = obstacles[k].margin + film * sqrt(firm) + travel * BRAKING_STEPS;
-    let surface = probe(k, was, range);
-    if surface.value >= range {
-        return Load();
-    }
-    let to_collider = product(obstacles[k].seen[1].rotation, roots.next.rotation);
-    let normal = unrotate(to_collider, surface.rise);
-    let slip = unrotate(to_collider, drift);
-    let gap = gap_to(k, surface.value, allowance);
-    let velocity = slip + coast;
-    let leaving = dot(normal, velocity);
-
-    let open = max(gap, 0.0);
-    let approach = -(leaving * BRAKING_STEPS + min(dot(normal, gravity), 0.0));
-    let per_gap = 1.0 / (open + film);
-    let closeness = film * per_gap;
-    let hold = min(max(firm * closeness * closeness - 1.0, (approach - open) * per_gap * BRAKED_MASS), firm);
-    if hold <= 0.0 {
-        return Load();
-    }
-    let push = min(open - gap, obstacles[k].push_limit) * firm;
-    let grip = min(groom.friction * push / (length(velocity - normal * leaving) + film * 1e-3), firm);
-    let extra = normal * (hold - grip);
-    let weight = Sym(extra * normal + grip, extra.xxy * normal.yzz);
-    return Load(weight, normal * push - extra * dot(normal, slip) - slip * grip);
+fn both_loads(a: Load, b: Load) -> Load {
+    return Load(sum(a.weight, b.weight), a.force + b.force);
 }
 
 // Inertia, drag, other hair, wind, a tie and the colliders. `e` is the segment that ends at the point.
-fn load_point(strand: Strand, roots: Roots, i: u32, now: vec3f, e: vec3f, gravity: vec3f, wind: vec3f) -> Load {
+fn load_point(strand: Strand, roots: Roots, i: u32, e: vec3f, gravity: vec3f, wind: vec3f, travel: f32) -> Load {
     let item = item_of(strand, i);
+    let now = now_at(item);
     let body = bitcast<vec4f>(point_constant(BODY, item));
     let mass = body.x;
     let moved = carried(roots, item, now);
@@ -116,8 +87,7 @@ fn load_point(strand: Strand, roots: Roots, i: u32, now: vec3f, e: vec3f, gravit
         load.force += (rest_at(item).place - now) * firm;
     }
     for (var k = 0u; k < groom.obstacles && i >= groom.skipped_roots; k++) {
-        let touch = contact(k, roots, now, coast, gravity, body.y, firm);
-        load = Load(sum(load.weight, touch.weight), load.force + touch.force);
+        load = both_loads(load, contact(k, strand, roots, i, coast, gravity, travel));
     }
     return load;
 }
@@ -170,14 +140,17 @@ fn in_scratch(plane: u32, item: u32) -> u32 {
     return plane * groom.shelves.points + item;
 }
 
-fn store_row(item: u32, row: Row) {
+// The load is kept only by the last pass, since the holds lie in its place.
+fn store_row(item: u32, row: Row, is_last: bool) {
     scratch[in_scratch(0u, item)] = vec4f(row.turn, row.follow.off.x);
     scratch[in_scratch(1u, item)] = vec4f(row.follow.diagonal, row.follow.off.y);
     scratch[in_scratch(2u, item)] = vec4f(row.yielding[0], row.follow.off.z);
     scratch[in_scratch(3u, item)] = vec4f(row.yielding[1], row.load.weight.off.x);
     scratch[in_scratch(4u, item)] = vec4f(row.yielding[2], row.load.weight.off.y);
-    scratch[in_scratch(5u, item)] = vec4f(row.load.weight.diagonal, row.load.weight.off.z);
-    scratch[in_scratch(6u, item)] = vec4f(row.load.force, 0.0);
+    if is_last {
+        scratch[in_scratch(5u, item)] = vec4f(row.load.weight.diagonal, row.load.weight.off.z);
+        scratch[in_scratch(6u, item)] = vec4f(row.load.force, 0.0);
+    }
 }
 
 fn load_row(item: u32) -> Row {
@@ -192,11 +165,14 @@ fn load_row(item: u32) -> Row {
 }
 
 // From the tip to the root: finds each segment's best turn, for any move of its joint and any turn of its parent.
-fn eliminate(strand: Strand, roots: Roots) {
+fn eliminate(strand: Strand, roots: Roots, travel: f32, has_holds: bool, is_last: bool) {
     let lag = bitcast<vec2f>(strand_constant(AIR, strand.slot).xy);
     let wind = unrotate(roots.next.rotation, groom.wind) * (1.0 + dot(groom.gust, lag));
     let gravity = unrotate(roots.next.rotation, groom.gravity);
+    let firm = PENALTY * f32(strand.count);
     var beyond = Beyond();
+    // This point's share of the hold on the next segment.
+    var shared_load = Load();
     // The place, and the last step's tension times length.
     var end = state[of_point(NOW, item_of(strand, strand.count - 1u))];
     var own = state[of_point(TURN, item_of(strand, strand.count - 1u))];
@@ -206,8 +182,18 @@ fn eliminate(strand: Strand, roots: Roots) {
         let parent = state[of_point(TURN, item - TILE)];
         let spring = bitcast<vec4f>(point_constant(SPRING, item));
         let e = end.xyz - start.xyz;
-        let load = load_point(strand, roots, i, end.xyz, e, gravity, wind);
-        let cost = cross_segment(beyond, load, e);
+        var load = both_loads(load_point(strand, roots, i, e, gravity, wind, travel), shared_load);
+        var pivot = Sym();
+        shared_load = Load();
+        if has_holds {
+            let hold = load_hold(item);
+            load = both_loads(load, held_load(hold, hold.share, firm));
+            load = both_loads(load, face_load(item, firm));
+            shared_load = held_load(hold, 1.0 - hold.share, firm);
+            pivot = pivot_weight(hold, e, firm);
+        }
+        var cost = cross_segment(beyond, load, e);
+        cost.c = sum(cost.c, pivot);
 
         let torque = joint_torque(parent, own, spring);
         let k = spring.w * (1.0 + groom.bend_damping / groom.h);
@@ -217,7 +203,7 @@ fn eliminate(strand: Strand, roots: Roots) {
         let turn = solve(block, cost.torque + torque);
         let follow = inverse_times(block, k);
         let yielding = mat3x3f(solve(block, cost.b[0]), solve(block, cost.b[1]), solve(block, cost.b[2]));
-        store_row(item, Row(turn, follow, yielding, load));
+        store_row(item, Row(turn, follow, yielding, load), is_last);
 
         let given = transpose(cost.b) * yielding;
         beyond.a.diagonal = cost.a.diagonal - vec3f(given[0].x, given[1].y, given[2].z);
@@ -232,35 +218,50 @@ fn eliminate(strand: Strand, roots: Roots) {
 }
 
 // From the root to the tip: turns the segments and lays them end to end, which keeps every length exact.
+struct Layout {
+    // Where the last point lands, and its move in the linear model.
+    place: vec3f,
+    moved: vec3f,
+    // Where it was, and where it was authored.
+    before: vec3f,
+    authored: vec3f,
+    // The turn and the new rotation of the segment before it.
+    turn: vec3f,
+    rotation: vec4f,
+}
+
+fn first_layout(strand: Strand) -> Layout {
+    let place = now_at(item_of(strand, strand.pins - 1u));
+    return Layout(place, vec3f(), place, place, vec3f(), UNTURNED);
+}
+
+fn extend(laid: Layout, item: u32, row: Row) -> Layout {
+    let before = now_at(item);
+    let authored = rest_at(item).place;
+    let turn = row.turn + whole(row.follow) * laid.turn - row.yielding * laid.moved;
+    let old = state[of_point(TURN, item)];
+    let rotation = normalize(old + product(vec4f(0.5 * turn, 0.0), old));
+    let place = laid.place + rotate(rotation, authored - laid.authored);
+    return Layout(place, laid.moved + cross(turn, before - laid.before), before, authored, turn, rotation);
+}
+
+// Takes the step that was solved.
 fn apply(strand: Strand, roots: Roots) -> Outcome {
-    var place = now_at(item_of(strand, strand.pins - 1u));
-    var previous = place;
-    var authored = place;
-    var moved = vec3f();
-    var turn = vec3f();
+    var laid = first_layout(strand);
     var stir = 0.0;
     for (var i = strand.pins; i < strand.count; i++) {
         let item = item_of(strand, i);
         let row = load_row(item);
-        let before = now_at(item);
-        turn = row.turn + whole(row.follow) * turn - row.yielding * moved;
-        moved += cross(turn, before - previous);
-
-        let old = state[of_point(TURN, item)];
-        let rotation = normalize(old + product(vec4f(0.5 * turn, 0.0), old));
-        let rest = rest_at(item).place;
-        place += rotate(rotation, rest - authored);
-        let lag = roots.carry.position + swing(roots.carry.rotation, before);
-        state[of_point(NOW, item)] = vec4f(place, 0.0);
-        state[of_point(BEFORE, item)] = vec4f(before, 0.0);
-        state[of_point(MOTION, item)] = vec4f(place - before - lag, 0.0);
-        state[of_point(TURN, item)] = rotation;
-        scratch[in_scratch(6u, item)] = vec4f(row.load.force - whole(row.load.weight) * moved, 0.0);
-        stir = max(stir, length_bound(place - before));
-        previous = before;
-        authored = rest;
+        laid = extend(laid, item, row);
+        let lag = roots.carry.position + swing(roots.carry.rotation, laid.before);
+        state[of_point(NOW, item)] = vec4f(laid.place, 0.0);
+        state[of_point(BEFORE, item)] = vec4f(laid.before, 0.0);
+        state[of_point(MOTION, item)] = vec4f(laid.place - laid.before - lag, 0.0);
+        state[of_point(TURN, item)] = laid.rotation;
+        scratch[in_scratch(6u, item)] = vec4f(row.load.force - whole(row.load.weight) * laid.moved, 0.0);
+        stir = max(stir, length_bound(laid.place - laid.before));
     }
-    return Outcome(stir, length_bound(place));
+    return Outcome(stir, length_bound(laid.place));
 }
 
 // What is left of the loads pulls on each segment, which stiffens it in the next step.
@@ -277,7 +278,18 @@ fn note_tensions(strand: Strand) {
 }
 
 fn move_strand(strand: Strand, roots: Roots) -> Outcome {
-    eliminate(strand, roots);
+    let has_holds = may_snag(strand);
+    var travel = 0.0;
+    if has_holds {
+        travel = strand_travel(strand, roots);
+    }
+    for (var solves = 0u; solves <= EDGE_PASSES; solves++) {
+        let is_last = !(has_holds && revise_holds(strand, roots, travel, solves)) || solves == EDGE_PASSES;
+        eliminate(strand, roots, travel, has_holds, is_last);
+        if is_last {
+            break;
+        }
+    }
     let outcome = apply(strand, roots);
     note_tensions(strand);
     return outcome;

@@ -26,6 +26,7 @@ struct Strand {
     group: u32,
     number: u32,
     reach: f32,
+    longest_segment: f32,
 }
 
 // A point as it was authored.
@@ -68,7 +69,13 @@ fn find_strand(tile: u32, lane: u32) -> Strand {
     }
     let build = strand_constant(BUILD, slot);
     let reach = bitcast<f32>(strand_constant(ROOT, slot).w);
-    return Strand(slot, build.x, build.y & 0xffffu, build.y >> 16u, build.z, build.w, reach);
+    let longest_segment = bitcast<f32>(strand_constant(SEGMENTS, slot).x);
+    return Strand(slot, build.x, build.y & 0xffffu, build.y >> 16u, build.z, build.w, reach, longest_segment);
+}
+
+// How deep a point may stay in the wearer's colliders.
+fn allowance_at(item: u32) -> f32 {
+    return bitcast<f32>(point_constant(BODY, item).y);
 }
 
 // The sign bit of the span marks a pin.

@@ -13,6 +13,7 @@ struct Nearest {
     // The direction from the triangle to the point, and its cosine with the triangle's normal.
     away: vec3f,
     facing: f32,
+    triangle: u32,
 }
 
 // Of triangles that share the nearest edge, the one that most faces the point decides the side.
@@ -42,7 +43,7 @@ fn to_triangle(a: vec3f, b: vec3f, c: vec3f) -> Nearest {
     if all(sides > vec3f()) {
         let height = -dot(a, normal);
         let facing = select(1.0, -1.0, height < 0.0);
-        return Nearest(abs(height), normal * facing, facing);
+        return Nearest(abs(height), normal * facing, facing, 0u);
     }
     var closest = nearest_on_edge(a, b);
     let second = nearest_on_edge(b, c);
@@ -50,12 +51,12 @@ fn to_triangle(a: vec3f, b: vec3f, c: vec3f) -> Nearest {
     let third = nearest_on_edge(c, a);
     closest = select(closest, third, squared(third) < squared(closest));
     let away = select(normal, -unit_or_zero(closest), squared(closest) > 1e-30);
-    return Nearest(length(closest), away, dot(away, normal));
+    return Nearest(length(closest), away, dot(away, normal), 0u);
 }
 
 // The gap is `within` if there is no nearer triangle.
 fn nearest_triangle(tree: Tree, point: vec3f, within: f32, exact_within: f32) -> Nearest {
-    var best = Nearest(within, vec3f(), 0.0);
+    var best = Nearest(within, vec3f(), 0.0, 0u);
     var rank = within;
     var node = 1u;
     var pending = 0u;
@@ -78,6 +79,7 @@ fn nearest_triangle(tree: Tree, point: vec3f, within: f32, exact_within: f32) ->
                 if own_rank < rank {
                     rank = own_rank;
                     best = found;
+                    best.triangle = LEAF * (node - tree.leaves) + k;
                 }
             }
         }

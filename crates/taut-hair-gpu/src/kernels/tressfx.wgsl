@@ -133,16 +133,16 @@ fn keep_lengths(strand: Strand) {
 fn collide(k: u32, roots: Roots, item: u32, point: Verlet) -> Verlet {
     let margin = obstacles[k].margin;
     let surface = probe(k, transform(obstacles[k].seen[1], transform(roots.next, point.now)), margin);
-    if surface.value >= margin {
+    if surface.gap >= margin || obstacles[k].is_bending != 0u {
         return point;
     }
-    let depth = -gap_to(k, surface.value, bitcast<f32>(point_constant(BODY, item).y));
+    let depth = -gap_to(k, surface.gap, allowance_at(item));
     if depth <= 0.0 {
         return point;
     }
     let seen = compose(obstacles[k].seen[1], roots.next);
     let back = relative(seen, compose(obstacles[k].seen[0], roots.old));
-    let now = point.now + unrotate(seen.rotation, surface.rise) * min(depth, obstacles[k].push_limit);
+    let now = point.now + unrotate(seen.rotation, surface.normal) * min(depth, obstacles[k].push_limit);
     return Verlet(now, transform(roots.carry, transform(back, now)));
 }
 
@@ -182,6 +182,9 @@ fn move_strand(strand: Strand, roots: Roots) -> Outcome {
     }
     for (var sweep = 0u; sweep < groom.length_iterations; sweep++) {
         keep_lengths(strand);
+    }
+    for (var k = 0u; k < groom.obstacles; k++) {
+        sweep_collider(k, strand, roots);
     }
     return finish(strand, roots);
 }

@@ -20,8 +20,9 @@ struct Tuning {
 
     obstacles: u32,
     skipped_roots: u32,
-    // One bit for each group of detail that is stepped.
+    // One bit for each group of detail that is stepped, and for each that distance has left.
     groups: u32,
+    kept_groups: u32,
     // Switches.
     disturbed: u32,
     restart: u32,

@@ -115,6 +115,7 @@ fn skinned_fields_follow_their_bones_beyond_their_first_grids() {
     twins.run(1, still);
     both!(twins.set_bone(0, at([-0.02, 0.0, 0.03])));
     both!(twins.set_bone(1, at([0.05, 0.0, 0.03]) * turned([0.0, 0.4, 0.0])));
+    both!(twins.teleport(still(0.0)));
     assert_pushed_alike("two limbs", (twins, groom), 1e-4, 3);
 }
 
@@ -130,6 +131,21 @@ fn rods_slide_over_a_field_that_bends_in_every_step() {
     });
     twins.assert_agree(1e-4);
     assert_eq!(twins.gpu.check(), twins.cpu.check());
+}
+
+#[test]
+fn a_limb_that_bends_into_hanging_hair_drags_it_as_on_the_cpu() {
+    for model in HairModel::ALL {
+        let (mut twins, _) = Twins::wearing(gpu!(), &crate::blades::curtain(32), &settings(model, &[]));
+        let mesh = globe(0.08, 24);
+        let skin = left_and_right(mesh.vertices.iter().map(|vertex| vertex.x as f32));
+        let limb =
+            HairColliderDef::skinned_mesh(mesh, skin).at([-0.085, -0.2, 0.0]).follow_bone("left").num_cells_x(12);
+        both!(twins.add_collider(limb.clone()));
+        twins.run_with(15, 60.0, |twins, time| both!(twins.set_bone(1, at([0.2 * time, 0.0, 0.1 * time]))));
+        twins.assert_agree(1e-4);
+        assert!(twins.gpu_points().iter().any(|point| point.x > 0.03));
+    }
 }
 
 #[test]

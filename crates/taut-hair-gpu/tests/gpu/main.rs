@@ -4,8 +4,11 @@
 #[macro_use]
 mod support;
 
+#[path = "../../../taut-hair/tests/hair/blades.rs"]
+mod blades;
 mod colliders;
 mod device;
 mod drawing;
 mod edits;
 mod motion;
+mod segments;

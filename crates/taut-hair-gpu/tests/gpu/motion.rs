@@ -102,6 +102,17 @@ fn hair_pushes_and_drags_hair_as_on_the_cpu() {
 }
 
 #[test]
+fn thinned_hair_pushes_and_drags_hair_as_on_the_cpu() {
+    let changes = [("volume", 10.0), ("hair_friction", 0.5), ("lod_enabled", 1.0)];
+    let (mut twins, _) = Twins::wearing(gpu!(), &mane(400), &settings(HairModel::Rod, &changes));
+    for distance in [0.5, 9.0, 0.5] {
+        both!(twins.set_view(Some(taut_hair::View::new([distance, 0.0, 0.0], true))));
+        twins.run(12, nod);
+        twins.assert_agree(2e-5);
+    }
+}
+
+#[test]
 fn tressfx_s_other_settings_act_as_on_the_cpu() {
     let changes =
         [("vsp_accel_threshold", 0.0), ("clamp_position_delta", 1e-3), ("preload", 1.0), ("local_iterations", 5.0)];

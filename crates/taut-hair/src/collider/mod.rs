@@ -1,13 +1,20 @@
 //! What hair collides with.
 
+pub mod edge;
+mod face;
+#[doc(hidden)]
+mod flesh;
 #[doc(hidden)]
 mod obstacle;
 pub mod walk;
 
-pub use obstacle::{Anchor, Flesh, Obstacle, Solid};
+pub(crate) use edge::{Edge, End};
+pub(crate) use face::Face;
+pub use flesh::Flesh;
+pub use obstacle::{Anchor, Obstacle, Solid};
 use taut::{Pose, Shape};
 use taut_scene::{HairSettings, Mesh, Skin};
-pub(crate) use walk::Walk;
+pub(crate) use walk::{Probe, Walk};
 
 /// Names a collider of one [`Hair`](crate::Hair). It is never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

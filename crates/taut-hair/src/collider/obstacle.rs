@@ -3,9 +3,9 @@
 use taut::internal::{Num, Primitive, bounding_ball, primitive};
 use taut::{Pose, Shape, Vec3};
 
-use super::{HairColliderDef, HairColliderId, Source};
-use crate::batch::{Point, Weights, skinned_point};
-use crate::pack::Pack;
+use super::edge::BLUNT;
+use super::{Flesh, HairColliderDef, HairColliderId, Source};
+use crate::pack::{Pack, slide_bound};
 use crate::skeleton::Skeleton;
 use crate::track::{Track, checked};
 use crate::{Error, Field};
@@ -28,19 +28,6 @@ pub enum Anchor {
     World,
     Head,
     Bone(usize),
-}
-
-#[derive(Clone)]
-pub struct Flesh {
-    pub vertices: Vec<Vec3>,
-    pub weights: Vec<Weights>,
-    /// The bones that have any weight.
-    used: Vec<usize>,
-    /// The bones when the mesh was last bent, in the collider's frame.
-    pub bent_by: Vec<Pose>,
-    /// How often those have changed, and whether the field has yet to follow.
-    pub bends: u64,
-    field_lags: bool,
 }
 
 #[derive(Clone)]
@@ -80,14 +67,15 @@ impl Obstacle {
             }
             Source::Mesh(mesh, skin) => {
                 let field = Field::new(&mesh, settings.num_cells_x)?;
+                let cell = field.cell();
+                let field = field.with_margin(cell * settings.collision_margin as f32);
                 let weights = skin.map(|skin| skeleton.bind(&skin, mesh.vertices.len())).transpose()?;
                 let flesh = weights.map(|weights| Box::new(Flesh::new(&field, weights)));
                 let bounds = field.bounding_ball();
-                let cell = field.cell();
                 (Solid::Field(Box::new(field)), bounds, cell, flesh)
             }
         };
-        let bone = bone.map(|name| skeleton.add(&name)).or_else(|| flesh.as_ref()?.used.first().copied());
+        let bone = bone.map(|name| skeleton.add(&name)).or_else(|| flesh.as_ref()?.heaviest_bone());
         Ok(Self {
             id,
             solid,
@@ -124,39 +112,50 @@ impl Obstacle {
         self.moved = self.track.moved();
     }
 
-    /// Bends a skinned mesh. Motion that all its bones share is left to its pose, and costs nothing.
-    pub fn bend(&mut self, skeleton: &Skeleton, pick: impl Fn(&Track) -> Pose<f64>) {
-        self.pose_flesh(skeleton, pick);
-        self.catch_up();
-    }
-
-    /// The first half of a bend: notes where the bones are.
-    pub fn pose_flesh(&mut self, skeleton: &Skeleton, pick: impl Fn(&Track) -> Pose<f64>) {
+    /// The first half of bending a skinned mesh: notes where the bones are, at the two moments whose poses `pick`
+    /// takes from a track.
+    pub fn pose_flesh(&mut self, skeleton: &Skeleton, pick: impl Fn(&Track) -> [Pose<f64>; 2]) {
         let (Some(flesh), Anchor::Bone(carrier)) = (&mut self.flesh, self.anchor) else { return };
         let own = pick(&self.track);
-        let frame = pick(&skeleton.tracks[carrier]) * own;
-        let seen = |bone: usize| (pick(&skeleton.tracks[bone]) * own).relative_to(frame).to_real();
-        let (centre, radius) = self.bounds;
-        let has_moved = |&bone: &usize| {
-            let change = seen(bone).relative_to(flesh.bent_by[bone]);
-            (change.transform(centre) - centre).length() + 2.0 * radius * change.rotation.vector().length()
-                > UNNOTICED_BEND * self.cell
-        };
-        if flesh.used.iter().any(has_moved) {
-            flesh.used.iter().for_each(|&bone| flesh.bent_by[bone] = seen(bone));
-            flesh.bends += 1;
-            flesh.field_lags = true;
-        }
+        let carried = |bone: usize, end: usize| pick(&skeleton.tracks[bone])[end] * own[end];
+        let frames = [carried(carrier, 0), carried(carrier, 1)];
+        flesh.pose(UNNOTICED_BEND * self.cell, |bone, end| carried(bone, end).relative_to(frames[end]).to_real());
     }
 
     /// The second half: moves the field's mesh.
     pub fn catch_up(&mut self) {
         if let (Some(flesh), Solid::Field(field)) = (&mut self.flesh, &mut self.solid)
-            && std::mem::take(&mut flesh.field_lags)
+            && flesh.catch_up(field)
         {
-            field.bend(|vertex| skinned_point(flesh.vertices[vertex], &flesh.weights[vertex], &flesh.bent_by));
             self.bounds = field.bounding_ball();
         }
+    }
+
+    /// Its mesh, if that changes shape in the present step.
+    pub fn bending(&self) -> Option<&Flesh> {
+        self.flesh.as_deref().filter(|flesh| flesh.is_bending)
+    }
+
+    /// Its points are enough for a segment no longer than this, in m.
+    #[inline(always)]
+    pub fn shortest_segment(&self) -> f32 {
+        match self.solid {
+            Solid::Primitive(Primitive::Plane) => f32::MAX,
+            Solid::Primitive(Primitive::Capsule { radius, .. }) => radius / BLUNT as f32,
+            // A field holds nothing thinner than a cell.
+            Solid::Field(_) => self.cell,
+            Solid::Primitive(_) | Solid::Shape(_) => 0.0,
+        }
+    }
+
+    /// A `slide_bound` on how far its surface slides past a strand's root frame, whose poses are in its own. Surface
+    /// that `steps` of sliding cannot bring within `range` of the strand does not count.
+    #[inline(always)]
+    pub fn slip_bound<P: Pack>(&self, p: P, roots: [Pose<P::N>; 2], reach: P::N, range: P::N, steps: f64) -> [P::N; 2] {
+        let rigid = slide_bound(roots[0].relative_to(roots[1]));
+        let Some(flesh) = self.bending() else { return rigid };
+        let slip = rigid[0] + rigid[1] * reach + p.splat(flesh.travel);
+        flesh.slip_bound(p, roots, reach + range + slip.times(steps) + p.splat(self.cell))
     }
 
     /// Whether it may come within `reach` of a point of its own frame, in any lane.
@@ -168,28 +167,14 @@ impl Obstacle {
 
     /// How much nearer a point at this distance may come.
     #[inline(always)]
-    pub fn gap<P: Pack>(&self, p: P, distance: P::N, point: &Point) -> P::N {
+    pub fn gap<P: Pack>(&self, p: P, distance: P::N, allowance: P::N) -> P::N {
         let gap = distance - p.splat(self.margin);
-        if self.tolerant == Some(true) { gap + p.load(&point.allowance) } else { gap }
+        if self.tolerant == Some(true) { gap + allowance } else { gap }
     }
 }
 
 impl Solid {
     pub fn of(shape: Shape) -> Self {
         primitive(&shape).map_or(Self::Shape(shape), Self::Primitive)
-    }
-}
-
-impl Flesh {
-    fn new(field: &Field, weights: Vec<Weights>) -> Self {
-        let mut totals = Vec::new();
-        for &(bone, weight) in weights.as_flattened().iter().filter(|(_, weight)| *weight > 0.0) {
-            totals.resize(totals.len().max(bone as usize + 1), 0.0);
-            totals[bone as usize] += weight;
-        }
-        let mut used: Vec<usize> = (0..totals.len()).filter(|&bone| totals[bone] > 0.0).collect();
-        used.sort_by(|&a, &b| totals[b].total_cmp(&totals[a]));
-        let bent_by = vec![Pose::IDENTITY; totals.len()];
-        Self { vertices: field.vertices().to_vec(), weights, used, bent_by, bends: 0, field_lags: false }
     }
 }

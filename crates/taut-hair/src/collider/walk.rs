@@ -11,8 +11,15 @@ const TRUSTED_SHARE: f32 = 0.8;
 /// The engine's shapes are searched this many times farther than asked, which lets a walk skip the next points.
 pub const LOOK_AHEAD: f32 = 2.0;
 
-/// The lanes that are in range, the signed distance and the outward normal.
-type Touch<P> = (Mask<P>, <P as Pack>::N, Vec3<<P as Pack>::N>);
+/// The surface as seen from a point, in the collider's frame.
+#[derive(Clone, Copy, Default)]
+pub struct Probe<T> {
+    /// Negative inside.
+    pub distance: T,
+    pub normal: Vec3<T>,
+    /// How far bending moves the surface in the present step.
+    pub motion: Vec3<T>,
+}
 
 /// Goes along a strand, and skips the points that an earlier one has shown to be clear.
 pub struct Walk<'a, P: Pack> {
@@ -35,51 +42,61 @@ impl<'a, P: Pack> Walk<'a, P> {
         self.p.any(self.clear.below(range))
     }
 
-    /// Probes a point of the collider's frame. No lane's answer depends on another's.
+    /// Probes a point of the collider's frame, and gives the lanes that are in range. No lane's answer depends on
+    /// another's.
     #[inline(always)]
-    pub fn probe(&mut self, point: Vec3<P::N>, range: P::N) -> Option<Touch<P>> {
+    pub fn probe(&mut self, point: Vec3<P::N>, range: P::N) -> Option<(Mask<P>, Probe<P::N>)> {
         let p = self.p;
         let wanted = self.clear.below(range);
-        let (distance, normal, trust) = if let Solid::Primitive(primitive) = self.obstacle.solid {
-            let (distance, normal) = exact(p, primitive, point);
-            (distance, normal, 1.0)
-        } else {
-            let mut points = Vec3::default();
-            let mut distances = Lanes::ZERO;
-            p.store3(&mut points, point);
-            p.store(&mut distances, range);
-            let normals = self.obstacle.sample(p.bits(wanted), &points, &mut distances);
-            (p.load(&distances), p.load3(&normals), TRUSTED_SHARE)
-        };
-        self.clear = Num::select(wanted, distance.at_most(distance * p.splat(trust)), self.clear);
-        let near = wanted & distance.below(range);
-        p.any(near).then_some((near, distance, normal))
+        if !p.any(wanted) {
+            return None;
+        }
+        let probe = self.obstacle.probe(p, wanted, point, range);
+        let trust = if let Solid::Primitive(_) = self.obstacle.solid { 1.0 } else { TRUSTED_SHARE };
+        self.clear = Num::select(wanted, probe.distance.at_most(probe.distance * p.splat(trust)), self.clear);
+        let near = wanted & probe.distance.below(range);
+        p.any(near).then_some((near, probe))
     }
 }
 
 impl Obstacle {
-    /// The signed distance and the normal at a point of its frame. A distance over `range` may be too low.
-    pub fn distance(&self, point: Vec3, range: f32) -> (f32, Vec3) {
-        match &self.solid {
+    /// Probes points of its frame, in the `wanted` lanes at least. A distance over `range` may be too low.
+    #[inline(always)]
+    pub(crate) fn probe<P: Pack>(&self, p: P, wanted: Mask<P>, point: Vec3<P::N>, range: P::N) -> Probe<P::N> {
+        if let Solid::Primitive(primitive) = self.solid {
+            let (distance, normal) = exact(p, primitive, point);
+            return Probe { distance, normal, motion: p.splat3(Vec3::ZERO) };
+        }
+        let mut points = Vec3::default();
+        let mut found = Probe::<Lanes>::default();
+        p.store3(&mut points, point);
+        p.store(&mut found.distance, range);
+        self.probe_lanes(p.bits(wanted), &points, &mut found);
+        Probe { distance: p.load(&found.distance), normal: p.load3(&found.normal), motion: p.load3(&found.motion) }
+    }
+
+    /// The same for one point.
+    pub(crate) fn probe_one(&self, point: Vec3, range: f32) -> Probe<f32> {
+        let (distance, normal) = match &self.solid {
+            Solid::Field(field) => return field.sample(point),
             Solid::Primitive(primitive) => exact(One(0), *primitive, point),
-            Solid::Field(field) => field.sample(point, self.margin),
             Solid::Shape(shape) => {
                 let within = LOOK_AHEAD * range.max(self.push_limit.min(self.cell));
                 signed_distance(shape, point, within).unwrap_or((within, Vec3::ZERO))
             }
-        }
+        };
+        Probe { distance, normal, motion: Vec3::ZERO }
     }
 
-    /// The same for some lanes. `distances` brings the ranges in.
+    /// The distances in `found` bring the ranges in.
     #[inline(never)]
-    fn sample(&self, lanes: u8, points: &Vec3<Lanes>, distances: &mut Lanes) -> Vec3<Lanes> {
-        let mut normals = Vec3::<Lanes>::default();
+    fn probe_lanes(&self, lanes: u8, points: &Vec3<Lanes>, found: &mut Probe<Lanes>) {
         for lane in (0..LANES).filter(|lane| lanes >> lane & 1 == 1) {
-            let (distance, normal) = self.distance(points.lane(lane), distances.0[lane]);
-            distances.0[lane] = distance;
-            normals.set_lane(lane, normal);
+            let probe = self.probe_one(points.lane(lane), found.distance.0[lane]);
+            found.distance.0[lane] = probe.distance;
+            found.normal.set_lane(lane, probe.normal);
+            found.motion.set_lane(lane, probe.motion);
         }
-        normals
     }
 }
 

@@ -2,70 +2,34 @@
 
 #[doc(hidden)]
 mod lattice;
+mod leaf;
+mod node;
 #[doc(hidden)]
 mod surface;
 mod tree;
 
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-
 use taut::Vec3;
+use taut::internal::Num;
 use taut_scene::{Groom, Mesh};
 
 pub use self::lattice::Lattice;
+use self::node::{Brick, Node, Reading};
 pub use self::surface::Surface;
 use self::tree::Tree;
 pub use self::tree::sort_for_tree;
 use crate::Error;
+use crate::collider::Probe;
 use crate::pack::Triple;
 
 /// Cells along a brick's edge.
 pub const BRICK: usize = 4;
-const BRICK_NODES: usize = (BRICK + 1) * (BRICK + 1) * (BRICK + 1);
 /// A brick is fine if its centre is this near the surface, in cells: half its diagonal, and one and a half more.
 pub const FINE_RANGE: f32 = 5.0;
 /// Half the thickness that a mesh with no inside is given, in cells. Interpolation would lose a thinner one.
 pub const SHELL: f32 = 0.75;
 /// A cell's corners, with x counting fastest.
-pub(crate) const CORNERS: [[usize; 3]; 8] =
+const CORNERS: [[usize; 3]; 8] =
     [[0, 0, 0], [1, 0, 0], [0, 1, 0], [1, 1, 0], [0, 0, 1], [1, 0, 1], [0, 1, 1], [1, 1, 1]];
-
-/// A distance that is worked out when it is first needed. Threads that race to do so all store the same bits.
-struct Node(AtomicU32);
-
-impl Node {
-    const UNKNOWN: u32 = u32::MAX;
-
-    #[inline]
-    fn get(&self, find: impl FnOnce() -> f32) -> f32 {
-        let mut bits = self.0.load(Relaxed);
-        if bits == Self::UNKNOWN {
-            bits = find().to_bits();
-            self.0.store(bits, Relaxed);
-        }
-        f32::from_bits(bits)
-    }
-}
-
-impl Default for Node {
-    fn default() -> Self {
-        Self(AtomicU32::new(Self::UNKNOWN))
-    }
-}
-
-impl Clone for Node {
-    fn clone(&self) -> Self {
-        Self(AtomicU32::new(self.0.load(Relaxed)))
-    }
-}
-
-#[derive(Clone, Default)]
-struct Brick {
-    /// The distance at its low corner. These make up the coarse grid.
-    corner: Node,
-    centre: Node,
-    fine: OnceLock<Box<[Node; BRICK_NODES]>>,
-}
 
 /// The signed distance to a mesh, interpolated on a grid: fine near the surface, and coarse deep inside and far outside.
 ///
@@ -75,6 +39,10 @@ struct Brick {
 pub struct Field {
     surface: Surface,
     tree: Tree,
+    /// How far each vertex moves in the present step; empty while the mesh keeps its shape.
+    motions: Vec<Vec3>,
+    /// The fine grid reaches this much farther from the surface, in m.
+    margin: f32,
     /// The cell size that was asked for, and the one in use.
     wanted_cell: f32,
     cell: f32,
@@ -105,12 +73,26 @@ impl Field {
             surface.reopen();
         }
         let tree = Tree::new(&mut surface);
-        let low = Vec3::ZERO;
-        let bricks = Vec::new();
-        let mut field =
-            Self { surface, tree, wanted_cell: cell, cell, low, counts: [0; 3], bricks, is_sheet, bends: 0 };
+        let mut field = Self {
+            surface,
+            tree,
+            motions: Vec::new(),
+            margin: 0.0,
+            wanted_cell: cell,
+            cell,
+            low: Vec3::ZERO,
+            counts: [0; 3],
+            bricks: Vec::new(),
+            is_sheet,
+            bends: 0,
+        };
         field.lay_out();
         Ok(field)
+    }
+
+    /// The same field, for hair that keeps this distance from it.
+    pub(crate) fn with_margin(self, margin: f32) -> Self {
+        Self { margin: margin.abs(), ..self }
     }
 
     /// The length of a cell's edge, in m.
@@ -130,8 +112,7 @@ impl Field {
 
     /// The memory that it takes now, its mesh included, in bytes.
     pub fn bytes(&self) -> usize {
-        let fine = self.bricks.iter().filter(|brick| brick.fine.get().is_some()).count();
-        size_of_val(&*self.bricks) + fine * size_of::<[Node; BRICK_NODES]>() + self.surface.bytes() + self.tree.bytes()
+        self.bricks.iter().map(Brick::bytes).sum::<usize>() + self.surface.bytes() + self.tree.bytes()
     }
 
     /// Works out every node now, so that no later step has to.
@@ -139,80 +120,138 @@ impl Field {
         let [x, y, z] = self.counts.each(|count| BRICK * (count - 1));
         for index in 0..x * y * z {
             let cell = Vec3::from([index % x, index / x % y, index / x / y].map(|cell| cell as f32 + 0.5));
-            self.sample((self.low + cell) * self.cell, 0.0);
+            self.sample((self.low + cell) * self.cell);
         }
     }
 
     /// The distance in m, negative inside, and the outward normal. Beyond the grid the distance is a lower bound.
     pub fn distance(&self, point: impl Into<Vec3>) -> (f32, Vec3) {
-        self.sample(point.into(), 0.0)
+        let probe = self.sample(point.into());
+        (probe.distance, probe.normal)
     }
 
-    /// The same, with the fine grid reaching `margin` farther from the surface.
-    pub(crate) fn sample(&self, point: Vec3, margin: f32) -> (f32, Vec3) {
+    /// The same, with the motion of the nearest surface.
+    pub(crate) fn sample(&self, point: Vec3) -> Probe<f32> {
         let place = point * (1.0 / self.cell) - self.low;
         let inner = place.max(Vec3::ZERO).min(self.counts.each(|count| (BRICK * (count - 1)) as f32 - 1e-3).into());
         let cells = inner.to_array().each(|part| part as u32 as usize);
         let first = cells.each(|cell| cell / BRICK * BRICK);
-        let [x, y, _] = self.counts;
-        let index = (first[0] + x * (first[1] + y * first[2])) / BRICK;
-        let brick = &self.bricks[index];
-        let from_surface = brick.centre.get(|| self.measure(first.each(|cell| cell + BRICK / 2))).abs();
-        let mut values = [0.0; 8];
-        let (base, side) = if from_surface < FINE_RANGE * self.cell + margin.abs() {
-            let nodes = brick.fine.get_or_init(|| Box::new(std::array::from_fn(|_| Node::default())));
-            for (value, offset) in values.iter_mut().zip(CORNERS) {
-                let [i, j, k] = [0, 1, 2].each(|axis| cells[axis] % BRICK + offset[axis]);
-                let node = &nodes[i + (BRICK + 1) * (j + (BRICK + 1) * k)];
-                *value = node.get(|| self.measure([first[0] + i, first[1] + j, first[2] + k]));
+        let brick = self.brick(first);
+        let mut nodes = [&brick.corner; 8];
+        let (base, side) = if brick.is_fine(|| self.is_near_surface(first.each(|cell| cell + BRICK / 2))) {
+            let fine = brick.fine();
+            for (node, offset) in nodes.iter_mut().zip(&CORNERS) {
+                let at = [0, 1, 2].each(|axis| cells[axis] + offset[axis]);
+                *node = &fine[Brick::slot([0, 1, 2].each(|axis| cells[axis] % BRICK + offset[axis]))];
+                node.fill(|| self.share(at));
             }
             (cells, 1.0)
         } else {
-            for (value, [i, j, k]) in values.iter_mut().zip(CORNERS) {
-                let node = &self.bricks[index + i + x * (j + y * k)].corner;
-                *value = node.get(|| self.measure([first[0] + BRICK * i, first[1] + BRICK * j, first[2] + BRICK * k]));
+            for (node, offset) in nodes.iter_mut().zip(&CORNERS) {
+                let at = [0, 1, 2].each(|axis| first[axis] + BRICK * offset[axis]);
+                *node = &self.brick(at).corner;
+                node.fill(|| self.measure(at, BRICK));
             }
             (first, 1.0 / BRICK as f32)
         };
-        let (distance, slope) = interpolate(values, (inner - base.each(|cell| cell as u32 as f32).into()) * side);
+        let at = (inner - base.each(|cell| cell as u32 as f32).into()) * side;
+        let (distance, slope) = interpolate(std::array::from_fn(|corner| nodes[corner].distance()), at);
+        let motion = if self.motions.is_empty() { Vec3::ZERO } else { mean_motion(nodes, at) };
         if inner == place {
-            return (distance, slope.normalized());
+            return Probe { distance, normal: slope.normalized(), motion };
         }
         let away = (place - inner) * self.cell;
-        ((away.length_squared() + distance * distance).sqrt(), (away + slope.normalized() * distance).normalized())
+        let normal = (away + slope.normalized() * distance).normalized();
+        Probe { distance: (away.length_squared() + distance * distance).sqrt(), normal, motion }
     }
 
-    /// The exact distance at a node.
+    /// The brick whose low corner is at or just before a node.
+    #[inline(always)]
+    fn brick(&self, [x, y, z]: [usize; 3]) -> &Brick {
+        &self.bricks[x / BRICK + self.counts[0] * (y / BRICK + self.counts[1] * (z / BRICK))]
+    }
+
+    fn position(&self, node: [usize; 3]) -> Vec3 {
+        (self.low + node.each(|cell| cell as u32 as f32).into()) * self.cell
+    }
+
+    fn shell(&self) -> f32 {
+        if self.is_sheet { SHELL * self.cell } else { 0.0 }
+    }
+
+    /// A brick is fine if a triangle is this near its centre.
+    fn fine_range(&self) -> f32 {
+        FINE_RANGE * self.cell + self.margin + self.shell()
+    }
+
     #[cold]
-    fn measure(&self, node: [usize; 3]) -> f32 {
-        let point = (self.low + node.each(|cell| cell as f32).into()) * self.cell;
-        let distance = self.tree.distance(&self.surface, point);
-        match self.is_sheet {
-            true => distance - SHELL * self.cell,
-            false if self.tree.winding(&self.surface, point) != 0 => -distance,
-            false => distance,
+    fn is_near_surface(&self, node: [usize; 3]) -> bool {
+        self.tree.is_within(&self.surface, self.position(node), self.fine_range())
+    }
+
+    /// A fine node. Up to eight bricks have a copy of it, and one measures it for all.
+    #[inline(never)]
+    fn share(&self, node: [usize; 3]) -> Reading {
+        let own = &self.brick(node).fine()[Brick::slot(node.each(|cell| cell % BRICK))];
+        own.fill(|| self.measure(node, 1));
+        Reading { distance: own.distance(), motion: own.motion() }
+    }
+
+    /// The exact distance at a node of the grid whose nodes are `spacing` cells apart.
+    #[inline(never)]
+    fn measure(&self, node: [usize; 3], spacing: usize) -> Reading {
+        let point = self.position(node);
+        let nearest = self.tree.nearest(&self.surface, point);
+        let is_inside = !self.is_sheet
+            && self
+                .side_of_neighbours(node, spacing, nearest.distance)
+                .unwrap_or_else(|| self.tree.winding(&self.surface, point) != 0);
+        let motion = match self.motions.is_empty() {
+            true => Vec3::ZERO,
+            false => self.tree.interpolate(&self.surface, point, nearest, &self.motions),
+        };
+        Reading { distance: if is_inside { -nearest.distance } else { nearest.distance - self.shell() }, motion }
+    }
+
+    /// Whether a node is inside, if a known neighbour settles that: two empty balls that overlap are on the same side.
+    /// A ray would give the same answer, so it does not matter which neighbours another thread has reached.
+    fn side_of_neighbours(&self, node: [usize; 3], spacing: usize, distance: f32) -> Option<bool> {
+        /// Covers rounding.
+        const OVERLAP: f32 = 1.05;
+        for (axis, step) in (0..3).flat_map(|axis| [(axis, spacing.wrapping_neg()), (axis, spacing)]) {
+            let mut other = node;
+            other[axis] = other[axis].wrapping_add(step);
+            if other[axis] / BRICK >= self.counts[axis] {
+                continue;
+            }
+            let brick = self.brick(other);
+            let known = if spacing == 1 { brick.known(other.each(|cell| cell % BRICK)) } else { brick.corner.known() };
+            if let Some(known) = known.filter(|known| known.abs() + distance > OVERLAP * spacing as f32 * self.cell) {
+                return Some(known < 0.0);
+            }
         }
+        None
     }
 
     pub(crate) fn surface(&self) -> (&Surface, bool) {
         (&self.surface, self.is_sheet)
     }
 
-    pub(crate) fn fine_bricks(&self, margin: f32) -> usize {
-        let side = self.counts.into_iter().max().unwrap_or(1).next_power_of_two();
-        self.fine_bricks_in([0; 3], side, FINE_RANGE * self.cell + margin.abs())
+    pub(crate) fn fine_bricks(&self) -> usize {
+        self.fine_bricks_in([0; 3], self.counts.into_iter().max().unwrap_or(1).next_power_of_two())
     }
 
     /// Counts within a cube of `side` bricks, and passes over the parts of it that are far from the surface.
-    fn fine_bricks_in(&self, first: [usize; 3], side: usize, range: f32) -> usize {
+    fn fine_bricks_in(&self, first: [usize; 3], side: usize) -> usize {
+        let centre = self.position(first.each(|brick| brick * BRICK + side * BRICK / 2));
         let to_last_centre = 3f32.sqrt() * ((side - 1) * BRICK / 2) as f32 * self.cell;
         if (0..3).any(|axis| first[axis] + 1 >= self.counts[axis])
-            || self.measure(first.each(|brick| brick * BRICK + side * BRICK / 2)).abs() >= range + to_last_centre
+            || !self.tree.is_within(&self.surface, centre, self.fine_range() + to_last_centre)
         {
             return 0;
         }
         let eighths = CORNERS.iter().map(|corner| [0, 1, 2].each(|axis| first[axis] + corner[axis] * side / 2));
-        if side == 1 { 1 } else { eighths.map(|first| self.fine_bricks_in(first, side / 2, range)).sum() }
+        if side == 1 { 1 } else { eighths.map(|first| self.fine_bricks_in(first, side / 2)).sum() }
     }
 
     pub(crate) fn vertices(&self) -> &[Vec3] {
@@ -224,9 +263,17 @@ impl Field {
         ((low + high) * 0.5, 0.5 * (high - low).length())
     }
 
-    /// Moves each vertex, and forgets the distances.
-    pub(crate) fn bend(&mut self, place: impl Fn(usize) -> Vec3) {
-        self.surface.bend(place);
+    /// Gives each vertex a place and perhaps a motion, and forgets the distances.
+    pub(crate) fn bend(&mut self, skin: impl FnOnce(&mut Vec<Vec3>, &mut Vec<Vec3>)) {
+        let mut places = std::mem::take(&mut self.surface.vertices);
+        places.clear();
+        self.motions.clear();
+        skin(&mut places, &mut self.motions);
+        self.surface.extend_to_holes(&mut places);
+        if !self.motions.is_empty() {
+            self.surface.extend_to_holes(&mut self.motions);
+        }
+        self.surface.vertices = places;
         self.tree.refit(&self.surface);
         self.lay_out();
         self.bends += 1;
@@ -236,26 +283,29 @@ impl Field {
         Lattice { cell: self.cell, low: self.low, counts: self.counts } =
             Lattice::about(self.tree.bounds(), self.wanted_cell);
         self.bricks.resize_with(self.counts.iter().product(), Brick::default);
-        for brick in &mut self.bricks {
-            // A brick that the last pose did not use is freed; the others keep their memory.
-            if *brick.centre.0.get_mut() == Node::UNKNOWN {
-                brick.fine.take();
-            }
-            brick.corner = Default::default();
-            brick.centre = Default::default();
-            brick.fine.get_mut().into_iter().for_each(|nodes| nodes.fill_with(Node::default));
-        }
+        self.bricks.iter_mut().for_each(Brick::forget);
     }
 }
 
 /// The trilinear value and its slope. The corners count x fastest.
 #[inline(always)]
-pub(crate) fn interpolate(v: [f32; 8], at: Vec3) -> (f32, Vec3) {
-    let mix = |a: f32, b: f32, share: f32| a + (b - a) * share;
+pub(crate) fn interpolate<T: Num>(v: [T; 8], at: Vec3<T>) -> (T, Vec3<T>) {
     let rises = [v[1] - v[0], v[3] - v[2], v[5] - v[4], v[7] - v[6]];
     let edges = [v[0] + rises[0] * at.x, v[2] + rises[1] * at.x, v[4] + rises[2] * at.x, v[6] + rises[3] * at.x];
     let near = mix(edges[0], edges[1], at.y);
     let far = mix(edges[2], edges[3], at.y);
     let x = mix(mix(rises[0], rises[1], at.y), mix(rises[2], rises[3], at.y), at.z);
     (mix(near, far, at.z), Vec3::new(x, mix(edges[1] - edges[0], edges[3] - edges[2], at.z), far - near))
+}
+
+#[inline(always)]
+fn mix<T: Num>(a: T, b: T, share: T) -> T {
+    a + (b - a) * share
+}
+
+#[inline(always)]
+fn mean_motion(nodes: [&Node; 8], at: Vec3) -> Vec3 {
+    let between = |a: Vec3, b: Vec3, share: f32| a + (b - a) * share;
+    let edge = |first: usize| between(nodes[first].motion(), nodes[first + 1].motion(), at.x);
+    between(between(edge(0), edge(2), at.y), between(edge(4), edge(6), at.y), at.z)
 }

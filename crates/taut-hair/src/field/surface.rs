@@ -80,23 +80,16 @@ impl Surface {
         self.triangles.retain(|triangle| triangle[2] < own);
     }
 
-    pub fn bend(&mut self, place: impl Fn(usize) -> Vec3) {
-        let own = self.own_vertices().len();
-        self.vertices[..own].iter_mut().enumerate().for_each(|(index, vertex)| *vertex = place(index));
-        for (hole, rim) in self.rims.iter().enumerate() {
-            self.vertices[own + hole] = self.mean(rim.iter().copied());
+    /// Adds to values at the mesh's own vertices those at the centres of its holes.
+    pub fn extend_to_holes(&self, values: &mut Vec<Vec3>) {
+        for rim in &self.rims {
+            values.push(mean(values, rim.iter().copied()));
         }
-    }
-
-    fn mean(&self, vertices: impl Iterator<Item = u32>) -> Vec3 {
-        let add = |(sum, count): (Vec3<f64>, f64), index| (sum + self.vertices[index as usize].to_f64(), count + 1.0);
-        let (sum, count) = vertices.fold((Vec3::default(), 0.0), add);
-        (sum / count).to_real()
     }
 
     /// The signed volume between some triangles and their middle.
     fn volume(&self, triangles: impl Iterator<Item = [u32; 3]> + Clone) -> f64 {
-        let middle = self.mean(triangles.clone().flatten());
+        let middle = mean(&self.vertices, triangles.clone().flatten());
         let cones = triangles.map(|triangle| self.corners(triangle).map(|corner| (corner - middle).to_f64()));
         cones.map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum()
     }
@@ -145,11 +138,17 @@ impl Surface {
         for piece in pieces(&neighbours).filter(|piece| piece.len() > 1) {
             let rim: Vec<u32> = piece.iter().map(|&(vertex, _)| vertex as u32).collect();
             rim.iter().for_each(|&vertex| centres[vertex as usize] = self.vertices.len() as u32);
-            self.vertices.push(self.mean(rim.iter().copied()));
+            self.vertices.push(mean(&self.vertices, rim.iter().copied()));
             self.rims.push(rim);
         }
         self.triangles.extend(open.into_iter().map(|[from, to]| [from, to, centres[from as usize]]));
     }
+}
+
+fn mean(values: &[Vec3], vertices: impl Iterator<Item = u32>) -> Vec3 {
+    let add = |(sum, count): (Vec3<f64>, f64), index| (sum + values[index as usize].to_f64(), count + 1.0);
+    let (sum, count) = vertices.fold((Vec3::default(), 0.0), add);
+    (sum / count).to_real()
 }
 
 /// The connected pieces of a graph. A link may flip a flag, and each node comes with the flag that it was reached with.

@@ -12,6 +12,7 @@
 
 pub mod contact;
 mod prepare;
+pub mod snag;
 pub mod solve;
 
 pub use prepare::prepare;
@@ -57,6 +58,8 @@ pub struct Row {
     weight: Sym3<Lanes>,
     /// f. After the solve it is what is left of f for the strand to carry.
     force: Vec3<Lanes>,
+    /// If the segment touches between its ends: what that adds to the weight of its turn.
+    pivot: Option<Sym3<Lanes>>,
     /// The move that would keep its velocity.
     coast: Vec3<Lanes>,
     /// The solution is t = turn + follow · t_parent − Σ yielding[k] dx[k], where dx is the joint's move.
@@ -81,11 +84,12 @@ pub fn step<P: Pack>(
     if batch.tied {
         tie(p, batch, &mut scratch.rows);
     }
+    scratch.snags.clear();
     for obstacle in obstacles {
-        contact::collide(p, batch, part, roots, obstacle, travel, &mut scratch.rows);
+        contact::collide(p, batch, part, roots, obstacle, travel, scratch);
     }
     (0..batch.pins).for_each(|row| roots.prefetch(row));
-    solve::eliminate(p, batch, part, roots, &mut scratch.rows);
+    scratch.snags.eliminate(p, batch, part, roots, &mut scratch.rows);
     solve::apply(p, batch, &mut scratch.rows);
 }
 
@@ -94,7 +98,7 @@ fn penalty(batch: &Batch) -> f32 {
 }
 
 /// m (dx − coast − g) + damping m dx + drag m (dx − lag) = 0 for a point on its own, where staying still in the
-/// world is a move of `lag`. Returns a bound on how far any point would go.
+/// world is a move of `lag`. Returns a bound on how far any point coasts.
 #[inline(always)]
 fn load_points<P: Pack>(p: P, batch: &mut Batch, part: &Part, roots: &Roots<P::N>, scratch: &mut Scratch) -> P::N {
     let drag = part.settings.air_drag as f32 * part.tuning.h;
@@ -117,11 +121,12 @@ fn load_points<P: Pack>(p: P, batch: &mut Batch, part: &Part, roots: &Roots<P::N
         travel = travel.at_least(length_bound(coast));
         p.store3(&mut point.before, now);
         p.store3(&mut point.motion, -lag);
+        row.pivot = None;
         p.store3(&mut row.coast, coast);
         p.store3(&mut row.force, pull * mass);
         p.store_sym(&mut row.weight, Sym3::from_diagonal(Vec3::splat(mass * inertia)));
     }
-    travel + length_bound(gravity)
+    travel
 }
 
 /// Wind pushes only across a segment.

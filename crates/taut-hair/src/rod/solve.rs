@@ -3,8 +3,8 @@
 use taut::internal::{Mat3, Num, Sym3};
 use taut::{Quat, Vec3};
 
-use super::Row;
-use crate::batch::Batch;
+use super::{Row, Segment};
+use crate::batch::{Batch, Point};
 use crate::pack::{Pack, length_bound};
 use crate::part::Part;
 use crate::step::Roots;
@@ -127,6 +127,9 @@ pub fn eliminate<P: Pack>(p: P, batch: &Batch, part: &Part, roots: &Roots<P::N>,
         beyond.a = beyond.a + p.load_sym(&row.weight);
         beyond.force += p.load3(&row.force);
         beyond.cross_segment(e);
+        if let Some(pivot) = &row.pivot {
+            beyond.c = beyond.c + p.load_sym(pivot);
+        }
         let tension = p.load(&segment.tension).at_least(beyond.force.dot(e).abs().times(SUDDEN_TENSION));
         let Beyond { a, b, c, force, torque } = beyond;
         let own_weight = k + tension + c.trace().abs().times(ROUNDING_GUARD);
@@ -158,30 +161,54 @@ pub fn eliminate<P: Pack>(p: P, batch: &Batch, part: &Part, roots: &Roots<P::N>,
 }
 
 /// From the root to the tip: turns the segments and lays them end to end, which keeps every length exact.
+pub struct Layout<T> {
+    /// Where the last point lands, and its move in the linear model.
+    pub place: Vec3<T>,
+    pub moved: Vec3<T>,
+    /// Where it was, and the turn of the segment before it.
+    before: Vec3<T>,
+    turn: Vec3<T>,
+}
+
+impl<T: Num> Layout<T> {
+    #[inline(always)]
+    pub fn new<P: Pack<N = T>>(p: P, batch: &Batch) -> Self {
+        let zero = p.splat3(Vec3::ZERO);
+        let place = p.load3(&batch.points[batch.pins - 1].now);
+        Self { place, moved: zero, before: place, turn: zero }
+    }
+
+    /// Lays the next segment, and returns its new rotation.
+    #[inline(always)]
+    pub fn extend<P: Pack<N = T>>(&mut self, p: P, point: &Point, segment: &Segment, row: &Row) -> Quat<T> {
+        let [x, y, z] = &row.yielding;
+        let yielding = Mat3 { x: p.load3(x), y: p.load3(y), z: p.load3(z) };
+        self.turn = (p.load3(&row.turn) + p.load_sym(&row.follow) * self.turn - yielding * self.moved).flushed();
+        let before = p.load3(&point.before);
+        self.moved += self.turn.cross(before - std::mem::replace(&mut self.before, before));
+
+        let old = p.load_quat(&segment.turn);
+        let half = self.turn * p.splat(0.5);
+        let vector = old.vector() + half * old.w + half.cross(old.vector());
+        let rotation = Quat::from_parts(old.w - half.dot(old.vector()), vector).normalized();
+        self.place += rotation.rotate(p.load3(&segment.along));
+        rotation
+    }
+}
+
+/// Takes the step that was solved.
 #[inline(always)]
 pub fn apply<P: Pack>(p: P, batch: &mut Batch, rows: &mut [Row]) {
     let zero = p.splat3(Vec3::ZERO);
     let free = batch.pins..batch.points.len();
-    let mut moved = zero;
-    let mut turn = zero;
     let mut stir = zero.x;
-    let mut place = p.load3(&batch.points[batch.pins - 1].now);
-    let mut previous = place;
+    let mut layout = Layout::new(p, batch);
     for i in free.clone() {
         let point = &mut batch.points[i];
         let segment = &mut batch.segments[i];
         let row = &mut rows[i];
-        let [x, y, z] = &row.yielding;
-        let yielding = Mat3 { x: p.load3(x), y: p.load3(y), z: p.load3(z) };
-        turn = (p.load3(&row.turn) + p.load_sym(&row.follow) * turn - yielding * moved).flushed();
-        let before = p.load3(&point.before);
-        moved += turn.cross(before - std::mem::replace(&mut previous, before));
-
-        let old = p.load_quat(&segment.turn);
-        let half = turn * p.splat(0.5);
-        let vector = old.vector() + half * old.w + half.cross(old.vector());
-        let rotation = Quat::from_parts(old.w - half.dot(old.vector()), vector).normalized();
-        place += rotation.rotate(p.load3(&segment.along));
+        let rotation = layout.extend(p, point, segment, row);
+        let Layout { place, moved, before, .. } = layout;
         let motion = p.load3(&point.motion);
         let carried = p.load3(&row.force) - p.load_sym(&row.weight) * moved;
         p.store_quat(&mut segment.turn, rotation);

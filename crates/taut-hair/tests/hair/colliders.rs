@@ -128,7 +128,82 @@ fn a_skinned_field_is_rebuilt_only_when_it_bends() {
     };
     assert_eq!(pose_bones(&|u| [turned([u * (1.0 - u), 0.0, 0.0]); 2]), (0, 0.14));
     let (rebuilds, x) = pose_bones(&|u| [still(0.0), at([0.08 * u, 0.0, 0.0])]);
-    assert!(rebuilds == 30 && x > 0.17, "{rebuilds} rebuilds, and the strand is at x = {x}");
+    // Once for each step that bends it, and once more when it has stopped.
+    assert!(rebuilds == 31 && x > 0.17, "{rebuilds} rebuilds, and the strand is at x = {x}");
+}
+
+/// A slab whose top is at y = 0, on the bone `belt`. A heavier bone, which keeps still, has a ball far away.
+fn conveyor() -> HairColliderDef {
+    let corner = |i: u32| [f64::from(i & 1) - 0.3, -0.2 * f64::from(i >> 1 & 1), f64::from(i >> 2) - 0.5].into();
+    let mut mesh = taut_scene::convex_hull(&(0..8).map(corner).collect::<Vec<_>>());
+    let ball = ball_mesh(0.1);
+    mesh.triangles.extend(ball.triangles.iter().map(|triangle| triangle.map(|vertex| vertex + 8)));
+    mesh.vertices.extend(ball.vertices.iter().map(|&vertex| vertex + [0.0, -0.6, 0.0].into()));
+    let weights = (0..mesh.vertices.len()).map(|vertex| [(u32::from(vertex < 8), 1.0), (0, 0.0), (0, 0.0), (0, 0.0)]);
+    let skin = Skin::new(vec!["trunk".into(), "belt".into()], weights.collect());
+    HairColliderDef::skinned_mesh(mesh, skin)
+}
+
+#[test]
+fn friction_carries_hair_along_with_a_surface_that_bends() {
+    let carried = |settings| {
+        let mut hair = wearing(&strand([0.3, 0.0, 0.0], 16, 1), settings);
+        hair.add_collider(conveyor()).unwrap();
+        run(&mut hair, 0.5, still);
+        for frame in 1..=60 {
+            hair.set_bone(1, at([0.0, 0.0, 0.02 * f64::from(frame) / 60.0])).unwrap();
+            hair.update(1.0 / 60.0).unwrap();
+        }
+        points(&hair)[15].z
+    };
+    let limp = |friction| rod(&[("stiffness", 0.0), ("preload", 0.0), ("friction", friction)]);
+    assert_near(carried(limp(0.6)), 0.02, 0.05);
+    assert_below(carried(limp(0.0)).abs(), 1e-4);
+    let loose =
+        [("gravity", 1.0), ("global_stiffness", 0.0), ("local_iterations", 0.0), ("vsp_coeff", 0.0), ("damping", 0.0)];
+    assert_near(carried(settings(HairModel::Tressfx, &loose)), 0.02, 0.05);
+}
+
+#[test]
+fn hair_rides_a_limb_as_it_rides_a_rigid_mesh() {
+    let lift = |time: f64| at([0.0, 0.1 * (1.0 - (4.0 * time).cos()), 0.0]);
+    let start = || {
+        let mut groom = strand([0.3, 0.0, 0.0], 16, 1);
+        groom.skin = Some(Skin::new(vec!["belt".into()], vec![[(0, 1.0), (0, 0.0), (0, 0.0), (0, 0.0)]]));
+        let mut hair = wearing(&groom, rod(&[("stiffness", 0.0), ("preload", 0.0)]));
+        hair.add_collider(conveyor()).unwrap();
+        hair
+    };
+    let mut rigid = start();
+    let mut bent = start();
+    watch(&mut rigid, 1.5, 60.0, lift, |rigid, time| {
+        bent.set_bone(bent.bone("belt").unwrap(), lift(time)).unwrap();
+        bent.update(1.0 / 60.0).unwrap();
+        assert_below(farthest(&points(&bent), &points(rigid)), 1e-4);
+    });
+}
+
+#[test]
+fn a_bending_field_gives_the_same_bits_on_any_threads_and_lanes() {
+    for model in HairModel::ALL {
+        let mesh = ball_mesh(0.1);
+        let shares = mesh.vertices.iter().map(|vertex| 0.5 + 5.0 * vertex.y as f32);
+        let weights = shares.map(|share| [(0, 1.0 - share), (1, share), (0, 0.0), (0, 0.0)]).collect();
+        let mut start = wearing(&mane(600), settings(model, &[]));
+        let skin = Skin::new(vec!["jaw".into(), "brow".into()], weights);
+        start.add_collider(HairColliderDef::skinned_mesh(mesh, skin).num_cells_x(16)).unwrap();
+        let changes: [fn(&mut Hair); 3] = [|_| (), |hair| hair.set_threads(3), Hair::use_scalar_step];
+        let [plain, threaded, scalar] = changes.map(|change| {
+            let mut hair = start.clone();
+            change(&mut hair);
+            for frame in 1..=20 {
+                hair.set_bone(1, at([0.001 * f64::from(frame), 0.0, 0.0]) * shake(f64::from(frame) / 60.0)).unwrap();
+                hair.update(1.0 / 60.0).unwrap();
+            }
+            points(&hair)
+        });
+        assert!(plain == threaded && plain == scalar);
+    }
 }
 
 #[test]

@@ -7,6 +7,7 @@ use taut_formats::{read_groom, read_groom_skin, read_skinned_mesh};
 use taut_hair::{Groom, HairColliderDef, HairModel, HairSettings};
 
 use crate::support::*;
+use crate::tressfx::plain_step;
 
 fn file(name: &str) -> Option<PathBuf> {
     let corpus = std::env::var_os("TAUT_CORPUS").map(PathBuf::from);
@@ -47,6 +48,28 @@ fn the_ponytail_keeps_its_style_then_moves_and_settles_outside_the_head() {
             assert_below(jitter(&mut hair), 1e-3);
         }
     }
+}
+
+#[test]
+fn the_fringe_stretches_and_sags_as_under_tressfx_s_plain_passes() {
+    let Some(groom) = ponytail_part("front_top") else { return };
+    let mut settings = HairSettings::recipe(HairModel::Tressfx, "scalp").unwrap();
+    settings.sleep = false;
+    settings.preload = 0.0;
+    let motion = |time: f64| shake((time - 0.1).max(0.0));
+    let mut x = authored(&groom, still(0.0));
+    let mut p = x.clone();
+    let mut peaks = [0f32; 2];
+    let end = watch(&mut wearing(&groom, settings.clone()), 3.0, 60.0, motion, |hair, time| {
+        let skinned = authored(&groom, motion(time));
+        for strand in (0..groom.strand_count()).map(|strand| groom.range(strand)) {
+            plain_step(&mut x[strand.clone()], &mut p[strand.clone()], &skinned[strand], &settings);
+        }
+        peaks = [peaks[0].max(stretch(&groom, &points(hair))), peaks[1].max(stretch(&groom, &x))];
+    });
+    assert!(peaks[1] > 1.0);
+    assert_near(peaks[0], peaks[1].into(), 0.01);
+    assert_below(mean_distance(&end, &x), 1e-4);
 }
 
 #[test]

@@ -48,6 +48,29 @@ fn a_box_whose_edges_lie_on_the_grid_has_the_right_sign_everywhere() {
 }
 
 #[test]
+fn nodes_have_the_exact_distance_to_a_box_in_any_order() {
+    let corner = |i: u32| [i & 1, i >> 1 & 1, i >> 2].map(f64::from).into();
+    let mut mesh = taut_scene::convex_hull(&(0..8).map(corner).collect::<Vec<_>>());
+    // Splitting each triangle about its middle, again and again, gives a deep tree and many slivers.
+    for _ in 0..5 {
+        for [a, b, c] in std::mem::take(&mut mesh.triangles) {
+            let middle = mesh.vertices.len() as u32;
+            let [p, q, r] = [a, b, c].map(|vertex| mesh.vertices[vertex as usize]);
+            mesh.vertices.push((p + q + r) * (1.0 / 3.0));
+            mesh.triangles.extend([[a, b, middle], [b, c, middle], [c, a, middle]]);
+        }
+    }
+    let field = Field::new(&mesh, 10).unwrap();
+    for index in (0..1000).map(|index| index * 617 % 1000) {
+        let point = Vec3::from([index % 10, index / 10 % 10, index / 100].map(|cell| (cell - 2) as f32 * field.cell()));
+        let beyond = (point - Vec3::splat(0.5)).abs() - Vec3::splat(0.5);
+        let exact = beyond.max(Vec3::ZERO).length() + beyond.max_part().min(0.0);
+        // Farther out, a brick may be coarse.
+        assert!(exact > field.cell() || (field.distance(point).0 - exact).abs() < 1e-5, "{point}");
+    }
+}
+
+#[test]
 fn a_sheet_becomes_a_shell() {
     let vertices = [[0.0, 0.01, 0.0], [1.0, 0.01, 0.0], [1.0, 0.01, 1.0], [0.0, 0.01, 1.0]].map(Into::into).to_vec();
     let field = Field::new(&Mesh::new(vertices, vec![[0, 1, 2], [0, 2, 3]]), 50).unwrap();

@@ -1,7 +1,7 @@
 //! The rod model against closed forms.
 
 use taut::Vec3;
-use taut_hair::{Groom, Hair};
+use taut_hair::{Groom, Hair, View};
 
 use crate::support::*;
 
@@ -111,8 +111,7 @@ fn spread(hair: &Hair) -> f32 {
     mean_distance(&tips, &vec![middle; tips.len()])
 }
 
-#[test]
-fn volume_keeps_the_style_and_resists_a_collapse() {
+fn fan() -> Groom {
     let mut fan = Groom::default();
     for (x, z) in (0..400).map(|i| ((i % 20) as f32 / 19.0 - 0.5, (i / 20) as f32 / 19.0 - 0.5)) {
         fan.add_strand(
@@ -121,6 +120,12 @@ fn volume_keeps_the_style_and_resists_a_collapse() {
         )
         .unwrap();
     }
+    fan
+}
+
+#[test]
+fn volume_keeps_the_style_and_resists_a_collapse() {
+    let fan = fan();
     let mut styled = wearing(&fan, rod(&[("volume", 2.0), ("hair_friction", 0.2)]));
     assert_below(farthest(&run(&mut styled, 1.0, still), &authored(&fan, still(0.0))), 1e-5);
     let [flat, full] = [0.0, 2.0].map(|volume| {
@@ -129,6 +134,26 @@ fn volume_keeps_the_style_and_resists_a_collapse() {
         run(&mut hair, 4.0, still);
         assert_below(jitter(&mut hair), 1e-3);
         spread(&hair)
+    });
+    assert!(full > 2.0 * flat, "{full} m against {flat} m");
+}
+
+#[test]
+fn hair_that_distance_has_thinned_keeps_its_style_and_its_volume() {
+    let fan = fan();
+    let mut styled = wearing(&fan, rod(&[("volume", 2.0), ("lod_enabled", 1.0), ("lod_percent", 0.25)]));
+    for distance in [0.5, 9.0, 3.0, 0.5] {
+        styled.set_view(Some(View::new([distance, 0.0, 0.0], true))).unwrap();
+        assert_below(farthest(&run(&mut styled, 0.3, still), &authored(&fan, still(0.0))), 1e-5);
+    }
+    let [flat, full] = [0.0, 2.0].map(|volume| {
+        let limp = [("stiffness", 0.05), ("preload", 0.0), ("volume", volume), ("lod_enabled", 1.0)];
+        let mut hair = wearing(&fan, rod(&limp));
+        hair.set_view(Some(View::new([9.0, 0.0, 0.0], true))).unwrap();
+        let end = run(&mut hair, 4.0, still);
+        assert_eq!(hair.awake_guides(), 200);
+        let kept = end.chunks(16).enumerate().filter(|(strand, _)| strand % 4 < 2);
+        kept.map(|(_, strand)| strand[15].x.hypot(strand[15].z)).sum::<f32>() / 200.0
     });
     assert!(full > 2.0 * flat, "{full} m against {flat} m");
 }

@@ -10,7 +10,7 @@ fn tressfx(changes: &[(&str, f64)]) -> HairSettings {
 }
 
 /// Passes 1, 2, 3 and 5, written plainly in the world's frame for a strand with two pinned points.
-fn plain_step(x: &mut [Vec3], p: &mut [Vec3], skinned: &[Vec3], s: &HairSettings) {
+pub fn plain_step(x: &mut [Vec3], p: &mut [Vec3], skinned: &[Vec3], s: &HairSettings) {
     let n = x.len();
     let h = 1.0 / 60.0;
     let free = |i: usize| f32::from(i >= 2);
@@ -90,6 +90,13 @@ fn wind_blows_the_way_that_it_points() {
         assert_near(end[2].x, x * 2.0 * 40f64.to_radians().cos() * 2.0 * 0.5 / 3600.0, 0.001);
         assert_eq!(end[3].x, 0.0);
     }
+}
+
+#[test]
+fn the_scalp_recipe_holds_its_style_on_a_still_head() {
+    let groom = Growth::new(Scalp::Sphere(0.1), 64, 0.15).grow().unwrap();
+    let end = run(&mut wearing(&groom, HairSettings::recipe(HairModel::Tressfx, "scalp").unwrap()), 3.0, still);
+    assert_below(farthest(&end, &authored(&groom, still(0.0))), 1e-4);
 }
 
 #[test]

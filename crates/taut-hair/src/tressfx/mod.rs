@@ -2,11 +2,13 @@
 //!
 //! During a step a point's `motion` holds its previous position, p.
 
+pub mod contact;
+
 use taut::internal::{Lanes, Mat3, Num, sin_cos};
 use taut::{Quat, Vec3};
 
 use crate::batch::Batch;
-use crate::collider::{Obstacle, Walk};
+use crate::collider::Obstacle;
 use crate::pack::{Mask, Pack, Placement, length_bound};
 use crate::part::Part;
 use crate::step::{Roots, Scratch};
@@ -60,9 +62,12 @@ pub fn step<P: Pack>(
     for sweep in 0..2 * part.settings.length_iterations as usize {
         keep_lengths(p, batch, 1 + sweep % 2);
     }
-    let reach = clamp_speeds(p, batch, part, &mut scratch.spans);
     for obstacle in obstacles {
-        collide(p, batch, part, roots, obstacle, reach, &mut scratch.spans);
+        contact::sweep(p, batch, part, roots, obstacle);
+    }
+    let reach = clamp_speeds(p, batch, part, &mut scratch.spans);
+    for obstacle in obstacles.iter().filter(|obstacle| obstacle.bending().is_none()) {
+        contact::collide(p, batch, part, roots, obstacle, reach, &mut scratch.spans);
     }
     let mut stir = p.splat(0.0);
     for point in &mut batch.points {
@@ -210,46 +215,4 @@ fn clamp_speeds<P: Pack>(p: P, batch: &mut Batch, part: &Part, spans: &mut [Lane
         reach += length;
     }
     reach
-}
-
-/// Pushes points out, and leaves them with the collider's velocity.
-#[inline(always)]
-fn collide<P: Pack>(
-    p: P,
-    batch: &mut Batch,
-    part: &Part,
-    roots: &Roots<P::N>,
-    obstacle: &Obstacle,
-    reach: P::N,
-    spans: &mut [Lanes],
-) {
-    let range = p.splat(obstacle.margin);
-    let zero = p.splat(0.0);
-    let new = p.splat_pose(obstacle.seen[1]) * roots.poses[1];
-    if !obstacle.is_within(p, new.position, reach + range) {
-        return;
-    }
-    let back = Placement::new(new.relative_to(p.splat_pose(obstacle.seen[0]) * roots.poses[0]));
-    let mut walk = Walk::new(p, obstacle);
-    let new = Placement::new(new);
-    for i in batch.pins.max(part.settings.collision_skip_root_vertices as usize)..batch.points.len() {
-        if !walk.may_touch(p.load(&spans[i]), range) {
-            continue;
-        }
-        let point = &mut batch.points[i];
-        let now = p.load3(&point.now);
-        let previous = p.load3(&point.motion);
-        let Some((near, distance, normal)) = walk.probe(new.transform(now), range) else { continue };
-        let depth = -obstacle.gap(p, distance, point);
-        let inside = near & depth.above(zero) & p.load(&batch.rest[i].free).above(zero);
-        let push = Num::select(inside, depth.at_most(p.splat(obstacle.push_limit)), zero);
-        let out = now + new.axes.transposed_times(normal) * push;
-        p.store3(&mut point.now, Vec3::select(inside, out, now));
-        p.store3(&mut point.motion, Vec3::select(inside, roots.carry.transform(back.transform(out)), previous));
-        // The next collider's walk must allow for the move.
-        for span in spans.iter_mut().skip(i).take(2) {
-            let longer = p.load(span) + push;
-            p.store(span, longer);
-        }
-    }
 }
