@@ -245,7 +245,7 @@ const RECIPES: [Recipe; 5] = [
     ("scalp", [
         &[("damping", 0.2), ("num_follow_hairs", 3.0), ("tip_separation", 1.0)],
         &[("stiffness", 12.0)],
-        &[("local_stiffness", 0.4), ("global_stiffness", 0.3), ("global_range", 0.4), ("gravity", 1.0), ("length_iterations", 3.0)],
+        &[("local_stiffness", 0.4), ("global_stiffness", 0.3), ("global_range", 0.4), ("gravity", 1.0), ("length_iterations", 3.0), ("preload", 1.0)],
     ]),
     ("ponytail", [
         &[("num_follow_hairs", 3.0), ("tip_separation", 1.0)],
