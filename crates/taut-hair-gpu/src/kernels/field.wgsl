@@ -75,7 +75,8 @@ fn store_motion(build: Build, word: u32, point: vec3f, nearest: Nearest) {
     // The areas across from the corners. A triangle that has none weighs its corners alike.
     let weights = vec3f(length(cross(b, c)), length(cross(c, a)), length(cross(a, b))) + 1e-12;
     let moves = first_motion(build.tree, nearest.triangle);
-    let motion = mat3x3f(trees[moves].xyz, trees[moves + 1u].xyz, trees[moves + 2u].xyz) * (weights / dot(weights, vec3f(1.0)));
+    let motions = mat3x3f(trees[moves].xyz, trees[moves + 1u].xyz, trees[moves + 2u].xyz);
+    let motion = motions * (weights / dot(weights, vec3f(1.0)));
     for (var axis = 0u; axis < 3u; axis++) {
         fields[word + (axis + 1u) * build.motion_stride] = bitcast<u32>(motion[axis]);
     }
@@ -100,7 +101,8 @@ fn skin(
         let pulls = meshes[build.mesh + triangle][k];
         let place = skinned_vertex(build, pulls, build.bones);
         if build.is_bending != 0u {
-            trees[first_motion(build.tree, triangle) + k] = vec4f(skinned_vertex(build, pulls, build.end_bones) - place, 0.0);
+            let motion = skinned_vertex(build, pulls, build.end_bones) - place;
+            trees[first_motion(build.tree, triangle) + k] = vec4f(motion, 0.0);
         }
         let corner = round((place / build.cell - build.low) * SNAP) / SNAP;
         trees[first_corner(build.tree, triangle) + k] = vec4f(corner, 0.0);

@@ -83,7 +83,8 @@ fn four_nodes(first: u32, x: u32, y: u32) -> vec4f {
 }
 
 fn between_nodes(first: u32, strides: vec3u, at: vec3f) -> Slope {
-    return interpolate(four_nodes(first, strides.x, strides.y), four_nodes(first + strides.z, strides.x, strides.y), at);
+    let near = four_nodes(first, strides.x, strides.y);
+    return interpolate(near, four_nodes(first + strides.z, strides.x, strides.y), at);
 }
 
 // Fine near the surface and coarse elsewhere. Beyond the grid the distance is a lower bound.

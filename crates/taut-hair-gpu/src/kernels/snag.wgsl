@@ -1,5 +1,6 @@
-// A rod's segments against edges and its points against plates, as in taut-hair's `rod::snag` module: the step is solved
-// again with a firm spring wherever the last solution ended in one. Barriers are found afresh in each pass, to save memory.
+// A rod's segments against edges and its points against plates, as in taut-hair's `rod::snag` module: the step is
+// solved again with a firm spring wherever the last solution ended in one. Each pass finds the barriers afresh, which
+// saves memory.
 
 // A segment's hold on an edge, at a share of the way along it. The normal is zero if there is none.
 struct Hold {
@@ -78,9 +79,24 @@ fn end_at(k: u32, roots: Roots, item: u32, range: f32) -> End {
     return End(place, probe(k, place, range), allowance_at(item));
 }
 
-// The deepest edge and face that the segment before point i is in, if deeper than `known`. `laid` are the solutions at its
-// two ends; at first there are none, and the segment keeps still on each edge.
-fn find_hold(strand: Strand, roots: Roots, i: u32, travel: f32, known: vec2f, laid: array<Layout, 2>, is_first: bool) -> Found {
+struct Found {
+    hold: Hold,
+    face: vec4f,
+    // Whether there is any barrier that a later solution could meet.
+    is_near: bool,
+}
+
+// The deepest edge and face that the segment before point i is in, if deeper than `known`. `laid` are the solutions at
+// its two ends; at first there are none, and the segment keeps still on each edge.
+fn find_hold(
+    strand: Strand,
+    roots: Roots,
+    i: u32,
+    travel: f32,
+    known: vec2f,
+    laid: array<Layout, 2>,
+    is_first: bool,
+) -> Found {
     let item = item_of(strand, i);
     let firm = PENALTY * f32(strand.count);
     let start = now_at(item - TILE);
@@ -103,9 +119,10 @@ fn find_hold(strand: Strand, roots: Roots, i: u32, travel: f32, known: vec2f, la
         if squared(sharp.axis) > 0.0 {
             found.is_near = true;
             let edge = edge_seen_from(sharp, frame);
-            let drifts = array(untransform(frame, first.place) + edge.motion - start, untransform(frame, last.place) + edge.motion - end);
-            let resting = cross_edge(edge, start + drifts[0], end + drifts[1]);
-            let drift = mix(drifts[0], drifts[1], resting.share);
+            let start_drift = untransform(frame, first.place) + edge.motion - start;
+            let end_drift = untransform(frame, last.place) + edge.motion - end;
+            let resting = cross_edge(edge, start + start_drift, end + end_drift);
+            let drift = mix(start_drift, end_drift, resting.share);
             var crossing = cross_edge(edge, start + drift, end + drift);
             var moved = drift;
             if !is_first {
@@ -129,13 +146,6 @@ fn find_hold(strand: Strand, roots: Roots, i: u32, travel: f32, known: vec2f, la
         }
     }
     return found;
-}
-
-struct Found {
-    hold: Hold,
-    face: vec4f,
-    // Whether there is any barrier that a later solution could meet.
-    is_near: bool,
 }
 
 // n·(dx − moved) = depth, and friction holds the rest of dx to the drift.

@@ -1,5 +1,5 @@
-// Keeps TressFX's segments on their side of anything sharp, and its points on their side of a plate or a mesh that bends,
-// as in taut-hair's `tressfx::contact` module.
+// Keeps TressFX's segments on their side of anything sharp, and its points on their side of a plate or a mesh that
+// bends, as in taut-hair's `tressfx::contact` module.
 
 fn before_at(item: u32) -> vec3f {
     return state[of_point(BEFORE, item)].xyz;

@@ -7,7 +7,8 @@
 //! (f₀ + ρ) + (f₁ + ρ) = (g₁ − g₀) / (1 − n₀·n₁),        s = −(f₀ + ρ) g₀ / ((f₁ + ρ) g₁ − (f₀ + ρ) g₀)
 //! ```
 //!
-//! At a corner the two ends disagree about ρ, and the lesser holds: ρ₀ − ρ₁ = ((f₁ − f₀)(1 + n₀·n₁) − g₀ − g₁) / (1 − n₀·n₁).
+//! At a corner the two ends disagree about ρ, and the lesser holds:
+//! ρ₀ − ρ₁ = ((f₁ − f₀)(1 + n₀·n₁) − g₀ − g₁) / (1 − n₀·n₁).
 //! Its lowest point is sought where the tangents at the two ends meet.
 //!
 //! The edge is found where the step begins. It knows the segment's side, so the segment's distance from it has a sign
@@ -73,8 +74,8 @@ impl<T: Num> Edge<T> {
     /// The edge that a segment may meet within `range`, if there is one in any lane. It is made thinner if the
     /// segment would start deeper in it than `push_limit`.
     ///
-    /// The mask says where it is round, and is the surface nearest to the last end. That end then needs no contact of its
-    /// own, whose plane would stand in the way of a strand that slides over the edge.
+    /// The mask says where it is round, and is the surface nearest to the last end. That end then needs no contact of
+    /// its own, whose plane would stand in the way of a strand that slides over the edge.
     #[inline(always)]
     pub fn find<P: Pack<N = T>>(
         p: P,
@@ -91,8 +92,8 @@ impl<T: Num> Edge<T> {
         let turn = last.probe.normal - first.probe.normal;
         let mean = (first.probe.distance + last.probe.distance).times(0.5);
         let square_turn = turn.length_squared();
-        // (ρ₀ − ρ₁) / 2, times the square of the turn.
         let rise = last.probe.distance - first.probe.distance;
+        // (ρ₀ − ρ₁) / 2, times the square of the turn.
         let skew = rise * (p.splat(2.0) - square_turn.times(0.5)) - slopes[0] - slopes[1];
         let skew = T::select(square_turn.above(p.splat((CLEAR_TURN * CLEAR_TURN) as f32)), skew, zero);
         let mut sharp = first.seen

@@ -16,8 +16,8 @@ pub struct Face<T> {
 }
 
 impl<T: Num> Face<T> {
-    /// The face under the end of a segment of this length, as it is at the step's end in a frame that then has the place
-    /// `frame` in the collider's.
+    /// The face under the end of a segment of this length, as it is at the step's end in a frame that then has the
+    /// place `frame` in the collider's.
     #[inline(always)]
     pub fn under<P: Pack<N = T>>(
         p: P,

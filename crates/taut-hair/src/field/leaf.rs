@@ -4,7 +4,7 @@ use taut::Vec3;
 use taut::internal::{LANES, Lanes, Num};
 
 use super::surface::Surface;
-use crate::pack::{One, Pack};
+use crate::pack::{Mask, One, Pack};
 
 /// Each triangle has its own frame, in which its corners are a = (0, 0), b = (`base`, 0) and c = `apex`.
 #[derive(Clone, Default)]
@@ -15,6 +15,12 @@ pub struct Leaf {
     apex: [Lanes; 2],
     /// 1 / |c − a|² and 1 / |c − b|².
     per_square: [Lanes; 2],
+}
+
+/// The nearest point of an edge: its squared distance in the triangle's plane, and its share of the way along.
+struct Foot<T> {
+    square: T,
+    share: T,
 }
 
 impl Leaf {
@@ -51,7 +57,7 @@ impl Leaf {
     pub fn squared_distances<P: Pack>(&self, p: P, point: Vec3<P::N>) -> P::N {
         let local = self.local(p, point);
         let (inside, edges) = self.sides(p, local);
-        let across = edges[0].0.at_most(edges[1].0).at_most(edges[2].0);
+        let across = edges[0].square.at_most(edges[1].square).at_most(edges[2].square);
         Num::select(inside, across.zero(), across) + local.z * local.z
     }
 
@@ -66,9 +72,9 @@ impl Leaf {
                 let b = b.at_least(0.0).at_most(1.0 - c);
                 [1.0 - b - c, b, c]
             }
-            (_, [ab, ac, bc]) if ab.0 <= ac.0.min(bc.0) => [1.0 - ab.1, ab.1, 0.0],
-            (_, [_, ac, bc]) if ac.0 <= bc.0 => [1.0 - ac.1, 0.0, ac.1],
-            (_, [_, _, bc]) => [0.0, 1.0 - bc.1, bc.1],
+            (_, [ab, ac, bc]) if ab.square <= ac.square.min(bc.square) => [1.0 - ab.share, ab.share, 0.0],
+            (_, [_, ac, bc]) if ac.square <= bc.square => [1.0 - ac.share, 0.0, ac.share],
+            (_, [_, _, bc]) => [0.0, 1.0 - bc.share, bc.share],
         }
     }
 
@@ -79,17 +85,16 @@ impl Leaf {
         Vec3::new(offset.dot(p.load3(x)), offset.dot(p.load3(y)), offset.dot(p.load3(z)))
     }
 
-    /// Whether a point lies over the triangle. For ab, ac and bc: the squared distance in the plane, and how far along
-    /// the edge the nearest point is.
+    /// Whether a point lies over the triangle. And its nearest points on ab, ac and bc.
     #[inline(always)]
-    fn sides<P: Pack>(&self, p: P, Vec3 { x, y, .. }: Vec3<P::N>) -> (<P::N as Num>::Mask, [(P::N, P::N); 3]) {
+    fn sides<P: Pack>(&self, p: P, Vec3 { x, y, .. }: Vec3<P::N>) -> (Mask<P>, [Foot<P::N>; 3]) {
         let zero = p.splat(0.0);
         let base = p.load(&self.base);
         let run = p.load(&self.apex[0]);
         let rise = p.load(&self.apex[1]);
         let inside = y.above(zero) & (x * rise).above(y * run) & ((x - base) * rise).below(y * (run - base));
         let on_base = x.at_least(zero).at_most(base);
-        let ab = ((x - on_base) * (x - on_base) + y * y, on_base * base.reciprocal_or_zero());
+        let ab = Foot { square: (x - on_base) * (x - on_base) + y * y, share: on_base * base.reciprocal_or_zero() };
         let ac = to_edge([x, y], [run, rise], p.load(&self.per_square[0]));
         let bc = to_edge([x - base, y], [run - base, rise], p.load(&self.per_square[1]));
         (inside & y.below(rise), [ab, ac, bc])
@@ -97,11 +102,11 @@ impl Leaf {
 }
 
 #[inline(always)]
-fn to_edge<T: Num>([x, y]: [T; 2], [run, rise]: [T; 2], per_square: T) -> (T, T) {
+fn to_edge<T: Num>([x, y]: [T; 2], [run, rise]: [T; 2], per_square: T) -> Foot<T> {
     let share = ((x * run + y * rise) * per_square).at_least(x.zero()).at_most(x.constant(1.0));
     let off_x = x - run * share;
     let off_y = y - rise * share;
-    (off_x * off_x + off_y * off_y, share)
+    Foot { square: off_x * off_x + off_y * off_y, share }
 }
 
 #[inline(always)]

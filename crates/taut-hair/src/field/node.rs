@@ -1,4 +1,5 @@
-//! A field's memory. Each value is worked out when it is first needed, and threads that race to do so store the same bits.
+//! A field's memory. Each value is worked out when it is first needed, and threads that race to do so store the
+//! same bits.
 
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};

@@ -134,8 +134,8 @@ impl Tree {
         })
     }
 
-    /// Goes down to the leaf whose boxes are nearest, and then through all others that may beat the best so far. Sorting
-    /// those would save few tests, and make each wait for the last.
+    /// Goes down to the leaf whose boxes are nearest, and then through all others that may beat the best so far.
+    /// Sorting those would save few tests, and make each wait for the last.
     fn search(&self, surface: &Surface, point: Vec3, range: f32, any_will_do: bool) -> Nearest {
         with_lanes!(Level::detect(), s => {
             let point = point.in_every_lane(s);

@@ -1,7 +1,7 @@
 //! Segments against edges, and points against plates, as terms in a rod's step.
 //!
 //! A segment that misses its support for one step falls by 2.7 mm, which is through a thin rod. So where an edge is
-//! near, the step is solved again with a firm spring wherever the last solution ended in one, as in an active-set method.
+//! near, the step is solved again with a firm spring wherever the last solution ended in one: an active set.
 //! A spring that pulls is let go, but not in the last passes, which must leave no segment without its support.
 //!
 //! A touch at a share s along a segment e sees the move (1 − s) dx₀ + s dx₁, where dx₁ − dx₀ = t × e. Its cost is that
@@ -142,8 +142,9 @@ impl Snags {
     fn revise<P: Pack>(&mut self, p: P, batch: &Batch, rows: &[Row], may_release: bool) -> bool {
         let zero = p.splat(0.0);
         let mut layout = Layout::new(p, batch);
-        for i in batch.pins..=self.points[self.points.len() - 1] {
-            layout.extend(p, &batch.points[i], &batch.segments[i], &rows[i]);
+        let last = self.points[self.points.len() - 1];
+        for (i, row) in rows[..=last].iter().enumerate().skip(batch.pins) {
+            layout.extend(p, &batch.points[i], &batch.segments[i], row);
             p.store3(&mut self.outcomes[i].place, layout.place);
             p.store3(&mut self.outcomes[i].moved, layout.moved);
         }

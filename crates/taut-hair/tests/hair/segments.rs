@@ -85,6 +85,22 @@ fn hair_comes_to_rest_draped_over_a_rod() {
 }
 
 #[test]
+fn a_rod_too_fast_to_hold_leaves_whole_strands_that_recover() {
+    let groom = curtain(32);
+    for speed in [1.0, 3.0, 10.0] {
+        let mut hair = wearing(&groom, rod(&[("stiffness", 1.0)]));
+        let pose = |time: f64| drawn_through(0.15, speed, 0.15, time.min(1.0));
+        let collider = hair.add_collider(HairColliderDef::shape(thin_rod()).pose(pose(0.0))).unwrap();
+        for frame in 1..=480 {
+            hair.set_collider_pose(collider, pose(f64::from(frame) / 60.0)).unwrap();
+            hair.update(1.0 / 60.0).unwrap();
+            assert_below(stretch(&groom, &points(&hair)), 1e-4);
+        }
+        assert_below(farthest(&points(&hair), &authored(&groom, still(0.0))), 1e-3);
+    }
+}
+
+#[test]
 fn hair_that_was_authored_through_a_worn_rod_keeps_its_style() {
     let groom = curtain(32);
     for model in HairModel::ALL {
