@@ -27,9 +27,17 @@ const ROUGH_DRIFTS: f64 = 3.0;
 const JAM_SAVING: u64 = 30;
 /// A last try has only what the others left of the budget. If it ends this many times worse than the best of them, that one is
 /// taken again, to its end.
-const RELAPSE: Real = 30.0;
+const RELAPSE: Real = 10.0;
 /// The impacts at one instant in which even slight blows are struck.
 const FIRST_IMPACTS: usize = 3;
+
+/// What a try at a step starts from.
+#[derive(Clone, Copy, PartialEq)]
+struct TryStart {
+    halvings: u8,
+    work: u64,
+    collision_work: u64,
+}
 
 impl DirectIsland {
     /// Solves what was loaded. With `is_whole` that is all of the island, and the step can be taken again.
@@ -62,11 +70,12 @@ impl DirectIsland {
         self.allowed_gap = tolerances.gap(self.smallest as Real) as f64;
         let mut least_error = Real::INFINITY;
         let mut setbacks = 0;
-        // The try with that error: its halvings, and the work before it.
-        let mut best = (halvings, 0, 0);
-        let mut wasted_work = None;
+        let mut best = TryStart { halvings, work: 0, collision_work: 0 };
+        // Once it goes back: the last try, and that one's error.
+        let mut last: Option<(TryStart, Real)> = None;
+        let mut wasted_work = 0;
         let attempt = loop {
-            let start = (halvings, self.work, self.collision_work);
+            let start = TryStart { halvings, work: self.work, collision_work: self.collision_work };
             let factor = f64::from(1u32 << halvings.min(24));
             let longest = dt / (usual * factor).at_most(affordable);
             let mut attempt = Attempt {
@@ -92,20 +101,24 @@ impl DirectIsland {
             for solved in &mut self.joints {
                 solved.may_break = is_whole && problem.context.joints[solved.slot].can_break();
             }
-            let may_be_repeated = is_whole && usual * factor < affordable && setbacks < 2 && wasted_work.is_none();
-            let done = self.attempt(problem, &mut attempt, may_be_repeated);
-            let is_relapse = wasted_work.is_none() && attempt.error.ratio > RELAPSE * least_error;
-            if done && !is_relapse {
-                break attempt;
-            }
-            best = if attempt.error.ratio < least_error { start } else { best };
-            // An error that shorter substeps do not reduce has some other cause.
-            setbacks += u32::from(attempt.error.ratio >= least_error);
-            least_error = least_error.at_most(attempt.error.ratio);
-            halvings += 1;
-            if done {
-                wasted_work = Some(self.work - best.1);
-                (halvings, self.work, self.collision_work) = best;
+            let may_be_repeated = is_whole && usual * factor < affordable && setbacks < 2 && last.is_none();
+            if self.attempt(problem, &mut attempt, may_be_repeated) {
+                let error = attempt.error.ratio;
+                let again = match last {
+                    None if error > RELAPSE * least_error => best,
+                    // The earlier try was cut short, so it may have hidden something worse.
+                    Some((other, its_error)) if error > its_error && other != start => other,
+                    _ => break attempt,
+                };
+                last.get_or_insert((start, error));
+                wasted_work += self.work.saturating_sub(again.work);
+                TryStart { halvings, work: self.work, collision_work: self.collision_work } = again;
+            } else {
+                best = if attempt.error.ratio < least_error { start } else { best };
+                // An error that shorter substeps do not reduce has some other cause.
+                setbacks += u32::from(attempt.error.ratio >= least_error);
+                least_error = least_error.at_most(attempt.error.ratio);
+                halvings += 1;
             }
             self.load(problem, solution, u64::MAX, is_outdated);
             self.measure_joints(problem);
@@ -136,7 +149,7 @@ impl DirectIsland {
             outcome.signal = worst.signal;
             outcome.over_budget = worst.ratio > 1.0;
             outcome.substeps = attempt.drifts;
-            outcome.work = (self.work + wasted_work.unwrap_or(0)).min(u64::from(u32::MAX)) as u32;
+            outcome.work = (self.work + wasted_work).min(u64::from(u32::MAX)) as u32;
         }
     }
 
@@ -308,10 +321,6 @@ impl DirectIsland {
             let wanted = if ratio == 0.0 { 2.0 * kick.after } else { wanted };
             if !kick.closes() {
                 attempt.next = wanted.at_least(attempt.shortest(self.work)).at_most(attempt.longest);
-            }
-            // Extra inertia follows the longer of the two drifts, so cutting this one far below the last is no help to it.
-            if work <= allowed && !kick.closes() {
-                attempt.next = attempt.next.at_least((0.25 * kick.before).at_most(kick.after));
             }
             if ratio > 1.0 && attempt.next < 0.75 * kick.after {
                 kick.after = attempt.fit(attempt.next);
