@@ -187,8 +187,9 @@ impl IslandControl {
         outcome.signal = error.signal;
         outcome.over_budget = is_controlled && error.ratio > 1.0;
         if !outcome.over_budget {
-            // At rest, a good step between two bad ones excuses nothing. The solvers would take turns, and shake it for ever.
-            solution.records[0].history.hold = history.hold.saturating_sub(u8::from(!scales.is_quiet(problem)));
+            // At rest, failures are forgotten at a quarter of the rate. Else the solvers could take turns, and shake it for ever.
+            let forgets = !scales.is_quiet(problem) || history.next_estimate.is_multiple_of(4);
+            solution.records[0].history.hold = history.hold.saturating_sub(u8::from(forgets));
             solution.records[0].history.halvings = 0;
             return;
         }

@@ -65,8 +65,6 @@ pub(super) struct NodeJoint {
     /// A rope's or a rod's, in m. Else infinite.
     length: f64,
     least_weight: f64,
-    /// The length that makes a slide of a turn.
-    size: f64,
     /// The velocity of B over A at its centre, at first and now.
     slips: [Vec3<f64>; 2],
     /// The mass between its ends that keeps a taut rope from swinging faster than a step can follow.
@@ -224,7 +222,6 @@ impl JointRun {
             rows: first..self.rows.len(),
             centre: poses[lighter].transform(joint.anchors[lighter]) - origin,
             levers,
-            size,
             strength: [joint.break_force, joint.break_torque].map(|limit| (limit * dt) as f64),
             length: if joint.layout.slides == Slides::Distance { found[2].value.at_least(size) } else { f64::INFINITY },
             least_weight: (LEAST_WEIGHT * heavier) as f64,
@@ -239,15 +236,14 @@ impl JointRun {
             let twist = block::difference(&b, &a);
             let (linear, angular) = block::split(twist);
             joint.slips[1] = linear + angular.cross(joint.centre);
-            let mut squares = [0.0; 2];
+            let mut square = 0.0;
             for row in &mut self.rows[joint.rows.clone()] {
                 let speed = block::dot(&row.jacobian, &twist);
                 let impulse = row.impulse - row.weight * (speed - std::mem::replace(&mut row.speed, speed));
                 row.impulse =
                     impulse.within(limits.impulse as f64 * row.lever).at_least(row.bounds[0]).at_most(row.bounds[1]);
-                squares[usize::from(row.is_turn)] += row.impulse * row.impulse;
+                square += (row.impulse / row.lever) * (row.impulse / row.lever);
             }
-            let square = squares[0] + squares[1] / (joint.size * joint.size);
             let share = joint.hold_within_strength(&mut self.rows[joint.rows.clone()]);
             joint.yields = share < 1.0 || (joint.yields && share < 1.0 + YIELDING);
             joint.load = square.sqrt() * share.at_most(1.0);
