@@ -12,7 +12,7 @@ use super::robots::Robot;
 use crate::support::*;
 
 /// Changes whenever the arithmetic does. A change that is meant to keep results must not need a new one.
-const PINNED: u64 = if size_of::<Real>() == 4 { 0x8df3_0387_1de2_193b } else { 0x028a_fdea_c361_dde4 };
+const PINNED: u64 = if size_of::<Real>() == 4 { 0x186b_2957_1b62_e7b1 } else { 0xd5ee_a9fc_ec12_9813 };
 
 /// Small islands of every kind of shape and joint.
 fn add_variety(world: &mut World, y: f64) -> Vec<BodyId> {

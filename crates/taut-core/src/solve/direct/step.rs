@@ -32,7 +32,7 @@ const RELAPSE: Real = 10.0;
 const FIRST_IMPACTS: usize = 3;
 
 /// What a try at a step starts from.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 struct TryStart {
     halvings: u8,
     work: u64,
@@ -73,6 +73,7 @@ impl DirectIsland {
         let mut best = TryStart { halvings, work: 0, collision_work: 0 };
         // Once it goes back: the last try, and that one's error.
         let mut last: Option<(TryStart, Real)> = None;
+        let mut is_final = false;
         let mut wasted_work = 0;
         let attempt = loop {
             let start = TryStart { halvings, work: self.work, collision_work: self.collision_work };
@@ -107,9 +108,10 @@ impl DirectIsland {
                 let again = match last {
                     None if error > RELAPSE * least_error => best,
                     // The earlier try was cut short, so it may have hidden something worse.
-                    Some((other, its_error)) if error > its_error && other != start => other,
+                    Some((other, its_error)) if error > its_error && !is_final => other,
                     _ => break attempt,
                 };
+                is_final = last.is_some();
                 last.get_or_insert((start, error));
                 wasted_work += self.work.saturating_sub(again.work);
                 TryStart { halvings, work: self.work, collision_work: self.collision_work } = again;
