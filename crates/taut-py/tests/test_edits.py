@@ -128,7 +128,7 @@ def test_a_picture_shows_a_body_only_while_it_is_there():
     ("misuse", "message"),
     [
         (lambda batch: batch.add_body("base", box=1), "no body has"),
-        (lambda batch: batch.add_body("new", bocks=1), r"test_edits.py:\d+: .*`box`"),
+        (lambda batch: batch.add_body("new", boxx=1), r"test_edits.py:\d+: .*`box`"),
         (lambda batch: batch.add_body("new", box=1, group="robot"), "`category` and `mask`"),
         (lambda batch: batch[0].add_body("new", box=1), "whole batch"),
         (lambda batch: batch.add_weld("wrist", child="tip"), "of that name already"),
