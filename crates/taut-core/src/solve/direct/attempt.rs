@@ -22,6 +22,8 @@ pub(super) struct Attempt {
     pub first_kick: u64,
     /// The kicks that it has solved, the drifts that it has taken, and the time that those leave.
     pub kicks: u32,
+    /// The joints that have broken.
+    pub breaks: u32,
     pub drifts: u32,
     pub elapsed: f64,
     pub left: f64,

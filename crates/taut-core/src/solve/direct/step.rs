@@ -28,6 +28,8 @@ const JAM_SAVING: u64 = 30;
 /// A last try has only what the others left of the budget. If it ends this many times worse than the best of them, that one is
 /// taken again, to its end.
 const RELAPSE: Real = 10.0;
+/// The most iterations that broken joints earn for a kick.
+const ITERATIONS_AFTER_BREAKS: u64 = 60;
 /// The impacts at one instant in which even slight blows are struck.
 const FIRST_IMPACTS: usize = 3;
 
@@ -87,6 +89,7 @@ impl DirectIsland {
                 starting_work: self.work,
                 first_kick: self.cost * u64::from(2 * FEWEST_ITERATIONS),
                 kicks: 0,
+                breaks: 0,
                 drifts: 0,
                 elapsed: 0.0,
                 left: dt,
@@ -300,14 +303,24 @@ impl DirectIsland {
         let may_break = self.joints.iter().any(|joint| joint.may_break);
         let mut looks = if kick.closes() { 0 } else { FEWEST_ITERATIONS };
         self.tuning.is_damped = false;
+        let mut granted = 0;
         let (convergence, ratio) = loop {
             self.tune(problem, attempt, kick);
             if may_break {
                 self.save_forces();
             }
-            let convergence = self.solve_kick(problem, self.iterations(attempt));
+            let iterations = self.iterations(attempt).max(std::mem::take(&mut granted));
+            let convergence = self.solve_kick(problem, iterations);
             attempt.kicks += 1;
             if may_break && self.break_a_joint(problem) {
+                attempt.breaks += 1;
+                continue;
+            }
+            // Each break takes a solve, whatever the budget. A solve that is kept may cost as much as they all did.
+            let earned = u64::from(FEWEST_ITERATIONS * attempt.breaks).min(ITERATIONS_AFTER_BREAKS);
+            if may_break && convergence.residual > 0.0 && earned > iterations {
+                granted = earned;
+                self.restore_forces();
                 continue;
             }
             let allowed = attempt.tolerances.drift_energy(attempt.energy, self.dissipation()) * attempt.strictness;
