@@ -39,7 +39,7 @@ pub enum Combine {
     Multiply,
     /// The larger value.
     Max,
-    /// The sum, as in Godot. A restitution stops at 1.
+    /// The sum, as in Godot. A restitution stays between 0 and 1.
     Sum,
 }
 

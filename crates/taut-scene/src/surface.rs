@@ -81,6 +81,8 @@ pub struct Material {
     pub grain: Option<Grain>,
     /// How fast the surface moves, as on a conveyor, in m/s in the collider's frame.
     pub surface_velocity: Vec3,
+    /// How fast the surface turns about the collider's origin, as on a turntable, in rad/s in its frame.
+    pub surface_spin: Vec3,
     /// The contact's stiffness; `None` is as stiff as the engine can be.
     pub softness: Option<Softness>,
 }
@@ -100,17 +102,25 @@ impl Material {
             spinning_resistance: 0.0,
             grain: None,
             surface_velocity: Vec3::ZERO,
+            surface_spin: Vec3::ZERO,
             softness: None,
         }
     }
 
+    /// Whether its surface slides or turns.
+    pub fn moves(&self) -> bool {
+        self.surface_velocity != Vec3::ZERO || self.surface_spin != Vec3::ZERO
+    }
+
     pub(crate) fn check(&self) -> Check {
         at_least_zero("friction", self.friction)?;
-        require((0.0..=1.0).contains(&self.restitution), "restitution", self.restitution, "0 to 1")?;
+        let (least, range) = if self.restitution_combine == Combine::Sum { (-1.0, "-1 to 1") } else { (0.0, "0 to 1") };
+        require((least..=1.0).contains(&self.restitution), "restitution", self.restitution, range)?;
         at_least_zero("restitution threshold", self.restitution_threshold.unwrap_or(0.0))?;
         at_least_zero("rolling resistance", self.rolling_resistance)?;
         at_least_zero("spinning resistance", self.spinning_resistance)?;
         vector("surface velocity", self.surface_velocity)?;
+        vector("surface spin", self.surface_spin)?;
         if let Some(grain) = self.grain {
             at_least_zero("friction along the grain", grain.friction)?;
             positive("the length of the grain's direction", grain.direction.length())?;

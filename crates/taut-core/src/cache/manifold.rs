@@ -66,8 +66,8 @@ pub struct Extras {
     pub rolling: Real,
     /// The same against spinning. [`Arms::twist`] includes it.
     pub spinning: Real,
-    /// What moving surfaces add to B's slip over A, along the two tangents.
-    pub slip: [Real; 2],
+    /// What moving surfaces add to B's slip over A, along the two tangents and about the normal.
+    pub slip: [Real; 3],
     pub softness: Option<Softness>,
 }
 

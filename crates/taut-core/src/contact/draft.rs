@@ -84,7 +84,8 @@ impl Draft {
             twist: 0.5 * (frame.along + frame.across) * radius + spinning,
             push_speed: PUSH_SPEED * surfaces.thickness.sqrt(),
         };
-        let extras = Extras { spinning, ..surfaces.extras([frame.tangent, third], rolling_radius) };
+        let extras = surfaces.extras([frame.tangent, third, frame.normal], centre, rolling_radius);
+        let extras = Extras { spinning, ..extras };
         let manifold = Manifold {
             frame: Lanes::pack(frame),
             arms: Lanes::pack(arms),
@@ -271,10 +272,12 @@ impl<'a> Surfaces<'a> {
         ContactFrame { normal, tangent, along: friction_along(tangent), across: friction_along(normal.cross(tangent)) }
     }
 
-    fn extras(&self, tangents: [Vec3; 2], rolling_radius: Real) -> Extras {
+    /// Of a patch with two tangents and a normal, and its centre at `arm`.
+    fn extras(&self, axes: [Vec3; 3], arm: Vec3, rolling_radius: Real) -> Extras {
         let [a, b] = self.materials;
         let mut extras = Extras {
             restitution: combine(a.restitution_combine.max(b.restitution_combine), a.restitution, b.restitution)
+                .at_least(0.0)
                 .at_most(1.0),
             rolling: combine_friction(Combine::Max, [a, b], [a.rolling_resistance, b.rolling_resistance])
                 * rolling_radius,
@@ -284,11 +287,21 @@ impl<'a> Surfaces<'a> {
         if extras.restitution > 0.0 {
             extras.threshold = a.restitution_threshold.into_iter().chain(b.restitution_threshold).reduce(Num::at_least);
         }
-        if a.surface_velocity != Vec3::ZERO || b.surface_velocity != Vec3::ZERO {
-            let slip =
-                self.poses[1].rotation.rotate(b.surface_velocity) - self.poses[0].rotation.rotate(a.surface_velocity);
-            extras.slip = tangents.map(|tangent| slip.dot(tangent));
+        if [a, b].iter().any(|own| own.surface_velocity != Vec3::ZERO || own.surface_spin != Vec3::ZERO) {
+            extras.slip = self.slip(axes, arm);
         }
         extras
+    }
+
+    #[cold]
+    fn slip(&self, [tangent, third, normal]: [Vec3; 3], arm: Vec3) -> [Real; 3] {
+        let [a, b] = [0, 1].map(|side| {
+            let pose = self.poses[side];
+            let material = self.materials[side];
+            [material.surface_velocity_at(pose.untransform(arm)), material.surface_spin]
+                .map(|v| pose.rotation.rotate(v))
+        });
+        let sliding = b[0] - a[0];
+        [sliding.dot(tangent), sliding.dot(third), (b[1] - a[1]).dot(normal)]
     }
 }

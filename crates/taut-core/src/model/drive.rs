@@ -98,6 +98,18 @@ pub struct Drive {
     pub friction: Real,
     #[doc(hidden)]
     pub armature: Real,
+    #[doc(hidden)]
+    pub limits_given: LimitsGiven,
+}
+
+/// Whether limits were given, even infinite ones. Drives that differ in this alone act alike, and so are equal.
+#[derive(Clone, Copy, Debug)]
+pub struct LimitsGiven(bool);
+
+impl PartialEq for LimitsGiven {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 impl Default for Drive {
@@ -120,11 +132,17 @@ impl Drive {
         damping: 0.0,
         friction: 0.0,
         armature: 0.0,
+        limits_given: LimitsGiven(false),
     };
 
     /// Keeps the position between two limits. Either may be infinite; equal ones lock the axis.
     pub fn with_limits(self, lower: Real, upper: Real) -> Self {
-        Self { lower, upper, ..self }
+        Self { lower, upper, limits_given: LimitsGiven(true), ..self }
+    }
+
+    /// Takes the limits away.
+    pub fn without_limits(self) -> Self {
+        self.with_limits(Real::NEG_INFINITY, Real::INFINITY)
     }
 
     /// Brakes the axis to this speed, per second, whatever moves it. By default there is no limit.
@@ -245,6 +263,13 @@ impl Drive {
     /// The inertia on this axis alone.
     pub fn armature(&self) -> Real {
         self.armature
+    }
+
+    /// With the limits of the drive that it replaces, unless it has its own.
+    #[doc(hidden)]
+    pub fn in_place_of(self, old: &Self) -> Self {
+        let has_limits = self.limits_given.0 || self.limits() != Self::FREE.limits();
+        if has_limits { self } else { self.with_limits(old.lower, old.upper) }
     }
 
     #[doc(hidden)]

@@ -56,6 +56,8 @@ pub struct Material {
     #[doc(hidden)]
     pub surface_velocity: Vec3,
     #[doc(hidden)]
+    pub surface_spin: Vec3,
+    #[doc(hidden)]
     pub softness: Option<Softness>,
 }
 
@@ -73,6 +75,7 @@ impl Default for Material {
             spinning_resistance: 0.0,
             grain: None,
             surface_velocity: Vec3::ZERO,
+            surface_spin: Vec3::ZERO,
             softness: None,
         }
     }
@@ -84,7 +87,8 @@ impl Material {
         Self { friction, ..self }
     }
 
-    /// Sets the share of the approach speed that a bounce returns, from 0 to 1.
+    /// Sets the share of the approach speed that a bounce returns, from 0 to 1. Under [`Combine::Sum`] it may be down to −1,
+    /// and then takes from the other surface's.
     pub fn with_restitution(self, restitution: Real) -> Self {
         Self { restitution, ..self }
     }
@@ -133,6 +137,11 @@ impl Material {
     /// Makes the surface move, as a conveyor's does, in m/s in the collider's frame.
     pub fn with_surface_velocity(self, velocity: impl Into<Vec3>) -> Self {
         Self { surface_velocity: velocity.into(), ..self }
+    }
+
+    /// Makes the surface turn about the collider's origin, as a turntable's or a roller's does, in rad/s in its frame.
+    pub fn with_surface_spin(self, angular_velocity: impl Into<Vec3>) -> Self {
+        Self { surface_spin: angular_velocity.into(), ..self }
     }
 
     /// Makes contacts springy. A pair uses the lower frequency.
@@ -195,21 +204,34 @@ impl Material {
         self.surface_velocity
     }
 
+    /// The angular velocity of its surface, in rad/s in the collider's frame.
+    pub fn surface_spin(&self) -> Vec3 {
+        self.surface_spin
+    }
+
     /// The stiffness of its contacts, if it was given.
     pub fn softness(&self) -> Option<Softness> {
         self.softness
     }
 
+    /// The velocity of its surface at a point, both in the collider's frame.
+    #[doc(hidden)]
+    pub fn surface_velocity_at(&self, point: Vec3) -> Vec3 {
+        self.surface_velocity + self.surface_spin.cross(point)
+    }
+
     #[doc(hidden)]
     pub fn checked(mut self) -> Result<Self, Error> {
         check::not_negative("friction", self.friction, "")?;
-        if !(0.0..=1.0).contains(&self.restitution) {
-            return Err(Error::invalid("restitution", self.restitution, "give 0 to 1"));
+        let least = if self.restitution_combine == Combine::Sum { -1.0 } else { 0.0 };
+        if !(least..=1.0).contains(&self.restitution) {
+            return Err(Error::invalid("restitution", self.restitution, format!("give {least} to 1")));
         }
         check::cap("restitution threshold", self.restitution_threshold.unwrap_or(0.0), "m/s")?;
         check::not_negative("rolling resistance", self.rolling_resistance, "")?;
         check::not_negative("spinning resistance", self.spinning_resistance, "")?;
         check::finite_vector("surface velocity", self.surface_velocity, "m/s")?;
+        check::finite_vector("surface spin", self.surface_spin, "rad/s")?;
         self.softness.map_or(Ok(()), Softness::check)?;
         if let Some((direction, friction)) = &mut self.grain {
             check::not_negative("friction along the direction", *friction, "")?;

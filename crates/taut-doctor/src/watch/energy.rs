@@ -54,7 +54,7 @@ impl Energy {
         let mut accounts = vec![Account::default(); states.len()];
         for (index, (account, body)) in accounts.iter_mut().zip(&case.scene.bodies).enumerate() {
             let moves = states[index].linear_velocity != Vec3::ZERO || states[index].angular_velocity != Vec3::ZERO;
-            let conveys = body.colliders.iter().any(|collider| collider.material.surface_velocity != Vec3::ZERO);
+            let conveys = body.colliders.iter().any(|collider| collider.material.moves());
             account.drives = conveys || (moves && case.anatomy.parts[index].kind == BodyKind::Kinematic);
             account.driven = conveys;
         }

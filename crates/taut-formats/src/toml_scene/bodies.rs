@@ -23,6 +23,7 @@ pub(super) const MATERIAL_KEYS: Keys = &[
     "spinning_resistance",
     "grain",
     "surface_velocity",
+    "surface_spin",
     "softness",
     "category",
     "mask",
@@ -97,6 +98,7 @@ pub(super) fn apply_material(table: &Table, collider: &mut Collider) -> Result<(
     table.set("spinning_resistance", &mut material.spinning_resistance, Value::at_least_zero)?;
     table.set("grain", &mut material.grain, grain)?;
     table.set("surface_velocity", &mut material.surface_velocity, Value::vector)?;
+    table.set("surface_spin", &mut material.surface_spin, Value::vector)?;
     table.set("softness", &mut material.softness, softness)?;
     table.set("density", &mut collider.density, Value::at_least_zero)?;
     table.set("color", &mut collider.color, Value::color)?;

@@ -20,9 +20,9 @@ const LEAST_KEPT: f32 = 1e-4;
 #[derive(Clone, Copy, PartialEq)]
 pub struct Installed {
     filter: Filter,
+    /// In the body's frame.
     material: Material,
     role: Role,
-    surface: [Vector3; 2],
     /// None unless it is dynamic.
     dynamics: Option<Dynamics>,
 }
@@ -30,7 +30,6 @@ pub struct Installed {
 #[derive(Clone, Copy, PartialEq)]
 struct Role {
     reports: bool,
-    is_editable: bool,
     /// A separation ray holds up a rigid body, and is no obstacle on a character.
     has_solid_rays: bool,
 }
@@ -95,12 +94,7 @@ impl Object {
     fn wanted(&self, space: &Space, totals: Totals) -> Installed {
         let body = &self.body;
         let is_dynamic = self.is_dynamic();
-        let role = Role {
-            reports: body.max_contacts > 0,
-            // Only where a material cannot say it, since editable contacts are not swept after a blow.
-            is_editable: body.has_moving_surface() || body.bounce < 0.0,
-            has_solid_rays: is_dynamic || self.area.is_some(),
-        };
+        let role = Role { reports: body.max_contacts > 0, has_solid_rays: is_dynamic || self.area.is_some() };
         let dynamics = is_dynamic.then(|| Dynamics {
             mass: self.mass_for_taut(),
             gravity_scale: if body.omits_forces || self.has_own_gravity(space) { 0.0 } else { body.gravity_scale },
@@ -109,8 +103,7 @@ impl Object {
             can_sleep: body.can_sleep,
             sleep_threshold: space.parameters[LINEAR_SLEEP_THRESHOLD],
         });
-        let surface = [body.surface_linear, body.surface_angular];
-        Installed { filter: self.filter(), material: self.material(), role, surface, dynamics }
+        Installed { filter: self.filter(), material: self.material(), role, dynamics }
     }
 
     /// A mask counts only for what can respond: a dynamic body, or an area that is watching.
@@ -123,14 +116,17 @@ impl Object {
     }
 
     /// A pair has the lower friction, unless one is rough. Then it has that one's, or the higher if both are.
-    pub fn material(&self) -> Material {
+    fn material(&self) -> Material {
         let is_rough = self.body.friction < 0.0;
+        let local = |vector| self.pose.rotation.to_real().unrotate(to_taut(vector));
         Material::default()
             .with_friction(self.body.friction.abs())
             .with_friction_priority(i32::from(is_rough))
             .with_friction_combine(if is_rough { Combine::Max } else { Combine::Min })
-            .with_restitution(self.body.bounce.clamp(0.0, 1.0))
+            .with_restitution(self.body.bounce.clamp(-1.0, 1.0))
             .with_restitution_combine(Combine::Sum)
+            .with_surface_velocity(local(self.body.surface_linear))
+            .with_surface_spin(local(self.body.surface_angular))
     }
 
     pub fn collider_def(&self, index: usize, part: &Part, is_proxy: bool) -> ColliderDef {
@@ -138,7 +134,7 @@ impl Object {
         ColliderDef::new(part.built.shape.clone())
             .at(part.pose.position)
             .rotation(part.pose.rotation)
-            .material(self.material())
+            .material(part.material(self.material()))
             .user_data(tag.to_bits())
     }
 
@@ -150,7 +146,8 @@ impl Object {
         id: BodyId,
     ) -> Result<()> {
         if let Some(old) = old {
-            if old.surface != new.surface {
+            let motion = |material: Material| [material.surface_velocity(), material.surface_spin()];
+            if motion(old.material) != motion(new.material) {
                 let touched: Vec<BodyId> = world.contacts_of(id)?.flat_map(|contact| contact.bodies).collect();
                 touched.into_iter().try_for_each(|body| world.wake(body))?;
             }
@@ -164,8 +161,8 @@ impl Object {
                 if old.filter != new.filter {
                     world.set_filter(collider, new.filter)?;
                 }
-                if old.material != new.material {
-                    world.set_material(collider, new.material)?;
+                if let Some(part) = attachment.part.as_ref().filter(|_| old.material != new.material) {
+                    world.set_material(collider, part.material(new.material))?;
                 }
             }
         }
@@ -182,12 +179,19 @@ impl Object {
             if new.role.reports {
                 def = def.report_contacts();
             }
-            if new.role.is_editable {
-                def = def.editable_contacts();
-            }
             self.attachments[index].collider = Some(world.add_collider(id, def)?);
         }
         Ok(())
+    }
+}
+
+impl Part {
+    /// Its body's material, with the surface's motion in the part's own frame.
+    fn material(&self, whole: Material) -> Material {
+        let local = |vector| self.pose.rotation.unrotate(vector);
+        whole
+            .with_surface_velocity(local(whole.surface_velocity_at(self.pose.position)))
+            .with_surface_spin(local(whole.surface_spin()))
     }
 }
 

@@ -102,7 +102,7 @@ impl Plan {
     pub fn update_drives(&self, old: &Self, world: &mut World, id: JointId) -> Result<()> {
         for ((axis, drive), old) in Axis::ALL.into_iter().zip(self.drives).zip(old.drives) {
             if drive != old {
-                world.set_drive(id, axis, drive)?;
+                world.set_drive(id, axis, drive.with_limits(drive.lower, drive.upper))?;
             }
             // taut counts whole turns, which a new limit or spring must not wind back.
             if (drive.lower, drive.upper, drive.spring.is_some()) != (old.lower, old.upper, old.spring.is_some()) {

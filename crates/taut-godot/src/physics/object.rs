@@ -274,6 +274,10 @@ impl Server {
         let object = self.objects.get_mut(rid)?;
         object.pose = pose;
         object.transform = transform;
+        // A surface moves along the world's axes, and its material has that motion in the body's.
+        if object.body.has_moving_surface() {
+            self.edit(rid)?;
+        }
         Ok(())
     }
 

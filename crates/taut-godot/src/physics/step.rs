@@ -1,14 +1,12 @@
 //! One step of each active space, stage by stage.
 
 use godot::prelude::*;
-use taut::{BodyRef, ContactEdit, Event, Vec3};
+use taut::{BodyRef, Event, Vec3};
 
 use super::convert::{to_godot, to_taut};
 use super::field::Totals;
 use super::later::report;
-use super::object::{Object, Tag};
 use super::server::Server;
-use super::table::Table;
 use crate::Result;
 
 /// A kinematic body that goes farther in a step than this, in m, and clear of where it was has been teleported. It
@@ -40,7 +38,7 @@ impl Server {
         self.apply_loads(rid)?;
         let space = self.spaces.get_mut(rid)?;
         space.one_sided.update(&mut space.world, &self.objects, &self.joints, dt)?;
-        space.world.step_with(dt, |edit| combine_surfaces(edit, &self.objects))?;
+        space.world.step(dt)?;
         space.step_count += 1;
         self.read_motion(rid)?;
         self.read_contacts(rid)?;
@@ -75,6 +73,7 @@ impl Server {
     fn move_kinematic_bodies(&mut self, rid: Rid) -> Result<()> {
         let space = self.spaces.get_mut(rid)?;
         let world = &mut space.world;
+        let mut conveyors = Vec::new();
         for body in std::mem::take(&mut space.travellers) {
             let object = self.objects.get_mut(body)?;
             let Some(id) = object.place.map(|place| place.id) else { continue };
@@ -94,6 +93,9 @@ impl Server {
             object.body.angular = if is_still { Vector3::ZERO } else { to_godot(turn / space.dt) };
             object.pose = target.pose;
             object.transform = target.transform;
+            if object.body.has_moving_surface() && !is_still {
+                conveyors.push(body);
+            }
             let rotation = target.pose.rotation.to_real();
             let is_jump = shift.length() > LONGEST_MOVE && shift.length() > object.width_along(shift);
             if is_jump {
@@ -104,7 +106,7 @@ impl Server {
                 false => world.move_to(id, target.pose.position, rotation, space.dt)?,
             }
         }
-        Ok(())
+        conveyors.into_iter().try_for_each(|body| self.edit(body).map(drop))
     }
 
     fn apply_loads(&mut self, rid: Rid) -> Result<()> {
@@ -152,20 +154,4 @@ impl Server {
         }
         Ok(())
     }
-}
-
-/// Godot lets a bounce be negative, and lets a surface move along the world's axes or turn.
-fn combine_surfaces(edit: &mut ContactEdit, objects: &Table<Object>) {
-    let contact = edit.contact();
-    let owners = contact.colliders.map(|collider| objects.at(Tag::of(edit.world(), collider)?.object));
-    let [Some(first), Some(second)] = owners else { return };
-    let points = contact.points();
-    let sum = points.iter().fold(Vec3::default(), |sum, point| sum + point.position);
-    let middle = to_godot((sum / points.len().max(1) as f64).to_real());
-    let surface = |object: &Object| {
-        object.body.surface_linear + object.body.surface_angular.cross(middle - object.transform.origin)
-    };
-    // Both were checked when they were set.
-    let _ = edit.set_surface_velocity(to_taut(surface(second) - surface(first)));
-    let _ = edit.set_restitution((first.body.bounce + second.body.bounce).clamp(0.0, 1.0));
 }

@@ -123,6 +123,10 @@ pub struct Material {
     #[n(11)]
     #[cbor(default)]
     pub slippery: bool,
+    /// In rad/s about the collider's origin, in its frame.
+    #[n(12)]
+    #[cbor(default)]
+    pub surface_spin: Vector,
 }
 
 /// How two surfaces' values make the pair's.

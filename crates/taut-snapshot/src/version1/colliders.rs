@@ -63,6 +63,7 @@ fn material(from: &mut Cursor) -> Result<Material, Error> {
         softness: from.option(Cursor::softness)?,
         friction_priority: 0,
         slippery: false,
+        surface_spin: Default::default(),
     })
 }
 

@@ -230,9 +230,10 @@ impl JointDef {
         self.requiring(check::finite("starting angle", angle, "rad"))
     }
 
-    /// Sets what acts on a free axis.
+    /// Sets what acts on a free axis. Limits that were set before stay, unless the drive was given its own.
     pub fn drive(mut self, axis: Axis, drive: Drive) -> Self {
-        self.joint.drives.get_or_insert_default()[axis as usize] = drive;
+        let old = &mut self.joint.drives.get_or_insert_default()[axis as usize];
+        *old = drive.in_place_of(old);
         self
     }
 

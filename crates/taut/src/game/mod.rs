@@ -29,8 +29,10 @@ fn across(v: Vec3, axis: Vec3) -> Vec3 {
 impl World {
     /// The velocity of a conveyor's surface within its body.
     fn belt_velocity(&self, hit: &Hit) -> Vec3 {
-        let belt = self.model.colliders[hit.collider.slot].properties.material_of(hit.piece).surface_velocity;
-        across(self.shape_pose(hit.collider.slot).rotation.to_real().rotate(belt), hit.normal)
+        let material = self.model.colliders[hit.collider.slot].properties.material_of(hit.piece);
+        let pose = self.shape_pose(hit.collider.slot);
+        let belt = material.surface_velocity_at(pose.untransform(hit.point).to_real());
+        across(pose.rotation.to_real().rotate(belt), hit.normal)
     }
 
     /// The velocity of the surface that was hit.

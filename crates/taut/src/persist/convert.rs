@@ -61,7 +61,8 @@ mirror! {
     struct Filter = Filter { member_of, collides_with, either_way }
     struct Material = Material {
         friction, restitution, restitution_threshold, friction_combine, restitution_combine, rolling_resistance,
-        spinning_resistance, grain = friction_along, surface_velocity, softness, friction_priority, slippery
+        spinning_resistance, grain = friction_along, surface_velocity, surface_spin, softness, friction_priority,
+        slippery
     }
     struct ContactPoint = ReportedPoint { position, separation, force }
     struct BrokenJoint = BrokenJoint { id, bodies, user_data, position, force, torque }

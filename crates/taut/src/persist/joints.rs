@@ -130,6 +130,7 @@ fn load_drive(stored: &form::Drive) -> Drive {
         friction: Durable::load(&stored.friction),
         speed_limit: stored.speed_limit.as_ref().map_or(Real::INFINITY, Real::load),
         armature: stored.armature.as_ref().map_or(0.0, Real::load),
+        ..Drive::FREE
     }
 }
 

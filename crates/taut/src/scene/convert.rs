@@ -83,7 +83,8 @@ pub(super) fn material(given: &plain::Material) -> Material {
         .with_restitution_combine(given.restitution_combine)
         .with_rolling_resistance(given.rolling_resistance as Real)
         .with_spinning_resistance(given.spinning_resistance as Real)
-        .with_surface_velocity(vector(given.surface_velocity));
+        .with_surface_velocity(vector(given.surface_velocity))
+        .with_surface_spin(vector(given.surface_spin));
     if let Some(speed) = given.restitution_threshold {
         material = material.with_restitution_threshold(speed as Real);
     }

@@ -286,6 +286,7 @@ fn material(given: &Material) -> plain::Material {
     material.spinning_resistance = given.spinning_resistance as f64;
     material.grain = given.grain.map(|(along, friction)| plain::Grain::new(plain_vector(along), friction as f64));
     material.surface_velocity = plain_vector(given.surface_velocity);
+    material.surface_spin = plain_vector(given.surface_spin);
     material.softness = given.softness.map(convert::plain_softness);
     material
 }

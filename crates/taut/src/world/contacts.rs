@@ -63,7 +63,7 @@ impl ContactEdit<'_> {
         let velocity = velocity.into();
         let [_, tangent, third] = self.manifold.axes();
         check::finite_vector("surface velocity", velocity, "m/s")?;
-        self.extras.slip = [velocity.dot(tangent), velocity.dot(third)];
+        self.extras.slip = [velocity.dot(tangent), velocity.dot(third), 0.0];
         Ok(())
     }
 }

@@ -124,11 +124,13 @@ impl World {
         self.model.joints.remove(slot);
     }
 
-    /// Replaces all that acts on a free axis, its limits too, and wakes the joint's bodies if that is a change. To change one
-    /// thing and keep the rest, use [`edit_drive`](Self::edit_drive).
+    /// Replaces what acts on a free axis, and wakes the joint's bodies if that is a change. The axis keeps its limits unless
+    /// the drive was given some, or [`without_limits`](Drive::without_limits). To change one thing and keep all the
+    /// rest, use [`edit_drive`](Self::edit_drive).
     pub fn set_drive(&mut self, id: JointId, axis: Axis, drive: Drive) -> Result<(), Error> {
         let slot = id.find(&self.model.joints)?;
         let index = slot as usize;
+        let drive = drive.in_place_of(self.model.joints[slot].drive(axis as usize));
         self.model.joints[slot].check_drive(axis, &drive).map_err(|error| error.of(id))?;
         if *self.model.joints[slot].drive(axis as usize) == drive {
             return Ok(());

@@ -220,7 +220,7 @@ impl World {
     fn runs(&self, constraint: &Constraint) -> bool {
         match constraint.class {
             Class::Joint => self.model.joints[constraint.slot].any_drive(Drive::runs),
-            Class::RichContact => self.cache.extras[constraint.slot as usize].slip != [0.0; 2],
+            Class::RichContact => self.cache.extras[constraint.slot as usize].slip != [0.0; 3],
             Class::Ball | Class::Relation | Class::Contact | Class::Point => false,
         }
     }

@@ -193,6 +193,23 @@ fn a_conveyor_brings_a_box_up_to_its_speed() {
 }
 
 #[test]
+fn a_turntable_carries_a_box_round_and_turns_it() {
+    for mut world in both_solvers(awake()) {
+        let upside_down = Quat::from_axis_angle(Vec3::X, std::f64::consts::PI as Real);
+        let table =
+            ColliderDef::cuboid([9.0, 9.0, 1.0]).material(Material::default().with_surface_spin([0.0, 0.0, -0.5]));
+        add(&mut world, BodyDef::fixed().at([3.0, 0.0, -0.5]).rotation(upside_down), table);
+        let dishes = [3.0, 5.0].map(|x| cube(&mut world, [x, 0.0, 0.5]));
+        run(&mut world, 2.0);
+        for dish in dishes {
+            let round = Vec3::new(0.0, 0.0, 0.5).cross(position(&world, dish) - Vec3::new(3.0, 0.0, 0.0));
+            assert_near((velocity(&world, dish) - round).length(), 0.0, 0.01);
+            assert_near(world.body(dish).unwrap().angular_velocity().z, 0.5, 0.005);
+        }
+    }
+}
+
+#[test]
 fn a_soft_surface_sags_by_g_over_omega_squared() {
     for mut world in both_solvers(awake()) {
         add(&mut world, BodyDef::fixed(), slab().material(Material::default().with_softness(Softness::new(3.0, 1.0))));

@@ -66,8 +66,8 @@ fn every_query_passes_through_the_pieces_that_a_test_refuses() {
 }
 
 #[test]
-fn summed_restitutions_stop_at_one_and_are_stored() {
-    for (own, restitution) in [(0.3, 0.8), (0.9, 1.0)] {
+fn summed_restitutions_stay_between_zero_and_one_and_are_stored() {
+    for (own, restitution) in [(0.3, 0.8), (0.9, 1.0), (-0.2, 0.3), (-0.9, 0.0)] {
         let summed = |share| Material::default().with_restitution(share).with_restitution_combine(Combine::Sum);
         let mut world = world(Settings::default().with_gravity([0.0; 3]));
         add(&mut world, BodyDef::fixed(), slab().material(summed(0.5)));

@@ -384,3 +384,24 @@ fn a_speed_limit_holds_a_falling_slider_from_the_first_step_and_lets_it_slow_dow
         assert_near(velocity(&world, weight).z, 0.5, 1e-4);
     }
 }
+
+#[test]
+fn a_new_motor_keeps_the_limits_until_they_are_taken_away() {
+    let mut world = world(awake());
+    let door = cube(&mut world, [0.0; 3]);
+    let motor = Drive::FREE.with_velocity(2.0);
+    let hinge = JointDef::hinge(BodyId::WORLD, door).limits(-1.0, 0.5).drive(Axis::AboutZ, motor);
+    let hinge = world.add_joint(hinge).unwrap();
+    let angle_after = |world: &mut taut::World, drive| {
+        world.set_drive(hinge, Axis::AboutZ, drive).unwrap();
+        run(world, 1.0);
+        world.joint(hinge).unwrap().position(Axis::AboutZ)
+    };
+    assert_near(angle_after(&mut world, motor), 0.5, 1e-3);
+    assert_near(angle_after(&mut world, motor.with_velocity(-2.0)), -1.0, 1e-3);
+    assert_near(angle_after(&mut world, motor.without_limits()), 1.0, 0.02);
+    let unlimited = world.joint(hinge).unwrap().drive(Axis::AboutZ);
+    assert_eq!(unlimited, motor);
+    assert_near(angle_after(&mut world, motor.with_limits(0.0, 1.5)), 1.5, 1e-3);
+    assert_near(angle_after(&mut world, unlimited), 3.5, 0.02);
+}

@@ -357,3 +357,14 @@ fn a_robot_that_starts_past_a_stop_or_in_the_floor_is_not_thrown() {
     }
     assert_near(position(&world, foot).z, 0.2, 1e-3);
 }
+
+#[test]
+fn a_turntable_turns_a_robot_that_stands_on_it() {
+    let mut world = world(awake());
+    add(&mut world, BodyDef::fixed(), slab().material(taut::Material::default().with_surface_spin([0.0, 0.0, 0.5])));
+    let [base, head] = [0.5, 1.6].map(|z| cube(&mut world, [0.0, 0.0, z]));
+    world.add_joint(JointDef::hinge(base, head).drive(TURN, servo(0.0, 1e4, 3e3))).unwrap();
+    run(&mut world, 2.0);
+    assert_in_joint_space(&world);
+    assert_near(world.body(head).unwrap().angular_velocity().z, 0.5, 0.005);
+}

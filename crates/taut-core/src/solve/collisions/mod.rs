@@ -462,8 +462,8 @@ fn keep_edits(draft: &mut Draft, old: &Draft) {
     let ContactFrame::<Real> { along, across, .. } = old.manifold.frame.unpack();
     let [_, old_tangent, old_third] = old.manifold.axes();
     let [_, tangent, third] = draft.manifold.axes();
-    let slip = old_tangent * old.extras.slip[0] + old_third * old.extras.slip[1];
+    let sliding = old_tangent * old.extras.slip[0] + old_third * old.extras.slip[1];
+    let slip = [sliding.dot(tangent), sliding.dot(third), old.extras.slip[2]];
     draft.manifold.frame = Lanes::pack(ContactFrame { along, across, ..draft.manifold.frame.unpack() });
-    draft.extras =
-        Extras { slip: [slip.dot(tangent), slip.dot(third)], restitution: old.extras.restitution, ..draft.extras };
+    draft.extras = Extras { slip, restitution: old.extras.restitution, ..draft.extras };
 }

@@ -195,7 +195,7 @@ pub(super) fn has_other_sources(problem: &Problem) -> bool {
             Class::Contact | Class::Point => settings.contact_softness.is_some(),
             Class::RichContact => {
                 let extras = &context.extras[constraint.slot as usize];
-                extras.softness.or(settings.contact_softness).is_some() || extras.slip != [0.0; 2]
+                extras.softness.or(settings.contact_softness).is_some() || extras.slip != [0.0; 3]
             }
             Class::Ball | Class::Joint | Class::Relation => {
                 context.joints[constraint.slot as usize].softness.or(settings.joint_softness).is_some()

@@ -91,7 +91,7 @@ pub struct Surface {
     pub rolling: f64,
     pub spinning: f64,
     /// What moving surfaces add to the slip along x and y, in m/s.
-    pub slip: [f64; 2],
+    pub slip: [f64; 3],
     pub restitution: f64,
     /// The least speed of approach that bounces, in m/s.
     pub threshold: f64,
@@ -202,7 +202,7 @@ impl ContactRows {
     /// The scaled slips of each law.
     #[inline(always)]
     fn slips(&self, speeds: &Six) -> [V; 2] {
-        let slip = V::new(speeds[3] + self.surface.slip[0], speeds[4] + self.surface.slip[1], speeds[5]);
+        let slip = V::new(speeds[3], speeds[4], speeds[5]) + V::from(self.surface.slip);
         [self.slip_rows.map(|row| row.dot(slip)).into(), V::new(speeds[1], speeds[2], 0.0) * self.surface.size]
     }
 
@@ -341,8 +341,7 @@ impl ContactRows {
 
     /// Its speeds, with what moving surfaces add.
     pub(super) fn with_surface_slip(&self, mut speeds: Six) -> Six {
-        speeds[3] += self.surface.slip[0];
-        speeds[4] += self.surface.slip[1];
+        speeds[3..].iter_mut().zip(self.surface.slip).for_each(|(speed, slip)| *speed += slip);
         speeds
     }
 
@@ -500,7 +499,7 @@ impl ContactRows {
 
     /// The power that a moving surface or a spring of its own may rightly put in, in W.
     pub(super) fn power(&self, speeds: &Six) -> f64 {
-        let driven = (self.friction.x * self.surface.slip[0] + self.friction.y * self.surface.slip[1]).abs();
+        let driven = self.friction.dot(self.surface.slip.into()).abs();
         let pushing = |point: &Point| (point.force * point.speed(speeds)).at_least(0.0);
         driven + if self.surface.spring.is_some() { self.points().iter().map(pushing).sum() } else { 0.0 }
     }

@@ -45,7 +45,7 @@ impl RichBatch {
                 extras.threshold.unwrap_or(restitution::default_threshold(manifold.normal(), gravity, timing.dt));
             self.closing.0[lane] = -(b - a).dot(manifold.normal());
             self.rolling.0[lane] = extras.rolling;
-            self.slip.set_lane(lane, Vec3::new(extras.slip[0], extras.slip[1], 0.0));
+            self.slip.set_lane(lane, extras.slip.into());
         }
     }
 

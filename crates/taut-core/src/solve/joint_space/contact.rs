@@ -35,7 +35,8 @@ pub(super) struct Contact {
     offsets: [[f64; 2]; 4],
     /// The greatest force along each axis, and the greatest torque about each, for a unit of load.
     pub scales: [V; 2],
-    pub slip: V,
+    /// What moving surfaces add to the speeds at the centre: about the normal, and along the two tangents.
+    slip: V,
 
     /// The normal and the two tangents.
     pub axes: Mat3<f64>,
@@ -76,7 +77,7 @@ impl Contact {
                 Vec3::new(extras.spinning, extras.rolling, extras.rolling),
             ]
             .map(Vec3::to_f64),
-            slip: Vec3::new(0.0, extras.slip[0], extras.slip[1]).to_f64(),
+            slip: Vec3::new(extras.slip[2], extras.slip[0], extras.slip[1]).to_f64(),
             ..Self::default()
         };
         contact.share_out(force.0, manifold.friction.unpack());
@@ -117,6 +118,19 @@ impl Contact {
             }
             self.torque = V::new(spinning, last.roll_x as f64, last.roll_y as f64).scaled(self.has_torque());
         }
+    }
+
+    /// What moving surfaces add to a point's speeds.
+    #[inline(always)]
+    pub fn slip_at(&self, point: usize) -> V {
+        let [x, y] = self.offsets[point];
+        V::new(0.0, self.slip.y - self.slip.x * y, self.slip.z + self.slip.x * x)
+    }
+
+    /// The same for its speeds of turning.
+    #[inline(always)]
+    pub fn turning_slip(&self) -> V {
+        V::new(self.slip.x, 0.0, 0.0)
     }
 
     /// One about each axis that resists turning, and else zero.

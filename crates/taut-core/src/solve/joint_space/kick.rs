@@ -177,7 +177,7 @@ impl JointSpaceIsland {
             let [along, about] = contact.scales;
             for i in contact.active_points() {
                 let point = contact.points[i];
-                let mut speeds = contact.axes.transposed_times(linear + angular.cross(point)) + contact.slip;
+                let mut speeds = contact.axes.transposed_times(linear + angular.cross(point)) + contact.slip_at(i);
                 speeds.x -= tuning.target(contact, i);
                 rows.begin(Law::Grip);
                 for (part, axis) in contact.axes.columns().into_iter().enumerate() {
@@ -191,7 +191,8 @@ impl JointSpaceIsland {
                 for (part, axis) in contact.axes.columns().into_iter().enumerate() {
                     let impulse = contact.torque[part] * h * about[part].reciprocal_or_zero();
                     let wrench = block::join(V::default(), axis * about[part]);
-                    rows.add(Jacobian::Wrench(ends, wrench), axis.dot(angular) * about[part], impulse);
+                    let speed = axis.dot(angular) + contact.turning_slip()[part];
+                    rows.add(Jacobian::Wrench(ends, wrench), speed * about[part], impulse);
                 }
             }
         }

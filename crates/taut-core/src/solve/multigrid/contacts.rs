@@ -165,7 +165,7 @@ impl ContactBatch {
         let constraint = &constraints[edge.index as usize];
         debug_assert!(constraint.class == Class::RichContact);
         let extras = &context.extras[constraint.slot as usize];
-        self.slip.set_lane(lane, Vec3::new(extras.slip[0], extras.slip[1], 0.0));
+        self.slip.set_lane(lane, extras.slip.into());
         let Some(softness) = extras.softness else { return };
         let spring = Spring::on_unit_mass(softness, timing.dt);
         let inverse_mass = (0..2).map(|side| {

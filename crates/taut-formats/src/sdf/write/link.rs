@@ -2,7 +2,7 @@
 
 use taut_scene::{
     BodyKind, Ccd, Collider, Color, Combine, Filter, FilterRule, Geometry, HeightField, Inertial, Mat3, Material, Mesh,
-    Pose, Vec3, convex_hull,
+    Pose, convex_hull,
 };
 
 use super::plan::Names;
@@ -187,7 +187,7 @@ impl Writer<'_> {
             || rule_matters(|one| (one.restitution, one.restitution_combine));
         self.losses.note(mixes, subject, "a combine rule: two surfaces take the smaller friction and bounce");
         self.losses.note(material.rolling_resistance > 0.0, subject, "rolling resistance");
-        self.losses.note(material.surface_velocity != Vec3::ZERO, subject, "a surface velocity");
+        self.losses.note(material.moves(), subject, "a surface velocity");
         self.losses.note(material.softness.is_some(), subject, "a contact's stiffness");
 
         self.xml.open("surface", &[]).open("friction", &[]).open("ode", &[]);
@@ -207,7 +207,7 @@ impl Writer<'_> {
         }
         self.xml.close();
         if material.restitution > 0.0 || material.restitution_threshold.is_some() {
-            self.xml.open("bounce", &[]).number("restitution_coefficient", material.restitution);
+            self.xml.open("bounce", &[]).number("restitution_coefficient", material.restitution.max(0.0));
             material.restitution_threshold.into_iter().for_each(|speed| _ = self.xml.number("threshold", speed));
             self.xml.close();
         }

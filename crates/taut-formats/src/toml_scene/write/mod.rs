@@ -130,6 +130,7 @@ fn material(collider: &Collider) -> Fields {
         .with("spinning_resistance", plain(material.spinning_resistance))
         .with("grain", grain.map(|grain| grain.inline()))
         .with("surface_velocity", vector(material.surface_velocity))
+        .with("surface_spin", vector(material.surface_spin))
         .with("softness", softness(material.softness))
         .with("category", format!("{:#x}", collider.filter.category))
         .with("mask", format!("{:#x}", collider.filter.mask))

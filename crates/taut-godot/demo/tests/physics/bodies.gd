@@ -284,12 +284,34 @@ func test_a_conveyor_and_a_turntable_carry_what_is_on_them() -> void:
 	await steps(90)
 	check_close(dish.linear_velocity.length(), 1.0, 0.05)
 	check(dish.position.z < 19.0, "it went the wrong way")
+	check_close(dish.angular_velocity.y, 0.5, 0.05)
 	belt.constant_linear_velocity = Vector3(2, 0, 0)
 	# Jolt leaves it asleep.
 	if not is_taut():
 		parcel.sleeping = false
 	await steps(40)
 	check_near(parcel.linear_velocity, Vector3(2, 0, 0), 0.05)
+
+
+func test_a_conveyor_runs_along_the_worlds_axes_however_it_is_turned() -> void:
+	var belt := add_static(box(Vector3(20, 1, 20)), Vector3(0, -0.5, 0), {constant_linear_velocity = Vector3(1, 0, 0)})
+	var parcel := add_rigid(box(), Vector3(0, 0.5, 0), {can_sleep = false})
+	for turn in 3:
+		belt.rotation.y = turn
+		await steps(40)
+		check_near(parcel.linear_velocity, Vector3(1, 0, 0), 0.05)
+
+
+func test_a_struck_pellet_does_not_pass_through_a_thin_conveyor() -> void:
+	# Jolt lets it through.
+	if not is_taut():
+		return
+	add_static(box(Vector3(0.02, 4, 4)), Vector3(1, 0, 0), {constant_linear_velocity = Vector3(0, 1, 0)})
+	var pellet := add_free(sphere(0.05), Vector3.ZERO, {mass = 0.01, physics_material_override = surface({bounce = 1.0})})
+	add_free(sphere(0.2), Vector3(-0.3, 0, 0), {mass = 10.0, linear_velocity = Vector3(50, 0, 0)})
+	await steps(1)
+	await steps(1)
+	check(pellet.position.x < 1.0, "it is at %s" % pellet.position)
 
 
 func test_an_animatable_body_carries_a_load_and_then_stops() -> void:

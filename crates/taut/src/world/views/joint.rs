@@ -134,7 +134,8 @@ impl<'a> JointRef<'a> {
 
     /// What acts on an axis.
     pub fn drive(&self, axis: Axis) -> Drive {
-        *self.world.model.joints[self.slot].drive(axis as usize)
+        let drive = self.world.model.joints[self.slot].drive(axis as usize);
+        drive.with_limits(drive.lower, drive.upper)
     }
 
     /// Its frames on the first and second bodies, each within that body's own frame.

@@ -51,11 +51,12 @@ pub fn build(name: &str) -> Game {
         "robot" => robot(),
         "traffic" => super::traffic::traffic(),
         "switches" => switches(),
+        "turntable" => turntable(),
         _ => panic!("there is no scene `{name}`"),
     }
 }
 
-pub const NAMES: [&str; 11] = [
+pub const NAMES: [&str; 12] = [
     "shapes",
     "joints",
     "surfaces",
@@ -67,6 +68,7 @@ pub const NAMES: [&str; 11] = [
     "robot",
     "traffic",
     "switches",
+    "turntable",
 ];
 
 /// The scenes that a version of the format has samples of.
@@ -436,4 +438,14 @@ fn switches() -> Game {
         Shape::triangle(Vec3::X, Vec3::Y, Vec3::Z).unwrap().into(),
     );
     game
+}
+
+fn turntable() -> Game {
+    let mut world = world(plain());
+    let summed = |share| Material::default().with_restitution(share).with_restitution_combine(Combine::Sum);
+    let table = ColliderDef::cuboid([9.0, 9.0, 1.0]).material(summed(-0.3).with_surface_spin([0.0, 0.0, 0.5]));
+    add(&mut world, BodyDef::fixed().at([0.0, 0.0, -0.5]), table);
+    cube(&mut world, [2.0, 0.0, 0.5]);
+    add(&mut world, BodyDef::dynamic().at([0.0, 0.0, 2.0]), ColliderDef::sphere(0.5).material(summed(0.8)));
+    Game::of(world).after(20)
 }
