@@ -179,14 +179,31 @@ fn a_wrapped_tendon_has_its_obstacle_s_radius_as_a_lever() {
 fn a_tendon_through_an_eye_lifts_a_weight() {
     let bodies = format!(
         r#"<site name="from" pos="3 0 1"/><site name="eye" pos="0 0 1"/>
-        <body><joint name="j" type="slide"/>{BALL}<site name="to"/></body>"#
+        <body name="w"><joint name="j" type="slide"/>{BALL}<site name="to"/></body>"#
     );
     let rest = r#"<tendon><spatial stiffness="100" damping="30" springlength="3.5">
         <site site="from"/><site site="eye"/><site site="to"/>
     </spatial></tendon>"#;
     assert_close(joint(&run(&model(&bodies, rest), "--duration 3"), "j", "position"), 0.5 - 2.0 * G / 100.0, 1e-4);
     let loose = model(&bodies.replace(r#"<joint name="j" type="slide"/>"#, "<freejoint/>"), rest);
-    assert!(loose.refusal("info model.xml").contains("does not support a tendon that bends and pulls on a free body"));
+    assert_close(vector(&run(&loose, "--duration 3")["bodies"]["w"]["position"]).z, 0.5 - 2.0 * G / 100.0, 1e-3);
+}
+
+#[test]
+fn a_rope_over_two_eyes_is_atwood_s_machine() {
+    let weight = |name: &str, x: f64, mass: f64| {
+        format!(
+            r#"<site name="over_{name}" pos="{x} 0 3"/>
+            <body name="{name}" pos="{x} 0 0"><freejoint/><geom size="0.1" mass="{mass}"/><site name="{name}"/></body>"#
+        )
+    };
+    let rope = r#"<tendon><spatial range="0 8">
+        <site site="light"/><site site="over_light"/><site site="over_heavy"/><site site="heavy"/>
+    </spatial></tendon>"#;
+    let end = run(&model(&(weight("light", -1.0, 1.0) + &weight("heavy", 1.0, 3.0)), rope), "--duration 1");
+    let fall = 0.5 * G * (3.0 - 1.0) / (3.0 + 1.0);
+    assert_close(vector(&end["bodies"]["heavy"]["position"]).z, -fall, 0.01);
+    assert_close(vector(&end["bodies"]["light"]["position"]).z, fall, 0.01);
 }
 
 #[test]

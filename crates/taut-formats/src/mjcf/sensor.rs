@@ -3,7 +3,6 @@
 use taut_scene::{Measure, Mount, Pose, Quantity, Sensor};
 
 use super::attributes::Attributes;
-use super::tendon::Route;
 use super::{Model, name_or, unsupported};
 use crate::Result;
 use crate::xml::Node;
@@ -79,7 +78,7 @@ impl<'d> Model<'d> {
             }
             "jointpos" | "jointvel" => vec![(self.find_axis(given.require("joint")?)?, 1.0)],
             "tendonpos" | "tendonvel" => match self.tendons.find(given.require("tendon")?)? {
-                Route::Bent(_) => return Ok(None),
+                route if !route.is_sum_of_axes() => return Ok(None),
                 _ => self.find_plain_tendon(given.require("tendon")?)?,
             },
             "actuatorpos" | "actuatorvel" => {

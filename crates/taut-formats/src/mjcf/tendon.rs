@@ -1,6 +1,6 @@
-//! Tendons. A fixed one is a sum of joint positions, a straight one a distance joint, and any other a path.
+//! Tendons. A fixed one is a sum of joint positions, and a spatial one a path, or distance joints where it needs them.
 
-use taut_scene::{AxisId, Geometry, Joint, JointKind, Mount, Obstacle, Span, Tendon, Transmission};
+use taut_scene::{AxisId, Geometry, Joint, JointKind, Mount, Obstacle, Pose, Span, Tendon, Transmission};
 
 use super::attributes::{Attributes, finite_numbers};
 use super::equality::gathered;
@@ -16,32 +16,43 @@ const TENDON_KEYS: &str = "limited range solreflimit solimplimit solreffriction 
 #[derive(Clone)]
 pub(super) enum Route {
     Sum(Transmission),
-    Straight {
+    /// Straight spans. Each that joins two bodies becomes a distance joint, which can have limits and pull on a free body.
+    Cords {
         name: String,
-        ends: [Mount; 2],
+        spans: Vec<Span>,
     },
-    /// One that bends, wraps or branches.
-    Bent(Vec<Span>),
+    /// One that acts on the joints that it crosses.
+    Path(Vec<Span>),
+}
+
+impl Route {
+    pub(super) fn is_sum_of_axes(&self) -> bool {
+        match self {
+            Self::Sum(_) => true,
+            Self::Cords { spans, .. } => !spans.iter().any(is_constant),
+            Self::Path(_) => false,
+        }
+    }
 }
 
 impl<'d> Model<'d> {
     pub(super) fn read_tendon(&mut self, element: &Element<'d>) -> Result<()> {
         let node = element.node;
         let name = name_or(node, "tendon", self.scene.rig.tendons.len());
+        let given = self.defaults.apply(node, "tendon", None)?.only(TENDON_KEYS)?;
+        let is_limited = given.range("range", "limited")?.is_some();
         let route = match node.tag() {
             "fixed" => Route::Sum(element.children.iter().map(|term| self.term(term.node)).collect::<Result<_>>()?),
-            "spatial" => self.spatial_route(element, &name)?,
+            "spatial" => self.spatial_route(element, &name, is_limited)?,
             _ => return Err(unsupported(node)),
         };
         self.tendons.insert(node, route.clone())?;
-        let given = self.defaults.apply(node, "tendon", None)?.only(TENDON_KEYS)?;
         if given.range("actuatorfrcrange", "actuatorfrclimited")?.is_some() {
             let cure = "give it to the actuator, as `forcerange`";
             return refuse(given.require("actuatorfrcrange")?, "a tendon's range of force", cure);
         }
         let amounts = ["stiffness", "damping", "frictionloss", "armature"].map(|key| given.amount(key));
-        let is_inert = amounts.iter().all(|amount| *amount == Ok(0.0)) && given.range("range", "limited")?.is_none();
-        if is_inert {
+        if !is_limited && amounts.iter().all(|amount| *amount == Ok(0.0)) {
             return Ok(());
         }
         let (transmission, path) = self.length_of(route);
@@ -60,7 +71,7 @@ impl<'d> Model<'d> {
         Ok((self.find_axis(given.require("joint")?)?, given.require("coef")?.number()?))
     }
 
-    fn spatial_route(&self, element: &Element<'d>, name: &str) -> Result<Route> {
+    fn spatial_route(&self, element: &Element<'d>, name: &str, is_limited: bool) -> Result<Route> {
         let mut spans = Vec::new();
         let mut weight = 1.0;
         let mut last_site = None;
@@ -90,16 +101,15 @@ impl<'d> Model<'d> {
         if spans.is_empty() || obstacle.is_some() {
             return Err(element.node.error("a spatial tendon runs between sites").cure("start and end with a <site>"));
         }
-        Ok(match spans[..] {
-            [Span { ends, obstacle: None, weight: 1.0, .. }] if ends[0].body != ends[1].body => {
-                Route::Straight { name: format!("{name}#length"), ends }
-            }
-            _ if spans.iter().any(|span| self.joins_free_bodies(span)) => {
-                let problem = "taut does not support a tendon that bends and pulls on a free body";
-                return Err(element.node.error(problem).cure("give that body three slides and a ball joint"));
-            }
-            _ => Route::Bent(spans),
-        })
+        let is_loose = spans.iter().any(|span| self.joins_free_bodies(span));
+        if spans.iter().all(|span| span.obstacle.is_none()) && (spans.len() == 1 || is_limited || is_loose) {
+            return Ok(Route::Cords { name: format!("{name}#length"), spans });
+        }
+        if is_loose {
+            let problem = "taut does not support a tendon that wraps and pulls on a free body";
+            return Err(element.node.error(problem).cure("give that body three slides and a ball joint"));
+        }
+        Ok(Route::Path(spans))
     }
 
     fn joins_free_bodies(&self, span: &Span) -> bool {
@@ -145,20 +155,29 @@ impl<'d> Model<'d> {
     }
 
     fn length_of(&mut self, route: Route) -> (Transmission, Vec<Span>) {
-        let (name, [from, to]) = match route {
+        let (name, spans) = match route {
             Route::Sum(terms) => return (terms, Vec::new()),
-            Route::Bent(spans) => return (Vec::new(), spans),
-            Route::Straight { name, ends } => (name, ends),
+            Route::Path(spans) => return (Vec::new(), spans),
+            Route::Cords { name, spans } => (name, spans),
         };
-        let joint = self.scene.joint_index(&name).unwrap_or_else(|| {
+        let (constant, cords): (Vec<Span>, _) = spans.into_iter().partition(is_constant);
+        let terms = cords.iter().enumerate().map(|(index, span)| {
+            let name = if index == 0 { name.clone() } else { format!("{name}{}", index + 1) };
+            (AxisId { joint: self.cord(name, span.ends), axis: 0 }, span.weight)
+        });
+        (terms.collect(), constant)
+    }
+
+    /// The distance joint of this name, which is added if it is new.
+    fn cord(&mut self, name: String, [from, to]: [Mount; 2]) -> usize {
+        self.scene.joint_index(&name).unwrap_or_else(|| {
             let mut joint = Joint::new(name, JointKind::Distance, Some(from.body), to.body);
             joint.parent_frame = from.pose;
             joint.child_frame = to.pose;
             joint.collide = true;
             self.scene.joints.push(joint);
             self.scene.joints.len() - 1
-        });
-        (vec![(AxisId { joint, axis: 0 }, 1.0)], Vec::new())
+        })
     }
 
     /// A transmission's length in the file's own pose.
@@ -189,7 +208,8 @@ impl<'d> Model<'d> {
 
     /// Gives a tendon's limits, friction and armature to its one axis. Limits on several become a coupling with play.
     fn constrain(&mut self, given: &Attributes, tendon: &Tendon) -> Result<()> {
-        let range = given.range("range", "limited")?;
+        let constant: f64 = tendon.path.iter().map(|span| span.weight * span.length(|_| Pose::IDENTITY)).sum();
+        let range = given.range("range", "limited")?.map(|range| range.map(|length| length - constant));
         let terms = gathered(tendon.transmission.iter().copied());
         let [(id, coefficient)] = terms[..] else {
             for key in ["frictionloss", "armature"] {
@@ -198,8 +218,10 @@ impl<'d> Model<'d> {
             }
             return match range {
                 None => Ok(()),
-                Some(range) if tendon.path.is_empty() => self.keep_within(given.node, "limits over", &terms, range),
-                Some(_) => refuse(given.require("range")?, "limits on a tendon that bends", "limit the joints"),
+                Some(range) if tendon.path.iter().all(is_constant) => {
+                    self.keep_within(given.node, "limits over", &terms, range)
+                }
+                Some(_) => refuse(given.require("range")?, "limits on a tendon that wraps", "limit the joints"),
             };
         };
         let axis = &mut self.scene.joints[id.joint].axes[id.axis];
@@ -211,4 +233,9 @@ impl<'d> Model<'d> {
         axis.armature += given.amount("armature")? * coefficient * coefficient;
         Ok(())
     }
+}
+
+/// Whether a span's length never changes.
+fn is_constant(span: &Span) -> bool {
+    span.obstacle.is_none() && span.ends[0].body == span.ends[1].body
 }

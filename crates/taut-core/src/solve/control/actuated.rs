@@ -15,7 +15,7 @@ use crate::solve::joint_space::{Failure, JointSpaceIsland};
 use crate::solve::subset::Subset;
 use crate::solve::{Notice, Problem, Solution};
 
-/// The steps for which the sparse solver takes over after a failure. It too finds its own contacts.
+/// The steps for which the sparse solver stands by, should this one fail. It too finds its own contacts.
 const COVER: u8 = 2;
 
 thread_local! {
@@ -46,7 +46,7 @@ pub(super) fn solve(
         Ok(solver.lost as Real)
     });
     let Ok(lost) = outcome else {
-        solution.records[0].history.next_in_joint_space = if outcome == Err(Failure::Unsuited) { HOLD } else { COVER };
+        solution.records[0].history.next_in_joint_space = if outcome == Err(Failure::Unsuited) { HOLD } else { 0 };
         return false;
     };
     for &slot in problem.slots {

@@ -11,7 +11,7 @@ use crate::Real;
 use crate::lanes::{LANES, Lanes, Simd, Wide, transpose};
 use crate::solve::block::{self, Six};
 
-pub(super) const MOST_ROWS: usize = 128;
+pub(super) const MOST_ROWS: usize = 256;
 /// A share of a mass that is still known to a hundredth.
 const LEAST_LEFT: Real = 1e3 * Real::EPSILON;
 
