@@ -72,6 +72,11 @@ impl Tolerances {
         self.share as f64 * (in_play / PASSING as f64 + PASSING as f64 * dissipated.at_least(0.0))
     }
 
+    /// What all steps together may gain.
+    pub fn lasting_energy(&self, in_play: f64) -> f64 {
+        self.tolerance as f64 * in_play
+    }
+
     /// The work that contacts may do by error between two collisions. For a turn θ that is about θ² of the energy in play.
     /// They took `dissipated` in this step, and `lost` lately.
     pub fn contact_work(&self, in_play: f64, dissipated: f64, lost: f64) -> f64 {

@@ -4,6 +4,7 @@ use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use taut::{Axis, BodyDef, BodyId, Drive, JointDef, JointId, Mass, Quat, Real, Settings, Stiffness, Vec3, World};
 
+use crate::stability::{block, energy, peaks};
 use crate::support::*;
 
 const GROUND: BodyId = BodyId::WORLD;
@@ -281,5 +282,32 @@ fn a_weightless_door_that_a_torque_holds_on_its_stop_costs_next_to_nothing() {
         }
         assert!(world.islands().all(|island| island.substeps <= 8));
         assert_near(coordinate(&world, hinge, Axis::AboutZ), 0.3f64.copysign(torque as f64), 3e-3);
+    }
+}
+
+#[test]
+fn a_stop_gives_no_energy_to_heavy_links_on_a_light_rod() {
+    let tip = Vec3::new(0.47, -0.05, 0.4);
+    for seed in 0..12 {
+        let mut random = Random(seed);
+        let mut world = weighty();
+        let mut link = |parent, from: Vec3<f64>, to: Vec3<f64>, mass, swing: Option<Real>| {
+            let along = (to - from).to_real();
+            let place = BodyDef::dynamic().at((from + to) * 0.5).rotation(Quat::from_arc(Vec3::Z, along.normalized()));
+            let body = block(&mut world, place.group(1), [0.05, 0.05, (to - from).length()], mass);
+            let joint = swing.map_or(JointDef::ball(parent, body), |swing| JointDef::cone(parent, body, swing));
+            world.add_joint(joint.at(from).axis(along)).unwrap();
+            body
+        };
+        let rod = link(GROUND, Vec3::default(), tip, 0.25, None);
+        let mut end = || tip + random.vector(-1.0, 1.0).to_f64().normalized() * 0.18;
+        link(rod, tip, end(), 45.0, None);
+        link(rod, tip, end(), 70.0, Some(0.38));
+        let brace = link(rod, tip, Vec3::default(), 100.0, None);
+        world.add_joint(JointDef::ball(GROUND, brace).at([0.0; 3])).unwrap();
+        let start = energy(&world);
+        let [gain] = peaks(&mut world, 5.0, |world| [energy(world) - start]);
+        // Its fall frees about 1.5 kJ.
+        assert!(gain < 15.0, "seed {seed}: {gain} J");
     }
 }

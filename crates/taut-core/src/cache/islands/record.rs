@@ -67,6 +67,8 @@ pub struct IslandHistory {
     /// The energy that it has lately gained from nothing, and that its contacts have lately taken, in J.
     pub gained: Real,
     pub lost: Real,
+    /// What the direct solver's steps have gained by error in all, in J.
+    pub false_work: Real,
     /// The mean of late of its worst overlap, over what is allowed for a moment.
     pub overlap: Real,
 }

@@ -39,6 +39,8 @@ pub(super) struct Attempt {
     pub dissipated: f64,
     /// What they have lately taken in earlier steps.
     pub lost: f64,
+    /// What all steps so far have gained by error, and kept.
+    pub false_work: f64,
 }
 
 impl Attempt {

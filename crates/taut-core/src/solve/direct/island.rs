@@ -59,6 +59,8 @@ pub struct DirectIsland {
     /// The work of the loads on contacts that have sunk in unseen, in J. Correction will give it back, so the next kick must
     /// take it, or a body could rock for ever.
     pub(super) sinking: f64,
+    /// What joints' stops have done in this step, in J. They can only take energy, so any that they give is error.
+    pub(super) work_of_stops: f64,
     /// The step's budget, and the error in m that an iteration may leave if it takes all of that.
     pub(super) budget: u64,
     pub(super) allowed_gap: f64,

@@ -254,6 +254,8 @@ impl DirectIsland {
                     false_work += 0.5
                         * row.applied
                         * (speeds[i] + if self.tuning.kick.before > 0.0 { starting_speeds[i] } else { 0.0 });
+                } else if row.holds && !row.is_lock() {
+                    self.work_of_stops += 0.5 * row.applied * (starting_speeds[i] + speeds[i]);
                 }
             }
             let body = self.system.movable_ends(jacobian).next().unwrap_or(0);

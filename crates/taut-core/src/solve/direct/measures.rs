@@ -37,7 +37,7 @@ impl DirectIsland {
     }
 
     pub(super) fn false_work(&self) -> f64 {
-        self.bodies.iter().map(|body| body.false_work).sum()
+        self.bodies.iter().map(|body| body.false_work).sum::<f64>() + self.work_of_stops.at_least(0.0)
     }
 
     /// The slot of the movable body with the most of something.

@@ -100,6 +100,7 @@ impl DirectIsland {
                 energy: 0.0,
                 dissipated: 0.0,
                 lost: solution.records[island].history.lost as f64,
+                false_work: if is_whole { solution.records[island].history.false_work as f64 } else { 0.0 },
             };
             self.lookout.start(problem, &self.subset, &tolerances, is_whole);
             for solved in &mut self.joints {
@@ -146,6 +147,7 @@ impl DirectIsland {
             _ => halvings,
         };
         if is_whole {
+            record.history.false_work = (attempt.false_work as Real).flushed();
             let outcome = &mut record.outcome;
             let worst = attempt.error.worse(attempt.residual);
             outcome.solver = Solver::Direct;
@@ -187,6 +189,7 @@ impl DirectIsland {
         let (first_angle, _) = self.farthest_past_limit(problem);
         let mut before = 0.0;
         self.sinking = 0.0;
+        self.work_of_stops = 0.0;
         while attempt.left > 0.0 {
             let mut kick = Kick { before, after: attempt.fit(attempt.next) };
             self.look_ahead(problem, attempt, &mut kick);
@@ -229,8 +232,12 @@ impl DirectIsland {
         if is_given_up(attempt, self.work) {
             return false;
         }
-        if attempt.error.ratio > 1.0 {
-            self.shed(false_work);
+        // Errors that are each within the tolerance may add up over many steps, so their sum is held within it too.
+        let most = attempt.tolerances.lasting_energy(attempt.energy);
+        let sum = attempt.false_work + false_work;
+        let excess = if attempt.error.ratio > 1.0 { false_work } else { sum - most };
+        attempt.false_work = (sum - excess.at_least(0.0)).at_least(-most);
+        if self.shed(excess) {
             for (body, &velocity) in self.bodies.iter_mut().zip(&self.system.velocities) {
                 (body.linear, body.angular) = block::split(velocity);
             }

@@ -25,7 +25,7 @@ structs! {
     struct Drift { windows }
     struct WindowClock { elapsed, lengths }
     struct Travel { shift, swing }
-    struct IslandHistory { next_estimate, estimated_bodies, next_attempt, next_in_joint_space, next_softening, hold, next_trial, failures, halvings, joint_space_halvings, gained, lost, overlap }
+    struct IslandHistory { next_estimate, estimated_bodies, next_attempt, next_in_joint_space, next_softening, hold, next_trial, failures, halvings, joint_space_halvings, gained, lost, false_work, overlap }
     struct JointCache { forces, drive_forces, graph_index, colour }
 
     struct Pair {
