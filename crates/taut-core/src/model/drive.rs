@@ -265,11 +265,11 @@ impl Drive {
         self.armature
     }
 
-    /// With the limits of the drive that it replaces, unless it has its own.
+    /// With the limits of the drive that it replaces, unless it has its own or is to free the axis.
     #[doc(hidden)]
     pub fn in_place_of(self, old: &Self) -> Self {
         let has_limits = self.limits_given.0 || self.limits() != Self::FREE.limits();
-        if has_limits { self } else { self.with_limits(old.lower, old.upper) }
+        if has_limits || self == Self::FREE { self } else { self.with_limits(old.lower, old.upper) }
     }
 
     #[doc(hidden)]

@@ -124,9 +124,9 @@ impl World {
         self.model.joints.remove(slot);
     }
 
-    /// Replaces what acts on a free axis, and wakes the joint's bodies if that is a change. The axis keeps its limits unless
-    /// the drive was given some, or [`without_limits`](Drive::without_limits). To change one thing and keep all the
-    /// rest, use [`edit_drive`](Self::edit_drive).
+    /// Replaces what acts on a free axis, and wakes the joint's bodies if that is a change. A drive that says nothing of limits
+    /// keeps the old ones, but plain [`Drive::FREE`] frees the axis of those too. To change one thing and keep all the rest, use
+    /// [`edit_drive`](Self::edit_drive).
     pub fn set_drive(&mut self, id: JointId, axis: Axis, drive: Drive) -> Result<(), Error> {
         let slot = id.find(&self.model.joints)?;
         let index = slot as usize;

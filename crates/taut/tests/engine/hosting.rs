@@ -67,14 +67,18 @@ fn every_query_passes_through_the_pieces_that_a_test_refuses() {
 
 #[test]
 fn summed_restitutions_stay_between_zero_and_one_and_are_stored() {
-    for (own, restitution) in [(0.3, 0.8), (0.9, 1.0), (-0.2, 0.3), (-0.9, 0.0)] {
-        let summed = |share| Material::default().with_restitution(share).with_restitution_combine(Combine::Sum);
+    let rebound = |materials: [Material; 2]| {
         let mut world = world(Settings::default().with_gravity([0.0; 3]));
-        add(&mut world, BodyDef::fixed(), slab().material(summed(0.5)));
+        add(&mut world, BodyDef::fixed(), slab().material(materials[0]));
         let falling = BodyDef::dynamic().at([0.0, 0.0, 1.0]).linear_velocity([0.0, 0.0, -5.0]);
-        let ball = add(&mut world, falling, ColliderDef::sphere(0.5).material(summed(own)));
+        let ball = add(&mut world, falling, ColliderDef::sphere(0.5).material(materials[1]));
         let mut world = without_cache(&world);
         run(&mut world, 0.5);
-        assert_near(velocity(&world, ball).z, 5.0 * restitution, 0.05);
+        velocity(&world, ball).z
+    };
+    let summed = |share| Material::default().with_restitution(share).with_restitution_combine(Combine::Sum);
+    for (own, restitution) in [(0.3, 0.8), (0.9, 1.0), (-0.2, 0.3)] {
+        assert_near(rebound([0.5, own].map(summed)), 5.0 * restitution, 0.05);
     }
+    assert_eq!(rebound([0.5, -0.9].map(summed)), rebound([Material::default(); 2]));
 }
