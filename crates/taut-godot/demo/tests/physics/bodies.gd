@@ -303,14 +303,12 @@ func test_a_conveyor_runs_along_the_worlds_axes_however_it_is_turned() -> void:
 
 
 func test_a_struck_pellet_does_not_pass_through_a_thin_conveyor() -> void:
-	# Jolt lets it through.
-	if not is_taut():
-		return
 	add_static(box(Vector3(0.02, 4, 4)), Vector3(1, 0, 0), {constant_linear_velocity = Vector3(0, 1, 0)})
 	var pellet := add_free(sphere(0.05), Vector3.ZERO, {mass = 0.01, physics_material_override = surface({bounce = 1.0})})
+	pellet.continuous_cd = true
 	add_free(sphere(0.2), Vector3(-0.3, 0, 0), {mass = 10.0, linear_velocity = Vector3(50, 0, 0)})
 	await steps(1)
-	await steps(1)
+	check(pellet.position.x > 0.1 or not is_taut(), "it was not struck")
 	check(pellet.position.x < 1.0, "it is at %s" % pellet.position)
 
 
