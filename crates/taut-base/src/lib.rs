@@ -5,6 +5,8 @@ pub mod aligned;
 mod error;
 mod kinds;
 #[doc(hidden)]
+pub mod stopwatch;
+#[doc(hidden)]
 pub mod threads;
 
 pub use error::Error;

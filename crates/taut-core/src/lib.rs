@@ -37,4 +37,4 @@ pub mod motion;
 pub use fearless_simd;
 pub use math::{Pose, Quat, Vec3};
 pub use precision::Real;
-pub use taut_base::{Error, aligned, threads};
+pub use taut_base::{Error, aligned, stopwatch, threads};

@@ -146,6 +146,19 @@ def test_the_command_and_the_package_agree_to_the_bit():
     assert command("--version").stdout == f"taut {taut.__version__}\n"
 
 
+def test_the_first_rust_program_gives_the_same_hash_here():
+    scene = taut.Scene().add_body("crate", box=1, position=[0, 0, 0.5], density=100)
+    # Rust works out the mass from a radius in single precision.
+    scene.add_body("ball", sphere=float(np.float32(0.3)), position=[-3, 0, 3.5], density=7800)
+    # The ground comes last, so that the other bodies have the same ids as there.
+    scene.add_body("ground", type="fixed", plane=True)
+    scene.add_joint(type="rope", child="ball", parent_anchor=[0, 0, 3.5], length=3)
+    world = taut.World(scene, dt=1 / 60)
+    world.step(240)
+    pinned = Path(__file__).parents[2] / "taut/tests/data/first.hash"
+    assert f"{world.state_hash():016x}" == pinned.read_text().strip()
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 def test_ctrl_c_stops_the_command_and_leaves_no_file(tmp_path):
     words = [sys.executable, "-m", "taut", "run", "crank", "--duration", "1e6", "--log", tmp_path / "log.csv"]

@@ -24,11 +24,23 @@ def scene():
     return made.add_joint("pivot", type="hinge", child="bob", anchor=[9, 0, 3], axis=[0, 1, 0])
 
 
+def recorded_hash(world):
+    """FNV-1a over every body's state, which is what the records hold."""
+    state = np.hstack([world.positions(), world.velocities(), world.angular_velocities(), world.orientations()])
+    value = 0xCBF29CE484222325
+    for byte in state.astype("<f8").tobytes():
+        value = (value ^ byte) * 0x100000001B3 % 2**64
+    return value
+
+
 def record(state):
     """What a world or a batch says of itself, and where its bodies are later. It steps `state`."""
-    hashes = state.state_hash()
+    if isinstance(state, taut.Batch):
+        hashes = [recorded_hash(state.world(index)) for index in range(len(state))]
+    else:
+        hashes = recorded_hash(state)
     found = {
-        "hashes": hashes.tolist() if isinstance(state, taut.Batch) else hashes,
+        "hashes": hashes,
         "time": state.time.tolist() if isinstance(state, taut.Batch) else state.time,
     }
     for name in ["positions", "orientations", "velocities", "angular_velocities", "contact_forces"]:

@@ -235,7 +235,7 @@ pub trait Simulator {
         Settings::default()
     }
 
-    /// A hash (FNV-1a) of every bit of every body's state.
+    /// A hash of every bit of every body's state. taut gives its `World::state_hash`, and the default is FNV-1a.
     fn state_hash(&self) -> u64 {
         let mut hash = 0xcbf2_9ce4_8422_2325_u64;
         for state in (0..self.body_count()).map(|body| self.body_state(body)) {

@@ -124,7 +124,7 @@ pub struct OverBudget {
     pub error: Real,
 }
 
-/// The wall time of each stage of a step.
+/// The wall time of each stage of a step. All are zero on `wasm32-unknown-unknown`, which has no clock.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct StageTimes {

@@ -11,11 +11,13 @@ mod workers;
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 pub use executor::Executor;
 pub use shared::{SharedSlice, are_distinct, prefetch};
 use workers::Workers;
+
+use crate::stopwatch::Stopwatch;
 
 /// Far above any real machine; it bounds what a mistyped setting can start.
 pub const MOST_THREADS: usize = 1024;
@@ -70,12 +72,12 @@ impl ThreadPool {
     }
 
     fn share(&mut self, count: usize, task: &(dyn Fn(usize, usize) + Sync)) {
-        let start = Instant::now();
+        let mut watch = Stopwatch::start();
         match &self.executor {
             Some(executor) => executor::run(&**executor, self.threads, count, task),
             None => self.share_with_workers(count, task),
         }
-        self.shared_time += start.elapsed();
+        self.shared_time += watch.lap();
     }
 
     fn share_with_workers(&mut self, count: usize, task: &(dyn Fn(usize, usize) + Sync)) {

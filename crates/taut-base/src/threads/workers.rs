@@ -53,7 +53,7 @@ impl Workers {
             let queue = Arc::clone(&queue);
             std::thread::Builder::new().name(format!("taut-{thread}")).spawn(move || queue.serve(thread)).ok()
         });
-        Self { handles: handles.collect(), queue, process: std::process::id(), is_busy: AtomicBool::new(false) }
+        Self { handles: handles.collect(), queue, process: process_id(), is_busy: AtomicBool::new(false) }
     }
 
     /// Runs one stage. Returns how many of its tasks the caller ran, which is all if another's stage has the workers.
@@ -67,13 +67,18 @@ impl Workers {
     }
 
     pub fn were_lost_in_a_fork(&self) -> bool {
-        self.process != std::process::id()
+        self.process != process_id()
     }
 
     #[cfg(test)]
     pub fn count(&self) -> usize {
         self.handles.len()
     }
+}
+
+/// WebAssembly has no processes, and asking for one panics.
+fn process_id() -> u32 {
+    if cfg!(target_family = "wasm") { 0 } else { std::process::id() }
 }
 
 impl Drop for Workers {

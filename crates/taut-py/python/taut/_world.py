@@ -179,7 +179,7 @@ class World(State):
         return self._copy_of(self, 0)
 
     def state_hash(self) -> int:
-        """A hash of every bit of every body's state, for checking that two runs agree."""
+        """A hash of every bit of every body's state, for checking that two runs agree. It is the Rust world's own."""
         return self._worlds.hashes(self._copies)[0]
 
     def report(self) -> Report:

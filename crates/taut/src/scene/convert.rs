@@ -1,5 +1,6 @@
 //! Turns a scene's plain values into the engine's, and back.
 
+use taut_core::math::Sym3;
 use taut_scene as plain;
 
 use crate::{Filter, Mass, Material, Pose, Quat, Real, Settings, Softness, Stiffness, Vec3};
@@ -58,11 +59,11 @@ pub(super) fn plain_stiffness(stiffness: Stiffness) -> plain::Stiffness {
     }
 }
 
+/// It is not rounded to `Real`, as a mass from colliders is not, so that both give a body the same bits.
 pub(super) fn mass(inertial: plain::Inertial) -> Mass {
-    let [x, y, z] = inertial.inertia.0.map(|row| row.map(|entry| entry as Real));
-    Mass::new(inertial.mass as Real, [x[0], y[1], z[2]])
-        .with_products(x[1], x[2], y[2])
-        .with_center(vector(inertial.center))
+    let [x, y, z] = inertial.inertia.0;
+    let inertia = Sym3 { diagonal: Vec3::new(x[0], y[1], z[2]), xy: x[1], xz: x[2], yz: y[2] };
+    Mass { total: inertial.mass, center: point(inertial.center), inertia }
 }
 
 pub(super) fn filter(filter: plain::Filter, rule: plain::FilterRule) -> Filter {

@@ -154,6 +154,10 @@ impl Simulator for Simulation {
         convert::plain_settings(self.world.settings())
     }
 
+    fn state_hash(&self) -> u64 {
+        self.world.state_hash()
+    }
+
     fn set_target(&mut self, id: AxisId, target: Option<Target>) -> Result<(), SimError> {
         self.release_motor(id)?;
         self.edit_drive(id, |drive| joints::with_target(drive, target))

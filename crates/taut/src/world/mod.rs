@@ -188,8 +188,8 @@ impl World {
     }
 
     /// A hash of every bit of every body's pose and velocity, and of which are disabled, for checking that two runs agree.
-    /// After the first call, it reads only the bodies that have changed.
+    /// A body at rest in the world's own frame adds nothing. After the first call, it reads only the bodies that have changed.
     pub fn state_hash(&self) -> u64 {
-        self.state.hash().wrapping_add(self.model.bodies.len() as u64)
+        self.state.hash()
     }
 }

@@ -1,11 +1,10 @@
 //! One step, stage by stage.
 
-use std::time::{Duration, Instant};
-
 use taut_core::cache::IslandRecord;
 use taut_core::math::Num;
 use taut_core::rewind::Rewind;
 use taut_core::solve::Timing;
+use taut_core::stopwatch::Stopwatch;
 
 use super::{ContactEdit, World};
 use crate::{Error, OverBudget, Real, StepReport};
@@ -26,7 +25,7 @@ impl World {
 
     fn advance(&mut self, dt: Real, edit: &mut dyn FnMut(&mut ContactEdit)) -> Result<&StepReport, Error> {
         let timing = Timing::new(dt, &self.model.settings, self.state.last_step.map(|last| last.eased_substep))?;
-        let mut watch = Stopwatch(Instant::now());
+        let mut watch = Stopwatch::start();
         self.predict_edited(dt);
         self.find_pairs()?;
         self.drop_mended_mass_reports();
@@ -83,14 +82,5 @@ impl World {
             }
         }
         self.report = report;
-    }
-}
-
-struct Stopwatch(Instant);
-
-impl Stopwatch {
-    fn lap(&mut self) -> Duration {
-        let now = Instant::now();
-        now - std::mem::replace(&mut self.0, now)
     }
 }

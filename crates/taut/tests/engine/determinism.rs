@@ -74,6 +74,21 @@ fn results_are_the_same_bits_on_any_threads_and_vector_level() {
     }
 }
 
+/// Every language's binding builds this scene too, and compares with the same file.
+#[test]
+fn the_first_program_ends_with_its_pinned_hash() -> Result<(), taut::Error> {
+    let mut world = World::new();
+    world.add_collider(BodyId::WORLD, Shape::plane())?;
+    add(&mut world, BodyDef::dynamic().at([0.0, 0.0, 0.5]), ColliderDef::cuboid([1.0; 3]).density(100.0));
+    let ball = add(&mut world, BodyDef::dynamic().at([-3.0, 0.0, 3.5]), ColliderDef::sphere(0.3).density(7800.0));
+    world.add_joint(JointDef::rope(BodyId::WORLD, ball, 3.0).between([0.0, 0.0, 3.5], [-3.0, 0.0, 3.5]))?;
+    run(&mut world, 4.0);
+    let is_pinned = format!("{:016x}", world.state_hash()) == include_str!("../data/first.hash").trim();
+    let is_single = size_of::<Real>() == 4;
+    assert_eq!(is_pinned, is_single, "the hash is {:016x}; tests/data/first.hash has that of f32", world.state_hash());
+    Ok(())
+}
+
 /// Runs each job on this many new threads, whatever it is asked for.
 struct Host {
     calls: usize,

@@ -26,10 +26,10 @@ mod queries;
 mod ragdolls;
 mod random_edits;
 mod random_scenes;
-#[cfg(feature = "scene")]
 mod robots;
 mod rollback;
 mod scaling;
+#[cfg(feature = "scene")]
 mod scene;
 mod sensors;
 mod shapes;

@@ -116,7 +116,7 @@ fn a_rollback_takes_no_memory_for_the_level() {
 fn the_hash_shows_any_change_to_any_body_and_forgets_one_that_is_undone() -> Result<(), Error> {
     let mut world = level(10);
     let [a, b] = [0.0, 5.0].map(|x| cube(&mut world, [x, 0.0, 9.0]));
-    let rock = world.bodies().next().unwrap().id();
+    let [rock, other_rock] = [0, 1].map(|index| world.bodies().nth(index).unwrap().id());
     let start = world.snapshot();
     let mut hashes = vec![world.state_hash()];
     let edits: [Edit; 6] = [
@@ -125,7 +125,7 @@ fn the_hash_shows_any_change_to_any_body_and_forgets_one_that_is_undone() -> Res
         &|world| world.set_linear_velocity(b, [1.0, 0.0, 0.0]),
         &|world| world.set_angular_velocity(a, [1.0, 0.0, 0.0]),
         &|world| world.set_body_enabled(a, false),
-        &|world| world.remove_body(rock),
+        &|world| world.remove_body(other_rock),
     ];
     for edit in edits {
         edit(&mut world)?;
