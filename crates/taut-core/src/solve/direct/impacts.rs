@@ -11,6 +11,9 @@ use crate::math::Num;
 use crate::solve::Problem;
 use crate::solve::block;
 
+/// Joints may break together if their overloads are within this share of the worst. Much less breaks too many.
+const NEARLY: f64 = 0.7;
+
 /// Which blows are struck at once.
 #[derive(Clone, Copy)]
 pub(super) struct Window {
@@ -67,7 +70,7 @@ impl DirectIsland {
         self.tuning.set_impact(self.mass);
         self.save_forces();
         let mut convergence = self.solve_kick(problem, most);
-        while self.break_a_joint(problem) {
+        while self.break_joints(problem) > 0 {
             convergence = self.solve_kick(problem, most);
         }
         self.withhold_gain();
@@ -109,22 +112,25 @@ impl DirectIsland {
         self.joint_rows.iter_mut().zip(&self.saved_forces).for_each(|(row, &force)| row.force = force);
     }
 
-    /// Breaks the joint that the latest solution overloads most, if any, and goes back to the saved forces.
-    pub(super) fn break_a_joint(&mut self, problem: &Problem) -> bool {
-        let mut worst = (1.0, None);
+    /// Breaks the joint that the latest solution overloads most, since that may relieve the others, and goes back to the saved
+    /// forces. Once the budget is spent, those nearly as overloaded go too, up to as many as have gone. Returns their number.
+    pub(super) fn break_joints(&mut self, problem: &Problem) -> u32 {
+        self.overloads.clear();
         for (index, solved) in self.joints.iter().enumerate().filter(|(_, solved)| solved.may_break) {
             let mut impulses = solved.total;
             self.joint_rows[solved.rows.clone()].iter().for_each(|row| impulses[row.coordinate] += row.applied);
             let poses = [0, 1].map(|side| self.bodies[solved.places[side] as usize].pose);
             let loads = block::scaled(&impulses, 1.0 / problem.timing.dt as f64);
             let ratio = breaking::load_ratio(&problem.context.joints[solved.slot], poses, solved.now.turns, loads);
-            if ratio > worst.0 {
-                worst = (ratio, Some(index));
-            }
+            self.overloads.extend((ratio > 1.0).then_some((ratio, index)));
         }
-        let Some(index) = worst.1 else { return false };
-        self.joints[index].give_way();
+        self.overloads.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+        let Some(&(worst, _)) = self.overloads.first() else { return 0 };
+        let gone = self.joints.iter().filter(|joint| joint.is_broken).count();
+        self.overloads.truncate(if self.work < self.budget { 1 } else { 1 + gone });
+        self.overloads.retain(|&(ratio, _)| ratio >= NEARLY * worst);
+        self.overloads.iter().for_each(|&(_, index)| self.joints[index].give_way());
         self.restore_forces();
-        true
+        self.overloads.len() as u32
     }
 }

@@ -47,6 +47,8 @@ pub struct DirectIsland {
     /// The patches, and the forces of the joints' rows, as they were before a kick.
     pub(super) saved_patches: Vec<ContactRows>,
     pub(super) saved_forces: Vec<f64>,
+    /// Joints that bear more than breaks them: that ratio, and each one's place.
+    pub(super) overloads: Vec<(f64, usize)>,
     pub(super) system: System,
     pub(super) tuning: Tuning,
     pub(super) limbs: Limbs,

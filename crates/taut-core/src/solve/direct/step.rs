@@ -319,8 +319,9 @@ impl DirectIsland {
             let iterations = self.iterations(attempt).max(std::mem::take(&mut granted));
             let convergence = self.solve_kick(problem, iterations);
             attempt.kicks += 1;
-            if may_break && self.break_a_joint(problem) {
-                attempt.breaks += 1;
+            let breaks = if may_break { self.break_joints(problem) } else { 0 };
+            if breaks > 0 {
+                attempt.breaks += breaks;
                 continue;
             }
             // Each break takes a solve, whatever the budget. A solve that is kept may cost as much as they all did.
