@@ -311,3 +311,17 @@ fn a_stop_gives_no_energy_to_heavy_links_on_a_light_rod() {
         assert!(gain < 15.0, "seed {seed}: {gain} J");
     }
 }
+
+#[test]
+fn a_weightless_motor_that_stalls_on_its_stop_is_cheap() {
+    let motor = Drive::FREE.with_limits(-1.0, 0.5).with_velocity(2.0).with_max_force(10.0);
+    for (axis, at) in [(Axis::AboutZ, [0.0; 3]), (Axis::AboutZ, [0.7, 0.0, 0.0]), (Axis::Z, [0.0; 3])] {
+        let mut world = weightless();
+        let body = block(&mut world, BodyDef::dynamic().at(at), [0.5; 3], 1.0);
+        let joint = if axis == Axis::Z { JointDef::slider(GROUND, body) } else { JointDef::hinge(GROUND, body) };
+        let joint = world.add_joint(joint.at([0.0; 3]).drive(axis, motor)).unwrap();
+        let [substeps] = peaks(&mut world, 2.0, |world| [world.islands().map(|own| own.substeps as f64).sum()]);
+        assert!(substeps <= 64.0, "{axis:?} at {at:?}: {substeps}");
+        assert_near(coordinate(&world, joint, axis), 0.5, 1e-3);
+    }
+}

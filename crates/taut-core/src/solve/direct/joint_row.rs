@@ -354,6 +354,11 @@ impl JointRow {
         if is_stiff { (self.law(speed).1 - bounded).abs() * self.reach / self.line.weight } else { 0.0 }
     }
 
+    /// In N at its reach, unless it only holds.
+    pub fn driving_force(&self) -> f64 {
+        if self.holds { 0.0 } else { self.force.abs() * self.reach.reciprocal_or_zero() }
+    }
+
     /// The travel that a speed of its coordinate stands for, if it holds that coordinate now.
     #[inline(always)]
     pub fn held_speed(&self, speed: f64) -> f64 {

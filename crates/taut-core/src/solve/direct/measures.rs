@@ -47,13 +47,14 @@ impl DirectIsland {
     }
 
     /// The kinetic energy, less that of the centre of mass if nothing holds it, and the work of a fall by each body's size
-    /// and of a turn by a radian.
+    /// and of a turn by a radian. A drive that is stalled has neither, so its work over the allowed gap counts too.
     pub(super) fn energy_in_play(&self) -> f64 {
         let movable = &self.bodies[..self.subset.bodies.len()];
         let energy = |body: &DirectBody| {
             body.kinetic_energy() + body.mass * body.acceleration.length() * body.size + body.torque.length()
         };
-        let whole: f64 = movable.iter().map(energy).sum();
+        let drives: f64 = self.joint_rows.iter().map(|row| row.driving_force()).sum();
+        let whole = movable.iter().map(energy).sum::<f64>() + drives * self.allowed_gap;
         (whole - 0.5 * self.mass * self.frame_velocity().length_squared()).at_least(whole * Real::EPSILON as f64)
     }
 }
