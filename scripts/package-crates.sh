@@ -34,7 +34,7 @@ for crate in crates/*; do
 done
 
 # Checking each crate apart would compile the engine many times. try-installs.sh builds them together.
-cargo package --workspace --exclude taut-py --exclude taut-godot --quiet --no-verify --allow-dirty --target-dir target
+cargo package --workspace --exclude taut-c --exclude taut-py --exclude taut-godot --quiet --no-verify --allow-dirty --target-dir target
 mv target/package/*.crate "$out"
 rm -rf target
 ls "$out"/*.crate

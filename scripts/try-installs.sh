@@ -9,6 +9,7 @@ usage="usage: $0 [--unoptimised] [ROUTE...]
   crates         the files from scripts/package-crates.sh, as a command and as libraries
   wheel          pip install of a wheel that maturin built
   pip-git        pip install from this repository's URL
+  c              the C library, packed and unpacked elsewhere, by pkg-config and by CMake
   --unoptimised  builds much sooner
 
 The default is every route. They share CARGO_TARGET_DIR, or else the checkout's target/installs."
@@ -17,12 +18,12 @@ routes=() profile=release
 for word in "$@"; do
     case $word in
     --unoptimised) profile=dev ;;
-    cargo-git | crates | wheel | pip-git) routes+=("$word") ;;
+    cargo-git | crates | wheel | pip-git | c) routes+=("$word") ;;
     -h | --help) echo "$usage" && exit 0 ;;
     *) echo "$usage" >&2 && exit 2 ;;
     esac
 done
-[ ${#routes[@]} -gt 0 ] || routes=(cargo-git crates wheel pip-git)
+[ ${#routes[@]} -gt 0 ] || routes=(cargo-git crates wheel pip-git c)
 
 repository=$(cd "$(dirname "$0")/.." && pwd)
 commit=$(git -C "$repository" rev-parse HEAD)
@@ -122,10 +123,19 @@ route_pip-git() {
     MATURIN_PEP517_ARGS=$(printf '%q ' "${build[@]}") try_package "git+$url"
 }
 
+route_c() {
+    "$work/taut/crates/taut-c/install.sh" staged --quiet "${build[@]}"
+    tar -czf taut-c.tar.gz -C staged .
+    rm -rf staged
+    mkdir unpacked
+    tar -xzf taut-c.tar.gz -C unpacked
+    "$work/taut/crates/taut-c/try-package.sh" unpacked
+}
+
 for route in "${routes[@]}"; do
     echo "== $route"
     mkdir -p "$work/$route"
     cd "$work/$route"
     "route_$route"
 done
-echo "each route works, and ends with the hash $(cat "$work/hash")"
+echo "each route works$([ ! -s "$work/hash" ] || echo ", and the command ends with the hash $(cat "$work/hash")")"

@@ -44,7 +44,9 @@ use self::edits::{AddedBody, AddedWeld};
 pub use self::export::geometry;
 use self::rig::RunningRig;
 use self::wrenches::AppliedWrenches;
-use crate::{Axis, BodyId, BodyRef, ColliderId, Drive, Error, JointDef, JointId, JointRef, Real, Settings, World};
+use crate::{
+    Axis, BodyId, BodyRef, ColliderId, ContactEdit, Drive, Error, JointDef, JointId, JointRef, Real, Settings, World,
+};
 
 /// The engine's shapes for a scene's geometries. Those that share their data are built once.
 pub fn shapes<'a>(geometries: impl IntoIterator<Item = &'a plain::Geometry>) -> Result<Vec<crate::Shape>, Error> {
@@ -200,6 +202,18 @@ impl Simulation {
         let index = *self.joint_names.get(joint).ok_or_else(unknown)?;
         let driven = self.set_target(AxisId { joint: index, axis: 0 }, target.into());
         driven.map_err(|error| SimError::new(format!("joint `{joint}`: {error}")))
+    }
+
+    /// Steps as [`World::step_with`] does, with the scene's actuators and sensors at work.
+    pub fn step_with(&mut self, dt: f64, edit: impl FnMut(&mut ContactEdit)) -> Result<(), SimError> {
+        self.step_by(dt, |world, dt| world.step_with(dt, edit).map(drop))
+    }
+
+    fn step_by(&mut self, dt: f64, step: impl FnOnce(&mut World, Real) -> Result<(), Error>) -> Result<(), SimError> {
+        self.prepare_rig(dt)?;
+        step(&mut self.world, dt as Real)?;
+        self.applied.end_step();
+        Ok(())
     }
 
     /// What had to be made up to simulate the scene, or left out to describe the world.

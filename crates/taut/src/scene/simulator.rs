@@ -70,10 +70,7 @@ impl Simulation {
 
 impl Simulator for Simulation {
     fn step(&mut self, dt: f64) -> Result<(), SimError> {
-        self.prepare_rig(dt)?;
-        self.world.step(dt as Real)?;
-        self.applied.end_step();
-        Ok(())
+        self.step_by(dt, |world, dt| world.step(dt).map(drop))
     }
 
     fn body_count(&self) -> usize {

@@ -1,7 +1,10 @@
 //! A scene in the engine, through the `Simulator` trait.
 
 use taut::scene::Simulation;
-use taut_scene::{Body, BodyState, Drag, Geometry, JointKind, Pose, Scene, Settings, Simulator, Target, Vec3};
+use taut_scene::{
+    AxisId, Body, BodyState, Drag, Engine, Geometry, JointKind, MotorCommand, Pose, Scene, Settings, Simulator, Target,
+    Vec3,
+};
 
 /// A cube of 1 m and 1,000 kg.
 fn cube(name: &str, position: [f64; 3]) -> Body {
@@ -72,6 +75,23 @@ fn added_body_takes_the_next_index_in_contacts_too() {
     run(&mut simulation, 30);
     let contacts = simulation.contacts();
     assert!(!contacts.is_empty() && contacts.iter().all(|contact| contact.body_a + contact.body_b == 1));
+}
+
+#[test]
+fn step_that_vetoes_contacts_still_follows_motor_commands() {
+    let mut scene = Scene::default();
+    scene.add_body(Body::fixed("floor").with_collider(Geometry::Plane));
+    scene.add_body(cube("piston", [0.0, 0.0, 0.5]));
+    scene.join("rail", JointKind::Slider, None, 1, Pose::IDENTITY);
+    let mut simulation = Simulation::new(&scene).unwrap();
+    let floor = simulation.world().colliders().next().unwrap().id();
+    simulation.world_mut().set_editable_contacts(floor, true).unwrap();
+    let sinking = MotorCommand { position: Some(-0.2), force: 9810.0, stiffness: 1e5, damping: 2e4, velocity: 0.0 };
+    simulation.set_motor_command(AxisId { joint: 0, axis: 0 }, sinking).unwrap();
+    for _ in 0..120 {
+        simulation.step_with(1.0 / 60.0, |edit| edit.veto()).unwrap();
+    }
+    assert_near(simulation.body_state(1).pose.position, [0.0, 0.0, 0.3], 1e-3);
 }
 
 #[test]
