@@ -49,7 +49,7 @@ fn add_variety(world: &mut World, y: f64) -> Vec<BodyId> {
 }
 
 /// The pyramid is large enough to be shared among threads.
-fn busy_world(settings: Settings) -> World {
+pub fn busy_world(settings: Settings) -> World {
     let mut world = world(settings);
     floor(&mut world);
     pyramid(&mut world, 36, 0.0);
@@ -65,18 +65,23 @@ fn busy_world(settings: Settings) -> World {
     world
 }
 
+/// For `busy_world` after one second. The example `same_bits` asks this on other targets too.
+pub fn check_pinned(world: &World) -> Result<(), String> {
+    let hash = pinned_hash(world);
+    if hash == PINNED { Ok(()) } else { Err(format!("the hash is {hash:#x}, but {PINNED:#x} is pinned")) }
+}
+
 #[test]
 fn results_are_the_same_bits_on_any_threads_and_vector_level() {
     for (threads, baseline) in [(1, false), (2, false), (5, false), (2, true)] {
         let mut world = busy_world(Settings::default().with_threads(threads).with_baseline_vectors(baseline));
         run(&mut world, 1.0);
-        assert_eq!(pinned_hash(&world), PINNED, "{threads} threads, baseline {baseline}: {:#x}", pinned_hash(&world));
+        assert_eq!(check_pinned(&world), Ok(()), "{threads} threads, baseline {baseline}");
     }
 }
 
 /// Every language's binding builds this scene too, and compares with the same file.
-#[test]
-fn the_first_program_ends_with_its_pinned_hash() -> Result<(), taut::Error> {
+pub fn check_first_program() -> Result<(), Box<dyn std::error::Error>> {
     let mut world = World::new();
     world.add_collider(BodyId::WORLD, Shape::plane())?;
     add(&mut world, BodyDef::dynamic().at([0.0, 0.0, 0.5]), ColliderDef::cuboid([1.0; 3]).density(100.0));
@@ -85,8 +90,17 @@ fn the_first_program_ends_with_its_pinned_hash() -> Result<(), taut::Error> {
     run(&mut world, 4.0);
     let is_pinned = format!("{:016x}", world.state_hash()) == include_str!("../data/first.hash").trim();
     let is_single = size_of::<Real>() == 4;
-    assert_eq!(is_pinned, is_single, "the hash is {:016x}; tests/data/first.hash has that of f32", world.state_hash());
+    if is_pinned != is_single {
+        return Err(
+            format!("the hash is {:016x}; tests/data/first.hash must hold that of f32", world.state_hash()).into()
+        );
+    }
     Ok(())
+}
+
+#[test]
+fn the_first_program_ends_with_its_pinned_hash() {
+    check_first_program().unwrap();
 }
 
 /// Runs each job on this many new threads, whatever it is asked for.

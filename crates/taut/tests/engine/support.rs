@@ -59,7 +59,7 @@ pub fn pyramid(world: &mut World, base: usize, y: f64) -> Vec<BodyId> {
 
 pub fn run(world: &mut World, seconds: f64) {
     // Shown only if the test fails.
-    println!("{seconds} s with {:?}", world.settings().solver());
+    eprintln!("{seconds} s with {:?}", world.settings().solver());
     for _ in 0..(seconds * 60.0).round() as usize {
         world.step(DT).unwrap();
     }
