@@ -17,8 +17,8 @@ crate=$(cd "$(dirname "$0")" && pwd)
 if [ "${1:-}" = --built ]; then
     built=${2:?$usage}
 else
-    archive=$(cargo build --locked --manifest-path "$crate/Cargo.toml" --message-format json-render-diagnostics "${@:---release}" |
-        sed -n 's|.*"\([^"]*/libtaut_c\.a\)".*|\1|p')
+    build=(cargo build --locked --manifest-path "$crate/Cargo.toml" --message-format json-render-diagnostics)
+    archive=$("${build[@]}" "${@:---release}" | sed -n 's|.*"\([^"]*/libtaut_c\.a\)".*|\1|p')
     built=$(dirname "$archive")
 fi
 if [ ! -f "$built/libtaut_c.so" ]; then

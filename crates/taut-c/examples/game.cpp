@@ -105,7 +105,8 @@ uint64_t play(TautWorld *world, TautCharacter *hero) {
     uint64_t hash;
     check(taut_hair_draw(hair.get(), 0, {0, 0, 0}, &drawing));
     check(taut_world_get_hash(world, &hash));
-    std::printf("walked %.2f m, with %d thuds and %zu points of hair\n", head_of(hero).position.x, thuds, drawing.point_count);
+    std::printf("walked %.2f m, with %d thuds and %zu points of hair\n", head_of(hero).position.x, thuds,
+                drawing.point_count);
     return hash;
 }
 

@@ -681,11 +681,13 @@ typedef struct TautMaterial {
   float grain_friction;
   // Makes the surface move, as a conveyor's does, in m/s in the collider's frame.
   struct TautVec3 surface_velocity;
+  // Makes it turn about the collider's origin, as a turntable's does, in rad/s in the collider's frame.
+  struct TautVec3 surface_spin;
   // Makes its contacts springy.
   struct TautSoftness softness;
   // Whether it has no friction against another such, or against one of lower priority.
   bool slippery;
-  uint32_t reserved[8];
+  uint32_t reserved[11];
 } TautMaterial;
 
 // Which colliders a collider touches, by 32 layers, one to a bit. Each of two must want the other.
@@ -2245,10 +2247,8 @@ TautStatus taut_hair_find_bone(const struct TautHair *hair, const char *name, in
 // Sets a bone's skinning transform: its pose in the head's frame, times the inverse of its bind pose.
 TautStatus taut_hair_set_bone(struct TautHair *hair, int32_t bone, struct TautPose pose);
 
-// Says where the camera is and whether it sees the hair, for level of detail. With null, all the hair is simulated and drawn.
-TautStatus taut_hair_set_view(struct TautHair *hair,
-                              const struct TautPoint *camera,
-                              bool visible);
+// Says where the camera is and whether it sees the hair, for level of detail. With null, nothing is left out.
+TautStatus taut_hair_set_view(struct TautHair *hair, const struct TautPoint *camera, bool visible);
 
 // Puts all the hair back in its authored style.
 TautStatus taut_hair_reset(struct TautHair *hair);

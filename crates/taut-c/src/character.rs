@@ -8,7 +8,7 @@ use crate::math::{TautPoint, TautVec3, or_auto, unless_auto};
 use crate::pointers::{borrow, borrow_mut, fill, offer, slice};
 use crate::query::TautHit;
 use crate::reserved::{check_reserved, reserved};
-use crate::status::{TautStatus, answer, call, create, destroy};
+use crate::status::{TautStatus, answer, call, create, destroy, give};
 use crate::world::snapshot::TautBytes;
 use crate::world::{TautWorld, edit};
 
@@ -165,7 +165,7 @@ pub unsafe extern "C" fn taut_character_clone(
 /// Saves a character, to store beside its world's bytes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn taut_character_to_bytes(character: *const TautCharacter, bytes: *mut TautBytes) -> TautStatus {
-    answer(bytes, || Ok(get(character)?.to_bytes().into()))
+    give(bytes, || Ok(get(character)?.to_bytes().into()))
 }
 
 /// Makes a character from what taut_character_to_bytes gave.

@@ -65,11 +65,13 @@ pub struct TautMaterial {
     pub grain_friction: f32,
     /// Makes the surface move, as a conveyor's does, in m/s in the collider's frame.
     pub surface_velocity: TautVec3,
+    /// Makes it turn about the collider's origin, as a turntable's does, in rad/s in the collider's frame.
+    pub surface_spin: TautVec3,
     /// Makes its contacts springy.
     pub softness: TautSoftness,
     /// Whether it has no friction against another such, or against one of lower priority.
     pub slippery: bool,
-    pub reserved: [u32; 8],
+    pub reserved: [u32; 11],
 }
 
 impl From<Material> for TautMaterial {
@@ -87,6 +89,7 @@ impl From<Material> for TautMaterial {
             grain: grain.into(),
             grain_friction,
             surface_velocity: material.surface_velocity().into(),
+            surface_spin: material.surface_spin().into(),
             softness: material.softness().into(),
             slippery: material.is_slippery(),
             reserved: reserved(),
@@ -108,6 +111,7 @@ impl TautMaterial {
             spinning_resistance: self.spinning_resistance,
             grain: self.grain.given().map(|grain| (grain, self.grain_friction)),
             surface_velocity: self.surface_velocity.into(),
+            surface_spin: self.surface_spin.into(),
             softness: self.softness.given(),
             slippery: self.slippery,
         })

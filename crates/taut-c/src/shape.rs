@@ -8,7 +8,7 @@ use taut::{Error, Pose, Shape, ShapeView};
 use crate::enums::{c_enum, checked};
 use crate::math::{TautPose, TautVec3};
 use crate::pointers::{slice, text};
-use crate::status::{TautStatus, answer, destroy};
+use crate::status::{TautStatus, answer, destroy, give};
 
 /// The kinds from TAUT_SHAPE_KIND_TRIANGLE on have data.
 #[derive(Clone, Copy)]
@@ -103,6 +103,13 @@ impl TautShape {
     }
 }
 
+/// One that is refused wherever it is used.
+impl Default for TautShape {
+    fn default() -> Self {
+        Self::round(TautShapeKind::Mesh, 0.0, 0.0)
+    }
+}
+
 impl From<Shape> for TautShape {
     fn from(shape: Shape) -> Self {
         let kind = match shape.view() {
@@ -174,7 +181,7 @@ pub unsafe extern "C" fn taut_shape_create_triangle(
     c: TautVec3,
     shape: *mut TautShape,
 ) -> TautStatus {
-    answer(shape, || Ok(Shape::triangle(a, b, c)?.into()))
+    give(shape, || Ok(Shape::triangle(a, b, c)?.into()))
 }
 
 /// The convex hull of some points, with at most `most_faces` faces, or with 0 any number.
@@ -185,7 +192,7 @@ pub unsafe extern "C" fn taut_shape_create_hull(
     most_faces: usize,
     shape: *mut TautShape,
 ) -> TautStatus {
-    answer(shape, || {
+    give(shape, || {
         let points = slice("points", points, count)?.iter().copied();
         Ok(if most_faces == 0 { Shape::hull(points) } else { Shape::simplified_hull(points, most_faces) }?.into())
     })
@@ -195,7 +202,7 @@ pub unsafe extern "C" fn taut_shape_create_hull(
 /// inside it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn taut_shape_create_mesh(mesh: TautMesh, shape: *mut TautShape) -> TautStatus {
-    answer(shape, || {
+    give(shape, || {
         let (vertices, triangles) = mesh.slices()?;
         Ok(Shape::mesh(vertices.iter().copied(), triangles)?.into())
     })
@@ -208,7 +215,7 @@ pub unsafe extern "C" fn taut_shape_create_from_file(
     convex: bool,
     shape: *mut TautShape,
 ) -> TautStatus {
-    answer(shape, || {
+    give(shape, || {
         let mesh = taut_formats::read_mesh(text("path", path)?)?;
         let vertices = mesh.vertices.iter().map(|&vertex| TautVec3::from(vertex));
         Ok(if convex { Shape::hull(vertices) } else { Shape::mesh(vertices, &mesh.triangles) }?.into())
@@ -226,7 +233,7 @@ pub unsafe extern "C" fn taut_shape_create_height_field(
     size_y: f32,
     shape: *mut TautShape,
 ) -> TautStatus {
-    answer(shape, || {
+    give(shape, || {
         let heights = slice("heights", heights, columns.saturating_mul(rows))?;
         Ok(Shape::height_field(columns, [size_x, size_y], heights)?.into())
     })
@@ -243,7 +250,7 @@ pub unsafe extern "C" fn taut_shape_create_with_heights(
     rows: usize,
     shape: *mut TautShape,
 ) -> TautStatus {
-    answer(shape, || {
+    give(shape, || {
         let heights = slice("heights", heights, columns.saturating_mul(rows))?;
         Ok(field.get()?.with_heights([first_column, first_row], columns, heights)?.into())
     })
@@ -257,7 +264,7 @@ pub unsafe extern "C" fn taut_shape_create_with_holes(
     hole_count: usize,
     shape: *mut TautShape,
 ) -> TautStatus {
-    answer(shape, || Ok(field.get()?.with_holes(slice("cells", cells.cast(), hole_count)?.iter().copied())?.into()))
+    give(shape, || Ok(field.get()?.with_holes(slice("cells", cells.cast(), hole_count)?.iter().copied())?.into()))
 }
 
 /// Any number of shapes that act as one.
@@ -267,7 +274,7 @@ pub unsafe extern "C" fn taut_shape_create_compound(
     count: usize,
     shape: *mut TautShape,
 ) -> TautStatus {
-    answer(shape, || {
+    give(shape, || {
         let parts = slice("parts", parts, count)?.iter().enumerate().map(|(index, part)| {
             let shape = part.shape.get().map_err(|error| error.of(format_args!("part {index}")))?;
             Ok((Pose::from(part.pose).to_real(), shape))
@@ -283,7 +290,7 @@ pub unsafe extern "C" fn taut_shape_create_scaled(
     factors: TautVec3,
     shape: *mut TautShape,
 ) -> TautStatus {
-    answer(shape, || Ok(original.get()?.scaled(factors)?.into()))
+    give(shape, || Ok(original.get()?.scaled(factors)?.into()))
 }
 
 /// Gives a shape's volume, in m^3. It is zero for one that encloses nothing.

@@ -7,7 +7,7 @@ use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, PoisonError};
 
-use crate::pointers::{Context, required};
+use crate::pointers::{Context, offer, required};
 
 /// How a call ended.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -88,12 +88,17 @@ pub(crate) unsafe fn answer<T, F: FnOnce() -> Result<T, Failure>>(result: *mut T
     })
 }
 
-/// Runs an export that gives an object for C to own, or null if it fails.
+/// Runs an export that gives something for C to free. A failure leaves the result empty, so freeing it is always safe.
+pub(crate) unsafe fn give<T: Default, F: FnOnce() -> Result<T, Failure>>(result: *mut T, body: F) -> TautStatus {
+    offer(result, T::default());
+    answer(result, body)
+}
+
+/// The same for an object that C knows only by its address.
 pub(crate) unsafe fn create<T, F: FnOnce() -> Result<T, Failure>>(result: *mut *mut T, body: F) -> TautStatus {
+    offer(result, std::ptr::null_mut());
     guard::<F>(|| {
-        let result = required("the place for the result", result)?;
-        result.write(std::ptr::null_mut());
-        result.write(Box::into_raw(Box::new(body()?)));
+        required("the place for the result", result)?.write(Box::into_raw(Box::new(body()?)));
         Ok(())
     })
 }

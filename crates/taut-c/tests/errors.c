@@ -69,6 +69,8 @@ static void bad_definitions_add_nothing(void) {
 
     TautShape shape;
     FAILS(taut_shape_create_hull(TETRAHEDRON.vertices, (size_t)-4, 0, &shape), INVALID, "the count of points");
+    FAILS(taut_collider_add(world, taut_world_body(), shape, NULL, NULL), INVALID, "the shape's data is null");
+    taut_shape_destroy(&shape);
     TautWorld *refused = world;
     TautSettings settings = taut_default_settings();
     settings.substeps = 0;

@@ -65,7 +65,8 @@ typedef struct {
     TautBodyId ghost, parcel;
 } Belt;
 
-static bool carry_all_but_the_ghost(const TautWorld *world, const TautContact *contact, TautContactEdit *edit, void *context) {
+static bool carry_all_but_the_ghost(const TautWorld *world, const TautContact *contact, TautContactEdit *edit,
+                                    void *context) {
     Belt *belt = context;
     bool ground_is_first = SAME(contact->bodies[0], taut_world_body());
     TautBodyId body = contact->bodies[ground_is_first];

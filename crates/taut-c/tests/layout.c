@@ -24,9 +24,9 @@ void test_layout(void) {
     CHECK(sizeof(TautShape) == 32);
     CHECK(sizeof(TautMesh) == 32);
     CHECK(sizeof(TautPart) == 72);
-    CHECK(sizeof(TautMaterial) == 104);
+    CHECK(sizeof(TautMaterial) == 128);
     CHECK(sizeof(TautFilter) == 12);
-    CHECK(sizeof(TautColliderDef) == 240);
+    CHECK(sizeof(TautColliderDef) == 264);
     CHECK(sizeof(TautColliderState) == 136);
     CHECK(sizeof(TautStiffness) == 16);
     CHECK(sizeof(TautLimits) == 8);

@@ -32,10 +32,13 @@ static TautSceneBody body_named(const TautWorld *world, const char *name) {
 }
 
 static void each_format_loads_and_steps(void) {
-    const char *paths[] = {"../../../examples/crank.toml", SAMPLES "arm.urdf", SAMPLES "machine.sdf", "data/lift.xml"};
+    const char *paths[] = {"../../../examples/crank.toml", SAMPLES "arm.urdf", "data/pendulum.sdf", "data/lift.xml"};
     TautWorld *world;
+    TautLoadOptions options = taut_default_load_options();
+    options.search_path = (const char *[]){"../.."};
+    options.search_path_count = 1;
     for (int index = 0; index < 4; index++) {
-        OK(taut_world_create_from_file(paths[index], NULL, &world));
+        OK(taut_world_create_from_file(paths[index], &options, &world));
         uint64_t before = hash_of(world);
         run(world, 3);
         CHECK(count_of(world, TAUT_SCENE_LIST_JOINTS) > 0 && hash_of(world) != before);

@@ -58,10 +58,13 @@ static void snapshots_bytes_and_clones_repeat_to_the_bit(void) {
 }
 
 static void a_save_can_leave_out_the_level(void) {
-    TautWorld *world = world_with_ground();
-    for (int index = 0; index < 50; index++) {
-        OK(taut_collider_add(world, taut_world_body(), taut_sphere(0.01f * (index + 1)), NULL, NULL));
-    }
+    static const float heights[50 * 50];
+    TautWorld *world = weightless_world();
+    TautShape terrain;
+    OK(taut_world_set_gravity(world, VEC(0, 0, -1)));
+    OK(taut_shape_create_height_field(heights, 50, 50, 100, 100, &terrain));
+    OK(taut_collider_add(world, taut_world_body(), terrain, NULL, NULL));
+    taut_shape_destroy(&terrain);
     TautSnapshot *level;
     TautBytes whole, small;
     OK(taut_snapshot_create(world, &level));

@@ -10,7 +10,7 @@ use crate::material::{TautFilter, TautMaterial};
 use crate::math::{TautBounds, TautPose, TautQuat, TautVec3};
 use crate::pointers::{borrow, offer, slice};
 use crate::shape::TautShape;
-use crate::status::TautStatus;
+use crate::status::{TautStatus, give};
 use crate::world::{TautWorld, edit, read};
 
 /// Whose a collider is, and where.
@@ -94,7 +94,7 @@ pub unsafe extern "C" fn taut_collider_get_shape(
     collider: TautColliderId,
     shape: *mut TautShape,
 ) -> TautStatus {
-    read(world, shape, |world| Ok(world.collider(collider.get()?)?.shape().clone().into()))
+    give(shape, || TautWorld::with(world, |world| Ok(world.collider(collider.get()?)?.shape().clone().into()))?)
 }
 
 /// Gives a collider another shape. It keeps its mass if it was given one, and else its density.

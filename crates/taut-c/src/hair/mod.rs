@@ -249,7 +249,7 @@ pub unsafe extern "C" fn taut_hair_set_bone(hair: *mut TautHair, bone: i32, pose
     })
 }
 
-/// Says where the camera is and whether it sees the hair, for level of detail. With null, all the hair is simulated and drawn.
+/// Says where the camera is and whether it sees the hair, for level of detail. With null, nothing is left out.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn taut_hair_set_view(
     hair: *mut TautHair,

@@ -124,10 +124,9 @@ pub struct TautJointDef {
 impl TautJointDef {
     pub(super) unsafe fn build(&self) -> Result<JointDef, Error> {
         check_reserved("joint_def", &self.reserved)?;
-        let kind = checked("kind", self.kind)?;
-        let mut def = self.placed(self.of_kind(kind)?)?;
+        let mut def = self.placed(self.of_kind(checked("kind", self.kind)?)?)?;
         for axis in Axis::ALL {
-            if let Some(drive) = self.drive(kind, axis).map_err(|error| error.of(format_args!("axis {axis:?}")))? {
+            if let Some(drive) = self.drive(axis).map_err(|error| error.of(format_args!("axis {axis:?}")))? {
                 def = def.drive(axis, drive);
             }
             if self.locked[axis as usize] {
@@ -190,22 +189,14 @@ impl TautJointDef {
         })
     }
 
-    /// `None` leaves an axis as the kind has it.
-    unsafe fn drive(&self, kind: TautJointKind, axis: Axis) -> Result<Option<Drive>, Error> {
-        let drive = self.drives[axis as usize].build()?;
+    /// `None` leaves an axis as the kind has it. So does a drive without limits for the kind's own, such as a rope's.
+    unsafe fn drive(&self, axis: Axis) -> Result<Option<Drive>, Error> {
+        let mut drive = self.drives[axis as usize].build()?;
         let limits = self.limits[axis as usize];
-        let is_limited = limits != Drive::FREE.into();
-        if drive == Drive::FREE && !is_limited {
-            return Ok(None);
+        if limits != Drive::FREE.into() {
+            drive = drive.with_limits(limits.lower, limits.upper);
         }
-        // A damper on a rope must not take away its length.
-        Ok(Some(match (kind, axis) {
-            _ if is_limited => drive.with_limits(limits.lower, limits.upper),
-            (TautJointKind::Rod, Axis::Z) => drive.with_limits(self.length, self.length),
-            (TautJointKind::Rope, Axis::Z) => drive.with_limits(f32::NEG_INFINITY, self.length),
-            (TautJointKind::Cone, Axis::AboutX) => drive.with_limits(f32::NEG_INFINITY, self.swings[0]),
-            _ => drive,
-        }))
+        Ok((drive != Drive::FREE).then_some(drive))
     }
 }
 

@@ -35,10 +35,7 @@ pub unsafe extern "C" fn taut_joint_set_drive(
     axis: MaybeUninit<TautAxis>,
     drive: *const TautDrive,
 ) -> TautStatus {
-    edit(world, |world| {
-        let drive = borrow("drive", drive)?.build()?;
-        world.edit_drive(joint.get()?, checked("axis", axis)?.into(), |old| drive.with_limits(old.lower, old.upper))
-    })
+    edit(world, |world| world.set_drive(joint.get()?, checked("axis", axis)?.into(), borrow("drive", drive)?.build()?))
 }
 
 /// Keeps a free axis between two limits. Either may be infinite, and equal ones hold it.

@@ -10,7 +10,7 @@ use crate::ids::TautBodyId;
 use crate::math::{TautPose, TautVec3};
 use crate::pointers::{borrow, borrow_mut, fill, slice};
 use crate::query::TautHit;
-use crate::status::{TautStatus, answer, call, create, destroy};
+use crate::status::{TautStatus, answer, call, create, destroy, give};
 use crate::world::snapshot::TautBytes;
 use crate::world::{TautWorld, edit, read};
 
@@ -121,7 +121,7 @@ pub unsafe extern "C" fn taut_vehicle_clone(vehicle: *const TautVehicle, copy: *
 /// Saves a vehicle, to store beside its world's bytes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn taut_vehicle_to_bytes(vehicle: *const TautVehicle, bytes: *mut TautBytes) -> TautStatus {
-    answer(bytes, || Ok(get(vehicle)?.to_bytes().into()))
+    give(bytes, || Ok(get(vehicle)?.to_bytes().into()))
 }
 
 /// Makes a vehicle from what taut_vehicle_to_bytes gave.

@@ -5,7 +5,7 @@ use taut_scene::Engine;
 
 use super::{Contents, TautWorld};
 use crate::pointers::{borrow, slice};
-use crate::status::{Failure, TautStatus, answer, call, create, destroy};
+use crate::status::{Failure, TautStatus, call, create, destroy, give};
 
 /// A world at one moment, for rollback. A world's snapshots share whatever has not changed between them.
 pub struct TautSnapshot(Moment);
@@ -17,6 +17,7 @@ enum Moment {
 }
 
 /// Bytes that taut made. Free them with taut_bytes_destroy.
+#[derive(Default)]
 #[repr(C)]
 pub struct TautBytes {
     pub data: *mut u8,
@@ -88,7 +89,7 @@ pub unsafe extern "C" fn taut_world_to_bytes(
     level: *const TautSnapshot,
     bytes: *mut TautBytes,
 ) -> TautStatus {
-    answer(bytes, || {
+    give(bytes, || {
         let contents = TautWorld::contents(world)?;
         let bytes = match (&*contents, level_for(&contents, level)?) {
             (Contents::Built(world), None) => world.snapshot().to_bytes(),
@@ -120,6 +121,6 @@ pub unsafe extern "C" fn taut_world_restore_bytes(
 pub unsafe extern "C" fn taut_bytes_destroy(bytes: *mut TautBytes) {
     if let Some(bytes) = bytes.as_mut().filter(|bytes| !bytes.data.is_null()) {
         drop(Box::from_raw(std::ptr::slice_from_raw_parts_mut(bytes.data, bytes.size)));
-        *bytes = TautBytes { data: std::ptr::null_mut(), size: 0 };
+        *bytes = TautBytes::default();
     }
 }
