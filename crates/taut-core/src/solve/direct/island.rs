@@ -47,6 +47,8 @@ pub struct DirectIsland {
     /// The patches, and the forces of the joints' rows, as they were before a kick.
     pub(super) saved_patches: Vec<ContactRows>,
     pub(super) saved_forces: Vec<f64>,
+    /// Joints that bear more than breaks them: that ratio, and each one's place.
+    pub(super) overloads: Vec<(f64, usize)>,
     pub(super) system: System,
     pub(super) tuning: Tuning,
     pub(super) limbs: Limbs,
@@ -59,6 +61,8 @@ pub struct DirectIsland {
     /// The work of the loads on contacts that have sunk in unseen, in J. Correction will give it back, so the next kick must
     /// take it, or a body could rock for ever.
     pub(super) sinking: f64,
+    /// What joints' stops have done in this step, in J. They can only take energy, so any that they give is error.
+    pub(super) work_of_stops: f64,
     /// The step's budget, and the error in m that an iteration may leave if it takes all of that.
     pub(super) budget: u64,
     pub(super) allowed_gap: f64,
