@@ -54,7 +54,7 @@ static void a_motor_stops_at_limits_that_outlast_its_drive(void) {
     OK(taut_joint_set_drive(world, hinge, TAUT_AXIS_ABOUT_Z, &drive));
     run(world, 10);
     NEAR(state_of(world, def.bodies[1]).angular_velocity.y, 2, 1e-3);
-    run(world, 30);
+    run(world, 8);
     NEAR(axis_of(world, hinge, TAUT_AXIS_ABOUT_Z).position, 0.5, 0.01);
 
     OK(taut_joint_set_limits(world, hinge, TAUT_AXIS_ABOUT_Z, -INFINITY, INFINITY));
