@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # For the tests: copies the demo to FOLDER/demo, installs the addon there from its zip, and writes FOLDER/godot, which
-# runs a headless Godot on that copy with settings of its own.
+# runs Godot on that copy with settings of its own. It is headless, unless WINDOW gives the size of a virtual one.
 set -euo pipefail
 
 crate=$(cd "$(dirname "$0")" && pwd)
@@ -20,6 +20,8 @@ cat >"$folder/godot" <<END
 #!/bin/sh
 export XDG_CONFIG_HOME="$folder/config" XDG_DATA_HOME="$folder/data" XDG_CACHE_HOME="$folder/cache"
 export GODOT_SILENCE_ROOT_WARNING=1
-cd "\${PROJECT:-$folder/demo}" && exec "$godot" --headless "\$@"
+cd "\${PROJECT:-$folder/demo}" || exit
+[ -z "\${WINDOW:-}" ] || exec xvfb-run -a "$godot" --audio-driver Dummy --resolution "\$WINDOW" "\$@"
+exec "$godot" --headless "\$@"
 END
 chmod +x "$folder/godot"

@@ -6,6 +6,7 @@ const USAGE := """Flags, which follow a lone --:
   --still            no animation
   --jitter-check     measure jitter in frames 150 to 200, and quit with status 1 unless there is none
   --model=tressfx    TressFX's model in place of rods
+  --backend=cpu|gpu  where hair is stepped
   --shot=FILE.png    save frame 100, and quit"""
 const JITTER_FRAMES := Vector2i(150, 200)
 const SHOT_FRAME := 100
@@ -31,6 +32,8 @@ func _ready() -> void:
 			_shot = flag.trim_prefix("--shot=")
 		elif flag in ["--model=rod", "--model=tressfx"]:
 			_set_all("model", flag.trim_prefix("--model="))
+		elif flag in ["--backend=cpu", "--backend=gpu"]:
+			_set_all("backend", flag.trim_prefix("--backend="))
 		else:
 			printerr("cannot use %s here\n%s" % [flag, USAGE])
 			get_tree().quit(2)

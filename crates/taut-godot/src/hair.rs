@@ -10,6 +10,7 @@ use crate::collider::{Solid, TautHairCollider};
 use crate::engine::{self, Warnings};
 use crate::growth::TautGrowth;
 use crate::mount::Placement;
+use crate::offload::Backend;
 use crate::ribbons::Look;
 use crate::rig;
 use crate::simulation::{Frame, Simulation};
@@ -61,6 +62,9 @@ pub struct TautHair {
     gravity_direction: Vector3,
     #[export(range = (0.0, 64.0))]
     threads: u32,
+    #[var(hint = ENUM, hint_string = "auto,cpu,gpu", usage_flags = [DEFAULT])]
+    #[init(val = "auto".into())]
+    backend: GString,
 
     skeleton: Option<InstanceId>,
     tuning: Tuning,
@@ -153,7 +157,7 @@ impl TautHair {
     /// Puts the hair back in its authored style.
     #[func]
     fn reset_positions(&mut self) {
-        self.with_simulation(|simulation| simulation.hair().reset());
+        self.with_simulation(Simulation::reset);
     }
 
     /// Takes the hair, in its present shape, to where the node or skeleton now is.
@@ -174,6 +178,13 @@ impl TautHair {
         self.follow_scene(None, 0.0);
         let findings = self.with_simulation(|simulation| simulation.check());
         self.faults().iter().chain(&findings).map(GString::from).collect()
+    }
+
+    /// Whether the strands are stepped on the GPU.
+    #[func]
+    fn is_on_gpu(&mut self) -> bool {
+        self.follow_scene(None, 0.0);
+        self.with_simulation(|simulation| simulation.is_on_gpu())
     }
 
     /// The guides' points in the world, strand by strand and root first.
@@ -247,7 +258,8 @@ impl TautHair {
         let node = self.node();
         let colliders = self.colliders();
         let checks_due = engine::in_editor() && self.checks.are_due(&colliders, elapsed);
-        let frame = Frame { dt, down: self.gravity_direction, colliders };
+        let backend = Backend::named(&self.backend).unwrap_or(Backend::Auto);
+        let frame = Frame { dt, down: self.gravity_direction, backend, colliders };
         let material = self.material.as_ref().filter(|material| material.is_class("ShaderMaterial"));
         let look = Look { material, casts_shadows: self.cast_hair_shadows, layers: self.layers };
         self.fault = None;
@@ -303,6 +315,7 @@ impl TautHair {
         }
         let foreign = self.material.iter().filter(|material| !material.is_class("ShaderMaterial"));
         faults.extend(foreign.map(|material| format!("material is a {}; give a ShaderMaterial", material.get_class())));
+        faults.extend(Backend::named(&self.backend).err().map(|error| error.to_string()));
         faults.extend(self.fault.clone());
         faults
     }

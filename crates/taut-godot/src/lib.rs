@@ -13,13 +13,17 @@ mod hair;
 mod material;
 mod meshes;
 mod mount;
+mod offload;
 mod outline;
 mod physics;
+mod rendering_device;
 mod ribbons;
 mod rig;
 mod simulation;
 mod source;
 mod space;
+mod spirv;
+mod stepper;
 mod tuning;
 
 #[expect(unsafe_code, reason = "the entry point that Godot calls")]
@@ -36,6 +40,9 @@ mod entry {
 
         fn on_stage_deinit(stage: InitStage) {
             crate::physics::stop(stage);
+            if stage == InitStage::Scene {
+                crate::rendering_device::release();
+            }
         }
     }
 }

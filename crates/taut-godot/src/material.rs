@@ -45,6 +45,13 @@ impl Material {
         }
     }
 
+    pub fn set_texture(&mut self, texture: &Variant) {
+        if self.texture != *texture {
+            self.texture = texture.clone();
+            call!(self.own, "set_shader_parameter", STRANDS, texture);
+        }
+    }
+
     fn adopt(&mut self, shader: Variant) {
         for (name, _) in self.uniforms.drain(..) {
             call!(self.own, "set_shader_parameter", name, Variant::nil());

@@ -1,17 +1,19 @@
 //! Draws strands as ribbons, with nothing that any of Godot's renderers lacks.
 //!
 //! The mesh never changes: it holds one strip for each guide, and each follower is an instance of it. A frame uploads
-//! only the guides' points, as a texture, which `hair.gdshader` describes.
+//! only the guides' points, as a texture, which `hair.gdshader` describes. Hair on the GPU fills a texture of its own.
 
 use godot::classes::ArrayMesh;
 use godot::classes::mesh::{ArrayType, PrimitiveType};
 use godot::obj::IndexEnum;
 use godot::prelude::*;
+use taut::Pose;
 use taut_hair::{Drawing, Groom, HairSettings};
+use taut_hair_gpu::host::TexelStrand;
 
-use crate::Result;
 use crate::engine::{HiddenChild, call, instantiate};
 use crate::material::Material;
+use crate::{Result, space};
 
 const TEXTURE_WIDTH: usize = 2048;
 const MOST_ROWS: usize = 8192;
@@ -40,11 +42,12 @@ pub struct Look<'a> {
 }
 
 /// How the simulation's output lies in the node's frame.
+#[derive(Clone, Copy)]
 pub struct Framing {
-    /// For the points of a drawing.
-    pub points: Transform3D,
-    /// For directions of the groom that each bone carries. The last is for a strand with no bone.
-    pub bones: Vec<Basis>,
+    /// For points of the head's frame.
+    pub head: Transform3D,
+    /// For the directions across a strand there.
+    pub across: Basis,
     /// The factor on the ribbons' width.
     pub width: f32,
 }
@@ -69,7 +72,7 @@ pub struct Ribbons {
     strands: Vec<Strand>,
     /// Shadows and layers, as they were last set.
     flags: Option<(bool, u32)>,
-    /// In the node's frame; `None` until something has been drawn.
+    /// A box that holds them, in the node's frame; `None` until something has been drawn.
     pub bounds: Option<Aabb>,
 }
 
@@ -98,9 +101,45 @@ impl Ribbons {
         }
     }
 
-    /// Shows a drawing of guides alone, with the followers that `settings` asks for.
-    pub fn draw(&mut self, drawing: &Drawing, framing: &Framing, settings: &HairSettings) {
+    pub fn texture_size(&self) -> (usize, usize) {
+        (TEXTURE_WIDTH, self.texels.len() / 4 / TEXTURE_WIDTH)
+    }
+
+    pub fn texel_strands(&self) -> Vec<TexelStrand> {
+        let plain = |strand: &Strand| TexelStrand { start: strand.start, across: strand.across.map(|a| a.to_array()) };
+        self.strands.iter().map(plain).collect()
+    }
+
+    /// Shows a texture of guides, with the followers that `settings` asks for.
+    pub fn show(&mut self, texture: &Variant, bounds: Aabb, settings: &HairSettings) {
         self.set_copies(1 + settings.num_follow_hairs);
+        self.material.set_texture(texture);
+        if bounds.is_finite() {
+            self.bounds = Some(bounds);
+            self.child.set("custom_aabb", bounds);
+        }
+    }
+
+    /// Uploads what was last laid out, and shows it.
+    pub fn upload(&mut self, bounds: Aabb, settings: &HairSettings) {
+        if bounds.is_finite() {
+            call!(self.texture, "update", image(&self.texels));
+        }
+        self.show(&self.texture.clone(), bounds, settings);
+    }
+
+    /// Turns a drawing of guides into texels, and returns the box about them and their followers. The drawing is
+    /// measured from the head at `pose`, whose bones are `bones`.
+    pub fn lay_out(
+        &mut self,
+        drawing: &Drawing,
+        pose: Pose<f64>,
+        bones: &[Pose<f64>],
+        framing: &Framing,
+        settings: &HairSettings,
+    ) -> Aabb {
+        let to_node = framing.head * Transform3D::new(space::basis_of(pose).transposed(), Vector3::ZERO);
+        let turns: Vec<_> = bones.iter().map(|&bone| framing.across * space::basis_of(bone)).collect();
         let (texels, _) = self.texels.as_mut_slice().as_chunks_mut::<4>();
         // A strand that distance has dropped is not in the drawing, and keeps this width of zero.
         self.strands.iter().for_each(|strand| texels[strand.start][3] = 0.0);
@@ -112,23 +151,18 @@ impl Ribbons {
         for drawn in &drawing.strands {
             let strand = &self.strands[drawn.guide as usize];
             let radius = drawn.radius * framing.width;
-            let turn = framing.bones[strand.bone.unwrap_or(framing.bones.len() - 1)];
+            let turn = strand.bone.map_or(framing.across, |bone| turns[bone]);
             let [u, v] = strand.across.map(|axis| turn * (axis * spread));
             texels[strand.start] = [u.x, u.y, u.z, radius];
             texels[strand.start + 1] = [v.x, v.y, v.z, separation];
             reach = reach.max(radius + (u + v).length() * (1.0 + separation).abs().max(1.0));
             let own;
             (own, points) = points.split_at(drawn.points as usize);
-            extent.place(own, &framing.points, &mut texels[strand.start + HEADER..]);
+            extent.place(own, &to_node, &mut texels[strand.start + HEADER..]);
         }
         let low = Vector3::from_array(extent.low);
         let high = Vector3::from_array(extent.high);
-        let bounds = Aabb::new(low, high - low).grow(reach);
-        if bounds.is_finite() {
-            self.bounds = Some(bounds);
-            self.child.set("custom_aabb", bounds);
-            call!(self.texture, "update", image(&self.texels));
-        }
+        Aabb::new(low, high - low).grow(reach)
     }
 
     fn set_copies(&mut self, copies: u32) {
@@ -172,7 +206,8 @@ fn describe(groom: &Groom, strand: usize) -> Strand {
     let along = along.try_normalized().unwrap_or(Vector3::UP);
     let across = along.cross(if along.x.abs() < 0.5 { Vector3::RIGHT } else { Vector3::UP }).normalized();
     let weights = groom.skin.iter().flat_map(|skin| skin.weights[strand]).filter(|(_, weight)| *weight > 0.0);
-    let bone = weights.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(bone, _)| bone as usize);
+    // The first of the heaviest, as on the GPU.
+    let bone = weights.min_by(|a, b| b.1.total_cmp(&a.1)).map(|(bone, _)| bone as usize);
     Strand { start: groom.range(strand).start + HEADER * strand, across: [across, along.cross(across)], bone }
 }
 

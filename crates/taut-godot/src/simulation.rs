@@ -8,7 +8,9 @@ use taut_hair::{Drawing, Groom, GroomId, Hair, HairColliderId, HairSettings, Jit
 
 use crate::collider::Solid;
 use crate::mount::{Mount, Placement};
+use crate::offload::Backend;
 use crate::ribbons::{Framing, Look, Ribbons};
+use crate::stepper::Stepper;
 use crate::{Result, engine, space};
 
 /// taut takes a shorter frame, in s, for a pause, in which hair does not follow the head.
@@ -19,6 +21,7 @@ pub struct Frame {
     /// `None` takes in the scene's colliders, and leaves the motion as it is.
     pub dt: Option<f64>,
     pub down: Vector3,
+    pub backend: Backend,
     pub colliders: Vec<(Rc<Solid>, Placement)>,
 }
 
@@ -31,7 +34,7 @@ struct Link {
 }
 
 pub struct Simulation {
-    hair: Hair,
+    stepper: Stepper,
     groom: GroomId,
     settings: HairSettings,
     pub mount: Mount,
@@ -40,6 +43,8 @@ pub struct Simulation {
     placement: Option<Placement>,
     ribbons: Ribbons,
     drawing: Drawing,
+    /// How the ribbons were last drawn; `None` before the first time.
+    framing: Option<Framing>,
     /// What the ribbons show, if the strands were at rest then: the groom's place, the node's and the camera's.
     drawn: Option<(Placement, Transform3D, Option<View>)>,
     pub jitter: Option<JitterCheck>,
@@ -63,7 +68,7 @@ impl Simulation {
         let scaled = hair.groom(id);
         mount.centre = space::middle((0..scaled.strand_count()).map(|s| Vector3::from_array(scaled.strand(s)[0])));
         Ok(Self {
-            hair,
+            stepper: Stepper::new(hair, id),
             groom: id,
             settings: settings.clone(),
             mount,
@@ -71,39 +76,49 @@ impl Simulation {
             placement: None,
             ribbons: Ribbons::new(node, &groom),
             drawing: Drawing::default(),
+            framing: None,
             drawn: None,
             jitter: None,
         })
     }
 
-    pub fn hair(&mut self) -> &mut Hair {
+    pub fn set_threads(&mut self, threads: usize) {
+        self.stepper.hair.set_threads(threads);
+    }
+
+    pub fn reset(&mut self) {
         self.drawn = None;
-        &mut self.hair
+        self.stepper.reset();
+    }
+
+    pub fn is_on_gpu(&self) -> bool {
+        self.stepper.is_on_gpu()
     }
 
     pub fn groom(&self) -> &Groom {
-        self.hair.groom(self.groom)
+        self.stepper.hair.groom(self.groom)
     }
 
-    pub fn guides(&self) -> Vec<[f32; 3]> {
-        self.hair.guides(self.groom)
+    pub fn guides(&mut self) -> Vec<[f32; 3]> {
+        self.stepper.read_back().guides(self.groom)
     }
 
-    pub fn awake_guides(&self) -> usize {
-        self.hair.awake_guides()
+    pub fn awake_guides(&mut self) -> usize {
+        self.stepper.read_back().awake_guides()
     }
 
     pub fn drawn_strands(&self) -> usize {
-        self.drawing.strands.len() * (1 + self.settings.num_follow_hairs as usize)
+        self.framing.map_or(0, |_| self.stepper.kept_guides() * (1 + self.settings.num_follow_hairs as usize))
     }
 
-    pub fn bounds(&self) -> Option<Aabb> {
-        self.ribbons.bounds
+    /// The box about the drawn hair. On the GPU the ribbons have only a loose one, so the strands are read.
+    pub fn bounds(&mut self) -> Option<Aabb> {
+        if self.is_on_gpu() { self.lay_out().filter(|bounds| bounds.is_finite()) } else { self.ribbons.bounds }
     }
 
     pub fn tune(&mut self, settings: &HairSettings) -> Result<()> {
         if *settings != self.settings {
-            self.hair.set_settings(self.groom, guides_only(settings))?;
+            self.stepper.set_settings(guides_only(settings))?;
             self.settings = settings.clone();
             self.drawn = None;
         }
@@ -114,23 +129,27 @@ impl Simulation {
         let dt = frame.dt.unwrap_or(0.0);
         let Some(placement) = self.mount.place(node, dt) else { return Ok(()) };
         let refused = |_| format!("gravity_direction is {}; give a finite direction that is not zero", frame.down);
-        self.hair.set_down(space::widened(frame.down)).map_err(refused)?;
-        self.hair.set_pose(placement.pose)?;
+        self.stepper.hair.set_down(space::widened(frame.down)).map_err(refused)?;
+        self.stepper.hair.set_pose(placement.pose)?;
         // The groom's bones were the first to be added, and are each named once.
-        placement.bones.iter().enumerate().try_for_each(|(bone, &pose)| self.hair.set_bone(bone, pose))?;
+        placement.bones.iter().enumerate().try_for_each(|(bone, &pose)| self.stepper.hair.set_bone(bone, pose))?;
         let is_new = self.follow(&frame.colliders, placement.pose)? || self.placement.is_none();
+        if self.stepper.choose(frame.backend, &self.ribbons) {
+            self.drawn = None;
+            self.draw(node, None);
+        }
         if frame.dt.is_none() && !is_new {
             return Ok(());
         }
         if is_new || dt < LEAST_FRAME {
-            self.hair.teleport(placement.pose)?;
+            self.stepper.hair.teleport(placement.pose)?;
         }
         self.placement = Some(placement);
         let view = engine::view_of(node, self.ribbons.bounds);
-        self.hair.set_view(view.filter(|view| view.camera.is_finite()))?;
-        self.hair.update(dt)?;
+        self.stepper.hair.set_view(view.filter(|view| view.camera.is_finite()))?;
+        self.stepper.update(dt)?;
         if let Some(jitter) = self.jitter.as_mut().filter(|_| dt >= LEAST_FRAME) {
-            jitter.observe(&self.hair);
+            jitter.observe(self.stepper.read_back());
         }
         self.draw(node, view);
         Ok(())
@@ -139,21 +158,21 @@ impl Simulation {
     /// Adds, removes and moves colliders to match the scene's. Returns whether any is new.
     fn follow(&mut self, colliders: &[(Rc<Solid>, Placement)], head: Pose<f64>) -> Result<bool> {
         let is_gone = |link: &mut Link| !colliders.iter().any(|(solid, _)| Rc::ptr_eq(solid, &link.solid));
-        self.links.extract_if(.., is_gone).flat_map(|link| link.id).try_for_each(|id| self.hair.remove_collider(id))?;
+        self.links.extract_if(.., is_gone).flat_map(|link| link.id).try_for_each(|id| self.stepper.hair.remove_collider(id))?;
         let known = self.links.len();
         for (solid, placement) in colliders {
             let index = self.links.iter().position(|link| Rc::ptr_eq(solid, &link.solid)).unwrap_or_else(|| {
-                let id = self.hair.add_collider(solid.collider()).map_err(|error| format!("{}: {error}", solid.name));
-                let bones = solid.skin.iter().flat_map(|skin| &skin.bones).filter_map(|name| self.hair.bone(name));
+                let id = self.stepper.hair.add_collider(solid.collider()).map_err(|error| format!("{}: {error}", solid.name));
+                let bones = solid.skin.iter().flat_map(|skin| &skin.bones).filter_map(|name| self.stepper.hair.bone(name));
                 self.links.push(Link { solid: Rc::clone(solid), id, bones: bones.collect() });
                 self.links.len() - 1
             });
             let Link { id: Ok(id), bones, .. } = &self.links[index] else { continue };
             let pose = if solid.worn { placement.pose.relative_to(head) } else { placement.pose };
             if bones.is_empty() {
-                self.hair.set_collider_pose(*id, pose * solid.offset())?;
+                self.stepper.hair.set_collider_pose(*id, pose * solid.offset())?;
             }
-            bones.iter().zip(&placement.bones).try_for_each(|(&bone, &bent)| self.hair.set_bone(bone, pose * bent))?;
+            bones.iter().zip(&placement.bones).try_for_each(|(&bone, &bent)| self.stepper.hair.set_bone(bone, pose * bent))?;
         }
         Ok(self.links.len() > known)
     }
@@ -165,7 +184,7 @@ impl Simulation {
     fn draw(&mut self, node: &Gd<Node3D>, view: Option<View>) {
         let Some(placement) = &self.placement else { return };
         let own = engine::drawn_transform(node);
-        let at_rest = self.hair.awake_guides() == 0;
+        let at_rest = !self.is_on_gpu() && self.stepper.hair.awake_guides() == 0;
         let state = at_rest.then(|| (placement.clone(), own, view.filter(|_| self.settings.lod_enabled)));
         if !node.is_visible_in_tree() || (at_rest && state == self.drawn) {
             return;
@@ -176,18 +195,24 @@ impl Simulation {
         let stretch = self.mount.stretch;
         let head = own.affine_inverse() * placement.frame * Transform3D::new(stretch.inverse(), Vector3::ZERO);
         let across = head.basis * space::size_of(stretch);
-        let framing = Framing {
-            points: head * Transform3D::new(space::basis_of(placement.pose).transposed(), Vector3::ZERO),
-            bones: placement.bones.iter().map(|&bone| across * space::basis_of(bone)).chain([across]).collect(),
-            width: space::size_of(placement.frame.basis),
-        };
-        self.hair.draw(self.groom, placement.pose.position, &mut self.drawing);
-        self.ribbons.draw(&self.drawing, &framing, &self.settings);
+        let framing = Framing { head, across, width: space::size_of(placement.frame.basis) };
+        self.framing = Some(framing);
+        if let Some((texture, bounds)) = self.stepper.draw_on_gpu(&framing) {
+            self.ribbons.show(&texture, bounds, &self.settings);
+        } else if let Some(bounds) = self.lay_out() {
+            self.ribbons.upload(bounds, &self.settings);
+        }
     }
 
-    /// The colliders that taut refused.
+    fn lay_out(&mut self) -> Option<Aabb> {
+        let Placement { pose, bones, .. } = self.placement.as_ref()?;
+        self.stepper.read_back().draw(self.groom, pose.position, &mut self.drawing);
+        Some(self.ribbons.lay_out(&self.drawing, *pose, bones, self.framing.as_ref()?, &self.settings))
+    }
+
+    /// The colliders that taut refused, and what the GPU did.
     pub fn refusals(&self) -> impl Iterator<Item = String> {
-        self.links.iter().filter_map(|link| link.id.clone().err())
+        self.links.iter().filter_map(|link| link.id.clone().err()).chain(self.stepper.fault.clone())
     }
 
     /// What the hair checks find. It takes about as long as loading the groom.
@@ -197,7 +222,7 @@ impl Simulation {
             Some(link) => format!("{}: {finding} ({})", link.solid.name, finding.cause.name()),
             None => format!("{finding} ({})", finding.cause.name()),
         };
-        self.hair.check().into_iter().map(describe).collect()
+        self.stepper.check().into_iter().map(describe).collect()
     }
 }
 

@@ -70,7 +70,7 @@ impl Source {
         let mut mount = Mount::new(node, skeleton, &self.follow_bone, groom.skin.as_ref(), None);
         warnings.extend(mount.warning.take());
         let mut simulation = Simulation::new(node, groom, mount, settings, self.style_up)?;
-        simulation.hair().set_threads(self.threads as usize);
+        simulation.set_threads(self.threads as usize);
         Ok(simulation)
     }
 

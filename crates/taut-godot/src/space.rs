@@ -31,6 +31,10 @@ pub fn basis_of(pose: Pose<f64>) -> Basis {
     Basis::from_quaternion(Quaternion::new(x, y, z, w).normalized())
 }
 
+pub fn transform_of(pose: Pose<f64>) -> Transform3D {
+    Transform3D::new(basis_of(pose), narrowed(pose.position.to_array()))
+}
+
 /// The factor by which a basis scales, as the mean of its three axes' logarithms.
 pub fn size_of(basis: Basis) -> f32 {
     basis.determinant().abs().cbrt()

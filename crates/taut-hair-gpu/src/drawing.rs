@@ -1,15 +1,15 @@
 //! Buffers to draw a groom from.
 
 use taut::{Pose, Vec3};
-use taut_hair::HairModel;
 use taut_hair::backend::{GROUPS, Inside, Part};
-use wgpu::{Buffer, BufferUsages, ComputePass};
+use wgpu::Buffer;
 
-use crate::gpu::Purpose;
+use crate::Error;
+use crate::device::{Device, Dispatch, Purpose, Usage};
+use crate::gpu::Gpu;
 use crate::kernel::Kernel;
 use crate::records::{Item, Look, item};
-use crate::strands::Strands;
-use crate::{Error, Gpu};
+use crate::step::OnDevice;
 
 const PURPOSE: Purpose = Purpose { name: "a groom's drawn hair", cure: "lower num_follow_hairs, or split the groom" };
 
@@ -46,8 +46,7 @@ impl Drawing {
         let followers = part.settings.num_follow_hairs;
         let guides = groom.strand_count();
         let copies = 1 + followers as usize;
-        let usage = BufferUsages::STORAGE | BufferUsages::VERTEX | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-        let buffer = |count: usize, each: usize| gpu.buffer(PURPOSE, count * copies * each, usage);
+        let buffer = |count: usize, each: usize| gpu.buffer(PURPOSE, count * copies * each, Usage::Vertices);
         let buffers = DrawBuffers {
             points: buffer(groom.points().len(), size_of::<Item>())?,
             strands: buffer(guides, size_of::<Item>())?,
@@ -79,7 +78,7 @@ impl Drawing {
             followers,
             group_ends,
             placings: buffer(guides, size_of::<Item>())?,
-            look: gpu.uniform::<Look>(),
+            look: gpu.uniform::<Look>()?,
         };
         gpu.write(&drawing.buffers.strands, &strands)?;
         gpu.write(&drawing.buffers.segments, &segments)?;
@@ -87,32 +86,23 @@ impl Drawing {
         Ok(drawing)
     }
 
-    /// Sends how the groom looks at the last frame, and says what to draw.
-    pub fn aim(
+    /// Has the device write a groom as it is at the last frame, and says what to draw.
+    pub fn draw(
         &self,
-        gpu: &Gpu,
+        device: &mut OnDevice<Gpu>,
         head: Inside,
-        part: &Part,
-        strands: &Strands,
+        groom: usize,
         origin: Vec3<f64>,
     ) -> Result<DrawBuffers, Error> {
-        let look = Look {
-            shelves: strands.shelves(head, part),
-            head: Pose { position: head.shown.position - origin, ..head.shown }.to_real().into(),
-            radii: part.widths.map(|width| width * part.settings.draw_radius as f32),
-            behind: head.behind,
-            keeps_lengths: (part.settings.model == HairModel::Rod).into(),
-            follow_radius: part.settings.follow_radius as f32,
-            tip_separation: part.settings.tip_separation as f32,
-        };
-        gpu.write(&self.look, &[look])?;
+        device.pose_for_drawing(head, groom)?;
+        let part = &head.parts[groom];
+        let strands = &device.grooms[groom];
+        let pose = Pose { position: head.shown.position - origin, ..head.shown }.to_real();
+        device.gpu.write(&self.look, &[Look::new(head, part, strands.shelves(head, part), pose)])?;
+        let buffers =
+            [&self.look, &strands.constants, &strands.state, &device.bones, &self.placings, &self.buffers.points];
+        device.draw(Dispatch::new(Kernel::Draw, (0..).zip(buffers), [strands.tiles(), 1 + self.followers as usize]))?;
         let segment_count = part.widths.iter().rposition(|&width| width > 0.0).map_or(0, |last| self.group_ends[last]);
         Ok(DrawBuffers { segment_count, ..self.buffers.clone() })
-    }
-
-    /// `bones` holds those of the last frame.
-    pub fn write_points(&self, gpu: &Gpu, pass: &mut ComputePass, strands: &Strands, bones: &Buffer) {
-        let buffers = [&self.look, &strands.constants, &strands.state, bones, &self.placings, &self.buffers.points];
-        gpu.dispatch(pass, Kernel::Draw, (0..).zip(buffers), [strands.tiles(), 1 + self.followers as usize]);
     }
 }

@@ -5,14 +5,13 @@ use std::collections::BTreeMap;
 use taut::{Pose, Vec3};
 use taut_hair::backend::{self, BRICK, Lattice, Obstacle, Solid};
 use taut_hair::{Field, HairColliderId};
-use wgpu::{Buffer, ComputePass};
 
-use crate::gpu::Purpose;
+use crate::device::{Device, Dispatch, Purpose};
 use crate::kernel::{Kernel, SKIN_THREADS, TILE, named};
 use crate::records::{self, Build, Item, item};
 use crate::shapes::FIELD;
 use crate::tree::{Bounds, ITEMS_PER_LEAF, LEAF, bounds_of, fill_leaves};
-use crate::{Error, Gpu};
+use crate::Error;
 
 /// A fine brick's 125 nodes, its index, its centre's distance and one word to spare.
 const BRICK_WORDS: usize = 128;
@@ -30,13 +29,13 @@ pub fn constants() -> [(&'static str, String); 2] {
 }
 
 /// All the fields share these buffers.
-pub struct Fields {
-    pub nodes: Buffer,
-    meshes: Buffer,
-    trees: Buffer,
-    builds: Buffer,
-    bones: Buffer,
-    fine_counts: Buffer,
+pub struct Fields<D: Device> {
+    pub nodes: D::Buffer,
+    meshes: D::Buffer,
+    trees: D::Buffer,
+    builds: D::Buffer,
+    bones: D::Buffer,
+    fine_counts: D::Buffer,
     residents: BTreeMap<HairColliderId, Resident>,
     /// Whether every field has its place in the buffers.
     is_arranged: bool,
@@ -59,8 +58,8 @@ struct Resident {
 /// The pulls on one vertex: for each bone, the sums of weight times point and of weight.
 type Pulls = BTreeMap<u32, (Vec3, f32)>;
 
-impl Fields {
-    pub fn new(gpu: &Gpu) -> Result<Self, Error> {
+impl<D: Device> Fields<D> {
+    pub fn new(gpu: &D) -> Result<Self, Error> {
         let empty = || gpu.storage(MESHES, 0);
         Ok(Self {
             nodes: empty()?,
@@ -75,7 +74,7 @@ impl Fields {
     }
 
     /// Makes room for the fields of these colliders, as their bones now stand.
-    pub fn arrange(&mut self, gpu: &Gpu, obstacles: &[Obstacle]) -> Result<(), Error> {
+    pub fn arrange(&mut self, gpu: &D, obstacles: &[Obstacle]) -> Result<(), Error> {
         self.residents.retain(|id, _| obstacles.binary_search_by_key(id, |obstacle| obstacle.id).is_ok());
         for obstacle in obstacles {
             let Solid::Field(field) = &obstacle.solid else { continue };
@@ -114,8 +113,8 @@ impl Fields {
         Ok(())
     }
 
-    /// Builds the fields that are new or have bent.
-    pub fn build(&mut self, gpu: &Gpu, pass: &mut ComputePass, obstacles: &[Obstacle]) -> Result<(), Error> {
+    /// Sends the bones of the fields that are new or have bent, and lists those fields.
+    pub fn send_builds(&mut self, gpu: &D, obstacles: &[Obstacle]) -> Result<Vec<Build>, Error> {
         let mut builds = Vec::new();
         let mut bones = Vec::new();
         for obstacle in obstacles {
@@ -129,24 +128,27 @@ impl Fields {
                 resident.is_built = true;
             }
         }
-        if builds.is_empty() {
-            return Ok(());
-        }
         gpu.fill(&mut self.builds, MESHES, &builds)?;
         gpu.fill(&mut self.bones, MESHES, &bones)?;
-        let most = |workgroups: fn(&Build) -> usize| [builds.iter().map(workgroups).max().unwrap_or(0), builds.len()];
+        Ok(builds)
+    }
+
+    /// The work that builds them.
+    pub fn build(&self, builds: &[Build]) -> Vec<Dispatch<'_, D::Buffer>> {
+        if builds.is_empty() {
+            return Vec::new();
+        }
         let all = [&self.builds, &self.meshes, &self.bones, &self.trees, &self.nodes, &self.fine_counts];
-        let bound = |bindings: &'static [u32]| bindings.iter().map(move |&binding| (binding, all[binding as usize]));
-        gpu.dispatch(
-            pass,
-            Kernel::Skin,
-            bound(&[0, 1, 2, 3]),
-            most(|build| LEAF * build.leaves as usize / SKIN_THREADS),
-        );
-        gpu.dispatch(pass, Kernel::Fit, bound(&[0, 3, 5]), most(|_| 1));
-        gpu.dispatch(pass, Kernel::MeasureBricks, bound(&[0, 3, 4, 5]), most(|build| corners(build).div_ceil(TILE)));
-        gpu.dispatch(pass, Kernel::MeasureNodes, bound(&[0, 3, 4, 5]), most(|build| build.capacity as usize));
-        Ok(())
+        let dispatch = |kernel, bindings: &[u32], workgroups: fn(&Build) -> usize| {
+            let buffers = bindings.iter().map(|&binding| (binding, all[binding as usize]));
+            Dispatch::new(kernel, buffers, [builds.iter().map(workgroups).max().unwrap_or(0), builds.len()])
+        };
+        vec![
+            dispatch(Kernel::Skin, &[0, 1, 2, 3], |build| LEAF * build.leaves as usize / SKIN_THREADS),
+            dispatch(Kernel::Fit, &[0, 3, 5], |_| 1),
+            dispatch(Kernel::MeasureBricks, &[0, 3, 4, 5], |build| corners(build).div_ceil(TILE)),
+            dispatch(Kernel::MeasureNodes, &[0, 3, 4, 5], |build| build.capacity as usize),
+        ]
     }
 
     /// Says in a collider's record where its field is.

@@ -1,32 +1,27 @@
 //! A device, and the turning of its limits and failures into errors.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use bytemuck::Pod;
-use wgpu::{Buffer, BufferUsages, ErrorFilter, SubmissionIndex};
+use wgpu::{Buffer, BufferUsages, ComputePass, ComputePipeline, ErrorFilter, QuerySet, SubmissionIndex};
 
 use crate::Error;
-use crate::kernel::{Kernels, MOST_STORAGE_BUFFERS, SKIN_THREADS};
+use crate::device::{Device, Dispatch, LEAST_BYTES, Pass, Usage};
+use crate::kernel::{KERNELS, Kernel, SKIN_THREADS};
 
-/// No buffer is smaller, so that an empty list can still be bound.
-const LEAST_BYTES: usize = 256;
+/// What the rod's step binds.
+const MOST_STORAGE_BUFFERS: usize = 8;
 
 /// A device and the kernels compiled for it. Clones share them, as any number of [`Hair`](crate::wgpu31::Hair)s may.
 #[derive(Clone)]
 pub struct Gpu {
     device: wgpu::Device,
     queue: wgpu::Queue,
-    pub(crate) kernels: Arc<Kernels>,
+    /// Each is compiled when it is first used.
+    kernels: Arc<[OnceLock<ComputePipeline>; KERNELS]>,
+    pub(crate) timestamps: Option<QuerySet>,
     /// Writes to it fail once the device is lost. wgpu's one callback for that is left to the program.
     canary: Buffer,
-}
-
-/// What a buffer holds, and what to do if that is too much.
-#[derive(Clone, Copy)]
-pub(crate) struct Purpose {
-    pub name: &'static str,
-    pub cure: &'static str,
 }
 
 impl Gpu {
@@ -70,7 +65,7 @@ impl Gpu {
             )));
         }
         let canary = raw_buffer(device, "canary", LEAST_BYTES, BufferUsages::COPY_DST);
-        let gpu = Self { device: device.clone(), queue: queue.clone(), kernels: Arc::default(), canary };
+        let gpu = Self { device: device.clone(), queue: queue.clone(), kernels: Arc::default(), timestamps: None, canary };
         if gpu.is_lost() { Err(lost()) } else { Ok(gpu) }
     }
 
@@ -108,67 +103,6 @@ impl Gpu {
         }
     }
 
-    /// A zeroed buffer that kernels can read and write.
-    pub(crate) fn storage(&self, purpose: Purpose, bytes: usize) -> Result<Buffer, Error> {
-        self.buffer(purpose, bytes, BufferUsages::STORAGE | BufferUsages::COPY_DST | BufferUsages::COPY_SRC)
-    }
-
-    pub(crate) fn uniform<T>(&self) -> Buffer {
-        raw_buffer(&self.device, "settings", size_of::<T>(), BufferUsages::UNIFORM | BufferUsages::COPY_DST)
-    }
-
-    /// The most bytes in a buffer. Kernels count them in 32 bits.
-    pub(crate) fn most_bytes(&self) -> usize {
-        let limits = self.device.limits();
-        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(u32::MAX.into()) as usize / 16 * 16
-    }
-
-    pub(crate) fn buffer(&self, purpose: Purpose, bytes: usize, usage: BufferUsages) -> Result<Buffer, Error> {
-        if bytes > self.most_bytes() {
-            let Purpose { name, cure } = purpose;
-            let [needed, most] = [bytes, self.most_bytes()].map(|n| n as f64 / 1e6);
-            return Err(Error::new(format!(
-                "{name} would take {needed:.1} MB, and this GPU's buffers hold {most:.1} MB; {cure}"
-            )));
-        }
-        let buffer = self.guarded(|| Ok(raw_buffer(&self.device, purpose.name, bytes.max(LEAST_BYTES), usage)))?;
-        // A lost device hands out dead buffers without a word.
-        if self.is_lost() { Err(lost()) } else { Ok(buffer) }
-    }
-
-    /// Replaces a buffer that is too small with an empty one that has some room to spare.
-    pub(crate) fn fit(&self, buffer: &mut Buffer, purpose: Purpose, bytes: usize) -> Result<(), Error> {
-        if bytes as u64 > buffer.size() {
-            *buffer = self.storage(purpose, (bytes + bytes / 64 * 16).min(self.most_bytes()).max(bytes))?;
-        }
-        Ok(())
-    }
-
-    /// Puts a list in a buffer, which grows if it must.
-    pub(crate) fn fill<T: Pod>(&self, buffer: &mut Buffer, purpose: Purpose, items: &[T]) -> Result<(), Error> {
-        self.fit(buffer, purpose, size_of_val(items))?;
-        self.write(buffer, items)
-    }
-
-    pub(crate) fn write<T: Pod>(&self, buffer: &Buffer, items: &[T]) -> Result<(), Error> {
-        self.write_at(buffer, 0, items)
-    }
-
-    pub(crate) fn write_at<T: Pod>(&self, buffer: &Buffer, first: usize, items: &[T]) -> Result<(), Error> {
-        let Some(size) = wgpu::BufferSize::new(size_of_val(items) as u64) else { return Ok(()) };
-        let mut view = self.queue.write_buffer_with(buffer, (first * size_of::<T>()) as u64, size).ok_or_else(lost)?;
-        view.copy_from_slice(bytemuck::cast_slice(items));
-        Ok(())
-    }
-
-    pub(crate) fn encoder(&self) -> wgpu::CommandEncoder {
-        self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("hair") })
-    }
-
-    pub(crate) fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<SubmissionIndex, Error> {
-        self.queue.submit([encoder.finish()]).ok_or_else(lost)
-    }
-
     /// Waits for a submission, or for all of them.
     pub(crate) fn wait(&self, submission_index: Option<SubmissionIndex>) -> Result<(), Error> {
         // wgpu panics if the device is lost during a wait.
@@ -176,13 +110,114 @@ impl Gpu {
         if self.is_lost() || !matches!(catch_unwind(poll), Ok(Ok(_))) { Err(lost()) } else { Ok(()) }
     }
 
-    /// Copies a buffer to the host, once the work before has finished.
-    pub(crate) fn read<T: Pod>(&self, buffer: &Buffer, take: impl FnOnce(&[T])) -> Result<(), Error> {
+    fn encoder(&self) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("hair") })
+    }
+
+    fn finish(&self, encoder: wgpu::CommandEncoder) -> Result<SubmissionIndex, Error> {
+        self.queue.submit([encoder.finish()]).ok_or_else(lost)
+    }
+
+    fn pipeline(&self, kernel: Kernel) -> &ComputePipeline {
+        self.kernels[kernel as usize].get_or_init(|| {
+            let label = Some(kernel.entry());
+            let source = wgpu::ShaderSource::Wgsl(kernel.source().into());
+            let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
+            let constants = kernel.overrides();
+            self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label,
+                layout: None,
+                module: &module,
+                entry_point: Some(kernel.entry()),
+                compilation_options: wgpu::PipelineCompilationOptions { constants, ..Default::default() },
+                cache: None,
+            })
+        })
+    }
+
+    fn dispatch(&self, pass: &mut ComputePass, dispatch: &Dispatch<Buffer>) {
+        let pipeline = self.pipeline(dispatch.kernel);
+        let entries = dispatch.buffers.iter();
+        let entries =
+            entries.map(|&(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() });
+        let bound = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &pipeline.get_bind_group_layout(0),
+            entries: &entries.collect::<Vec<_>>(),
+        });
+        let [x, y, z] = dispatch.counts(self.device.limits().max_compute_workgroups_per_dimension as usize);
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(0, &bound, &[]);
+        pass.dispatch_workgroups(x, y, z);
+    }
+}
+
+#[doc(hidden)]
+impl Device for Gpu {
+    type Buffer = Buffer;
+    type Submission = SubmissionIndex;
+
+    /// Kernels count bytes in 32 bits.
+    fn most_bytes(&self) -> usize {
+        let limits = self.device.limits();
+        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(u32::MAX.into()) as usize / 16 * 16
+    }
+
+    fn create(&self, name: &str, bytes: usize, usage: Usage) -> Result<Buffer, Error> {
+        let storage = BufferUsages::STORAGE | BufferUsages::COPY_DST | BufferUsages::COPY_SRC;
+        let usage = match usage {
+            Usage::Uniform => BufferUsages::UNIFORM | BufferUsages::COPY_DST,
+            Usage::Storage => storage,
+            Usage::Vertices => storage | BufferUsages::VERTEX,
+        };
+        let buffer = self.guarded(|| Ok(raw_buffer(&self.device, name, bytes, usage)))?;
+        // A lost device hands out dead buffers without a word.
+        if self.is_lost() { Err(lost()) } else { Ok(buffer) }
+    }
+
+    fn bytes_in(buffer: &Buffer) -> usize {
+        buffer.size() as usize
+    }
+
+    fn write_bytes(&self, buffer: &Buffer, offset: usize, bytes: &[u8]) -> Result<(), Error> {
+        let Some(size) = wgpu::BufferSize::new(bytes.len() as u64) else { return Ok(()) };
+        self.queue.write_buffer_with(buffer, offset as u64, size).ok_or_else(lost)?.copy_from_slice(bytes);
+        Ok(())
+    }
+
+    fn compile(&self, kernel: Kernel) -> Result<(), Error> {
+        self.pipeline(kernel);
+        Ok(())
+    }
+
+    fn submit(&self, cleared: Option<&Buffer>, passes: &[Pass<Buffer>]) -> Result<SubmissionIndex, Error> {
+        let mut encoder = self.encoder();
+        if let Some(buffer) = cleared {
+            encoder.clear_buffer(buffer, 0, None);
+        }
+        for &(stage, ref dispatches) in passes {
+            let timestamp_writes = self.timestamps.as_ref().map(|query_set| wgpu::ComputePassTimestampWrites {
+                query_set,
+                beginning_of_pass_write_index: Some(2 * stage as u32),
+                end_of_pass_write_index: Some(2 * stage as u32 + 1),
+            });
+            let label = Some(["hair fields", "hair strands", "hair drawing"][stage as usize]);
+            let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label, timestamp_writes });
+            dispatches.iter().for_each(|dispatch| self.dispatch(&mut pass, dispatch));
+        }
+        self.finish(encoder)
+    }
+
+    fn wait_for(&self, submission: SubmissionIndex) -> Result<(), Error> {
+        self.wait(Some(submission))
+    }
+
+    fn read(&self, buffer: &Buffer, take: impl FnOnce(&[[f32; 4]])) -> Result<(), Error> {
         let usage = BufferUsages::MAP_READ | BufferUsages::COPY_DST;
         let copy = raw_buffer(&self.device, "copy", buffer.size() as usize, usage);
         let mut encoder = self.encoder();
         encoder.copy_buffer_to_buffer(buffer, 0, &copy, 0, None);
-        self.submit(encoder)?;
+        self.finish(encoder)?;
         let (sender, receiver) = std::sync::mpsc::channel();
         copy.map_async(wgpu::MapMode::Read, .., move |mapped| drop(sender.send(mapped)));
         self.wait(None)?;

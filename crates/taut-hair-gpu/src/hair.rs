@@ -1,12 +1,15 @@
 //! A head of hair whose strands are on the device.
 
+use std::collections::BTreeMap;
+
 use taut::{BodyId, Pose, QueryFilter, Vec3, World};
 use taut_hair::backend::{self, inside};
 use taut_hair::{Drawing, Finding, Groom, GroomId, HairColliderDef, HairColliderId, HairSettings, View};
 
+use crate::Error;
+use crate::drawing::{self, DrawBuffers};
+use crate::gpu::Gpu;
 use crate::step::OnDevice;
-use crate::strands::Newest;
-use crate::{DrawBuffers, Error, Gpu};
 
 /// The grooms of one wearer and what they collide with, as in [`taut_hair::Hair`], whose methods it shares.
 ///
@@ -15,7 +18,8 @@ use crate::{DrawBuffers, Error, Gpu};
 pub struct Hair {
     /// Checks input, prepares grooms and keeps time. Its strands are as old as the last read.
     host: taut_hair::Hair,
-    device: OnDevice,
+    device: OnDevice<Gpu>,
+    drawings: BTreeMap<GroomId, drawing::Drawing>,
 }
 
 macro_rules! as_on_the_cpu {
@@ -41,9 +45,8 @@ impl Hair {
 
     /// Moves a head to the device as it is, even in mid-swing. Its ids stay good.
     pub fn from_cpu(gpu: &Gpu, host: taut_hair::Hair) -> Result<Self, Error> {
-        let mut device = OnDevice::new(gpu)?;
-        gpu.guarded(|| device.make_room(inside(&host)))?;
-        Ok(Self { host, device })
+        let device = gpu.guarded(|| OnDevice::new(gpu, &host))?;
+        Ok(Self { host, device, drawings: BTreeMap::new() })
     }
 
     as_on_the_cpu! {
@@ -94,20 +97,12 @@ impl Hair {
 
     /// See [`taut_hair::Hair::set_settings`].
     pub fn set_settings(&mut self, groom: GroomId, settings: HairSettings) -> Result<(), Error> {
-        let restarts = settings.model != self.settings(groom).model;
-        let strands = &mut self.device.grooms[backend::index(groom)];
-        strands.fit(&self.device.gpu, settings.model)?;
-        self.host.set_settings(groom, settings)?;
-        if restarts {
-            strands.newest = Newest::Host;
-        }
-        Ok(())
+        self.device.set_settings(&mut self.host, groom, settings)
     }
 
     /// Puts all the hair back in its authored style.
     pub fn reset(&mut self) {
-        self.host.reset();
-        self.device.grooms.iter_mut().for_each(|strands| strands.newest = Newest::Host);
+        self.device.reset(&mut self.host);
     }
 
     /// See [`taut_hair::Hair::check`].
@@ -125,9 +120,7 @@ impl Hair {
     ///
     /// It submits the steps and reads nothing back. It waits only if the device has fallen 64 steps behind.
     pub fn update(&mut self, dt: impl Into<f64>) -> Result<usize, Error> {
-        let Self { host, device } = self;
-        let dt = dt.into();
-        device.gpu.clone().guarded(|| backend::update(host, dt, |head, stride| device.step(head, stride)))
+        self.device.gpu.clone().guarded(|| self.device.update(&mut self.host, dt.into()))
     }
 
     /// Waits until the device has done all that it was given.
@@ -138,17 +131,21 @@ impl Hair {
     /// Has the device write a groom's guides and followers as they are at the last frame, in m from `origin` along the
     /// world's axes. Whatever is submitted to the queue after this call sees them.
     pub fn draw_buffers(&mut self, groom: GroomId, origin: impl Into<Vec3<f64>>) -> Result<DrawBuffers, Error> {
-        let Self { host, device } = self;
-        device.gpu.clone().guarded(|| device.draw(inside(host), backend::index(groom), origin.into()))
+        let head = inside(&self.host);
+        let index = backend::index(groom);
+        let part = &head.parts[index];
+        let gpu = self.device.gpu.clone();
+        gpu.guarded(|| {
+            let known = self.drawings.remove(&groom).filter(|known| known.followers == part.settings.num_follow_hairs);
+            let drawing = known.map_or_else(|| drawing::Drawing::new(&gpu, part), Ok)?;
+            self.drawings.entry(groom).or_insert(drawing).draw(&mut self.device, head, index, origin.into())
+        })
     }
 
     /// Copies the strands from the device, unless no step has been taken since the last time, and lends the whole head
     /// as the CPU back end's. A clone of that is a snapshot, which can go on on either.
     pub fn read_back(&mut self) -> Result<&taut_hair::Hair, Error> {
-        let OnDevice { gpu, grooms, .. } = &mut self.device;
-        for (index, strands) in grooms.iter_mut().enumerate() {
-            gpu.guarded(|| strands.download(gpu, backend::batches_mut(&mut self.host, index)))?;
-        }
+        self.device.gpu.clone().guarded(|| self.device.read_back(&mut self.host))?;
         Ok(&self.host)
     }
 
@@ -180,6 +177,6 @@ impl Hair {
     /// Has the passes for fields, strands and drawing write their start and end to six timestamps.
     #[doc(hidden)]
     pub fn set_timestamps(&mut self, timestamps: Option<wgpu::QuerySet>) {
-        self.device.timestamps = timestamps;
+        self.device.gpu.timestamps = timestamps;
     }
 }

@@ -17,24 +17,41 @@
 //! let buffers = hair.draw_buffers(fur, [0.0; 3])?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
-#![cfg(feature = "wgpu31")]
 
+#[doc(hidden)]
+mod device;
+#[cfg(feature = "wgpu31")]
 mod drawing;
 mod fields;
+#[cfg(feature = "wgpu31")]
 mod gpu;
+#[cfg(feature = "wgpu31")]
 mod hair;
+#[doc(hidden)]
 mod kernel;
 mod records;
 mod shapes;
+#[doc(hidden)]
 mod step;
 mod strands;
+#[doc(hidden)]
+mod texels;
 mod tree;
 
 pub use taut_hair::Error;
 
-use self::wgpu31::{DrawBuffers, Gpu};
+/// What the Godot addon needs to run the same kernels on another device. It is no part of the API, and changes without
+/// notice.
+#[doc(hidden)]
+pub mod host {
+    pub use crate::device::{Device, Dispatch, Pass, Usage};
+    pub use crate::kernel::{KERNELS, Kernel};
+    pub use crate::step::OnDevice;
+    pub use crate::texels::{TexelFrame, TexelStrand, Texels};
+}
 
 /// Hair on a device of wgpu 31. It needs the feature of the same name, which is on by default.
+#[cfg(feature = "wgpu31")]
 pub mod wgpu31 {
     pub use wgpu;
 

@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use taut::Vec3;
+use taut_hair::HairModel;
 use taut_hair::backend::{Inside, Part, Stride};
 
 /// The unit of every large buffer.
@@ -180,4 +181,26 @@ pub struct Look {
     pub keeps_lengths: u32,
     pub follow_radius: f32,
     pub tip_separation: f32,
+}
+
+impl Look {
+    /// `pose` is the head's, from the origin of the drawing.
+    pub fn new(head: Inside, part: &Part, shelves: Shelves, pose: taut::Pose) -> Self {
+        Self {
+            shelves,
+            head: pose.into(),
+            radii: part.widths.map(|width| width * part.settings.draw_radius as f32),
+            behind: head.behind,
+            keeps_lengths: (part.settings.model == HairModel::Rod).into(),
+            follow_radius: part.settings.follow_radius as f32,
+            tip_separation: part.settings.tip_separation as f32,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Framing {
+    pub points: [Item; 4],
+    pub across: [Item; 3],
 }

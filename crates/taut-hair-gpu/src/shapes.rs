@@ -7,13 +7,12 @@ use taut::internal::{Outline, Primitive, is_same_shape, outlines};
 use taut::{Pose, Shape, Vec3};
 use taut_hair::HairColliderId;
 use taut_hair::backend::{Obstacle, Solid};
-use wgpu::Buffer;
 
-use crate::gpu::Purpose;
+use crate::device::{Device, Purpose};
 use crate::kernel::named;
 use crate::records::{self, Item, item, rotation_item};
 use crate::tree::{ITEMS_PER_LEAF, bounds_of, rigid_tree};
-use crate::{Error, Gpu};
+use crate::Error;
 
 // The kinds of collider and of part. Those before HULL are primitives.
 const CAPSULE: u32 = 0;
@@ -38,8 +37,8 @@ pub fn constants() -> [(&'static str, String); 8] {
     named!(CAPSULE, CUBOID, CYLINDER, HULL, SURFACE, SHAPE, FIELD, PART_ITEMS)
 }
 
-pub struct Shapes {
-    pub buffer: Buffer,
+pub struct Shapes<D: Device> {
+    pub buffer: D::Buffer,
     residents: BTreeMap<HairColliderId, Resident>,
     /// Shapes are appended until the buffer is full, so one that comes near does not cost another's upload.
     used: usize,
@@ -53,8 +52,8 @@ struct Resident {
     first: Option<usize>,
 }
 
-impl Shapes {
-    pub fn new(gpu: &Gpu) -> Result<Self, Error> {
+impl<D: Device> Shapes<D> {
+    pub fn new(gpu: &D) -> Result<Self, Error> {
         Ok(Self { buffer: gpu.storage(PURPOSE, 0)?, residents: BTreeMap::new(), used: 0 })
     }
 
@@ -63,7 +62,7 @@ impl Shapes {
     }
 
     /// Makes the device's shapes those of these colliders.
-    pub fn upload(&mut self, gpu: &Gpu, obstacles: &[Obstacle]) -> Result<(), Error> {
+    pub fn upload(&mut self, gpu: &D, obstacles: &[Obstacle]) -> Result<(), Error> {
         let mut known = std::mem::take(&mut self.residents);
         for obstacle in obstacles {
             let Solid::Shape(shape) = &obstacle.solid else { continue };
@@ -72,7 +71,7 @@ impl Shapes {
         }
         let absent = self.residents.values().filter(|resident| resident.first.is_none());
         let wanted = self.used + absent.map(|resident| resident.items.len()).sum::<usize>();
-        if (wanted * size_of::<Item>()) as u64 > self.buffer.size() {
+        if wanted * size_of::<Item>() > D::bytes_in(&self.buffer) {
             let bytes = self.residents.values().map(|resident| size_of_val(&*resident.items)).sum();
             gpu.fit(&mut self.buffer, PURPOSE, bytes)?;
             self.residents.values_mut().for_each(|resident| resident.first = None);

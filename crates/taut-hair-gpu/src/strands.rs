@@ -6,12 +6,11 @@ use taut::internal::{LANES, Lanes};
 use taut::{Quat, Vec3};
 use taut_hair::HairModel;
 use taut_hair::backend::{Batch, Inside, Part};
-use wgpu::Buffer;
 
-use crate::gpu::Purpose;
+use crate::device::{Device, Purpose};
 use crate::kernel::{TILE, named};
 use crate::records::{Item, Shelves, Tuning, item, rotation_item};
-use crate::{Error, Gpu};
+use crate::Error;
 
 // The planes of constants with an item for each strand.
 /// (root, length).
@@ -69,15 +68,15 @@ pub enum Newest {
     Both,
 }
 
-pub struct Strands {
+pub struct Strands<D: Device> {
     /// The first item of each tile, in a plane of points.
     tiles: Vec<usize>,
     /// The items in such a plane.
     points: usize,
-    pub tuning: Buffer,
-    pub constants: Buffer,
-    pub state: Buffer,
-    pub scratch: Buffer,
+    pub tuning: D::Buffer,
+    pub constants: D::Buffer,
+    pub state: D::Buffer,
+    pub scratch: D::Buffer,
     pub newest: Newest,
     /// The head's revision that `constants` holds.
     revision: Option<u64>,
@@ -103,9 +102,9 @@ impl Address {
     }
 }
 
-impl Strands {
+impl<D: Device> Strands<D> {
     /// Makes room for a groom.
-    pub fn new(gpu: &Gpu, head: Inside, part: &Part) -> Result<Self, Error> {
+    pub fn new(gpu: &D, head: Inside, part: &Part) -> Result<Self, Error> {
         let mut tiles = Vec::new();
         let mut points = 0;
         for tile in head.batches[part.batches.clone()].chunks(BATCHES_PER_TILE) {
@@ -119,7 +118,7 @@ impl Strands {
             scratch: planes(0, if part.settings.model == HairModel::Rod { SCRATCH_PLANES } else { 0 })?,
             state: planes(STRAND_STATES, POINT_STATES)?,
             constants: planes(STRAND_CONSTANTS, POINT_CONSTANTS)?,
-            tuning: gpu.uniform::<Tuning>(),
+            tuning: gpu.uniform::<Tuning>()?,
             tiles,
             points,
             newest: Newest::Host,
@@ -137,13 +136,13 @@ impl Strands {
     }
 
     /// Makes room for the work of this model.
-    pub fn fit(&mut self, gpu: &Gpu, model: HairModel) -> Result<(), Error> {
+    pub fn fit(&mut self, gpu: &D, model: HairModel) -> Result<(), Error> {
         let planes = if model == HairModel::Rod { SCRATCH_PLANES } else { 0 };
         gpu.fit(&mut self.scratch, PURPOSE, planes * self.points * size_of::<Item>())
     }
 
     /// Sends what the host has changed.
-    pub fn upload(&mut self, gpu: &Gpu, head: Inside, part: &Part) -> Result<(), Error> {
+    pub fn upload(&mut self, gpu: &D, head: Inside, part: &Part) -> Result<(), Error> {
         let batches = &head.batches[part.batches.clone()];
         if self.revision != Some(head.revision) {
             let pack = |items: &mut [Item], at, batch: &Batch, lane| pack_constants(items, at, part, batch, lane);
@@ -159,13 +158,13 @@ impl Strands {
 
     fn send(
         &self,
-        gpu: &Gpu,
-        buffer: &Buffer,
+        gpu: &D,
+        buffer: &D::Buffer,
         strand_planes: usize,
         batches: &[Batch],
         pack: impl Fn(&mut [Item], Address, &Batch, usize),
     ) -> Result<(), Error> {
-        let mut items = vec![Item::default(); buffer.size() as usize / size_of::<Item>()];
+        let mut items = vec![Item::default(); D::bytes_in(buffer) / size_of::<Item>()];
         for (index, batch) in batches.iter().enumerate() {
             (0..batch.live).for_each(|lane| pack(&mut items, self.address(index, lane, strand_planes), batch, lane));
         }
@@ -173,7 +172,7 @@ impl Strands {
     }
 
     /// Brings the host's batches up to date.
-    pub fn download(&mut self, gpu: &Gpu, batches: &mut [Batch]) -> Result<(), Error> {
+    pub fn download(&mut self, gpu: &D, batches: &mut [Batch]) -> Result<(), Error> {
         if self.newest == Newest::Device {
             gpu.read(&self.state, |items| {
                 for (index, batch) in batches.iter_mut().enumerate() {

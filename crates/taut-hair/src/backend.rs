@@ -11,6 +11,7 @@ pub use crate::part::Part;
 pub use crate::rod::Segment;
 pub use crate::skeleton::Skeleton;
 pub use crate::step::Stride;
+pub use crate::tressfx::LEASH;
 use crate::volume::Volume;
 use crate::{Error, Field, GroomId, Hair, collider, field, rod, step, tressfx, volume};
 

@@ -72,3 +72,12 @@ func test_a_scene_may_be_loaded_and_instantiated_on_another_thread() -> void:
 	thread.start(func() -> Node: return load("res://wearers/mohawk.tscn").instantiate())
 	var hair: TautHair = add(thread.wait_to_finish()).get_node("Crest")
 	check_equal([hair.get_guide_strand_count(), hair.stiffness, hair.get_warnings()], [450, 40.0, PackedStringArray()])
+
+
+func test_hair_is_on_the_cpu_where_there_is_no_rendering_device() -> void:
+	var hair := add_hair({backend = "gpu", "preload" = 0.0})
+	run_for(hair, 0.2)
+	check_equal([hair.is_on_gpu(), hair.get_warnings()], [false, PackedStringArray()])
+	check(tip(hair).y < 0.99, "it did not fall")
+	hair.backend = "cuda"
+	check_warns(hair, "backend is `cuda`; use auto, cpu or gpu")
