@@ -147,7 +147,8 @@ impl RenderingDevice {
             uniform
         };
         let uniforms: VarArray = dispatch.buffers.iter().map(bind).collect();
-        let set = call!(ClassDb::singleton(), "class_call_static", "UniformSetCacheRD", "get_cache", shader, 0, uniforms);
+        let set =
+            call!(ClassDb::singleton(), "class_call_static", "UniformSetCacheRD", "get_cache", shader, 0, uniforms);
         let set = valid(set, "a kernel's buffers")?;
         let [x, y, z] = dispatch.counts(MOST_WORKGROUPS);
         if x == 0 {
@@ -182,7 +183,9 @@ impl Device for RenderingDevice {
 
     fn create(&self, name: &str, bytes: usize, usage: Usage) -> Result<Buffer, Error> {
         let (rid, uniform_type) = match usage {
-            Usage::Uniform => (call!(self.0.device, "uniform_buffer_create", bytes as u32), UNIFORM_TYPE_UNIFORM_BUFFER),
+            Usage::Uniform => {
+                (call!(self.0.device, "uniform_buffer_create", bytes as u32), UNIFORM_TYPE_UNIFORM_BUFFER)
+            }
             _ => (call!(self.0.device, "storage_buffer_create", bytes as u32), UNIFORM_TYPE_STORAGE_BUFFER),
         };
         let buffer = Buffer { owned: Owned(valid(rid, &format!("room for {name}"))?), uniform_type, bytes };
@@ -196,7 +199,10 @@ impl Device for RenderingDevice {
 
     fn write_bytes(&self, buffer: &Buffer, offset: usize, bytes: &[u8]) -> Result<(), Error> {
         let data = PackedByteArray::from(bytes);
-        succeeded(call!(self.0.device, "buffer_update", buffer.rid(), offset as u32, bytes.len() as u32, data), "a write")
+        succeeded(
+            call!(self.0.device, "buffer_update", buffer.rid(), offset as u32, bytes.len() as u32, data),
+            "a write",
+        )
     }
 
     fn read(&self, buffer: &Buffer, take: impl FnOnce(&[[f32; 4]])) -> Result<(), Error> {

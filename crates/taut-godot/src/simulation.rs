@@ -158,12 +158,20 @@ impl Simulation {
     /// Adds, removes and moves colliders to match the scene's. Returns whether any is new.
     fn follow(&mut self, colliders: &[(Rc<Solid>, Placement)], head: Pose<f64>) -> Result<bool> {
         let is_gone = |link: &mut Link| !colliders.iter().any(|(solid, _)| Rc::ptr_eq(solid, &link.solid));
-        self.links.extract_if(.., is_gone).flat_map(|link| link.id).try_for_each(|id| self.stepper.hair.remove_collider(id))?;
+        self.links
+            .extract_if(.., is_gone)
+            .flat_map(|link| link.id)
+            .try_for_each(|id| self.stepper.hair.remove_collider(id))?;
         let known = self.links.len();
         for (solid, placement) in colliders {
             let index = self.links.iter().position(|link| Rc::ptr_eq(solid, &link.solid)).unwrap_or_else(|| {
-                let id = self.stepper.hair.add_collider(solid.collider()).map_err(|error| format!("{}: {error}", solid.name));
-                let bones = solid.skin.iter().flat_map(|skin| &skin.bones).filter_map(|name| self.stepper.hair.bone(name));
+                let id = self
+                    .stepper
+                    .hair
+                    .add_collider(solid.collider())
+                    .map_err(|error| format!("{}: {error}", solid.name));
+                let bones =
+                    solid.skin.iter().flat_map(|skin| &skin.bones).filter_map(|name| self.stepper.hair.bone(name));
                 self.links.push(Link { solid: Rc::clone(solid), id, bones: bones.collect() });
                 self.links.len() - 1
             });
@@ -172,7 +180,10 @@ impl Simulation {
             if bones.is_empty() {
                 self.stepper.hair.set_collider_pose(*id, pose * solid.offset())?;
             }
-            bones.iter().zip(&placement.bones).try_for_each(|(&bone, &bent)| self.stepper.hair.set_bone(bone, pose * bent))?;
+            bones
+                .iter()
+                .zip(&placement.bones)
+                .try_for_each(|(&bone, &bent)| self.stepper.hair.set_bone(bone, pose * bent))?;
         }
         Ok(self.links.len() > known)
     }

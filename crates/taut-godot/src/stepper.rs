@@ -52,7 +52,7 @@ impl Stepper {
             // If this fails too, the strands go on from the last read.
             offload.device.read_back(&mut self.hair).ok();
         }
-        self.fault = Some(format!("it is stepped on the CPU, since {error}; set backend to cpu to accept that"));
+        self.fault = Some(format!("it has gone back to the CPU: {error}"));
     }
 
     /// The hair in its present state. On the GPU this waits for the device.

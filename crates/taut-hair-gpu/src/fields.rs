@@ -6,12 +6,12 @@ use taut::{Pose, Vec3};
 use taut_hair::backend::{self, BRICK, Lattice, Obstacle, Solid};
 use taut_hair::{Field, HairColliderId};
 
+use crate::Error;
 use crate::device::{Device, Dispatch, Purpose};
 use crate::kernel::{Kernel, SKIN_THREADS, TILE, named};
 use crate::records::{self, Build, Item, item};
 use crate::shapes::FIELD;
 use crate::tree::{Bounds, ITEMS_PER_LEAF, LEAF, bounds_of, fill_leaves};
-use crate::Error;
 
 /// A fine brick's 125 nodes, its index, its centre's distance and one word to spare.
 const BRICK_WORDS: usize = 128;

@@ -65,7 +65,8 @@ impl Gpu {
             )));
         }
         let canary = raw_buffer(device, "canary", LEAST_BYTES, BufferUsages::COPY_DST);
-        let gpu = Self { device: device.clone(), queue: queue.clone(), kernels: Arc::default(), timestamps: None, canary };
+        let gpu =
+            Self { device: device.clone(), queue: queue.clone(), kernels: Arc::default(), timestamps: None, canary };
         if gpu.is_lost() { Err(lost()) } else { Ok(gpu) }
     }
 

@@ -41,17 +41,14 @@ impl Kernel {
     fn source_and_entry(self) -> (&'static str, &'static str) {
         const STEP: &str = "step_strands";
         const FIELD: &str = source!("tree", "field");
+        macro_rules! step_source {
+            ($($file:literal),+) => {
+                source!("tuning", "strand", "tree", "obstacle", "edge", "grid", "crowd", "passage", "wrap", "step", $($file),+)
+            };
+        }
         match self {
-            Self::Rod | Self::RodAmongShapes => (
-                source!(
-                    "tuning", "strand", "tree", "obstacle", "edge", "grid", "crowd", "step", "contact", "snag", "rod"
-                ),
-                STEP,
-            ),
-            Self::Tressfx | Self::TressfxAmongShapes => (
-                source!("tuning", "strand", "tree", "obstacle", "edge", "grid", "crowd", "step", "sweep", "tressfx"),
-                STEP,
-            ),
+            Self::Rod | Self::RodAmongShapes => (step_source!("contact", "snag", "rod"), STEP),
+            Self::Tressfx | Self::TressfxAmongShapes => (step_source!("sweep", "tressfx"), STEP),
             Self::Gather => (source!("tuning", "strand", "grid", "gather"), "gather"),
             Self::Draw => (source!("strand", "look", "draw"), "draw"),
             Self::Texels => (source!("strand", "look", "texels"), "write_texels"),

@@ -8,11 +8,11 @@ use taut::{Pose, Shape, Vec3};
 use taut_hair::HairColliderId;
 use taut_hair::backend::{Obstacle, Solid};
 
+use crate::Error;
 use crate::device::{Device, Purpose};
 use crate::kernel::named;
 use crate::records::{self, Item, item, rotation_item};
 use crate::tree::{ITEMS_PER_LEAF, bounds_of, rigid_tree};
-use crate::Error;
 
 // The kinds of collider and of part. Those before HULL are primitives.
 const CAPSULE: u32 = 0;

@@ -7,10 +7,10 @@ use taut::{Quat, Vec3};
 use taut_hair::HairModel;
 use taut_hair::backend::{Batch, Inside, Part};
 
+use crate::Error;
 use crate::device::{Device, Purpose};
 use crate::kernel::{TILE, named};
 use crate::records::{Item, Shelves, Tuning, item, rotation_item};
-use crate::Error;
 
 // The planes of constants with an item for each strand.
 /// (root, length).

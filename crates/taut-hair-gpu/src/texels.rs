@@ -65,8 +65,15 @@ impl<D: Device> Texels<D> {
         let framing = Framing { points: frame.points.map(column), across: frame.across.map(column) };
         device.gpu.write(&self.look, &[look])?;
         device.gpu.write(&self.framing, &[framing])?;
-        let buffers =
-            [&self.look, &strands.constants, &strands.state, &device.bones, &self.strands, &self.texture, &self.framing];
+        let buffers = [
+            &self.look,
+            &strands.constants,
+            &strands.state,
+            &device.bones,
+            &self.strands,
+            &self.texture,
+            &self.framing,
+        ];
         device.draw(Dispatch::new(Kernel::Texels, (0..).zip(buffers), [strands.tiles(), 1]))
     }
 }

@@ -40,6 +40,7 @@ pub fn constants() -> Vec<(&'static str, String)> {
         tressfx::contact { EDGE_ROUNDS }
         collider::edge { BLUNT, CLEAR_TURN, EDGE_SKIN, EDGE_PROBES, LEVEL_SLOPE, SAME_WAY, WIDENING }
         collider::walk { LOOK_AHEAD }
+        collider::wrap { SOFT_SKIN }
         field { BRICK, FINE_RANGE, SHELL }
         volume { SIDE, UNIT, SLACK, THIN_HAIR }
     }

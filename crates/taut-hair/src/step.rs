@@ -6,6 +6,7 @@ use taut_scene::{HairModel, HairSettings};
 
 use crate::batch::Batch;
 use crate::collider::Obstacle;
+use crate::collider::wrap::wrap;
 use crate::pack::{Eight, One, Pack, Placement, prefetch};
 use crate::part::Part;
 use crate::volume::Volume;
@@ -98,6 +99,8 @@ pub struct Step<'a> {
 pub struct Scratch {
     pub rows: Vec<rod::Row>,
     pub snags: rod::snag::Snags,
+    /// Above zero for a strand that has come near an edge.
+    pub near_edge: Lanes,
     /// The distance from each point to the one before.
     pub spans: Vec<Lanes>,
     /// The push of other hair on each point, in the head's frame.
@@ -209,9 +212,14 @@ impl Step<'_> {
         let restart = if self.stride.restart || batch.idle { Some(last) } else { None };
         let roots = Roots { next, poses: [old, new], carry: Placement::new(carry), restart };
         let part = &self.parts[batch.part];
+        p.store(&mut scratch.near_edge, p.splat(0.0));
         match part.settings.model {
             HairModel::Rod => rod::step(p, batch, part, &roots, self.obstacles, scratch),
             HairModel::Tressfx => tressfx::step(p, batch, part, &roots, self.obstacles, scratch),
+        }
+        let near_edge = p.load(&scratch.near_edge).above(p.splat(0.0));
+        for obstacle in self.obstacles {
+            wrap(p, batch, part, &roots, obstacle, near_edge);
         }
     }
 }

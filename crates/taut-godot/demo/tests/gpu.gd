@@ -72,6 +72,8 @@ func check_drawn_alike(twins: Array) -> void:
 
 
 func picture() -> Image:
+	# Nodes tell the renderer of their moves at the end of a frame.
+	await frames(1)
 	RenderingServer.force_draw()
 	return get_viewport().get_texture().get_image()
 
@@ -133,7 +135,7 @@ func test_frames_between_steps_are_drawn_as_on_the_cpu() -> void:
 
 
 func test_the_pictures_match() -> void:
-	add(Camera3D.new(), {position = Vector3(0, 0, 0.4), current = true})
+	add(Camera3D.new(), {position = Vector3(0, 0, 0.6), current = true})
 	add(DirectionalLight3D.new())
 	var twins := add_twins(mane().merged({num_follow_hairs = 3, draw_radius = 0.002}))
 	shake(twins, 12)
@@ -141,7 +143,7 @@ func test_the_pictures_match() -> void:
 	for shown in 3:
 		for index in 2:
 			twins[index].visible = index == shown
-		pictures.append(picture())
+		pictures.append(await picture())
 	var covered := share_that_differs(pictures[1], pictures[2])
 	var differing := share_that_differs(pictures[0], pictures[1])
 	check(covered > 0.03 and differing < 0.01 * covered, "hair covers %s, and %s differs" % [covered, differing])

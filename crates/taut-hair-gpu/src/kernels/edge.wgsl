@@ -30,6 +30,9 @@ struct Station {
     surface: Probe,
 }
 
+// Whether this strand has come near an edge in this step.
+var<private> is_near_edge: bool;
+
 // Where the lowest point would be between two stations, if the surface were round, or else if it had flat faces.
 fn guess(low: Station, high: Station, along: vec3f, is_round: bool) -> f32 {
     let width = high.share - low.share;
@@ -108,6 +111,7 @@ fn find_edge(k: u32, first: End, last: End, is_tip: bool, range: f32) -> Edge {
     let gap = max(allowed + cut - span * EDGE_SKIN, -obstacles[k].push_limit);
     let centre = first.place + along * found.share - surface.normal * (surface.gap + radius);
     let axis = unit_or_zero(cross(surface.normal, turn));
+    is_near_edge |= squared(axis) > 0.0;
     let offset = last.place - centre;
     let radial = offset - axis * dot(axis, offset);
     let covers = is_round && dot(radial, last.surface.normal) > length(radial) * SAME_WAY;

@@ -7,6 +7,8 @@
 // Seven planes of points, which the sweep from the tip leaves for the sweep back, and one for holds on faces.
 @group(0) @binding(8) var<storage, read_write> scratch: array<vec4f>;
 
+const KEEPS_LENGTHS = true;
+
 // A symmetric matrix.
 struct Sym {
     diagonal: vec3f,

@@ -91,7 +91,10 @@ fn step_strands(thread: Thread) {
     state[position] = vec4f(carry.position, 0.0);
     state[rotation] = carry.rotation;
 
-    let outcome = move_strand(strand, roots);
+    var outcome = move_strand(strand, roots);
+    for (var k = 0u; k < groom.obstacles && is_near_edge; k++) {
+        outcome.stir = max(outcome.stir, wrap(k, strand, roots));
+    }
     if !is_finite(outcome.witness) {
         reset(strand);
         return;

@@ -1,10 +1,6 @@
 // Keeps TressFX's segments on their side of anything sharp, and its points on their side of a plate or a mesh that
 // bends, as in taut-hair's `tressfx::contact` module.
 
-fn before_at(item: u32) -> vec3f {
-    return state[of_point(BEFORE, item)].xyz;
-}
-
 // Moves the free ends of the segment before a point by the least that takes it out of an edge, if it is in that.
 fn push_segment(edge: Edge, item: u32) -> bool {
     let start = now_at(item - TILE);
@@ -39,19 +35,11 @@ fn sweep_collider(k: u32, strand: Strand, roots: Roots) {
     if !is_bending && !is_long {
         return;
     }
-    var travel = 0.0;
-    var longest = 0.0;
-    var reach = 0.0;
-    for (var i = 1u; i < strand.count; i++) {
-        let item = item_of(strand, i);
-        travel = max(travel, length_bound(now_at(item) - before_at(item)));
-        longest = max(longest, distance(before_at(item), before_at(item - TILE)));
-        reach = max(reach, length(before_at(item)));
-    }
-    let old = compose(obstacles[k].seen[0], roots.old);
-    let next = compose(obstacles[k].seen[1], roots.next);
-    let range = obstacles[k].margin + travel + slip_bound(k, roots, reach);
-    let sight = range + select(0.0, longest, is_long);
+    let passage = passage_of(k, strand, roots);
+    let old = passage.old;
+    let next = passage.next;
+    let range = passage.range;
+    let sight = range + select(0.0, passage.longest, is_long);
     var last = End(vec3f(), Probe(HUGE, vec3f(), vec3f()), 0.0);
     var last_edge = Edge();
     for (var i = max(strand.pins, groom.skipped_roots); i < strand.count; i++) {

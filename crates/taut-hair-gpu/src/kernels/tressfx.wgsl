@@ -2,6 +2,8 @@
 //
 // During a step a point's MOTION holds its previous position, p.
 
+const KEEPS_LENGTHS = false;
+
 struct Verlet {
     now: vec3f,
     previous: vec3f,

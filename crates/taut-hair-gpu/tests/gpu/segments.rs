@@ -1,7 +1,7 @@
 //! Things that are thinner than a segment.
 
 use taut::Shape;
-use taut_hair::{HairColliderDef, HairModel};
+use taut_hair::{HairColliderDef, HairModel, HairSettings};
 
 use crate::blades::*;
 use crate::support::*;
@@ -22,6 +22,22 @@ fn a_thin_rod_sweeps_hanging_hair_aside_as_on_the_cpu() {
         }
         let Passage { slips, depth, swing, .. } = passage;
         assert!(slips == 0 && depth <= 0.0 && swing > 0.1, "{model:?}: {slips} slips, {depth} m deep, {swing} m aside");
+    }
+}
+
+#[test]
+fn no_segment_ends_in_a_thin_rod_that_is_drawn_fast() {
+    for model in HairModel::ALL {
+        for speed in [1.0, 2.0, 5.0] {
+            let (mut twins, _) = Twins::wearing(gpu!(), &curtain(32), &HairSettings::recipe(model, "long").unwrap());
+            let start = drawn_through(0.18, speed, 0.15, 0.0);
+            let rod = twins.gpu.add_collider(HairColliderDef::shape(thin_rod()).pose(start)).unwrap();
+            assert_holds_hair(model.name(), 0.18, speed, 0.15, |pose| {
+                twins.gpu.set_collider_pose(rod, pose).unwrap();
+                twins.gpu.update(1.0 / 60.0).unwrap();
+                twins.gpu_points()
+            });
+        }
     }
 }
 

@@ -15,7 +15,7 @@
 //! wherever the step takes them, and however fast.
 
 use taut::Vec3;
-use taut::internal::Num;
+use taut::internal::{Lanes, Num};
 
 use super::{Obstacle, Probe};
 use crate::pack::{Mask, One, Pack, Placement};
@@ -124,6 +124,23 @@ impl<T: Num> Edge<T> {
         let radial = offset - axis * axis.dot(offset);
         let covers = sharp & is_round & radial.dot(last.probe.normal).above(radial.length().times(SAME_WAY));
         Some((Self { centre, axis, radius: radius + probe.distance - gap, motion: probe.motion }, covers))
+    }
+
+    #[inline(always)]
+    pub fn select(mask: T::Mask, yes: Self, no: Self) -> Self {
+        Self {
+            centre: Vec3::select(mask, yes.centre, no.centre),
+            axis: Vec3::select(mask, yes.axis, no.axis),
+            radius: T::select(mask, yes.radius, no.radius),
+            motion: Vec3::select(mask, yes.motion, no.motion),
+        }
+    }
+
+    /// Raises `marks` above zero in the lanes that have an edge.
+    #[inline(always)]
+    pub fn mark<P: Pack<N = T>>(&self, p: P, marks: &mut Lanes) {
+        let marked = p.load(marks) + self.axis.length_squared();
+        p.store(marks, marked);
     }
 
     /// Where it is at the step's end, in a frame that then has this place in the collider's.

@@ -145,16 +145,26 @@ impl Flesh {
         });
     }
 
-    /// A bound on how far the surface within `sight` of a root slides past the root's frame, as a `slide_bound`. The
-    /// root's poses are in the collider's frame. Only near bones count, so a waving hand does not slow the hair on the head.
+    /// A bound on how far the surface slides past a root's frame, as a `slide_bound`. The root's poses are in the
+    /// collider's frame. A bone counts only if `steps` of its own sliding could bring its vertices within `range` of a
+    /// strand of this `reach`, so a waving hand does not slow the hair on the head.
     #[inline(always)]
-    pub fn slip_bound<P: Pack>(&self, p: P, [old, new]: [Pose<P::N>; 2], sight: P::N) -> [P::N; 2] {
+    pub fn slip_bound<P: Pack>(
+        &self,
+        p: P,
+        [old, new]: [Pose<P::N>; 2],
+        reach: P::N,
+        range: P::N,
+        steps: f64,
+    ) -> [P::N; 2] {
+        let rigid = slide_bound(old.relative_to(new));
+        let most = (rigid[0] + rigid[1] * reach + p.splat(self.travel)).times(steps);
         let mut bound = [p.splat(0.0); 2];
         for limb in &self.limbs {
-            let within = sight + p.splat(limb.radius);
-            let near = (old.position - p.splat3(limb.start)).length_squared().below(within * within);
-            if p.any(near) {
+            let gap = (old.position - p.splat3(limb.start)).length() - p.splat(limb.radius) - reach - range;
+            if p.any(gap.below(most)) {
                 let slip = slide_bound((p.splat_pose(limb.shift) * old).relative_to(new));
+                let near = gap.below((slip[0] + slip[1] * reach).times(steps).at_most(most));
                 for (bound, slip) in bound.iter_mut().zip(slip) {
                     *bound = Num::select(near, bound.at_least(slip), *bound);
                 }

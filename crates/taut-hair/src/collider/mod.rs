@@ -6,12 +6,15 @@ mod face;
 mod flesh;
 #[doc(hidden)]
 mod obstacle;
+mod passage;
 pub mod walk;
+pub mod wrap;
 
 pub(crate) use edge::{Edge, End};
 pub(crate) use face::Face;
 pub use flesh::Flesh;
 pub use obstacle::{Anchor, Obstacle, Solid};
+pub(crate) use passage::Passage;
 use taut::{Pose, Shape};
 use taut_scene::{HairSettings, Mesh, Skin};
 pub(crate) use walk::{Probe, Walk};

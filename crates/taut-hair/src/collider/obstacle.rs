@@ -152,10 +152,10 @@ impl Obstacle {
     /// that `steps` of sliding cannot bring within `range` of the strand does not count.
     #[inline(always)]
     pub fn slip_bound<P: Pack>(&self, p: P, roots: [Pose<P::N>; 2], reach: P::N, range: P::N, steps: f64) -> [P::N; 2] {
-        let rigid = slide_bound(roots[0].relative_to(roots[1]));
-        let Some(flesh) = self.bending() else { return rigid };
-        let slip = rigid[0] + rigid[1] * reach + p.splat(flesh.travel);
-        flesh.slip_bound(p, roots, reach + range + slip.times(steps) + p.splat(self.cell))
+        match self.bending() {
+            Some(flesh) => flesh.slip_bound(p, roots, reach, range + p.splat(self.cell), steps),
+            None => slide_bound(roots[0].relative_to(roots[1])),
+        }
     }
 
     /// Whether it may come within `reach` of a point of its own frame, in any lane.

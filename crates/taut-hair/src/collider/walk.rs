@@ -92,7 +92,15 @@ impl Obstacle {
     #[inline(never)]
     fn probe_lanes(&self, lanes: u8, points: &Vec3<Lanes>, found: &mut Probe<Lanes>) {
         for lane in (0..LANES).filter(|lane| lanes >> lane & 1 == 1) {
-            let probe = self.probe_one(points.lane(lane), found.distance.0[lane]);
+            let point = points.lane(lane);
+            let range = found.distance.0[lane];
+            if let Solid::Field(field) = &self.solid
+                && let Some(clearance) = field.clearance(point, range)
+            {
+                found.distance.0[lane] = clearance;
+                continue;
+            }
+            let probe = self.probe_one(point, range);
             found.distance.0[lane] = probe.distance;
             found.normal.set_lane(lane, probe.normal);
             found.motion.set_lane(lane, probe.motion);

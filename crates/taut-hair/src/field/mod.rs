@@ -130,6 +130,22 @@ impl Field {
         (probe.distance, probe.normal)
     }
 
+    /// A lower bound on a point's distance, if the mesh is bending and one node shows that to be over `range`. It asks
+    /// only for every other node along each axis, so hair that is clear of the mesh has far fewer measured.
+    #[inline(always)]
+    pub(crate) fn clearance(&self, point: Vec3, range: f32) -> Option<f32> {
+        if self.motions.is_empty() {
+            return None;
+        }
+        let place = point * (1.0 / self.cell) - self.low;
+        let node = place.to_array().each(|part| (part + 1.0) as u32 as usize & !1);
+        if (0..3).any(|axis| node[axis] / BRICK >= self.counts[axis]) {
+            return None;
+        }
+        let offset = (place - node.each(|cell| cell as u32 as f32).into()).length() * self.cell;
+        Some(self.own_node(node, 2).distance() - offset).filter(|&clearance| clearance >= range)
+    }
+
     /// The same, with the motion of the nearest surface.
     pub(crate) fn sample(&self, point: Vec3) -> Probe<f32> {
         let place = point * (1.0 / self.cell) - self.low;
@@ -192,9 +208,16 @@ impl Field {
     /// A fine node. Up to eight bricks have a copy of it, and one measures it for all.
     #[inline(never)]
     fn share(&self, node: [usize; 3]) -> Reading {
-        let own = &self.brick(node).fine()[Brick::slot(node.each(|cell| cell % BRICK))];
-        own.fill(|| self.measure(node, 1));
+        let own = self.own_node(node, 1);
         Reading { distance: own.distance(), motion: own.motion() }
+    }
+
+    /// The copy that is measured. Those `spacing` cells from it are the likeliest to be known.
+    #[inline(always)]
+    fn own_node(&self, node: [usize; 3], spacing: usize) -> &Node {
+        let own = &self.brick(node).fine()[Brick::slot(node.each(|cell| cell % BRICK))];
+        own.fill(|| self.measure(node, spacing));
+        own
     }
 
     /// The exact distance at a node of the grid whose nodes are `spacing` cells apart.
@@ -225,7 +248,8 @@ impl Field {
                 continue;
             }
             let brick = self.brick(other);
-            let known = if spacing == 1 { brick.known(other.each(|cell| cell % BRICK)) } else { brick.corner.known() };
+            let known =
+                if spacing < BRICK { brick.known(other.each(|cell| cell % BRICK)) } else { brick.corner.known() };
             if let Some(known) = known.filter(|known| known.abs() + distance > OVERLAP * spacing as f32 * self.cell) {
                 return Some(known < 0.0);
             }

@@ -88,6 +88,7 @@ pub fn collide<P: Pack>(
             if let Some(start) = &last
                 && let Some((edge, covers)) = Edge::find(p, obstacle, [start, &end], range, obstacle.push_limit)
             {
+                edge.mark(p, &mut scratch.near_edge);
                 near = near & !covers;
                 over_face = over_face & !covers;
                 let edge = edge.seen_from(&law.new);

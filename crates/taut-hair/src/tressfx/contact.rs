@@ -8,8 +8,8 @@ use taut::internal::{Lanes, Num};
 
 use crate::batch::{Batch, Point};
 use crate::collider::edge::Crossing;
-use crate::collider::{Edge, End, Face, Obstacle, Probe, Walk};
-use crate::pack::{Mask, Pack, Placement, length_bound};
+use crate::collider::{Edge, End, Face, Obstacle, Passage, Probe, Walk};
+use crate::pack::{Mask, Pack, Placement};
 use crate::part::Part;
 use crate::step::Roots;
 
@@ -60,34 +60,22 @@ pub fn collide<P: Pack>(
 
 /// Keeps segments on their side of anything sharp, and points on their side of a mesh that bends.
 #[inline(always)]
-pub fn sweep<P: Pack>(p: P, batch: &mut Batch, part: &Part, roots: &Roots<P::N>, obstacle: &Obstacle) {
+pub fn sweep<P: Pack>(
+    p: P,
+    batch: &mut Batch,
+    part: &Part,
+    roots: &Roots<P::N>,
+    obstacle: &Obstacle,
+    near_edge: &mut Lanes,
+) {
     let zero = p.splat(0.0);
     let is_bending = obstacle.bending().is_some();
     let is_long = p.load(&batch.longest_segment).above(p.splat(obstacle.shortest_segment()));
     if !is_bending && !p.any(is_long) {
         return;
     }
-    let mut travel = zero;
-    let mut longest = zero;
-    let mut reach = zero;
-    for ends in batch.points.windows(2) {
-        let before = p.load3(&ends[1].before);
-        travel = travel.at_least(length_bound(p.load3(&ends[1].now) - before));
-        longest = longest.at_least((before - p.load3(&ends[0].before)).length_squared());
-        reach = reach.at_least(before.length_squared());
-    }
-    let old = p.splat_pose(obstacle.seen[0]) * roots.poses[0];
-    let new = p.splat_pose(obstacle.seen[1]) * roots.poses[1];
-    let range = p.splat(obstacle.margin) + travel;
-    let reach = reach.sqrt();
-    let [root_slip, slip_rate] = obstacle.slip_bound(p, [old, new], reach, range, 1.0);
-    let range = range + root_slip + slip_rate * reach;
-    if !obstacle.is_within(p, old.position, reach + range) {
-        return;
-    }
-    let frames =
-        Frames { p, old: Placement::new(old), new: Placement::new(new), back: Placement::new(new.relative_to(old)) };
-    let longest = longest.sqrt();
+    let Some(frames) = Passage::new(p, batch, roots, obstacle) else { return };
+    let Passage { range, longest, .. } = frames;
     let sight = range + Num::select(is_long, longest, zero);
     let mut walk = Walk::new(p, obstacle);
     let mut last: Option<End<P>> = None;
@@ -111,6 +99,7 @@ pub fn sweep<P: Pack>(p: P, batch: &mut Batch, part: &Part, roots: &Roots<P::N>,
             && p.any(is_long)
             && let Some((found, covers)) = Edge::find(p, obstacle, [start, &end], range, obstacle.push_limit)
         {
+            found.mark(p, near_edge);
             over_face = over_face & !covers;
             let found = found.seen_from(&frames.new);
             for _ in 0..EDGE_ROUNDS {
@@ -127,7 +116,7 @@ pub fn sweep<P: Pack>(p: P, batch: &mut Batch, part: &Part, roots: &Roots<P::N>,
         last = Some(end);
         last_edge = edge;
         if is_bending {
-            frames.push_point(obstacle, roots, seen & free.above(zero), probe, &mut batch.points[i]);
+            frames.push_point(p, obstacle, roots, seen & free.above(zero), probe, &mut batch.points[i]);
         } else if p.any(over_face) {
             let face = Face::under(p, obstacle, &end, over_face, p.load(&batch.rest[i].length), &frames.new);
             let now = p.load3(&batch.points[i].now);
@@ -137,27 +126,18 @@ pub fn sweep<P: Pack>(p: P, batch: &mut Batch, part: &Part, roots: &Roots<P::N>,
     }
 }
 
-/// The root frame in a collider's, at the start and the end of the step.
-struct Frames<P: Pack> {
-    p: P,
-    old: Placement<P::N>,
-    new: Placement<P::N>,
-    /// The second in the first.
-    back: Placement<P::N>,
-}
-
-impl<P: Pack> Frames<P> {
+impl<P: Pack> Passage<P> {
     /// Keeps gap + n·(move − surface's move) ≥ 0, and leaves a point that it pushes with the surface's velocity.
     #[inline(always)]
     fn push_point(
         &self,
+        p: P,
         obstacle: &Obstacle,
         roots: &Roots<P::N>,
         near: Mask<P>,
         probe: Probe<P::N>,
         point: &mut Point,
     ) {
-        let p = self.p;
         let now = p.load3(&point.now);
         let moved = self.new.transform(now) - self.old.transform(p.load3(&point.before));
         let gap = obstacle.gap(p, probe.distance, p.load(&point.allowance));

@@ -63,7 +63,7 @@ pub fn step<P: Pack>(
         keep_lengths(p, batch, 1 + sweep % 2);
     }
     for obstacle in obstacles {
-        contact::sweep(p, batch, part, roots, obstacle);
+        contact::sweep(p, batch, part, roots, obstacle, &mut scratch.near_edge);
     }
     let reach = clamp_speeds(p, batch, part, &mut scratch.spans);
     for obstacle in obstacles.iter().filter(|obstacle| obstacle.bending().is_none()) {

@@ -68,3 +68,19 @@ impl Passage {
         self.swing = points.chunks(16).map(|strand| strand[15].x).fold(self.swing, f32::max);
     }
 }
+
+/// Draws the rod through a curtain, and on until the hair has come off it. `step` poses it and gives the next points.
+///
+/// No segment may end a step in the rod. Fast hair whips off round the rod at last, which changes its winding as a slip
+/// does, so slips count only in the first 0.11 m, while every strand has hair to spare.
+pub fn assert_holds_hair(case: &str, depth: f64, speed: f64, tilt: f64, mut step: impl FnMut(Pose<f64>) -> Vec<Vec3>) {
+    let mut passage = Passage::default();
+    for frame in 0..=((0.5 / speed * 60.0) as u32).max(30) {
+        let pose = drawn_through(depth, speed, tilt, f64::from(frame) / 60.0);
+        passage.observe(&step(pose), pose);
+        let Passage { slips, depth: sunk, .. } = passage;
+        let is_held = sunk <= 0.0 && (slips == 0 || pose.position.x > 0.11);
+        assert!(is_held, "{case}, {speed} m/s, {depth} m down, frame {frame}: {slips} slips, {sunk} m deep");
+    }
+    assert!(passage.swing > 0.1, "{case}, {speed} m/s, {depth} m down: a swing of {} m", passage.swing);
+}

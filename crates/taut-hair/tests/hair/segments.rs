@@ -38,6 +38,25 @@ fn a_thin_rod_sweeps_hanging_hair_aside_and_no_segment_ends_in_it() {
 }
 
 #[test]
+fn no_segment_ends_in_a_thin_rod_that_is_drawn_fast() {
+    let speeds = [0.5, 1.0, 1.5, 2.0, 3.0, 5.0, 10.0];
+    for (model, speeds) in [(HairModel::Rod, &speeds[..]), (HairModel::Tressfx, &speeds[..6])] {
+        for (recipe, &speed) in speeds.iter().flat_map(|speed| [("long", speed), ("ponytail", speed)]) {
+            for (depth, tilt) in [(0.17, 0.0), (0.18, -0.25), (0.2, 0.15)] {
+                let mut hair = wearing(&curtain(32), HairSettings::recipe(model, recipe).unwrap());
+                let start = drawn_through(depth, speed, tilt, 0.0);
+                let rod = hair.add_collider(HairColliderDef::shape(thin_rod()).pose(start)).unwrap();
+                assert_holds_hair(&format!("{model:?} {recipe}"), depth, speed, tilt, |pose| {
+                    hair.set_collider_pose(rod, pose).unwrap();
+                    hair.update(1.0 / 60.0).unwrap();
+                    points(&hair)
+                });
+            }
+        }
+    }
+}
+
+#[test]
 fn tressfx_s_segments_collide_too() {
     for recipe in ["long", "ponytail"] {
         let settings = HairSettings::recipe(HairModel::Tressfx, recipe).unwrap();
@@ -85,7 +104,7 @@ fn hair_comes_to_rest_draped_over_a_rod() {
 }
 
 #[test]
-fn a_rod_too_fast_to_hold_leaves_whole_strands_that_recover() {
+fn a_fast_rod_leaves_whole_strands_that_recover() {
     let groom = curtain(32);
     for speed in [1.0, 3.0, 10.0] {
         let mut hair = wearing(&groom, rod(&[("stiffness", 1.0)]));
@@ -118,7 +137,7 @@ fn lanes_and_threads_meet_a_rod_with_the_same_bits() {
             let mut hair = wearing(&curtain(300), settings(model, &[]));
             change(&mut hair);
             hair.add_collider(HairColliderDef::shape(thin_rod()).pose(at([0.01, -0.2, 0.0]))).unwrap();
-            run(&mut hair, 0.5, |time| at([0.3 * time, 0.0, 0.0]))
+            run(&mut hair, 0.5, |time| at([0.3 * time + 8.0 * time.powi(4), 0.0, 0.0]))
         });
         assert!(plain == threaded && plain == scalar);
     }
