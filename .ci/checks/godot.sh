@@ -3,6 +3,14 @@
 set -euo pipefail
 
 crates/taut-godot/find-godot.sh >/dev/null
+# Hair on Godot's rendering device needs the software Vulkan device, and a screen.
+bash .ci/checks/gpu.sh install
+if ! command -v xvfb-run >/dev/null || ! command -v xauth >/dev/null; then
+    as_root=$([ "$(id -u)" = 0 ] || echo sudo)
+    apt=(apt-get -qq -o DPkg::Lock::Timeout=600)
+    $as_root "${apt[@]}" update
+    $as_root "${apt[@]}" install -y --no-install-recommends xvfb xauth >/dev/null
+fi
 [ "${1:-}" != install ] || exit 0
 
 # A universal export for macOS copies every library into one folder.
@@ -25,12 +33,14 @@ expect() {
         echo "godot $* ended with status $status, where $wanted and no errors were expected" >&2
         exit 1
     fi
-    grep -E 'failure|jitter|skipped|^Taut, ' "$work/log" || true
+    grep -E 'failure|jitter|agreement|skipped|^Taut, ' "$work/log" || true
 }
 
 expect 0 --fixed-fps 60 --script tests/run.gd
 expect 0 --fixed-fps 60 -- --jitter-check --still
 expect 1 --fixed-fps 60 -- --jitter-check
+# Debian 12's lavapipe crashes when Forward+ draws anything. Mobile has the same rendering device.
+WINDOW=320x160 expect 0 --rendering-method mobile --fixed-fps 60 --script tests/run.gd -- gpu
 
 # The demo's project runs on taut, and these feature tags change its settings.
 expect 0 --fixed-fps 60 --script tests/run.gd -- physics
