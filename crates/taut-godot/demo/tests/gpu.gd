@@ -119,7 +119,8 @@ func test_skinned_hair_lies_on_a_mesh_that_bends_as_on_the_cpu() -> void:
 		tfx_path = write("few.tfx", tfx(8)), tfxbone_path = write("few.tfxbone", tfxbone("head", 8)),
 		hair_skeleton = skeleton, collision_meshes = body, "preload" = 0.0, stiffness = 0.1, num_follow_hairs = 2,
 	})
-	for frame in 40:
+	# Half a second. A later landing magnifies any small difference tenfold or more, between two CPU runs too.
+	for frame in 30:
 		skeleton.set_bone_pose_rotation(HEAD, Quaternion(Vector3(0, 1, 0.2).normalized(), 0.005 * frame))
 		twins.map(func(hair: TautHair): hair.advance(STEP))
 	check_agree(twins)
