@@ -54,8 +54,8 @@ func _process(delta: float) -> void:
 	if _checks_jitter and _frame == JITTER_FRAMES.y + 1:
 		get_tree().quit(0 if _report_jitter() else 1)
 	if _shot:
-		# A software renderer would take minutes over the frames that nobody sees.
-		RenderingServer.render_loop_enabled = _frame >= SHOT_FRAME
+		# A software renderer would take minutes over the frames that nobody sees. The first that it draws has no shadow maps.
+		RenderingServer.render_loop_enabled = _frame >= SHOT_FRAME - 2
 	if _shot and _frame == SHOT_FRAME:
 		await RenderingServer.frame_post_draw
 		get_tree().quit(0 if get_viewport().get_texture().get_image().save_png(_shot) == OK else 1)
