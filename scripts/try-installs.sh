@@ -9,6 +9,7 @@ usage="usage: $0 [--unoptimised] [ROUTE...]
   crates         the files from scripts/package-crates.sh, as a command and as libraries
   wheel          pip install of a wheel that maturin built
   pip-git        pip install from this repository's URL
+  npm            npm install of the package that npm pack made; Rust needs the target wasm32-unknown-unknown
   --unoptimised  builds much sooner
 
 The default is every route. They share CARGO_TARGET_DIR, or else the checkout's target/installs."
@@ -17,12 +18,12 @@ routes=() profile=release
 for word in "$@"; do
     case $word in
     --unoptimised) profile=dev ;;
-    cargo-git | crates | wheel | pip-git) routes+=("$word") ;;
+    cargo-git | crates | wheel | pip-git | npm) routes+=("$word") ;;
     -h | --help) echo "$usage" && exit 0 ;;
     *) echo "$usage" >&2 && exit 2 ;;
     esac
 done
-[ ${#routes[@]} -gt 0 ] || routes=(cargo-git crates wheel pip-git)
+[ ${#routes[@]} -gt 0 ] || routes=(cargo-git crates wheel pip-git npm)
 
 repository=$(cd "$(dirname "$0")/.." && pwd)
 commit=$(git -C "$repository" rev-parse HEAD)
@@ -122,10 +123,24 @@ route_pip-git() {
     MATURIN_PEP517_ARGS=$(printf '%q ' "${build[@]}") try_package "git+$url"
 }
 
+# The package reads no scenes, so its hash is that of the README's first program.
+route_npm() {
+    local package=$work/taut/crates/taut-web
+    (cd "$package" && npm ci --silent && npm pack --silent --pack-destination "$OLDPWD" >/dev/null)
+    echo '{ "private": true, "type": "module" }' >package.json
+    npm install --silent ./taut-web-*.tgz
+    ls node_modules/taut-web/{README.md,dist/LICENSE-APACHE,dist/LICENSE-MIT} >/dev/null
+    cp "$package/test/first.js" .
+    "$package/node_modules/.bin/tsc" --noEmit --strict --allowJs --checkJs --module nodenext first.js
+    node --input-type module --eval 'import { firstHash } from "./first.js"; console.log(await firstHash())' >first.hash
+    diff first.hash "$work/taut/crates/taut/tests/data/first.hash"
+}
+
 for route in "${routes[@]}"; do
     echo "== $route"
     mkdir -p "$work/$route"
     cd "$work/$route"
     "route_$route"
 done
-echo "each route works, and ends with the hash $(cat "$work/hash")"
+echo "each route works"
+[ ! -s "$work/hash" ] || echo "the example ends with the hash $(cat "$work/hash")"
