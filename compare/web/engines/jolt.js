@@ -25,7 +25,8 @@ function settingsOf() {
 function shapeOf(shape, turn) {
   const hull = ({ points }) => {
     const settings = new Jolt.ConvexHullShapeSettings();
-    for (let at = 0; at < points.length; at += 3) settings.mPoints.push_back(new Jolt.Vec3(...points.slice(at, at + 3)));
+    for (let at = 0; at < points.length; at += 3)
+      settings.mPoints.push_back(new Jolt.Vec3(...points.slice(at, at + 3)));
     return settings;
   };
   const upright = {
@@ -36,7 +37,9 @@ function shapeOf(shape, turn) {
   }[shape.type](shape);
   // A capsule that is upside down needs no wrapper.
   if (new Vector3(0, 1, 0).applyQuaternion(turn).x ** 2 < 0.5) return upright.Create().Get();
-  return new Jolt.RotatedTranslatedShapeSettings(new Jolt.Vec3(0, 0, 0), new Jolt.Quat(...turn), upright).Create().Get();
+  return new Jolt.RotatedTranslatedShapeSettings(new Jolt.Vec3(0, 0, 0), new Jolt.Quat(...turn), upright)
+    .Create()
+    .Get();
 }
 
 function jointSettings(scene, joint) {
@@ -91,6 +94,9 @@ export async function start(scene, packageName) {
   const quaternion = (q) => ({ ...vector(q), w: q.GetW() });
   return {
     step: () => jolt.Step(DT, 1),
-    pose: (index) => ({ position: vector(bodies[index].GetPosition()), rotation: quaternion(bodies[index].GetRotation()) }),
+    pose: (index) => ({
+      position: vector(bodies[index].GetPosition()),
+      rotation: quaternion(bodies[index].GetRotation()),
+    }),
   };
 }

@@ -20,7 +20,12 @@ export async function start(scene, packageName) {
   world.timestep = DT;
   const bodies = scene.bodies.map(({ fixed, shape, position, rotation, turn }) => {
     const desc = fixed ? RigidBodyDesc.fixed() : RigidBodyDesc.dynamic();
-    const body = world.createRigidBody(desc.setTranslation(...position).setRotation(rotation).setCanSleep(false));
+    const body = world.createRigidBody(
+      desc
+        .setTranslation(...position)
+        .setRotation(rotation)
+        .setCanSleep(false),
+    );
     world.createCollider(shapes[shape.type](shape).setRotation(turn).setFriction(FRICTION).setDensity(1000), body);
     return body;
   });

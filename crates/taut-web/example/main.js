@@ -51,7 +51,13 @@ function addWreckingBall() {
     end.addScaledVector(along, 0.25);
     last = link;
   }
-  const ball = add(Shape.sphere(0.6), new THREE.SphereGeometry(0.6), "#445", end.clone().addScaledVector(along, 0.6), 2000);
+  const ball = add(
+    Shape.sphere(0.6),
+    new THREE.SphereGeometry(0.6),
+    "#445",
+    end.clone().addScaledVector(along, 0.6),
+    2000,
+  );
   world.addJoint(last, ball, { type: "ball", anchor: end });
 }
 

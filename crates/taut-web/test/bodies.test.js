@@ -76,10 +76,14 @@ test("each property reads what its option or its setter gave", () => {
     userData: "also mine",
   };
   const world = new World();
-  const colliders = [cube(world, {}, colliderValues).colliders[0], Object.assign(cube(world).colliders[0], colliderValues)];
+  const colliders = [
+    cube(world, {}, colliderValues).colliders[0],
+    Object.assign(cube(world).colliders[0], colliderValues),
+  ];
   const bodies = [cube(world, bodyValues), Object.assign(cube(world), bodyValues)];
   /** @type {(object: object, values: object) => object} */
-  const read = (object, values) => Object.fromEntries(Object.keys(values).map((key) => [key, Reflect.get(object, key)]));
+  const read = (object, values) =>
+    Object.fromEntries(Object.keys(values).map((key) => [key, Reflect.get(object, key)]));
   for (const body of bodies) assert.deepEqual(read(body, bodyValues), bodyValues);
   for (const collider of colliders) assert.deepEqual(read(collider, colliderValues), colliderValues);
 });

@@ -17,7 +17,8 @@ const installed = (process.env.PATH ?? "")
   .split(delimiter)
   .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)));
 const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM ?? installed.find(existsSync) ?? assert.fail("install Chromium, or set CHROMIUM"),
+  executablePath:
+    process.env.CHROMIUM ?? installed.find(existsSync) ?? assert.fail("install Chromium, or set CHROMIUM"),
   args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-background-networking"],
 });
 after(() => browser.close());
@@ -27,7 +28,11 @@ after(() => browser.close());
  * @type {(context: import("node:test").TestContext, folder: string, path: string) => Promise<import("playwright-core").Page>}
  */
 async function open(context, folder, path) {
-  const server = await preview({ build: { outDir: folder }, preview: { host: "127.0.0.1", port: 0 }, logLevel: "silent" });
+  const server = await preview({
+    build: { outDir: folder },
+    preview: { host: "127.0.0.1", port: 0 },
+    logLevel: "silent",
+  });
   const page = await browser.newPage({ viewport: { width: 640, height: 400 } });
   /** @type {string[]} */
   const errors = [];

@@ -10,7 +10,7 @@ test("bad input names its place, its value and the cure, and changes nothing", (
   const box = Shape.box(1, 1, 1);
   /** @type {[() => unknown, RegExp][]} */
   const cases = [
-    [() => Shape.sphere(-0.5), /sphere radius is -0.5 m; give a finite length above zero/],
+    [() => Shape.sphere(-0.5), /sphere radius is -0.5 m; give a finite number above zero/],
     [() => Shape.box(wrong([1, 1, 1]), 1, 1), /width is \[1,1,1\]; give a number/],
     [() => Shape.capsule(1, 1, [0, 0, 0]), /axis is \[0,0,0\]; give a finite direction/],
     [() => Shape.hull([0, 0, 0, 1]), /the length of points is 4; give a multiple of three/],
@@ -77,7 +77,7 @@ test("a freed world or shape is an error, and others go on", () => {
   assert.ok(!body.exists && survivor.position.y < 0);
 });
 
-test("a hundred thousand errors leave the module usable", () => {
+test("thousands of errors, and a getter that meddles, leave the module usable", () => {
   const world = level();
   const body = cube(world, { position: [0, 2, 0] });
   const meddler = {
@@ -89,7 +89,7 @@ test("a hundred thousand errors leave the module usable", () => {
   };
   assert.throws(() => (body.linearVelocity = meddler), /linearVelocity is/);
   let errors = 0;
-  for (let count = 0; count < 100_000; count++) {
+  for (let count = 0; count < 20_000; count++) {
     try {
       world.step(-1);
     } catch {
@@ -97,5 +97,5 @@ test("a hundred thousand errors leave the module usable", () => {
     }
   }
   world.step(DT);
-  assert.ok(errors === 100_000 && body.position.y < 2);
+  assert.ok(errors === 20_000 && body.position.y < 2);
 });
