@@ -20,4 +20,6 @@ clippy=(cargo clippy --quiet --locked --target-dir "$CARGO_TARGET_DIR/web")
 "${clippy[@]}" --package bindgen -- -D warnings
 cargo fmt --check --package taut-web --package bindgen
 npm run --silent check
+npx prettier --log-level warn --check ../../compare/web
+(cd ../../compare/web && "$OLDPWD/node_modules/.bin/oxlint" --deny-warnings)
 npm test --silent

@@ -4,8 +4,8 @@ import { ENGINES } from "./engines/index.js";
 import { deepestOverlap, jointGap, lost } from "./judge.js";
 import { SCENES } from "./scenes.js";
 
-/** Node compiles a function quickly at first, and well once it is hot. So a copy of the scene is run first, for this long. */
-const WARM_UP_STEPS = 60;
+/** Node compiles a function quickly at first, and well once it is hot. So a copy of the scene runs first, for this many ms. */
+const WARM_UP = 2500;
 /** Joints are measured once in this many steps. */
 const SAMPLING = 10;
 
@@ -13,7 +13,8 @@ const [engine, sceneName] = process.argv.slice(2);
 const scene = SCENES[sceneName]();
 
 const rehearsal = await ENGINES[engine](scene);
-for (let index = 0; index < WARM_UP_STEPS; index++) rehearsal.step();
+const rehearsalEnd = performance.now() + WARM_UP;
+while (performance.now() < rehearsalEnd) rehearsal.step();
 
 const { step, pose } = await ENGINES[engine](scene);
 const times = [];

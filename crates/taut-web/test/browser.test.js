@@ -58,7 +58,10 @@ test("bundled by Vite, the example draws its wall, and the ball knocks it down",
   context.after(() => rmSync(outDir, { recursive: true }));
   await build({ root: join(root, "example"), build: { outDir }, logLevel: "error" });
   const page = await open(context, outDir, "");
-  await page.getByText(/\b[4-9]\d of 102 are down/).waitFor();
+  await page.getByText(/\b([4-9]|10)\d of 102 are down/).waitFor();
+  // A ray that meets the ground, and one that meets nothing.
+  await page.mouse.click(20, 380);
+  await page.mouse.click(20, 100);
   const picture = await page.screenshot({ path: process.env.SCREENSHOT });
   // A blank page packs into a few kilobytes.
   assert.ok(picture.length > 30_000, `its picture has ${picture.length} bytes`);
