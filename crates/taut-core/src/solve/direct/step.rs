@@ -100,6 +100,7 @@ impl DirectIsland {
                 energy: 0.0,
                 dissipated: 0.0,
                 lost: solution.records[island].history.lost as f64,
+                false_work: if is_whole { solution.records[island].history.false_work as f64 } else { 0.0 },
             };
             self.lookout.start(problem, &self.subset, &tolerances, is_whole);
             for solved in &mut self.joints {
@@ -146,6 +147,7 @@ impl DirectIsland {
             _ => halvings,
         };
         if is_whole {
+            record.history.false_work = (attempt.false_work as Real).flushed();
             let outcome = &mut record.outcome;
             let worst = attempt.error.worse(attempt.residual);
             outcome.solver = Solver::Direct;
@@ -187,6 +189,7 @@ impl DirectIsland {
         let (first_angle, _) = self.farthest_past_limit(problem);
         let mut before = 0.0;
         self.sinking = 0.0;
+        self.work_of_stops = 0.0;
         while attempt.left > 0.0 {
             let mut kick = Kick { before, after: attempt.fit(attempt.next) };
             self.look_ahead(problem, attempt, &mut kick);
@@ -229,8 +232,12 @@ impl DirectIsland {
         if is_given_up(attempt, self.work) {
             return false;
         }
-        if attempt.error.ratio > 1.0 {
-            self.shed(false_work);
+        // Errors that are each within the tolerance may add up over many steps, so their sum is held within it too.
+        let most = attempt.tolerances.lasting_energy(attempt.energy);
+        let sum = attempt.false_work + false_work;
+        let excess = if attempt.error.ratio > 1.0 { false_work } else { sum - most };
+        attempt.false_work = (sum - excess.at_least(0.0)).at_least(-most);
+        if self.shed(excess) {
             for (body, &velocity) in self.bodies.iter_mut().zip(&self.system.velocities) {
                 (body.linear, body.angular) = block::split(velocity);
             }
@@ -312,8 +319,9 @@ impl DirectIsland {
             let iterations = self.iterations(attempt).max(std::mem::take(&mut granted));
             let convergence = self.solve_kick(problem, iterations);
             attempt.kicks += 1;
-            if may_break && self.break_a_joint(problem) {
-                attempt.breaks += 1;
+            let breaks = if may_break { self.break_joints(problem) } else { 0 };
+            if breaks > 0 {
+                attempt.breaks += breaks;
                 continue;
             }
             // Each break takes a solve, whatever the budget. A solve that is kept may cost as much as they all did.
