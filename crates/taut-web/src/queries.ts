@@ -29,7 +29,7 @@ export interface Hit {
   normal: Vector;
 }
 
-/** The options as the Rust half takes them, with ids in place of bodies. */
+/** The options as the Rust half takes them, with ids in place of bodies. @internal */
 export function withIds(context: Context, options: QueryOptions | undefined): unknown {
   if (!Array.isArray(options?.exclude)) return options;
   const exclude = options.exclude.map((body, index) => Handle.idOf(context, "body", `options.exclude[${index}]`, body));
