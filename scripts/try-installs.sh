@@ -10,6 +10,7 @@ usage="usage: $0 [--unoptimised] [ROUTE...]
   wheel          pip install of a wheel that maturin built
   pip-git        pip install from this repository's URL
   c              the C library, packed and unpacked elsewhere, by pkg-config and by CMake
+  npm            npm install of the package that npm pack made; Rust needs the target wasm32-unknown-unknown
   --unoptimised  builds much sooner
 
 The default is every route. They share CARGO_TARGET_DIR, or else the checkout's target/installs."
@@ -18,12 +19,12 @@ routes=() profile=release
 for word in "$@"; do
     case $word in
     --unoptimised) profile=dev ;;
-    cargo-git | crates | wheel | pip-git | c) routes+=("$word") ;;
+    cargo-git | crates | wheel | pip-git | c | npm) routes+=("$word") ;;
     -h | --help) echo "$usage" && exit 0 ;;
     *) echo "$usage" >&2 && exit 2 ;;
     esac
 done
-[ ${#routes[@]} -gt 0 ] || routes=(cargo-git crates wheel pip-git c)
+[ ${#routes[@]} -gt 0 ] || routes=(cargo-git crates wheel pip-git c npm)
 
 repository=$(cd "$(dirname "$0")/.." && pwd)
 commit=$(git -C "$repository" rev-parse HEAD)
@@ -130,6 +131,19 @@ route_c() {
     mkdir unpacked
     tar -xzf taut-c.tar.gz -C unpacked
     "$work/taut/crates/taut-c/try-package.sh" unpacked
+}
+
+# The package reads no scenes, so its hash is that of the README's first program.
+route_npm() {
+    local package=$work/taut/crates/taut-web
+    (cd "$package" && npm ci --silent && npm pack --silent --pack-destination "$OLDPWD" >/dev/null)
+    echo '{ "private": true, "type": "module" }' >package.json
+    npm install --silent ./taut-web-*.tgz
+    ls node_modules/taut-web/{README.md,dist/LICENSE-APACHE,dist/LICENSE-MIT} >/dev/null
+    cp "$package/test/first.js" .
+    "$package/node_modules/.bin/tsc" --noEmit --strict --allowJs --checkJs --module nodenext first.js
+    node --input-type module --eval 'import { firstHash } from "./first.js"; console.log(await firstHash())' >first.hash
+    diff first.hash "$work/taut/crates/taut/tests/data/first.hash"
 }
 
 for route in "${routes[@]}"; do
