@@ -35,6 +35,10 @@ done
 
 # Checking each crate apart would compile the engine many times. try-installs.sh builds them together.
 cargo package --workspace --exclude taut-py --exclude taut-godot --quiet --no-verify --allow-dirty --target-dir target
+# The Bevy plugin is a workspace of its own. A lock file could not name the engine before that is published.
+cp README.md LICENSE-APACHE LICENSE-MIT docs/bevy.md bevy
+edit 's|\.\./\.\./docs/|../|' bevy/src/lib.rs
+cargo package --manifest-path bevy/Cargo.toml --quiet --no-verify --allow-dirty --exclude-lockfile --target-dir target
 mv target/package/*.crate "$out"
 rm -rf target
 ls "$out"/*.crate

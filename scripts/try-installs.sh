@@ -9,6 +9,7 @@ usage="usage: $0 [--unoptimised] [ROUTE...]
   crates         the files from scripts/package-crates.sh, as a command and as libraries
   wheel          pip install of a wheel that maturin built
   pip-git        pip install from this repository's URL
+  bevy           the Bevy plugin's package, with the first program of its page
   --unoptimised  builds much sooner
 
 The default is every route. They share CARGO_TARGET_DIR, or else the checkout's target/installs."
@@ -17,12 +18,12 @@ routes=() profile=release
 for word in "$@"; do
     case $word in
     --unoptimised) profile=dev ;;
-    cargo-git | crates | wheel | pip-git) routes+=("$word") ;;
+    cargo-git | crates | wheel | pip-git | bevy) routes+=("$word") ;;
     -h | --help) echo "$usage" && exit 0 ;;
     *) echo "$usage" >&2 && exit 2 ;;
     esac
 done
-[ ${#routes[@]} -gt 0 ] || routes=(cargo-git crates wheel pip-git)
+[ ${#routes[@]} -gt 0 ] || routes=(cargo-git crates wheel pip-git bevy)
 
 repository=$(cd "$(dirname "$0")/.." && pwd)
 commit=$(git -C "$repository" rev-parse HEAD)
@@ -122,10 +123,33 @@ route_pip-git() {
     MATURIN_PEP517_ARGS=$(printf '%q ' "${build[@]}") try_package "git+$url"
 }
 
+route_bevy() {
+    "$work/taut/scripts/package-crates.sh" packages >/dev/null
+    rm -rf packages/staged
+    mkdir -p game/src
+    cat >game/Cargo.toml <<TOML
+package = { name = "game", edition = "2024" }
+[dependencies]
+bevy = { version = "0.19", default-features = false, features = ["multi_threaded", "std"] }
+taut-bevy = "*"
+[profile.dev.package]
+"*".debug = false
+taut-core.opt-level = 1
+[patch.crates-io]
+TOML
+    for name in taut taut-base taut-bevy taut-core taut-scene taut-snapshot; do
+        mkdir "$name"
+        tar -xzf packages/"$name"-[0-9]*.crate -C "$name" --strip-components 1
+        echo "$name.path = '../$name'" >>game/Cargo.toml
+    done
+    awk '/^```/ && found { exit } found; /^```rust/ { found = 1 }' taut-bevy/bevy.md >game/src/main.rs
+    cargo run --quiet --manifest-path game/Cargo.toml --profile "$profile" | grep '^the crate slid [1-9]'
+}
+
 for route in "${routes[@]}"; do
     echo "== $route"
     mkdir -p "$work/$route"
     cd "$work/$route"
     "route_$route"
 done
-echo "each route works, and ends with the hash $(cat "$work/hash")"
+echo "each route works$([ ! -s "$work/hash" ] || echo ", and ends with the hash $(cat "$work/hash")")"

@@ -8,7 +8,7 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `glam033`, `glam034` | conversions to and from glam 0.33 and 0.34; a later glam will get a feature of its own |
+//! | `glam032`, `glam033`, `glam034` | conversions to and from glam 0.32 to 0.34; a later glam will get a feature of its own |
 //! | `mint` | conversions to and from mint 0.5 |
 //! | `scene` | the module `scene`, which builds worlds from the scenes that `taut-formats` reads |
 // A cast between `Real` and a fixed width is needed in one precision and idle in the other.

@@ -18,7 +18,7 @@ impl<T: Copy> From<&Self> for Vec3<T> {
     }
 }
 
-#[cfg(any(feature = "glam033", feature = "glam034", feature = "mint"))]
+#[cfg(any(feature = "glam032", feature = "glam033", feature = "glam034", feature = "mint"))]
 macro_rules! vectors {
     ($theirs:ty: $($vector:ty),*) => {$(
         vectors!(f32, $theirs, $vector);
@@ -45,7 +45,7 @@ macro_rules! vectors {
     };
 }
 
-#[cfg(any(feature = "glam033", feature = "glam034"))]
+#[cfg(any(feature = "glam032", feature = "glam033", feature = "glam034"))]
 macro_rules! glam {
     ($glam:ident) => {
         vectors!(f32: $glam::Vec3, $glam::Vec3A);
@@ -80,6 +80,8 @@ macro_rules! glam {
     )*};
 }
 
+#[cfg(feature = "glam032")]
+glam!(glam032);
 #[cfg(feature = "glam033")]
 glam!(glam033);
 #[cfg(feature = "glam034")]
