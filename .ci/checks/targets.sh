@@ -26,9 +26,12 @@ trap 'rm -rf "$work"' EXIT
 export PATH=$toolchain/bin:$PATH CARGO_TARGET_DIR=$target/cross CARGO_PROFILE_DEV_DEBUG=false
 export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc
 export CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS='-C target-feature=+simd128'
-for triple in aarch64-unknown-linux-gnu wasm32-unknown-unknown; do
-    cargo build --quiet --locked --target "$triple" --package taut --package taut-f64 "${examples[@]}"
-done
+build=(cargo build --quiet --locked --package taut --package taut-f64 "${examples[@]}")
+"${build[@]}" --target wasm32-unknown-unknown
+# The runs are short, so this one is optimised less. That also shows that the bits do not depend on it.
+quick='{ taut.opt-level = 0, taut-f64.opt-level = 0, taut-core.opt-level = 1, taut-core-f64.opt-level = 1 }'
+echo "profile.dev.package = $quick" >"$work/quick.toml"
+"${build[@]}" --target aarch64-unknown-linux-gnu --config "$work/quick.toml"
 
 # ask MACHINE COMMAND [SNAPSHOT]
 ask() {

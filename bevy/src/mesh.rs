@@ -57,7 +57,7 @@ fn triangles(mesh: &Mesh, vertex_count: usize) -> Result<Vec<[u32; 3]>, Error> {
         PrimitiveTopology::TriangleList => Ok(indices.as_chunks().0.to_vec()),
         PrimitiveTopology::TriangleStrip => {
             // Every other triangle of a strip runs the other way.
-            let wound = |(index, &[a, b, c])| if index % 2 == 0 { [a, b, c] } else { [b, a, c] };
+            let wound = |(index, &[a, b, c]): (usize, &[u32; 3])| if index % 2 == 0 { [a, b, c] } else { [b, a, c] };
             Ok(indices.array_windows().enumerate().map(wound).collect())
         }
         other => {

@@ -9,7 +9,7 @@ fn a_landing_names_the_colliders_and_their_bodies_and_says_how_hard_it_was() {
 
     let mut game = Game::weightless();
     let ground = game.add(Collider::plane());
-    let body = game.add((RigidBody::Dynamic, at([3.0, 1.0, 0.0]), LinearVelocity(-Vec3::Y), CollisionEventsEnabled));
+    let body = game.add((RigidBody::Dynamic, at([3.0, 1.001, 0.0]), LinearVelocity(-Vec3::Y), CollisionEventsEnabled));
     let foot = game.add((Collider::cuboid(1.0, 1.0, 1.0), ChildOf(body)));
     game.cube([9.0, 1.0, 0.0], LinearVelocity(-Vec3::Y));
     game.entity_mut(foot).observe(|event: On<CollisionStart>, mut commands: Commands| {
@@ -22,7 +22,8 @@ fn a_landing_names_the_colliders_and_their_bodies_and_says_how_hard_it_was() {
     let impact = seen.impact.unwrap();
     assert_near(impact.point, [3.0, 0.0, 0.0], 0.02);
     assert_near(impact.normal, Vec3::Y, 1e-5);
-    assert!(impact.force.y >= 0.0 && impact.force.y < 61_000.0, "{impact:?}");
+    // Nearly all of 1,000 kg·m/s goes in one step.
+    assert_near(impact.force, Vec3::Y * 60_000.0, 5000.0);
 }
 
 #[test]
