@@ -9,6 +9,7 @@ usage="usage: $0 [--unoptimised] [ROUTE...]
   crates         the files from scripts/package-crates.sh, as a command and as libraries
   wheel          pip install of a wheel that maturin built
   pip-git        pip install from this repository's URL
+  c              the C library, packed and unpacked elsewhere, by pkg-config and by CMake
   bevy           the Bevy plugin's package, with the first program of its page
   --unoptimised  builds much sooner
 
@@ -18,12 +19,12 @@ routes=() profile=release
 for word in "$@"; do
     case $word in
     --unoptimised) profile=dev ;;
-    cargo-git | crates | wheel | pip-git | bevy) routes+=("$word") ;;
+    cargo-git | crates | wheel | pip-git | c | bevy) routes+=("$word") ;;
     -h | --help) echo "$usage" && exit 0 ;;
     *) echo "$usage" >&2 && exit 2 ;;
     esac
 done
-[ ${#routes[@]} -gt 0 ] || routes=(cargo-git crates wheel pip-git bevy)
+[ ${#routes[@]} -gt 0 ] || routes=(cargo-git crates wheel pip-git c bevy)
 
 repository=$(cd "$(dirname "$0")/.." && pwd)
 commit=$(git -C "$repository" rev-parse HEAD)
@@ -123,6 +124,15 @@ route_pip-git() {
     MATURIN_PEP517_ARGS=$(printf '%q ' "${build[@]}") try_package "git+$url"
 }
 
+route_c() {
+    "$work/taut/crates/taut-c/install.sh" staged --quiet "${build[@]}"
+    tar -czf taut-c.tar.gz -C staged .
+    rm -rf staged
+    mkdir unpacked
+    tar -xzf taut-c.tar.gz -C unpacked
+    "$work/taut/crates/taut-c/try-package.sh" unpacked
+}
+
 route_bevy() {
     "$work/taut/scripts/package-crates.sh" packages >/dev/null
     rm -rf packages/staged
@@ -152,4 +162,4 @@ for route in "${routes[@]}"; do
     cd "$work/$route"
     "route_$route"
 done
-echo "each route works$([ ! -s "$work/hash" ] || echo ", and ends with the hash $(cat "$work/hash")")"
+echo "each route works$([ ! -s "$work/hash" ] || echo ", and the command ends with the hash $(cat "$work/hash")")"

@@ -6,6 +6,7 @@ const USAGE := """Flags, which follow a lone --:
   --still            no animation
   --jitter-check     measure jitter in frames 150 to 200, and quit with status 1 unless there is none
   --model=tressfx    TressFX's model in place of rods
+  --backend=cpu|gpu  where hair is stepped
   --shot=FILE.png    save frame 100, and quit"""
 const JITTER_FRAMES := Vector2i(150, 200)
 const SHOT_FRAME := 100
@@ -31,6 +32,8 @@ func _ready() -> void:
 			_shot = flag.trim_prefix("--shot=")
 		elif flag in ["--model=rod", "--model=tressfx"]:
 			_set_all("model", flag.trim_prefix("--model="))
+		elif flag in ["--backend=cpu", "--backend=gpu"]:
+			_set_all("backend", flag.trim_prefix("--backend="))
 		else:
 			printerr("cannot use %s here\n%s" % [flag, USAGE])
 			get_tree().quit(2)
@@ -51,8 +54,8 @@ func _process(delta: float) -> void:
 	if _checks_jitter and _frame == JITTER_FRAMES.y + 1:
 		get_tree().quit(0 if _report_jitter() else 1)
 	if _shot:
-		# A software renderer would take minutes over the frames that nobody sees.
-		RenderingServer.render_loop_enabled = _frame >= SHOT_FRAME
+		# A software renderer would take minutes over the frames that nobody sees. The first that it draws has no shadow maps.
+		RenderingServer.render_loop_enabled = _frame >= SHOT_FRAME - 2
 	if _shot and _frame == SHOT_FRAME:
 		await RenderingServer.frame_post_draw
 		get_tree().quit(0 if get_viewport().get_texture().get_image().save_png(_shot) == OK else 1)
