@@ -11,6 +11,7 @@ usage="usage: $0 [--unoptimised] [ROUTE...]
   pip-git        pip install from this repository's URL
   c              the C library, packed and unpacked elsewhere, by pkg-config and by CMake
   npm            npm install of the package that npm pack made; Rust needs the target wasm32-unknown-unknown
+  bevy           the Bevy plugin's package, with the first program of its page
   --unoptimised  builds much sooner
 
 The default is every route. They share CARGO_TARGET_DIR, or else the checkout's target/installs."
@@ -19,12 +20,12 @@ routes=() profile=release
 for word in "$@"; do
     case $word in
     --unoptimised) profile=dev ;;
-    cargo-git | crates | wheel | pip-git | c | npm) routes+=("$word") ;;
+    cargo-git | crates | wheel | pip-git | c | npm | bevy) routes+=("$word") ;;
     -h | --help) echo "$usage" && exit 0 ;;
     *) echo "$usage" >&2 && exit 2 ;;
     esac
 done
-[ ${#routes[@]} -gt 0 ] || routes=(cargo-git crates wheel pip-git c npm)
+[ ${#routes[@]} -gt 0 ] || routes=(cargo-git crates wheel pip-git c npm bevy)
 
 repository=$(cd "$(dirname "$0")/.." && pwd)
 commit=$(git -C "$repository" rev-parse HEAD)
@@ -144,6 +145,29 @@ route_npm() {
     "$package/node_modules/.bin/tsc" --noEmit --strict --allowJs --checkJs --module nodenext first.js
     node --input-type module --eval 'import { firstHash } from "./first.js"; console.log(await firstHash())' >first.hash
     diff first.hash "$work/taut/crates/taut/tests/data/first.hash"
+}
+
+route_bevy() {
+    "$work/taut/scripts/package-crates.sh" packages >/dev/null
+    rm -rf packages/staged
+    mkdir -p game/src
+    cat >game/Cargo.toml <<TOML
+package = { name = "game", edition = "2024" }
+[dependencies]
+bevy = { version = "0.19", default-features = false, features = ["multi_threaded", "std"] }
+taut-bevy = "*"
+[profile.dev.package]
+"*".debug = false
+taut-core.opt-level = 1
+[patch.crates-io]
+TOML
+    for name in taut taut-base taut-bevy taut-core taut-scene taut-snapshot; do
+        mkdir "$name"
+        tar -xzf packages/"$name"-[0-9]*.crate -C "$name" --strip-components 1
+        echo "$name.path = '../$name'" >>game/Cargo.toml
+    done
+    awk '/^```/ && found { exit } found; /^```rust/ { found = 1 }' taut-bevy/bevy.md >game/src/main.rs
+    cargo run --quiet --manifest-path game/Cargo.toml --profile "$profile" | grep '^the crate slid [1-9]'
 }
 
 for route in "${routes[@]}"; do
