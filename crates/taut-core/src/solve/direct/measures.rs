@@ -46,15 +46,19 @@ impl DirectIsland {
         bodies.max_by(|a, b| measure(a.1).total_cmp(&measure(b.1))).map_or(0, |(&slot, _)| slot)
     }
 
+    /// The work of the drives' latest forces over the allowed gap. A weightless motor that has stalled has no other energy.
+    pub(super) fn energy_of_drives(&self) -> f64 {
+        self.joint_rows.iter().map(|row| row.driving_force()).sum::<f64>() * self.allowed_gap
+    }
+
     /// The kinetic energy, less that of the centre of mass if nothing holds it, and the work of a fall by each body's size
-    /// and of a turn by a radian. A drive that is stalled has neither, so its work over the allowed gap counts too.
+    /// and of a turn by a radian.
     pub(super) fn energy_in_play(&self) -> f64 {
         let movable = &self.bodies[..self.subset.bodies.len()];
         let energy = |body: &DirectBody| {
             body.kinetic_energy() + body.mass * body.acceleration.length() * body.size + body.torque.length()
         };
-        let drives: f64 = self.joint_rows.iter().map(|row| row.driving_force()).sum();
-        let whole = movable.iter().map(energy).sum::<f64>() + drives * self.allowed_gap;
+        let whole: f64 = movable.iter().map(energy).sum();
         (whole - 0.5 * self.mass * self.frame_velocity().length_squared()).at_least(whole * Real::EPSILON as f64)
     }
 }

@@ -331,6 +331,7 @@ impl DirectIsland {
                 self.restore_forces();
                 continue;
             }
+            attempt.energy = attempt.energy.at_least(self.energy_of_drives());
             let allowed = attempt.tolerances.drift_energy(attempt.energy, self.dissipation()) * attempt.strictness;
             let borrowed = self.borrowed_momentum() / (attempt.tolerances.momentum_rate() * attempt.strictness);
             let work = if convergence.damped {
